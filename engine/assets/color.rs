@@ -1,0 +1,58 @@
+use glam::{Vec3, Vec4};
+use serde::{Deserialize, Serialize};
+
+/// A colour with linear sRGB (Rec. 709) components and straight alpha.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[allow(missing_docs, reason = "the channels need no words")]
+pub struct Color {
+    pub r: f32,
+    pub g: f32,
+    pub b: f32,
+    pub a: f32,
+}
+
+#[allow(missing_docs, reason = "the colours need no words")]
+impl Color {
+    pub const WHITE: Self = Self::rgb(1.0, 1.0, 1.0);
+    pub const BLACK: Self = Self::rgb(0.0, 0.0, 0.0);
+    pub const RED: Self = Self::rgb(1.0, 0.0, 0.0);
+    pub const GREEN: Self = Self::rgb(0.0, 1.0, 0.0);
+    pub const BLUE: Self = Self::rgb(0.0, 0.0, 1.0);
+    pub const TRANSPARENT: Self = Self::rgba(0.0, 0.0, 0.0, 0.0);
+}
+
+impl Color {
+    /// An opaque colour from linear components.
+    pub const fn rgb(r: f32, g: f32, b: f32) -> Self {
+        Self { r, g, b, a: 1.0 }
+    }
+
+    /// A colour from linear components and alpha.
+    pub const fn rgba(r: f32, g: f32, b: f32, a: f32) -> Self {
+        Self { r, g, b, a }
+    }
+
+    /// An opaque colour from sRGB-encoded components, as a colour picker shows them, from 0 to 1.
+    pub fn srgb(r: f32, g: f32, b: f32) -> Self {
+        let decode = |c: f32| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };
+        Self::rgb(decode(r), decode(g), decode(b))
+    }
+
+    pub(crate) fn to_vec3(self) -> Vec3 {
+        Vec3::new(self.r, self.g, self.b)
+    }
+
+    /// The form that targets store: sRGB-encoded, then multiplied by alpha.
+    pub(crate) fn to_stored(self) -> Vec4 {
+        let encode = |c: f32| if c <= 0.003_130_8 { c * 12.92 } else { 1.055 * c.powf(1.0 / 2.4) - 0.055 };
+        let clamped = self.to_vec3().extend(self.a).max(Vec4::ZERO).min(Vec4::ONE);
+        (clamped.truncate().map(encode) * clamped.w).extend(clamped.w)
+    }
+}
+
+impl Default for Color {
+    fn default() -> Self {
+        Self::WHITE
+    }
+}

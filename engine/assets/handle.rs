@@ -1,0 +1,214 @@
+//! Shared, replaceable assets, and how their users hear of a change without polling each one.
+
+use super::{Material, Mesh, Texture};
+use parking_lot::Mutex;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, ser::Error as _};
+use std::{
+    collections::BTreeSet,
+    fmt,
+    sync::{
+        Arc, Weak,
+        atomic::{AtomicU64, Ordering},
+    },
+};
+
+/// A handle to a [`Mesh`].
+pub type MeshHandle = Handle<Mesh>;
+/// A handle to a [`Material`].
+pub type MaterialHandle = Handle<Material>;
+/// A handle to a [`Texture`].
+pub type TextureHandle = Handle<Texture>;
+
+/// A shared asset. Clones are the same asset, in any world and on any thread.
+///
+/// The asset lives as long as a handle does. A snapshot keeps the version that it saw.
+///
+/// Mesh and texture handles serialise as their [name](Self::named), and come back as empty assets
+/// of that name, to be filled with [`replace`](Self::replace). Material handles serialise by value.
+pub struct Handle<T>(Arc<Shared<T>>);
+
+struct Shared<T> {
+    id: u64,
+    name: Option<String>,
+    state: Mutex<(Arc<Version<T>>, Watchers)>,
+}
+
+impl<T> Handle<T> {
+    /// Makes an asset of a value.
+    pub fn new(value: T) -> Self {
+        Self::build(None, value)
+    }
+
+    /// Makes an asset with a name, by which it is serialised and shown in messages.
+    pub fn named(name: impl Into<String>, value: T) -> Self {
+        Self::build(Some(name.into()), value)
+    }
+
+    fn build(name: Option<String>, value: T) -> Self {
+        let state = Mutex::new((Version::new(value), Watchers::default()));
+        Self(Arc::new(Shared { id: unique_id(), name, state }))
+    }
+
+    /// The name that it was made with.
+    pub fn name(&self) -> Option<&str> {
+        self.0.name.as_deref()
+    }
+
+    /// The current value.
+    pub fn get(&self) -> Arc<T> {
+        self.version().value.clone()
+    }
+
+    /// Gives every user of the asset a new value, from their next snapshot on.
+    pub fn replace(&self, value: T) {
+        let mut state = self.0.state.lock();
+        state.0 = Version::new(value);
+        state.1.notify(self.0.id);
+    }
+
+    pub(crate) fn id(&self) -> u64 {
+        self.0.id
+    }
+
+    pub(crate) fn version(&self) -> Arc<Version<T>> {
+        self.0.state.lock().0.clone()
+    }
+
+    /// The current version; `inbox` gets this handle's id whenever it is replaced.
+    pub(crate) fn watch(&self, inbox: &Inbox) -> Arc<Version<T>> {
+        let mut state = self.0.state.lock();
+        state.1.add(inbox);
+        state.0.clone()
+    }
+}
+
+impl<T> Clone for Handle<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T> From<T> for Handle<T> {
+    fn from(value: T) -> Self {
+        Self::new(value)
+    }
+}
+
+impl<T> From<&Handle<T>> for Handle<T> {
+    fn from(handle: &Self) -> Self {
+        handle.clone()
+    }
+}
+
+impl<T: Default> Default for Handle<T> {
+    fn default() -> Self {
+        Self::new(T::default())
+    }
+}
+
+impl<T> PartialEq for Handle<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.id() == other.id()
+    }
+}
+
+impl<T> Eq for Handle<T> {}
+
+impl<T> std::hash::Hash for Handle<T> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.id().hash(state);
+    }
+}
+
+impl<T> fmt::Debug for Handle<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Handle").field(&self.0.id).field(&self.0.name).finish()
+    }
+}
+
+macro_rules! serialise_by_name {
+    ($asset:ty, $noun:literal) => {
+        impl Serialize for Handle<$asset> {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                let unnamed = || S::Error::custom(concat!("a ", $noun, " without a name cannot be serialised"));
+                serializer.serialize_str(self.name().ok_or_else(unnamed)?)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for Handle<$asset> {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                Ok(Self::named(String::deserialize(deserializer)?, <$asset>::default()))
+            }
+        }
+    };
+}
+serialise_by_name!(Mesh, "mesh");
+serialise_by_name!(Texture, "texture");
+
+impl Serialize for MaterialHandle {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.get().as_ref().serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for MaterialHandle {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Material::deserialize(deserializer).map(Self::new)
+    }
+}
+
+/// One immutable value of an asset.
+pub(crate) struct Version<T> {
+    pub id: u64,
+    pub value: Arc<T>,
+    mourners: Mutex<Watchers>,
+}
+
+impl<T> Version<T> {
+    fn new(value: T) -> Arc<Self> {
+        Arc::new(Self { id: unique_id(), value: Arc::new(value), mourners: Mutex::default() })
+    }
+
+    /// `inbox` gets this version's id once no handle or snapshot holds it.
+    pub fn watch_drop(&self, inbox: &Inbox) {
+        self.mourners.lock().add(inbox);
+    }
+}
+
+impl<T> Drop for Version<T> {
+    fn drop(&mut self) {
+        self.mourners.get_mut().notify(self.id);
+    }
+}
+
+/// Collects the ids of watched assets that something happened to.
+#[derive(Default)]
+pub(crate) struct Inbox(Arc<Mutex<BTreeSet<u64>>>);
+
+impl Inbox {
+    pub fn take(&self) -> BTreeSet<u64> {
+        std::mem::take(&mut self.0.lock())
+    }
+}
+
+#[derive(Default)]
+struct Watchers(Vec<Weak<Mutex<BTreeSet<u64>>>>);
+
+impl Watchers {
+    fn add(&mut self, inbox: &Inbox) {
+        self.0.retain(|watcher| watcher.strong_count() > 0 && watcher.as_ptr() != Arc::as_ptr(&inbox.0));
+        self.0.push(Arc::downgrade(&inbox.0));
+    }
+
+    fn notify(&self, id: u64) {
+        for inbox in self.0.iter().filter_map(Weak::upgrade) {
+            inbox.lock().insert(id);
+        }
+    }
+}
+
+/// A number that no other call in this process returns, and never 0.
+pub(crate) fn unique_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}

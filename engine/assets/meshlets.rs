@@ -1,0 +1,41 @@
+//! Cuts a mesh into small, compact runs of triangles that are culled as one.
+
+use super::Mesh;
+use glam::Vec3;
+use meshopt::VertexDataAdapter;
+use std::ops::Range;
+
+pub(crate) struct Meshlet {
+    pub center: Vec3,
+    pub radius: f32,
+    /// The mean facing of its triangles.
+    pub cone_axis: Vec3,
+    /// The sine of the angle by which they stray from it; 1 where they face every way.
+    pub cone_cutoff: f32,
+    pub triangles: Range<u32>,
+}
+
+/// The meshlets, and the mesh's triangles in their order.
+pub(crate) fn build(mesh: &Mesh, max_triangles: usize) -> (Vec<Meshlet>, Vec<[u32; 3]>) {
+    const CONE_WEIGHT: f32 = 0.25;
+    // Vertices are not shared within a meshlet on the GPU, so their count need not be tight.
+    const MAX_VERTICES: usize = 255;
+
+    let (mut meshlets, mut triangles) = (Vec::new(), Vec::with_capacity(mesh.triangle_count()));
+    let positions = VertexDataAdapter::new(bytemuck::cast_slice(mesh.positions()), size_of::<[f32; 3]>(), 0);
+    let (Ok(positions), false) = (positions, mesh.indices().is_empty()) else { return (meshlets, triangles) };
+    for meshlet in meshopt::build_meshlets(mesh.indices(), &positions, MAX_VERTICES, max_triangles, CONE_WEIGHT).iter()
+    {
+        let first = triangles.len();
+        triangles.extend(meshlet.triangles.as_chunks::<3>().0.iter().map(|t| t.map(|i| meshlet.vertices[i as usize])));
+        let bounds = meshopt::compute_meshlet_bounds(meshlet, &positions);
+        meshlets.push(Meshlet {
+            center: bounds.center.into(),
+            radius: bounds.radius,
+            cone_axis: bounds.cone_axis.into(),
+            cone_cutoff: bounds.cone_cutoff,
+            triangles: first as u32..triangles.len() as u32,
+        });
+    }
+    (meshlets, triangles)
+}

@@ -1,0 +1,21 @@
+//! Meshes, materials and textures on the CPU, and glTF import. Nothing here touches the GPU.
+
+mod bounds;
+mod color;
+mod handle;
+mod material;
+mod mesh;
+pub(crate) mod meshlets;
+mod shapes;
+mod tangents;
+mod texture;
+
+pub use bounds::Bounds;
+pub use color::Color;
+pub use handle::{Handle, MaterialHandle, MeshHandle, TextureHandle};
+pub(crate) use handle::{Inbox, Version, unique_id};
+pub use material::{Material, MaterialTexture};
+pub use mesh::{Mesh, Vertex};
+pub use shapes::PrimitiveShape;
+pub(crate) use texture::TextureSource;
+pub use texture::{ColorSpace, Filter, Sampler, Texture, Wrap};

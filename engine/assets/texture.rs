@@ -1,0 +1,109 @@
+use crate::{Error, Result};
+use serde::{Deserialize, Serialize};
+
+/// A picture that materials sample. Its mipmaps are made when it is uploaded.
+#[derive(Clone)]
+pub struct Texture(pub(crate) TextureSource);
+
+#[derive(Clone)]
+pub(crate) enum TextureSource {
+    Rgba8 {
+        width: u32,
+        height: u32,
+        color_space: ColorSpace,
+        pixels: Vec<u8>,
+    },
+    /// What the offscreen target with this key last drew.
+    Target(u64),
+}
+
+impl Texture {
+    /// A texture from four bytes a pixel, top row first.
+    pub fn from_rgba8(width: u32, height: u32, pixels: Vec<u8>, color_space: ColorSpace) -> Result<Self> {
+        if pixels.is_empty() || pixels.len() as u128 != u128::from(width) * u128::from(height) * 4 {
+            let reason = format!("{} bytes are not {width}x{height} RGBA pixels", pixels.len());
+            return Err(Error::invalid("texture", reason));
+        }
+        Ok(Self(TextureSource::Rgba8 { width, height, color_space, pixels }))
+    }
+}
+
+impl Default for Texture {
+    /// One white pixel.
+    fn default() -> Self {
+        Self(TextureSource::Rgba8 { width: 1, height: 1, color_space: ColorSpace::Linear, pixels: vec![255; 4] })
+    }
+}
+
+impl std::fmt::Debug for Texture {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match &self.0 {
+            TextureSource::Rgba8 { width, height, color_space, .. } => {
+                write!(f, "Texture({width}x{height}, {color_space:?})")
+            }
+            TextureSource::Target(_) => write!(f, "Texture(offscreen target)"),
+        }
+    }
+}
+
+/// How a texture's bytes encode its colour channels. Alpha is always linear.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum ColorSpace {
+    /// For colours: albedo and emission.
+    Srgb,
+    /// For data: normals, roughness and occlusion.
+    Linear,
+}
+
+/// How a texture is filtered and repeated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Sampler {
+    /// Across the picture.
+    pub wrap_u: Wrap,
+    /// Down the picture.
+    pub wrap_v: Wrap,
+    /// Where a texel is larger than a pixel.
+    pub mag_filter: Filter,
+    /// Where a texel is smaller than a pixel.
+    pub min_filter: Filter,
+    /// Between mipmap levels; `None` samples the full-size level only.
+    pub mipmap_filter: Option<Filter>,
+}
+
+impl Default for Sampler {
+    /// Repeating and trilinear.
+    fn default() -> Self {
+        Self {
+            wrap_u: Wrap::Repeat,
+            wrap_v: Wrap::Repeat,
+            mag_filter: Filter::Linear,
+            min_filter: Filter::Linear,
+            mipmap_filter: Some(Filter::Linear),
+        }
+    }
+}
+
+/// What lies outside texture coordinates 0 to 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Wrap {
+    /// The picture again.
+    Repeat,
+    /// The picture again, every other copy mirrored.
+    Mirror,
+    /// The picture's edge.
+    Clamp,
+}
+
+/// How samples between texels are made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Filter {
+    /// The nearest texel.
+    Nearest,
+    /// A blend of the neighbours.
+    Linear,
+}

@@ -1,0 +1,85 @@
+//! What can go wrong, each as one sentence that names the cause.
+
+use std::path::PathBuf;
+
+/// The result of a call into farview.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its fields are")]
+pub enum Error {
+    /// A file could not be read.
+    #[error("cannot read {}: {cause}", path.display())]
+    #[non_exhaustive]
+    Read { path: PathBuf, cause: std::io::Error },
+    /// A glTF file is damaged, or needs something that farview lacks.
+    #[error("cannot load {file}: {reason}")]
+    #[non_exhaustive]
+    Gltf { file: String, reason: String },
+    /// An argument makes no sense.
+    #[error("invalid {what}: {reason}")]
+    #[non_exhaustive]
+    Invalid { what: &'static str, reason: String },
+    /// The entity was despawned, or belongs to another world.
+    #[error("entity {0:?} does not exist")]
+    NoSuchEntity(hecs::Entity),
+    /// The new parent is the entity itself or one of its descendants.
+    #[error("entity {parent:?} cannot be the parent of {child:?}: the frames would form a cycle")]
+    #[non_exhaustive]
+    FrameCycle { child: hecs::Entity, parent: hecs::Entity },
+    /// A view follows an entity that has no camera in the snapshot.
+    #[error("entity {0:?} has no camera in this snapshot")]
+    NoSuchCamera(hecs::Entity),
+    /// The view was destroyed.
+    #[error("the view id is stale: its view was destroyed")]
+    StaleView,
+    /// The target was destroyed.
+    #[error("the target id is stale: its target was destroyed")]
+    StaleTarget,
+    /// A ticket was waited on before a frame drew its picture.
+    #[error("no frame has drawn the picture that this ticket asks for")]
+    NotDrawn,
+    /// There is no Vulkan loader or driver.
+    #[error(
+        "no Vulkan driver was found ({0}); install your GPU's Vulkan driver, or Mesa 25 or newer \
+         (mesa-vulkan-drivers) to draw on the CPU"
+    )]
+    NoDriver(String),
+    /// No device matches the request and has the features that farview needs.
+    #[error("no suitable Vulkan device: {0}")]
+    NoSuitableDevice(String),
+    /// Validation was asked for, and the layer is missing.
+    #[error("the validation layer did not load; install the Vulkan validation layers (VK_LAYER_KHRONOS_validation)")]
+    NoValidationLayer,
+    /// Something is larger than the device or farview allows.
+    #[error("{what} needs {needed}, but the limit ({limit}) is {available}")]
+    #[non_exhaustive]
+    Limit { what: String, limit: &'static str, available: u64, needed: u64 },
+    /// The device or the host has no memory left.
+    #[error("out of memory for {0}")]
+    OutOfMemory(String),
+    /// The device stopped working; the renderer must be made anew.
+    #[error("the Vulkan device was lost")]
+    DeviceLost,
+    /// A window cannot be drawn to.
+    #[error("cannot draw to the window: {0}")]
+    Surface(String),
+    /// Any other failure of the driver.
+    #[error("the Vulkan driver failed: {0}")]
+    Driver(String),
+}
+
+impl Error {
+    pub(crate) fn invalid(what: &'static str, reason: impl Into<String>) -> Self {
+        Self::Invalid { what, reason: reason.into() }
+    }
+
+    pub(crate) fn check_limit(what: &str, needed: u64, limit: &'static str, available: u64) -> Result<()> {
+        if needed > available {
+            return Err(Self::Limit { what: what.into(), limit, available, needed });
+        }
+        Ok(())
+    }
+}

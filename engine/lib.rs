@@ -1,0 +1,36 @@
+//! A data-oriented ECS renderer on raw Vulkan.
+//!
+//! Data flows one way: a [`World`] of f64 frames is extracted into an immutable [`Snapshot`], and
+//! any number of views draw that snapshot into their targets.
+//!
+//! Units are metres, seconds, lux and nits. Frames are right-handed with +Y up, and cameras look along -Z.
+
+#![deny(unsafe_code)]
+
+mod assets;
+mod error;
+mod snapshot;
+mod world;
+
+pub use {glam, hecs};
+
+pub use assets::{
+    Bounds, Color, ColorSpace, Filter, Handle, Material, MaterialHandle, MaterialTexture, Mesh, MeshHandle,
+    PrimitiveShape, Sampler, Texture, TextureHandle, Vertex, Wrap,
+};
+pub use error::{Error, Result};
+pub use hecs::Entity;
+pub use snapshot::{ObjectSource, RenderLight, RenderObject, Snapshot};
+pub use world::{
+    Camera, DirectionalLight, Geometry, Layers, Lighting, MeshRenderer, Name, Orthographic, Perspective, Pinhole,
+    ShadowCasting, Transform, Visibility, World,
+};
+
+/// What a first program needs.
+pub mod prelude {
+    pub use crate::{
+        Camera, Color, DirectionalLight, Entity, Lighting, Material, Mesh, MeshRenderer, Name, PrimitiveShape,
+        Transform, Visibility, World,
+    };
+    pub use glam::{DQuat, DVec3};
+}

@@ -1,0 +1,174 @@
+//! Turns what changed in a world into its next snapshot.
+
+use super::{
+    CHUNK, Chunk, Contents, Object, ObjectSource, PlacedCamera, Snapshot, Sun,
+    asset_tables::AssetUsers,
+    hierarchy::{Hierarchy, Inherited},
+};
+use crate::{
+    assets::unique_id,
+    world::{
+        Camera, DirectionalLight, Lighting, MeshRenderer, Transform, World,
+        changes::{BlockChanges, set_bits},
+        frames::Frames,
+    },
+};
+use glam::{DVec3, Mat3};
+use rayon::prelude::*;
+use std::{collections::BTreeMap, sync::Arc};
+
+/// Fewer chunks than this are not worth another thread's waking.
+const CHUNKS_PER_TASK: usize = 32;
+
+/// What a world remembers between extractions.
+pub(crate) struct Extraction {
+    latest: Snapshot,
+    hierarchy: Hierarchy,
+    assets: AssetUsers,
+}
+
+impl Default for Extraction {
+    fn default() -> Self {
+        let latest = Snapshot(Arc::new(Contents { lineage: unique_id(), ..Contents::default() }));
+        Self { latest, hierarchy: Hierarchy::default(), assets: AssetUsers::default() }
+    }
+}
+
+impl World {
+    /// Extracts the world as it is now. The cost follows what changed since the last call, and the
+    /// result shares the rest with the last snapshot.
+    pub fn snapshot(&mut self) -> Snapshot {
+        let Self { ecs, frames, changes, extraction } = self;
+        let Extraction { latest, hierarchy, assets } = extraction;
+        let replaced = assets.replaced.take();
+        if replaced.is_empty() && latest.revision() == changes.revision {
+            return latest.clone();
+        }
+        let contents = Arc::make_mut(&mut latest.0);
+        contents.revision = changes.revision;
+        for handle_id in replaced {
+            assets.refresh(&mut contents.assets, handle_id);
+        }
+        hierarchy.propagate(ecs, frames, changes);
+
+        let reader = Reader { ecs, frames, hierarchy };
+        let blocks = changes.take();
+        for &(block, marks) in &blocks {
+            reader.restyle_objects(contents, assets, block, marks.restyled);
+            reader.update_cameras_and_lights(contents, block, marks);
+        }
+        reader.place_objects(contents, &blocks);
+        latest.clone()
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Reader<'a> {
+    ecs: &'a hecs::World,
+    frames: &'a Frames,
+    hierarchy: &'a Hierarchy,
+}
+
+impl Reader<'_> {
+    /// Adds, removes and redresses objects. They get their transforms afterwards.
+    fn restyle_objects(self, contents: &mut Contents, assets: &mut AssetUsers, block: usize, restyled: u64) {
+        for bit in set_bits(restyled) {
+            let object = self.frames.entity((block * CHUNK + bit) as u32).and_then(|entity| {
+                let renderer = self.ecs.get::<&MeshRenderer>(entity).ok()?;
+                self.hierarchy.is_visible(self.ecs, self.frames, entity).then(|| {
+                    let (mesh, material) =
+                        assets.acquire(&mut contents.assets, renderer.geometry.mesh(), &renderer.material);
+                    let (source, layers, shadows) = (ObjectSource::Entity(entity), renderer.layers, renderer.shadows);
+                    Object { translation: DVec3::ZERO, linear: Mat3::ZERO, source, mesh, material, layers, shadows }
+                })
+            });
+            if object.is_none() && contents.chunks.get(block).is_none_or(|chunk| chunk[bit].is_none()) {
+                continue;
+            }
+            let slot = contents.chunks.slot_mut(block);
+            let chunk = Arc::make_mut(slot.get_or_insert_with(|| Arc::new([None; CHUNK])));
+            if let Some(old) = std::mem::replace(&mut chunk[bit], object) {
+                assets.release(&mut contents.assets, old.mesh, old.material);
+                if chunk.iter().all(Option::is_none) {
+                    *slot = None;
+                }
+            }
+        }
+    }
+
+    fn update_cameras_and_lights(self, contents: &mut Contents, block: usize, marks: BlockChanges) {
+        let indices = (block * CHUNK) as u32..((block + 1) * CHUNK) as u32;
+        let known = (contents.cameras.range(indices.clone()).map(|(index, _)| index))
+            .chain(contents.suns.range(indices.clone()).map(|(index, _)| index))
+            .fold(0, |bits, index| bits | 1 << (index - indices.start));
+        for bit in set_bits(marks.restyled | marks.any & known) {
+            let index = indices.start + bit as u32;
+            let (mut camera, mut sun, mut ambient) = (None, None, None);
+            let components = self.frames.entity(index).and_then(|entity| self.ecs.entity(entity).ok());
+            if let Some(components) =
+                components.filter(|c| c.has::<Camera>() || c.has::<DirectionalLight>() || c.has::<Lighting>())
+            {
+                let entity = components.entity();
+                let Inherited { transform, visible } = self.hierarchy.resolve(self.ecs, self.frames, entity);
+                let pose = Transform::pose_of(&transform);
+                camera = components.get::<&Camera>().map(|camera| PlacedCamera { entity, camera: *camera, pose });
+                if visible {
+                    let light = components.get::<&DirectionalLight>();
+                    sun = light.map(|light| Sun { light: (*light).clone(), direction: pose.forward() });
+                    ambient = components.get::<&Lighting>().map(|lighting| (*lighting).clone());
+                }
+            }
+            set_entry(&mut contents.cameras, index, camera);
+            set_entry(&mut contents.suns, index, sun);
+            set_entry(&mut contents.ambients, index, ambient);
+        }
+    }
+
+    /// Gives every changed object its world transform, chunks in parallel.
+    fn place_objects(self, contents: &mut Contents, blocks: &[(usize, BlockChanges)]) {
+        let mut work: Vec<(usize, u64, Arc<Chunk>)> = Vec::with_capacity(blocks.len());
+        for &(block, marks) in blocks {
+            let has_moved = |chunk: &Arc<Chunk>| set_bits(marks.any).any(|bit| chunk[bit].is_some());
+            if contents.chunks.get(block).is_some_and(has_moved) {
+                work.extend(contents.chunks.slot_mut(block).take().map(|chunk| (block, marks.any, chunk)));
+            }
+        }
+
+        let (locals, landmarks) = (self.ecs.view::<&Transform>(), &contents.landmarks);
+        let in_new_regions: Vec<bool> = (work.par_iter_mut().with_min_len(CHUNKS_PER_TASK))
+            .map(|(_, moved, chunk)| {
+                let (chunk, mut in_new_region) = (Arc::make_mut(chunk), false);
+                // Siblings are usually neighbours, so the last parent is worth remembering.
+                let mut above = (None, &Inherited::ROOT);
+                for bit in set_bits(*moved) {
+                    let Some(object) = &mut chunk[bit] else { continue };
+                    let ObjectSource::Entity(entity) = object.source else { continue };
+                    let parent = self.frames.parent(entity);
+                    if parent != above.0 {
+                        above = (parent, self.hierarchy.under(parent));
+                    }
+                    let transform = above.1.transform_of(locals.get(entity));
+                    (object.translation, object.linear) = (transform.translation, transform.matrix3.as_mat3());
+                    in_new_region |= landmarks.lacks(object.translation);
+                }
+                in_new_region
+            })
+            .collect();
+
+        for ((block, _, chunk), in_new_region) in work.into_iter().zip(in_new_regions) {
+            if in_new_region {
+                chunk.iter().flatten().for_each(|object| contents.landmarks.cover(object.translation));
+            }
+            *contents.chunks.slot_mut(block) = Some(chunk);
+        }
+    }
+}
+
+/// Leaves the map shared with older snapshots unless it really changes.
+fn set_entry<T: Clone>(map: &mut Arc<BTreeMap<u32, T>>, index: u32, value: Option<T>) {
+    if let Some(value) = value {
+        Arc::make_mut(map).insert(index, value);
+    } else if map.contains_key(&index) {
+        Arc::make_mut(map).remove(&index);
+    }
+}

@@ -1,0 +1,84 @@
+//! Hands transforms and visibility down the tree of frames, from the entities that changed.
+
+use crate::world::{
+    Transform, Visibility,
+    changes::{BLOCK, Change, Changes, set_bits},
+    frames::Frames,
+};
+use glam::DAffine3;
+use hecs::Entity;
+use std::collections::{HashMap, HashSet};
+
+/// What a frame's children inherit.
+#[derive(Clone, Copy)]
+pub(super) struct Inherited {
+    pub transform: DAffine3,
+    pub visible: bool,
+}
+
+impl Inherited {
+    pub const ROOT: Self = Self { transform: DAffine3::IDENTITY, visible: true };
+
+    #[inline]
+    pub fn transform_of(&self, local: Option<&Transform>) -> DAffine3 {
+        local.map_or(self.transform, |local| self.transform * local.to_affine())
+    }
+}
+
+/// The resolved state of frames that have children, by entity index. Leaves, which are most entities, store nothing.
+#[derive(Default)]
+pub(super) struct Hierarchy {
+    parents: HashMap<u32, Inherited>,
+}
+
+impl Hierarchy {
+    /// What the children of `parent` inherit.
+    pub fn under(&self, parent: Option<Entity>) -> &Inherited {
+        parent.and_then(|parent| self.parents.get(&parent.id())).unwrap_or(&Inherited::ROOT)
+    }
+
+    pub fn resolve(&self, ecs: &hecs::World, frames: &Frames, entity: Entity) -> Inherited {
+        let transform = self.under(frames.parent(entity)).transform_of(ecs.get::<&Transform>(entity).ok().as_deref());
+        Inherited { transform, visible: self.is_visible(ecs, frames, entity) }
+    }
+
+    pub fn is_visible(&self, ecs: &hecs::World, frames: &Frames, entity: Entity) -> bool {
+        let hidden = ecs.get::<&Visibility>(entity).is_ok_and(|visibility| *visibility == Visibility::Hidden);
+        !hidden && self.under(frames.parent(entity)).visible
+    }
+
+    /// Brings every parent up to date, and marks the descendants of those that changed.
+    pub fn propagate(&mut self, ecs: &hecs::World, frames: &Frames, changes: &mut Changes) {
+        let mut affected: Vec<Entity> = changes
+            .touched()
+            .flat_map(|(block, marks)| {
+                set_bits(marks.any & frames.parents_in_block(block)).map(move |bit| (block, bit))
+            })
+            .filter_map(|(block, bit)| frames.entity((block * BLOCK + bit) as u32))
+            .collect();
+        let mut stale: HashSet<Entity> = affected.iter().copied().collect();
+        let mut next = 0;
+        while let Some(&parent) = affected.get(next) {
+            next += 1;
+            for child in frames.children(parent) {
+                changes.mark(child, Change::MOVED);
+                if frames.has_children(child) && stale.insert(child) {
+                    affected.push(child);
+                }
+            }
+        }
+
+        let mut lineage = Vec::new();
+        for parent in affected {
+            // Ancestors go first; each is taken out of `stale`, so it is resolved once.
+            let upwards = std::iter::once(parent).chain(frames.ancestors(parent));
+            lineage.extend(upwards.take_while(|frame| stale.remove(frame)));
+            while let Some(frame) = lineage.pop() {
+                let now = self.resolve(ecs, frames, frame);
+                if self.parents.insert(frame.id(), now).is_some_and(|before| before.visible != now.visible) {
+                    frames.children(frame).for_each(|child| changes.mark(child, Change::RESTYLED));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,56 @@
+use std::sync::Arc;
+
+/// How many slots share an allocation.
+pub(crate) const PAGE: usize = 64;
+
+/// A sparse array whose clones share the pages that neither has written.
+pub(crate) struct SharedVec<T> {
+    pages: Vec<Arc<[Option<T>; PAGE]>>,
+}
+
+impl<T: Clone> SharedVec<T> {
+    /// One past the last slot that may be filled.
+    pub fn capacity(&self) -> usize {
+        self.pages.len() * PAGE
+    }
+
+    pub fn get(&self, index: usize) -> Option<&T> {
+        self.pages.get(index / PAGE)?[index % PAGE].as_ref()
+    }
+
+    pub fn slot_mut(&mut self, index: usize) -> &mut Option<T> {
+        while self.capacity() <= index {
+            self.pages.push(Arc::new([const { None }; PAGE]));
+        }
+        &mut Arc::make_mut(&mut self.pages[index / PAGE])[index % PAGE]
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (usize, &T)> {
+        self.pages.iter().flat_map(|page| page.iter()).enumerate().filter_map(|(i, slot)| Some((i, slot.as_ref()?)))
+    }
+
+    /// The slots in which the two differ, in ascending order. Shared pages are not looked into.
+    pub fn differences<'a>(&'a self, other: &'a Self, same: fn(&T, &T) -> bool) -> impl Iterator<Item = usize> + 'a {
+        let shared =
+            |page: usize| self.pages.get(page).zip(other.pages.get(page)).is_some_and(|(a, b)| Arc::ptr_eq(a, b));
+        (0..self.pages.len().max(other.pages.len()))
+            .filter(move |&page| !shared(page))
+            .flat_map(|page| page * PAGE..(page + 1) * PAGE)
+            .filter(move |&index| match (self.get(index), other.get(index)) {
+                (Some(a), Some(b)) => !same(a, b),
+                (a, b) => a.is_some() != b.is_some(),
+            })
+    }
+}
+
+impl<T> Clone for SharedVec<T> {
+    fn clone(&self) -> Self {
+        Self { pages: self.pages.clone() }
+    }
+}
+
+impl<T> Default for SharedVec<T> {
+    fn default() -> Self {
+        Self { pages: Vec::new() }
+    }
+}

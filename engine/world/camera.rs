@@ -1,0 +1,115 @@
+use serde::{Deserialize, Serialize};
+
+/// A projection. The camera's pose is its frame's: it looks along -Z with +Y up, and ignores scale.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Camera {
+    /// A symmetric perspective, as wide as its viewport needs.
+    Perspective(Perspective),
+    /// Parallel rays, as wide as its viewport needs.
+    Orthographic(Orthographic),
+    /// A calibrated camera.
+    Pinhole(Pinhole),
+}
+
+impl Camera {
+    /// A perspective camera with this vertical field of view.
+    pub fn perspective(fov_y_degrees: f64) -> Self {
+        Self::Perspective(Perspective { fov_y_degrees, ..Perspective::default() })
+    }
+
+    /// An orthographic camera that sees `height` metres from top to bottom.
+    pub fn orthographic(height: f64) -> Self {
+        Self::Orthographic(Orthographic { height, ..Orthographic::default() })
+    }
+
+    /// A pinhole camera, calibrated on pictures of `size` pixels.
+    pub fn pinhole(fx: f64, fy: f64, cx: f64, cy: f64, size: [u32; 2]) -> Self {
+        Self::Pinhole(Pinhole { fx, fy, cx, cy, size, ..Pinhole::default() })
+    }
+
+    /// The same with other near and far distances. An orthographic camera keeps its own far one for `None`.
+    #[must_use]
+    pub fn with_depth_range(mut self, near: f64, far: Option<f64>) -> Self {
+        match &mut self {
+            Self::Perspective(Perspective { z_near, z_far, .. }) | Self::Pinhole(Pinhole { z_near, z_far, .. }) => {
+                (*z_near, *z_far) = (near, far);
+            }
+            Self::Orthographic(lens) => (lens.z_near, lens.z_far) = (near, far.unwrap_or(lens.z_far)),
+        }
+        self
+    }
+}
+
+impl Default for Camera {
+    /// A perspective of 60 degrees, from 0.1 m to infinity.
+    fn default() -> Self {
+        Self::Perspective(Perspective::default())
+    }
+}
+
+/// The parameters of [`Camera::Perspective`].
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Perspective {
+    /// From the top of the picture to the bottom.
+    pub fov_y_degrees: f64,
+    /// Nothing nearer than this many metres is drawn.
+    pub z_near: f64,
+    /// Objects wholly beyond this are culled. Nothing is cut by it: the projection reaches infinity.
+    pub z_far: Option<f64>,
+}
+
+impl Default for Perspective {
+    fn default() -> Self {
+        Self { fov_y_degrees: 60.0, z_near: 0.1, z_far: None }
+    }
+}
+
+/// The parameters of [`Camera::Orthographic`].
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Orthographic {
+    /// Metres from the top of the picture to the bottom.
+    pub height: f64,
+    /// Nothing nearer than this is drawn. It may be zero or negative.
+    pub z_near: f64,
+    /// Nothing farther than this is drawn.
+    pub z_far: f64,
+}
+
+impl Default for Orthographic {
+    fn default() -> Self {
+        Self { height: 10.0, z_near: 0.0, z_far: 1000.0 }
+    }
+}
+
+/// The parameters of [`Camera::Pinhole`], in OpenCV's convention: pixels, x right, y down, and
+/// (0, 0) at the centre of the top left pixel.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Pinhole {
+    /// The horizontal focal length.
+    pub fx: f64,
+    /// The vertical focal length.
+    pub fy: f64,
+    /// The principal point's column.
+    pub cx: f64,
+    /// The principal point's row.
+    pub cy: f64,
+    /// The calibrated picture's width and height. A viewport of another size shows that picture stretched.
+    pub size: [u32; 2],
+    /// Nothing nearer than this many metres is drawn.
+    pub z_near: f64,
+    /// Objects wholly beyond this are culled.
+    pub z_far: Option<f64>,
+}
+
+impl Default for Pinhole {
+    fn default() -> Self {
+        Self { fx: 500.0, fy: 500.0, cx: 319.5, cy: 239.5, size: [640, 480], z_near: 0.1, z_far: None }
+    }
+}

@@ -1,0 +1,113 @@
+//! Which entities changed since the last extraction. hecs records no writes, so the world notes them here.
+
+use super::{Camera, DirectionalLight, Lighting, MeshRenderer, Name, Transform, Visibility};
+use hecs::{DynamicBundle, Entity};
+use std::any::TypeId;
+
+/// What extraction must look at again.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Change(u8);
+
+impl Change {
+    pub const NONE: Self = Self(0);
+    /// Its transform. This is the common change, and takes the fast way through extraction.
+    pub const MOVED: Self = Self(1);
+    /// What it is: its mesh, material, light, camera, visibility or existence.
+    pub const RESTYLED: Self = Self(2);
+    /// Nothing that is drawn, though the revision counts it.
+    const RENAMED: Self = Self(4);
+
+    pub fn and(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    fn includes(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub fn of_type(component: TypeId) -> Self {
+        let styles = [
+            TypeId::of::<MeshRenderer>(),
+            TypeId::of::<Visibility>(),
+            TypeId::of::<Camera>(),
+            TypeId::of::<DirectionalLight>(),
+            TypeId::of::<Lighting>(),
+        ];
+        match component {
+            _ if component == TypeId::of::<Transform>() => Self::MOVED,
+            _ if component == TypeId::of::<Name>() => Self::RENAMED,
+            _ if styles.contains(&component) => Self::RESTYLED,
+            _ => Self::NONE,
+        }
+    }
+
+    pub fn of_bundle(bundle: &impl DynamicBundle) -> Self {
+        bundle.with_ids(|components| components.iter().fold(Self::NONE, |all, &one| all.and(Self::of_type(one))))
+    }
+}
+
+/// Entities are tracked in blocks of this many consecutive indices, a bit each.
+pub(crate) const BLOCK: usize = u64::BITS as usize;
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct BlockChanges {
+    /// Every changed entity, the restyled ones too.
+    pub any: u64,
+    pub restyled: u64,
+}
+
+#[derive(Default)]
+pub(crate) struct Changes {
+    pub revision: u64,
+    blocks: Vec<BlockChanges>,
+    touched: Vec<usize>,
+}
+
+impl Changes {
+    #[inline]
+    pub fn note(&mut self, entity: Entity, change: Change) {
+        if change == Change::NONE {
+            return;
+        }
+        self.revision += 1;
+        if change != Change::RENAMED {
+            self.mark(entity, change);
+        }
+    }
+
+    /// Marks an entity without counting a revision, as when it inherits a change.
+    #[inline]
+    pub fn mark(&mut self, entity: Entity, change: Change) {
+        let (index, bit) = (entity.id() as usize / BLOCK, 1 << (entity.id() as usize % BLOCK));
+        if index >= self.blocks.len() {
+            self.blocks.resize(index + 1, BlockChanges::default());
+        }
+        let block = &mut self.blocks[index];
+        if block.any == 0 {
+            self.touched.push(index);
+        }
+        block.any |= bit;
+        if change.includes(Change::RESTYLED) {
+            block.restyled |= bit;
+        }
+    }
+
+    pub fn touched(&self) -> impl Iterator<Item = (usize, BlockChanges)> + '_ {
+        self.touched.iter().map(|&index| (index, self.blocks[index]))
+    }
+
+    /// The changed blocks in ascending order, leaving none.
+    pub fn take(&mut self) -> Vec<(usize, BlockChanges)> {
+        self.touched.sort_unstable();
+        self.touched.drain(..).map(|index| (index, std::mem::take(&mut self.blocks[index]))).collect()
+    }
+}
+
+/// The positions of a word's set bits, lowest first.
+pub(crate) fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (word != 0).then(|| word.trailing_zeros() as usize)?;
+        word &= word - 1;
+        Some(bit)
+    })
+}

@@ -1,0 +1,131 @@
+use crate::assets::{MaterialHandle, Mesh, MeshHandle, PrimitiveShape};
+use serde::{Deserialize, Serialize};
+
+/// A label for people and reports.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Name(pub String);
+
+impl Name {
+    /// A name from any text.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self(name.into())
+    }
+}
+
+/// Whether an entity's meshes and lights take part in the picture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Visibility {
+    /// Shown unless an ancestor is hidden; the same as having no `Visibility`.
+    #[default]
+    Visible,
+    /// Hidden, with all its descendants.
+    Hidden,
+}
+
+/// A set of the 32 layers. A view sees the objects and lights that share a layer with it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Layers(pub u32);
+
+impl Layers {
+    /// Layer 0, where objects and lights start.
+    pub const DEFAULT: Self = Self(1);
+    /// Every layer, which a view starts with.
+    pub const ALL: Self = Self(u32::MAX);
+
+    /// Whether the two have a layer in common.
+    pub const fn intersects(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+impl Default for Layers {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}
+
+/// Whether an object is seen, casts shadows, or both.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum ShadowCasting {
+    /// Seen, and casts shadows.
+    #[default]
+    On,
+    /// Seen, and casts none.
+    Off,
+    /// Casts shadows, and is not seen.
+    Only,
+}
+
+/// The geometry that a [`MeshRenderer`] names.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Geometry {
+    /// A built-in shape.
+    Shape(PrimitiveShape),
+    /// A mesh asset.
+    Mesh(MeshHandle),
+}
+
+impl Geometry {
+    /// The mesh that is drawn.
+    pub fn mesh(&self) -> &MeshHandle {
+        match self {
+            Self::Shape(shape) => shape.mesh(),
+            Self::Mesh(mesh) => mesh,
+        }
+    }
+}
+
+impl Default for Geometry {
+    fn default() -> Self {
+        Self::Shape(PrimitiveShape::default())
+    }
+}
+
+impl From<PrimitiveShape> for Geometry {
+    fn from(shape: PrimitiveShape) -> Self {
+        Self::Shape(shape)
+    }
+}
+
+impl From<MeshHandle> for Geometry {
+    fn from(mesh: MeshHandle) -> Self {
+        Self::Mesh(mesh)
+    }
+}
+
+impl From<&MeshHandle> for Geometry {
+    fn from(mesh: &MeshHandle) -> Self {
+        Self::Mesh(mesh.clone())
+    }
+}
+
+impl From<Mesh> for Geometry {
+    fn from(mesh: Mesh) -> Self {
+        Self::Mesh(mesh.into())
+    }
+}
+
+/// Makes an entity visible.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct MeshRenderer {
+    /// What is drawn.
+    pub geometry: Geometry,
+    /// How it looks.
+    pub material: MaterialHandle,
+    /// Which views see it and its shadow.
+    pub layers: Layers,
+    /// Whether it is seen, casts shadows, or both.
+    pub shadows: ShadowCasting,
+}
+
+impl MeshRenderer {
+    /// A shape or mesh in a material. Pass a handle to share the material between entities.
+    pub fn with_material(geometry: impl Into<Geometry>, material: impl Into<MaterialHandle>) -> Self {
+        let (geometry, material) = (geometry.into(), material.into());
+        Self { geometry, material, layers: Layers::DEFAULT, shadows: ShadowCasting::On }
+    }
+}

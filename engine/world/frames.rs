@@ -1,0 +1,117 @@
+//! The tree of frames. It lives beside the components, so that no query can tie it in a knot.
+
+use super::changes::BLOCK;
+use hecs::Entity;
+
+/// Siblings form a linked list, so that joining and leaving a parent of millions costs nothing.
+#[derive(Clone, Copy, Default)]
+struct Node {
+    entity: Option<Entity>,
+    parent: Link,
+    first_child: Link,
+    last_child: Link,
+    previous: Link,
+    next: Link,
+}
+
+/// An entity's index plus one, or 0 for none.
+#[derive(Clone, Copy, Default)]
+struct Link(u32);
+
+impl Link {
+    fn to(entity: Entity) -> Self {
+        Self(entity.id() + 1)
+    }
+
+    fn index(self) -> Option<usize> {
+        (self.0 as usize).checked_sub(1)
+    }
+}
+
+/// Indexed by entity index. Callers pass living entities only.
+#[derive(Default)]
+pub(crate) struct Frames {
+    nodes: Vec<Node>,
+    /// A bit for each entity that has children.
+    parents: Vec<u64>,
+}
+
+impl Frames {
+    pub fn add(&mut self, entity: Entity) {
+        let index = entity.id() as usize;
+        if index >= self.nodes.len() {
+            self.nodes.resize(index + 1, Node::default());
+            self.parents.resize(index / BLOCK + 1, 0);
+        }
+        self.nodes[index] = Node { entity: Some(entity), ..Node::default() };
+    }
+
+    /// Forgets an entity without mending its neighbours, which are about to go too.
+    pub fn remove(&mut self, entity: Entity) {
+        self.nodes[entity.id() as usize] = Node::default();
+        self.refresh_parent_bit(entity.id() as usize);
+    }
+
+    pub fn entity(&self, index: u32) -> Option<Entity> {
+        self.nodes.get(index as usize)?.entity
+    }
+
+    pub fn parent(&self, entity: Entity) -> Option<Entity> {
+        self.follow(self.nodes[entity.id() as usize].parent)
+    }
+
+    pub fn ancestors(&self, entity: Entity) -> impl Iterator<Item = Entity> + '_ {
+        std::iter::successors(self.parent(entity), |&ancestor| self.parent(ancestor))
+    }
+
+    pub fn children(&self, entity: Entity) -> impl Iterator<Item = Entity> + '_ {
+        let first = self.follow(self.nodes[entity.id() as usize].first_child);
+        std::iter::successors(first, |child| self.follow(self.nodes[child.id() as usize].next))
+    }
+
+    pub fn has_children(&self, entity: Entity) -> bool {
+        self.nodes[entity.id() as usize].first_child.index().is_some()
+    }
+
+    pub fn parents_in_block(&self, block: usize) -> u64 {
+        self.parents[block]
+    }
+
+    pub fn set_parent(&mut self, child: Entity, parent: Option<Entity>) {
+        self.unlink(child);
+        let Some(parent) = parent else { return };
+        let previous = std::mem::replace(&mut self.nodes[parent.id() as usize].last_child, Link::to(child));
+        match previous.index() {
+            Some(sibling) => self.nodes[sibling].next = Link::to(child),
+            None => self.nodes[parent.id() as usize].first_child = Link::to(child),
+        }
+        let node = &mut self.nodes[child.id() as usize];
+        (node.parent, node.previous) = (Link::to(parent), previous);
+        self.refresh_parent_bit(parent.id() as usize);
+    }
+
+    fn unlink(&mut self, child: Entity) {
+        let node = &mut self.nodes[child.id() as usize];
+        let [parent, previous, next] = [&mut node.parent, &mut node.previous, &mut node.next].map(std::mem::take);
+        let Some(parent) = parent.index() else { return };
+        match previous.index() {
+            Some(sibling) => self.nodes[sibling].next = next,
+            None => self.nodes[parent].first_child = next,
+        }
+        match next.index() {
+            Some(sibling) => self.nodes[sibling].previous = previous,
+            None => self.nodes[parent].last_child = previous,
+        }
+        self.refresh_parent_bit(parent);
+    }
+
+    fn refresh_parent_bit(&mut self, index: usize) {
+        let has_children = u64::from(self.nodes[index].first_child.index().is_some());
+        let (word, bit) = (&mut self.parents[index / BLOCK], index % BLOCK);
+        *word = *word & !(1 << bit) | has_children << bit;
+    }
+
+    fn follow(&self, link: Link) -> Option<Entity> {
+        self.nodes[link.index()?].entity
+    }
+}
