@@ -15,22 +15,23 @@ mod world;
 pub use {glam, hecs};
 
 pub use assets::{
-    Bounds, Color, ColorSpace, Filter, Handle, Material, MaterialHandle, MaterialTexture, Mesh, MeshHandle,
-    PrimitiveShape, Sampler, Texture, TextureHandle, Vertex, Wrap,
+    Bounds, Color, ColorSpace, Filter, Handle, Material, MaterialHandle, MaterialTexture, Mesh, MeshHandle, Model,
+    ModelObject, ModelSummary, PrimitiveShape, Sampler, Texture, TextureHandle, Vertex, Wrap, load_gltf,
+    load_gltf_slice,
 };
 pub use error::{Error, Result};
 pub use hecs::Entity;
 pub use snapshot::{ObjectSource, RenderLight, RenderObject, Snapshot};
 pub use world::{
     Camera, DirectionalLight, Geometry, Layers, Lighting, MeshRenderer, Name, Orthographic, Perspective, Pinhole,
-    ShadowCasting, Transform, Visibility, World,
+    ShadowCasting, SpawnedModel, Transform, Visibility, World,
 };
 
 /// What a first program needs.
 pub mod prelude {
     pub use crate::{
         Camera, Color, DirectionalLight, Entity, Lighting, Material, Mesh, MeshRenderer, Name, PrimitiveShape,
-        Transform, Visibility, World,
+        Transform, Visibility, World, load_gltf,
     };
     pub use glam::{DQuat, DVec3};
 }

@@ -2,20 +2,25 @@
 
 mod bounds;
 mod color;
+mod gltf;
 mod handle;
 mod material;
 mod mesh;
 pub(crate) mod meshlets;
+mod model;
 mod shapes;
 mod tangents;
 mod texture;
 
 pub use bounds::Bounds;
 pub use color::Color;
+pub use gltf::{load_gltf, load_gltf_slice};
 pub use handle::{Handle, MaterialHandle, MeshHandle, TextureHandle};
 pub(crate) use handle::{Inbox, Version, unique_id};
 pub use material::{Material, MaterialTexture};
 pub use mesh::{Mesh, Vertex};
+pub(crate) use model::{Instances, Primitive};
+pub use model::{Model, ModelObject, ModelSummary};
 pub use shapes::PrimitiveShape;
 pub(crate) use texture::TextureSource;
 pub use texture::{ColorSpace, Filter, Sampler, Texture, Wrap};

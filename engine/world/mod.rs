@@ -6,11 +6,13 @@ mod components;
 pub(crate) mod frames;
 mod lights;
 mod query;
+mod spawn_model;
 mod transform;
 
 pub use camera::{Camera, Orthographic, Perspective, Pinhole};
 pub use components::{Geometry, Layers, MeshRenderer, Name, ShadowCasting, Visibility};
 pub use lights::{DirectionalLight, Lighting};
+pub use spawn_model::SpawnedModel;
 pub use transform::Transform;
 
 use crate::{Error, Result, snapshot::Extraction};

@@ -1,0 +1,48 @@
+//! What a file may ask for. Each limit is checked before the memory is spent, and listed in `docs/gltf.md`.
+
+use super::Outcome;
+
+const MIB: u64 = 1 << 20;
+const GIB: u64 = 1 << 30;
+
+/// Of the glTF file, and of each file that it names.
+pub const FILE_BYTES: u64 = 4 * GIB;
+/// Of all buffers together.
+pub const BUFFER_BYTES: u64 = 16 * GIB;
+/// Of all decoded textures together.
+pub const TEXTURE_BYTES: u64 = 16 * GIB;
+pub const IMAGE_SIDE: u32 = 16_384;
+/// Of nodes, meshes, accessors and buffer views.
+pub const LONG_LIST: usize = 1 << 22;
+/// Of the other top-level arrays.
+pub const SHORT_LIST: usize = 1 << 20;
+/// Nodes and instances, with one more for each primitive of a mesh that has several.
+pub const ENTITIES: u64 = 1 << 25;
+/// Longer names are cut.
+pub const NAME_BYTES: usize = 1024;
+
+/// The bytes that may still be decoded from accessors.
+///
+/// Accessors can overlap or have no data at all, so a tiny file could otherwise ask for any amount.
+pub struct Budget {
+    limit: u64,
+    spent: u64,
+}
+
+impl Budget {
+    pub fn for_buffers_of(bytes: u64) -> Self {
+        Self { limit: 256 * MIB + 32 * bytes, spent: 0 }
+    }
+
+    pub fn spend(&mut self, count: usize, bytes_each: usize) -> Outcome<()> {
+        self.spent = self.spent.saturating_add((count as u64).saturating_mul(bytes_each as u64));
+        check("bytes of decoded geometry", self.spent, self.limit)
+    }
+}
+
+pub fn check(what: &str, needed: u64, limit: u64) -> Outcome<()> {
+    if needed > limit {
+        return Err(format!("it needs at least {needed} {what}, and the limit is {limit}"));
+    }
+    Ok(())
+}

@@ -1,0 +1,146 @@
+//! Puts the default scene's nodes, and what they carry, together as a model.
+
+use super::{
+    Outcome, Source, cameras,
+    hierarchy::{self, Visit},
+    instancing, lights,
+    limits::{self, Budget},
+    list::Uint,
+    materials::Materials,
+    meshes::Meshes,
+    schema::Node,
+    transforms,
+    warnings::Warnings,
+};
+use crate::{
+    Transform,
+    assets::model::{Model, ModelCamera, ModelNode, ModelSummary},
+};
+use glam::DAffine3;
+use std::collections::BTreeSet;
+
+pub fn import(source: &Source, mut warnings: Warnings) -> Outcome<Model> {
+    let visits = hierarchy::walk_scene(source.document)?;
+    let used_meshes = survey(source, &visits)?;
+    if !source.document.animations.is_empty() {
+        warnings.add("animations are not supported, so nodes keep their rest pose");
+    }
+
+    let mut budget = Budget::for_buffers_of(source.buffers.total_bytes());
+    let mut materials = Materials::default();
+    let meshes = Meshes::import(source, &used_meshes, &mut materials, &mut budget, &mut warnings)?;
+    let summary = ModelSummary {
+        nodes: visits.len() as u64,
+        meshes: meshes.asset_count as u64,
+        materials: materials.count() as u64,
+        ..ModelSummary::default()
+    };
+
+    let mut assembly = Assembly { source, meshes, budget, warnings, summary, nodes: Vec::with_capacity(visits.len()) };
+    // A sheared node takes two frames, so positions in the model and in `visits` can differ.
+    let mut positions: Vec<usize> = Vec::with_capacity(visits.len());
+    for visit in &visits {
+        let parent = visit.parent.map(|parent| positions[parent]);
+        positions.push(assembly.add_node(visit.node, parent).map_err(at(visit))?);
+    }
+
+    let Assembly { nodes, mut summary, mut warnings, .. } = assembly;
+    summary.textures = materials.finish(source, &mut warnings)? as u64;
+    Ok(Model { nodes: nodes.into(), warnings: warnings.finish(), summary })
+}
+
+/// Finds the meshes in use, and refuses a scene of too many entities before anything is decoded.
+fn survey(source: &Source, visits: &[Visit]) -> Outcome<BTreeSet<Uint>> {
+    let mut used_meshes = BTreeSet::new();
+    let mut entities = visits.len() as u64;
+    for visit in visits {
+        let node = &source.document.nodes.all()[visit.node];
+        let Some(mesh) = node.mesh else { continue };
+        used_meshes.insert(mesh);
+        let primitives = source.document.meshes.get(mesh).map_err(at(visit))?.primitives.len() as u64;
+        let children = if primitives > 1 { primitives } else { 0 };
+        entities += match &node.extensions.instancing {
+            Some(instances) => instancing::count(source, instances).map_err(at(visit))? as u64 * (1 + children),
+            None => children,
+        };
+        limits::check("entities", entities, limits::ENTITIES)?;
+    }
+    Ok(used_meshes)
+}
+
+fn at(visit: &Visit) -> impl Fn(String) -> String {
+    move |reason| format!("node {}: {reason}", visit.node)
+}
+
+struct Assembly<'a> {
+    source: &'a Source<'a>,
+    meshes: Meshes,
+    budget: Budget,
+    warnings: Warnings,
+    summary: ModelSummary,
+    nodes: Vec<ModelNode>,
+}
+
+impl Assembly<'_> {
+    /// Returns the position of the frame that its children belong in.
+    fn add_node(&mut self, index: usize, mut parent: Option<usize>) -> Outcome<usize> {
+        let document = self.source.document;
+        let node = &document.nodes.all()[index];
+        let (outer, transform) = transforms::frames(node);
+        if let Some(outer) = outer {
+            self.nodes.push(self.empty_frame(parent, outer)?);
+            parent = Some(self.nodes.len() - 1);
+        }
+        let mut frame = self.empty_frame(parent, transform)?;
+
+        let mut names = [node.name.as_ref(), None, None, None];
+        if let Some(camera_index) = node.camera {
+            let camera = document.cameras.get(camera_index)?;
+            let projection = cameras::convert(camera, camera_index, &mut self.warnings);
+            frame.camera = projection.map(|projection| ModelCamera { projection, order: (camera_index.0, index) });
+            names[1] = camera.name.as_ref();
+        }
+        if let Some(mesh) = node.mesh {
+            self.add_mesh(node, mesh, &mut frame)?;
+            names[2] = document.meshes.get(mesh)?.name.as_ref();
+        }
+        if let Some(reference) = &node.extensions.lights_punctual {
+            let light = document.extensions.lights_punctual.lights.get(reference.light)?;
+            frame.light = lights::convert(light, &mut self.warnings);
+            names[3] = light.name.as_ref();
+        }
+        // Any number of nodes can borrow one name, so its length is bounded.
+        let name = names.into_iter().flatten().find(|name| !name.is_empty());
+        frame.name = name.map(|name| name[..name.floor_char_boundary(limits::NAME_BYTES)].into());
+
+        self.summary.cameras += u64::from(frame.camera.is_some());
+        self.summary.lights += u64::from(frame.light.is_some());
+        self.nodes.push(frame);
+        Ok(self.nodes.len() - 1)
+    }
+
+    fn empty_frame(&self, parent: Option<usize>, transform: Transform) -> Outcome<ModelNode> {
+        let to_model = parent.map_or(DAffine3::IDENTITY, |parent| self.nodes[parent].to_model) * transform.to_affine();
+        if !to_model.is_finite() {
+            return Err("its transform is too large to be finite".into());
+        }
+        Ok(ModelNode { parent, transform, to_model, ..ModelNode::default() })
+    }
+
+    fn add_mesh(&mut self, node: &Node, mesh: Uint, frame: &mut ModelNode) -> Outcome<()> {
+        if node.skin.is_some() {
+            self.warnings.add("skins are not supported, so skinned meshes keep their bind pose");
+        }
+        let mesh = &self.meshes.by_index[&mesh];
+        frame.primitives = mesh.primitives.clone();
+        let mut copies = 1;
+        if let Some(instancing) = &node.extensions.instancing {
+            let instances = instancing::read(self.source, instancing, &mut self.budget)?;
+            copies = instances.count as u64;
+            self.summary.instances += copies;
+            frame.instances = Some(instances);
+        }
+        self.summary.triangles += mesh.triangles * copies;
+        Ok(())
+    }
+}

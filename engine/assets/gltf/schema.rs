@@ -1,0 +1,305 @@
+//! The parts of glTF's JSON that are read, under the specification's names. Anything else is skipped.
+
+use super::{
+    limits::{LONG_LIST, SHORT_LIST},
+    list::{Entry, List, Uint},
+};
+use serde::{Deserialize, de::IgnoredAny};
+use std::collections::BTreeMap;
+
+macro_rules! entries {
+    ($($entry:ty: $noun:literal, $limit:expr;)*) => {
+        $(impl Entry for $entry {
+            const NOUN: &str = $noun;
+            const LIMIT: usize = $limit;
+        })*
+    };
+}
+entries! {
+    Accessor: "accessor", LONG_LIST;
+    Buffer: "buffer", SHORT_LIST;
+    BufferView: "buffer view", LONG_LIST;
+    Camera: "camera", SHORT_LIST;
+    Image: "image", SHORT_LIST;
+    Light: "light", SHORT_LIST;
+    Material: "material", SHORT_LIST;
+    Mesh: "mesh", LONG_LIST;
+    Node: "node", LONG_LIST;
+    Sampler: "sampler", SHORT_LIST;
+    Scene: "scene", SHORT_LIST;
+    Texture: "texture", SHORT_LIST;
+}
+
+/// What decides whether the rest can be read.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", expecting = "a glTF document")]
+pub struct Header {
+    pub asset: Asset,
+    #[serde(default)]
+    pub extensions_used: Vec<String>,
+    #[serde(default)]
+    pub extensions_required: Vec<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Asset {
+    pub version: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Document {
+    pub accessors: List<Accessor>,
+    pub animations: Vec<IgnoredAny>,
+    pub buffers: List<Buffer>,
+    pub buffer_views: List<BufferView>,
+    pub cameras: List<Camera>,
+    pub images: List<Image>,
+    pub materials: List<Material>,
+    pub meshes: List<Mesh>,
+    pub nodes: List<Node>,
+    pub samplers: List<Sampler>,
+    pub scene: Option<Uint>,
+    pub scenes: List<Scene>,
+    pub textures: List<Texture>,
+    pub extensions: DocumentExtensions,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct DocumentExtensions {
+    #[serde(rename = "KHR_lights_punctual")]
+    pub lights_punctual: Lights,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Buffer {
+    pub uri: Option<String>,
+    pub byte_length: Uint,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct BufferView {
+    pub buffer: Uint,
+    #[serde(default)]
+    pub byte_offset: Uint,
+    pub byte_length: Uint,
+    /// 0 where the elements are tightly packed.
+    #[serde(default)]
+    pub byte_stride: Uint,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Accessor {
+    pub buffer_view: Option<Uint>,
+    #[serde(default)]
+    pub byte_offset: Uint,
+    pub component_type: Uint,
+    #[serde(default)]
+    pub normalized: bool,
+    pub count: Uint,
+    #[serde(rename = "type")]
+    pub shape: String,
+    pub sparse: Option<Box<Sparse>>,
+}
+
+#[derive(Deserialize)]
+pub struct Sparse {
+    pub count: Uint,
+    pub indices: SparseIndices,
+    pub values: SparseValues,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SparseIndices {
+    pub buffer_view: Uint,
+    #[serde(default)]
+    pub byte_offset: Uint,
+    pub component_type: Uint,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SparseValues {
+    pub buffer_view: Uint,
+    #[serde(default)]
+    pub byte_offset: Uint,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Scene {
+    pub nodes: Vec<Uint>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Node {
+    pub name: Option<String>,
+    pub children: Vec<Uint>,
+    pub matrix: Option<Box<[f64; 16]>>,
+    pub translation: [f64; 3],
+    pub rotation: Option<[f64; 4]>,
+    pub scale: Option<[f64; 3]>,
+    pub mesh: Option<Uint>,
+    pub camera: Option<Uint>,
+    pub skin: Option<IgnoredAny>,
+    pub extensions: NodeExtensions,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct NodeExtensions {
+    #[serde(rename = "KHR_lights_punctual")]
+    pub lights_punctual: Option<NodeLight>,
+    #[serde(rename = "EXT_mesh_gpu_instancing")]
+    pub instancing: Option<Instancing>,
+}
+
+#[derive(Deserialize)]
+pub struct NodeLight {
+    pub light: Uint,
+}
+
+#[derive(Deserialize)]
+pub struct Instancing {
+    pub attributes: BTreeMap<String, Uint>,
+}
+
+#[derive(Deserialize)]
+pub struct Mesh {
+    pub name: Option<String>,
+    pub primitives: Vec<Primitive>,
+}
+
+#[derive(Deserialize)]
+pub struct Primitive {
+    pub attributes: Attributes,
+    pub indices: Option<Uint>,
+    pub material: Option<Uint>,
+    pub mode: Option<Uint>,
+    #[serde(default)]
+    pub targets: Vec<IgnoredAny>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "SCREAMING_SNAKE_CASE")]
+pub struct Attributes {
+    pub position: Option<Uint>,
+    pub normal: Option<Uint>,
+    pub tangent: Option<Uint>,
+    pub texcoord_0: Option<Uint>,
+    pub color_0: Option<Uint>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Material {
+    pub pbr_metallic_roughness: MetallicRoughness,
+    pub normal_texture: Option<TextureInfo>,
+    pub occlusion_texture: Option<TextureInfo>,
+    pub emissive_texture: Option<TextureInfo>,
+    pub emissive_factor: [f32; 3],
+    pub alpha_mode: Option<String>,
+    pub double_sided: bool,
+    pub extensions: MaterialExtensions,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct MetallicRoughness {
+    pub base_color_factor: Option<[f32; 4]>,
+    pub base_color_texture: Option<TextureInfo>,
+    pub metallic_factor: Option<f32>,
+    pub roughness_factor: Option<f32>,
+    pub metallic_roughness_texture: Option<TextureInfo>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct MaterialExtensions {
+    #[serde(rename = "KHR_materials_emissive_strength")]
+    pub emissive_strength: EmissiveStrength,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct EmissiveStrength {
+    pub emissive_strength: Option<f32>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TextureInfo {
+    pub index: Uint,
+    #[serde(default)]
+    pub tex_coord: Uint,
+    /// Of a normal texture.
+    pub scale: Option<f32>,
+    /// Of an occlusion texture.
+    pub strength: Option<f32>,
+}
+
+#[derive(Deserialize)]
+pub struct Texture {
+    pub sampler: Option<Uint>,
+    pub source: Option<Uint>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Sampler {
+    pub mag_filter: Option<Uint>,
+    pub min_filter: Option<Uint>,
+    pub wrap_s: Option<Uint>,
+    pub wrap_t: Option<Uint>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Image {
+    pub uri: Option<String>,
+    pub buffer_view: Option<Uint>,
+}
+
+#[derive(Deserialize)]
+pub struct Camera {
+    pub name: Option<String>,
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub perspective: Option<Perspective>,
+    pub orthographic: Option<Orthographic>,
+}
+
+#[derive(Deserialize)]
+pub struct Perspective {
+    pub yfov: f64,
+    pub znear: f64,
+    pub zfar: Option<f64>,
+}
+
+#[derive(Deserialize)]
+pub struct Orthographic {
+    pub ymag: f64,
+    pub znear: f64,
+    pub zfar: f64,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Lights {
+    pub lights: List<Light>,
+}
+
+#[derive(Deserialize)]
+pub struct Light {
+    pub name: Option<String>,
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub color: Option<[f32; 3]>,
+    pub intensity: Option<f32>,
+}

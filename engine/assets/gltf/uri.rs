@@ -1,0 +1,45 @@
+//! Reads what a URI names: embedded data or a local file, never the network.
+
+use super::{Outcome, limits, quoted};
+use base64::{Engine, engine::general_purpose::STANDARD_PAD_INDIFFERENT};
+use percent_encoding::percent_decode_str;
+use std::{
+    fs::{self, File},
+    io::{self, Read},
+    path::Path,
+};
+
+/// At most `most` bytes are read from a file. `folder` is `None` where no file may be opened.
+pub fn read(uri: &str, folder: Option<&Path>, most: u64) -> Outcome<Vec<u8>> {
+    if let Some(data) = uri.strip_prefix("data:") {
+        let (_, encoded) = data.split_once(";base64,").ok_or("its data URI is not base64")?;
+        return STANDARD_PAD_INDIFFERENT.decode(encoded).map_err(|_| "its data URI is not valid base64".into());
+    }
+    let path = percent_decode_str(uri).decode_utf8().map_err(|_| format!("{} is not UTF-8", quoted(uri)))?;
+    let has_scheme = uri.split('/').next().is_some_and(|first| first.contains(':'));
+    // Two leading slashes of either kind name a host.
+    let has_host = matches!(path.as_bytes(), [b'/' | b'\\', b'/' | b'\\' | b'?', ..]);
+    if has_scheme || has_host {
+        return Err(format!("{} is not the path of a local file", quoted(uri)));
+    }
+    let folder = folder.ok_or_else(|| format!("{} cannot be opened by a model loaded from memory", quoted(&path)))?;
+    read_start(&folder.join(&*path), most).map_err(|cause| format!("cannot read {}: {cause}", quoted(&path)))
+}
+
+pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    read_start(path, u64::MAX)
+}
+
+fn read_start(path: &Path, most: u64) -> io::Result<Vec<u8>> {
+    // Checked before opening, which blocks on a pipe.
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let length = metadata.len().min(most);
+    limits::check("bytes", length, limits::FILE_BYTES).map_err(io::Error::other)?;
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(length as usize)?;
+    File::open(path)?.take(length).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}

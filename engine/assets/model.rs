@@ -1,0 +1,137 @@
+//! A loaded scene, apart from any world.
+
+use super::{MaterialHandle, MeshHandle};
+use crate::{Camera, DirectionalLight, Transform};
+use glam::{DAffine3, DQuat, Vec3, Vec4};
+use serde::Serialize;
+use std::sync::Arc;
+
+/// A scene from a file, which can be [spawned](crate::World::spawn_model) any number of times or
+/// [listed flat](Self::objects).
+///
+/// Clones and spawned copies share its meshes, materials and textures.
+#[derive(Clone)]
+pub struct Model {
+    /// Parents come before their children.
+    pub(crate) nodes: Arc<[ModelNode]>,
+    pub(super) warnings: Arc<[String]>,
+    pub(super) summary: ModelSummary,
+}
+
+impl Model {
+    /// Everything that is drawn: one object for each primitive of each node and instance.
+    pub fn objects(&self) -> impl Iterator<Item = ModelObject> + '_ {
+        self.nodes.iter().flat_map(|node| {
+            let instances = node.instances.iter().flat_map(Instances::transforms);
+            let instances = instances.map(|instance| node.to_model * instance.to_affine());
+            let itself = node.instances.is_none().then_some(node.to_model);
+            instances.chain(itself).flat_map(|transform| {
+                node.primitives.iter().cloned().map(move |Primitive { mesh, material }| ModelObject {
+                    mesh,
+                    material,
+                    transform,
+                })
+            })
+        })
+    }
+
+    /// What in the file is not drawn as its author meant, in one sentence each.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// How much it holds.
+    pub fn summary(&self) -> ModelSummary {
+        self.summary
+    }
+}
+
+impl std::fmt::Debug for Model {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Model").field("summary", &self.summary).field("warnings", &self.warnings).finish()
+    }
+}
+
+/// One mesh of a [`Model`] in one place.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ModelObject {
+    /// What is drawn.
+    pub mesh: MeshHandle,
+    /// How it looks.
+    pub material: MaterialHandle,
+    /// From the mesh's frame to the file's coordinates.
+    pub transform: DAffine3,
+}
+
+/// Counts of what a [`Model`] holds. Parts of the file that its scene does not use are not counted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct ModelSummary {
+    /// The file's nodes.
+    pub nodes: u64,
+    /// Distinct mesh assets.
+    pub meshes: u64,
+    /// Distinct material assets.
+    pub materials: u64,
+    /// Distinct texture assets.
+    pub textures: u64,
+    /// Nodes with a camera.
+    pub cameras: u64,
+    /// Nodes with a light.
+    pub lights: u64,
+    /// Copies made by `EXT_mesh_gpu_instancing`.
+    pub instances: u64,
+    /// With every node and instance counted.
+    pub triangles: u64,
+}
+
+/// A frame of a model, and what is in it.
+#[derive(Default)]
+pub(crate) struct ModelNode {
+    /// A position in [`Model::nodes`].
+    pub parent: Option<usize>,
+    pub name: Option<String>,
+    pub transform: Transform,
+    pub to_model: DAffine3,
+    pub primitives: Arc<[Primitive]>,
+    /// Where the primitives are drawn, instead of in the node's own frame.
+    pub instances: Option<Instances>,
+    pub camera: Option<ModelCamera>,
+    pub light: Option<DirectionalLight>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Primitive {
+    pub mesh: MeshHandle,
+    pub material: MaterialHandle,
+}
+
+pub(crate) struct ModelCamera {
+    pub projection: Camera,
+    /// The file's indices of the camera and of its node.
+    pub order: (usize, usize),
+}
+
+/// Kept in the file's f32, at half the size of transforms. Each list is empty or has `count` entries.
+pub(crate) struct Instances {
+    pub count: usize,
+    pub translations: Vec<[f32; 3]>,
+    pub rotations: Vec<[f32; 4]>,
+    pub scales: Vec<[f32; 3]>,
+}
+
+impl Instances {
+    pub fn transforms(&self) -> impl ExactSizeIterator<Item = Transform> + '_ {
+        (0..self.count).map(|index| Transform {
+            translation: self.translations.get(index).map_or(Vec3::ZERO, |&t| t.into()).as_dvec3(),
+            rotation: unit_rotation(self.rotations.get(index).map_or(Vec4::W, |&r| r.into()).as_dvec4()),
+            scale: self.scales.get(index).map_or(Vec3::ONE, |&s| s.into()).as_dvec3(),
+        })
+    }
+}
+
+/// Files round their quaternions, and some write zeros for no rotation.
+pub(super) fn unit_rotation(xyzw: glam::DVec4) -> DQuat {
+    xyzw.try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)
+}
