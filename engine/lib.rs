@@ -9,7 +9,11 @@
 
 mod assets;
 mod error;
+mod render;
+mod session;
+mod settings;
 mod snapshot;
+mod vulkan;
 mod world;
 
 pub use {glam, hecs};
@@ -21,17 +25,28 @@ pub use assets::{
 };
 pub use error::{Error, Result};
 pub use hecs::Entity;
+pub use render::{
+    Frame, Overlay, Pixels, Rasterizer, Rect, RenderTarget, RenderTargetId, RenderTargetKind, RenderView, RenderViewId,
+    Renderer, RendererOptions, Statistics, Ticket, ViewCamera, ViewProjection, Viewport,
+};
+pub use session::EngineSession;
+pub use settings::{
+    Background, EffectiveRenderStack, Exposure, GiMode, GiPath, RenderViewSettings, ShadowSettings, ToneMap,
+};
 pub use snapshot::{ObjectSource, RenderLight, RenderObject, Snapshot};
+pub use vulkan::{DeviceInfo, DeviceKind, DeviceSelector, RenderingCapabilities, ValidationLog, devices};
 pub use world::{
     Camera, DirectionalLight, Geometry, Layers, Lighting, MeshRenderer, Name, Orthographic, Perspective, Pinhole,
     ShadowCasting, SpawnedModel, Transform, Visibility, World,
 };
+#[doc(hidden)]
+pub use {render::TestLimits, vulkan::SurfaceFault};
 
 /// What a first program needs.
 pub mod prelude {
     pub use crate::{
-        Camera, Color, DirectionalLight, Entity, Lighting, Material, Mesh, MeshRenderer, Name, PrimitiveShape,
-        Transform, Visibility, World, load_gltf,
+        Camera, Color, DirectionalLight, EngineSession, Entity, Frame, Lighting, Material, Mesh, MeshRenderer, Name,
+        PrimitiveShape, RendererOptions, Transform, Visibility, World, load_gltf,
     };
     pub use glam::{DQuat, DVec3};
 }

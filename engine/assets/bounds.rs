@@ -38,6 +38,10 @@ impl Bounds {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    pub(crate) fn intersection(self, other: Self) -> Self {
+        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+    }
+
     pub(crate) fn including(self, point: DVec3) -> Self {
         self.union(Self { min: point, max: point })
     }

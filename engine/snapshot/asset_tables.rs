@@ -6,9 +6,9 @@ use std::{collections::HashMap, sync::Arc};
 
 #[derive(Clone, Default)]
 pub(crate) struct AssetTables {
-    pub meshes: SharedVec<Entry<Mesh>>,
+    pub meshes: SharedVec<AssetEntry<Mesh>>,
     pub materials: SharedVec<MaterialEntry>,
-    pub textures: SharedVec<Entry<Texture>>,
+    pub textures: SharedVec<AssetEntry<Texture>>,
 }
 
 impl AssetTables {
@@ -17,13 +17,13 @@ impl AssetTables {
     }
 }
 
-pub(crate) struct Entry<T> {
+pub(crate) struct AssetEntry<T> {
     /// The same for all versions of one asset.
     pub handle_id: u64,
     pub version: Arc<Version<T>>,
 }
 
-impl<T> Clone for Entry<T> {
+impl<T> Clone for AssetEntry<T> {
     fn clone(&self) -> Self {
         Self { handle_id: self.handle_id, version: self.version.clone() }
     }
@@ -125,8 +125,8 @@ impl AssetUsers {
         }
     }
 
-    fn entry<T>(&self, handle: &Handle<T>) -> Entry<T> {
-        Entry { handle_id: handle.id(), version: handle.watch(&self.replaced) }
+    fn entry<T>(&self, handle: &Handle<T>) -> AssetEntry<T> {
+        AssetEntry { handle_id: handle.id(), version: handle.watch(&self.replaced) }
     }
 
     fn set_material(&mut self, tables: &mut AssetTables, slot: u32, material: Option<&MaterialHandle>) {

@@ -7,7 +7,7 @@ mod landmarks;
 mod list;
 mod shared_vec;
 
-pub(crate) use asset_tables::{AssetTables, MaterialEntry};
+pub(crate) use asset_tables::{AssetEntry, AssetTables, MaterialEntry};
 pub(crate) use extract::Extraction;
 pub use list::{RenderLight, RenderObject};
 pub(crate) use shared_vec::{PAGE, SharedVec};

@@ -1,0 +1,245 @@
+//! The frame boundary, and one frame on one target.
+
+use super::{
+    Frame, Rect, RenderTargetId, RenderViewId, Renderer, ViewProjection,
+    batch::{self, ReadyView},
+    readback::Readback,
+    scene::SceneId,
+};
+use crate::{
+    Error, Result,
+    settings::EffectiveRenderStack,
+    snapshot::Snapshot,
+    vulkan::{Image, Recorder},
+};
+use glam::UVec2;
+use std::collections::{HashMap, VecDeque};
+
+const FRAMES_IN_FLIGHT: usize = 2;
+
+#[derive(Default)]
+pub(super) struct Clock {
+    /// Of the frame that is being drawn; the first is 1.
+    pub number: u64,
+    frame: Frame,
+    /// The last submission of each recent frame.
+    ends: VecDeque<u64>,
+}
+
+/// A view that has its images and its scene, apart from any borrow of the renderer.
+struct PreparedView {
+    id: RenderViewId,
+    scene: SceneId,
+    projection: ViewProjection,
+    stack: EffectiveRenderStack,
+    viewport: Rect,
+    visible: Rect,
+    readbacks: Vec<Readback>,
+}
+
+impl Renderer {
+    /// The frame boundary: paces the CPU, frees what has retired, and applies requested sizes.
+    /// [`EngineSession::run_frame`](crate::EngineSession::run_frame) calls it for you.
+    pub fn begin_frame(&mut self, frame: Frame) -> Result<()> {
+        (self.clock.number, self.clock.frame) = (self.clock.number + 1, frame);
+        self.clock.ends.push_back(self.queue.submitted());
+        if self.clock.ends.len() == FRAMES_IN_FLIGHT {
+            let oldest = self.clock.ends.pop_front().unwrap_or_default();
+            self.device.wait_for(oldest, &self.device.counters.pacing_waits)?;
+        }
+        let resized = self.apply_sizes();
+        self.tidy()?;
+        self.passes.forget_peaks();
+        self.scenes.begin_frame(frame.complete);
+        resized
+    }
+
+    /// Draws one target once in this frame: acquires, clears, draws its views in order, submits and presents.
+    /// [`EngineSession::run_frame`](crate::EngineSession::run_frame) calls it for you.
+    ///
+    /// A view that fails is left out, and the first error is returned once the rest are drawn.
+    pub fn render_target(&mut self, target: RenderTargetId, snapshot: &Snapshot) -> Result<()> {
+        let state = self.targets.get_mut(target.0).ok_or(Error::StaleTarget)?;
+        if std::mem::replace(&mut state.last_frame, self.clock.number) == self.clock.number {
+            return Err(Error::invalid("frame", "call `begin_frame` before each time that a target is drawn"));
+        }
+        if state.target.is_suspended() {
+            return Ok(());
+        }
+
+        let mut recorder = self.queue.record()?;
+        let acquired = match state.swapchain.as_mut().map(|swapchain| swapchain.acquire(&mut recorder)) {
+            None => None,
+            Some(Ok(Some(index))) => Some(index),
+            Some(skipped) => return self.queue.submit(recorder).and(skipped.map(drop)),
+        };
+        // Whatever fails from here on, uploads must still be submitted and an acquired image presented.
+        let (mut readbacks, mut view_errors) = (Vec::new(), Ok(()));
+        let mut outcome = self.draw_target(&mut recorder, target, snapshot, &mut readbacks, &mut view_errors);
+        let state = self.targets.get_mut(target.0).ok_or(Error::StaleTarget)?;
+        if let (Some(swapchain), Some(index)) = (&state.swapchain, acquired) {
+            outcome = outcome.and(self.passes.composite(&mut recorder, state.image.as_ref(), swapchain, index));
+        }
+        self.queue.submit(recorder)?;
+        if outcome.is_ok() {
+            readbacks.into_iter().for_each(|readback| readback.deliver(self.queue.submitted(), self.clock.frame.time));
+        }
+        if let (Some(swapchain), Some(index)) = (&mut state.swapchain, acquired) {
+            swapchain.present(&mut self.queue, index)?;
+        }
+        outcome.and(view_errors)
+    }
+
+    /// Waits until the GPU has drawn all that was submitted, and frees what has retired. A frame loop needs
+    /// no such call; a benchmark ends with one.
+    pub fn finish(&mut self) -> Result<()> {
+        self.device.wait_for(self.queue.submitted(), &self.device.counters.pacing_waits)?;
+        self.tidy()
+    }
+
+    /// However many swapchains are rebuilt or closed, they share one queue wait.
+    fn apply_sizes(&mut self) -> Result<()> {
+        let (mut stale, mut outcome) = (Vec::new(), Ok(()));
+        for state in self.targets.values_mut() {
+            match state.settle_size() {
+                Ok(true) => stale.push(state),
+                settled => outcome = outcome.and(settled.map(drop)),
+            }
+        }
+        self.closing.retain_mut(|swapchain| swapchain.is_finished() != Some(true));
+        let in_use = stale.iter().any(|state| state.swapchain.as_ref().is_some_and(|swapchain| swapchain.has_images()));
+        // A new swapchain may be for the window that a closing one still holds.
+        let must_close =
+            self.closing.iter_mut().any(|swapchain| !stale.is_empty() || swapchain.is_finished().is_none());
+        let idle = (in_use || must_close).then(|| self.queue.wait_idle()).transpose()?;
+        if idle.is_some() {
+            self.closing.clear();
+        }
+        for state in stale {
+            outcome = outcome.and(state.rebuild_swapchain(idle.as_ref()));
+        }
+        for state in self.targets.values_mut().filter(|state| state.target.is_suspended()) {
+            state.image = None;
+            state.requests.retain(|request| request.is_wanted());
+            for view in &state.views {
+                self.views.get_mut(view.0).into_iter().for_each(|view| view.images = None);
+            }
+        }
+        outcome
+    }
+
+    /// Takes in what completed submissions report, and lets go of what nothing needs.
+    fn tidy(&mut self) -> Result<()> {
+        for completed in self.queue.take_completed()? {
+            for (pass, time) in completed.passes {
+                *self.totals.gpu_pass_seconds.entry(pass).or_default() += time.as_secs_f64();
+            }
+            if let Some(words) = completed.feedback {
+                self.totals.list_overflows += self.passes.take_feedback(&words);
+            }
+        }
+        self.views.values_mut().for_each(|view| view.requests.retain(|request| request.is_wanted()));
+        self.scenes.retain(self.views.iter().filter_map(|(_, view)| view.scene));
+        self.passes.trim();
+        self.device.collect_garbage()
+    }
+
+    fn draw_target(
+        &mut self,
+        recorder: &mut Recorder,
+        target: RenderTargetId,
+        snapshot: &Snapshot,
+        readbacks: &mut Vec<Readback>,
+        view_errors: &mut Result<()>,
+    ) -> Result<()> {
+        let mut target_textures = HashMap::new();
+        for state in self.targets.values_mut().filter(|state| state.is_sampled()) {
+            if state.published.is_none() {
+                state.publish(recorder)?;
+            }
+            target_textures.extend(state.published.as_ref().map(|image| (state.key, image.texture_index())));
+        }
+
+        recorder.pass("upload");
+        let state = self.targets.get_mut(target.0).ok_or(Error::StaleTarget)?;
+        state.fit_image(recorder)?;
+        if let Some(image) = &state.image {
+            recorder.clear(image, state.target.clear_color.to_stored());
+        }
+        let (size, mut prepared) = (state.target.size(), Vec::with_capacity(state.views.len()));
+        self.scenes.begin_target();
+        for view in state.views.clone() {
+            match self.prepare_view(recorder, view, snapshot, size, &target_textures) {
+                Ok(view) => prepared.extend(view),
+                Err(error) if view_errors.is_ok() => *view_errors = Err(error),
+                Err(_) => {}
+            }
+        }
+
+        let state = self.targets.get_mut(target.0).ok_or(Error::StaleTarget)?;
+        let image: &Image = state.image.as_ref().expect("the image was just fitted");
+        self.passes.begin_target();
+        for run in prepared.chunk_by(|a, b| a.scene == b.scene) {
+            let scene = self.scenes.get(run[0].scene);
+            let ready = |prepared| PreparedView::ready(prepared, &self.views);
+            let views: Vec<ReadyView<'_>> = run.iter().filter_map(ready).collect();
+            for bands in batch::split(&views, scene, self.passes.batch_limits()) {
+                self.passes.draw_batch(recorder, scene, &bands, image)?;
+            }
+        }
+        self.passes.end_target(recorder);
+
+        readbacks.extend(prepared.into_iter().flat_map(|view| view.readbacks));
+        for request in state.requests.drain(..).filter(|request| request.is_wanted()) {
+            let readback = readbacks.push_mut(request.begin(&self.device, size)?);
+            recorder.pass("read back");
+            recorder.copy_from_image(image, (UVec2::ZERO, size), &readback.buffer, UVec2::ZERO, size.x);
+        }
+        if state.is_sampled() {
+            state.publish(recorder)?;
+        }
+        Ok(())
+    }
+
+    /// `None` for a view that nothing would be seen of.
+    fn prepare_view(
+        &mut self,
+        recorder: &mut Recorder,
+        id: RenderViewId,
+        frame_snapshot: &Snapshot,
+        target_size: UVec2,
+        target_textures: &HashMap<u64, u32>,
+    ) -> Result<Option<PreparedView>> {
+        let state = self.views.get_mut(id.0).ok_or(Error::StaleView)?;
+        let viewport = state.view.viewport.within(target_size);
+        let visible =
+            viewport.intersection(Rect::of_size(target_size)).intersection(state.view.scissor.unwrap_or(viewport));
+        if viewport.is_empty() || (visible.is_empty() && state.requests.is_empty()) {
+            state.images = None;
+            return Ok(None);
+        }
+        // Taken first, so that the tickets of a view that fails say so instead of waiting for ever.
+        let requests = std::mem::take(&mut state.requests);
+        let (widest, most) = (viewport.size().max_element(), self.passes.max_view_size());
+        Error::check_limit("a viewport", widest.into(), "pixels along a side on this device", most.into())?;
+        let projection = state.view.projection(frame_snapshot, viewport.size())?;
+        let stack = EffectiveRenderStack::resolve(&state.view.settings)?;
+
+        let scene =
+            self.scenes.prepare(recorder, state.view.snapshot_or(frame_snapshot), state.scene, target_textures)?;
+        state.scene = Some(scene);
+        state.fit_images(recorder, viewport.size())?;
+        state.view.history_frames += 1;
+        let readbacks = requests.into_iter().map(|request| request.begin(&self.device, viewport.size()));
+        let readbacks = readbacks.collect::<Result<_>>()?;
+        Ok(Some(PreparedView { id, scene, projection, stack, viewport, visible, readbacks }))
+    }
+}
+
+impl PreparedView {
+    fn ready<'a>(&'a self, views: &'a super::Slots<super::ViewState>) -> Option<ReadyView<'a>> {
+        let (state, &Self { projection, stack, viewport, visible, .. }) = (views.get(self.id.0)?, self);
+        let (settings, overlay, images) = (&state.view.settings, &state.view.overlay, state.images.as_ref()?);
+        Some(ReadyView { projection, stack, settings, viewport, visible, images, overlay, readbacks: &self.readbacks })
+    }
+}

@@ -1,0 +1,273 @@
+//! The renderer: views, targets, and the frame that draws snapshots into them.
+
+mod batch;
+mod cascades;
+mod frame;
+mod options;
+mod overlay;
+mod passes;
+mod projection;
+mod raster_view;
+mod readback;
+mod rect;
+mod scene;
+mod scratch;
+mod slots;
+mod statistics;
+mod target;
+mod view;
+
+/// The Rust side of shaders/shared.glsl.
+#[allow(dead_code, clippy::unnecessary_cast, reason = "it is generated, and some is for the shaders alone")]
+mod gpu {
+    include!(concat!(env!("OUT_DIR"), "/shared.rs"));
+}
+
+pub use options::{Frame, Rasterizer, RendererOptions, TestLimits};
+pub use overlay::Overlay;
+pub use projection::ViewProjection;
+pub use readback::{Pixels, Ticket};
+pub use rect::{Rect, Viewport};
+pub use statistics::Statistics;
+pub use target::{RenderTarget, RenderTargetId, RenderTargetKind};
+pub use view::{RenderView, RenderViewId, ViewCamera};
+
+use crate::{
+    Error, Result,
+    assets::{MeshHandle, TextureHandle},
+    settings::EffectiveRenderStack,
+    snapshot::Snapshot,
+    vulkan::{Device, DeviceInfo, Queue, SurfaceFault, Swapchain, ValidationLog},
+};
+use glam::UVec2;
+use passes::Passes;
+use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
+use readback::Output;
+use scene::Scenes;
+use slots::Slots;
+use std::sync::Arc;
+use target::TargetState;
+use view::ViewState;
+
+/// Draws snapshots. It owns the device, the targets and their views, and whatever is resident on the GPU.
+///
+/// It has no current camera and no settings of its own: each view says what it sees and how.
+pub struct Renderer {
+    views: Slots<ViewState>,
+    targets: Slots<TargetState>,
+    /// The swapchains of destroyed targets, until their last presents have finished.
+    closing: Vec<Swapchain>,
+    scenes: Scenes,
+    passes: Passes,
+    clock: frame::Clock,
+    totals: Statistics,
+    queue: Queue,
+    device: Arc<Device>,
+}
+
+impl Renderer {
+    /// Opens a device and builds the pipelines. It needs no display.
+    pub fn new(options: RendererOptions) -> Result<Self> {
+        let device = Device::new(&options.device, options.validation, options.test_limits.atomics_64)?;
+        let passes = Passes::new(&device, &options)?;
+        Ok(Self {
+            views: Slots::default(),
+            targets: Slots::default(),
+            closing: Vec::new(),
+            scenes: Scenes::new(&device),
+            queue: Queue::new(&device, passes.layout()),
+            passes,
+            clock: frame::Clock::default(),
+            totals: Statistics::default(),
+            device,
+        })
+    }
+
+    /// The device that it draws on.
+    pub fn device(&self) -> &DeviceInfo {
+        self.device.info()
+    }
+
+    /// What the validation layer has found; always empty without [`RendererOptions::validation`].
+    pub fn validation_log(&self) -> ValidationLog {
+        self.device.validation_log().clone()
+    }
+
+    /// Adds a target that can be read back or sampled. A width or height of 0 starts it suspended.
+    pub fn create_offscreen_target(&mut self, width: u32, height: u32) -> Result<RenderTargetId> {
+        let size = self.checked_size(width, height)?;
+        Ok(RenderTargetId(self.targets.insert(TargetState::new(size, None))))
+    }
+
+    /// Adds a target that presents to a window, whose drawable is now `width` by `height` physical pixels.
+    ///
+    /// The renderer keeps the window alive until the target has been destroyed and its last frame shown.
+    pub fn create_surface_target<W>(&mut self, window: Arc<W>, width: u32, height: u32) -> Result<RenderTargetId>
+    where
+        W: HasWindowHandle + HasDisplayHandle + Send + Sync + 'static,
+    {
+        let size = self.checked_size(width, height)?;
+        let swapchain = Swapchain::new(&self.device, window)?;
+        Ok(RenderTargetId(self.targets.insert(TargetState::new(size, Some(swapchain)))))
+    }
+
+    /// Asks for a new size in physical pixels, from the next frame on; the last request wins.
+    /// A width or height of 0 suspends the target.
+    pub fn resize_target(&mut self, target: RenderTargetId, width: u32, height: u32) -> Result<()> {
+        let size = self.checked_size(width, height)?;
+        self.target_state(target)?.requested_size = Some(size);
+        Ok(())
+    }
+
+    /// Removes a target and its views.
+    pub fn destroy_target(&mut self, target: RenderTargetId) -> Result<()> {
+        let state = self.targets.remove(target.0).ok_or(Error::StaleTarget)?;
+        self.closing.extend(state.swapchain);
+        for view in state.views {
+            self.views.remove(view.0);
+        }
+        Ok(())
+    }
+
+    /// The targets, in order of creation.
+    pub fn targets(&self) -> Vec<RenderTargetId> {
+        let mut targets: Vec<_> = self.targets.iter().map(|(id, state)| (state.key, RenderTargetId(id))).collect();
+        targets.sort_unstable_by_key(|&(key, _)| key);
+        targets.into_iter().map(|(_, id)| id).collect()
+    }
+
+    /// A target's kind, size and clear colour.
+    pub fn target(&self, target: RenderTargetId) -> Result<&RenderTarget> {
+        Ok(&self.targets.get(target.0).ok_or(Error::StaleTarget)?.target)
+    }
+
+    /// The same, to change it.
+    pub fn target_mut(&mut self, target: RenderTargetId) -> Result<&mut RenderTarget> {
+        Ok(&mut self.target_state(target)?.target)
+    }
+
+    /// A texture that shows what an offscreen target last drew, for materials to sample.
+    ///
+    /// Targets created later see this frame's picture; earlier ones, and the target itself, see the last frame's.
+    pub fn target_texture(&mut self, target: RenderTargetId) -> Result<TextureHandle> {
+        self.target_state(target)?.texture()
+    }
+
+    /// Adds a view that fills `target`. It takes the lowest free index, and views are stacked by index.
+    pub fn create_view(&mut self, target: RenderTargetId, camera: impl Into<ViewCamera>) -> Result<RenderViewId> {
+        let state = self.targets.get_mut(target.0).ok_or(Error::StaleTarget)?;
+        let view = RenderViewId(self.views.insert(ViewState::new(target, camera.into())));
+        state.views.insert(view);
+        Ok(view)
+    }
+
+    /// Removes a view. Its id is dead at once, and its GPU resources retire.
+    pub fn destroy_view(&mut self, view: RenderViewId) -> Result<()> {
+        let state = self.views.remove(view.0).ok_or(Error::StaleView)?;
+        self.target_state(state.target)?.views.remove(&view);
+        Ok(())
+    }
+
+    /// A view's camera, rectangle, settings and overlay.
+    pub fn view(&self, view: RenderViewId) -> Result<&RenderView> {
+        Ok(&self.views.get(view.0).ok_or(Error::StaleView)?.view)
+    }
+
+    /// The same, to change them.
+    pub fn view_mut(&mut self, view: RenderViewId) -> Result<&mut RenderView> {
+        Ok(&mut self.views.get_mut(view.0).ok_or(Error::StaleView)?.view)
+    }
+
+    /// How a view would see `snapshot`, or the one that it was given, at its target's present size.
+    pub fn projection(&self, view: RenderViewId, snapshot: &Snapshot) -> Result<ViewProjection> {
+        let state = self.views.get(view.0).ok_or(Error::StaleView)?;
+        let viewport = state.view.viewport.within(self.target(state.target)?.size());
+        state.view.projection(snapshot, viewport.size().max(UVec2::ONE))
+    }
+
+    /// The effects that a view really gets.
+    pub fn effective_stack(&self, view: RenderViewId) -> Result<EffectiveRenderStack> {
+        EffectiveRenderStack::resolve(&self.view(view)?.settings)
+    }
+
+    /// Asks for an offscreen or surface target's next picture: sRGB, premultiplied by alpha.
+    pub fn read_target(&mut self, target: RenderTargetId) -> Result<Ticket<[u8; 4]>> {
+        let (ticket, request) = Ticket::new(Output::Color, &self.device);
+        self.target_state(target)?.requests.push(request);
+        Ok(ticket)
+    }
+
+    /// Asks for a view's viewport as the next frame leaves it, before higher views are drawn: sRGB,
+    /// premultiplied by alpha, and zero outside the scissor and the target.
+    pub fn read_color(&mut self, view: RenderViewId) -> Result<Ticket<[u8; 4]>> {
+        self.request(view, Output::Color)
+    }
+
+    /// Asks for a view's next radiance in nits, before exposure and tone mapping. Alpha is coverage,
+    /// and the background is all zeros.
+    pub fn read_radiance(&mut self, view: RenderViewId) -> Result<Ticket<[f32; 4]>> {
+        self.request(view, Output::Radiance)
+    }
+
+    /// Asks for a view's next depths: metres along its axis, and infinity for the background.
+    pub fn read_depth(&mut self, view: RenderViewId) -> Result<Ticket<f32>> {
+        self.request(view, Output::Depth)
+    }
+
+    /// Asks for a view's next shading normals, in the world's axes; zero for the background.
+    pub fn read_normals(&mut self, view: RenderViewId) -> Result<Ticket<[f32; 3]>> {
+        self.request(view, Output::Normal)
+    }
+
+    /// Asks for a view's next object ids; 0 for the background. [`Snapshot::object`] tells what they stand for.
+    pub fn read_ids(&mut self, view: RenderViewId) -> Result<Ticket<u32>> {
+        self.request(view, Output::Id)
+    }
+
+    /// Takes a mesh off the GPU. It is uploaded again when next drawn.
+    pub fn evict_mesh(&mut self, mesh: &MeshHandle) {
+        self.scenes.evict_mesh(mesh);
+    }
+
+    /// Makes a surface target's next acquire or present fail. For farview's own tests; not a stable API.
+    #[doc(hidden)]
+    pub fn inject_surface_fault(&mut self, target: RenderTargetId, fault: SurfaceFault) -> Result<()> {
+        let swapchain = self.target_state(target)?.swapchain.as_mut();
+        swapchain.ok_or_else(|| Error::invalid("target", "it has no surface"))?.fault = Some(fault);
+        Ok(())
+    }
+
+    /// Submits two writes with no barrier between them, which validation must report. For farview's own
+    /// tests; not a stable API.
+    #[doc(hidden)]
+    pub fn inject_hazard(&mut self) -> Result<()> {
+        let buffer = crate::vulkan::Buffer::new(&self.device, "planted hazard", 16, crate::vulkan::Memory::Device)?;
+        let mut recorder = self.queue.record()?;
+        recorder.zero(&buffer, 16);
+        recorder.zero(&buffer, 16);
+        self.queue.submit(recorder)
+    }
+
+    fn request<T: bytemuck::Pod>(&mut self, view: RenderViewId, output: Output) -> Result<Ticket<T>> {
+        let (ticket, request) = Ticket::new(output, &self.device);
+        self.views.get_mut(view.0).ok_or(Error::StaleView)?.requests.push(request);
+        Ok(ticket)
+    }
+
+    fn target_state(&mut self, target: RenderTargetId) -> Result<&mut TargetState> {
+        self.targets.get_mut(target.0).ok_or(Error::StaleTarget)
+    }
+
+    fn checked_size(&self, width: u32, height: u32) -> Result<UVec2> {
+        let most = self.device().capabilities.max_image_size;
+        Error::check_limit("a target", width.max(height).into(), "pixels along a side on this device", most.into())?;
+        Ok(UVec2::new(width, height))
+    }
+}
+
+impl Drop for Renderer {
+    fn drop(&mut self) {
+        // Swapchains may be destroyed only once nothing draws or presents them. A lost device is idle too.
+        let _ = self.queue.wait_idle();
+    }
+}

@@ -1,0 +1,75 @@
+use crate::vulkan::DeviceSelector;
+
+/// How a [`Renderer`](crate::Renderer) is made.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct RendererOptions {
+    /// Which device it takes.
+    pub device: DeviceSelector,
+    /// Loads the validation layer, with synchronization checks. Read its findings with
+    /// [`Renderer::validation_log`](crate::Renderer::validation_log).
+    pub validation: bool,
+    /// Which rasteriser takes the triangles that either can.
+    pub rasterizer: Rasterizer,
+    #[doc(hidden)]
+    pub test_limits: TestLimits,
+}
+
+/// Which rasteriser takes the triangles that either can. It changes the speed, and not the picture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Rasterizer {
+    /// The split that suits the device.
+    #[default]
+    Auto,
+    /// The graphics pipeline.
+    Hardware,
+    /// Compute shaders.
+    Compute,
+}
+
+/// Makes a device seem smaller than it is. For farview's own tests; not a stable API.
+#[derive(Clone, Copy, Debug)]
+pub struct TestLimits {
+    /// False draws as a device without 64-bit atomics does.
+    pub atomics_64: bool,
+    /// The most meshlet groups that are culled in one round.
+    pub groups: u32,
+    /// The most triangles that a list may hold.
+    pub triangles: u32,
+    /// The most bytes of visibility buffers and shadow maps in one batch.
+    pub batch_bytes: u64,
+    /// The most pixels of a view that are drawn at once.
+    pub band_pixels: u32,
+}
+
+impl Default for TestLimits {
+    fn default() -> Self {
+        Self { atomics_64: true, groups: u32::MAX, triangles: u32::MAX, batch_bytes: u64::MAX, band_pixels: u32::MAX }
+    }
+}
+
+/// What the host says about a frame. The renderer reads no clock and no source of randomness.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Frame {
+    /// The moment shown, in seconds. It comes back with each picture that is read.
+    pub time: f64,
+    /// The seed of any noise in the picture.
+    pub seed: u64,
+    /// Leaves nothing for a later frame, however long that takes. Otherwise large meshes and textures are
+    /// prepared in the background, and appear when they are ready.
+    pub complete: bool,
+}
+
+impl Frame {
+    /// A frame for a window, which never waits for an asset.
+    pub const fn realtime(time: f64) -> Self {
+        Self { time, seed: 0, complete: false }
+    }
+
+    /// A frame with everything in it. The same snapshot, settings, seed, device and driver give the same bytes.
+    pub const fn complete(time: f64) -> Self {
+        Self { time, seed: 0, complete: true }
+    }
+}

@@ -1,0 +1,77 @@
+use super::{ViewProjection, gpu};
+use crate::assets::Color;
+use glam::{DMat4, DVec2, DVec3, DVec4, Vec4Swizzles};
+
+/// Lines and triangles in world coordinates, drawn over a view's finished picture with no depth test:
+/// all triangles, then all lines. Their colours are not lit, exposed or tone mapped.
+#[derive(Clone, Debug, Default)]
+pub struct Overlay {
+    lines: Vec<([DVec3; 2], Color, f32)>,
+    triangles: Vec<([DVec3; 3], Color)>,
+}
+
+impl Overlay {
+    /// Adds a line that is `width` physical pixels wide.
+    pub fn line(&mut self, from: DVec3, to: DVec3, color: Color, width: f32) {
+        self.lines.push(([from, to], color, width));
+    }
+
+    /// Adds a triangle, seen from both sides.
+    pub fn triangle(&mut self, corners: [DVec3; 3], color: Color) {
+        self.triangles.push((corners, color));
+    }
+
+    /// Removes everything.
+    pub fn clear(&mut self) {
+        self.lines.clear();
+        self.triangles.clear();
+    }
+
+    /// Whether there is nothing to draw.
+    pub fn is_empty(&self) -> bool {
+        self.lines.is_empty() && self.triangles.is_empty()
+    }
+
+    /// Appends screen triangles. Projecting and clipping in f64 keeps a grid line of any length exact.
+    pub(super) fn tessellate(&self, projection: &ViewProjection, vertices: &mut Vec<gpu::OverlayVertex>) {
+        let (to_clip, half_size) = (projection.relative_to_clip(), projection.size.as_dvec2() / 2.0);
+        let on_screen =
+            |points: &[DVec3], margin: f64| clip(points, projection.origin, &to_clip, 1.0 + margin / half_size);
+        let mut push_fan = |polygon: &[DVec2], color: Color| {
+            let color = color.to_stored().into();
+            let vertex = |at: DVec2| gpu::OverlayVertex { clip: [at.x as f32, at.y as f32, 0.0, 1.0], color };
+            vertices.extend(polygon.windows(2).skip(1).flat_map(|edge| [polygon[0], edge[0], edge[1]].map(vertex)));
+        };
+        for (corners, color) in &self.triangles {
+            push_fan(&on_screen(corners, 1.0), *color);
+        }
+        for &(ends, color, width) in &self.lines {
+            let half_width = f64::from(width.clamp(0.0, 1024.0)) / 2.0;
+            // A line is clipped as a polygon of two corners, which leaves its ends among a few repeats.
+            let points = on_screen(&ends, half_width + 1.0);
+            let Some(&from) = points.first() else { continue };
+            let to =
+                points.iter().copied().max_by(|a, b| a.distance(from).total_cmp(&b.distance(from))).unwrap_or(from);
+            let side = ((to - from) * half_size).normalize_or_zero().perp() * half_width / half_size;
+            push_fan(&[from - side, from + side, to + side, to - side], color);
+        }
+    }
+}
+
+/// The part of a polygon in front of the near plane and within `reach` of the centre, in device coordinates.
+fn clip(points: &[DVec3], origin: DVec3, to_clip: &DMat4, reach: DVec2) -> Vec<DVec2> {
+    let mut polygon: Vec<DVec4> = points.iter().map(|&point| *to_clip * (point - origin).extend(1.0)).collect();
+    if !polygon.iter().all(|corner| corner.is_finite()) {
+        return Vec::new();
+    }
+    let sides = [(DVec4::X, reach.x), (DVec4::NEG_X, reach.x), (DVec4::Y, reach.y), (DVec4::NEG_Y, reach.y)];
+    for (axis, reach) in [(DVec4::NEG_Z, 1.0)].into_iter().chain(sides) {
+        let (plane, before) = (axis + DVec4::W * reach, std::mem::take(&mut polygon));
+        for (&from, &to) in before.iter().zip(before.iter().cycle().skip(1)) {
+            let (start, end) = (plane.dot(from), plane.dot(to));
+            polygon.extend((start >= 0.0).then_some(from));
+            polygon.extend(((start >= 0.0) != (end >= 0.0)).then(|| from.lerp(to, start / (start - end))));
+        }
+    }
+    polygon.into_iter().map(|corner| corner.xy() / corner.w).collect()
+}

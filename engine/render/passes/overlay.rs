@@ -1,0 +1,47 @@
+//! Draws views' overlays over their finished pictures.
+
+use super::spirv;
+use crate::{
+    Result,
+    render::{Rect, batch::Band, gpu},
+    vulkan::{Attachment, Canvas, Format, Image, Pipeline, PipelineLayout, Recorder},
+};
+use std::ops::Range;
+
+#[derive(Default)]
+pub(super) struct Tessellated {
+    pub vertices: Vec<gpu::OverlayVertex>,
+    /// A view's viewport, its visible part, and its vertices.
+    draws: Vec<(Rect, Rect, Range<u32>)>,
+}
+
+pub(super) fn tessellate(bands: &[Band<'_>]) -> Tessellated {
+    let mut all = Tessellated::default();
+    for view in bands.iter().filter(|band| band.is_last()).map(|band| band.view) {
+        if !view.overlay.is_empty() && !view.visible.is_empty() {
+            let first = all.vertices.len() as u32;
+            view.overlay.tessellate(&view.projection, &mut all.vertices);
+            all.draws.push((view.viewport, view.visible, first..all.vertices.len() as u32));
+        }
+    }
+    all
+}
+
+pub(super) struct Overlays(Pipeline);
+
+impl Overlays {
+    pub fn new(layout: &PipelineLayout) -> Result<Self> {
+        let attachment = Attachment::Blended(Format::RGBA8_UNORM);
+        layout.graphics("overlay", spirv::OVERLAY_VERT, spirv::OVERLAY_FRAG, attachment).map(Self)
+    }
+
+    pub fn run(&self, recorder: &mut Recorder, target: &Image, overlays: &Tessellated) {
+        for (viewport, visible, vertices) in &overlays.draws {
+            recorder.pass("overlay");
+            let canvas = Canvas::color(target)
+                .within(visible.corner().as_uvec2(), visible.size())
+                .with_viewport(viewport.corner().as_vec2(), viewport.size().as_vec2());
+            recorder.draw(&canvas, &self.0, &0_u32, vertices.clone());
+        }
+    }
+}

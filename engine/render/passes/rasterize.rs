@@ -1,0 +1,168 @@
+//! Fills visibility buffers and shadow maps from the groups that culling listed.
+//!
+//! One compute pass sets every triangle up and fills the small ones. It lists the others for the graphics
+//! pipeline or for the compute filler, and what a full list cannot hold is drawn straight from its mesh.
+
+use super::{Buffers, cull::Cull, spirv};
+use crate::{
+    Result,
+    render::{Rasterizer, RendererOptions, gpu, scene::GpuScene},
+    vulkan::{Attachment, Canvas, Device, DeviceInfo, DeviceKind, Pipeline, PipelineLayout, Recorder},
+};
+use bytemuck::Zeroable;
+use glam::{UVec2, Vec2};
+use std::mem::offset_of;
+
+const FIRST_LISTED: u32 = 1 << 17;
+const FIRST_HUGE: u32 = 1 << 14;
+const MOST_LIST_BYTES: u64 = 512 << 20;
+/// Fixed-point positions in a viewport of this size are still exact in f32.
+const LARGEST_VIEWPORT: u32 = 1 << 14;
+
+/// Which rasteriser takes which triangles, by the pixels in their boxes.
+#[derive(Clone, Copy)]
+struct Split {
+    inline_area: i32,
+    /// `None` gives all larger triangles to the graphics pipeline.
+    huge_area: Option<i32>,
+}
+
+impl Split {
+    fn choose(rasterizer: Rasterizer, device: &DeviceInfo) -> Self {
+        // Compute accelerators keep only a token graphics pipeline, and Vulkan has no way to ask about it.
+        const ACCELERATORS: [&str; 6] = ["H100", "H200", "H800", "H20", "B100", "B200"];
+        let is_accelerator = ACCELERATORS.iter().any(|model| device.name.contains(model));
+        let inline_area = if device.kind == DeviceKind::Software { 1024 } else { 128 };
+        let all_compute = Self { inline_area, huge_area: Some(128 * 128) };
+        match rasterizer {
+            Rasterizer::Hardware => Self { inline_area: 0, huge_area: None },
+            Rasterizer::Compute => all_compute,
+            Rasterizer::Auto if is_accelerator || device.kind == DeviceKind::Software => all_compute,
+            Rasterizer::Auto => Self { inline_area, huge_area: None },
+        }
+    }
+}
+
+pub(super) struct Rasterize {
+    setup: Pipeline,
+    fill: Pipeline,
+    hardware: Pipeline,
+    spilled: Pipeline,
+    split: Split,
+    has_atomics_64: bool,
+    snap_steps: u32,
+    viewport_size: u32,
+    listed_capacity: u32,
+    huge_capacity: u32,
+    most_triangles: u32,
+}
+
+impl Rasterize {
+    pub fn new(device: &Device, layout: &PipelineLayout, options: &RendererOptions) -> Result<Self> {
+        let capabilities = device.info().capabilities;
+        let [setup, fill, fragment] = if capabilities.atomics_64 {
+            [spirv::RASTER_SETUP_COMP, spirv::RASTER_FILL_COMP, spirv::RASTER_HARDWARE_FRAG]
+        } else {
+            [
+                spirv::RASTER_SETUP_COMP_NARROW_ATOMICS,
+                spirv::RASTER_FILL_COMP_NARROW_ATOMICS,
+                spirv::RASTER_HARDWARE_FRAG_NARROW_ATOMICS,
+            ]
+        };
+        // The list of huge triangles may take an eighth as much again.
+        let fitting =
+            capabilities.max_buffer_bytes.min(MOST_LIST_BYTES) / size_of::<gpu::ScreenTriangle>() as u64 / 9 * 8;
+        let most_triangles = options.test_limits.triangles.min(fitting as u32);
+        Ok(Self {
+            setup: layout.compute("set up triangles", setup)?,
+            fill: layout.compute("fill in compute", fill)?,
+            hardware: layout.graphics("fill in hardware", spirv::RASTER_HARDWARE_VERT, fragment, Attachment::None)?,
+            spilled: layout.graphics(
+                "fill spilled groups",
+                spirv::RASTER_HARDWARE_VERT_SPILLED,
+                fragment,
+                Attachment::None,
+            )?,
+            split: Split::choose(options.rasterizer, device.info()),
+            has_atomics_64: capabilities.atomics_64,
+            snap_steps: device.subpixel_steps(),
+            viewport_size: 1
+                << device.max_viewport_size().min(capabilities.max_image_size).min(LARGEST_VIEWPORT).ilog2(),
+            listed_capacity: FIRST_LISTED.min(most_triangles),
+            huge_capacity: FIRST_HUGE.min(most_triangles / 8),
+            most_triangles,
+        })
+    }
+
+    /// A view and its guard band must fit the hardware's viewport.
+    pub fn max_view_size(&self) -> u32 {
+        self.viewport_size - 2 * gpu::GUARD_PIXELS as u32
+    }
+
+    pub fn list_bytes(&self) -> u64 {
+        u64::from(self.listed_capacity + self.huge_capacity) * size_of::<gpu::ScreenTriangle>() as u64
+    }
+
+    /// Grows a list that is nearly full, so that a steady scene overflows it only once.
+    pub fn grow_lists(&mut self, feedback: gpu::Feedback) {
+        let grown = |capacity: u32, used: u32, most: u32| {
+            if used > capacity - capacity / 8 { used.saturating_add(used / 2).min(most) } else { capacity }
+        };
+        self.listed_capacity = grown(self.listed_capacity, feedback.most_listed, self.most_triangles);
+        self.huge_capacity = grown(self.huge_capacity, feedback.most_huge, self.most_triangles / 8);
+    }
+
+    /// The constants of each time that the scene must be gone through.
+    pub fn phases(&self, scene: &GpuScene) -> impl Iterator<Item = gpu::RasterConstants> + use<> {
+        let constants = gpu::RasterConstants {
+            cell_size: scene.grid().cell_size(),
+            snap_steps: self.snap_steps as f32,
+            inline_area: self.split.inline_area,
+            huge_area: self.split.huge_area.unwrap_or(i32::MAX),
+            listed_capacity: self.listed_capacity,
+            huge_capacity: self.huge_capacity,
+            viewport_size: self.viewport_size as f32,
+            ..Zeroable::zeroed()
+        };
+        let phases = [gpu::PHASE_DEPTH, gpu::PHASE_IDS].into_iter().take(if self.has_atomics_64 { 1 } else { 2 });
+        phases.map(move |phase| gpu::RasterConstants { phase, ..constants })
+    }
+
+    /// `extent` is the greatest width and height among the views.
+    pub fn run(
+        &self,
+        recorder: &mut Recorder,
+        buffers: &Buffers,
+        cull: &Cull,
+        extent: UVec2,
+        constants: gpu::RasterConstants,
+    ) {
+        let counters = buffers.counters.buffer();
+        recorder.pass("set up triangles");
+        recorder.dispatch_indirect(&self.setup, &constants, counters, offset_of!(gpu::Counters, setup_dispatch));
+        cull.plan_dispatches(recorder, constants);
+
+        let guard = Vec2::splat(-gpu::GUARD_PIXELS as f32);
+        let canvas = Canvas::bare(extent).with_viewport(guard, Vec2::splat(constants.viewport_size));
+        if self.split.huge_area.is_some() {
+            recorder.pass("fill in compute");
+            recorder.dispatch_indirect(&self.fill, &constants, counters, offset_of!(gpu::Counters, listed_dispatch));
+            recorder.barrier();
+            let constants = gpu::RasterConstants { fills_huge: 1, ..constants };
+            recorder.dispatch_indirect(&self.fill, &constants, counters, offset_of!(gpu::Counters, huge_dispatch));
+        } else {
+            recorder.pass("fill in hardware");
+            recorder.draw_indirect(
+                &canvas,
+                &self.hardware,
+                &constants,
+                (counters, offset_of!(gpu::Counters, listed_draw)),
+            );
+        }
+
+        recorder.pass("fill spilled groups");
+        let (draws, count) =
+            ((buffers.groups.buffer(), size_of::<gpu::Group>()), offset_of!(gpu::Counters, spill_draws));
+        recorder.draw_indirect_count(&canvas, &self.spilled, &constants, draws, (counters, count));
+    }
+}

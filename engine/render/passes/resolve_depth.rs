@@ -1,0 +1,29 @@
+//! Gives a view's depth attachment its final depth, whichever rasteriser drew it, if a later pass reads it.
+
+use super::spirv;
+use crate::{
+    Result,
+    render::{batch::Band, gpu, readback::Output},
+    vulkan::{Attachment, Canvas, Pipeline, PipelineLayout, Recorder},
+};
+use glam::UVec2;
+
+pub(super) struct ResolveDepth(Pipeline);
+
+impl ResolveDepth {
+    pub fn new(layout: &PipelineLayout) -> Result<Self> {
+        layout.graphics("resolve depth", spirv::FULLSCREEN_VERT, spirv::RESOLVE_DEPTH_FRAG, Attachment::Depth).map(Self)
+    }
+
+    pub fn run(&self, recorder: &mut Recorder, bands: &[Band<'_>], constants: gpu::ViewConstants) {
+        let is_read = |band: &Band<'_>| band.view.readbacks.iter().any(|readback| readback.output == Output::Depth);
+        if !bands.iter().any(is_read) {
+            return;
+        }
+        recorder.pass("resolve depth");
+        for (view, band) in (0..).zip(bands).filter(|(_, band)| is_read(band)) {
+            let canvas = Canvas::cleared_depth(&band.view.images.depth).within(UVec2::Y * band.rows.start, band.size());
+            recorder.draw(&canvas, &self.0, &gpu::ViewConstants { view, ..constants }, 0..3);
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! Describes a camera or a shadow cascade to the culling and rasterising passes.
+
+use super::{gpu, scene::Grid};
+use crate::snapshot::Layers;
+use bytemuck::Zeroable;
+use glam::{DVec3, DVec4, UVec2};
+use std::ops::Range;
+
+pub(super) struct RasterView {
+    /// The point in the world that positions are measured from.
+    pub origin: DVec3,
+    /// Rows that give x and y in pixels from the centre, then depth, all over the last.
+    pub to_pixels: [DVec4; 4],
+    /// Instances wholly on the negative side are not drawn.
+    pub far_plane: DVec4,
+    pub forward: DVec3,
+    pub size: UVec2,
+    pub rows: Range<u32>,
+    pub layers: Layers,
+    pub flags: u32,
+}
+
+impl RasterView {
+    pub fn texel_bytes(&self) -> u64 {
+        if self.flags & gpu::VIEW_SHADOW == 0 { 8 } else { 4 }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        u64::from(self.size.x) * self.rows.len() as u64 * self.texel_bytes()
+    }
+
+    /// All but where it is stored.
+    pub fn encode(&self, grid: &Grid) -> gpu::RasterView {
+        let [x, y, depth, w] = self.to_pixels;
+        // A pixel to spare on each side covers snapping and rounding.
+        let half = self.size.as_dvec2() / 2.0;
+        let (top, bottom) = (f64::from(self.rows.start) - half.y - 1.0, f64::from(self.rows.end) - half.y + 1.0);
+        let near = if self.flags & gpu::VIEW_SHADOW == 0 { w - depth } else { DVec4::W };
+        let planes =
+            [w * (half.x + 1.0) + x, w * (half.x + 1.0) - x, y - w * top, w * bottom - y, near, self.far_plane];
+        let normalized = |plane: DVec4| Some(plane / plane.truncate().length()).filter(|plane| plane.is_finite());
+        let unit = f64::from(gpu::CLIP_UNIT);
+        let (cell, offset) = grid.locate(self.origin);
+        gpu::RasterView {
+            to_clip: [x / unit, y / unit, depth, w].map(|row| row.as_vec4().into()),
+            planes: planes.map(|plane| normalized(plane).unwrap_or(DVec4::W).as_vec4().into()),
+            cell,
+            offset,
+            flags: self.flags,
+            layers: self.layers.0,
+            forward: self.forward.as_vec3(),
+            first_row: self.rows.start as i32,
+            end_row: self.rows.end as i32,
+            size: self.size.as_ivec2(),
+            ..Zeroable::zeroed()
+        }
+    }
+}

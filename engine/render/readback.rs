@@ -1,0 +1,136 @@
+//! Pictures on their way from the GPU to the host.
+
+use crate::{
+    Error, Result,
+    vulkan::{Buffer, Device, Memory},
+};
+use bytemuck::Pod;
+use glam::UVec2;
+use std::{
+    marker::PhantomData,
+    sync::{Arc, OnceLock, Weak},
+};
+
+/// A picture that was read back, top row first.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Pixels<T> {
+    /// Pixels in a row.
+    pub width: u32,
+    /// The number of rows.
+    pub height: u32,
+    /// The [`Frame::time`](crate::Frame::time) that it shows.
+    pub time: f64,
+    /// `width * height` pixels, with no padding.
+    pub data: Vec<T>,
+}
+
+impl<T: Copy> Pixels<T> {
+    /// The pixel in column `x` of row `y`, if the picture has one.
+    pub fn get(&self, x: u32, y: u32) -> Option<T> {
+        self.data.get(y as usize * self.width as usize + x as usize).filter(|_| x < self.width).copied()
+    }
+}
+
+/// A claim on a picture of the next frame that draws its view or target. Neither asking for it nor
+/// holding it stalls the GPU, and it can be sent to another thread. Dropping it cancels the request.
+pub struct Ticket<T> {
+    delivery: Arc<OnceLock<Delivery>>,
+    device: Arc<Device>,
+    pixel: PhantomData<fn() -> T>,
+}
+
+impl<T: Pod> Ticket<T> {
+    pub(super) fn new(output: Output, device: &Arc<Device>) -> (Self, Request) {
+        debug_assert_eq!(output.pixel_bytes(), size_of::<T>() as u64);
+        let delivery = Arc::default();
+        let request = Request { output, delivery: Arc::downgrade(&delivery) };
+        (Self { delivery, device: device.clone(), pixel: PhantomData }, request)
+    }
+
+    /// The picture if the GPU has finished it, without waiting. Fails with [`Error::NotDrawn`] if it never
+    /// will, as when its view was destroyed first.
+    pub fn try_read(&self) -> Result<Option<Pixels<T>>> {
+        let is_requested = Arc::weak_count(&self.delivery) > 0;
+        match self.delivery.get() {
+            Some(delivery) if self.device.completed()? >= delivery.submission => self.wait().map(Some),
+            None if !is_requested => Err(Error::NotDrawn),
+            _ => Ok(None),
+        }
+    }
+
+    /// Waits for the GPU to finish the picture. Fails with [`Error::NotDrawn`] if no frame has drawn it yet.
+    pub fn wait(&self) -> Result<Pixels<T>> {
+        let Delivery { buffer, size, time, submission } = self.delivery.get().ok_or(Error::NotDrawn)?;
+        self.device.wait_for(*submission, &self.device.counters.readback_waits)?;
+        let bytes = &buffer.bytes()[..size.x as usize * size.y as usize * size_of::<T>()];
+        Ok(Pixels { width: size.x, height: size.y, time: *time, data: bytemuck::pod_collect_to_vec(bytes) })
+    }
+}
+
+impl<T> std::fmt::Debug for Ticket<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Ticket").field("drawn", &self.delivery.get().is_some()).finish()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Output {
+    Color,
+    Radiance,
+    Depth,
+    Normal,
+    Id,
+}
+
+impl Output {
+    pub fn pixel_bytes(self) -> u64 {
+        match self {
+            Self::Color | Self::Depth | Self::Id => 4,
+            Self::Normal => 12,
+            Self::Radiance => 16,
+        }
+    }
+}
+
+struct Delivery {
+    buffer: Buffer,
+    size: UVec2,
+    time: f64,
+    submission: u64,
+}
+
+/// The renderer's end of a ticket, until a frame takes it up.
+pub(super) struct Request {
+    output: Output,
+    delivery: Weak<OnceLock<Delivery>>,
+}
+
+impl Request {
+    pub fn is_wanted(&self) -> bool {
+        self.delivery.strong_count() > 0
+    }
+
+    pub fn begin(self, device: &Arc<Device>, size: UVec2) -> Result<Readback> {
+        let bytes = size.as_u64vec2().element_product() * self.output.pixel_bytes();
+        let buffer = Buffer::new(device, "a picture to read back", bytes, Memory::Host)?;
+        Ok(Readback { output: self.output, buffer, size, delivery: self.delivery })
+    }
+}
+
+/// A request that a frame is recording.
+pub(super) struct Readback {
+    pub output: Output,
+    pub buffer: Buffer,
+    size: UVec2,
+    delivery: Weak<OnceLock<Delivery>>,
+}
+
+impl Readback {
+    /// Call once the submission that fills it has been made.
+    pub fn deliver(self, submission: u64, time: f64) {
+        if let Some(delivery) = self.delivery.upgrade() {
+            delivery.get_or_init(|| Delivery { buffer: self.buffer, size: self.size, time, submission });
+        }
+    }
+}

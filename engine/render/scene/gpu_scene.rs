@@ -1,0 +1,170 @@
+use super::{
+    Grid, Shared,
+    asset_slots::AssetSlots,
+    gpu_mesh::{GpuMesh, MeshExtent},
+    gpu_texture::GpuTexture,
+    instances::Instances,
+    materials,
+    table::Table,
+};
+use crate::{
+    Result,
+    assets::Bounds,
+    render::gpu,
+    snapshot::{AssetTables, Snapshot},
+    vulkan::{Buffer, Recorder},
+};
+use bytemuck::Zeroable;
+use std::collections::{BTreeSet, HashMap};
+
+/// One snapshot on the GPU. Its tables have the snapshot's own slots, so what it draws does not depend on
+/// the snapshots that it held before.
+pub(in crate::render) struct GpuScene {
+    snapshot: Snapshot,
+    instances: Instances,
+    meshes: AssetSlots<GpuMesh>,
+    mesh_extents: Vec<MeshExtent>,
+    mesh_table: Table<gpu::Mesh>,
+    material_table: Table<gpu::Material>,
+    textured_materials: usize,
+    textures: AssetSlots<GpuTexture>,
+    /// The index in the bindless table of each texture slot.
+    texture_table: Table<u32>,
+    /// The texture slots that show targets, whose images change when they are resized.
+    target_slots: BTreeSet<usize>,
+}
+
+impl GpuScene {
+    pub(super) fn new() -> Self {
+        Self {
+            snapshot: Snapshot::default(),
+            instances: Instances::new(),
+            meshes: AssetSlots::new(),
+            mesh_extents: Vec::new(),
+            mesh_table: Table::new("the scene's meshes"),
+            material_table: Table::new("the scene's materials"),
+            textured_materials: 0,
+            textures: AssetSlots::new(),
+            texture_table: Table::new("the scene's textures"),
+            target_slots: BTreeSet::new(),
+        }
+    }
+
+    /// Records the uploads that take it from the snapshot that it holds, newer or older, to this one.
+    pub(super) fn update(
+        &mut self,
+        recorder: &mut Recorder,
+        snapshot: &Snapshot,
+        shared: &mut Shared,
+        target_textures: &HashMap<u64, u32>,
+    ) -> Result<()> {
+        let previous = std::mem::replace(&mut self.snapshot, snapshot.clone());
+        let assets = (&previous.0.assets, &snapshot.0.assets);
+        let reshaped = self.update_meshes(recorder, assets, shared)?;
+        self.update_materials(recorder, assets, shared)?;
+        self.update_textures(recorder, assets, shared, target_textures)?;
+        let chunks = (&previous.0.chunks, &snapshot.0.chunks);
+        shared.object_upload_bytes += self.instances.update(recorder, chunks, &self.mesh_extents, &reshaped)?;
+        Ok(())
+    }
+
+    /// Returns the slots whose extents have changed.
+    fn update_meshes(
+        &mut self,
+        recorder: &mut Recorder,
+        (before, now): (&AssetTables, &AssetTables),
+        shared: &mut Shared,
+    ) -> Result<Vec<usize>> {
+        let mut changed = self.meshes.update(recorder, &mut shared.meshes, &before.meshes, &now.meshes)?;
+        self.mesh_extents.resize(self.mesh_extents.len().max(now.meshes.capacity()), MeshExtent::default());
+        changed.retain(|&slot| {
+            let (header, extent) = self
+                .meshes
+                .get(slot)
+                .map_or((Zeroable::zeroed(), MeshExtent::default()), |mesh| (mesh.header, mesh.extent));
+            self.mesh_table.set(slot, header);
+            std::mem::replace(&mut self.mesh_extents[slot], extent) != extent
+        });
+        self.mesh_table.flush(recorder)?;
+        Ok(changed)
+    }
+
+    fn update_materials(
+        &mut self,
+        recorder: &mut Recorder,
+        (before, now): (&AssetTables, &AssetTables),
+        shared: &mut Shared,
+    ) -> Result<()> {
+        for slot in now
+            .materials
+            .differences(&before.materials, |a, b| a.version.id == b.version.id && a.textures == b.textures)
+        {
+            let encoded = now.materials.get(slot).map(|entry| materials::encode(entry, &mut shared.samplers));
+            let material = encoded.transpose()?.unwrap_or_else(Zeroable::zeroed);
+            self.textured_materials += usize::from(material.kind == gpu::KIND_TEXTURED);
+            self.textured_materials -= usize::from(self.material_table.set(slot, material).kind == gpu::KIND_TEXTURED);
+        }
+        self.material_table.flush(recorder)
+    }
+
+    fn update_textures(
+        &mut self,
+        recorder: &mut Recorder,
+        (before, now): (&AssetTables, &AssetTables),
+        shared: &mut Shared,
+        target_textures: &HashMap<u64, u32>,
+    ) -> Result<()> {
+        let changed = self.textures.update(recorder, &mut shared.textures, &before.textures, &now.textures)?;
+        self.target_slots.extend(changed);
+        self.target_slots.retain(|&slot| {
+            let texture = self.textures.get(slot);
+            self.texture_table.set(slot, texture.map_or(gpu::NONE, |texture| texture.index(target_textures)));
+            matches!(texture, Some(GpuTexture::Target(_)))
+        });
+        self.texture_table.flush(recorder)
+    }
+
+    pub(super) fn evict_mesh(&mut self, version: u64) {
+        self.meshes.evict(version);
+    }
+
+    pub(super) fn pending_assets(&self) -> u64 {
+        (self.meshes.waiting_count() + self.textures.waiting_count()) as u64
+    }
+
+    pub fn snapshot(&self) -> &Snapshot {
+        &self.snapshot
+    }
+
+    pub fn grid(&self) -> &Grid {
+        &self.instances.grid
+    }
+
+    /// Around all that it draws.
+    pub fn bounds(&self) -> Bounds {
+        self.instances.bounds()
+    }
+
+    pub fn chunk_count(&self) -> u32 {
+        self.instances.chunk_count() as u32
+    }
+
+    /// The meshlet groups in each page of chunks, if a view were to see them all.
+    pub fn groups_by_page(&self) -> impl Iterator<Item = u64> {
+        self.instances.groups_by_page()
+    }
+
+    pub fn has_textured_materials(&self) -> bool {
+        self.textured_materials > 0
+    }
+
+    pub fn bindings(&self) -> [(u32, &Buffer); 5] {
+        [
+            (gpu::BIND_CHUNKS, self.instances.buffer()),
+            (gpu::BIND_CHUNK_STARTS, self.instances.starts.buffer()),
+            (gpu::BIND_MESHES, self.mesh_table.buffer()),
+            (gpu::BIND_MATERIALS, self.material_table.buffer()),
+            (gpu::BIND_TEXTURE_SLOTS, self.texture_table.buffer()),
+        ]
+    }
+}

@@ -1,0 +1,90 @@
+use crate::assets::Bounds;
+use glam::{DVec3, IVec3, Vec3};
+
+/// How positions reach the GPU: an integer cell, counted from a base in the content, and a small offset.
+///
+/// The base is a whole number of cells from the world's origin. So the difference of two cells and both
+/// offsets, which are all that the shaders use, do not depend on where it is.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::render) struct Grid {
+    base: DVec3,
+    cell_size: f64,
+}
+
+impl Grid {
+    /// The content spans no more cells than this, which leaves as many again for views outside it.
+    const CONTENT_CELLS: f64 = (1 << 29) as f64;
+    /// Cells are cut off here, so that the difference of any two fits an `i32`.
+    const LAST_CELL: f64 = ((1 << 30) - 1) as f64;
+    /// Content that spans more than 2e12 m gives up its far end rather than the precision of all the rest.
+    const LARGEST_CELL: f64 = 4096.0;
+    /// How far content may drift from the base before all of it is uploaded again around a new one.
+    const DRIFT_CELLS: f64 = 65536.0;
+
+    /// The grid for content in `bounds`; `self`, while that will do.
+    pub fn fitted_to(self, bounds: Bounds) -> Self {
+        if bounds.is_empty() {
+            return self;
+        }
+        let cell_size =
+            (bounds.size().max_element() / Self::CONTENT_CELLS).log2().ceil().exp2().clamp(1.0, Self::LARGEST_CELL);
+        let drift = self.base.clamp(bounds.min, bounds.max).distance(self.base);
+        if cell_size == self.cell_size && drift <= Self::DRIFT_CELLS * cell_size {
+            return self;
+        }
+        Self { base: (DVec3::ZERO.clamp(bounds.min, bounds.max) / cell_size).floor() * cell_size, cell_size }
+    }
+
+    pub fn cell_size(&self) -> f32 {
+        self.cell_size as f32
+    }
+
+    #[inline]
+    pub fn locate(&self, position: DVec3) -> (IVec3, Vec3) {
+        // The cell's size is a power of two, so multiplying by its inverse is exact.
+        let nearest = (position * self.cell_size.recip() + 0.5).floor() - self.base * self.cell_size.recip();
+        let cell = nearest.clamp(DVec3::splat(-Self::LAST_CELL), DVec3::splat(Self::LAST_CELL));
+        (cell.as_ivec3(), (position - (self.base + cell * self.cell_size)).as_vec3())
+    }
+}
+
+impl Default for Grid {
+    fn default() -> Self {
+        Self { base: DVec3::ZERO, cell_size: 1.0 }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn around(points: &[DVec3]) -> Grid {
+        Grid::default().fitted_to(points.iter().fold(Bounds::EMPTY, |all, &point| all.including(point)))
+    }
+
+    #[test]
+    fn the_roots_offset_is_in_neither_cell_nor_offset() {
+        let root = DVec3::new(1e9, -3e10, 7e11);
+        let (cell, offset) = around(&[root, root + 100.0]).locate(root + DVec3::new(12.25, 99.5, 0.125));
+        assert!(cell.abs().max_element() <= 101, "{cell}");
+        assert!(offset.abs().max_element() <= 0.5, "{offset}");
+    }
+
+    #[test]
+    fn neighbours_are_exact_at_both_ends_of_a_wide_world() {
+        let ends = [DVec3::splat(-1e9), DVec3::splat(1e9)];
+        let grid = around(&ends);
+        for end in ends {
+            let (a, b) = (end + 0.3, end + DVec3::new(3.001, -2.5, 0.01));
+            let ((cell_a, offset_a), (cell_b, offset_b)) = (grid.locate(a), grid.locate(b));
+            let between = (cell_b - cell_a).as_vec3() * grid.cell_size() + (offset_b - offset_a);
+            assert!(between.as_dvec3().abs_diff_eq(b - a, 5e-7), "{between}");
+        }
+    }
+
+    #[test]
+    fn a_stray_object_does_not_cost_the_rest_their_precision() {
+        let (_, offset) = around(&[DVec3::ZERO, DVec3::splat(1e30)]).locate(DVec3::splat(1e9));
+        assert!(offset.abs().max_element() <= 2048.0, "{offset}");
+    }
+}

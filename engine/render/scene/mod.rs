@@ -1,0 +1,126 @@
+//! Keeps snapshots resident on the GPU, uploading only what differs from the last one.
+
+mod asset_slots;
+mod gpu_mesh;
+mod gpu_scene;
+mod gpu_texture;
+mod grid;
+mod instances;
+mod materials;
+mod residency;
+mod table;
+
+pub(super) use gpu_scene::GpuScene;
+pub(super) use grid::Grid;
+pub(super) use instances::CHUNKS_PER_PAGE;
+
+use super::Statistics;
+use crate::{
+    Result,
+    assets::{MeshHandle, unique_id},
+    snapshot::Snapshot,
+    vulkan::{Device, Recorder, Samplers},
+};
+use gpu_mesh::GpuMesh;
+use gpu_texture::GpuTexture;
+use residency::Residency;
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    sync::Arc,
+};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct SceneId(u64);
+
+/// What all resident scenes share.
+struct Shared {
+    meshes: Residency<GpuMesh>,
+    textures: Residency<GpuTexture>,
+    samplers: Samplers,
+    object_upload_bytes: u64,
+}
+
+struct Resident {
+    scene: GpuScene,
+    /// Whether this frame has drawn it. It then keeps its snapshot until the next.
+    is_taken: bool,
+    /// Whether it is up to date for the target being drawn.
+    is_current: bool,
+}
+
+/// One resident scene for each different snapshot that views draw.
+pub(super) struct Scenes {
+    residents: BTreeMap<SceneId, Resident>,
+    shared: Shared,
+}
+
+impl Scenes {
+    pub fn new(device: &Arc<Device>) -> Self {
+        let (meshes, textures) = (Residency::new(device), Residency::new(device));
+        let shared = Shared { meshes, textures, samplers: Samplers::new(device), object_upload_bytes: 0 };
+        Self { residents: BTreeMap::new(), shared }
+    }
+
+    pub fn begin_frame(&mut self, complete: bool) {
+        self.residents.values_mut().for_each(|resident| resident.is_taken = false);
+        self.shared.meshes.begin_frame(complete);
+        self.shared.textures.begin_frame(complete);
+    }
+
+    pub fn begin_target(&mut self) {
+        self.residents.values_mut().for_each(|resident| resident.is_current = false);
+    }
+
+    /// Makes `snapshot` resident, in the scene that it differs from least. `previous` is the one that the view last drew.
+    pub fn prepare(
+        &mut self,
+        recorder: &mut Recorder,
+        snapshot: &Snapshot,
+        previous: Option<SceneId>,
+        target_textures: &HashMap<u64, u32>,
+    ) -> Result<SceneId> {
+        let distance = |(&id, resident): (&SceneId, &Resident)| match resident.scene.snapshot() {
+            held if held.is_same(snapshot) => Some((0, id)),
+            held if resident.is_taken || held.0.lineage != snapshot.0.lineage => None,
+            _ => Some((if Some(id) == previous { 1 } else { 2 }, id)),
+        };
+        let id = self.residents.iter().filter_map(distance).min().map_or_else(|| SceneId(unique_id()), |(_, id)| id);
+        let fresh = || Resident { scene: GpuScene::new(), is_taken: false, is_current: false };
+        let resident = self.residents.entry(id).or_insert_with(fresh);
+        if !resident.is_current {
+            if let Err(error) = resident.scene.update(recorder, snapshot, &mut self.shared, target_textures) {
+                // Half updated, it matches no snapshot. The next frame starts afresh.
+                self.residents.remove(&id);
+                return Err(error);
+            }
+            (resident.is_taken, resident.is_current) = (true, true);
+        }
+        Ok(id)
+    }
+
+    /// A scene that `prepare` returned for the target being drawn.
+    pub fn get(&self, id: SceneId) -> &GpuScene {
+        &self.residents[&id].scene
+    }
+
+    /// Drops the scenes that no view last drew, and the assets that no longer exist.
+    pub fn retain(&mut self, wanted: impl Iterator<Item = SceneId>) {
+        let wanted: BTreeSet<SceneId> = wanted.collect();
+        self.residents.retain(|id, _| wanted.contains(id));
+        self.shared.meshes.forget_dropped();
+        self.shared.textures.forget_dropped();
+    }
+
+    pub fn evict_mesh(&mut self, mesh: &MeshHandle) {
+        let version = mesh.version().id;
+        self.shared.meshes.evict(version);
+        self.residents.values_mut().for_each(|resident| resident.scene.evict_mesh(version));
+    }
+
+    pub fn report(&self, statistics: &mut Statistics) {
+        let Shared { meshes, textures, object_upload_bytes, .. } = &self.shared;
+        (statistics.mesh_uploads, statistics.texture_uploads) = (meshes.uploads, textures.uploads);
+        statistics.object_upload_bytes = *object_upload_bytes;
+        statistics.pending_assets = self.residents.values().map(|resident| resident.scene.pending_assets()).sum();
+    }
+}

@@ -1,0 +1,161 @@
+//! The GPU copies of asset versions: made once, shared by all scenes, and dropped when the version is.
+
+use crate::{
+    Error, Result,
+    assets::{Inbox, Version},
+    vulkan::{Device, Recorder},
+};
+use rayon::prelude::*;
+use std::{
+    collections::{HashMap, HashSet},
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering::Relaxed},
+        mpsc,
+    },
+};
+
+/// How much a realtime frame may prepare by itself, in units of about a byte copied: a millisecond or two.
+const FRAME_BUDGET: usize = 4 << 20;
+/// How many bytes a realtime frame takes over from the background, beyond its first asset.
+const COMMIT_BUDGET: usize = 64 << 20;
+
+/// An asset's form on the GPU.
+pub(super) trait Upload: Sized + 'static {
+    type Asset: Send + Sync + 'static;
+    type Staged: Send + 'static;
+
+    /// How much work `stage` is, in units of about a byte copied.
+    fn cost(asset: &Self::Asset) -> usize;
+    /// The slow part, which any thread can do.
+    fn stage(device: &Arc<Device>, asset: &Self::Asset) -> Result<Self::Staged>;
+    /// Records the copy to the GPU.
+    fn commit(recorder: &mut Recorder, staged: Self::Staged) -> Result<Self>;
+}
+
+type Finished<U> = (u64, usize, Result<<U as Upload>::Staged>);
+
+pub(super) struct Residency<U: Upload> {
+    device: Arc<Device>,
+    /// By version id.
+    ready: HashMap<u64, Arc<U>>,
+    in_background: HashSet<u64>,
+    sender: mpsc::Sender<Finished<U>>,
+    finished: mpsc::Receiver<Finished<U>>,
+    is_closing: Arc<AtomicBool>,
+    dropped: Inbox,
+    /// What is left of this frame's; `None` in a complete frame.
+    budget: Option<usize>,
+    pub uploads: u64,
+}
+
+impl<U: Upload> Residency<U> {
+    pub fn new(device: &Arc<Device>) -> Self {
+        let (sender, finished) = mpsc::channel();
+        Self {
+            device: device.clone(),
+            ready: HashMap::new(),
+            in_background: HashSet::new(),
+            sender,
+            finished,
+            is_closing: Arc::default(),
+            dropped: Inbox::default(),
+            budget: None,
+            uploads: 0,
+        }
+    }
+
+    pub fn begin_frame(&mut self, complete: bool) {
+        self.budget = (!complete).then_some(FRAME_BUDGET);
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.budget.is_none()
+    }
+
+    pub fn get(&self, version: u64) -> Option<&Arc<U>> {
+        self.ready.get(&version)
+    }
+
+    pub fn evict(&mut self, version: u64) {
+        self.ready.remove(&version);
+    }
+
+    pub fn forget_dropped(&mut self) {
+        for version in self.dropped.take() {
+            self.ready.remove(&version);
+            self.in_background.remove(&version);
+        }
+    }
+
+    /// Uploads those of `versions` that this frame has time for, and prepares the others in the background.
+    pub fn request(&mut self, recorder: &mut Recorder, versions: &[&Arc<Version<U::Asset>>]) -> Result<()> {
+        self.commit_finished(recorder)?;
+        let mut now = Vec::new();
+        for &version in versions.iter().filter(|version| !self.ready.contains_key(&version.id)) {
+            version.watch_drop(&self.dropped);
+            let cost = U::cost(&version.value);
+            match (self.budget, background()) {
+                (Some(_), _) if self.in_background.contains(&version.id) => {}
+                (Some(budget), Some(pool)) if cost > budget => {
+                    let (device, id, asset) = (self.device.clone(), version.id, version.value.clone());
+                    let (sender, is_closing) = (self.sender.clone(), self.is_closing.clone());
+                    self.in_background.insert(id);
+                    pool.spawn_fifo(move || {
+                        let staged = (!is_closing.load(Relaxed)).then(|| U::stage(&device, &asset));
+                        // The device goes before the sender, whose end tells the renderer that the job has let go of it.
+                        drop(device);
+                        staged.into_iter().for_each(|staged| drop(sender.send((id, cost, staged))));
+                    });
+                }
+                (budget, _) => {
+                    self.budget = budget.map(|budget| budget.saturating_sub(cost));
+                    now.push(version);
+                }
+            }
+        }
+        let device = &self.device;
+        let staged: Vec<_> = now.par_iter().map(|version| U::stage(device, &version.value)).collect();
+        now.iter().zip(staged).try_for_each(|(version, staged)| self.commit(recorder, version.id, staged))
+    }
+
+    fn commit_finished(&mut self, recorder: &mut Recorder) -> Result<()> {
+        let mut committed = 0;
+        while let Some((version, cost, staged)) =
+            (committed < COMMIT_BUDGET).then(|| self.finished.try_recv().ok()).flatten()
+        {
+            // It may have been dropped since, or been needed by a complete frame that did not wait.
+            if self.in_background.contains(&version) {
+                committed += cost;
+                self.commit(recorder, version, staged)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn commit(&mut self, recorder: &mut Recorder, version: u64, staged: Result<U::Staged, Error>) -> Result<()> {
+        self.in_background.remove(&version);
+        self.ready.insert(version, Arc::new(U::commit(recorder, staged?)?));
+        self.uploads += 1;
+        Ok(())
+    }
+}
+
+impl<U: Upload> Drop for Residency<U> {
+    /// Waits for the jobs that are running, so that none is inside the driver when the process ends.
+    fn drop(&mut self) {
+        self.is_closing.store(true, Relaxed);
+        self.sender = mpsc::channel().0;
+        self.finished.iter().for_each(drop);
+    }
+}
+
+/// Not rayon's global pool, where a long job would hold up extraction.
+fn background() -> Option<&'static rayon::ThreadPool> {
+    static POOL: OnceLock<Option<rayon::ThreadPool>> = OnceLock::new();
+    let build = || {
+        let builder = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads().div_ceil(2));
+        builder.thread_name(|index| format!("farview-prepare-{index}")).build().ok()
+    };
+    POOL.get_or_init(build).as_ref()
+}

@@ -1,0 +1,69 @@
+use super::Renderer;
+use serde::Serialize;
+use std::{collections::BTreeMap, sync::atomic::Ordering::Relaxed};
+
+/// What a renderer has done since it was made, and what it holds now. Subtract two to measure an interval.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// Frames begun.
+    pub frames: u64,
+    /// Queue submissions: one for each target in each frame.
+    pub submissions: u64,
+    /// Meshes copied to the GPU.
+    pub mesh_uploads: u64,
+    /// Textures copied to the GPU.
+    pub texture_uploads: u64,
+    /// Bytes of objects' transforms and bounds copied to the GPU.
+    pub object_upload_bytes: u64,
+    /// Pipelines built.
+    pub pipelines: u64,
+    /// Swapchain images acquired.
+    pub acquires: u64,
+    /// Swapchain images presented.
+    pub presents: u64,
+    /// Waits for the whole queue: one for each frame boundary that rebuilt swapchains.
+    pub queue_waits: u64,
+    /// Times that the CPU waited because it was two frames ahead, or in [`Renderer::finish`].
+    pub pacing_waits: u64,
+    /// Times that [`Ticket::wait`](crate::Ticket::wait) had to wait.
+    pub readback_waits: u64,
+    /// Times that a list of triangles was full, and the rest were drawn a slower way.
+    pub list_overflows: u64,
+    /// Meshes and textures that are being prepared in the background now.
+    pub pending_assets: u64,
+    /// Buffers and images in the device's memory now.
+    pub live_resources: u64,
+    /// Vulkan objects that wait for the GPU to finish with them now.
+    pub retiring_resources: u64,
+    /// The bytes of the live resources.
+    pub gpu_bytes: u64,
+    /// Bytes of the host's memory held now for uploads and readbacks.
+    pub staging_bytes: u64,
+    /// GPU seconds in each pass, over the submissions seen to complete. [`Renderer::finish`] brings it up to date.
+    pub gpu_pass_seconds: BTreeMap<&'static str, f64>,
+}
+
+impl Renderer {
+    /// What it has done, and what it holds.
+    pub fn statistics(&self) -> Statistics {
+        let counters = &self.device.counters;
+        let mut statistics = Statistics {
+            frames: self.clock.number,
+            submissions: counters.submissions.load(Relaxed),
+            pipelines: counters.pipelines.load(Relaxed),
+            acquires: counters.acquires.load(Relaxed),
+            presents: counters.presents.load(Relaxed),
+            queue_waits: counters.queue_waits.load(Relaxed),
+            pacing_waits: counters.pacing_waits.load(Relaxed),
+            readback_waits: counters.readback_waits.load(Relaxed),
+            live_resources: counters.live_resources.load(Relaxed),
+            retiring_resources: self.device.retiring_count() + self.closing.len() as u64,
+            gpu_bytes: counters.live_bytes.load(Relaxed),
+            staging_bytes: counters.host_bytes.load(Relaxed),
+            ..self.totals.clone()
+        };
+        self.scenes.report(&mut statistics);
+        statistics
+    }
+}

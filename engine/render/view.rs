@@ -1,0 +1,146 @@
+use super::{
+    Overlay, Rect, RenderTargetId, ViewProjection, Viewport, readback::Request, scene::SceneId, slots::SlotId,
+};
+use crate::{
+    Error, Result,
+    settings::RenderViewSettings,
+    snapshot::{Camera, Snapshot, Transform},
+    vulkan::{Format, Image, ImageUse, Recorder},
+};
+use glam::UVec2;
+use hecs::Entity;
+
+/// Names a view. Once the view is destroyed, its id gives [`Error::StaleView`] for ever.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RenderViewId(pub(super) SlotId);
+
+impl RenderViewId {
+    /// Its slot, which a later view may reuse. A target's views are drawn in ascending order of this.
+    pub fn index(self) -> u32 {
+        self.0.index
+    }
+
+    /// How many views have had this slot, this one included.
+    pub fn generation(self) -> u32 {
+        self.0.generation
+    }
+}
+
+/// Where a view's projection and pose come from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum ViewCamera {
+    /// An entity with a [`Camera`], as each snapshot has it.
+    Entity(Entity),
+    /// A camera at a pose in the world, with no entity.
+    Fixed(Camera, Transform),
+}
+
+impl From<Entity> for ViewCamera {
+    fn from(entity: Entity) -> Self {
+        Self::Entity(entity)
+    }
+}
+
+impl From<Transform> for ViewCamera {
+    /// The default camera at this pose.
+    fn from(pose: Transform) -> Self {
+        Self::Fixed(Camera::default(), pose)
+    }
+}
+
+/// One independent picture of a snapshot, in one rectangle of one target. Changes show in the next frame.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct RenderView {
+    /// What it looks through.
+    pub camera: ViewCamera,
+    /// A pose in the world that is used instead of the camera's. Setting it leaves the world as it is.
+    pub pose_override: Option<Transform>,
+    /// A vertical field of view in degrees that is used instead of a perspective camera's own.
+    pub fov_y_degrees: Option<f64>,
+    /// The rectangle that its picture fills.
+    pub viewport: Viewport,
+    /// If set, the only pixels of the target that it may touch.
+    pub scissor: Option<Rect>,
+    /// A snapshot that it draws instead of the frame's: a kept one, or another world's.
+    pub snapshot: Option<Snapshot>,
+    /// Its background, layers, exposure and shadows.
+    pub settings: RenderViewSettings,
+    /// Lines and triangles over its picture. They stay until they are cleared.
+    pub overlay: Overlay,
+    pub(super) history_frames: u64,
+}
+
+impl RenderView {
+    /// Makes its next picture owe nothing to earlier ones, as after a camera cut.
+    pub fn cut_history(&mut self) {
+        self.history_frames = 0;
+    }
+
+    /// The pictures that it has drawn since it was made, resized or cut.
+    pub fn history_frames(&self) -> u64 {
+        self.history_frames
+    }
+
+    pub(super) fn snapshot_or<'a>(&'a self, frame_snapshot: &'a Snapshot) -> &'a Snapshot {
+        self.snapshot.as_ref().unwrap_or(frame_snapshot)
+    }
+
+    pub(super) fn projection(&self, frame_snapshot: &Snapshot, size: UVec2) -> Result<ViewProjection> {
+        let (mut camera, pose) = match self.camera {
+            ViewCamera::Fixed(camera, pose) => (camera, pose),
+            ViewCamera::Entity(entity) => {
+                self.snapshot_or(frame_snapshot).camera(entity).ok_or(Error::NoSuchCamera(entity))?
+            }
+        };
+        if let (Camera::Perspective(lens), Some(degrees)) = (&mut camera, self.fov_y_degrees) {
+            lens.fov_y_degrees = degrees;
+        }
+        ViewProjection::new(camera, self.pose_override.unwrap_or(pose), size)
+    }
+}
+
+pub(super) struct ViewState {
+    pub view: RenderView,
+    pub target: RenderTargetId,
+    pub images: Option<ViewImages>,
+    pub requests: Vec<Request>,
+    /// The resident scene that it last drew, which is kept for as long as some view names it.
+    pub scene: Option<SceneId>,
+}
+
+pub(super) struct ViewImages {
+    pub radiance: Image,
+    pub depth: Image,
+}
+
+impl ViewState {
+    pub fn new(target: RenderTargetId, camera: ViewCamera) -> Self {
+        let view = RenderView {
+            camera,
+            pose_override: None,
+            fov_y_degrees: None,
+            viewport: Viewport::FULL,
+            scissor: None,
+            snapshot: None,
+            settings: RenderViewSettings::default(),
+            overlay: Overlay::default(),
+            history_frames: 0,
+        };
+        Self { view, target, images: None, requests: Vec::new(), scene: None }
+    }
+
+    /// Images of another size retire.
+    pub fn fit_images(&mut self, recorder: &mut Recorder, size: UVec2) -> Result<()> {
+        self.images.take_if(|images| images.depth.size() != size);
+        if self.images.is_none() {
+            self.view.cut_history();
+            self.images = Some(ViewImages {
+                radiance: Image::new(recorder, "a view's radiance", size, Format::RGBA16_FLOAT, ImageUse::Color)?,
+                depth: Image::new(recorder, "a view's depth", size, Format::DEPTH32_FLOAT, ImageUse::Depth)?,
+            });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,34 @@
+use crate::{Frame, Renderer, RendererOptions, Result, Snapshot, World};
+
+/// A world and the renderer that draws it. A host changes the world, then calls [`run_frame`](Self::run_frame).
+#[non_exhaustive]
+pub struct EngineSession {
+    /// What exists.
+    pub world: World,
+    /// The views and targets that show it.
+    pub renderer: Renderer,
+}
+
+impl EngineSession {
+    /// An empty world, and a renderer without targets.
+    pub fn new(options: RendererOptions) -> Result<Self> {
+        Ok(Self { world: World::new(), renderer: Renderer::new(options)? })
+    }
+
+    /// Extracts the world once and draws every target, in order of creation.
+    ///
+    /// A view or target that fails does not keep the others from being drawn; the first error is returned.
+    pub fn run_frame(&mut self, frame: Frame) -> Result<()> {
+        let snapshot = self.world.snapshot();
+        self.run_frame_with(&snapshot, frame)
+    }
+
+    /// The same with a snapshot of the host's choosing: a kept one, another world's, or a list's.
+    pub fn run_frame_with(&mut self, snapshot: &Snapshot, frame: Frame) -> Result<()> {
+        let mut outcome = self.renderer.begin_frame(frame);
+        for target in self.renderer.targets() {
+            outcome = outcome.and(self.renderer.render_target(target, snapshot));
+        }
+        outcome
+    }
+}

@@ -1,0 +1,244 @@
+//! The machine's devices: what each can do, and which one to take.
+
+use super::instance::Instance;
+use crate::{Error, Result};
+use ash::{ext, khr, vk};
+use serde::Serialize;
+use std::ffi::CStr;
+
+/// A Vulkan device.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct DeviceInfo {
+    /// Its place in [`devices`].
+    pub index: usize,
+    /// The driver's name for it.
+    pub name: String,
+    /// 32 hexadecimal digits that stay the same from run to run.
+    pub uuid: String,
+    /// What sort of device it is.
+    pub kind: DeviceKind,
+    /// The driver's name and version.
+    pub driver: String,
+    /// The Vulkan version that it reports.
+    pub api_version: String,
+    /// What it offers beyond the minimum.
+    pub capabilities: RenderingCapabilities,
+    /// The features that farview needs and it lacks. Empty if it is suitable.
+    pub missing: Vec<&'static str>,
+}
+
+/// The sorts of device, the preferred first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum DeviceKind {
+    /// A graphics card.
+    Discrete,
+    /// A GPU that shares the CPU's memory.
+    Integrated,
+    /// A virtual machine's GPU, or one of no known sort.
+    Other,
+    /// A driver that runs on the CPU.
+    Software,
+}
+
+/// What a device offers beyond the minimum.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct RenderingCapabilities {
+    /// 64-bit buffer atomics. Without them, cameras are rasterised in two passes.
+    pub atomics_64: bool,
+    /// Whether it can present to a window.
+    pub presentation: bool,
+    /// The greatest width or height of a texture or target.
+    pub max_image_size: u32,
+    /// The largest buffer that a shader can reach, which bounds a mesh and the number of objects.
+    pub max_buffer_bytes: u64,
+}
+
+/// Which device a renderer takes.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DeviceSelector {
+    /// The best suitable one, hardware before software.
+    #[default]
+    Best,
+    /// The one at this place in [`devices`].
+    Index(usize),
+    /// The best whose name contains this text, or whose UUID it is, in either case.
+    Matching(String),
+}
+
+/// Lists the machine's Vulkan devices, suitable or not.
+pub fn devices() -> Result<Vec<DeviceInfo>> {
+    Ok(Adapter::all(&Instance::new(false)?)?.into_iter().map(|adapter| adapter.info).collect())
+}
+
+pub(super) struct Adapter {
+    pub raw: vk::PhysicalDevice,
+    pub info: DeviceInfo,
+    pub limits: vk::PhysicalDeviceLimits,
+    pub queue_family: u32,
+    pub timestamp_bits: u32,
+    pub max_table_size: u32,
+    pub has_present_fences: bool,
+}
+
+/// The features that farview needs, listed once for both checking and enabling them.
+#[derive(Default)]
+pub(super) struct Features {
+    pub core: vk::PhysicalDeviceFeatures,
+    pub v12: vk::PhysicalDeviceVulkan12Features<'static>,
+    pub dynamic_rendering: vk::PhysicalDeviceDynamicRenderingFeatures<'static>,
+    pub synchronization2: vk::PhysicalDeviceSynchronization2Features<'static>,
+}
+
+impl Features {
+    pub fn required(&mut self) -> [(&'static str, &mut vk::Bool32); 21] {
+        let (core, v12) = (&mut self.core, &mut self.v12);
+        [
+            ("dynamic rendering", &mut self.dynamic_rendering.dynamic_rendering),
+            ("synchronization2", &mut self.synchronization2.synchronization2),
+            ("timeline semaphores", &mut v12.timeline_semaphore),
+            ("scalar block layout", &mut v12.scalar_block_layout),
+            ("indirect count", &mut v12.draw_indirect_count),
+            ("indirect count", &mut core.multi_draw_indirect),
+            ("indirect count", &mut core.draw_indirect_first_instance),
+            ("fragment atomics", &mut core.fragment_stores_and_atomics),
+            ("robust buffer access", &mut core.robust_buffer_access),
+            ("descriptor indexing", &mut core.shader_storage_buffer_array_dynamic_indexing),
+            ("descriptor indexing", &mut core.shader_sampled_image_array_dynamic_indexing),
+            ("descriptor indexing", &mut core.shader_storage_image_array_dynamic_indexing),
+            ("descriptor indexing", &mut v12.runtime_descriptor_array),
+            ("descriptor indexing", &mut v12.descriptor_binding_partially_bound),
+            ("descriptor indexing", &mut v12.descriptor_binding_variable_descriptor_count),
+            ("descriptor indexing", &mut v12.descriptor_binding_update_unused_while_pending),
+            ("descriptor indexing", &mut v12.descriptor_binding_storage_buffer_update_after_bind),
+            ("descriptor indexing", &mut v12.descriptor_binding_sampled_image_update_after_bind),
+            ("descriptor indexing", &mut v12.descriptor_binding_storage_image_update_after_bind),
+            ("descriptor indexing", &mut v12.shader_storage_buffer_array_non_uniform_indexing),
+            ("descriptor indexing", &mut v12.shader_sampled_image_array_non_uniform_indexing),
+        ]
+    }
+}
+
+impl Adapter {
+    pub fn select(instance: &Instance, selector: &DeviceSelector) -> Result<Self> {
+        let mut adapters = Self::all(instance)?;
+        let listing: Vec<String> = adapters.iter().map(|a| format!("{} is {}", a.info.index, a.info.name)).collect();
+        adapters.retain(|Self { info, .. }| match selector {
+            DeviceSelector::Best => true,
+            DeviceSelector::Index(index) => info.index == *index,
+            DeviceSelector::Matching(text) => {
+                let text = text.to_lowercase();
+                info.name.to_lowercase().contains(&text) || info.uuid == text.replace('-', "")
+            }
+        });
+        let best = adapters.into_iter().min_by_key(|adapter| (!adapter.info.missing.is_empty(), adapter.info.kind));
+        let best = best.ok_or_else(|| {
+            Error::NoSuitableDevice(format!("none is the one asked for; device {}", listing.join(", ")))
+        })?;
+        if !best.info.missing.is_empty() {
+            let DeviceInfo { name, driver, missing, .. } = best.info;
+            return Err(Error::NoSuitableDevice(format!(
+                "{name} ({driver}) lacks {}; install a newer GPU driver, or Mesa 25 or newer to draw on the CPU",
+                missing.join(", ")
+            )));
+        }
+        Ok(best)
+    }
+
+    fn all(instance: &Instance) -> Result<Vec<Self>> {
+        // SAFETY: the instance is alive. A driver that finds no hardware may fail here, which means no devices.
+        let devices = unsafe { instance.raw.enumerate_physical_devices() }.unwrap_or_default();
+        if devices.is_empty() {
+            return Err(Error::NoDriver("the installed ones offer no device".into()));
+        }
+        Ok(devices.into_iter().enumerate().map(|(index, raw)| Self::describe(instance, index, raw)).collect())
+    }
+
+    fn describe(instance: &Instance, index: usize, raw: vk::PhysicalDevice) -> Self {
+        let vulkan = &instance.raw;
+        // SAFETY: `raw` came from this instance, and these only read.
+        let (properties, extensions, families) = unsafe {
+            (
+                vulkan.get_physical_device_properties(raw),
+                vulkan.enumerate_device_extension_properties(raw).unwrap_or_default(),
+                vulkan.get_physical_device_queue_family_properties(raw),
+            )
+        };
+        let has = |name: &CStr| extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
+
+        let mut features = Features::default();
+        let mut maintenance = vk::PhysicalDeviceSwapchainMaintenance1FeaturesEXT::default();
+        let (mut v11, mut v12) =
+            (vk::PhysicalDeviceVulkan11Properties::default(), vk::PhysicalDeviceVulkan12Properties::default());
+        if properties.api_version >= vk::API_VERSION_1_2 {
+            let mut all_properties = vk::PhysicalDeviceProperties2::default().push_next(&mut v11).push_next(&mut v12);
+            let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut features.v12);
+            if has(khr::dynamic_rendering::NAME) {
+                all = all.push_next(&mut features.dynamic_rendering);
+            }
+            if has(khr::synchronization2::NAME) {
+                all = all.push_next(&mut features.synchronization2);
+            }
+            if has(ext::swapchain_maintenance1::NAME) && instance.has(ext::surface_maintenance1::NAME) {
+                all = all.push_next(&mut maintenance);
+            }
+            // SAFETY: the chains hold only structures that this device's version or extensions define.
+            unsafe {
+                vulkan.get_physical_device_properties2(raw, &mut all_properties);
+                vulkan.get_physical_device_features2(raw, &mut all);
+            }
+            features.core = all.features;
+        }
+
+        let mut missing: Vec<_> =
+            features.required().into_iter().filter(|(_, on)| **on == vk::FALSE).map(|(name, _)| name).collect();
+        missing.dedup();
+        let general = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
+        let family = families.iter().position(|family| family.queue_flags.contains(general));
+        missing.extend(family.is_none().then_some("a graphics queue"));
+
+        let text = |field: Result<&CStr, _>| field.unwrap_or_default().to_string_lossy().into_owned();
+        let (limits, version) = (properties.limits, properties.api_version);
+        let info = DeviceInfo {
+            index,
+            name: text(properties.device_name_as_c_str()),
+            uuid: format!("{:032x}", u128::from_be_bytes(v11.device_uuid)),
+            kind: match properties.device_type {
+                vk::PhysicalDeviceType::DISCRETE_GPU => DeviceKind::Discrete,
+                vk::PhysicalDeviceType::INTEGRATED_GPU => DeviceKind::Integrated,
+                vk::PhysicalDeviceType::CPU => DeviceKind::Software,
+                _ => DeviceKind::Other,
+            },
+            driver: format!("{} {}", text(v12.driver_name_as_c_str()), text(v12.driver_info_as_c_str())),
+            api_version: format!("{}.{}", vk::api_version_major(version), vk::api_version_minor(version)),
+            capabilities: RenderingCapabilities {
+                atomics_64: features.core.shader_int64 & features.v12.shader_buffer_int64_atomics == vk::TRUE,
+                presentation: has(khr::swapchain::NAME) && instance.has(khr::surface::NAME),
+                max_image_size: limits
+                    .max_image_dimension2_d
+                    .min(limits.max_framebuffer_width)
+                    .min(limits.max_framebuffer_height),
+                max_buffer_bytes: u64::from(limits.max_storage_buffer_range).min(v11.max_memory_allocation_size),
+            },
+            missing,
+        };
+        // Four tables and the frame's own buffers share the per-stage allowance.
+        let max_table_size = (v12.max_per_stage_update_after_bind_resources / 5)
+            .min(v12.max_per_stage_descriptor_update_after_bind_storage_buffers / 2)
+            .min(v12.max_per_stage_descriptor_update_after_bind_sampled_images)
+            .min(v12.max_per_stage_descriptor_update_after_bind_storage_images);
+        Self {
+            raw,
+            info,
+            limits,
+            queue_family: family.unwrap_or_default() as u32,
+            timestamp_bits: family.map_or(0, |family| families[family].timestamp_valid_bits),
+            max_table_size,
+            has_present_fences: maintenance.swapchain_maintenance1 == vk::TRUE,
+        }
+    }
+}

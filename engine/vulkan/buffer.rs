@@ -1,0 +1,96 @@
+use super::{
+    Device, During,
+    descriptors::{Descriptor, Slot},
+    retire::Garbage,
+};
+use crate::{Error, Result};
+use ash::vk;
+use gpu_allocator::{MemoryLocation, vulkan::Allocation};
+use std::sync::{Arc, atomic::Ordering::Relaxed};
+
+/// Where a buffer lives, and how it is reached.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Memory {
+    /// On the device, bound by name.
+    Device,
+    /// On the device, in the bindless table.
+    Table,
+    /// Mapped in the host's cached memory, for copying either way.
+    Host,
+}
+
+pub(crate) struct Buffer {
+    device: Arc<Device>,
+    pub(super) raw: vk::Buffer,
+    allocation: Option<Allocation>,
+    slot: Option<Slot>,
+    memory: Memory,
+    size: u64,
+}
+
+impl Buffer {
+    pub fn new(device: &Arc<Device>, name: &str, size: u64, memory: Memory) -> Result<Self> {
+        type Usage = vk::BufferUsageFlags;
+        let size = size.max(16);
+        let (mut usage, mut location) = (Usage::TRANSFER_SRC | Usage::TRANSFER_DST, MemoryLocation::GpuToCpu);
+        if memory != Memory::Host {
+            let most = device.info().capabilities.max_buffer_bytes;
+            Error::check_limit(name, size, "bytes in a storage buffer on this device", most)?;
+            (usage, location) = (usage | Usage::STORAGE_BUFFER | Usage::INDIRECT_BUFFER, MemoryLocation::GpuOnly);
+        }
+        let info = vk::BufferCreateInfo::default().size(size).usage(usage);
+        // SAFETY: the device is alive and the size is not zero.
+        let raw = unsafe { device.raw.create_buffer(&info, None) }.during(name)?;
+        device.name(raw, name);
+        let mut buffer = Self { device: device.clone(), raw, allocation: None, slot: None, memory, size };
+        buffer.count(1);
+
+        // SAFETY: the buffer was just made on this device.
+        let requirements = unsafe { device.raw.get_buffer_memory_requirements(raw) };
+        let allocation = buffer.allocation.insert(device.allocate(name, requirements, location, true)?);
+        // SAFETY: the allocation meets the buffer's requirements, is its alone, and retires with it.
+        unsafe { device.raw.bind_buffer_memory(raw, allocation.memory(), allocation.offset()) }.during(name)?;
+        if memory == Memory::Table {
+            buffer.slot = Some(device.tables.lock().add(device, Descriptor::Buffer(raw))?);
+        }
+        Ok(buffer)
+    }
+
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    /// Its index in the bindless table.
+    pub fn index(&self) -> u32 {
+        self.slot.expect("only table buffers are asked for their index").index
+    }
+
+    /// A host buffer's contents. Read them only after the submission that wrote them has completed.
+    pub fn bytes(&self) -> &[u8] {
+        let mapped = self.allocation.as_ref().and_then(Allocation::mapped_slice);
+        &mapped.expect("only host buffers are read")[..self.size as usize]
+    }
+
+    /// A host buffer's contents. Write only parts that no submitted work reads.
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        let mapped = self.allocation.as_mut().and_then(Allocation::mapped_slice_mut);
+        &mut mapped.expect("only host buffers are written")[..self.size as usize]
+    }
+
+    fn count(&self, sign: i64) {
+        let (counters, bytes) = (&self.device.counters, (self.size as i64 * sign) as u64);
+        if self.memory == Memory::Host {
+            counters.host_bytes.fetch_add(bytes, Relaxed);
+        } else {
+            counters.live_resources.fetch_add(sign as u64, Relaxed);
+            counters.live_bytes.fetch_add(bytes, Relaxed);
+        }
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        self.count(-1);
+        self.device.retire(Garbage::Buffer(self.raw, self.allocation.take(), self.slot));
+    }
+}

@@ -1,0 +1,213 @@
+//! The logical device, and what all its objects share: memory, descriptor tables, the timeline and the retire queue.
+
+use super::{
+    DeviceInfo, DeviceSelector, During, ValidationLog,
+    adapter::{Adapter, Features},
+    descriptors::Tables,
+    instance::Instance,
+    retire::RetireQueue,
+};
+use crate::{Error, Result};
+use ash::{ext, khr, vk};
+use gpu_allocator::{
+    AllocationError, AllocationSizes, MemoryLocation,
+    vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc},
+};
+use parking_lot::Mutex;
+use std::{
+    ffi::CString,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+};
+
+/// Running totals and levels for the renderer's statistics.
+#[derive(Default)]
+pub(crate) struct Counters {
+    pub pipelines: AtomicU64,
+    pub submissions: AtomicU64,
+    pub acquires: AtomicU64,
+    pub presents: AtomicU64,
+    pub queue_waits: AtomicU64,
+    pub pacing_waits: AtomicU64,
+    pub readback_waits: AtomicU64,
+    pub live_resources: AtomicU64,
+    pub live_bytes: AtomicU64,
+    pub host_bytes: AtomicU64,
+}
+
+pub(crate) struct Device {
+    pub(super) raw: ash::Device,
+    pub(super) rendering: khr::dynamic_rendering::Device,
+    pub(super) sync: khr::synchronization2::Device,
+    pub(super) debug: Option<ext::debug_utils::Device>,
+    /// Reaches `n` when the `n`th submission completes.
+    pub(super) timeline: vk::Semaphore,
+    pub(super) tables: Mutex<Tables>,
+    pub(super) retiring: RetireQueue,
+    /// `None` only while the device is being made or dropped.
+    allocator: Mutex<Option<Allocator>>,
+    pub(super) adapter: Adapter,
+    pub(super) instance: Instance,
+    pub counters: Counters,
+}
+
+impl Device {
+    pub fn new(selector: &DeviceSelector, validate: bool, allow_atomics_64: bool) -> Result<Arc<Self>> {
+        let instance = Instance::new(validate)?;
+        let mut adapter = Adapter::select(&instance, selector)?;
+        adapter.info.capabilities.atomics_64 &= allow_atomics_64;
+        let raw = create_device(&instance, &adapter)?;
+        let mut device = Self {
+            rendering: khr::dynamic_rendering::Device::new(&instance.raw, &raw),
+            sync: khr::synchronization2::Device::new(&instance.raw, &raw),
+            debug: instance.has(ext::debug_utils::NAME).then(|| ext::debug_utils::Device::new(&instance.raw, &raw)),
+            timeline: vk::Semaphore::null(),
+            tables: Mutex::default(),
+            retiring: RetireQueue::default(),
+            allocator: Mutex::new(None),
+            counters: Counters::default(),
+            raw,
+            adapter,
+            instance,
+        };
+        // From here on, a failure drops `device`, which destroys whatever has been made.
+        let mut timeline = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+        let info = vk::SemaphoreCreateInfo::default().push_next(&mut timeline);
+        // SAFETY: the device is alive and has timeline semaphores enabled.
+        device.timeline = unsafe { device.raw.create_semaphore(&info, None) }.during("the timeline")?;
+        device.name(device.timeline, "timeline");
+        let allocator = Allocator::new(&AllocatorCreateDesc {
+            instance: device.instance.raw.clone(),
+            device: device.raw.clone(),
+            physical_device: device.adapter.raw,
+            debug_settings: gpu_allocator::AllocatorDebugSettings::default(),
+            buffer_device_address: false,
+            allocation_sizes: AllocationSizes::new(64 << 20, 32 << 20),
+        });
+        *device.allocator.get_mut() = Some(allocator.map_err(|error| Error::Driver(error.to_string()))?);
+        device.tables.lock().create(&device)?;
+        Ok(Arc::new(device))
+    }
+
+    pub fn info(&self) -> &DeviceInfo {
+        &self.adapter.info
+    }
+
+    pub fn validation_log(&self) -> &ValidationLog {
+        &self.instance.log
+    }
+
+    /// The steps per pixel that the hardware rasteriser snaps to, up to the 256 that ours can match.
+    pub fn subpixel_steps(&self) -> u32 {
+        1 << self.adapter.limits.sub_pixel_precision_bits.min(8)
+    }
+
+    pub fn max_viewport_size(&self) -> u32 {
+        let [width, height] = self.adapter.limits.max_viewport_dimensions;
+        width.min(height)
+    }
+
+    pub fn max_indirect_draws(&self) -> u32 {
+        self.adapter.limits.max_draw_indirect_count
+    }
+
+    /// The number of the last submission that has completed.
+    pub fn completed(&self) -> Result<u64> {
+        // SAFETY: the timeline lives as long as the device.
+        unsafe { self.raw.get_semaphore_counter_value(self.timeline) }.during("reading the timeline")
+    }
+
+    /// Blocks until a submission has completed; `waits` counts the times that it had not yet.
+    pub fn wait_for(&self, submission: u64, waits: &AtomicU64) -> Result<()> {
+        if self.completed()? < submission {
+            waits.fetch_add(1, Relaxed);
+        }
+        let (semaphores, values) = ([self.timeline], [submission]);
+        let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
+        // SAFETY: the timeline lives as long as the device.
+        unsafe { self.raw.wait_semaphores(&info, u64::MAX) }.during("waiting on the timeline")
+    }
+
+    /// Labels an object for the validation layer and for debuggers.
+    pub(super) fn name(&self, object: impl vk::Handle, name: &str) {
+        let (Some(debug), Ok(name)) = (&self.debug, CString::new(name)) else { return };
+        let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(object).object_name(&name);
+        // SAFETY: callers name objects that they have just made on this device. A lost label harms nothing.
+        let _ = unsafe { debug.set_debug_utils_object_name(&info) };
+    }
+
+    pub(super) fn binary_semaphore(&self, name: &str) -> Result<vk::Semaphore> {
+        // SAFETY: the device is alive.
+        let semaphore = unsafe { self.raw.create_semaphore(&vk::SemaphoreCreateInfo::default(), None) }.during(name)?;
+        self.name(semaphore, name);
+        Ok(semaphore)
+    }
+
+    pub(super) fn allocate(
+        &self,
+        name: &str,
+        requirements: vk::MemoryRequirements,
+        location: MemoryLocation,
+        linear: bool,
+    ) -> Result<Allocation> {
+        let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
+        let request = AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
+        let mut allocator = self.allocator.lock();
+        allocator.as_mut().ok_or(Error::DeviceLost)?.allocate(&request).map_err(|error| match error {
+            AllocationError::OutOfMemory => Error::OutOfMemory(format!("{name} ({} bytes)", requirements.size)),
+            other => Error::Driver(format!("{other} for {name}")),
+        })
+    }
+
+    pub(super) fn free(&self, allocation: Allocation) {
+        if let Some(Err(error)) = self.allocator.lock().as_mut().map(|allocator| allocator.free(allocation)) {
+            tracing::error!("GPU memory was not freed: {error}");
+        }
+    }
+}
+
+fn create_device(instance: &Instance, adapter: &Adapter) -> Result<ash::Device> {
+    let capabilities = adapter.info.capabilities;
+    let mut features = Features::default();
+    features.required().into_iter().for_each(|(_, on)| *on = vk::TRUE);
+    features.core.shader_int64 = capabilities.atomics_64.into();
+    features.v12.shader_buffer_int64_atomics = capabilities.atomics_64.into();
+    let mut maintenance = vk::PhysicalDeviceSwapchainMaintenance1FeaturesEXT::default().swapchain_maintenance1(true);
+
+    let mut extensions = vec![khr::dynamic_rendering::NAME.as_ptr(), khr::synchronization2::NAME.as_ptr()];
+    let queues =
+        [vk::DeviceQueueCreateInfo::default().queue_family_index(adapter.queue_family).queue_priorities(&[1.0])];
+    let mut info = vk::DeviceCreateInfo::default()
+        .queue_create_infos(&queues)
+        .enabled_features(&features.core)
+        .push_next(&mut features.v12)
+        .push_next(&mut features.dynamic_rendering)
+        .push_next(&mut features.synchronization2);
+    if capabilities.presentation {
+        extensions.push(khr::swapchain::NAME.as_ptr());
+        if adapter.has_present_fences {
+            extensions.push(ext::swapchain_maintenance1::NAME.as_ptr());
+            info = info.push_next(&mut maintenance);
+        }
+    }
+    // SAFETY: the adapter was found to offer each feature and extension, and `info` borrows only locals.
+    unsafe { instance.raw.create_device(adapter.raw, &info.enabled_extension_names(&extensions), None) }
+        .during("the device")
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        // SAFETY: the queue holds the device, so it is gone and nothing else submits. A lost device is idle too.
+        let _ = unsafe { self.raw.device_wait_idle() };
+        self.tables.lock().retire(self);
+        self.destroy_retired(u64::MAX);
+        self.allocator.lock().take();
+        // SAFETY: every child held the device or was on the retire queue, so all have been destroyed.
+        unsafe {
+            self.raw.destroy_semaphore(self.timeline, None);
+            self.raw.destroy_device(None);
+        }
+    }
+}

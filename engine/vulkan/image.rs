@@ -1,0 +1,135 @@
+use super::{
+    Device, During, Recorder,
+    descriptors::{Descriptor, Slot},
+    retire::Garbage,
+};
+use crate::{Error, Result};
+use ash::vk;
+use glam::UVec2;
+use gpu_allocator::{MemoryLocation, vulkan::Allocation};
+use std::sync::{Arc, atomic::Ordering::Relaxed};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Format(pub(super) vk::Format);
+
+impl Format {
+    pub const RGBA8_UNORM: Self = Self(vk::Format::R8G8B8A8_UNORM);
+    pub const RGBA8_SRGB: Self = Self(vk::Format::R8G8B8A8_SRGB);
+    pub const RGBA16_FLOAT: Self = Self(vk::Format::R16G16B16A16_SFLOAT);
+    pub const DEPTH32_FLOAT: Self = Self(vk::Format::D32_SFLOAT);
+
+    /// Whether writing to it encodes.
+    pub fn is_srgb(self) -> bool {
+        matches!(self.0, vk::Format::R8G8B8A8_SRGB | vk::Format::B8G8R8A8_SRGB)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum ImageUse {
+    /// Sampled, with every mipmap level.
+    Texture,
+    /// Written by compute passes, drawn into and sampled.
+    Color,
+    /// A depth attachment, also sampled.
+    Depth,
+}
+
+pub(crate) struct Image {
+    device: Arc<Device>,
+    pub(super) raw: vk::Image,
+    pub(super) view: vk::ImageView,
+    pub(super) levels: u32,
+    allocation: Option<Allocation>,
+    sampled: Option<Slot>,
+    storage: Option<Slot>,
+    size: UVec2,
+}
+
+impl Image {
+    /// Its contents are undefined, and it can be used from the recorder's next barrier on.
+    pub fn new(recorder: &mut Recorder, name: &str, size: UVec2, format: Format, purpose: ImageUse) -> Result<Self> {
+        type Usage = vk::ImageUsageFlags;
+        let device = recorder.device();
+        let most = device.info().capabilities.max_image_size;
+        Error::check_limit(name, size.max_element().into(), "pixels along a side on this device", most.into())?;
+        let size = size.max(UVec2::ONE);
+        let copied = Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        let (usage, aspect, levels) = match purpose {
+            ImageUse::Texture => (copied, vk::ImageAspectFlags::COLOR, size.max_element().ilog2() + 1),
+            ImageUse::Color => (copied | Usage::STORAGE | Usage::COLOR_ATTACHMENT, vk::ImageAspectFlags::COLOR, 1),
+            ImageUse::Depth => (Usage::DEPTH_STENCIL_ATTACHMENT, vk::ImageAspectFlags::DEPTH, 1),
+        };
+        let info = vk::ImageCreateInfo::default()
+            .image_type(vk::ImageType::TYPE_2D)
+            .format(format.0)
+            .extent(vk::Extent3D { width: size.x, height: size.y, depth: 1 })
+            .mip_levels(levels)
+            .array_layers(1)
+            .samples(vk::SampleCountFlags::TYPE_1)
+            .usage(usage | Usage::SAMPLED);
+        // SAFETY: the size is within the device's limit, and our formats support the uses that we give them.
+        let raw = unsafe { device.raw.create_image(&info, None) }.during(name)?;
+        device.name(raw, name);
+        let (view, allocation, sampled, storage) = (vk::ImageView::null(), None, None, None);
+        let mut image = Self { device: device.clone(), raw, view, levels, allocation, sampled, storage, size };
+        device.counters.live_resources.fetch_add(1, Relaxed);
+
+        // SAFETY: the image was just made on this device.
+        let requirements = unsafe { device.raw.get_image_memory_requirements(raw) };
+        let allocation =
+            image.allocation.insert(device.allocate(name, requirements, MemoryLocation::GpuOnly, false)?);
+        device.counters.live_bytes.fetch_add(allocation.size(), Relaxed);
+        // SAFETY: the allocation meets the image's requirements, is its alone, and retires with it.
+        unsafe { device.raw.bind_image_memory(raw, allocation.memory(), allocation.offset()) }.during(name)?;
+
+        image.view = create_view(device, name, raw, format, aspect)?;
+        image.sampled = Some(device.tables.lock().add(device, Descriptor::Texture(image.view))?);
+        if purpose == ImageUse::Color {
+            image.storage = Some(device.tables.lock().add(device, Descriptor::StorageImage(image.view))?);
+        }
+        recorder.change_layout(raw, aspect, vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL);
+        Ok(image)
+    }
+
+    pub fn size(&self) -> UVec2 {
+        self.size
+    }
+
+    /// Its index in the table of textures.
+    pub fn texture_index(&self) -> u32 {
+        self.sampled.expect("every finished image is in the table").index
+    }
+
+    /// Its index in the table of storage images.
+    pub fn storage_index(&self) -> u32 {
+        self.storage.expect("only colour images are written by shaders").index
+    }
+}
+
+pub(super) fn whole_image(aspect: vk::ImageAspectFlags) -> vk::ImageSubresourceRange {
+    vk::ImageSubresourceRange::default().aspect_mask(aspect).level_count(vk::REMAINING_MIP_LEVELS).layer_count(1)
+}
+
+pub(super) fn create_view(
+    device: &Device,
+    name: &str,
+    image: vk::Image,
+    format: Format,
+    aspect: vk::ImageAspectFlags,
+) -> Result<vk::ImageView> {
+    let info = vk::ImageViewCreateInfo::default().image(image).view_type(vk::ImageViewType::TYPE_2D).format(format.0);
+    // SAFETY: callers pass a living 2D image with memory, and its own format and aspect.
+    let view =
+        unsafe { device.raw.create_image_view(&info.subresource_range(whole_image(aspect)), None) }.during(name)?;
+    device.name(view, name);
+    Ok(view)
+}
+
+impl Drop for Image {
+    fn drop(&mut self) {
+        let counters = &self.device.counters;
+        counters.live_resources.fetch_sub(1, Relaxed);
+        counters.live_bytes.fetch_sub(self.allocation.as_ref().map_or(0, Allocation::size), Relaxed);
+        self.device.retire(Garbage::Image(self.raw, self.view, self.allocation.take(), [self.sampled, self.storage]));
+    }
+}

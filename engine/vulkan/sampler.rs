@@ -1,0 +1,67 @@
+use super::{Device, During, descriptors::Descriptor, retire::Garbage};
+use crate::Result;
+use ash::vk;
+use std::{collections::HashMap, sync::Arc};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct SamplerDesc {
+    /// For u and v.
+    pub repeats: [bool; 2],
+    pub mirrors: [bool; 2],
+    pub linear_mag: bool,
+    pub linear_min: bool,
+    /// `None` samples the first level only.
+    pub linear_mipmaps: Option<bool>,
+}
+
+/// There are few different samplers, so each is made when first asked for and then kept.
+pub(crate) struct Samplers {
+    device: Arc<Device>,
+    made: HashMap<SamplerDesc, (vk::Sampler, u32)>,
+}
+
+impl Samplers {
+    pub fn new(device: &Arc<Device>) -> Self {
+        Self { device: device.clone(), made: HashMap::new() }
+    }
+
+    /// Its index in the table of samplers.
+    pub fn index(&mut self, desc: SamplerDesc) -> Result<u32> {
+        if let Some(&(_, index)) = self.made.get(&desc) {
+            return Ok(index);
+        }
+        let filter = |linear| if linear { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
+        let address = |axis: usize| match (desc.repeats[axis], desc.mirrors[axis]) {
+            (false, _) => vk::SamplerAddressMode::CLAMP_TO_EDGE,
+            (true, false) => vk::SamplerAddressMode::REPEAT,
+            (true, true) => vk::SamplerAddressMode::MIRRORED_REPEAT,
+        };
+        let (mipmap_mode, max_lod) = match desc.linear_mipmaps {
+            Some(true) => (vk::SamplerMipmapMode::LINEAR, vk::LOD_CLAMP_NONE),
+            Some(false) => (vk::SamplerMipmapMode::NEAREST, vk::LOD_CLAMP_NONE),
+            // Above zero, so that the minifying filter still applies; below a half, so that level 0 is the nearest.
+            None => (vk::SamplerMipmapMode::NEAREST, 0.25),
+        };
+        let info = vk::SamplerCreateInfo::default()
+            .mag_filter(filter(desc.linear_mag))
+            .min_filter(filter(desc.linear_min))
+            .mipmap_mode(mipmap_mode)
+            .max_lod(max_lod)
+            .address_mode_u(address(0))
+            .address_mode_v(address(1));
+        let device = &self.device;
+        // SAFETY: the device is alive, and the description uses no optional feature.
+        let sampler = unsafe { device.raw.create_sampler(&info, None) }.during("a sampler")?;
+        device.name(sampler, "material sampler");
+        let slot = device.tables.lock().add(device, Descriptor::Sampler(sampler));
+        let index = slot.inspect_err(|_| device.retire(Garbage::Sampler(sampler)))?.index;
+        self.made.insert(desc, (sampler, index));
+        Ok(index)
+    }
+}
+
+impl Drop for Samplers {
+    fn drop(&mut self) {
+        self.made.values().for_each(|&(sampler, _)| self.device.retire(Garbage::Sampler(sampler)));
+    }
+}

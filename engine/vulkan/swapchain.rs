@@ -1,0 +1,342 @@
+//! A window's surface and swapchain, and what to do when either goes stale.
+
+use super::{Canvas, Device, During, Format, Queue, Recorder, image::create_view, queue::Idle};
+use crate::{Error, Result};
+use ash::{khr, vk};
+use glam::UVec2;
+use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
+use std::sync::{Arc, atomic::Ordering::Relaxed};
+
+/// A hidden window may never release an image, and its host must stay responsive.
+const ACQUIRE_TIMEOUT_NS: u64 = 100_000_000;
+const PRESENT_TIMEOUT_NS: u64 = 2_000_000_000;
+
+pub(crate) trait Window: HasWindowHandle + HasDisplayHandle + Send + Sync {}
+impl<T: HasWindowHandle + HasDisplayHandle + Send + Sync> Window for T {}
+
+/// A failure of the window system that a test can bring about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SurfaceFault {
+    /// The next acquire reports that the swapchain is out of date.
+    AcquireOutOfDate,
+    /// The next present reports that the swapchain is out of date.
+    PresentOutOfDate,
+    /// The next acquire reports that the surface is lost.
+    Lost,
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Health {
+    Good,
+    /// Still usable; worth rebuilding if the window's size has changed.
+    Suboptimal,
+    OutOfDate,
+    Lost,
+}
+
+struct SwapchainImage {
+    raw: vk::Image,
+    view: vk::ImageView,
+    /// One for each image: only acquiring the image again shows that its last present has consumed this.
+    ready_to_present: vk::Semaphore,
+}
+
+pub(crate) struct Swapchain {
+    device: Arc<Device>,
+    surfaces: khr::surface::Instance,
+    swapchains: khr::swapchain::Device,
+    surface: vk::SurfaceKHR,
+    raw: vk::SwapchainKHR,
+    images: Vec<SwapchainImage>,
+    /// A fence for each present that may not have finished, where the device offers them.
+    presenting: Vec<vk::Fence>,
+    last_submission: u64,
+    format: Format,
+    size: UVec2,
+    health: Health,
+    pub fault: Option<SurfaceFault>,
+    /// Keeps the native window alive for as long as its surface.
+    window: Arc<dyn Window>,
+}
+
+impl Swapchain {
+    /// Makes the surface. There are no images until the first [`rebuild`](Self::rebuild).
+    pub fn new(device: &Arc<Device>, window: Arc<dyn Window>) -> Result<Self> {
+        if !device.info().capabilities.presentation {
+            return Err(Error::Surface(format!("{} cannot present", device.info().name)));
+        }
+        let mut swapchain = Self {
+            device: device.clone(),
+            surfaces: khr::surface::Instance::new(&device.instance.entry, &device.instance.raw),
+            swapchains: khr::swapchain::Device::new(&device.instance.raw, &device.raw),
+            surface: vk::SurfaceKHR::null(),
+            raw: vk::SwapchainKHR::null(),
+            images: Vec::new(),
+            presenting: Vec::new(),
+            last_submission: 0,
+            format: Format::RGBA8_UNORM,
+            size: UVec2::ZERO,
+            health: Health::OutOfDate,
+            fault: None,
+            window,
+        };
+        swapchain.create_surface()?;
+        Ok(swapchain)
+    }
+
+    fn create_surface(&mut self) -> Result<()> {
+        let (instance, adapter) = (&self.device.instance, &self.device.adapter);
+        let display = self.window.display_handle().map_err(surface_error)?.as_raw();
+        let window = self.window.window_handle().map_err(surface_error)?.as_raw();
+        let needed = ash_window::enumerate_required_extensions(display).map_err(surface_error)?;
+        // SAFETY: ash-window returns pointers to static, terminated strings.
+        let mut needed = needed.iter().map(|&name| unsafe { std::ffi::CStr::from_ptr(name) });
+        if let Some(name) = needed.find(|name| !instance.has(name)) {
+            return Err(Error::Surface(format!("the driver lacks {}", name.to_string_lossy())));
+        }
+        // SAFETY: the extensions are enabled, and `self.window` keeps both handles valid until the surface is gone.
+        let surface = unsafe { ash_window::create_surface(&instance.entry, &instance.raw, display, window, None) };
+        self.surface = surface.map_err(surface_error)?;
+        // SAFETY: the surface and the adapter belong to one instance.
+        let (supported, formats) = unsafe {
+            (
+                self.surfaces.get_physical_device_surface_support(adapter.raw, adapter.queue_family, self.surface),
+                self.surfaces.get_physical_device_surface_formats(adapter.raw, self.surface),
+            )
+        };
+        if !supported.map_err(surface_error)? {
+            return Err(Error::Surface(format!("{} is not connected to its display", adapter.info.name)));
+        }
+        // The picture is already encoded, so a format that stores it as it is comes first.
+        type F = vk::Format;
+        let formats = formats.map_err(surface_error)?;
+        let offers = |&format: &F| formats.contains(&vk::SurfaceFormatKHR { format, ..Default::default() });
+        let format =
+            [F::B8G8R8A8_UNORM, F::R8G8B8A8_UNORM, F::A2B10G10R10_UNORM_PACK32, F::B8G8R8A8_SRGB, F::R8G8B8A8_SRGB];
+        self.format = Format(format.into_iter().find(offers).ok_or_else(|| surface_error("it has no sRGB format"))?);
+        Ok(())
+    }
+
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// The size that is really configured.
+    pub fn size(&self) -> UVec2 {
+        self.size
+    }
+
+    /// Whether the window system has complained since the last rebuild.
+    pub fn is_suspect(&self) -> bool {
+        self.health != Health::Good
+    }
+
+    /// The size that a swapchain made now would have: the window's own, or `requested` where it has none.
+    pub fn size_for(&mut self, requested: UVec2) -> Result<UVec2> {
+        if self.health == Health::Lost || requested.min_element() == 0 {
+            return Ok(requested);
+        }
+        match self.capabilities() {
+            Err(vk::Result::ERROR_SURFACE_LOST_KHR) => {
+                self.health = Health::Lost;
+                Ok(requested)
+            }
+            capabilities => Ok(choose_size(&capabilities.map_err(surface_error)?, requested)),
+        }
+    }
+
+    /// Whether drawing at `size` takes a rebuild. A complaint that a rebuild would not mend is forgotten.
+    pub fn needs_rebuild(&mut self, size: UVec2) -> bool {
+        if self.health == Health::Suboptimal {
+            self.health = Health::Good;
+        }
+        self.health != Health::Good || size != self.size
+    }
+
+    pub fn has_images(&self) -> bool {
+        self.raw != vk::SwapchainKHR::null()
+    }
+
+    /// `idle` is needed if it [has images](Self::has_images). A window that has no area by now gets none.
+    pub fn rebuild(&mut self, requested: UVec2, idle: Option<&Idle>) -> Result<()> {
+        assert!(idle.is_some() || !self.has_images(), "a swapchain in use is rebuilt only after a queue wait");
+        self.release_images();
+        if self.health == Health::Lost {
+            self.destroy_surface();
+            self.create_surface()?;
+        }
+        (self.health, self.size) = (Health::OutOfDate, UVec2::ZERO);
+        let capabilities = self.capabilities().map_err(surface_error)?;
+        let size = choose_size(&capabilities, requested);
+        if size.min_element() == 0 {
+            return Ok(());
+        }
+        let most_images = if capabilities.max_image_count == 0 { u32::MAX } else { capabilities.max_image_count };
+        // The lowest bit is opaque, where that is offered.
+        let alphas = capabilities.supported_composite_alpha.as_raw();
+        let info = vk::SwapchainCreateInfoKHR::default()
+            .surface(self.surface)
+            .min_image_count(capabilities.min_image_count.max(3).min(most_images))
+            .image_format(self.format.0)
+            .image_extent(vk::Extent2D { width: size.x, height: size.y })
+            .image_array_layers(1)
+            .image_usage(vk::ImageUsageFlags::COLOR_ATTACHMENT)
+            .pre_transform(capabilities.current_transform)
+            .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(alphas & alphas.wrapping_neg()))
+            .present_mode(vk::PresentModeKHR::FIFO)
+            .clipped(true)
+            .old_swapchain(self.raw);
+        // SAFETY: every choice comes from the surface's own capabilities. The old swapchain is idle, and is
+        // retired by the call whether or not that succeeds, so it is destroyed either way.
+        let made = unsafe {
+            let made = self.swapchains.create_swapchain(&info, None);
+            self.swapchains.destroy_swapchain(std::mem::take(&mut self.raw), None);
+            made
+        };
+        self.raw = made.map_err(surface_error)?;
+        self.device.name(self.raw, "window");
+        // SAFETY: the swapchain was just made.
+        for raw in unsafe { self.swapchains.get_swapchain_images(self.raw) }.map_err(surface_error)? {
+            self.device.name(raw, "window");
+            let ready_to_present = self.device.binary_semaphore("ready to present")?;
+            let image = self.images.push_mut(SwapchainImage { raw, view: vk::ImageView::null(), ready_to_present });
+            image.view = create_view(&self.device, "window", raw, self.format, vk::ImageAspectFlags::COLOR)?;
+        }
+        (self.health, self.size) = (Health::Good, size);
+        Ok(())
+    }
+
+    /// The index of the image that this submission must [draw](Self::draw) and present, or `None` to skip the frame.
+    pub fn acquire(&mut self, recorder: &mut Recorder) -> Result<Option<u32>> {
+        if self.health > Health::Suboptimal {
+            return Ok(None);
+        }
+        let semaphore = recorder.context.image_acquired;
+        let result = match self.fault.take_if(|fault| *fault != SurfaceFault::PresentOutOfDate) {
+            Some(SurfaceFault::Lost) => Err(vk::Result::ERROR_SURFACE_LOST_KHR),
+            Some(_) => Err(vk::Result::ERROR_OUT_OF_DATE_KHR),
+            // SAFETY: the swapchain is healthy, and the semaphore's last wait completed before its context was reused.
+            None => unsafe {
+                self.swapchains.acquire_next_image(self.raw, ACQUIRE_TIMEOUT_NS, semaphore, vk::Fence::null())
+            },
+        };
+        self.note(result.map(|(_, suboptimal)| suboptimal))?;
+        let Ok((index, _)) = result else { return Ok(None) };
+        self.device.counters.acquires.fetch_add(1, Relaxed);
+        recorder.ready_to_present = Some(self.images[index as usize].ready_to_present);
+        self.last_submission = recorder.submission();
+        Ok(Some(index))
+    }
+
+    /// Lets `draw` fill the acquired image, and leaves it ready to present.
+    pub fn draw(&self, recorder: &mut Recorder, index: u32, draw: impl FnOnce(&mut Recorder, &Canvas<'_>)) {
+        let (image, color) = (&self.images[index as usize], vk::ImageAspectFlags::COLOR);
+        let layout = vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL;
+        let mut canvas = Canvas::bare(self.size);
+        canvas.attachment = Some((image.view, layout, vk::AttachmentLoadOp::CLEAR));
+        recorder.change_layout(image.raw, color, vk::ImageLayout::UNDEFINED, layout);
+        draw(recorder, &canvas);
+        recorder.change_layout(image.raw, color, layout, vk::ImageLayout::PRESENT_SRC_KHR);
+    }
+
+    pub fn present(&mut self, queue: &mut Queue, index: u32) -> Result<()> {
+        self.forget_finished_presents();
+        let (swapchains, indices) = ([self.raw], [index]);
+        let waits = [self.images[index as usize].ready_to_present];
+        let mut info =
+            vk::PresentInfoKHR::default().wait_semaphores(&waits).swapchains(&swapchains).image_indices(&indices);
+        let (fence, mut fence_info);
+        if self.device.adapter.has_present_fences {
+            // SAFETY: the device is alive.
+            fence = [unsafe { self.device.raw.create_fence(&vk::FenceCreateInfo::default(), None) }.during("a fence")?];
+            self.device.name(fence[0], "presented");
+            self.presenting.push(fence[0]);
+            fence_info = vk::SwapchainPresentFenceInfoEXT::default().fences(&fence);
+            info = info.push_next(&mut fence_info);
+        }
+        // SAFETY: the image is acquired, and the submission that draws it and signals its semaphore has been made.
+        let result = unsafe { self.swapchains.queue_present(queue.raw, &info) };
+        self.device.counters.presents.fetch_add(1, Relaxed);
+        self.note(self.fault.map_or(result, |_| Err(vk::Result::ERROR_OUT_OF_DATE_KHR)))?;
+        self.fault = None;
+        Ok(())
+    }
+
+    /// Whether it can be dropped without a wait; `None` where only a queue wait can tell.
+    pub fn is_finished(&mut self) -> Option<bool> {
+        self.forget_finished_presents();
+        let is_drawn = self.device.completed().unwrap_or(u64::MAX) >= self.last_submission;
+        (self.device.adapter.has_present_fences || !self.has_images()).then_some(is_drawn && self.presenting.is_empty())
+    }
+
+    fn note(&mut self, result: Result<bool, vk::Result>) -> Result<()> {
+        self.health = match result {
+            Ok(false) | Err(vk::Result::TIMEOUT | vk::Result::NOT_READY) => self.health,
+            Ok(true) => Health::Suboptimal,
+            Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => Health::OutOfDate,
+            Err(vk::Result::ERROR_SURFACE_LOST_KHR) => Health::Lost,
+            Err(other) => return Err(other).during("presenting"),
+        };
+        Ok(())
+    }
+
+    fn capabilities(&self) -> Result<vk::SurfaceCapabilitiesKHR, vk::Result> {
+        // SAFETY: the surface is alive unless it is lost, and callers replace a lost one first.
+        unsafe { self.surfaces.get_physical_device_surface_capabilities(self.device.adapter.raw, self.surface) }
+    }
+
+    fn forget_finished_presents(&mut self) {
+        let raw = &self.device.raw;
+        // SAFETY: the fences are ours, and one is destroyed only after it has been signalled.
+        unsafe {
+            let finished = self.presenting.extract_if(.., |&mut fence| raw.get_fence_status(fence) != Ok(false));
+            finished.for_each(|fence| raw.destroy_fence(fence, None));
+        }
+    }
+
+    /// The views go before their swapchain does.
+    fn release_images(&mut self) {
+        let raw = &self.device.raw;
+        // SAFETY: callers have seen every submission that drew these images complete. A queue wait does not
+        // formally cover presenting, so the present fences are waited for too, where there are any.
+        unsafe {
+            if !self.presenting.is_empty() {
+                let _ = raw.wait_for_fences(&self.presenting, true, PRESENT_TIMEOUT_NS);
+            }
+            self.presenting.drain(..).for_each(|fence| raw.destroy_fence(fence, None));
+            for image in self.images.drain(..) {
+                raw.destroy_image_view(image.view, None);
+                raw.destroy_semaphore(image.ready_to_present, None);
+            }
+        }
+    }
+
+    fn destroy_surface(&mut self) {
+        // SAFETY: the images have been released, and the swapchain goes before its surface.
+        unsafe {
+            self.swapchains.destroy_swapchain(std::mem::take(&mut self.raw), None);
+            self.surfaces.destroy_surface(std::mem::take(&mut self.surface), None);
+        }
+    }
+}
+
+impl Drop for Swapchain {
+    /// The renderer drops a swapchain once it [is finished](Self::is_finished) or the queue has been waited for.
+    fn drop(&mut self) {
+        let _ = self.device.wait_for(self.last_submission, &self.device.counters.pacing_waits);
+        self.release_images();
+        self.destroy_surface();
+    }
+}
+
+fn choose_size(capabilities: &vk::SurfaceCapabilitiesKHR, requested: UVec2) -> UVec2 {
+    let [current, least, most] =
+        [capabilities.current_extent, capabilities.min_image_extent, capabilities.max_image_extent]
+            .map(|extent| UVec2::new(extent.width, extent.height));
+    // On Wayland a surface takes its size from its swapchain.
+    if current == UVec2::MAX { requested.max(least).min(most) } else { current }
+}
+
+fn surface_error(cause: impl ToString) -> Error {
+    Error::Surface(cause.to_string())
+}

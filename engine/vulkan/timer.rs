@@ -1,0 +1,69 @@
+//! GPU time per pass, from a timestamp between each two.
+
+use super::{Device, During, retire::Garbage};
+use crate::Result;
+use ash::vk;
+use std::{sync::Arc, time::Duration};
+
+const POOL_SIZE: usize = 64;
+
+pub(super) struct Timer {
+    device: Arc<Device>,
+    pools: Vec<vk::QueryPool>,
+    /// The pass that starts at each timestamp.
+    marks: Vec<&'static str>,
+}
+
+impl Timer {
+    pub fn new(device: &Arc<Device>) -> Self {
+        Self { device: device.clone(), pools: Vec::new(), marks: Vec::new() }
+    }
+
+    /// Ends the last pass's time and starts the next one's. Without timestamps or memory, passes go untimed.
+    pub fn mark(&mut self, commands: vk::CommandBuffer, pass: &'static str) {
+        let (device, pool, query) = (&self.device, self.marks.len() / POOL_SIZE, (self.marks.len() % POOL_SIZE) as u32);
+        if device.adapter.timestamp_bits == 0 {
+            return;
+        }
+        if pool == self.pools.len() {
+            let info = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP);
+            // SAFETY: the device is alive.
+            let Ok(raw) = (unsafe { device.raw.create_query_pool(&info.query_count(POOL_SIZE as u32), None) }) else {
+                return;
+            };
+            device.name(raw, "pass times");
+            self.pools.push(raw);
+        }
+        // SAFETY: `commands` is recording outside a render pass, and each pool is reset before its first query.
+        unsafe {
+            if query == 0 {
+                device.raw.cmd_reset_query_pool(commands, self.pools[pool], 0, POOL_SIZE as u32);
+            }
+            device.sync.cmd_write_timestamp2(commands, vk::PipelineStageFlags2::ALL_COMMANDS, self.pools[pool], query);
+        }
+        self.marks.push(pass);
+    }
+
+    /// Call once the submission has completed.
+    pub fn take(&mut self) -> Result<Vec<(&'static str, Duration)>> {
+        let marks = std::mem::take(&mut self.marks);
+        let mut ticks = vec![0_u64; marks.len()];
+        for (&pool, ticks) in self.pools.iter().zip(ticks.chunks_mut(POOL_SIZE)) {
+            // SAFETY: these queries were all written by a submission that has completed.
+            unsafe { self.device.raw.get_query_pool_results(pool, 0, ticks, vk::QueryResultFlags::TYPE_64) }
+                .during("reading pass times")?;
+        }
+        let adapter = &self.device.adapter;
+        let duration = |pair: &[u64]| {
+            let elapsed = pair[1].wrapping_sub(pair[0]) & u64::MAX >> (64 - adapter.timestamp_bits);
+            Duration::from_nanos((elapsed as f64 * f64::from(adapter.limits.timestamp_period)) as u64)
+        };
+        Ok(marks.into_iter().zip(ticks.windows(2).map(duration)).collect())
+    }
+}
+
+impl Drop for Timer {
+    fn drop(&mut self) {
+        self.pools.iter().for_each(|&pool| self.device.retire(Garbage::QueryPool(pool)));
+    }
+}

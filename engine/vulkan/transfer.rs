@@ -1,0 +1,175 @@
+//! Copies, fills and clears.
+
+use super::{Buffer, Image, Memory, Recorder, image::whole_image};
+use crate::Result;
+use ash::vk;
+use bytemuck::Pod;
+use glam::{UVec2, Vec4};
+use std::ops::Range;
+
+const GENERAL: vk::ImageLayout = vk::ImageLayout::GENERAL;
+const SMALLEST_STAGING: u64 = 256 << 10;
+
+impl Recorder {
+    /// Overwrites the elements of `buffer` at the ascending `indices`. `fill` writes their values, in that order,
+    /// straight into the memory that they are copied from.
+    pub fn upload_at<T: Pod>(&mut self, buffer: &Buffer, indices: &[usize], fill: impl FnOnce(&mut [T])) -> Result<()> {
+        let runs = indices.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[0] + run.len());
+        self.upload_runs(buffer, runs, indices.len(), fill)
+    }
+
+    /// Overwrites the start of `buffer`.
+    pub fn upload<T: Pod>(&mut self, buffer: &Buffer, values: &[T]) -> Result<()> {
+        self.upload_runs(buffer, std::iter::once(0..values.len()), values.len(), |staged| {
+            staged.copy_from_slice(values)
+        })
+    }
+
+    fn upload_runs<T: Pod>(
+        &mut self,
+        buffer: &Buffer,
+        runs: impl Iterator<Item = Range<usize>>,
+        count: usize,
+        fill: impl FnOnce(&mut [T]),
+    ) -> Result<()> {
+        let (context, stride) = (&mut self.context, size_of::<T>() as u64);
+        let bytes = count as u64 * stride;
+        if bytes == 0 {
+            return Ok(());
+        }
+        let mut start = context.staging_used.next_multiple_of(16);
+        let staging = match &mut context.staging {
+            Some(staging) if start + bytes <= staging.size() => staging,
+            // The full one retires, with the copies already recorded from it.
+            full => {
+                let size = start + bytes + SMALLEST_STAGING;
+                start = 0;
+                full.insert(Buffer::new(&context.device, "staging", size, Memory::Host)?)
+            }
+        };
+        context.staging_used = start + bytes;
+        fill(bytemuck::cast_slice_mut(&mut staging.bytes_mut()[start as usize..(start + bytes) as usize]));
+
+        let region = |run: Range<usize>| {
+            let (dst_offset, size) = (run.start as u64 * stride, run.len() as u64 * stride);
+            assert!(dst_offset + size <= buffer.size(), "an upload must fit its buffer");
+            start += size;
+            vk::BufferCopy { src_offset: start - size, dst_offset, size }
+        };
+        let regions: Vec<_> = runs.map(region).collect();
+        // SAFETY: the command buffer is recording outside a render pass, and each region fits both buffers.
+        unsafe { context.device.raw.cmd_copy_buffer(context.commands, staging.raw, buffer.raw, &regions) };
+        Ok(())
+    }
+
+    pub fn copy_buffer(&mut self, from: &Buffer, bytes: Range<u64>, to: &Buffer, dst_offset: u64) {
+        let region = vk::BufferCopy { src_offset: bytes.start, dst_offset, size: bytes.end - bytes.start };
+        assert!(bytes.end <= from.size() && dst_offset + region.size <= to.size(), "a copy must fit both buffers");
+        // SAFETY: the command buffer is recording outside a render pass, and the region fits both buffers.
+        unsafe { self.device().raw.cmd_copy_buffer(self.context.commands, from.raw, to.raw, &[region]) };
+    }
+
+    /// Has these bytes reported once the submission has completed.
+    pub fn send_feedback(&mut self, from: &Buffer, bytes: Range<u64>) {
+        let region = vk::BufferCopy { src_offset: bytes.start, dst_offset: 0, size: bytes.end - bytes.start };
+        let context = &mut self.context;
+        assert!(bytes.end <= from.size() && region.size <= context.feedback.size(), "feedback must fit both buffers");
+        context.has_feedback = true;
+        // SAFETY: the command buffer is recording outside a render pass, and the region fits both buffers.
+        unsafe { context.device.raw.cmd_copy_buffer(context.commands, from.raw, context.feedback.raw, &[region]) };
+    }
+
+    /// Zeroes the first `bytes`, a multiple of four.
+    pub fn zero(&mut self, buffer: &Buffer, bytes: u64) {
+        assert!(bytes <= buffer.size() && bytes.is_multiple_of(4), "a fill must be whole words of its buffer");
+        if bytes > 0 {
+            // SAFETY: the command buffer is recording outside a render pass, and the range was just checked.
+            unsafe { self.device().raw.cmd_fill_buffer(self.context.commands, buffer.raw, 0, bytes, 0) };
+        }
+    }
+
+    pub fn clear(&mut self, image: &Image, color: Vec4) {
+        let (value, all) = (vk::ClearColorValue { float32: color.into() }, [whole_image(vk::ImageAspectFlags::COLOR)]);
+        // SAFETY: the command buffer is recording outside a render pass, and the image is a colour image.
+        unsafe { self.device().raw.cmd_clear_color_image(self.context.commands, image.raw, GENERAL, &value, &all) };
+    }
+
+    /// Fills the first level of an image of four bytes a pixel.
+    pub fn copy_to_image(&mut self, from: &Buffer, image: &Image) {
+        assert!(image.size().as_u64vec2().element_product() * 4 <= from.size(), "the buffer must hold every pixel");
+        let region = vk::BufferImageCopy::default().image_subresource(level(0)).image_extent(extent(image.size()));
+        // SAFETY: the command buffer is recording outside a render pass, and the buffer holds the whole level.
+        unsafe {
+            self.device().raw.cmd_copy_buffer_to_image(self.context.commands, from.raw, image.raw, GENERAL, &[region])
+        };
+    }
+
+    /// Copies a rectangle of an image of four bytes a pixel to `at` in a picture that is `width` pixels wide.
+    pub fn copy_from_image(
+        &mut self,
+        image: &Image,
+        (corner, size): (UVec2, UVec2),
+        to: &Buffer,
+        at: UVec2,
+        width: u32,
+    ) {
+        let byte_of = |pixel: UVec2| (u64::from(pixel.y) * u64::from(width) + u64::from(pixel.x)) * 4;
+        let fits = (corner + size).cmple(image.size()).all() && byte_of(at + size - UVec2::Y) <= to.size();
+        assert!(fits, "a copy must fit its image and its buffer");
+        let region = vk::BufferImageCopy::default()
+            .buffer_offset(byte_of(at))
+            .buffer_row_length(width)
+            .image_subresource(level(0))
+            .image_offset(offset(corner, 0))
+            .image_extent(extent(size));
+        // SAFETY: the command buffer is recording outside a render pass, and the region was just checked.
+        unsafe {
+            self.device().raw.cmd_copy_image_to_buffer(self.context.commands, image.raw, GENERAL, to.raw, &[region])
+        };
+    }
+
+    /// Copies the bytes of the first level between images of one size and four bytes a pixel.
+    pub fn copy_image(&mut self, from: &Image, to: &Image) {
+        assert_eq!(from.size(), to.size(), "a copy is between images of one size");
+        let region =
+            vk::ImageCopy::default().src_subresource(level(0)).dst_subresource(level(0)).extent(extent(to.size()));
+        // SAFETY: the command buffer is recording outside a render pass, and the images are of one size.
+        unsafe {
+            self.device().raw.cmd_copy_image(self.context.commands, from.raw, GENERAL, to.raw, GENERAL, &[region])
+        };
+    }
+
+    /// Makes each level from the one above. An sRGB image is filtered in linear light.
+    pub fn make_mipmaps(&mut self, image: &Image) {
+        let corners = |level: u32| [vk::Offset3D::default(), offset((image.size() >> level).max(UVec2::ONE), 1)];
+        for below in 1..image.levels {
+            self.barrier();
+            let blits = [vk::ImageBlit::default()
+                .src_subresource(level(below - 1))
+                .src_offsets(corners(below - 1))
+                .dst_subresource(level(below))
+                .dst_offsets(corners(below))];
+            let (raw, commands) = (&self.device().raw, self.context.commands);
+            // SAFETY: the command buffer is recording outside a render pass, both levels exist, and every
+            // device can blit 8-bit RGBA with a linear filter.
+            unsafe { raw.cmd_blit_image(commands, image.raw, GENERAL, image.raw, GENERAL, &blits, vk::Filter::LINEAR) };
+        }
+    }
+}
+
+fn level(mip_level: u32) -> vk::ImageSubresourceLayers {
+    vk::ImageSubresourceLayers {
+        aspect_mask: vk::ImageAspectFlags::COLOR,
+        mip_level,
+        base_array_layer: 0,
+        layer_count: 1,
+    }
+}
+
+fn extent(size: UVec2) -> vk::Extent3D {
+    vk::Extent3D { width: size.x, height: size.y, depth: 1 }
+}
+
+fn offset(at: UVec2, z: i32) -> vk::Offset3D {
+    vk::Offset3D { x: at.x as i32, y: at.y as i32, z }
+}

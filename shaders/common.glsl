@@ -1,0 +1,58 @@
+// Extensions, the bindless tables and the scene, for every shader.
+
+#extension GL_EXT_scalar_block_layout : require
+#extension GL_EXT_nonuniform_qualifier : require
+#extension GL_EXT_samplerless_texture_functions : require
+#extension GL_EXT_control_flow_attributes : require
+
+#include "shared.glsl"
+
+const float PI = 3.14159265359;
+
+#define BUFFER(slot) layout(scalar, set = 0, binding = slot) restrict
+#define STORAGE_TABLE layout(scalar, set = 1, binding = 0)
+layout(set = 2, binding = 0) uniform texture2D textures[];
+layout(set = 3, binding = 0) uniform sampler samplers[];
+#define IMAGE_TABLE(format) layout(format, set = 4, binding = 0) uniform
+
+BUFFER(BIND_CHUNKS) readonly buffer Chunks { Chunk chunks[]; };
+BUFFER(BIND_CHUNK_STARTS) readonly buffer ChunkStarts { uint chunk_starts[]; };
+BUFFER(BIND_MESHES) readonly buffer Meshes { Mesh meshes[]; };
+BUFFER(BIND_MATERIALS) readonly buffer Materials { Material materials[]; };
+BUFFER(BIND_RASTER_VIEWS) readonly buffer RasterViews { RasterView raster_views[]; };
+
+STORAGE_TABLE readonly buffer MeshletTable { Meshlet at[]; } meshlet_table[];
+STORAGE_TABLE readonly buffer Uvec3Table { uvec3 at[]; } uvec3_table[];
+STORAGE_TABLE readonly buffer Vec2Table { vec2 at[]; } vec2_table[];
+STORAGE_TABLE readonly buffer Vec3Table { vec3 at[]; } vec3_table[];
+STORAGE_TABLE readonly buffer Vec4Table { vec4 at[]; } vec4_table[];
+
+#define INSTANCE_AT(slot) chunks[(slot) / CHUNK_SIZE].instances[(slot) % CHUNK_SIZE]
+#define FOLDED_WORKGROUP (gl_WorkGroupID.y * DISPATCH_ROW + gl_WorkGroupID.x)
+
+// Cells are subtracted as integers, so the result is exact wherever the two are near each other.
+vec3 relative_to(uint view, ivec3 cell, vec3 offset, float cell_size) {
+    precise vec3 position = vec3(cell - raster_views[view].cell) * cell_size + (offset - raster_views[view].offset);
+    return position;
+}
+
+// From the instance's frame to positions relative to the view.
+mat4x3 placement(Instance instance, uint view, float cell_size) {
+    vec3 origin = relative_to(view, instance.cell, instance.offset, cell_size);
+    return mat4x3(instance.x_axis, instance.y_axis, instance.z_axis, origin);
+}
+
+// Turns normals: the inverse transpose, times the determinant so that it survives a flattened axis.
+mat3 cofactor(mat3 m) {
+    return mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
+}
+
+float max_of(vec3 v) {
+    return max(v.x, max(v.y, v.z));
+}
+
+vec3 normalize_or(vec3 v, vec3 fallback) {
+    // Scaled first, because the square of a very long or short vector leaves the range of a float.
+    float largest = max_of(abs(v));
+    return largest > 1e-35 ? normalize(v / largest) : fallback;
+}

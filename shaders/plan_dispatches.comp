@@ -1,0 +1,24 @@
+#version 460
+// Turns the lists' lengths into the arguments of the indirect dispatches and draws that follow.
+
+#include "common.glsl"
+#include "raster_lists.glsl"
+
+layout(local_size_x = 1) in;
+
+uvec3 folded(uint count, uint depth) {
+    return uvec3(min(count, DISPATCH_ROW), (count + DISPATCH_ROW - 1) / DISPATCH_ROW, depth);
+}
+
+void main() {
+    uint listed = min(counters.listed, constants.listed_capacity);
+    counters.cull_meshlets_dispatch = folded((counters.groups + 63) / 64, 1);
+    counters.setup_dispatch = folded(counters.groups, 1);
+    counters.listed_dispatch = folded(listed, 1);
+    counters.huge_dispatch = folded(min(counters.huge, constants.huge_capacity), HUGE_SPLIT);
+    counters.listed_draw = uint[](listed * 3, 1, 0, 0);
+
+    counters.feedback.most_listed = max(counters.feedback.most_listed, counters.listed);
+    counters.feedback.most_huge = max(counters.feedback.most_huge, counters.huge);
+    counters.feedback.overflows += counters.spill_draws > 0 ? 1 : 0;
+}

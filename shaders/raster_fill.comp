@@ -1,0 +1,37 @@
+#version 460
+#pragma variant NARROW_ATOMICS
+// Fills listed triangles, a workgroup each, or huge ones, HUGE_SPLIT workgroups each, tile by tile.
+
+#include "common.glsl"
+#include "raster_lists.glsl"
+#include "plot.glsl"
+#include "coverage.glsl"
+
+const int STAMP = 8;
+const int FILL_TILE = 32;
+
+layout(local_size_x = STAMP, local_size_y = STAMP) in;
+
+void main() {
+    bool is_huge = constants.fills_huge != 0;
+    uint count = is_huge ? min(counters.huge, constants.huge_capacity) : min(counters.listed, constants.listed_capacity);
+    if (FOLDED_WORKGROUP >= count) return;
+    ScreenTriangle triangle = triangles[FOLDED_WORKGROUP + (is_huge ? constants.listed_capacity : 0)];
+    Canvas canvas = canvas_of(triangle.view);
+    ivec4 box = pixel_box(triangle, canvas.width, canvas.rows);
+    ivec2 tiles = (box.zw - box.xy) / FILL_TILE + 1;
+
+    for (int tile = int(gl_WorkGroupID.z); tile < tiles.x * tiles.y; tile += int(gl_NumWorkGroups.z)) {
+        ivec2 corner = box.xy + ivec2(tile % tiles.x, tile / tiles.x) * FILL_TILE;
+        ivec2 last = min(box.zw - corner, FILL_TILE - 1);
+        Edges edges = edges_at(triangle, corner);
+        if (!is_inside(edges.value + max(edges.step_x, 0) * last.x + max(edges.step_y, 0) * last.y)) continue;
+        for (int y = int(gl_LocalInvocationID.y); y <= last.y; y += STAMP) {
+            for (int x = int(gl_LocalInvocationID.x); x <= last.x; x += STAMP) {
+                if (is_inside(edges.value + edges.step_x * x + edges.step_y * y)) {
+                    plot(canvas, corner + ivec2(x, y), triangle.depth_plane, triangle.depth_range, triangle.id);
+                }
+            }
+        }
+    }
+}

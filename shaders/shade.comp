@@ -1,0 +1,56 @@
+#version 460
+#pragma variant TEXTURED
+// Shades the pixels of one kind of material into pre-exposed radiance, with coverage in alpha. The plain kind
+// goes first: it also writes the background, and notes which other kinds each tile holds.
+
+#include "common.glsl"
+#include "views.glsl"
+#include "surface.glsl"
+#include "brdf.glsl"
+#include "shadows.glsl"
+
+layout(local_size_x = TILE, local_size_y = TILE) in;
+
+BUFFER(BIND_TILE_KINDS) buffer TileKinds { uint tile_kinds[]; };
+IMAGE_TABLE(rgba16f) writeonly image2D radiance_images[];
+
+#ifdef TEXTURED
+const uint KIND = KIND_TEXTURED;
+#else
+const uint KIND = KIND_PLAIN;
+#endif
+
+const float MAX_HALF = 65504.0;
+
+vec3 radiance_of(uint view, Surface s) {
+    vec3 radiance = s.emission * views[view].exposure + views[view].ambient * reflect_ambient(s);
+    for (uint sun = views[view].first_sun; sun < views[view].first_sun + views[view].sun_count; sun++) {
+        if (dot(s.normal, suns[sun].to_light) <= 0.0) continue;
+        radiance += suns[sun].illuminance * reflect_light(s, suns[sun].to_light) * sun_visibility(sun, s);
+    }
+    return radiance;
+}
+
+void main() {
+    uint tile = FOLDED_WORKGROUP;
+    if (tile >= constants.tile_count || (KIND != KIND_PLAIN && (tile_kinds[tile] & (1u << KIND)) == 0)) return;
+    uint view = view_of_tile(tile);
+    ivec2 pixel;
+    if (!pixel_in_tile(view, tile - views[view].first_tile, gl_LocalInvocationID.xy, pixel)) return;
+
+    uvec2 visibility = read_visibility(view, pixel);
+    if (visibility.y == 0) {
+        if (KIND == KIND_PLAIN) imageStore(radiance_images[views[view].radiance_image], pixel, vec4(0.0));
+        return;
+    }
+    Hit hit = find_hit(visibility.x);
+    Instance instance = INSTANCE_AT(hit.slot);
+    uint kind = materials[instance.material].kind;
+    if (kind != KIND) {
+        if (KIND == KIND_PLAIN && (tile_kinds[tile] & (1u << kind)) == 0) atomicOr(tile_kinds[tile], 1u << kind);
+        return;
+    }
+    vec3 radiance = radiance_of(view, surface_at(view, pixel, hit, instance));
+    radiance = mix(clamp(radiance, 0.0, MAX_HALF), vec3(0.0), isnan(radiance));
+    imageStore(radiance_images[views[view].radiance_image], pixel, vec4(radiance, 1.0));
+}

@@ -1,0 +1,264 @@
+// What the host and the shaders both know. build.rs writes the Rust side from this file, so keep to one
+// declaration a line. "Relative" positions are measured from the view's own origin, along the world's axes.
+
+const uint NONE = 0xFFFFFFFF;
+
+// The buffers of descriptor set 0.
+const uint BIND_CHUNKS = 0;
+const uint BIND_CHUNK_STARTS = 1;
+const uint BIND_MESHES = 2;
+const uint BIND_MATERIALS = 3;
+const uint BIND_TEXTURE_SLOTS = 4;
+const uint BIND_RASTER_VIEWS = 5;
+const uint BIND_VIEWS = 6;
+const uint BIND_SUNS = 7;
+const uint BIND_COUNTERS = 8;
+const uint BIND_GROUPS = 9;
+const uint BIND_TRIANGLES = 10;
+const uint BIND_TILE_KINDS = 11;
+const uint BIND_OVERLAY = 12;
+const uint BIND_OUTPUT = 13;
+const uint BINDING_COUNT = 14;
+
+// Dispatches are folded into rows of this many workgroups, which every device allows.
+const uint DISPATCH_ROW = 32768;
+
+// ---- The scene
+
+const uint CHUNK_SIZE = 64;
+const uint MESHLET_TRIANGLES = 128;
+const uint GROUP_MESHLETS = 8;
+
+const uint INSTANCE_SEEN = 1;
+const uint INSTANCE_CASTS = 2;
+const uint INSTANCE_MIRRORED = 4;
+
+struct Instance {
+    vec3 x_axis;
+    uint mesh;
+    vec3 y_axis;
+    uint material;
+    vec3 z_axis;
+    uint flags;
+    vec3 offset; // metres from its cell
+    uint layers;
+    ivec3 cell;
+    uint id;
+};
+
+struct Chunk {
+    ivec3 cell; // with `offset`, the middle of the box around its instances
+    uint layers; // those of all its instances
+    vec3 offset;
+    uint padding_a;
+    vec3 half_size;
+    uint padding_b;
+    uint first_triangles[CHUNK_SIZE]; // where each instance's triangle ids start, from the chunk's start
+    Instance instances[CHUNK_SIZE];
+};
+
+// A mesh is one buffer. Each of its sections starts at an index in elements of that section's own type.
+struct Mesh {
+    vec3 center;
+    uint storage;
+    vec3 half_size;
+    uint meshlet_count; // meshlets come first
+    uint triangles;
+    uint positions;
+    uint normals; // these three may be NONE
+    uint uvs;
+    uint tangents;
+    uint padding[3];
+};
+
+struct Meshlet {
+    vec3 center;
+    float radius;
+    vec3 cone_axis;
+    float cone_cutoff;
+    uint first_triangle;
+    uint triangle_count;
+    uint padding[2];
+};
+
+const uint TEXTURE_ALBEDO = 0;
+const uint TEXTURE_METALLIC_ROUGHNESS = 1;
+const uint TEXTURE_NORMAL = 2;
+const uint TEXTURE_OCCLUSION = 3;
+const uint TEXTURE_EMISSIVE = 4;
+const uint TEXTURE_COUNT = 5;
+const uint SAMPLER_SHIFT = 24;
+
+// Each kind of material has a shading pipeline of its own.
+const uint KIND_PLAIN = 0;
+const uint KIND_TEXTURED = 1;
+
+struct Material {
+    vec3 albedo;
+    float metallic;
+    vec3 emission;
+    float roughness;
+    float normal_scale;
+    float occlusion_strength;
+    uint kind;
+    uint double_sided;
+    uint textures[TEXTURE_COUNT]; // a texture slot with a sampler above it, or NONE
+    uint padding[3];
+};
+
+// ---- Culling and rasterising
+
+// Clip space has x and y in units of this many pixels from the view's centre, which keeps products in range.
+const float CLIP_UNIT = 1024.0;
+// Triangles are clipped this many pixels outside their view.
+const int GUARD_PIXELS = 32;
+const uint PLANE_COUNT = 6;
+
+const uint VIEW_SHADOW = 1;
+const uint VIEW_ORTHOGRAPHIC = 2;
+
+// A camera or a shadow cascade. Greater depths are nearer, and 0 is empty.
+struct RasterView {
+    vec4 to_clip[4]; // rows, from a relative position
+    vec4 planes[PLANE_COUNT]; // facing inwards; the last only culls whole instances
+    ivec3 cell;
+    uint flags;
+    vec3 offset;
+    uint layers;
+    vec3 forward;
+    uint storage; // a word a texel for shadows; two for cameras: triangle id, then depth
+    uint first_texel;
+    int first_row; // a view too large for one buffer is drawn in bands of rows
+    int end_row;
+    uint padding_a;
+    ivec2 size;
+    uint padding_b[2];
+};
+
+const uint GROUP_CULL_FRONT = 0x100;
+const uint GROUP_CULL_BACK = 0x200;
+
+// Up to GROUP_MESHLETS consecutive meshlets of one instance in one view. It starts with an indirect draw
+// of itself, which has no instances unless its triangles spilled from a full list.
+struct Group {
+    uint vertex_count;
+    uint spilled_fan; // the most pieces that one of its spilled triangles was clipped into
+    uint first_vertex;
+    uint first_instance;
+    uint slot;
+    uint view;
+    uint first_meshlet;
+    uint flags; // a bit for each visible meshlet, then GROUP_CULL_*
+};
+
+// A triangle ready to fill: clipped, snapped and wound clockwise on the screen.
+struct ScreenTriangle {
+    ivec2 a; // in 256ths of a pixel
+    ivec2 b;
+    ivec2 c;
+    vec3 depth_plane; // over pixels from the view's centre
+    vec2 depth_range;
+    uint id;
+    uint view;
+};
+
+// What the host reads back after a submission, to grow the triangle lists.
+struct Feedback {
+    uint most_listed;
+    uint most_huge;
+    uint overflows;
+};
+
+struct Counters {
+    uint groups;
+    uint listed;
+    uint huge;
+    uint spill_draws;
+    uvec3 cull_meshlets_dispatch;
+    uvec3 setup_dispatch;
+    uvec3 listed_dispatch;
+    uvec3 huge_dispatch;
+    uint listed_draw[4];
+    Feedback feedback;
+};
+
+// Without 64-bit atomics, cameras are rasterised twice: for depth, and then for the ids at that depth.
+const uint PHASE_DEPTH = 0;
+const uint PHASE_IDS = 1;
+
+struct RasterConstants {
+    uint first_view;
+    uint first_chunk;
+    float cell_size;
+    float snap_steps; // per pixel: the device's own precision
+    uint phase;
+    int inline_area; // boxes of up to this many pixels are filled by the thread that sets them up
+    int huge_area; // larger boxes than this go to the list of huge triangles
+    uint listed_capacity;
+    uint huge_capacity;
+    uint fills_huge;
+    float viewport_size; // of the hardware rasteriser
+};
+
+// ---- Shading and after
+
+const uint TILE = 8;
+const uint MAX_CASCADES = 8;
+// The last tenth of a cascade blends into the next.
+const float CASCADE_BLEND = 0.1;
+
+const uint TONE_MAP_NONE = 0;
+const uint TONE_MAP_NEUTRAL = 1;
+
+struct Sun {
+    vec3 to_light;
+    uint cascade_count;
+    vec3 illuminance; // pre-exposed
+    float cascade_ends[MAX_CASCADES];
+    uint cascade_views[MAX_CASCADES]; // NONE where the cascade holds nothing
+};
+
+// The ray of pixel (x, y) starts at origin + x origin_dx + y origin_dy, and its direction is made likewise.
+// One unit along it is one metre along the view's axis.
+struct View {
+    vec3 origin;
+    vec3 origin_dx;
+    vec3 origin_dy;
+    vec3 direction;
+    vec3 direction_dx;
+    vec3 direction_dy;
+    vec2 depth_to_metres; // x / depth in perspective, else x + y depth
+    vec3 ambient; // pre-exposed
+    float exposure;
+    uint raster_view;
+    uint first_tile;
+    uint first_sun;
+    uint sun_count;
+    uint radiance_image;
+    uint tone_map;
+    uint has_background;
+    vec4 background;
+    ivec2 corner; // of its viewport in the target
+    ivec2 visible_min; // the part of it that may touch the target
+    ivec2 visible_max;
+};
+
+const uint OUTPUT_RADIANCE = 0;
+const uint OUTPUT_DEPTH = 1;
+const uint OUTPUT_NORMAL = 2;
+const uint OUTPUT_ID = 3;
+
+struct ViewConstants {
+    float cell_size;
+    uint chunk_count;
+    uint view_count;
+    uint tile_count;
+    uint view; // for passes over one view
+    uint image;
+    uint mode;
+};
+
+struct OverlayVertex {
+    vec4 clip;
+    vec4 color;
+};
