@@ -1,0 +1,5 @@
+//! farview's tests, as one program with a module a topic. They use the public API only, and compare with answers
+//! that are known without the renderer.
+
+mod support;
+mod validation;
