@@ -13,7 +13,10 @@ use crate::{
     vulkan::{Image, Recorder},
 };
 use glam::UVec2;
-use std::collections::{HashMap, VecDeque};
+use std::{
+    collections::{HashMap, VecDeque},
+    time::Instant,
+};
 
 const FRAMES_IN_FLIGHT: usize = 2;
 
@@ -45,7 +48,7 @@ impl Renderer {
         self.clock.ends.push_back(self.queue.submitted());
         if self.clock.ends.len() == FRAMES_IN_FLIGHT {
             let oldest = self.clock.ends.pop_front().unwrap_or_default();
-            self.device.wait_for(oldest, &self.device.counters.pacing_waits)?;
+            self.pace(oldest)?;
         }
         let resized = self.apply_sizes();
         self.tidy()?;
@@ -93,8 +96,15 @@ impl Renderer {
     /// Waits until the GPU has drawn all that was submitted, and frees what has retired. A frame loop needs
     /// no such call; a benchmark ends with one.
     pub fn finish(&mut self) -> Result<()> {
-        self.device.wait_for(self.queue.submitted(), &self.device.counters.pacing_waits)?;
+        self.pace(self.queue.submitted())?;
         self.tidy()
+    }
+
+    fn pace(&mut self, submission: u64) -> Result<()> {
+        let started = Instant::now();
+        self.device.wait_for(submission, &self.device.counters.pacing_waits)?;
+        self.totals.pacing_seconds += started.elapsed().as_secs_f64();
+        Ok(())
     }
 
     /// However many swapchains are rebuilt or closed, they share one queue wait.

@@ -49,7 +49,7 @@ impl Default for TestLimits {
     }
 }
 
-/// What the host says about a frame. The renderer reads no clock and no source of randomness.
+/// What the host says about a frame. No picture depends on a clock or on chance of the renderer's own.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Frame {

@@ -26,6 +26,8 @@ pub struct Statistics {
     pub queue_waits: u64,
     /// Times that the CPU waited because it was two frames ahead, or in [`Renderer::finish`].
     pub pacing_waits: u64,
+    /// The seconds spent in those waits.
+    pub pacing_seconds: f64,
     /// Times that [`Ticket::wait`](crate::Ticket::wait) had to wait.
     pub readback_waits: u64,
     /// Times that a list of triangles was full, and the rest were drawn a slower way.

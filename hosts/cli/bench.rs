@@ -1,0 +1,118 @@
+//! `farview bench`: times the public API's ordinary frame loop on an offscreen target.
+
+use crate::{
+    options::PictureOptions,
+    output::OutputFile,
+    parse,
+    stage::{Stage, cannot_draw},
+};
+use anyhow::{Context, Result};
+use clap::{Args, value_parser};
+use farview::{
+    Entity, Frame, Transform, World,
+    glam::{DQuat, DVec3, Vec3},
+};
+use serde_json::{Map, Value, json};
+use std::{io::Write, path::PathBuf, time::Instant};
+
+const CAMERA_DEGREES_A_FRAME: f64 = 0.05;
+const INSTANCE_DEGREES_A_FRAME: f64 = 1.0;
+
+#[derive(Args)]
+#[command(after_help = "Unless told otherwise, bench draws every camera at EV100 9.7, with 80 nits of ambient light \
+                        and shadows to 150 m.")]
+pub struct Arguments {
+    /// Frames to time
+    #[arg(long, value_name = "N", default_value_t = 200, value_parser = value_parser!(u32).range(1..))]
+    frames: u32,
+    /// Frames to draw before timing
+    #[arg(long, value_name = "N", default_value_t = 20)]
+    warmup: u32,
+    /// Turn every instanced entity in every frame
+    #[arg(long)]
+    moving: bool,
+    /// Save the last frame, outside the timing
+    #[arg(short, long, value_name = "PNG", value_parser = parse::png)]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    picture: PictureOptions,
+}
+
+/// An instance's turn in one frame, in its parent's axes.
+struct Spin(DQuat);
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let launched = Instant::now();
+    let mut options = arguments.picture.clone();
+    options.camera.get_or_insert_with(|| "all".into());
+    options.env.get_or_insert(Vec3::splat(80.0));
+    options.ev100.get_or_insert(9.7);
+    options.shadow_distance.get_or_insert(150.0);
+    let mut stage = Stage::open(&options)?;
+    let file = arguments.output.as_deref().map(OutputFile::create).transpose()?;
+    let result = measure(&mut stage, arguments, launched, file)?;
+    stage.close()?;
+    Ok(writeln!(std::io::stdout(), "{result}")?)
+}
+
+fn measure(stage: &mut Stage, arguments: &Arguments, launched: Instant, file: Option<OutputFile>) -> Result<Value> {
+    let (target, tiles) = stage.tile_offscreen()?;
+    let Stage { session, instances, options, .. } = stage;
+    for &instance in instances.iter().filter(|_| arguments.moving) {
+        let spin = turn_about_world_y(&session.world, instance, INSTANCE_DEGREES_A_FRAME)?;
+        session.world.insert(instance, (Spin(spin),))?;
+    }
+    for tile in &tiles {
+        let spin = turn_about_world_y(&session.world, tile.camera, CAMERA_DEGREES_A_FRAME)?;
+        session.world.insert(tile.camera, (Spin(spin),))?;
+    }
+
+    let mut number = 0;
+    let mut run = |count: u32| -> farview::Result<_> {
+        let (started, before) = (Instant::now(), session.renderer.statistics());
+        for _ in 0..count {
+            for (transform, spin) in session.world.query_mut::<(&mut Transform, &Spin)>() {
+                transform.rotation = spin.0 * transform.rotation;
+            }
+            // The first frame is complete, so that no frame is timed with part of the scene missing.
+            let time = f64::from(number) / 60.0;
+            session.run_frame(if number == 0 { Frame::complete(time) } else { Frame::realtime(time) })?;
+            number += 1;
+        }
+        session.renderer.finish()?;
+        Ok((started.elapsed().as_secs_f64(), before, session.renderer.statistics()))
+    };
+    run(arguments.warmup).with_context(|| cannot_draw(options))?;
+    let ready = launched.elapsed();
+    let (seconds, before, after) = run(arguments.frames).with_context(|| cannot_draw(options))?;
+
+    let ms_a_frame = |seconds: f64| seconds * 1e3 / f64::from(arguments.frames);
+    let pass_ms = |(&pass, &total): (&&str, &f64)| {
+        (pass.to_owned(), ms_a_frame(total - before.gpu_pass_seconds.get(pass).unwrap_or(&0.0)))
+    };
+    let passes: Vec<(String, f64)> = after.gpu_pass_seconds.iter().map(pass_ms).collect();
+    let result = json!({
+        "device": session.renderer.device().name,
+        "frame_ms": ms_a_frame(seconds),
+        "ready_s": ready.as_secs_f64(),
+        "cpu_ms": ms_a_frame(seconds - (after.pacing_seconds - before.pacing_seconds)),
+        "gpu_ms": passes.iter().map(|(_, ms)| ms).sum::<f64>(),
+        "gpu_pass_ms": passes.into_iter().map(|(pass, ms)| (pass, json!(ms))).collect::<Map<_, _>>(),
+        "gpu_bytes": after.gpu_bytes,
+        "process_bytes": memory_stats::memory_stats().map(|memory| memory.physical_mem),
+        "list_overflows": after.list_overflows - before.list_overflows,
+        "views": tiles.len(),
+    });
+    if let Some(file) = file {
+        let ticket = session.renderer.read_target(target)?;
+        session.run_frame(Frame::complete(f64::from(number - 1) / 60.0))?;
+        file.save_png(&ticket.wait()?)?;
+    }
+    Ok(result)
+}
+
+fn turn_about_world_y(world: &World, entity: Entity, degrees: f64) -> Result<DQuat> {
+    let parent = world.parent(entity).map(|parent| world.world_transform(parent)).transpose()?.unwrap_or_default();
+    let axis = (parent.matrix3.inverse() * DVec3::Y).normalize_or(DVec3::Y);
+    Ok(DQuat::from_axis_angle(axis, degrees.to_radians()))
+}

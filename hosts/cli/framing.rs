@@ -1,0 +1,51 @@
+//! Camera and shadow distances that follow from a scene's size.
+
+use farview::{
+    Bounds, Transform,
+    glam::{BVec3, DVec3},
+};
+
+/// Narrower than a camera's default, which would distort a model that fills the picture.
+pub const FOV_DEGREES: f64 = 35.0;
+
+/// An empty scene, or one that is a single point, counts as a metre across.
+pub fn usable_bounds(bounds: Bounds, origin: DVec3) -> Bounds {
+    let middle = if bounds.is_empty() { origin } else { bounds.center() };
+    if bounds.is_empty() || bounds.size() == DVec3::ZERO {
+        Bounds { min: middle - 0.5, max: middle + 0.5 }
+    } else {
+        bounds
+    }
+}
+
+/// A pose in front of the scene, a little to the right and above, from which all of it is seen.
+pub fn frame(bounds: Bounds, fov_degrees: f64, aspect: f64) -> Transform {
+    const MARGIN: f64 = 1.05;
+    let size = bounds.size();
+    // A scene that lies flat is seen from higher up, and one that is thin from side to side is seen from its side.
+    let is_flat = size.y < 0.3 * size.x.min(size.z);
+    let back = DVec3::new(if size.x < 0.4 * size.z { 1.6 } else { 0.45 }, if is_flat { 0.8 } else { 0.3 }, 1.0);
+    let aim = Transform::from_translation(back).looking_at(DVec3::ZERO, DVec3::Y);
+    let spread = (fov_degrees / 2.0).to_radians().tan() / MARGIN;
+    let distance = (0..8)
+        .map(|bits| DVec3::select(BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), size, -size) / 2.0)
+        .map(|corner| aim.rotation.inverse() * corner)
+        .map(|corner| corner.z + (corner.x.abs() / aspect).max(corner.y.abs()) / spread)
+        .fold(size.length() * 0.51, f64::max);
+    Transform { translation: bounds.center() + back.normalize() * distance, ..aim }
+}
+
+/// Depth is reversed and floating, so a near plane this close costs no precision.
+pub fn near_plane(bounds: Bounds) -> f64 {
+    (bounds.size().length() * 1e-3).min(0.1)
+}
+
+/// All of a scene that is seen from outside, but only the nearer part of a large one that the camera is in.
+pub fn shadow_distance(bounds: Bounds, eye: DVec3) -> f64 {
+    let nearest = eye.clamp(bounds.min, bounds.max).distance(eye);
+    let farthest = (bounds.min - eye).abs().max((bounds.max - eye).abs()).length();
+    // Shadows fade over their last tenth.
+    let distance = (farthest / 0.9).min((nearest * 4.0).max(farthest / 8.0).max(150.0));
+    // In steps, so that shadows do not shimmer as the camera moves.
+    ((distance.log2() * 4.0).ceil() / 4.0).exp2()
+}

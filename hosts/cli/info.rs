@@ -1,0 +1,98 @@
+//! `farview info`: the devices, and what a file holds.
+
+use crate::{plain, stage::name_of};
+use anyhow::Result;
+use clap::Args;
+use farview::{Bounds, DeviceInfo, ModelSummary, Transform, World, load_gltf};
+use serde::Serialize;
+use serde_json::json;
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A .gltf or .glb file to describe
+    input: Option<PathBuf>,
+    /// Print JSON instead of text
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Contents {
+    path: String,
+    #[serde(flatten)]
+    summary: ModelSummary,
+    /// The least and greatest corner; none for an empty scene.
+    bounds: Option<[[f64; 3]; 2]>,
+    /// In the order of `--camera`'s indices.
+    camera_names: Vec<Option<String>>,
+    warnings: Vec<String>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let contents = arguments.input.as_deref().map(read_contents).transpose()?;
+    // A file is worth describing even on a machine that cannot draw it.
+    let devices = farview::devices();
+    let listed = devices.as_deref().unwrap_or_default();
+    let mut out = std::io::stdout().lock();
+    if arguments.json {
+        writeln!(out, "{:#}", json!({ "devices": listed, "file": contents }))?;
+    } else {
+        let lines = listed.iter().flat_map(describe_device).chain(contents.iter().flat_map(describe_contents));
+        lines.into_iter().try_for_each(|line| writeln!(out, "{}", plain(&line)))?;
+    }
+    Ok(devices.map(drop)?)
+}
+
+fn read_contents(path: &Path) -> Result<Contents> {
+    let (model, mut world) = (load_gltf(path)?, World::new());
+    let cameras = world.spawn_model(&model, Transform::IDENTITY).cameras;
+    let bounds = Some(world.snapshot().bounds()).filter(|bounds| !bounds.is_empty());
+    Ok(Contents {
+        path: path.display().to_string(),
+        summary: model.summary(),
+        bounds: bounds.map(|Bounds { min, max }| [min.into(), max.into()]),
+        camera_names: cameras.into_iter().map(|camera| name_of(&world, camera)).collect(),
+        warnings: model.warnings().to_vec(),
+    })
+}
+
+fn describe_device(device: &DeviceInfo) -> [String; 5] {
+    let DeviceInfo { index, name, uuid, kind, driver, api_version, capabilities, missing, .. } = device;
+    let yes_or_no = |has| if has { "yes" } else { "no" };
+    [
+        format!("Device {index}: {name}"),
+        format!("  {kind:?}, Vulkan {api_version}, {driver}, UUID {uuid}"),
+        if missing.is_empty() { "  suitable".into() } else { format!("  unsuitable: lacks {}", missing.join(", ")) },
+        format!(
+            "  windows: {}; 64-bit atomics: {}",
+            yes_or_no(capabilities.presentation),
+            yes_or_no(capabilities.atomics_64)
+        ),
+        format!(
+            "  images up to {} pixels; buffers up to {} MiB",
+            capabilities.max_image_size,
+            capabilities.max_buffer_bytes >> 20
+        ),
+    ]
+}
+
+fn describe_contents(contents: &Contents) -> Vec<String> {
+    let ModelSummary { nodes, meshes, materials, textures, cameras, lights, instances, triangles, .. } =
+        contents.summary;
+    let mut lines = vec![
+        format!("File: {}", contents.path),
+        format!("  triangles: {triangles}; nodes: {nodes}; instances: {instances}"),
+        format!(
+            "  meshes: {meshes}; materials: {materials}; textures: {textures}; cameras: {cameras}; lights: {lights}"
+        ),
+    ];
+    lines.extend(contents.bounds.map(|[min, max]| format!("  bounds: {min:.3?} to {max:.3?}")));
+    let names = contents.camera_names.iter().map(|name| name.as_deref().unwrap_or("unnamed"));
+    lines.extend(names.enumerate().map(|(index, name)| format!("  camera {index}: {name}")));
+    lines.extend(contents.warnings.iter().map(|warning| format!("  warning: {warning}")));
+    lines
+}

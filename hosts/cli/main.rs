@@ -1,0 +1,48 @@
+//! The `farview` program.
+
+mod bench;
+mod framing;
+mod info;
+mod lighting;
+mod options;
+mod output;
+mod parse;
+mod render;
+mod report;
+mod stage;
+
+use clap::Parser;
+use std::{io::Write, process::ExitCode};
+
+/// Draws glTF files with Vulkan, exact a billion metres from the origin.
+#[derive(Parser)]
+#[command(name = "farview", version)]
+enum Command {
+    /// Draw a picture without any display
+    Render(render::Arguments),
+    /// Time the frame loop and print the result as JSON
+    Bench(bench::Arguments),
+    /// List the devices, and what a file holds
+    Info(info::Arguments),
+}
+
+fn main() -> ExitCode {
+    let command = Command::parse();
+    tracing_subscriber::fmt().with_writer(std::io::stderr).without_time().with_max_level(tracing::Level::WARN).init();
+    let outcome = match command {
+        Command::Render(arguments) => render::run(&arguments),
+        Command::Bench(arguments) => bench::run(&arguments),
+        Command::Info(arguments) => info::run(&arguments),
+    };
+    outcome.inspect_err(|error| tell(&format!("{error:#}"))).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+/// One line on standard error.
+fn tell(message: &str) {
+    let _ = writeln!(std::io::stderr(), "farview: {}", plain(message));
+}
+
+/// Names come from files, and must not be able to steer the terminal.
+fn plain(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()
+}

@@ -1,0 +1,63 @@
+//! Output files, each replaced whole or not at all.
+
+use anyhow::{Context, Result, ensure};
+use exr::prelude::{AnyChannel, AnyChannels, Encoding, FlatSamples, Image, Layer, LayerAttributes, WritableImage};
+use farview::{Pixels, glam::UVec2};
+use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
+use std::{
+    fs::File,
+    io::{BufWriter, Write},
+    path::{Path, PathBuf},
+};
+use tempfile::NamedTempFile;
+
+/// A temporary file beside its destination. It is made before drawing, so that a bad path is told at once.
+pub struct OutputFile {
+    path: PathBuf,
+    temporary: NamedTempFile,
+}
+
+impl OutputFile {
+    pub fn create(path: &Path) -> Result<Self> {
+        ensure!(!path.is_dir(), "cannot write {}: it is a folder", path.display());
+        let open = |temporary: &Path| File::create_new(temporary);
+        let temporary = tempfile::Builder::new().prefix(".farview").make_in(path.parent().unwrap_or(path), open);
+        Ok(Self { path: path.into(), temporary: temporary.with_context(|| cannot_write(path))? })
+    }
+
+    pub fn save_png(self, picture: &Pixels<[u8; 4]>) -> Result<()> {
+        let Pixels { width, height, data, .. } = picture;
+        self.save(|file| {
+            Ok(PngEncoder::new(file).write_image(data.as_flattened(), *width, *height, ExtendedColorType::Rgba8)?)
+        })
+    }
+
+    /// Each channel has a name and its samples, top row first.
+    pub fn save_exr(self, size: UVec2, channels: Vec<(&str, FlatSamples)>) -> Result<()> {
+        let channels =
+            AnyChannels::sort(channels.into_iter().map(|(name, samples)| AnyChannel::new(name, samples)).collect());
+        // Its blocks are written in order, so the same picture gives the same bytes.
+        let encoding = Encoding::SMALL_LOSSLESS;
+        let layer = Layer::new((size.x as usize, size.y as usize), LayerAttributes::default(), encoding, channels);
+        self.save(|file| Ok(Image::from_layer(layer).write().to_unbuffered(file)?))
+    }
+
+    pub fn save_json(self, value: &serde_json::Value) -> Result<()> {
+        self.save(|file| Ok(writeln!(file, "{value:#}")?))
+    }
+
+    fn save(self, write: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
+        let replace = || -> Result<()> {
+            let mut file = BufWriter::new(self.temporary.as_file());
+            write(&mut file)?;
+            file.into_inner().map_err(std::io::IntoInnerError::into_error)?.sync_all()?;
+            self.temporary.persist(&self.path).map_err(|failure| failure.error)?;
+            Ok(())
+        };
+        replace().with_context(|| cannot_write(&self.path))
+    }
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
+}

@@ -1,0 +1,121 @@
+//! `farview render`: one complete frame, into files.
+
+use crate::{
+    options::PictureOptions,
+    output::OutputFile,
+    parse, report,
+    stage::{Stage, Tile, cannot_draw},
+};
+use anyhow::{Context, Result};
+use bytemuck::Pod;
+use clap::{Args, ValueEnum};
+use exr::prelude::FlatSamples;
+use farview::{Color, Frame, RenderViewId, Renderer, Ticket, glam::UVec2};
+use std::path::{Path, PathBuf};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A .png for a tone-mapped picture, or an .exr for radiance in nits
+    #[arg(short, long, value_name = "OUT", value_parser = parse::png_or_exr)]
+    output: PathBuf,
+    /// Also write these as OUT.depth.exr, OUT.normal.exr and OUT.id.exr
+    #[arg(long, value_delimiter = ',')]
+    aov: Vec<Aov>,
+    /// Write the device, warnings, cameras, object names and statistics as JSON
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    #[command(flatten)]
+    picture: PictureOptions,
+}
+
+#[derive(ValueEnum, Clone, Copy, PartialEq)]
+enum Aov {
+    Depth,
+    Normal,
+    Id,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let mut stage = Stage::open(&arguments.picture)?;
+    draw(&mut stage, arguments)?;
+    stage.close()
+}
+
+fn draw(stage: &mut Stage, Arguments { output, aov, report, picture }: &Arguments) -> Result<()> {
+    let aov_file = |which, extension| aov.contains(&which).then(|| output.with_extension(extension));
+    let create = |path: Option<&Path>| path.map(OutputFile::create).transpose();
+    let main_file = OutputFile::create(output)?;
+    let depth_file = create(aov_file(Aov::Depth, "depth.exr").as_deref())?;
+    let normal_file = create(aov_file(Aov::Normal, "normal.exr").as_deref())?;
+    let id_file = create(aov_file(Aov::Id, "id.exr").as_deref())?;
+    let report_file = create(report.as_deref())?;
+
+    let (target, tiles) = stage.tile_offscreen()?;
+    let renderer = &mut stage.session.renderer;
+    let (size, is_exr) = (renderer.target(target)?.size(), parse::with_extension(output, "exr").is_ok());
+    let colors = (!is_exr).then(|| renderer.read_target(target)).transpose()?;
+    let radiance = Mosaic::request(is_exr, renderer, &tiles, Renderer::read_radiance)?;
+    let depths = Mosaic::request(depth_file.is_some(), renderer, &tiles, Renderer::read_depth)?;
+    let normals = Mosaic::request(normal_file.is_some(), renderer, &tiles, Renderer::read_normals)?;
+    let ids = Mosaic::request(id_file.is_some() || report_file.is_some(), renderer, &tiles, Renderer::read_ids)?;
+    stage.session.run_frame(Frame::complete(0.0)).with_context(|| cannot_draw(picture))?;
+    stage.session.renderer.finish().with_context(|| cannot_draw(picture))?;
+
+    if let Some(colors) = colors {
+        main_file.save_png(&colors.wait()?)?;
+    } else {
+        let Color { r, g, b, a } = picture.background.unwrap_or(Color::TRANSPARENT);
+        let mut pixels = radiance.assemble(size, [0.0; 4])?;
+        pixels.iter_mut().filter(|pixel| pixel[3] == 0.0).for_each(|pixel| *pixel = [r, g, b, a]);
+        main_file.save_exr(size, planes(["R", "G", "B", "A"], &pixels))?;
+    }
+    if let Some(file) = depth_file {
+        file.save_exr(size, vec![("Z", FlatSamples::F32(depths.assemble(size, f32::INFINITY)?))])?;
+    }
+    if let Some(file) = normal_file {
+        file.save_exr(size, planes(["R", "G", "B"], &normals.assemble(size, [0.0; 3])?))?;
+    }
+    let ids = ids.assemble(size, 0)?;
+    if let Some(file) = report_file {
+        file.save_json(&report::describe(stage, &tiles, &ids)?)?;
+    }
+    if let Some(file) = id_file {
+        file.save_exr(size, vec![("id", FlatSamples::U32(ids))])?;
+    }
+    Ok(())
+}
+
+/// One output of every tile.
+struct Mosaic<'a, T>(Vec<(&'a Tile, Ticket<T>)>);
+
+impl<'a, T: Pod> Mosaic<'a, T> {
+    fn request(
+        is_wanted: bool,
+        renderer: &mut Renderer,
+        tiles: &'a [Tile],
+        read: fn(&mut Renderer, RenderViewId) -> farview::Result<Ticket<T>>,
+    ) -> Result<Self> {
+        let tickets = tiles.iter().filter(|_| is_wanted).map(|tile| Ok((tile, read(renderer, tile.view)?)));
+        tickets.collect::<Result<_>>().map(Self)
+    }
+
+    /// `empty` fills the cells of the grid that have no view. Nothing was requested, nothing is returned.
+    fn assemble(self, size: UVec2, empty: T) -> Result<Vec<T>> {
+        let width = size.x as usize;
+        let mut whole = vec![empty; if self.0.is_empty() { 0 } else { width * size.y as usize }];
+        for (tile, ticket) in self.0 {
+            let (part, left) = (ticket.wait()?, tile.rect.x as usize);
+            for (from, to) in
+                part.data.chunks(part.width as usize).zip(whole.chunks_mut(width).skip(tile.rect.y as usize))
+            {
+                to[left..left + from.len()].copy_from_slice(from);
+            }
+        }
+        Ok(whole)
+    }
+}
+
+fn planes<const N: usize>(names: [&'static str; N], pixels: &[[f32; N]]) -> Vec<(&'static str, FlatSamples)> {
+    let plane = |channel: usize| FlatSamples::F32(pixels.iter().map(|pixel| pixel[channel]).collect());
+    names.into_iter().zip((0..N).map(plane)).collect()
+}

@@ -1,0 +1,51 @@
+//! What `--report` writes.
+
+use crate::stage::{Stage, Tile, name_of};
+use anyhow::Result;
+use farview::{Exposure, ObjectSource, glam::DMat4};
+use serde_json::{Map, Value, json};
+use std::collections::BTreeSet;
+
+/// `ids` are the pixels of the id output.
+pub fn describe(stage: &mut Stage, tiles: &[Tile], ids: &[u32]) -> Result<Value> {
+    let snapshot = stage.session.world.snapshot();
+    let (world, renderer) = (&stage.session.world, &stage.session.renderer);
+    let view = |tile: &Tile| {
+        let projection = renderer.projection(tile.view, &snapshot)?;
+        let ev100 =
+            if let Exposure::Ev100(ev100) = renderer.effective_stack(tile.view)?.exposure { Some(ev100) } else { None };
+        Ok(json!({
+            "camera": name_of(world, tile.camera),
+            "viewport": [tile.rect.x, tile.rect.y, tile.rect.width, tile.rect.height],
+            "camera_to_world": rows(projection.pose().to_affine().into()),
+            "view_matrix": rows(projection.view_matrix()),
+            "projection_matrix": rows(projection.projection_matrix()),
+            "ev100": ev100,
+        }))
+    };
+    let seen: BTreeSet<u32> = ids.chunk_by(|a, b| a == b).map(|run| run[0]).collect();
+    let names: Map<String, Value> = (seen.into_iter())
+        .filter_map(|id| match snapshot.object(id)? {
+            ObjectSource::Entity(entity) => Some((id.to_string(), json!(name_of(world, entity)))),
+            ObjectSource::Key(_) => None,
+        })
+        .collect();
+    let stack = renderer.effective_stack(tiles[0].view)?;
+    Ok(json!({
+        "device": renderer.device().name,
+        "triangles": snapshot.triangle_count(),
+        "warnings": stage.warnings,
+        "gi": {
+            "requested": format!("{:?}", stack.requested_gi).to_lowercase(),
+            "effective": format!("{:?}", stack.effective_gi).to_lowercase(),
+            "reason": stack.gi_fallback,
+        },
+        "views": tiles.iter().map(view).collect::<Result<Vec<_>>>()?,
+        "ids": names,
+        "statistics": renderer.statistics(),
+    }))
+}
+
+fn rows(matrix: DMat4) -> [[f64; 4]; 4] {
+    matrix.transpose().to_cols_array_2d()
+}
