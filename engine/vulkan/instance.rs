@@ -59,7 +59,7 @@ impl Instance {
             names.push(ext::validation_features::NAME.as_ptr());
             info = info.enabled_layer_names(&layers).push_next(&mut features).push_next(&mut startup_messenger);
             if from_layer.iter().any(|extension| extension.extension_name_as_c_str() == Ok(ext::layer_settings::NAME)) {
-                names.push(ext::layer_settings::NAME.as_ptr());
+                // The layer reads these itself. Enabling the extension would fail on loaders that predate it.
                 info = info.push_next(&mut settings);
             }
         }
