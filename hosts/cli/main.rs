@@ -10,9 +10,13 @@ mod parse;
 mod render;
 mod report;
 mod stage;
+#[path = "../viewer/mod.rs"]
+mod viewer;
 
 use clap::Parser;
 use std::{io::Write, process::ExitCode};
+use tracing::Level;
+use tracing_subscriber::{filter::Targets, prelude::*};
 
 /// Draws glTF files with Vulkan, exact a billion metres from the origin.
 #[derive(Parser)]
@@ -20,6 +24,8 @@ use std::{io::Write, process::ExitCode};
 enum Command {
     /// Draw a picture without any display
     Render(render::Arguments),
+    /// Open a window with orbit and fly controls
+    View(viewer::Arguments),
     /// Time the frame loop and print the result as JSON
     Bench(bench::Arguments),
     /// List the devices, and what a file holds
@@ -28,9 +34,12 @@ enum Command {
 
 fn main() -> ExitCode {
     let command = Command::parse();
-    tracing_subscriber::fmt().with_writer(std::io::stderr).without_time().with_max_level(tracing::Level::WARN).init();
+    // winit warns about the desktop's settings, which are nothing that a user of farview can mend.
+    let levels = Targets::new().with_default(Level::WARN).with_target("winit", Level::ERROR);
+    tracing_subscriber::fmt().with_writer(std::io::stderr).without_time().finish().with(levels).init();
     let outcome = match command {
         Command::Render(arguments) => render::run(&arguments),
+        Command::View(arguments) => viewer::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
     };
