@@ -24,6 +24,7 @@ use x11rb::{
 /// An Xvfb on a free display number. It stops when this and its windows are gone.
 pub struct Display {
     /// What `DISPLAY` must be for a child process to use it.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the program is such a process"))]
     pub name: String,
     pub connection: XCBConnection,
     _server: Process,
