@@ -39,6 +39,10 @@ unsafe extern "system" fn record(
     let (name, message, log) =
         unsafe { ((*data).message_id_name_as_c_str(), (*data).message_as_c_str(), &*log.cast::<Mutex<Vec<String>>>()) };
     let [name, message] = [name, message].map(|text| text.unwrap_or_default().to_string_lossy());
+    // Some loaders, such as 1.3.275, earn this warning themselves as they fill their own table of functions.
+    if name == "WARNING-vkGetDeviceProcAddr-device" {
+        return vk::FALSE;
+    }
     let mut log = log.lock();
     if log.len() < ValidationLog::MOST {
         tracing::error!("{name}: {message}");
