@@ -50,3 +50,8 @@ pub mod prelude {
     };
     pub use glam::{DQuat, DVec3};
 }
+
+/// Keeps the README's example compiling.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
