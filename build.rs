@@ -17,7 +17,7 @@ fn main() {
     }
 }
 
-/// Compiles each shader, and once more with `NAME` defined for each line `#pragma variant NAME` in it.
+/// Compiles each shader, and once more with the names defined for each line `#pragma variant NAME...` in it.
 /// Returns a Rust constant for each, such as `SHADE_COMP` and `SHADE_COMP_TEXTURED`.
 fn compile_all(out: &Path) -> Result<String> {
     let (compiler, mut constants) = (Compiler::new()?, String::new());
@@ -33,7 +33,7 @@ fn compile_all(out: &Path) -> Result<String> {
         let (file, source) = (path.file_name().unwrap_or_default().to_string_lossy(), fs::read_to_string(&path)?);
         let variants = source.lines().filter_map(|line| line.strip_prefix("#pragma variant ")).map(Some);
         for variant in [None].into_iter().chain(variants) {
-            let suffix = variant.map(|variant| format!("_{variant}")).unwrap_or_default();
+            let suffix = variant.map(|variant| format!("_{}", variant.replace(' ', "_"))).unwrap_or_default();
             let name = file.replace('.', "_").to_uppercase() + &suffix;
             let spirv = compiler.compile_into_spirv(&source, kind, &file, "main", Some(&options(variant)?))?;
             fs::write(out.join(format!("{name}.spv")), spirv.as_binary_u8())?;
@@ -55,9 +55,7 @@ fn options(variant: Option<&str>) -> Result<CompileOptions<'static>> {
         let content = fs::read_to_string(Path::new("shaders").join(name)).map_err(|error| error.to_string())?;
         Ok(ResolvedInclude { resolved_name: name.into(), content })
     });
-    if let Some(variant) = variant {
-        options.add_macro_definition(variant, None);
-    }
+    variant.unwrap_or_default().split_whitespace().for_each(|name| options.add_macro_definition(name, None));
     Ok(options)
 }
 
@@ -95,6 +93,7 @@ fn rust_type(glsl: &str) -> &str {
         "vec4" => "[f32; 4]",
         "ivec2" => "glam::IVec2",
         "ivec3" => "glam::IVec3",
+        "uvec2" => "glam::UVec2",
         "uvec3" => "glam::UVec3",
         other => other,
     }

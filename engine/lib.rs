@@ -19,9 +19,9 @@ mod world;
 pub use {glam, hecs};
 
 pub use assets::{
-    Bounds, Color, ColorSpace, Filter, Handle, Material, MaterialHandle, MaterialTexture, Mesh, MeshHandle, Model,
-    ModelObject, ModelSummary, PrimitiveShape, Sampler, Texture, TextureHandle, Vertex, Wrap, load_gltf,
-    load_gltf_slice,
+    AlphaMode, Anisotropy, Bounds, Clearcoat, Color, ColorSpace, Filter, Handle, Iridescence, Material, MaterialHandle,
+    MaterialTexture, Mesh, MeshHandle, Model, ModelObject, ModelSummary, PrimitiveShape, Sampler, Sheen, Specular,
+    Texture, TextureHandle, Topology, Transmission, Vertex, Wrap, load_gltf, load_gltf_slice,
 };
 pub use error::{Error, Result};
 pub use hecs::Entity;

@@ -26,6 +26,7 @@ STORAGE_TABLE readonly buffer Uvec3Table { uvec3 at[]; } uvec3_table[];
 STORAGE_TABLE readonly buffer Vec2Table { vec2 at[]; } vec2_table[];
 STORAGE_TABLE readonly buffer Vec3Table { vec3 at[]; } vec3_table[];
 STORAGE_TABLE readonly buffer Vec4Table { vec4 at[]; } vec4_table[];
+STORAGE_TABLE readonly buffer Uvec2Table { uvec2 at[]; } uvec2_table[];
 
 #define INSTANCE_AT(slot) chunks[(slot) / CHUNK_SIZE].instances[(slot) % CHUNK_SIZE]
 #define FOLDED_WORKGROUP (gl_WorkGroupID.y * DISPATCH_ROW + gl_WorkGroupID.x)
@@ -42,6 +43,24 @@ mat4x3 placement(Instance instance, uint view, float cell_size) {
     return mat4x3(instance.x_axis, instance.y_axis, instance.z_axis, origin);
 }
 
+struct Hit {
+    uint slot;
+    uint triangle;
+};
+
+// Empty slots and chunks start where the next one does, so the last that starts at or before the id owns it.
+Hit find_hit(uint id, uint chunk_count) {
+    uint chunk = 0, in_chunk = 0;
+    for (uint span = chunk_count; span > 1; span -= span / 2) {
+        chunk += chunk_starts[chunk + span / 2] <= id ? span / 2 : 0;
+    }
+    id -= chunk_starts[chunk];
+    [[unroll]] for (uint step = CHUNK_SIZE / 2; step > 0; step /= 2) {
+        in_chunk += chunks[chunk].first_triangles[in_chunk + step] <= id ? step : 0;
+    }
+    return Hit(chunk * CHUNK_SIZE + in_chunk, id - chunks[chunk].first_triangles[in_chunk]);
+}
+
 // Turns normals: the inverse transpose, times the determinant so that it survives a flattened axis.
 mat3 cofactor(mat3 m) {
     return mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
@@ -49,6 +68,16 @@ mat3 cofactor(mat3 m) {
 
 float max_of(vec3 v) {
     return max(v.x, max(v.y, v.z));
+}
+
+float fifth_power(float x) {
+    float square = x * x;
+    return square * square * x;
+}
+
+// Brings radiance into the range of half floats.
+vec3 storable(vec3 radiance) {
+    return mix(clamp(radiance, 0.0, 65504.0), vec3(0.0), isnan(radiance));
 }
 
 vec3 normalize_or(vec3 v, vec3 fallback) {

@@ -23,7 +23,8 @@ void main() {
     uint view = constants.first_view + gl_WorkGroupID.y;
     bool is_shadow = (raster_views[view].flags & VIEW_SHADOW) != 0;
     uint layers = raster_views[view].layers;
-    if ((chunks[chunk].layers & layers) == 0 || (is_shadow && constants.phase == PHASE_IDS)) return;
+    if (is_shadow && (constants.phase == PHASE_IDS || constants.coverage == COVERAGE_TRANSLUCENT)) return;
+    if ((chunks[chunk].layers & layers) == 0 || (constants.layer > 0 && constants.layer > counters.layers_wanted)) return;
 
     vec3 half_size = chunks[chunk].half_size;
     vec3 middle = relative_to(view, chunks[chunk].cell, chunks[chunk].offset, constants.cell_size);
@@ -33,6 +34,10 @@ void main() {
     Instance instance = chunks[chunk].instances[gl_LocalInvocationIndex];
     if ((instance.layers & layers) == 0 || (instance.flags & (is_shadow ? INSTANCE_CASTS : INSTANCE_SEEN)) == 0) return;
 
+    uint coverage = is_shadow ? materials[instance.material].shadow_coverage : materials[instance.material].coverage;
+    bool has_faces = meshes[instance.mesh].corners == 3;
+    if ((has_faces ? coverage : is_shadow ? NONE : COVERAGE_CUT_OUT) != constants.coverage) return;
+
     mat4x3 place = placement(instance, view, constants.cell_size);
     half_size = meshes[instance.mesh].half_size;
     middle = place * vec4(meshes[instance.mesh].center, 1.0);
@@ -40,7 +45,7 @@ void main() {
 
     // Either side of a surface blocks light.
     uint facing = 0;
-    if (!is_shadow && materials[instance.material].double_sided == 0) {
+    if (has_faces && !is_shadow && (materials[instance.material].flags & MATERIAL_DOUBLE_SIDED) == 0) {
         facing = (instance.flags & INSTANCE_MIRRORED) != 0 ? GROUP_CULL_FRONT : GROUP_CULL_BACK;
     }
 

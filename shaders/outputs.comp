@@ -36,7 +36,7 @@ void main() {
     uvec2 visibility = read_visibility(view, pixel);
     uvec3 value = uvec3(0);
     if (visibility.y != 0) {
-        Hit hit = find_hit(visibility.x);
+        Hit hit = find_hit(visibility.x, constants.chunk_count);
         Instance instance = INSTANCE_AT(hit.slot);
         if (constants.mode == OUTPUT_ID) value.x = instance.id;
         else value = floatBitsToUint(surface_at(view, pixel, hit, instance).normal);

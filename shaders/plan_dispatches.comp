@@ -17,7 +17,9 @@ void main() {
     counters.listed_dispatch = folded(listed, 1);
     counters.huge_dispatch = folded(min(counters.huge, constants.huge_capacity), HUGE_SPLIT);
     counters.listed_draw = uint[](listed * 3, 1, 0, 0);
+    counters.layer_dispatch = folded(constants.layer <= counters.layers_wanted ? constants.tile_count : 0, 1);
 
+    counters.feedback.most_layers = max(counters.feedback.most_layers, counters.layers_wanted + 1);
     counters.feedback.most_listed = max(counters.feedback.most_listed, counters.listed);
     counters.feedback.most_huge = max(counters.feedback.most_huge, counters.huge);
     counters.feedback.overflows += counters.spill_draws > 0 ? 1 : 0;

@@ -12,7 +12,17 @@ STORAGE_TABLE buffer WordTable { uint at[]; } word_table[];
 #define PER_VIEW(index) index
 #endif
 
+// The tested pipelines draw cut-outs and translucent layers; solid surfaces pay for neither.
+#ifdef TESTED
+#include "textures.glsl"
+#include "cutout.glsl"
+const bool IS_TESTED = true;
+#else
+const bool IS_TESTED = false;
+#endif
+
 struct Canvas {
+    uint view;
     uint storage;
     int origin; // where pixel (0, 0) would be
     int width;
@@ -25,28 +35,69 @@ Canvas canvas_of(uint view) {
     ivec2 size = raster_views[view].size, rows = ivec2(raster_views[view].first_row, raster_views[view].end_row);
     int origin = int(raster_views[view].first_texel) - rows.x * size.x;
     bool is_shadow = (raster_views[view].flags & VIEW_SHADOW) != 0;
-    return Canvas(raster_views[view].storage, origin, size.x, rows, vec2(size - 1) * 0.5, is_shadow);
+    return Canvas(view, raster_views[view].storage, origin, size.x, rows, vec2(size - 1) * 0.5, is_shadow);
 }
 
-void plot(Canvas canvas, ivec2 pixel, vec3 depth_plane, vec2 depth_range, uint id) {
+// What is the same for all of a triangle's pixels.
+struct Brush {
+    vec3 depth_plane;
+    vec2 depth_range;
+    uint id;
+#ifdef TESTED
+    Cutout cutout;
+#endif
+};
+
+Brush make_brush(uint view, vec3 depth_plane, vec2 depth_range, uint id) {
+#ifdef TESTED
+    return Brush(depth_plane, depth_range, id, make_cutout(view, id));
+#else
+    return Brush(depth_plane, depth_range, id);
+#endif
+}
+
+uvec2 key_at(uint storage, int index) {
+    return uvec2(word_table[PER_VIEW(storage)].at[index * 2], word_table[PER_VIEW(storage)].at[index * 2 + 1]);
+}
+
+bool is_nearer(uvec2 key, uvec2 other) {
+    return key.y > other.y || (key.y == other.y && key.x > other.x);
+}
+
+void plot(Canvas canvas, Brush brush, ivec2 pixel) {
     precise vec2 at = vec2(pixel) - canvas.center;
-    precise float depth = fma(depth_plane.x, at.x, fma(depth_plane.y, at.y, depth_plane.z));
-    depth = clamp(depth, depth_range.x, depth_range.y);
+    precise float depth = fma(brush.depth_plane.x, at.x, fma(brush.depth_plane.y, at.y, brush.depth_plane.z));
+    depth = clamp(depth, brush.depth_range.x, brush.depth_range.y);
     if (!(depth > 0.0)) return;
     // Positive floats are in the same order as their bits.
-    uint bits = floatBitsToUint(depth);
+    uvec2 key = uvec2(brush.id, floatBitsToUint(depth));
+    uint storage = canvas.storage;
     int texel = canvas.origin + pixel.y * canvas.width + pixel.x;
+
+#ifdef TESTED
+    if (constants.coverage == COVERAGE_TRANSLUCENT) {
+        // A few units in the last place keep a decal from fighting with the surface that it lies in.
+        if (key.y + 16 < key_at(storage, texel).y) return;
+        const int PEEL_KEYS = 6;
+        storage = raster_views[canvas.view].peel_storage;
+        texel = (int(raster_views[canvas.view].first_peel) + (pixel.y - canvas.rows.x) * canvas.width + pixel.x) * PEEL_KEYS;
+        uvec2 previous = key_at(storage, texel + 1);
+        if (constants.layer > 0 && !is_nearer(previous, key)) return;
+    }
+    if (is_cut_away(brush.cutout, at)) return;
+#endif
+
     if (canvas.is_shadow) {
-        atomicMax(word_table[PER_VIEW(canvas.storage)].at[texel], bits);
+        atomicMax(word_table[PER_VIEW(storage)].at[texel], key.y);
         return;
     }
 #ifdef NARROW_ATOMICS
     if (constants.phase == PHASE_DEPTH) {
-        atomicMax(word_table[PER_VIEW(canvas.storage)].at[texel * 2 + 1], bits);
-    } else if (word_table[PER_VIEW(canvas.storage)].at[texel * 2 + 1] == bits) {
-        atomicMax(word_table[PER_VIEW(canvas.storage)].at[texel * 2], id);
+        atomicMax(word_table[PER_VIEW(storage)].at[texel * 2 + 1], key.y);
+    } else if (word_table[PER_VIEW(storage)].at[texel * 2 + 1] == key.y) {
+        atomicMax(word_table[PER_VIEW(storage)].at[texel * 2], key.x);
     }
 #else
-    atomicMax(wide_table[PER_VIEW(canvas.storage)].at[texel], packUint2x32(uvec2(id, bits)));
+    atomicMax(wide_table[PER_VIEW(storage)].at[texel], packUint2x32(key));
 #endif
 }

@@ -1,11 +1,14 @@
 #version 460
 #pragma variant NARROW_ATOMICS
+#pragma variant TESTED
+#pragma variant TESTED NARROW_ATOMICS
 // Fills listed triangles, a workgroup each, or huge ones, HUGE_SPLIT workgroups each, tile by tile.
 
 #include "common.glsl"
 #include "raster_lists.glsl"
-#include "plot.glsl"
 #include "coverage.glsl"
+#include "triangle_setup.glsl"
+#include "plot.glsl"
 
 const int STAMP = 8;
 const int FILL_TILE = 32;
@@ -19,6 +22,7 @@ void main() {
     ScreenTriangle triangle = triangles[FOLDED_WORKGROUP + (is_huge ? constants.listed_capacity : 0)];
     Canvas canvas = canvas_of(triangle.view);
     ivec4 box = pixel_box(triangle, canvas.width, canvas.rows);
+    Brush brush = make_brush(triangle.view, triangle.depth_plane, triangle.depth_range, triangle.id);
     ivec2 tiles = (box.zw - box.xy) / FILL_TILE + 1;
 
     for (int tile = int(gl_WorkGroupID.z); tile < tiles.x * tiles.y; tile += int(gl_NumWorkGroups.z)) {
@@ -29,7 +33,7 @@ void main() {
         for (int y = int(gl_LocalInvocationID.y); y <= last.y; y += STAMP) {
             for (int x = int(gl_LocalInvocationID.x); x <= last.x; x += STAMP) {
                 if (is_inside(edges.value + edges.step_x * x + edges.step_y * y)) {
-                    plot(canvas, corner + ivec2(x, y), triangle.depth_plane, triangle.depth_range, triangle.id);
+                    plot(canvas, brush, corner + ivec2(x, y));
                 }
             }
         }

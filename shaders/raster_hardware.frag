@@ -1,11 +1,15 @@
 #version 460
 #pragma variant NARROW_ATOMICS
+#pragma variant TESTED
+#pragma variant TESTED NARROW_ATOMICS
 // All views are drawn at the corner of one framebuffer without attachments; each plots into its own buffer.
 
 #define LISTS readonly
 #define PER_VIEW nonuniformEXT
 #include "common.glsl"
 #include "raster_lists.glsl"
+#include "coverage.glsl"
+#include "triangle_setup.glsl"
 #include "plot.glsl"
 
 layout(location = 0) flat in vec3 depth_plane;
@@ -16,6 +20,6 @@ void main() {
     Canvas canvas = canvas_of(id_and_view.y);
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     if (pixel.x < canvas.width && pixel.y >= canvas.rows.x && pixel.y < canvas.rows.y) {
-        plot(canvas, pixel, depth_plane, depth_range, id_and_view.x);
+        plot(canvas, make_brush(id_and_view.y, depth_plane, depth_range, id_and_view.x), pixel);
     }
 }

@@ -24,7 +24,7 @@ bool find_triangle(uint index, out ScreenTriangle triangle) {
 
     uint in_mesh = meshlet.first_triangle + in_meshlet;
     uvec3 vertices = uvec3_table[nonuniformEXT(mesh.storage)].at[mesh.triangles + in_mesh] + mesh.positions;
-    Projector projector = make_projector(group, instance);
+    Projector projector = make_projector(group.view, group.flags, instance);
     mat3x4 corners;
     uint crossed = 0;
     [[unroll]] for (int i = 0; i < 3; i++) {
@@ -34,9 +34,9 @@ bool find_triangle(uint index, out ScreenTriangle triangle) {
 
     int fan = gl_InstanceIndex % int(FAN_STRIDE), count = 3;
     mat3x4 piece = corners;
-    if (crossed != 0) {
+    if (crossed != 0 || mesh.corners != 3) {
         vec4 polygon[8];
-        count = clip_triangle(projector, corners, polygon);
+        count = outline(projector, mesh.corners, corners, polygon);
         piece = mat3x4(polygon[0], polygon[fan + 1], polygon[fan + 2]);
     }
     return fan + 2 < count && set_up(projector, corners, piece, first_triangle_id(group.slot) + in_mesh, triangle);

@@ -1,21 +1,24 @@
 #version 460
 #pragma variant NARROW_ATOMICS
+#pragma variant TESTED
+#pragma variant TESTED NARROW_ATOMICS
 // A workgroup for each group, a thread for each triangle. Fills small triangles at once and lists the rest.
 
 #include "common.glsl"
 #include "raster_lists.glsl"
-#include "plot.glsl"
 #include "coverage.glsl"
 #include "triangle_setup.glsl"
+#include "plot.glsl"
 
 layout(local_size_x = 64) in;
 
 void fill_inline(Canvas canvas, ScreenTriangle triangle, ivec4 box) {
     Edges edges = edges_at(triangle, box.xy);
+    Brush brush = make_brush(triangle.view, triangle.depth_plane, triangle.depth_range, triangle.id);
     // One flat loop, so that threads with boxes of different shapes stay in step.
     ivec3 row = edges.value, here = row;
     for (ivec2 pixel = box.xy; pixel.y <= box.w;) {
-        if (is_inside(here)) plot(canvas, pixel, triangle.depth_plane, triangle.depth_range, triangle.id);
+        if (is_inside(here)) plot(canvas, brush, pixel);
         bool ends_row = pixel.x == box.z;
         row += ends_row ? edges.step_y : ivec3(0);
         here = ends_row ? row : here + edges.step_x;
@@ -43,26 +46,32 @@ void spill(uint group, int fan) {
     atomicMax(counters.spill_draws, group + 1);
 }
 
-void draw(uint group, Projector projector, Canvas canvas, mat3x4 corners, uint id) {
+// `fan` counts the pieces of its shape so far.
+void emit(uint group, Canvas canvas, ScreenTriangle triangle, bool may_fill, int fan) {
+    ivec4 box = pixel_box(triangle, canvas.width, canvas.rows);
+    ivec2 extent = box.zw - box.xy + 1;
+    bool is_small = extent.x * extent.y <= constants.inline_area && max(extent.x, extent.y) <= 64;
+    if (may_fill && is_small) fill_inline(canvas, triangle, box);
+    else if (!list(triangle, extent)) spill(group, fan);
+}
+
+void draw(uint group, Projector projector, Canvas canvas, mat3x4 corners, uint corner_count, uint id) {
     uvec3 codes = uvec3(outcode(projector, corners[0]), outcode(projector, corners[1]), outcode(projector, corners[2]));
     if ((codes.x & codes.y & codes.z) != 0) return;
 
+    // Only the tested pipeline is given lines and points.
+    if (!IS_TESTED) corner_count = 3;
     ScreenTriangle triangle;
-    if (codes == uvec3(0)) {
-        if (!set_up(projector, corners, corners, id, triangle)) return;
-        ivec4 box = pixel_box(triangle, canvas.width, canvas.rows);
-        ivec2 extent = box.zw - box.xy + 1;
-        if (extent.x * extent.y <= constants.inline_area && max(extent.x, extent.y) <= 64) fill_inline(canvas, triangle, box);
-        else if (!list(triangle, extent)) spill(group, 1);
+    if (codes == uvec3(0) && corner_count == 3) {
+        if (set_up(projector, corners, corners, id, triangle)) emit(group, canvas, triangle, true, 1);
         return;
     }
-
     vec4 polygon[8];
-    int count = clip_triangle(projector, corners, polygon);
+    int count = outline(projector, corner_count, corners, polygon);
     [[dont_unroll]] for (int i = 1; i + 1 < count; i++) {
-        if (!set_up(projector, corners, mat3x4(polygon[0], polygon[i], polygon[i + 1]), id, triangle)) continue;
-        ivec4 box = pixel_box(triangle, canvas.width, canvas.rows);
-        if (!list(triangle, box.zw - box.xy + 1)) spill(group, i);
+        if (set_up(projector, corners, mat3x4(polygon[0], polygon[i], polygon[i + 1]), id, triangle)) {
+            emit(group, canvas, triangle, corner_count != 3, i);
+        }
     }
 }
 
@@ -75,7 +84,7 @@ void main() {
 
     Instance instance = INSTANCE_AT(group.slot);
     Mesh mesh = meshes[instance.mesh];
-    Projector projector = make_projector(group, instance);
+    Projector projector = make_projector(group.view, group.flags, instance);
     Canvas canvas = canvas_of(group.view);
     uint first_id = first_triangle_id(group.slot);
 
@@ -87,7 +96,7 @@ void main() {
             uvec3 vertices = uvec3_table[mesh.storage].at[mesh.triangles + triangle] + mesh.positions;
             mat3x4 corners;
             [[unroll]] for (int i = 0; i < 3; i++) corners[i] = project(projector, vec3_table[mesh.storage].at[vertices[i]]);
-            draw(index, projector, canvas, corners, first_id + triangle);
+            draw(index, projector, canvas, corners, mesh.corners, first_id + triangle);
         }
     }
 }

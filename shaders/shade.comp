@@ -1,35 +1,26 @@
 #version 460
 #pragma variant TEXTURED
+#pragma variant TEXTURED LAYERED
 // Shades the pixels of one kind of material into pre-exposed radiance, with coverage in alpha. The plain kind
 // goes first: it also writes the background, and notes which other kinds each tile holds.
 
 #include "common.glsl"
 #include "views.glsl"
 #include "surface.glsl"
-#include "brdf.glsl"
-#include "shadows.glsl"
+#include "lighting.glsl"
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
 
 BUFFER(BIND_TILE_KINDS) buffer TileKinds { uint tile_kinds[]; };
 IMAGE_TABLE(rgba16f) writeonly image2D radiance_images[];
 
-#ifdef TEXTURED
+#if defined(LAYERED)
+const uint KIND = KIND_LAYERED;
+#elif defined(TEXTURED)
 const uint KIND = KIND_TEXTURED;
 #else
 const uint KIND = KIND_PLAIN;
 #endif
-
-const float MAX_HALF = 65504.0;
-
-vec3 radiance_of(uint view, Surface s) {
-    vec3 radiance = s.emission * views[view].exposure + views[view].ambient * reflect_ambient(s);
-    for (uint sun = views[view].first_sun; sun < views[view].first_sun + views[view].sun_count; sun++) {
-        if (dot(s.normal, suns[sun].to_light) <= 0.0) continue;
-        radiance += suns[sun].illuminance * reflect_light(s, suns[sun].to_light) * sun_visibility(sun, s);
-    }
-    return radiance;
-}
 
 void main() {
     uint tile = FOLDED_WORKGROUP;
@@ -43,7 +34,7 @@ void main() {
         if (KIND == KIND_PLAIN) imageStore(radiance_images[views[view].radiance_image], pixel, vec4(0.0));
         return;
     }
-    Hit hit = find_hit(visibility.x);
+    Hit hit = find_hit(visibility.x, constants.chunk_count);
     Instance instance = INSTANCE_AT(hit.slot);
     uint kind = materials[instance.material].kind;
     if (kind != KIND) {
@@ -51,6 +42,5 @@ void main() {
         return;
     }
     vec3 radiance = radiance_of(view, surface_at(view, pixel, hit, instance));
-    radiance = mix(clamp(radiance, 0.0, MAX_HALF), vec3(0.0), isnan(radiance));
     imageStore(radiance_images[views[view].radiance_image], pixel, vec4(radiance, 1.0));
 }

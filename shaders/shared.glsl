@@ -18,7 +18,8 @@ const uint BIND_TRIANGLES = 10;
 const uint BIND_TILE_KINDS = 11;
 const uint BIND_OVERLAY = 12;
 const uint BIND_OUTPUT = 13;
-const uint BINDING_COUNT = 14;
+const uint BIND_MATERIAL_DETAILS = 14;
+const uint BINDING_COUNT = 15;
 
 // Dispatches are folded into rows of this many workgroups, which every device allows.
 const uint DISPATCH_ROW = 32768;
@@ -65,10 +66,11 @@ struct Mesh {
     uint meshlet_count; // meshlets come first
     uint triangles;
     uint positions;
-    uint normals; // these three may be NONE
-    uint uvs;
+    uint normals; // these may be NONE
+    uint uvs[2];
     uint tangents;
-    uint padding[3];
+    uint colors;
+    uint corners; // 3 for triangles; lines (2) and points (1) are stored as triangles that repeat a corner
 };
 
 struct Meshlet {
@@ -86,24 +88,82 @@ const uint TEXTURE_METALLIC_ROUGHNESS = 1;
 const uint TEXTURE_NORMAL = 2;
 const uint TEXTURE_OCCLUSION = 3;
 const uint TEXTURE_EMISSIVE = 4;
-const uint TEXTURE_COUNT = 5;
-const uint SAMPLER_SHIFT = 24;
+const uint TEXTURE_SPECULAR = 5;
+const uint TEXTURE_SPECULAR_COLOR = 6;
+const uint TEXTURE_COAT = 7;
+const uint TEXTURE_COAT_ROUGHNESS = 8;
+const uint TEXTURE_COAT_NORMAL = 9;
+const uint TEXTURE_SHEEN_COLOR = 10;
+const uint TEXTURE_SHEEN_ROUGHNESS = 11;
+const uint TEXTURE_TRANSMISSION = 12;
+const uint TEXTURE_THICKNESS = 13;
+const uint TEXTURE_FILM = 14;
+const uint TEXTURE_FILM_THICKNESS = 15;
+const uint TEXTURE_ANISOTROPY = 16;
+const uint TEXTURE_COUNT = 17;
 
 // Each kind of material has a shading pipeline of its own.
 const uint KIND_PLAIN = 0;
 const uint KIND_TEXTURED = 1;
+const uint KIND_LAYERED = 2;
+
+// Each kind of coverage is rasterised apart. Lines and points go with the cut-outs.
+const uint COVERAGE_SOLID = 0;
+const uint COVERAGE_CUT_OUT = 1;
+const uint COVERAGE_TRANSLUCENT = 2;
+
+const uint MATERIAL_DOUBLE_SIDED = 1;
+const uint MATERIAL_UNLIT = 2;
+const uint MATERIAL_BLENDS = 4;
+const uint MATERIAL_TRANSMITS = 8;
+const uint MATERIAL_GLOSSINESS = 16;
 
 struct Material {
     vec3 albedo;
     float metallic;
     vec3 emission;
     float roughness;
+    uint kind;
+    uint flags;
+    uint coverage; // for cameras
+    uint shadow_coverage; // NONE if it casts no shadow
+    float alpha;
+    float cutoff; // the least alpha that is drawn
+    float shadow_cutoff;
+    uint textures; // a bit for each that it has
+};
+
+struct TextureUse {
+    uint slot;
+    uint filtering;
+    uint uv_set;
+    vec2 u_axis;
+    vec2 v_axis;
+    vec2 offset;
+};
+
+// What plain materials do without.
+struct MaterialDetail {
     float normal_scale;
     float occlusion_strength;
-    uint kind;
-    uint double_sided;
-    uint textures[TEXTURE_COUNT]; // a texture slot with a sampler above it, or NONE
-    uint padding[3];
+    float ior;
+    float specular;
+    vec3 specular_color;
+    float coat;
+    float coat_roughness;
+    float coat_normal_scale;
+    vec3 sheen_color;
+    float sheen_roughness;
+    float transmission;
+    float thickness;
+    vec3 absorption; // per metre
+    float dispersion;
+    float film;
+    float film_ior;
+    vec2 film_thickness;
+    float anisotropy;
+    vec2 anisotropy_direction;
+    TextureUse textures[TEXTURE_COUNT];
 };
 
 // ---- Culling and rasterising
@@ -130,9 +190,10 @@ struct RasterView {
     uint first_texel;
     int first_row; // a view too large for one buffer is drawn in bands of rows
     int end_row;
-    uint padding_a;
+    uint peel_storage; // a Peel a pixel, or NONE
     ivec2 size;
-    uint padding_b[2];
+    uint first_peel;
+    uint padding;
 };
 
 const uint GROUP_CULL_FRONT = 0x100;
@@ -162,11 +223,22 @@ struct ScreenTriangle {
     uint view;
 };
 
+// A pixel's translucent surfaces are found and composited one layer at a time, nearest first. All zeros is the start.
+struct Peel {
+    uvec2 current; // as in a visibility buffer
+    uvec2 previous; // the next layer lies behind this
+    uvec2 front; // the nearest surface that is mostly there, for depth, normals and ids
+    uvec2 light; // these three are packed half-float colours: the radiance gathered,
+    uvec2 blocked; // the share of the next layer's light that no longer arrives,
+    uvec2 to_background; // and the share of the background that does
+};
+
 // What the host reads back after a submission, to grow the triangle lists.
 struct Feedback {
     uint most_listed;
     uint most_huge;
     uint overflows;
+    uint most_layers;
 };
 
 struct Counters {
@@ -179,6 +251,8 @@ struct Counters {
     uvec3 listed_dispatch;
     uvec3 huge_dispatch;
     uint listed_draw[4];
+    uvec3 layer_dispatch;
+    uint layers_wanted; // beyond the first, by the pixels of this batch so far
     Feedback feedback;
 };
 
@@ -198,6 +272,10 @@ struct RasterConstants {
     uint huge_capacity;
     uint fills_huge;
     float viewport_size; // of the hardware rasteriser
+    uint coverage; // the one kind that is drawn
+    uint layer;
+    uint chunk_count;
+    uint tile_count;
 };
 
 // ---- Shading and after
@@ -235,6 +313,7 @@ struct View {
     uint first_sun;
     uint sun_count;
     uint radiance_image;
+    uint backdrop; // its opaque radiance with mipmaps, for transmission
     uint tone_map;
     uint has_background;
     vec4 background;
@@ -256,6 +335,8 @@ struct ViewConstants {
     uint view; // for passes over one view
     uint image;
     uint mode;
+    uint layer;
+    uint backdrop_sampler;
 };
 
 struct OverlayVertex {

@@ -12,17 +12,17 @@ struct Projector {
     bool clips_near;
 };
 
-Projector make_projector(Group group, Instance instance) {
+Projector make_projector(uint view, uint facing, Instance instance) {
     Projector projector;
-    projector.place = placement(instance, group.view, constants.cell_size);
-    [[unroll]] for (int row = 0; row < 4; row++) projector.to_clip[row] = raster_views[group.view].to_clip[row];
-    projector.size = raster_views[group.view].size;
-    projector.rows = ivec2(raster_views[group.view].first_row, raster_views[group.view].end_row);
+    projector.place = placement(instance, view, constants.cell_size);
+    [[unroll]] for (int row = 0; row < 4; row++) projector.to_clip[row] = raster_views[view].to_clip[row];
+    projector.size = raster_views[view].size;
+    projector.rows = ivec2(raster_views[view].first_row, raster_views[view].end_row);
     projector.guard = vec2(projector.size + 2 * GUARD_PIXELS) * (0.5 / CLIP_UNIT);
-    projector.view = group.view;
-    projector.facing = group.flags;
+    projector.view = view;
+    projector.facing = facing;
     // A caster counts however far towards the light it is.
-    projector.clips_near = (raster_views[group.view].flags & VIEW_SHADOW) == 0;
+    projector.clips_near = (raster_views[view].flags & VIEW_SHADOW) == 0;
     return projector;
 }
 
@@ -90,6 +90,36 @@ int clip_triangle(Projector projector, mat3x4 corners, out vec4 polygon[8]) {
     return count;
 }
 
+// A line or a point as a quad on the screen, with as many corners as that has: 4, or 0 if none of it is in view.
+int widen(Projector projector, vec4 from, vec4 to, bool is_point, out vec4 polygon[8]) {
+    [[dont_unroll]] for (int plane = 0; plane < 5; plane++) {
+        bool from_inside = plane_distance(projector, from, plane) >= 0.0, to_inside = plane_distance(projector, to, plane) >= 0.0;
+        if (!from_inside && !to_inside) return 0;
+        if (from_inside == to_inside) continue;
+        vec4 crossed = crossing(projector, from_inside ? from : to, from_inside ? to : from, plane);
+        from = from_inside ? from : crossed;
+        to = from_inside ? crossed : to;
+    }
+    precise vec4 start = vec4(from.xyz / from.w, 1.0), end = vec4(to.xyz / to.w, 1.0);
+    // Half a pixel each way along the minor axis leaves exactly one pixel in each row or column.
+    const vec4 RIGHT = vec4(1.0 / CLIP_UNIT, 0.0, 0.0, 0.0), DOWN = RIGHT.yxzw;
+    vec4 across = is_point ? DOWN : abs(end.x - start.x) >= abs(end.y - start.y) ? DOWN * 0.5 : RIGHT * 0.5;
+    vec4 along = is_point ? RIGHT : vec4(0.0);
+    polygon[0] = start - along - across;
+    polygon[1] = end + along - across;
+    polygon[2] = end + along + across;
+    polygon[3] = start - along + across;
+    return 4;
+}
+
+// The polygon that a shape which is no triangle wholly inside the guard band covers. `whole` gets its plane.
+int outline(Projector projector, uint corner_count, inout mat3x4 whole, out vec4 polygon[8]) {
+    if (corner_count == 3) return clip_triangle(projector, whole, polygon);
+    int count = widen(projector, whole[0], whole[1], corner_count == 1, polygon);
+    whole = mat3x4(polygon[0], polygon[1], polygon[2]);
+    return count;
+}
+
 ivec2 snap(Projector projector, vec4 p) {
     precise vec2 on_screen = clamp(p.xy / p.w, -projector.guard, projector.guard);
     precise vec2 snapped = roundEven(on_screen * (CLIP_UNIT * constants.snap_steps)) * (256.0 / constants.snap_steps);
@@ -102,7 +132,7 @@ vec3 precise_cross(vec3 a, vec3 b) {
 }
 
 // Taken from the triangle before clipping and snapping, so neither bends it. Works across the eye plane too.
-vec3 depth_plane(mat3x4 corners) {
+vec3 plane_of(mat3x4 corners) {
     precise vec4 start = corners[0], u = corners[1] - start, v = corners[2] - start;
     precise vec3 normal = precise_cross(u.xyw, v.xyw), terms = normal * start.xyw;
     precise vec3 sum = start.z * normal + u.z * precise_cross(v.xyw, start.xyw) + v.z * precise_cross(start.xyw, u.xyw);
@@ -130,7 +160,7 @@ bool set_up(Projector projector, mat3x4 whole, mat3x4 piece, uint id, out Screen
 
     precise vec3 depths = vec3(piece[0].z, piece[1].z, piece[2].z) / vec3(piece[0].w, piece[1].w, piece[2].w);
     triangle.depth_range = vec2(-max_of(-depths), max_of(depths));
-    triangle.depth_plane = depth_plane(whole);
+    triangle.depth_plane = plane_of(whole);
     triangle.id = id;
     triangle.view = projector.view;
     return triangle.depth_range.y > 0.0;

@@ -3,7 +3,6 @@
 layout(push_constant, scalar) uniform Push { ViewConstants constants; };
 
 BUFFER(BIND_VIEWS) readonly buffer Views { View views[]; };
-STORAGE_TABLE readonly buffer VisibilityTable { uvec2 at[]; } visibility_table[];
 
 uint view_of_tile(uint tile) {
     uint view = 0;
@@ -31,5 +30,5 @@ uint texel_of(uint view, ivec2 pixel) {
 // The triangle's id and the depth's bits; the depth is 0 where nothing was drawn.
 uvec2 read_visibility(uint view, ivec2 pixel) {
     uint raster = views[view].raster_view;
-    return visibility_table[raster_views[raster].storage].at[raster_views[raster].first_texel + texel_of(view, pixel)];
+    return uvec2_table[raster_views[raster].storage].at[raster_views[raster].first_texel + texel_of(view, pixel)];
 }

@@ -1,17 +1,21 @@
-use super::{Color, Sampler, TextureHandle};
+use super::{Anisotropy, Clearcoat, Color, Iridescence, Sampler, Sheen, Specular, TextureHandle, Transmission};
+use glam::Affine2;
 use serde::{Deserialize, Serialize};
 
-/// glTF's metallic-roughness material. Each texture multiplies the factor of the same name.
+/// glTF's material. Each texture multiplies the factor of the same name, and vertex colours multiply the albedo.
 ///
-/// Start from [`Material::diffuse`], [`Material::metal`] or the default, and set fields.
+/// Start from [`Material::diffuse`], [`Material::metal`] or the default, and set fields. A material costs
+/// nothing for the layers that it does not have.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Material {
-    /// The diffuse colour of a dielectric, or the reflectance of a metal.
+    /// The diffuse colour of a dielectric, or the reflectance of a metal; and alpha.
     pub albedo: Color,
     /// Usually sRGB.
     pub albedo_texture: Option<MaterialTexture>,
+    /// What the albedo's alpha means.
+    pub alpha_mode: AlphaMode,
     /// 0 for a dielectric, 1 for a metal.
     pub metallic: f32,
     /// Perceptual roughness, from 0 (a mirror) to 1.
@@ -34,10 +38,82 @@ pub struct Material {
     pub emissive_texture: Option<MaterialTexture>,
     /// Whether back faces are drawn, with their normals flipped.
     pub double_sided: bool,
+    /// Shows the albedo whatever the light and the exposure. It still goes through the tone curve.
+    pub unlit: bool,
+    /// The dielectric's index of refraction. 0 makes it a perfect reflector, which `specular` can then tint.
+    pub ior: f32,
+    /// Weakens and tints the dielectric's reflection.
+    pub specular: Option<Specular>,
+    /// A clear varnish over all the rest.
+    pub clearcoat: Option<Clearcoat>,
+    /// The soft rim of cloth.
+    pub sheen: Option<Sheen>,
+    /// Lets light through, as glass does.
+    pub transmission: Option<Transmission>,
+    /// A thin film's colours.
+    pub iridescence: Option<Iridescence>,
+    /// The stretched highlights of brushed metal.
+    pub anisotropy: Option<Anisotropy>,
+}
+
+/// Every texture slot, in the order of the shaders' `TEXTURE_*` constants, from a `&Material` or a `&mut Material`.
+macro_rules! texture_slots {
+    ($material:expr) => {{
+        let Material {
+            albedo_texture,
+            metallic_roughness_texture,
+            normal_texture,
+            occlusion_texture,
+            emissive_texture,
+            specular,
+            clearcoat,
+            sheen,
+            transmission,
+            iridescence,
+            anisotropy,
+            ..
+        } = $material;
+        let [specular, specular_color] = layer_slots!(specular, Specular { texture, color_texture });
+        let [coat, coat_roughness, coat_normal] =
+            layer_slots!(clearcoat, Clearcoat { texture, roughness_texture, normal_texture });
+        let [sheen, sheen_roughness] = layer_slots!(sheen, Sheen { color_texture, roughness_texture });
+        let [transmission, thickness] = layer_slots!(transmission, Transmission { texture, thickness_texture });
+        let [film, film_thickness] = layer_slots!(iridescence, Iridescence { texture, thickness_texture });
+        let [anisotropy] = layer_slots!(anisotropy, Anisotropy { texture });
+        [
+            Some(albedo_texture),
+            Some(metallic_roughness_texture),
+            Some(normal_texture),
+            Some(occlusion_texture),
+            Some(emissive_texture),
+            specular,
+            specular_color,
+            coat,
+            coat_roughness,
+            coat_normal,
+            sheen,
+            sheen_roughness,
+            transmission,
+            thickness,
+            film,
+            film_thickness,
+            anisotropy,
+        ]
+    }};
+}
+
+macro_rules! layer_slots {
+    ($layer:expr, $kind:ident { $($slot:ident),+ }) => {
+        match $layer {
+            Some($kind { $($slot,)+ .. }) => [$(Some($slot)),+],
+            None => Default::default(),
+        }
+    };
 }
 
 impl Material {
-    pub(crate) const TEXTURE_COUNT: usize = 5;
+    pub(crate) const TEXTURE_COUNT: usize = 17;
+    pub(crate) const DEFAULT_IOR: f32 = 1.5;
 
     /// A matt dielectric.
     pub fn diffuse(albedo: Color) -> Self {
@@ -49,16 +125,12 @@ impl Material {
         Self { albedo, metallic: 1.0, roughness, ..Self::default() }
     }
 
-    /// In the order of the shaders' `TEXTURE_*` constants.
     pub(crate) fn textures(&self) -> [Option<&MaterialTexture>; Self::TEXTURE_COUNT] {
-        [
-            &self.albedo_texture,
-            &self.metallic_roughness_texture,
-            &self.normal_texture,
-            &self.occlusion_texture,
-            &self.emissive_texture,
-        ]
-        .map(Option::as_ref)
+        texture_slots!(self).map(|slot| slot?.as_ref())
+    }
+
+    pub(crate) fn texture_slots_mut(&mut self) -> impl Iterator<Item = &mut Option<MaterialTexture>> {
+        texture_slots!(self).into_iter().flatten()
     }
 }
 
@@ -68,6 +140,7 @@ impl Default for Material {
         Self {
             albedo: Color::WHITE,
             albedo_texture: None,
+            alpha_mode: AlphaMode::Opaque,
             metallic: 0.0,
             roughness: 1.0,
             metallic_roughness_texture: None,
@@ -79,8 +152,29 @@ impl Default for Material {
             emissive_intensity: 1.0,
             emissive_texture: None,
             double_sided: false,
+            unlit: false,
+            ior: Self::DEFAULT_IOR,
+            specular: None,
+            clearcoat: None,
+            sheen: None,
+            transmission: None,
+            iridescence: None,
+            anisotropy: None,
         }
     }
+}
+
+/// What a material's alpha means.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum AlphaMode {
+    /// Nothing.
+    #[default]
+    Opaque,
+    /// The surface, and its shadow, is cut away where alpha is below this.
+    Mask(f32),
+    /// The share of each pixel that the surface covers. It casts a shadow where alpha is a half or more.
+    Blend,
 }
 
 /// A texture as a material uses it.
@@ -92,11 +186,15 @@ pub struct MaterialTexture {
     pub texture: TextureHandle,
     /// How it is filtered and repeated.
     pub sampler: Sampler,
+    /// Which of the mesh's UVs it follows: 0 for the first, 1 for the second.
+    pub uv_set: u32,
+    /// From those UVs to the picture's coordinates.
+    pub transform: Affine2,
 }
 
 impl MaterialTexture {
-    /// The texture, repeated and filtered trilinearly.
+    /// The texture on the first UVs, repeated and filtered trilinearly.
     pub fn new(texture: impl Into<TextureHandle>) -> Self {
-        Self { texture: texture.into(), sampler: Sampler::default() }
+        Self { texture: texture.into(), sampler: Sampler::default(), uv_set: 0, transform: Affine2::IDENTITY }
     }
 }

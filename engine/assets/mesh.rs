@@ -14,16 +14,43 @@ pub struct Vertex {
     pub uv: [f32; 2],
 }
 
-/// Indexed triangles on the CPU. Front faces wind counter-clockwise.
+/// What a mesh's indices describe.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Topology {
+    /// Three indices each. Front faces wind counter-clockwise.
+    #[default]
+    Triangles,
+    /// Two indices each, drawn one pixel wide.
+    Lines,
+    /// One index each, drawn two pixels across.
+    Points,
+}
+
+impl Topology {
+    pub(crate) fn corners(self) -> usize {
+        match self {
+            Self::Triangles => 3,
+            Self::Lines => 2,
+            Self::Points => 1,
+        }
+    }
+}
+
+/// Indexed geometry on the CPU.
 ///
-/// Without normals a mesh is shaded flat; without UVs they are zero; without tangents a normal map
-/// follows each triangle's own UV directions.
+/// Without normals, triangles are shaded flat, and lines and points are unlit. Without UVs they are zero.
+/// Without tangents a normal map follows each triangle's own UV directions. Lines and points are opaque,
+/// and cast no shadow.
 #[derive(Clone, Default)]
 pub struct Mesh {
+    topology: Topology,
     pub(super) positions: Vec<[f32; 3]>,
     pub(super) normals: Option<Vec<[f32; 3]>>,
     pub(super) uvs: Option<Vec<[f32; 2]>>,
+    pub(super) second_uvs: Option<Vec<[f32; 2]>>,
     pub(super) tangents: Option<Vec<[f32; 4]>>,
+    pub(super) colors: Option<Vec<[f32; 4]>>,
     pub(super) indices: Vec<u32>,
     bounds: Bounds,
 }
@@ -38,9 +65,15 @@ impl Mesh {
 
     /// A mesh from positions alone, and three indices a triangle.
     pub fn from_positions(positions: Vec<[f32; 3]>, indices: Vec<u32>) -> Result<Self> {
+        Self::from_topology(Topology::Triangles, positions, indices)
+    }
+
+    /// A mesh of triangles, lines or points from positions alone.
+    pub fn from_topology(topology: Topology, positions: Vec<[f32; 3]>, indices: Vec<u32>) -> Result<Self> {
         let invalid = |reason: String| Err(Error::invalid("mesh", reason));
-        if !indices.len().is_multiple_of(3) {
-            return invalid(format!("{} indices are not a whole number of triangles", indices.len()));
+        if !indices.len().is_multiple_of(topology.corners()) {
+            let shapes = format!("{topology:?}").to_lowercase();
+            return invalid(format!("{} indices are not a whole number of {shapes}", indices.len()));
         }
         if let Some(index) = indices.iter().find(|&&index| index as usize >= positions.len()) {
             return invalid(format!("index {index} is past its {} vertices", positions.len()));
@@ -49,7 +82,7 @@ impl Mesh {
             return invalid(format!("the position of vertex {vertex} is not finite"));
         }
         let bounds = positions.iter().fold(Bounds::EMPTY, |all, &p| all.including(Vec3::from(p).as_dvec3()));
-        Ok(Self { positions, indices, bounds, ..Self::default() })
+        Ok(Self { topology, positions, indices, bounds, ..Self::default() })
     }
 
     /// Sets a normal for each vertex.
@@ -64,14 +97,30 @@ impl Mesh {
         Ok(self)
     }
 
+    /// Sets a second pair of texture coordinates for each vertex.
+    pub fn with_second_uvs(mut self, uvs: Vec<[f32; 2]>) -> Result<Self> {
+        self.second_uvs = Some(self.one_per_vertex("second UVs", uvs)?);
+        Ok(self)
+    }
+
     /// Sets a tangent for each vertex, with the bitangent's sign in `w` as in glTF.
     pub fn with_tangents(mut self, tangents: Vec<[f32; 4]>) -> Result<Self> {
         self.tangents = Some(self.one_per_vertex("tangents", tangents)?);
         Ok(self)
     }
 
+    /// Sets a linear colour and alpha for each vertex, which multiply the material's albedo.
+    pub fn with_colors(mut self, colors: Vec<[f32; 4]>) -> Result<Self> {
+        self.colors = Some(self.one_per_vertex("colours", colors)?);
+        Ok(self)
+    }
+
     /// Values that are not finite become zero, which shading treats as missing.
-    fn one_per_vertex<const N: usize>(&self, name: &str, mut values: Vec<[f32; N]>) -> Result<Vec<[f32; N]>> {
+    pub(super) fn one_per_vertex<const N: usize>(
+        &self,
+        name: &str,
+        mut values: Vec<[f32; N]>,
+    ) -> Result<Vec<[f32; N]>> {
         if values.len() != self.positions.len() {
             return Err(Error::invalid(
                 "mesh",
@@ -84,17 +133,32 @@ impl Mesh {
         Ok(values)
     }
 
+    /// Replaces the vertices by copies of these ones. The caller then sets the indices.
+    pub(super) fn gather_vertices(&mut self, sources: &[u32]) {
+        fn gather<T: Copy>(values: &mut Vec<T>, sources: &[u32]) {
+            *values = sources.iter().map(|&source| values[source as usize]).collect();
+        }
+        self.normals.iter_mut().chain([&mut self.positions]).for_each(|values| gather(values, sources));
+        self.uvs.iter_mut().chain(&mut self.second_uvs).for_each(|values| gather(values, sources));
+        self.tangents.iter_mut().chain(&mut self.colors).for_each(|values| gather(values, sources));
+    }
+
     /// The box around its vertices.
     pub fn bounds(&self) -> Bounds {
         self.bounds
     }
 
-    /// The number of triangles.
-    pub fn triangle_count(&self) -> usize {
-        self.indices.len() / 3
+    /// What its indices describe.
+    pub fn topology(&self) -> Topology {
+        self.topology
     }
 
-    /// Three for each triangle.
+    /// The number of triangles; 0 for lines and points.
+    pub fn triangle_count(&self) -> usize {
+        if self.topology == Topology::Triangles { self.indices.len() / 3 } else { 0 }
+    }
+
+    /// Three for each triangle, two for each line, or one for each point.
     pub fn indices(&self) -> &[u32] {
         &self.indices
     }
@@ -115,13 +179,24 @@ impl Mesh {
     }
 
     /// One for each vertex, if it has any.
+    pub fn second_uvs(&self) -> Option<&[[f32; 2]]> {
+        self.second_uvs.as_deref()
+    }
+
+    /// One for each vertex, if it has any.
     pub fn tangents(&self) -> Option<&[[f32; 4]]> {
         self.tangents.as_deref()
+    }
+
+    /// One for each vertex, if it has any.
+    pub fn colors(&self) -> Option<&[[f32; 4]]> {
+        self.colors.as_deref()
     }
 }
 
 impl std::fmt::Debug for Mesh {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Mesh({} vertices, {} triangles)", self.positions.len(), self.triangle_count())
+        let count = self.indices.len() / self.topology.corners();
+        write!(f, "Mesh({} vertices, {count} {:?})", self.positions.len(), self.topology)
     }
 }

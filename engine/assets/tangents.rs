@@ -6,9 +6,14 @@ impl Mesh {
     ///
     /// A mesh without normals or UVs is returned as it is.
     #[must_use]
-    pub fn with_generated_tangents(mut self) -> Self {
-        let (Some(normals), Some(uvs)) = (&self.normals, &self.uvs) else { return self };
-        if self.indices.is_empty() {
+    pub fn with_generated_tangents(self) -> Self {
+        self.with_tangents_along(0)
+    }
+
+    pub(super) fn with_tangents_along(mut self, uv_set: u32) -> Self {
+        let uvs = if uv_set == 0 { &self.uvs } else { &self.second_uvs };
+        let (Some(normals), Some(uvs)) = (&self.normals, uvs) else { return self };
+        if self.triangle_count() == 0 {
             return self;
         }
         let unit_normals: Vec<[f32; 3]> = normals.iter().map(|&n| Vec3::from(n).normalize_or_zero().into()).collect();
@@ -21,9 +26,7 @@ impl Mesh {
         let corners: Vec<Corner> = self.indices.iter().zip(tangents).map(|(&v, t)| Corner(v, t)).collect();
         let (count, indices) = meshopt::generate_vertex_remap(&corners, None);
         let unique = meshopt::remap_vertex_buffer(&corners, count, &indices);
-        self.normals = Some(gather(&unique, normals));
-        self.uvs = Some(gather(&unique, uvs));
-        self.positions = gather(&unique, &self.positions);
+        self.gather_vertices(&unique.iter().map(|corner| corner.0).collect::<Vec<_>>());
         self.tangents = Some(unique.iter().map(|corner| corner.1).collect());
         self.indices = indices;
         self
@@ -34,7 +37,3 @@ impl Mesh {
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 struct Corner(u32, [f32; 4]);
-
-fn gather<T: Copy>(corners: &[Corner], values: &[T]) -> Vec<T> {
-    corners.iter().map(|corner| values[corner.0 as usize]).collect()
-}

@@ -1,12 +1,19 @@
 //! Gathers views that can be drawn together, and describes them to the shaders.
 
 use super::{
-    Overlay, Rect, ViewProjection, cascades::CascadeFit, gpu, raster_view::RasterView, readback::Readback,
-    scene::GpuScene, scratch::Pages, view::ViewImages,
+    Overlay, Rect, ViewProjection,
+    cascades::CascadeFit,
+    gpu,
+    raster_view::RasterView,
+    readback::Readback,
+    scene::{GpuScene, Need},
+    scratch::Pages,
+    view::ViewImages,
 };
 use crate::{
     settings::{Background, EffectiveRenderStack, RenderViewSettings, ToneMap},
     snapshot::Sun,
+    vulkan::Image,
 };
 use bytemuck::Zeroable;
 use glam::{DVec2, DVec3, DVec4, UVec2, Vec2, Vec3};
@@ -14,6 +21,7 @@ use std::ops::Range;
 
 /// Further suns give light without shadows.
 const MOST_SHADOWED_SUNS: usize = 4;
+pub(super) const PEEL_BYTES: u64 = size_of::<gpu::Peel>() as u64;
 const _: () = assert!(EffectiveRenderStack::MAX_CASCADES == gpu::MAX_CASCADES);
 
 /// A view that is ready to draw in this frame.
@@ -68,7 +76,11 @@ impl Band<'_> {
     fn most_bytes(&self, scene: &GpuScene) -> u64 {
         let shadowed = self.view.suns(scene).filter(|sun| sun.light.casts_shadows).take(MOST_SHADOWED_SUNS).count();
         let shadows = shadowed as u64 * u64::from(self.view.stack.shadows.cascades) * self.view.cascade_bytes();
-        self.size().as_u64vec2().element_product() * 8 + shadows
+        self.size().as_u64vec2().element_product() * 8 + shadows + self.peel_bytes(scene)
+    }
+
+    fn peel_bytes(&self, scene: &GpuScene) -> u64 {
+        self.size().as_u64vec2().element_product() * PEEL_BYTES * u64::from(scene.needs(Need::Translucent))
     }
 }
 
@@ -76,6 +88,8 @@ impl Band<'_> {
 pub(super) struct BatchLimits {
     pub bytes: u64,
     pub band_pixels: u32,
+    /// The same, in a scene with translucent surfaces.
+    pub peeled_band_pixels: u32,
 }
 
 /// Cuts views, in their order, into runs that fit the scratch memory and in which none overlaps another.
@@ -83,8 +97,9 @@ pub(super) fn split<'a>(views: &'a [ReadyView<'a>], scene: &GpuScene, limits: Ba
     /// With all their cascades, this many still fit one dispatch.
     const MOST_BANDS: usize = 1024;
     let (mut batches, mut bytes) = (Vec::<Vec<Band<'a>>>::new(), 0);
+    let band_pixels = if scene.needs(Need::Translucent) { limits.peeled_band_pixels } else { limits.band_pixels };
     for view in views {
-        let (height, rows) = (view.viewport.height, (limits.band_pixels / view.viewport.width).max(1));
+        let (height, rows) = (view.viewport.height, (band_pixels / view.viewport.width).max(1));
         for first in (0..height).step_by(rows as usize) {
             let band = Band { view, rows: first..height.min(first + rows) };
             let needed = band.most_bytes(scene);
@@ -115,14 +130,20 @@ pub(super) struct Batch {
 }
 
 impl Batch {
-    /// Each raster view's `storage` is left as the number of its page.
-    pub fn describe(bands: &[Band<'_>], scene: &GpuScene, pages: &mut Pages) -> Self {
+    /// Each raster view's `storage` and `peel_storage` are left as the numbers of their pages.
+    pub fn describe(bands: &[Band<'_>], scene: &GpuScene, pages: &mut Pages, peels: &mut Pages) -> Self {
         pages.reset();
+        peels.reset();
         let mut batch = Self::default();
         for band in bands {
             let projection = fit_depth_range(band.view.projection, scene);
             let camera = camera_view(band, &projection);
             let raster_view = batch.add_raster_view(&camera, camera.bytes(), scene, pages);
+            if let bytes @ 1.. = band.peel_bytes(scene) {
+                let ((page, offset), camera) =
+                    (peels.place(bytes, bytes), &mut batch.raster_views[raster_view as usize]);
+                (camera.peel_storage, camera.first_peel) = (page as u32, (offset / PEEL_BYTES) as u32);
+            }
             let first_sun = batch.suns.len() as u32;
             batch.add_suns(band.view, scene, pages);
             let sun_count = batch.suns.len() as u32 - first_sun;
@@ -226,6 +247,7 @@ fn describe_view(view: &ReadyView<'_>, projection: &ViewProjection, scene: &GpuS
         ambient: ambients.map(|lighting| lighting.color.to_vec3() * lighting.intensity).sum::<Vec3>() * exposure,
         exposure,
         radiance_image: view.images.radiance.storage_index(),
+        backdrop: view.images.backdrop.as_ref().map_or(gpu::NONE, Image::texture_index),
         tone_map: match view.stack.tone_map {
             ToneMap::Neutral => gpu::TONE_MAP_NEUTRAL,
             ToneMap::None => gpu::TONE_MAP_NONE,

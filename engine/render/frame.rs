@@ -4,7 +4,7 @@ use super::{
     Frame, Rect, RenderTargetId, RenderViewId, Renderer, ViewProjection,
     batch::{self, ReadyView},
     readback::Readback,
-    scene::SceneId,
+    scene::{Need, SceneId},
 };
 use crate::{
     Error, Result,
@@ -188,7 +188,7 @@ impl Renderer {
 
         let state = self.targets.get_mut(target.0).ok_or(Error::StaleTarget)?;
         let image: &Image = state.image.as_ref().expect("the image was just fitted");
-        self.passes.begin_target();
+        self.passes.begin_target(self.clock.frame.complete);
         for run in prepared.chunk_by(|a, b| a.scene == b.scene) {
             let scene = self.scenes.get(run[0].scene);
             let ready = |prepared| PreparedView::ready(prepared, &self.views);
@@ -238,7 +238,7 @@ impl Renderer {
         let scene =
             self.scenes.prepare(recorder, state.view.snapshot_or(frame_snapshot), state.scene, target_textures)?;
         state.scene = Some(scene);
-        state.fit_images(recorder, viewport.size())?;
+        state.fit_images(recorder, viewport.size(), self.scenes.get(scene).needs(Need::Backdrop))?;
         state.view.history_frames += 1;
         let readbacks = requests.into_iter().map(|request| request.begin(&self.device, viewport.size()));
         let readbacks = readbacks.collect::<Result<_>>()?;

@@ -52,6 +52,7 @@ impl RasterView {
             first_row: self.rows.start as i32,
             end_row: self.rows.end as i32,
             size: self.size.as_ivec2(),
+            peel_storage: gpu::NONE,
             ..Zeroable::zeroed()
         }
     }

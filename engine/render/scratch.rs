@@ -51,8 +51,9 @@ impl Scratch {
     }
 }
 
-/// The visibility buffers and shadow maps of a batch, packed into as few buffers as the device allows.
+/// Per-pixel memory for the views of a batch, packed into as few buffers as the device allows.
 pub(super) struct Pages {
+    name: &'static str,
     pub buffers: Vec<Scratch>,
     /// For each page, the bytes set aside and the bytes in use.
     fill: Vec<(u64, u64)>,
@@ -60,8 +61,9 @@ pub(super) struct Pages {
 }
 
 impl Pages {
-    pub fn new(device: &Device) -> Self {
+    pub fn new(device: &Device, name: &'static str) -> Self {
         Self {
+            name,
             buffers: Vec::new(),
             fill: Vec::new(),
             page_bytes: device.info().capabilities.max_buffer_bytes.min(1 << 30),
@@ -84,10 +86,15 @@ impl Pages {
         (page, used)
     }
 
+    /// A committed page's index in the bindless table.
+    pub fn index(&self, page: u32) -> u32 {
+        self.buffers.get(page as usize).map_or(super::gpu::NONE, |page| page.buffer().index())
+    }
+
     /// Makes the pages, and empties what is in use.
     pub fn commit(&mut self, recorder: &mut Recorder) -> Result<()> {
         while self.buffers.len() < self.fill.len() {
-            self.buffers.push(Scratch::new("visibility buffers and shadow maps", Memory::Table));
+            self.buffers.push(Scratch::new(self.name, Memory::Table));
         }
         for (page, &(reserved, used)) in self.buffers.iter_mut().zip(&self.fill) {
             let buffer = page.fit(recorder.device(), reserved)?;

@@ -113,6 +113,8 @@ pub(super) struct ViewState {
 pub(super) struct ViewImages {
     pub radiance: Image,
     pub depth: Image,
+    /// Its opaque radiance with mipmaps, while its scene has transmissive materials.
+    pub backdrop: Option<Image>,
 }
 
 impl ViewState {
@@ -132,14 +134,19 @@ impl ViewState {
     }
 
     /// Images of another size retire.
-    pub fn fit_images(&mut self, recorder: &mut Recorder, size: UVec2) -> Result<()> {
+    pub fn fit_images(&mut self, recorder: &mut Recorder, size: UVec2, needs_backdrop: bool) -> Result<()> {
         self.images.take_if(|images| images.depth.size() != size);
         if self.images.is_none() {
             self.view.cut_history();
             self.images = Some(ViewImages {
                 radiance: Image::new(recorder, "a view's radiance", size, Format::RGBA16_FLOAT, ImageUse::Color)?,
                 depth: Image::new(recorder, "a view's depth", size, Format::DEPTH32_FLOAT, ImageUse::Depth)?,
+                backdrop: None,
             });
+        }
+        if let Some(images) = self.images.as_mut().filter(|images| images.backdrop.is_some() != needs_backdrop) {
+            let make = || Image::new(recorder, "a view's backdrop", size, Format::RGBA16_FLOAT, ImageUse::Texture);
+            images.backdrop = needs_backdrop.then(make).transpose()?;
         }
         Ok(())
     }

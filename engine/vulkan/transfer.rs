@@ -139,6 +139,20 @@ impl Recorder {
         };
     }
 
+    /// Scales a rectangle of one colour image to fill the first level of another of the same format.
+    pub fn stretch(&mut self, from: &Image, (corner, size): (UVec2, UVec2), to: &Image) {
+        assert!((corner + size).cmple(from.size()).all(), "a blit must stay inside its image");
+        let blits = [vk::ImageBlit::default()
+            .src_subresource(level(0))
+            .src_offsets([offset(corner, 0), offset(corner + size, 1)])
+            .dst_subresource(level(0))
+            .dst_offsets([vk::Offset3D::default(), offset(to.size(), 1)])];
+        let (raw, commands) = (&self.device().raw, self.context.commands);
+        // SAFETY: the command buffer is recording outside a render pass, both rectangles lie in their images,
+        // and every device can blit our colour formats.
+        unsafe { raw.cmd_blit_image(commands, from.raw, GENERAL, to.raw, GENERAL, &blits, vk::Filter::NEAREST) };
+    }
+
     /// Makes each level from the one above. An sRGB image is filtered in linear light.
     pub fn make_mipmaps(&mut self, image: &Image) {
         let corners = |level: u32| [vk::Offset3D::default(), offset((image.size() >> level).max(UVec2::ONE), 1)];
@@ -151,7 +165,7 @@ impl Recorder {
                 .dst_offsets(corners(below))];
             let (raw, commands) = (&self.device().raw, self.context.commands);
             // SAFETY: the command buffer is recording outside a render pass, both levels exist, and every
-            // device can blit 8-bit RGBA with a linear filter.
+            // device can blit 8-bit and half-float RGBA with a linear filter.
             unsafe { raw.cmd_blit_image(commands, image.raw, GENERAL, image.raw, GENERAL, &blits, vk::Filter::LINEAR) };
         }
     }

@@ -42,13 +42,7 @@ impl Materials {
         let decoded = self.images.decode(source, warnings)?;
         for handle in self.by_index.values() {
             let mut material = Material::clone(&handle.get());
-            for slot in [
-                &mut material.albedo_texture,
-                &mut material.metallic_roughness_texture,
-                &mut material.normal_texture,
-                &mut material.occlusion_texture,
-                &mut material.emissive_texture,
-            ] {
+            for slot in material.texture_slots_mut() {
                 slot.take_if(|slot| !decoded.contains(&slot.texture.id()));
             }
             handle.replace(material);
@@ -86,6 +80,7 @@ impl Converter<'_> {
             emissive_intensity: intensity(material.extensions.emissive_strength.emissive_strength),
             emissive_texture: self.texture(&material.emissive_texture, ColorSpace::Srgb)?,
             double_sided: material.double_sided,
+            ..Material::default()
         })
     }
 
@@ -103,7 +98,7 @@ impl Converter<'_> {
         };
         let sampler = texture.sampler.map(|index| document.samplers.get(index)).transpose()?;
         let sampler = sampler.map_or_else(Sampler::default, convert_sampler);
-        Ok(Some(MaterialTexture { texture: self.images.request(self.source, image, space), sampler }))
+        Ok(Some(MaterialTexture { sampler, ..MaterialTexture::new(self.images.request(self.source, image, space)) }))
     }
 }
 

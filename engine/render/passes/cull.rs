@@ -73,7 +73,7 @@ impl Cull {
             gpu::RasterConstants { first_view: round.views.start, first_chunk: round.chunks.start, ..constants };
         let counters = buffers.counters.buffer();
         recorder.pass("cull instances");
-        recorder.zero(counters, offset_of!(gpu::Counters, feedback) as u64);
+        recorder.zero(counters, offset_of!(gpu::Counters, layers_wanted) as u64);
         recorder.barrier();
         recorder.dispatch(
             &self.instances,

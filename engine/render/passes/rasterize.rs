@@ -6,7 +6,10 @@
 use super::{Buffers, cull::Cull, spirv};
 use crate::{
     Result,
-    render::{Rasterizer, RendererOptions, gpu, scene::GpuScene},
+    render::{
+        Rasterizer, RendererOptions, gpu,
+        scene::{GpuScene, Need},
+    },
     vulkan::{Attachment, Canvas, Device, DeviceInfo, DeviceKind, Pipeline, PipelineLayout, Recorder},
 };
 use bytemuck::Zeroable;
@@ -43,11 +46,48 @@ impl Split {
     }
 }
 
-pub(super) struct Rasterize {
+struct Pipelines {
     setup: Pipeline,
+    /// In compute or in hardware, as the split has it.
     fill: Pipeline,
-    hardware: Pipeline,
     spilled: Pipeline,
+}
+
+impl Pipelines {
+    fn new(layout: &PipelineLayout, split: Split, has_atomics_64: bool, is_tested: bool) -> Result<Self> {
+        use spirv::*;
+        let [setup, fill, fragment] = match (is_tested, has_atomics_64) {
+            (false, true) => [RASTER_SETUP_COMP, RASTER_FILL_COMP, RASTER_HARDWARE_FRAG],
+            (true, true) => [RASTER_SETUP_COMP_TESTED, RASTER_FILL_COMP_TESTED, RASTER_HARDWARE_FRAG_TESTED],
+            (false, false) => {
+                [RASTER_SETUP_COMP_NARROW_ATOMICS, RASTER_FILL_COMP_NARROW_ATOMICS, RASTER_HARDWARE_FRAG_NARROW_ATOMICS]
+            }
+            (true, false) => [
+                RASTER_SETUP_COMP_TESTED_NARROW_ATOMICS,
+                RASTER_FILL_COMP_TESTED_NARROW_ATOMICS,
+                RASTER_HARDWARE_FRAG_TESTED_NARROW_ATOMICS,
+            ],
+        };
+        Ok(Self {
+            setup: layout.compute("set up triangles", setup)?,
+            fill: match split.huge_area {
+                Some(_) => layout.compute("fill in compute", fill)?,
+                None => layout.graphics("fill in hardware", RASTER_HARDWARE_VERT, fragment, Attachment::None)?,
+            },
+            spilled: layout.graphics(
+                "fill spilled groups",
+                RASTER_HARDWARE_VERT_SPILLED,
+                fragment,
+                Attachment::None,
+            )?,
+        })
+    }
+}
+
+pub(super) struct Rasterize {
+    solid: Pipelines,
+    /// For cut-outs, lines, points and translucent layers.
+    tested: Option<Pipelines>,
     split: Split,
     has_atomics_64: bool,
     snap_steps: u32,
@@ -60,30 +100,15 @@ pub(super) struct Rasterize {
 impl Rasterize {
     pub fn new(device: &Device, layout: &PipelineLayout, options: &RendererOptions) -> Result<Self> {
         let capabilities = device.info().capabilities;
-        let [setup, fill, fragment] = if capabilities.atomics_64 {
-            [spirv::RASTER_SETUP_COMP, spirv::RASTER_FILL_COMP, spirv::RASTER_HARDWARE_FRAG]
-        } else {
-            [
-                spirv::RASTER_SETUP_COMP_NARROW_ATOMICS,
-                spirv::RASTER_FILL_COMP_NARROW_ATOMICS,
-                spirv::RASTER_HARDWARE_FRAG_NARROW_ATOMICS,
-            ]
-        };
+        let split = Split::choose(options.rasterizer, device.info());
         // The list of huge triangles may take an eighth as much again.
         let fitting =
             capabilities.max_buffer_bytes.min(MOST_LIST_BYTES) / size_of::<gpu::ScreenTriangle>() as u64 / 9 * 8;
         let most_triangles = options.test_limits.triangles.min(fitting as u32);
         Ok(Self {
-            setup: layout.compute("set up triangles", setup)?,
-            fill: layout.compute("fill in compute", fill)?,
-            hardware: layout.graphics("fill in hardware", spirv::RASTER_HARDWARE_VERT, fragment, Attachment::None)?,
-            spilled: layout.graphics(
-                "fill spilled groups",
-                spirv::RASTER_HARDWARE_VERT_SPILLED,
-                fragment,
-                Attachment::None,
-            )?,
-            split: Split::choose(options.rasterizer, device.info()),
+            solid: Pipelines::new(layout, split, capabilities.atomics_64, false)?,
+            tested: None,
+            split,
             has_atomics_64: capabilities.atomics_64,
             snap_steps: device.subpixel_steps(),
             viewport_size: 1
@@ -92,6 +117,13 @@ impl Rasterize {
             huge_capacity: FIRST_HUGE.min(most_triangles / 8),
             most_triangles,
         })
+    }
+
+    pub fn build_for(&mut self, layout: &PipelineLayout, scene: &GpuScene) -> Result<()> {
+        if self.tested.is_none() && (scene.needs(Need::CutOut) || scene.needs(Need::Translucent)) {
+            self.tested = Some(Pipelines::new(layout, self.split, self.has_atomics_64, true)?);
+        }
+        Ok(())
     }
 
     /// A view and its guard band must fit the hardware's viewport.
@@ -113,9 +145,17 @@ impl Rasterize {
     }
 
     /// The constants of each time that the scene must be gone through.
-    pub fn phases(&self, scene: &GpuScene) -> impl Iterator<Item = gpu::RasterConstants> + use<> {
+    pub fn sweeps(
+        &self,
+        batch: &gpu::ViewConstants,
+        coverages: &[u32],
+        layer: u32,
+    ) -> impl Iterator<Item = gpu::RasterConstants> {
         let constants = gpu::RasterConstants {
-            cell_size: scene.grid().cell_size(),
+            cell_size: batch.cell_size,
+            chunk_count: batch.chunk_count,
+            tile_count: batch.tile_count,
+            layer,
             snap_steps: self.snap_steps as f32,
             inline_area: self.split.inline_area,
             huge_area: self.split.huge_area.unwrap_or(i32::MAX),
@@ -125,7 +165,9 @@ impl Rasterize {
             ..Zeroable::zeroed()
         };
         let phases = [gpu::PHASE_DEPTH, gpu::PHASE_IDS].into_iter().take(if self.has_atomics_64 { 1 } else { 2 });
-        phases.map(move |phase| gpu::RasterConstants { phase, ..constants })
+        phases.flat_map(move |phase| {
+            coverages.iter().map(move |&coverage| gpu::RasterConstants { phase, coverage, ..constants })
+        })
     }
 
     /// `extent` is the greatest width and height among the views.
@@ -138,23 +180,30 @@ impl Rasterize {
         constants: gpu::RasterConstants,
     ) {
         let counters = buffers.counters.buffer();
+        let pipelines =
+            self.tested.as_ref().filter(|_| constants.coverage != gpu::COVERAGE_SOLID).unwrap_or(&self.solid);
         recorder.pass("set up triangles");
-        recorder.dispatch_indirect(&self.setup, &constants, counters, offset_of!(gpu::Counters, setup_dispatch));
+        recorder.dispatch_indirect(&pipelines.setup, &constants, counters, offset_of!(gpu::Counters, setup_dispatch));
         cull.plan_dispatches(recorder, constants);
 
         let guard = Vec2::splat(-gpu::GUARD_PIXELS as f32);
         let canvas = Canvas::bare(extent).with_viewport(guard, Vec2::splat(constants.viewport_size));
         if self.split.huge_area.is_some() {
             recorder.pass("fill in compute");
-            recorder.dispatch_indirect(&self.fill, &constants, counters, offset_of!(gpu::Counters, listed_dispatch));
+            recorder.dispatch_indirect(
+                &pipelines.fill,
+                &constants,
+                counters,
+                offset_of!(gpu::Counters, listed_dispatch),
+            );
             recorder.barrier();
             let constants = gpu::RasterConstants { fills_huge: 1, ..constants };
-            recorder.dispatch_indirect(&self.fill, &constants, counters, offset_of!(gpu::Counters, huge_dispatch));
+            recorder.dispatch_indirect(&pipelines.fill, &constants, counters, offset_of!(gpu::Counters, huge_dispatch));
         } else {
             recorder.pass("fill in hardware");
             recorder.draw_indirect(
                 &canvas,
-                &self.hardware,
+                &pipelines.fill,
                 &constants,
                 (counters, offset_of!(gpu::Counters, listed_draw)),
             );
@@ -163,6 +212,6 @@ impl Rasterize {
         recorder.pass("fill spilled groups");
         let (draws, count) =
             ((buffers.groups.buffer(), size_of::<gpu::Group>()), offset_of!(gpu::Counters, spill_draws));
-        recorder.draw_indirect_count(&canvas, &self.spilled, &constants, draws, (counters, count));
+        recorder.draw_indirect_count(&canvas, &pipelines.spilled, &constants, draws, (counters, count));
     }
 }

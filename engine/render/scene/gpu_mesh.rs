@@ -5,7 +5,7 @@ use crate::{
     render::gpu,
     vulkan::{Buffer, Device, Memory, Recorder},
 };
-use bytemuck::{Pod, Zeroable, cast_slice};
+use bytemuck::{Pod, cast_slice};
 use std::sync::Arc;
 
 /// A mesh as one buffer: its meshlets, its triangles in their order, then each vertex attribute.
@@ -29,7 +29,7 @@ impl Upload for GpuMesh {
 
     fn cost(mesh: &Mesh) -> usize {
         // Building meshlets takes about as long for a triangle as copying this many bytes does.
-        mesh.triangle_count() * 512 + mesh.positions().len() * 48
+        mesh.indices().len() / 3 * 512 + mesh.positions().len() * 48
     }
 
     fn stage(device: &Arc<Device>, mesh: &Mesh) -> Result<Self::Staged> {
@@ -48,9 +48,11 @@ impl Upload for GpuMesh {
             triangles: sections.add(Some(&triangles)),
             positions: sections.add(Some(mesh.positions())),
             normals: sections.add(mesh.normals()),
-            uvs: sections.add(mesh.uvs()),
+            uvs: [mesh.uvs(), mesh.second_uvs()].map(|uvs| sections.add(uvs)),
             tangents: sections.add(mesh.tangents()),
-            ..Zeroable::zeroed()
+            colors: sections.add(mesh.colors()),
+            corners: mesh.topology().corners() as u32,
+            storage: gpu::NONE,
         };
         let most = device.info().capabilities.max_buffer_bytes;
         Error::check_limit("a mesh", sections.end as u64, "bytes in a storage buffer on this device", most)?;

@@ -4,7 +4,7 @@ use super::{
     gpu_mesh::{GpuMesh, MeshExtent},
     gpu_texture::GpuTexture,
     instances::Instances,
-    materials,
+    materials::{Materials, Need},
     table::Table,
 };
 use crate::{
@@ -25,8 +25,9 @@ pub(in crate::render) struct GpuScene {
     meshes: AssetSlots<GpuMesh>,
     mesh_extents: Vec<MeshExtent>,
     mesh_table: Table<gpu::Mesh>,
-    material_table: Table<gpu::Material>,
-    textured_materials: usize,
+    /// How many meshes are of lines or points.
+    faceless_meshes: usize,
+    materials: Materials,
     textures: AssetSlots<GpuTexture>,
     /// The index in the bindless table of each texture slot.
     texture_table: Table<u32>,
@@ -42,8 +43,8 @@ impl GpuScene {
             meshes: AssetSlots::new(),
             mesh_extents: Vec::new(),
             mesh_table: Table::new("the scene's meshes"),
-            material_table: Table::new("the scene's materials"),
-            textured_materials: 0,
+            faceless_meshes: 0,
+            materials: Materials::new(),
             textures: AssetSlots::new(),
             texture_table: Table::new("the scene's textures"),
             target_slots: BTreeSet::new(),
@@ -61,7 +62,7 @@ impl GpuScene {
         let previous = std::mem::replace(&mut self.snapshot, snapshot.clone());
         let assets = (&previous.0.assets, &snapshot.0.assets);
         let reshaped = self.update_meshes(recorder, assets, shared)?;
-        self.update_materials(recorder, assets, shared)?;
+        self.materials.update(recorder, &mut shared.samplers, &assets.0.materials, &assets.1.materials)?;
         self.update_textures(recorder, assets, shared, target_textures)?;
         let chunks = (&previous.0.chunks, &snapshot.0.chunks);
         shared.object_upload_bytes += self.instances.update(recorder, chunks, &self.mesh_extents, &reshaped)?;
@@ -82,29 +83,13 @@ impl GpuScene {
                 .meshes
                 .get(slot)
                 .map_or((Zeroable::zeroed(), MeshExtent::default()), |mesh| (mesh.header, mesh.extent));
-            self.mesh_table.set(slot, header);
+            let is_faceless = |header: gpu::Mesh| usize::from(matches!(header.corners, 1 | 2));
+            self.faceless_meshes += is_faceless(header);
+            self.faceless_meshes -= is_faceless(self.mesh_table.set(slot, header));
             std::mem::replace(&mut self.mesh_extents[slot], extent) != extent
         });
         self.mesh_table.flush(recorder)?;
         Ok(changed)
-    }
-
-    fn update_materials(
-        &mut self,
-        recorder: &mut Recorder,
-        (before, now): (&AssetTables, &AssetTables),
-        shared: &mut Shared,
-    ) -> Result<()> {
-        for slot in now
-            .materials
-            .differences(&before.materials, |a, b| a.version.id == b.version.id && a.textures == b.textures)
-        {
-            let encoded = now.materials.get(slot).map(|entry| materials::encode(entry, &mut shared.samplers));
-            let material = encoded.transpose()?.unwrap_or_else(Zeroable::zeroed);
-            self.textured_materials += usize::from(material.kind == gpu::KIND_TEXTURED);
-            self.textured_materials -= usize::from(self.material_table.set(slot, material).kind == gpu::KIND_TEXTURED);
-        }
-        self.material_table.flush(recorder)
     }
 
     fn update_textures(
@@ -154,16 +139,21 @@ impl GpuScene {
         self.instances.groups_by_page()
     }
 
-    pub fn has_textured_materials(&self) -> bool {
-        self.textured_materials > 0
+    pub fn needs(&self, need: Need) -> bool {
+        self.materials.need(need) || matches!(need, Need::CutOut) && self.faceless_meshes > 0
     }
 
-    pub fn bindings(&self) -> [(u32, &Buffer); 5] {
+    pub fn backdrop_sampler(&self) -> u32 {
+        self.materials.backdrop_sampler
+    }
+
+    pub fn bindings(&self) -> [(u32, &Buffer); 6] {
         [
             (gpu::BIND_CHUNKS, self.instances.buffer()),
             (gpu::BIND_CHUNK_STARTS, self.instances.starts.buffer()),
             (gpu::BIND_MESHES, self.mesh_table.buffer()),
-            (gpu::BIND_MATERIALS, self.material_table.buffer()),
+            (gpu::BIND_MATERIALS, self.materials.table.buffer()),
+            (gpu::BIND_MATERIAL_DETAILS, self.materials.details.buffer()),
             (gpu::BIND_TEXTURE_SLOTS, self.texture_table.buffer()),
         ]
     }

@@ -1,36 +1,187 @@
+//! A snapshot's materials on the GPU, and which passes they call for.
+
+use super::table::Table;
 use crate::{
     Result,
-    assets::{Filter, Material, Sampler, Wrap},
+    assets::{AlphaMode, Color, Filter, Material, Sampler, Wrap},
     render::gpu,
-    snapshot::MaterialEntry,
-    vulkan::{SamplerDesc, Samplers},
+    snapshot::{MaterialEntry, SharedVec},
+    vulkan::{Recorder, SamplerDesc, Samplers},
 };
-use glam::Vec3;
+use bytemuck::Zeroable;
+use glam::{Vec2, Vec3};
 
 const _: () = assert!(Material::TEXTURE_COUNT == gpu::TEXTURE_COUNT as usize);
 
-/// Values out of range, and NaN, are brought into range here, so that shaders need not.
-pub(super) fn encode(entry: &MaterialEntry, samplers: &mut Samplers) -> Result<gpu::Material> {
-    let material = &*entry.version.value;
-    let mut textures = [gpu::NONE; Material::TEXTURE_COUNT];
-    for ((reference, slot), used) in textures.iter_mut().zip(entry.textures).zip(material.textures()) {
-        if let (Some(slot), Some(used)) = (slot, used) {
-            *reference = slot | samplers.index(describe(used.sampler))? << gpu::SAMPLER_SHIFT;
-        }
+/// Work that a frame does only if some material asks for it.
+#[derive(Clone, Copy)]
+pub(in crate::render) enum Need {
+    Textured,
+    Layered,
+    CutOut,
+    Translucent,
+    Backdrop,
+}
+
+pub(super) struct Materials {
+    pub table: Table<gpu::Material>,
+    /// Reaches only as far as the last material that is not plain.
+    pub details: Table<gpu::MaterialDetail>,
+    pub backdrop_sampler: u32,
+    /// How many materials have each [`Need`].
+    counts: [usize; 5],
+}
+
+impl Materials {
+    pub fn new() -> Self {
+        let (table, details) = (Table::new("the scene's materials"), Table::new("the scene's material details"));
+        Self { table, details, backdrop_sampler: 0, counts: [0; 5] }
     }
-    let unit = |value: f32| if value.is_nan() { 0.0 } else { value.clamp(0.0, 1.0) };
-    Ok(gpu::Material {
-        albedo: material.albedo.to_vec3().map(unit),
+
+    pub fn need(&self, need: Need) -> bool {
+        self.counts[need as usize] > 0
+    }
+
+    pub fn update(
+        &mut self,
+        recorder: &mut Recorder,
+        samplers: &mut Samplers,
+        before: &SharedVec<MaterialEntry>,
+        now: &SharedVec<MaterialEntry>,
+    ) -> Result<()> {
+        for slot in now.differences(before, |a, b| a.version.id == b.version.id && a.textures == b.textures) {
+            let material = now.get(slot).map_or_else(Zeroable::zeroed, |entry| encode(&entry.version.value));
+            let is_plain = material.kind == gpu::KIND_PLAIN && material.coverage != gpu::COVERAGE_TRANSLUCENT;
+            if let Some(entry) = now.get(slot).filter(|_| !is_plain) {
+                self.details.set(slot, encode_detail(entry, samplers)?);
+            }
+            let old = self.table.set(slot, material);
+            for ((count, has), had) in self.counts.iter_mut().zip(needs(&material)).zip(needs(&old)) {
+                *count = *count + usize::from(has) - usize::from(had);
+            }
+        }
+        if self.need(Need::Backdrop) {
+            let clamped = Sampler { wrap_u: Wrap::Clamp, wrap_v: Wrap::Clamp, ..Sampler::default() };
+            self.backdrop_sampler = samplers.index(describe(clamped))?;
+        }
+        self.table.flush(recorder)?;
+        self.details.flush(recorder)
+    }
+}
+
+/// In the order of [`Need`].
+fn needs(material: &gpu::Material) -> [bool; 5] {
+    [
+        material.kind == gpu::KIND_TEXTURED,
+        material.kind == gpu::KIND_LAYERED,
+        material.coverage == gpu::COVERAGE_CUT_OUT || material.shadow_coverage == gpu::COVERAGE_CUT_OUT,
+        material.coverage == gpu::COVERAGE_TRANSLUCENT,
+        material.flags & gpu::MATERIAL_TRANSMITS != 0,
+    ]
+}
+
+// Values out of range, and NaN, are brought into range here, so that shaders need not.
+
+fn unit(value: f32) -> f32 {
+    positive(value).min(1.0)
+}
+
+fn positive(value: f32) -> f32 {
+    if value > 0.0 { value.min(f32::MAX) } else { 0.0 }
+}
+
+fn finite_or(value: f32, fallback: f32) -> f32 {
+    if value.is_finite() { value } else { fallback }
+}
+
+fn rgb(color: Color) -> Vec3 {
+    Vec3::new(color.r, color.g, color.b).map(positive)
+}
+
+fn encode(material: &Material) -> gpu::Material {
+    let textures = (0..).zip(material.textures()).fold(0, |bits, (bit, used)| bits | u32::from(used.is_some()) << bit);
+    let Material { specular, clearcoat, sheen, transmission, iridescence, anisotropy, .. } = material;
+    let layers =
+        [specular.is_some(), clearcoat.is_some(), sheen.is_some(), transmission.is_some(), iridescence.is_some()];
+    let is_layered = layers.contains(&true) || anisotropy.is_some() || material.ior != Material::DEFAULT_IOR;
+    let blends = material.alpha_mode == AlphaMode::Blend;
+    let transmits = transmission.as_ref().is_some_and(|layer| layer.strength > 0.0);
+
+    // What is wholly transparent is cut away, so that it takes up no layer.
+    let (cutoff, shadow_cutoff) = match material.alpha_mode {
+        AlphaMode::Opaque => (0.0, 0.0),
+        AlphaMode::Mask(cutoff) => (positive(cutoff), positive(cutoff)),
+        AlphaMode::Blend => (1e-4, 0.5),
+    };
+    let solid_unless = |cutoff| if cutoff > 0.0 { gpu::COVERAGE_CUT_OUT } else { gpu::COVERAGE_SOLID };
+    let is_clear = transmission.as_ref().is_some_and(|layer| layer.strength > 0.5 && layer.texture.is_none())
+        && (material.metallic < 0.5 && material.metallic_roughness_texture.is_none());
+    let flags = [
+        (gpu::MATERIAL_DOUBLE_SIDED, material.double_sided),
+        (gpu::MATERIAL_UNLIT, material.unlit),
+        (gpu::MATERIAL_BLENDS, blends),
+        (gpu::MATERIAL_TRANSMITS, transmits),
+        (gpu::MATERIAL_GLOSSINESS, specular.as_ref().is_some_and(|layer| layer.color_alpha_is_glossiness)),
+    ];
+    gpu::Material {
+        albedo: rgb(material.albedo).map(unit),
         metallic: unit(material.metallic),
-        emission: (material.emissive.to_vec3() * material.emissive_intensity).max(Vec3::ZERO).min(Vec3::MAX),
+        emission: (rgb(material.emissive) * material.emissive_intensity).map(positive),
         roughness: unit(material.roughness),
-        normal_scale: if material.normal_scale.is_finite() { material.normal_scale } else { 1.0 },
-        occlusion_strength: unit(material.occlusion_strength),
-        kind: if entry.textures.iter().any(Option::is_some) { gpu::KIND_TEXTURED } else { gpu::KIND_PLAIN },
-        double_sided: material.double_sided.into(),
+        kind: match (is_layered, textures) {
+            (true, _) => gpu::KIND_LAYERED,
+            (false, 0) => gpu::KIND_PLAIN,
+            (false, _) => gpu::KIND_TEXTURED,
+        },
+        flags: flags.into_iter().filter_map(|(flag, is_set)| is_set.then_some(flag)).sum(),
+        coverage: if blends || transmits { gpu::COVERAGE_TRANSLUCENT } else { solid_unless(cutoff) },
+        shadow_coverage: if is_clear { gpu::NONE } else { solid_unless(shadow_cutoff) },
+        alpha: unit(material.albedo.a),
+        cutoff,
+        shadow_cutoff,
         textures,
-        padding: [0; 3],
-    })
+    }
+}
+
+fn encode_detail(entry: &MaterialEntry, samplers: &mut Samplers) -> Result<gpu::MaterialDetail> {
+    let material = &*entry.version.value;
+    let mut detail = gpu::MaterialDetail {
+        normal_scale: finite_or(material.normal_scale, 1.0),
+        occlusion_strength: unit(material.occlusion_strength),
+        ior: if material.ior == 0.0 { 0.0 } else { positive(material.ior).clamp(1.0, 1e6) },
+        specular: material.specular.as_ref().map_or(1.0, |layer| unit(layer.strength)),
+        specular_color: material.specular.as_ref().map_or(Vec3::ONE, |layer| rgb(layer.color)),
+        ..Zeroable::zeroed()
+    };
+    if let Some(coat) = &material.clearcoat {
+        (detail.coat, detail.coat_roughness) = (unit(coat.strength), unit(coat.roughness));
+        detail.coat_normal_scale = finite_or(coat.normal_scale, 1.0);
+    }
+    if let Some(sheen) = &material.sheen {
+        (detail.sheen_color, detail.sheen_roughness) = (rgb(sheen.color).map(unit), unit(sheen.roughness));
+    }
+    if let Some(glass) = &material.transmission {
+        (detail.transmission, detail.thickness) = (unit(glass.strength), positive(glass.thickness));
+        let distance = glass.attenuation_distance.filter(|&distance| distance > 0.0).unwrap_or(f32::INFINITY);
+        detail.absorption = rgb(glass.attenuation_color).map(|kept| positive(-kept.max(1e-9).ln() / distance));
+        detail.dispersion = positive(glass.dispersion);
+    }
+    if let Some(film) = &material.iridescence {
+        (detail.film, detail.film_ior) = (unit(film.strength), positive(film.ior).max(1.0));
+        detail.film_thickness = Vec2::from(film.thickness_range).map(positive);
+    }
+    if let Some(grain) = &material.anisotropy {
+        detail.anisotropy = unit(grain.strength);
+        detail.anisotropy_direction = Vec2::from_angle(finite_or(grain.rotation, 0.0));
+    }
+    for ((encoded, slot), used) in detail.textures.iter_mut().zip(entry.textures).zip(material.textures()) {
+        let (Some(slot), Some(used)) = (slot, used) else { continue };
+        let transform = if used.transform.is_finite() { used.transform } else { glam::Affine2::IDENTITY };
+        let (u_axis, v_axis, offset) = (transform.matrix2.x_axis, transform.matrix2.y_axis, transform.translation);
+        let filtering = samplers.index(describe(used.sampler))?;
+        *encoded = gpu::TextureUse { slot, filtering, uv_set: used.uv_set, u_axis, v_axis, offset };
+    }
+    Ok(detail)
 }
 
 fn describe(sampler: Sampler) -> SamplerDesc {

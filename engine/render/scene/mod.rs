@@ -13,6 +13,7 @@ mod table;
 pub(super) use gpu_scene::GpuScene;
 pub(super) use grid::Grid;
 pub(super) use instances::CHUNKS_PER_PAGE;
+pub(super) use materials::Need;
 
 use super::Statistics;
 use crate::{

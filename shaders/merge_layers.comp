@@ -1,0 +1,31 @@
+#version 460
+// Puts each pixel's translucent layers over its opaque radiance, and its nearest surface in the visibility buffer.
+
+#include "common.glsl"
+#include "views.glsl"
+#include "peel.glsl"
+
+layout(local_size_x = TILE, local_size_y = TILE) in;
+
+IMAGE_TABLE(rgba16f) image2D radiance_images[];
+STORAGE_TABLE writeonly buffer VisibilityTable { uvec2 at[]; } visibility_table[];
+
+void main() {
+    uint tile = FOLDED_WORKGROUP;
+    if (tile >= constants.tile_count) return;
+    uint view = view_of_tile(tile), raster = views[view].raster_view;
+    ivec2 pixel;
+    if (!pixel_in_tile(view, tile - views[view].first_tile, gl_LocalInvocationID.xy, pixel)) return;
+
+    Peel peel = PEEL_AT(view, pixel);
+    vec4 opaque = imageLoad(radiance_images[views[view].radiance_image], pixel);
+    vec3 arriving = 1.0 - unpack_color(peel.blocked);
+    vec3 to_background = min(unpack_color(peel.to_background) + arriving * (1.0 - opaque.a), 1.0);
+    vec3 radiance = storable(unpack_color(peel.light) + arriving * opaque.rgb);
+    float coverage = 1.0 - (to_background.r + to_background.g + to_background.b) / 3.0;
+    imageStore(radiance_images[views[view].radiance_image], pixel, vec4(radiance, max(coverage, 0.0)));
+    PEEL_AT(view, pixel).to_background = pack_color(to_background);
+    if (peel.front.y != 0) {
+        visibility_table[raster_views[raster].storage].at[raster_views[raster].first_texel + texel_of(view, pixel)] = peel.front;
+    }
+}

@@ -1,0 +1,14 @@
+// A pixel's record of its translucent layers.
+
+STORAGE_TABLE buffer PeelTable { Peel at[]; } peel_table[];
+
+#define PEEL_AT(view, pixel) peel_table[raster_views[views[view].raster_view].peel_storage] \
+    .at[raster_views[views[view].raster_view].first_peel + texel_of(view, pixel)]
+
+uvec2 pack_color(vec3 color) {
+    return uvec2(packHalf2x16(color.rg), packHalf2x16(vec2(color.b, 0.0)));
+}
+
+vec3 unpack_color(uvec2 packed) {
+    return vec3(unpackHalf2x16(packed.x), unpackHalf2x16(packed.y).x);
+}

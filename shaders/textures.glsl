@@ -1,0 +1,28 @@
+// Materials' textures, and the vertex attributes that place and tint them.
+
+BUFFER(BIND_TEXTURE_SLOTS) readonly buffer TextureSlots { uint texture_slots[]; };
+BUFFER(BIND_MATERIAL_DETAILS) readonly buffer MaterialDetails { MaterialDetail details[]; };
+
+bool has_texture(uint material, uint which) {
+    return (materials[material].textures & (1u << which)) != 0;
+}
+
+// The first corner's coordinates, and the steps to the other two.
+mat3x2 uv_corners(Mesh mesh, uvec3 vertices, uint uv_set) {
+    uint first = uv_set == 0 ? mesh.uvs[0] : mesh.uvs[1];
+    if (first == NONE) return mat3x2(0.0);
+    mat3x2 uvs;
+    [[unroll]] for (int i = 0; i < 3; i++) uvs[i] = vec2_table[nonuniformEXT(mesh.storage)].at[first + vertices[i]];
+    return mat3x2(uvs[0], uvs[1] - uvs[0], uvs[2] - uvs[0]);
+}
+
+// `weights` are those of corners 1 and 2, and their change per pixel in x and y.
+// `pending` stands in until the texture has been uploaded.
+vec4 sample_use(TextureUse use, mat3x2 corners, mat3x2 weights, vec4 pending) {
+    uint image = texture_slots[use.slot];
+    if (image == NONE) return pending;
+    mat2 to_picture = mat2(use.u_axis, use.v_axis);
+    mat3x2 uv = to_picture * mat2(corners[1], corners[2]) * weights;
+    uv[0] += to_picture * corners[0] + use.offset;
+    return textureGrad(nonuniformEXT(sampler2D(textures[image], samplers[use.filtering])), uv[0], uv[1], uv[2]);
+}
