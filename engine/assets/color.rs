@@ -43,6 +43,11 @@ impl Color {
         Vec3::new(self.r, self.g, self.b)
     }
 
+    /// So many lux or nits of this colour. What is negative or NaN gives no light, and spoils no other.
+    pub(crate) fn to_light(self, amount: f32) -> Vec3 {
+        self.to_vec3().map(|channel| if channel > 0.0 && amount > 0.0 { (channel * amount).min(f32::MAX) } else { 0.0 })
+    }
+
     /// The form that targets store: sRGB-encoded, then multiplied by alpha.
     pub(crate) fn to_stored(self) -> Vec4 {
         let encode = |c: f32| if c <= 0.003_130_8 { c * 12.92 } else { 1.055 * c.powf(1.0 / 2.4) - 0.055 };

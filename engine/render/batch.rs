@@ -172,7 +172,7 @@ impl Batch {
         };
         let mut shadowed = 0;
         for Sun { light, direction } in view.suns(scene) {
-            let illuminance = light.color.to_vec3() * light.illuminance * view.stack.exposure_scale();
+            let illuminance = light.color.to_light(light.illuminance) * view.stack.exposure_scale();
             let mut sun = gpu::Sun { to_light: -direction.as_vec3(), illuminance, ..Zeroable::zeroed() };
             shadowed += usize::from(light.casts_shadows);
             if light.casts_shadows && shadowed <= MOST_SHADOWED_SUNS {
@@ -244,7 +244,7 @@ fn describe_view(view: &ReadyView<'_>, projection: &ViewProjection, scene: &GpuS
         direction_dx: directions[1],
         direction_dy: directions[2],
         depth_to_metres: if projection.is_parallel { Vec2::new(far, near - far) } else { Vec2::new(near, 0.0) },
-        ambient: ambients.map(|lighting| lighting.color.to_vec3() * lighting.intensity).sum::<Vec3>() * exposure,
+        ambient: ambients.map(|lighting| lighting.color.to_light(lighting.intensity)).sum::<Vec3>() * exposure,
         exposure,
         radiance_image: view.images.radiance.storage_index(),
         backdrop: view.images.backdrop.as_ref().map_or(gpu::NONE, Image::texture_index),
