@@ -21,9 +21,11 @@ float cascade_light(uint view, vec3 position, vec3 face_normal) {
 
     // Each texel is compared with the receiver's plane at that texel, so a flat receiver needs no bias at any
     // angle. The lift and the bias are for receivers that curve within the filter, and for rounding.
-    vec4 lifted = vec4(position + face_normal * (texel * 0.6), 1.0);
     vec2 tilt = vec2(dot(face_normal, to_x.xyz), dot(face_normal, to_y.xyz)) * texel;
-    vec2 slope = -tilt * texel / max(dot(face_normal, to_depth.xyz), length(tilt) / MAX_SLOPE + 1e-6);
+    float facing = max(dot(face_normal, to_depth.xyz), 0.0), limited = max(facing, length(tilt) / MAX_SLOPE + 1e-6);
+    vec2 slope = -tilt * texel / limited;
+    // A receiver steeper than the limit rises through that plane, so it is lifted by up to the filter's reach.
+    vec4 lifted = vec4(position + face_normal * (texel * (0.6 + 2.0 * (1.0 - facing / limited))), 1.0);
     float depth = dot(to_depth, lifted);
     depth += texel * 0.5 + 4e-6 * (abs(depth) + max_of(abs(position)));
 
@@ -40,7 +42,8 @@ float cascade_light(uint view, vec3 position, vec3 face_normal) {
     [[unroll]] for (int row = 0; row < 4; row++, index += uint(size.x)) {
         vec4 casters;
         [[unroll]] for (int i = 0; i < 4; i++) casters[i] = shadow_table[nonuniformEXT(storage)].at[index + i];
-        vec4 receivers = max(row_depths + (steps[row] - fraction.y) * slope.y, 0.0);
+        // What is farther from the light than the point itself cannot shadow it, such as a wall just behind it.
+        vec4 receivers = max(row_depths + (steps[row] - fraction.y) * slope.y, max(depth, 0.0));
         light += weights_y[row] * dot(weights_x, step(casters, receivers));
     }
     return light;
