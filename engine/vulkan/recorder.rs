@@ -228,9 +228,13 @@ impl Recorder {
         constants: &impl Pod,
         draw: (&Buffer, usize),
     ) {
+        // Mesa 25.0's lavapipe applies the last counted draw's count to any plain indirect draw that follows it.
+        // So this one is counted too, by its own number of instances, which changes nothing.
+        let (buffer, start, stride) = (draw.0.raw, draw.1 as u64, size_of::<vk::DrawIndirectCommand>() as u32);
+        let count = start + std::mem::offset_of!(vk::DrawIndirectCommand, instance_count) as u64;
         self.render(canvas, pipeline, constants, |raw, commands| {
             // SAFETY: `render` has begun a render pass with a graphics pipeline bound.
-            unsafe { raw.cmd_draw_indirect(commands, draw.0.raw, draw.1 as u64, 1, 0) };
+            unsafe { raw.cmd_draw_indirect_count(commands, buffer, start, buffer, count, 1, stride) };
         });
     }
 
