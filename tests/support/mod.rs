@@ -1,5 +1,13 @@
 //! What the topics share: a validated renderer, small scenes, and ways to compare pictures.
 
+mod churn;
 mod harness;
+mod pictures;
+mod scenes;
+mod views;
 
+pub use churn::*;
 pub use harness::*;
+pub use pictures::*;
+pub use scenes::*;
+pub use views::*;

@@ -1,0 +1,193 @@
+//! Every way of filling the visibility buffer gives the same picture, and none leaves a crack.
+
+use crate::support::*;
+use farview::{
+    MaterialHandle, MeshHandle, Rasterizer, Rect, RenderObject, Snapshot, TestLimits, ViewCamera, prelude::*,
+};
+use std::sync::LazyLock;
+
+const FORCED: [Rasterizer; 2] = [Rasterizer::Hardware, Rasterizer::Compute];
+
+/// A yard strewn with enough objects of all sizes for several rounds of culling, seen by three views on one
+/// target. The floor crosses their near planes and guard bands.
+fn busy_scene(configure: impl FnOnce(&mut RendererOptions)) -> (Vec<Outputs>, u64) {
+    let (mut gpu, mut rng) = (Gpu::with(configure), fastrand::Rng::with_seed(1));
+    let yard = gpu.world.add_yard(Transform::IDENTITY);
+    gpu.world.add(Transform::from_xyz(0.0, -0.01, 0.0), Mesh::plane(5000.0), patterned());
+    gpu.world.add(Transform::from_xyz(0.0, 1.5, -1.0), PrimitiveShape::Sphere, patterned());
+    let leaf = MeshRenderer::with_material(PrimitiveShape::Plane, changed(patterned(), |m| m.double_sided = true));
+    let leaves = (0..4300).map(|_| {
+        let mut random = || DVec3::from_array([(); 3].map(|()| rng.f64() * 2.0 - 1.0));
+        let (translation, rotation) = (random() * DVec3::new(6.0, 1.0, 6.0), DQuat::from_scaled_axis(random() * 3.0));
+        (Transform { translation, rotation, scale: random() * 0.25 }, leaf.clone())
+    });
+    gpu.world.spawn_children(yard.root, leaves).unwrap();
+
+    let target = gpu.add_target(256, 150);
+    let views = [
+        gpu.add_view(target, Rect::new(0, 0, 171, 150), yard.camera),
+        gpu.add_view(target, Rect::new(171, 0, 85, 75), overhead(7.0)),
+        gpu.add_view(target, Rect::new(171, 75, 85, 75), from(-0.3, 0.2, 2.0)),
+    ];
+    let outputs = views.map(|view| gpu.outputs(view)).into();
+    gpu.renderer.finish().unwrap();
+    (outputs, gpu.renderer.statistics().list_overflows)
+}
+
+/// Draws with each rasteriser under these limits. Returns the fewest overflows of a list that either had.
+#[track_caller]
+fn assert_draws_the_usual_bytes(limit: impl Fn(&mut TestLimits)) -> u64 {
+    static USUAL: LazyLock<Vec<Outputs>> = LazyLock::new(|| busy_scene(|_| {}).0);
+    let overflows = FORCED.map(|rasterizer| {
+        let (outputs, overflows) = busy_scene(|options| {
+            options.rasterizer = rasterizer;
+            limit(&mut options.test_limits);
+        });
+        for (index, (actual, usual)) in outputs.iter().zip(&*USUAL).enumerate() {
+            assert_detailed(&actual.color);
+            actual.assert_same_as(usual, &format!("view {index} by {rasterizer:?}"));
+        }
+        overflows
+    });
+    overflows[0].min(overflows[1])
+}
+
+#[test]
+fn either_rasteriser_alone_draws_the_usual_bytes() {
+    assert_draws_the_usual_bytes(|_| {});
+}
+
+#[test]
+fn a_device_without_64_bit_atomics_draws_the_usual_bytes() {
+    assert_draws_the_usual_bytes(|limits| limits.atomics_64 = false);
+}
+
+#[test]
+fn full_triangle_lists_drop_nothing() {
+    assert!(assert_draws_the_usual_bytes(|limits| limits.triangles = 8) > 0, "no list overflowed");
+}
+
+#[test]
+fn culling_in_many_rounds_draws_the_usual_bytes() {
+    assert_draws_the_usual_bytes(|limits| limits.groups = 100);
+}
+
+#[test]
+fn views_cut_into_batches_and_bands_draw_the_usual_bytes() {
+    assert_draws_the_usual_bytes(|limits| (limits.batch_bytes, limits.band_pixels) = (1, 5000));
+}
+
+#[test]
+fn every_limit_at_once_draws_the_usual_bytes() {
+    let least = TestLimits { atomics_64: false, groups: 100, triangles: 2000, batch_bytes: 1, band_pixels: 13_000 };
+    assert_draws_the_usual_bytes(|limits| *limits = least);
+}
+
+fn with_each_rasterizer(test: impl Fn(&mut Gpu, Rasterizer)) {
+    for rasterizer in FORCED {
+        test(&mut Gpu::with(|options| options.rasterizer = rasterizer), rasterizer);
+    }
+}
+
+#[test]
+fn a_closed_mesh_has_no_holes_from_any_distance() {
+    with_each_rasterizer(|gpu, rasterizer| {
+        // Back faces are culled, so the background shows through any crack.
+        gpu.world.add(Transform::IDENTITY, Mesh::uv_sphere(1.0, 96, 48), Material::default());
+        let view = gpu.lone_view(128, Transform::IDENTITY);
+        for step in 0..14 {
+            let eye = direction(f64::from(step) * 6.9, f64::from(step) * 47.0) * (1.0 + 0.15 * 1.55_f64.powi(step));
+            gpu.view(view).camera = from(eye.x, eye.y, eye.z).into();
+            let projection = gpu.projection(view);
+            for (at, id) in gpu.ids(view).pixels() {
+                let miss = eye.reject_from(projection.unproject(at, 1.0) - eye).length();
+                assert!((miss - 1.0).abs() < 0.01 || (id != 0) == (miss < 1.0), "{rasterizer:?} from {eye} at {at}");
+            }
+        }
+    });
+}
+
+#[test]
+fn a_closed_mesh_has_no_holes_from_inside_or_where_the_near_plane_cuts_it() {
+    with_each_rasterizer(|gpu, rasterizer| {
+        let (mesh, mut rng) = (MeshHandle::default(), fastrand::Rng::with_seed(2));
+        gpu.world.add(Transform::IDENTITY, &mesh, changed(Material::default(), |m| m.double_sided = true));
+        let view = gpu.lone_view(96, Transform::IDENTITY);
+        // The camera stays farther from the walls than the near plane's corners reach.
+        for (closed, room) in
+            [(Mesh::cube(), 0.3), (Mesh::uv_sphere(0.5, 48, 24), 0.17), (Mesh::uv_sphere(900.0, 5, 3), 99.0)]
+        {
+            mesh.replace(closed);
+            for _ in 0..6 {
+                let [at, turn] = [(); 2].map(|()| DVec3::from_array([(); 3].map(|()| rng.f64() * 2.0 - 1.0)));
+                let pose = Transform::from_translation(at * room).with_rotation(DQuat::from_scaled_axis(turn * 3.0));
+                gpu.view(view).camera = ViewCamera::Fixed(Camera::perspective(90.0), pose);
+                assert_eq!(gpu.ids(view).count(0), 0, "{rasterizer:?} in {:?} at {pose:?}", mesh.get());
+            }
+        }
+
+        // Through the hole that the near plane cuts, the far wall shows.
+        mesh.replace(Mesh::uv_sphere(0.5, 48, 24));
+        gpu.view(view).camera = from(0.1, 0.2, 0.553).into();
+        let depth = gpu.depth(view);
+        assert!(depth.data.iter().all(|depth| (0.0999..1.1).contains(depth)), "{rasterizer:?}");
+        assert!(depth.middle() > 1.0 && depth.at(0, 0) < 0.2);
+    });
+}
+
+#[test]
+fn a_huge_floor_reaches_the_horizon_at_its_true_depth() {
+    with_each_rasterizer(|gpu, rasterizer| {
+        let mesh = MeshHandle::default();
+        gpu.world.add(Transform::IDENTITY, &mesh, Material::default());
+        let view = gpu.lone_view(96, from(3.0, 1.7, 9.0));
+        let projection = gpu.projection(view);
+        for size in [2e3, 1e5] {
+            mesh.replace(Mesh::plane(size));
+            for (at, depth) in gpu.depth(view).pixels() {
+                let expected = 1.7 / (1.7 - projection.unproject(at, 1.0).y);
+                let what = format!("{rasterizer:?}, {size} m, at {at}: {depth} and not {expected}");
+                if expected < 0.0 {
+                    assert_eq!(depth, f32::INFINITY, "{what}");
+                } else if expected < f64::from(size) / 4.0 {
+                    // Corners that far off are rounded by this much in f32.
+                    let height_error = (f64::from(depth) / expected - 1.0).abs() * 1.7;
+                    assert!(height_error < f64::from(size) * 1.2e-7, "{what}");
+                }
+            }
+        }
+    });
+}
+
+#[test]
+fn coplanar_objects_resolve_by_their_keys_and_not_by_their_order() {
+    with_each_rasterizer(|gpu, rasterizer| {
+        let tile = |key| RenderObject::new(key, Mesh::plane(2.0).into(), MaterialHandle::default(), Default::default());
+        let (mut list, view) = ([3, 900, 41, 7].map(tile), gpu.lone_view(64, yard_pose()));
+        for _ in 0..3 {
+            list.rotate_left(1);
+            gpu.view(view).snapshot = Some(Snapshot::from_objects(&list, &[]).unwrap());
+            let ids = gpu.ids(view);
+            assert!(ids.count(901) > 200 && ids.count(901) + ids.count(0) == 64 * 64, "{rasterizer:?}");
+        }
+    });
+}
+
+#[test]
+fn the_order_of_opaque_objects_does_not_change_the_picture() {
+    let mut gpu = Gpu::new();
+    let view = gpu.lone_view(96, yard_pose());
+    let mut order: Vec<u8> = (0..90).collect();
+    let pictures = [1, 2].map(|seed| {
+        fastrand::Rng::with_seed(seed).shuffle(&mut order);
+        gpu.world = World::new();
+        for &index in &order {
+            let axis = direction(f64::from(index) * 37.0, f64::from(index) * 11.0);
+            let at = Transform::from_translation(axis).with_rotation(DQuat::from_scaled_axis(axis));
+            gpu.world.add(at, PrimitiveShape::Cube, glowing(Color::WHITE, f32::from(index) * 9.0));
+        }
+        gpu.color(view)
+    });
+    assert_detailed(&pictures[0]);
+    assert_same(&pictures[1], &pictures[0], "another order");
+}
