@@ -85,7 +85,7 @@ fn a_texture_that_fails_is_a_warning() {
     );
     let model = fixture.model();
     assert_warns(&model, &["image 0 is left out: it cannot be decoded", "16385 pixels a side", "elsewhere.png"]);
-    assert_eq!(first_material(&model).textures(), [None; 5]);
+    assert_eq!(first_material(&model).textures(), [None; crate::Material::TEXTURE_COUNT]);
     assert_eq!((model.summary().textures, model.summary().triangles), (0, 1));
 }
 
