@@ -20,8 +20,8 @@ pub use {glam, hecs};
 
 pub use assets::{
     AlphaMode, Anisotropy, Bounds, Clearcoat, Color, ColorSpace, Filter, Handle, Iridescence, Material, MaterialHandle,
-    MaterialTexture, Mesh, MeshHandle, Model, ModelObject, ModelSummary, PrimitiveShape, Sampler, Sheen, Specular,
-    Texture, TextureHandle, Topology, Transmission, Vertex, Wrap, load_gltf, load_gltf_slice,
+    MaterialTexture, Mesh, MeshHandle, Model, ModelObject, ModelSummary, MorphTarget, PrimitiveShape, Sampler, Sheen,
+    Specular, Texture, TextureHandle, Topology, Transmission, Vertex, Wrap, load_gltf, load_gltf_slice,
 };
 pub use error::{Error, Result};
 pub use hecs::Entity;
@@ -36,8 +36,8 @@ pub use settings::{
 pub use snapshot::{ObjectSource, RenderLight, RenderObject, Snapshot};
 pub use vulkan::{DeviceInfo, DeviceKind, DeviceSelector, RenderingCapabilities, ValidationLog, devices};
 pub use world::{
-    Camera, DirectionalLight, Geometry, Layers, Lighting, MeshRenderer, Name, Orthographic, Perspective, Pinhole,
-    ShadowCasting, SpawnedModel, Transform, Visibility, World,
+    Camera, DirectionalLight, Geometry, Layers, Lighting, MeshRenderer, MorphWeights, Name, Orthographic, Perspective,
+    Pinhole, ShadowCasting, Skin, SpawnedModel, Transform, Visibility, World,
 };
 #[doc(hidden)]
 pub use {render::TestLimits, vulkan::SurfaceFault};

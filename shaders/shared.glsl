@@ -83,6 +83,28 @@ struct Meshlet {
     uint padding[2];
 };
 
+const uint DEFORM_WORKGROUP = 64;
+
+// A morph target's weight, and its sections of the mesh's buffer, each of which may be NONE.
+struct ActiveTarget {
+    float weight;
+    uint positions;
+    uint normals;
+    uint tangents;
+};
+
+struct DeformConstants {
+    Mesh mesh;
+    uint posed; // the object's copy of the mesh's buffer
+    uint pose; // three rows for each joint, then the active targets
+    uint vertex_count;
+    uint joints; // these two sections hold one set of four after another
+    uint weights;
+    uint influence_sets;
+    uint joint_count;
+    uint target_count;
+};
+
 const uint TEXTURE_ALBEDO = 0;
 const uint TEXTURE_METALLIC_ROUGHNESS = 1;
 const uint TEXTURE_NORMAL = 2;

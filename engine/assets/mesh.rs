@@ -1,4 +1,4 @@
-use super::Bounds;
+use super::{Bounds, deformation::Deformation};
 use crate::{Error, Result};
 use glam::Vec3;
 
@@ -52,6 +52,7 @@ pub struct Mesh {
     pub(super) tangents: Option<Vec<[f32; 4]>>,
     pub(super) colors: Option<Vec<[f32; 4]>>,
     pub(super) indices: Vec<u32>,
+    pub(super) deformation: Deformation,
     bounds: Bounds,
 }
 
@@ -141,6 +142,18 @@ impl Mesh {
         self.normals.iter_mut().chain([&mut self.positions]).for_each(|values| gather(values, sources));
         self.uvs.iter_mut().chain(&mut self.second_uvs).for_each(|values| gather(values, sources));
         self.tangents.iter_mut().chain(&mut self.colors).for_each(|values| gather(values, sources));
+        for set in &mut self.deformation.influences {
+            gather(&mut set.joints, sources);
+            gather(&mut set.weights, sources);
+        }
+        for target in &mut self.deformation.targets {
+            let moves = [&mut target.positions, &mut target.normals, &mut target.tangents];
+            moves.into_iter().flatten().for_each(|values| gather(values, sources));
+        }
+    }
+
+    pub(crate) fn deformation(&self) -> &Deformation {
+        &self.deformation
     }
 
     /// The box around its vertices.

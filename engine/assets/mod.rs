@@ -2,6 +2,7 @@
 
 mod bounds;
 mod color;
+mod deformation;
 mod gltf;
 mod handle;
 mod material;
@@ -15,6 +16,7 @@ mod texture;
 
 pub use bounds::Bounds;
 pub use color::Color;
+pub use deformation::MorphTarget;
 pub use gltf::{load_gltf, load_gltf_slice};
 pub use handle::{Handle, MaterialHandle, MeshHandle, TextureHandle};
 pub(crate) use handle::{Inbox, Version, unique_id};

@@ -74,7 +74,7 @@ impl Renderer {
             views: Slots::default(),
             targets: Slots::default(),
             closing: Vec::new(),
-            scenes: Scenes::new(&device),
+            scenes: Scenes::new(&device, passes::Deform::new(passes.layout())),
             queue: Queue::new(&device, passes.layout()),
             passes,
             clock: frame::Clock::default(),

@@ -1,17 +1,24 @@
 //! The asset versions that a snapshot saw, in slots that stay put while anything uses them.
 
-use super::SharedVec;
-use crate::assets::{Handle, Inbox, Material, MaterialHandle, Mesh, MeshHandle, Texture, Version};
-use std::{collections::HashMap, sync::Arc};
+use super::{Pose, SharedVec};
+use crate::assets::{Bounds, Handle, Inbox, Material, MaterialHandle, Mesh, MeshHandle, Texture, Version};
+use hecs::Entity;
+use std::{collections::BTreeMap, sync::Arc};
 
 #[derive(Clone, Default)]
 pub(crate) struct AssetTables {
     pub meshes: SharedVec<AssetEntry<Mesh>>,
+    /// By mesh slot. An object that deforms has a slot to itself.
+    pub poses: SharedVec<Arc<Pose>>,
     pub materials: SharedVec<MaterialEntry>,
     pub textures: SharedVec<AssetEntry<Texture>>,
 }
 
 impl AssetTables {
+    pub fn bounds(&self, slot: u32) -> Bounds {
+        self.poses.get(slot as usize).map_or_else(|| self.mesh(slot).bounds(), |pose| pose.bounds)
+    }
+
     pub fn mesh(&self, slot: u32) -> &Mesh {
         &self.meshes.get(slot as usize).expect("objects keep their meshes in the table").version.value
     }
@@ -36,49 +43,53 @@ pub(crate) struct MaterialEntry {
     pub textures: [Option<u32>; Material::TEXTURE_COUNT],
 }
 
+/// A handle's id, and the entity if one has the slot to itself.
+type Key = (u64, Option<Entity>);
+
 /// Gives each asset in use a slot, and counts its users.
 struct Slots<T> {
-    by_handle: HashMap<u64, u32>,
-    users: Vec<Option<(Handle<T>, usize)>>,
+    by_handle: BTreeMap<Key, u32>,
+    users: Vec<Option<(Handle<T>, Key, usize)>>,
     free: Vec<u32>,
 }
 
 impl<T> Slots<T> {
     /// The asset's slot, and whether this is its first user.
-    fn acquire(&mut self, handle: &Handle<T>) -> (u32, bool) {
-        let slot = *self.by_handle.entry(handle.id()).or_insert_with(|| {
+    fn acquire(&mut self, handle: &Handle<T>, owner: Option<Entity>) -> (u32, bool) {
+        let key = (handle.id(), owner);
+        let slot = *self.by_handle.entry(key).or_insert_with(|| {
             self.free.pop().unwrap_or_else(|| {
                 self.users.push(None);
                 self.users.len() as u32 - 1
             })
         });
-        let (_, count) = self.users[slot as usize].get_or_insert_with(|| (handle.clone(), 0));
+        let (_, _, count) = self.users[slot as usize].get_or_insert_with(|| (handle.clone(), key, 0));
         *count += 1;
         (slot, *count == 1)
     }
 
     /// Whether that was its last user.
     fn release(&mut self, slot: u32) -> bool {
-        let Some((handle, count)) = &mut self.users[slot as usize] else { return false };
+        let Some((_, key, count)) = &mut self.users[slot as usize] else { return false };
         *count -= 1;
         if *count > 0 {
             return false;
         }
-        self.by_handle.remove(&handle.id());
+        self.by_handle.remove(key);
         self.users[slot as usize] = None;
         self.free.push(slot);
         true
     }
 
-    fn find(&self, handle_id: u64) -> Option<(u32, Handle<T>)> {
-        let slot = *self.by_handle.get(&handle_id)?;
-        Some((slot, self.users[slot as usize].as_ref()?.0.clone()))
+    fn find(&self, handle_id: u64) -> Vec<(u32, Handle<T>)> {
+        let slots = self.by_handle.range((handle_id, None)..(handle_id + 1, None));
+        slots.filter_map(|(_, &slot)| Some((slot, self.users[slot as usize].as_ref()?.0.clone()))).collect()
     }
 }
 
 impl<T> Default for Slots<T> {
     fn default() -> Self {
-        Self { by_handle: HashMap::new(), users: Vec::new(), free: Vec::new() }
+        Self { by_handle: BTreeMap::new(), users: Vec::new(), free: Vec::new() }
     }
 }
 
@@ -92,13 +103,19 @@ pub(super) struct AssetUsers {
 }
 
 impl AssetUsers {
-    /// The slots of a new object's mesh and material.
-    pub fn acquire(&mut self, tables: &mut AssetTables, mesh: &MeshHandle, material: &MaterialHandle) -> (u32, u32) {
-        let (mesh_slot, is_new) = self.meshes.acquire(mesh);
+    /// The slots of a new object's mesh and material. An `owner` shares its mesh slot with no other object.
+    pub fn acquire(
+        &mut self,
+        tables: &mut AssetTables,
+        mesh: &MeshHandle,
+        material: &MaterialHandle,
+        owner: Option<Entity>,
+    ) -> (u32, u32) {
+        let (mesh_slot, is_new) = self.meshes.acquire(mesh, owner);
         if is_new {
             *tables.meshes.slot_mut(mesh_slot as usize) = Some(self.entry(mesh));
         }
-        let (material_slot, is_new) = self.materials.acquire(material);
+        let (material_slot, is_new) = self.materials.acquire(material, None);
         if is_new {
             self.set_material(tables, material_slot, Some(material));
         }
@@ -108,6 +125,9 @@ impl AssetUsers {
     pub fn release(&mut self, tables: &mut AssetTables, mesh: u32, material: u32) {
         if self.meshes.release(mesh) {
             *tables.meshes.slot_mut(mesh as usize) = None;
+            if tables.poses.get(mesh as usize).is_some() {
+                *tables.poses.slot_mut(mesh as usize) = None;
+            }
         }
         if self.materials.release(material) {
             self.set_material(tables, material, None);
@@ -116,11 +136,13 @@ impl AssetUsers {
 
     /// Takes up the new version of a replaced asset, if it is still in use.
     pub fn refresh(&mut self, tables: &mut AssetTables, handle_id: u64) {
-        if let Some((slot, mesh)) = self.meshes.find(handle_id) {
+        for (slot, mesh) in self.meshes.find(handle_id) {
             *tables.meshes.slot_mut(slot as usize) = Some(self.entry(&mesh));
-        } else if let Some((slot, texture)) = self.textures.find(handle_id) {
+        }
+        for (slot, texture) in self.textures.find(handle_id) {
             *tables.textures.slot_mut(slot as usize) = Some(self.entry(&texture));
-        } else if let Some((slot, material)) = self.materials.find(handle_id) {
+        }
+        for (slot, material) in self.materials.find(handle_id) {
             self.set_material(tables, slot, Some(&material));
         }
     }
@@ -135,7 +157,7 @@ impl AssetUsers {
             let version = material.watch(&self.replaced);
             let textures = version.value.textures().map(|used| {
                 let texture = &used?.texture;
-                let (slot, is_new) = self.textures.acquire(texture);
+                let (slot, is_new) = self.textures.acquire(texture, None);
                 if is_new {
                     *tables.textures.slot_mut(slot as usize) = Some(self.entry(texture));
                 }

@@ -4,6 +4,7 @@ use super::{
     CHUNK, Chunk, Contents, Object, ObjectSource, PlacedCamera, Snapshot, Sun,
     asset_tables::AssetUsers,
     hierarchy::{Hierarchy, Inherited},
+    poses::Deformers,
 };
 use crate::{
     assets::unique_id,
@@ -25,12 +26,13 @@ pub(crate) struct Extraction {
     latest: Snapshot,
     hierarchy: Hierarchy,
     assets: AssetUsers,
+    deformers: Deformers,
 }
 
 impl Default for Extraction {
     fn default() -> Self {
         let latest = Snapshot(Arc::new(Contents { lineage: unique_id(), ..Contents::default() }));
-        Self { latest, hierarchy: Hierarchy::default(), assets: AssetUsers::default() }
+        Self { latest, hierarchy: Hierarchy::default(), assets: AssetUsers::default(), deformers: Deformers::default() }
     }
 }
 
@@ -39,14 +41,14 @@ impl World {
     /// result shares the rest with the last snapshot.
     pub fn snapshot(&mut self) -> Snapshot {
         let Self { ecs, frames, changes, extraction } = self;
-        let Extraction { latest, hierarchy, assets } = extraction;
+        let Extraction { latest, hierarchy, assets, deformers } = extraction;
         let replaced = assets.replaced.take();
         if replaced.is_empty() && latest.revision() == changes.revision {
             return latest.clone();
         }
         let contents = Arc::make_mut(&mut latest.0);
         contents.revision = changes.revision;
-        for handle_id in replaced {
+        for &handle_id in &replaced {
             assets.refresh(&mut contents.assets, handle_id);
         }
         hierarchy.propagate(ecs, frames, changes);
@@ -54,10 +56,11 @@ impl World {
         let reader = Reader { ecs, frames, hierarchy };
         let blocks = changes.take();
         for &(block, marks) in &blocks {
-            reader.restyle_objects(contents, assets, block, marks.restyled);
+            reader.restyle_objects(contents, assets, deformers, block, marks.restyled);
             reader.update_cameras_and_lights(contents, block, marks);
         }
         reader.place_objects(contents, &blocks);
+        deformers.update((ecs, frames, hierarchy), contents, &blocks, &replaced);
         latest.clone()
     }
 }
@@ -71,17 +74,28 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     /// Adds, removes and redresses objects. They get their transforms afterwards.
-    fn restyle_objects(self, contents: &mut Contents, assets: &mut AssetUsers, block: usize, restyled: u64) {
+    fn restyle_objects(
+        self,
+        contents: &mut Contents,
+        assets: &mut AssetUsers,
+        deformers: &mut Deformers,
+        block: usize,
+        restyled: u64,
+    ) {
         for bit in set_bits(restyled) {
-            let object = self.frames.entity((block * CHUNK + bit) as u32).and_then(|entity| {
+            let (index, mut deformed) = ((block * CHUNK + bit) as u32, None);
+            let object = self.frames.entity(index).and_then(|entity| {
                 let renderer = self.ecs.get::<&MeshRenderer>(entity).ok()?;
                 self.hierarchy.is_visible(self.ecs, self.frames, entity).then(|| {
-                    let (mesh, material) =
-                        assets.acquire(&mut contents.assets, renderer.geometry.mesh(), &renderer.material);
+                    let (mesh, owner) =
+                        (renderer.geometry.mesh(), Deformers::deforms(self.ecs, entity).then_some(entity));
+                    deformed = owner.map(|entity| (entity, mesh.id()));
+                    let (mesh, material) = assets.acquire(&mut contents.assets, mesh, &renderer.material, owner);
                     let (source, layers, shadows) = (ObjectSource::Entity(entity), renderer.layers, renderer.shadows);
                     Object { translation: DVec3::ZERO, linear: Mat3::ZERO, source, mesh, material, layers, shadows }
                 })
             });
+            deformers.track(self.ecs, index, deformed);
             if object.is_none() && contents.chunks.get(block).is_none_or(|chunk| chunk[bit].is_none()) {
                 continue;
             }

@@ -67,7 +67,7 @@ impl Snapshot {
         for (index, objects) in objects.chunks(CHUNK).enumerate() {
             let chunk = std::array::from_fn(|slot| {
                 let RenderObject { key, mesh, material, transform, layers, shadows } = *objects.get(slot)?;
-                let (mesh, material) = assets.acquire(&mut contents.assets, mesh, material);
+                let (mesh, material) = assets.acquire(&mut contents.assets, mesh, material, None);
                 let (translation, linear) = (transform.translation, transform.matrix3.as_mat3());
                 let (source, layers, shadows) = (ObjectSource::Key(*key), *layers, *shadows);
                 Some(Object { translation, linear, source, mesh, material, layers, shadows })

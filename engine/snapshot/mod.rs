@@ -5,11 +5,13 @@ mod extract;
 mod hierarchy;
 mod landmarks;
 mod list;
+mod poses;
 mod shared_vec;
 
 pub(crate) use asset_tables::{AssetEntry, AssetTables, MaterialEntry};
 pub(crate) use extract::Extraction;
 pub use list::{RenderLight, RenderObject};
+pub(crate) use poses::Pose;
 pub(crate) use shared_vec::{PAGE, SharedVec};
 
 // The plain values that a snapshot carries; the renderer takes them from here, not from the world.
@@ -42,6 +44,12 @@ pub(crate) struct Contents {
     pub suns: Arc<BTreeMap<u32, Sun>>,
     pub ambients: Arc<BTreeMap<u32, Lighting>>,
     pub landmarks: Landmarks,
+}
+
+impl Contents {
+    fn slot(&self, index: usize) -> Option<&Object> {
+        self.chunks.get(index / CHUNK)?[index % CHUNK].as_ref()
+    }
 }
 
 pub(crate) type Chunk = [Option<Object>; CHUNK];
@@ -119,13 +127,13 @@ impl Snapshot {
     pub fn object(&self, id: u32) -> Option<ObjectSource> {
         let index = id.checked_sub(1)? as usize;
         if self.0.lineage != list::LINEAGE {
-            return Some(self.slot(index)?.source);
+            return Some(self.0.slot(index)?.source);
         }
         // A list's objects fill the first slots, in order of key.
         let (mut low, mut high) = (0, self.0.chunks.capacity() * CHUNK);
         while low < high {
             let middle = low.midpoint(high);
-            match self.slot(middle) {
+            match self.0.slot(middle) {
                 Some(object) if object.id() == id => return Some(object.source),
                 Some(object) if object.id() < id => low = middle + 1,
                 _ => high = middle,
@@ -143,16 +151,12 @@ impl Snapshot {
     pub fn bounds(&self) -> Bounds {
         self.objects()
             .filter(|object| object.is_finite())
-            .map(|object| self.0.assets.mesh(object.mesh).bounds().transformed(&object.transform()))
+            .map(|object| self.0.assets.bounds(object.mesh).transformed(&object.transform()))
             .fold(Bounds::EMPTY, Bounds::union)
     }
 
     pub(crate) fn is_same(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
-    }
-
-    fn slot(&self, index: usize) -> Option<&Object> {
-        self.0.chunks.get(index / CHUNK)?[index % CHUNK].as_ref()
     }
 
     fn objects(&self) -> impl Iterator<Item = &Object> {

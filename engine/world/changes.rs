@@ -1,6 +1,6 @@
 //! Which entities changed since the last extraction. hecs records no writes, so the world notes them here.
 
-use super::{Camera, DirectionalLight, Lighting, MeshRenderer, Name, Transform, Visibility};
+use super::{Camera, DirectionalLight, Lighting, MeshRenderer, MorphWeights, Name, Skin, Transform, Visibility};
 use hecs::{DynamicBundle, Entity};
 use std::any::TypeId;
 
@@ -28,6 +28,8 @@ impl Change {
     pub fn of_type(component: TypeId) -> Self {
         let styles = [
             TypeId::of::<MeshRenderer>(),
+            TypeId::of::<Skin>(),
+            TypeId::of::<MorphWeights>(),
             TypeId::of::<Visibility>(),
             TypeId::of::<Camera>(),
             TypeId::of::<DirectionalLight>(),

@@ -3,6 +3,7 @@
 mod camera;
 pub(crate) mod changes;
 mod components;
+mod deformers;
 pub(crate) mod frames;
 mod lights;
 mod query;
@@ -11,6 +12,7 @@ mod transform;
 
 pub use camera::{Camera, Orthographic, Perspective, Pinhole};
 pub use components::{Geometry, Layers, MeshRenderer, Name, ShadowCasting, Visibility};
+pub use deformers::{MorphWeights, Skin};
 pub use lights::{DirectionalLight, Lighting};
 pub use spawn_model::SpawnedModel;
 pub use transform::Transform;

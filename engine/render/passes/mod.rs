@@ -2,6 +2,7 @@
 
 mod composite;
 mod cull;
+mod deform;
 mod outputs;
 mod overlay;
 mod rasterize;
@@ -13,6 +14,8 @@ mod translucency;
 mod spirv {
     include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
 }
+
+pub(super) use deform::Deform;
 
 use super::{
     RendererOptions,

@@ -65,8 +65,11 @@ impl<U: Upload> AssetSlots<U> {
             }
         }
 
-        let wanted: Vec<&Arc<Version<U::Asset>>> =
+        let mut wanted: Vec<&Arc<Version<U::Asset>>> =
             self.waiting.values().flatten().map(|entry| &entry.version).collect();
+        // Objects that deform have a slot each, for one mesh.
+        wanted.sort_unstable_by_key(|version| version.id);
+        wanted.dedup_by_key(|version| version.id);
         residency.request(recorder, &wanted)?;
 
         let mut changed = Vec::new();

@@ -1,18 +1,32 @@
 use super::residency::Upload;
 use crate::{
     Error, Result,
-    assets::{Bounds, Mesh, meshlets},
+    assets::{Bounds, Mesh, meshlets, unique_id},
     render::gpu,
     vulkan::{Buffer, Device, Memory, Recorder},
 };
 use bytemuck::{Pod, cast_slice};
+use glam::Vec3;
 use std::sync::Arc;
 
 /// A mesh as one buffer: its meshlets, its triangles in their order, then each vertex attribute.
 pub(super) struct GpuMesh {
     pub header: gpu::Mesh,
     pub extent: MeshExtent,
-    _buffer: Buffer,
+    pub deformation: DeformationLayout,
+    pub buffer: Buffer,
+    /// Unique to this upload.
+    pub id: u64,
+}
+
+/// Where the data that deforms a mesh lies, after all that is drawn.
+pub(super) struct DeformationLayout {
+    pub drawn_bytes: u64,
+    pub vertex_count: u32,
+    pub influence_sets: u32,
+    pub joints: u32,
+    pub weights: u32,
+    pub targets: Vec<gpu::ActiveTarget>,
 }
 
 /// What an instance's chunk has to know of its mesh.
@@ -25,7 +39,7 @@ pub(super) struct MeshExtent {
 
 impl Upload for GpuMesh {
     type Asset = Mesh;
-    type Staged = (gpu::Mesh, MeshExtent, Buffer);
+    type Staged = (gpu::Mesh, MeshExtent, DeformationLayout, Buffer);
 
     fn cost(mesh: &Mesh) -> usize {
         // Building meshlets takes about as long for a triangle as copying this many bytes does.
@@ -40,10 +54,10 @@ impl Upload for GpuMesh {
 
         let mut sections = Sections::default();
         sections.add(Some(&meshlets));
+        let (center, half_size) = encode_box(bounds);
         let header = gpu::Mesh {
-            center: bounds.center().as_vec3(),
-            // The rounding of the centre is made up for in the size.
-            half_size: (bounds.size() / 2.0 + bounds.center().abs() * 2e-7).as_vec3(),
+            center,
+            half_size,
             meshlet_count: meshlets.len() as u32,
             triangles: sections.add(Some(&triangles)),
             positions: sections.add(Some(mesh.positions())),
@@ -54,19 +68,52 @@ impl Upload for GpuMesh {
             corners: mesh.topology().corners() as u32,
             storage: gpu::NONE,
         };
+        let deformation = add_deformation(&mut sections, mesh);
         let most = device.info().capabilities.max_buffer_bytes;
         Error::check_limit("a mesh", sections.end as u64, "bytes in a storage buffer on this device", most)?;
         let mut staging = Buffer::new(device, "a mesh's upload", sections.end as u64, Memory::Host)?;
         for (start, bytes) in sections.parts {
             staging.bytes_mut()[start..start + bytes.len()].copy_from_slice(bytes);
         }
-        Ok((header, MeshExtent { bounds, triangles: triangles.len() as u32, groups }, staging))
+        Ok((header, MeshExtent { bounds, triangles: triangles.len() as u32, groups }, deformation, staging))
     }
 
-    fn commit(recorder: &mut Recorder, (header, extent, staging): Self::Staged) -> Result<Self> {
+    fn commit(recorder: &mut Recorder, (header, extent, deformation, staging): Self::Staged) -> Result<Self> {
         let buffer = Buffer::new(recorder.device(), "a mesh", staging.size(), Memory::Table)?;
         recorder.copy_buffer(&staging, 0..staging.size(), &buffer, 0);
-        Ok(Self { header: gpu::Mesh { storage: buffer.index(), ..header }, extent, _buffer: buffer })
+        Ok(Self {
+            header: gpu::Mesh { storage: buffer.index(), ..header },
+            extent,
+            deformation,
+            buffer,
+            id: unique_id(),
+        })
+    }
+}
+
+/// Its centre and half size. The size makes up for the rounding of the centre, and of deformed vertices.
+pub(super) fn encode_box(bounds: Bounds) -> (Vec3, Vec3) {
+    (bounds.center().as_vec3(), (bounds.size() / 2.0 + bounds.center().abs() * 1e-6).as_vec3())
+}
+
+fn add_deformation<'a>(sections: &mut Sections<'a>, mesh: &'a Mesh) -> DeformationLayout {
+    let (drawn_bytes, deformation) = (sections.end as u64, mesh.deformation());
+    // The sets follow each other, so only the first one's start is kept.
+    let joints = deformation.influences.iter().map(|set| sections.add(Some(&set.joints))).min();
+    let weights = deformation.influences.iter().map(|set| sections.add(Some(&set.weights))).min();
+    let targets = deformation.targets.iter().map(|target| gpu::ActiveTarget {
+        weight: 0.0,
+        positions: sections.add(target.positions.as_deref()),
+        normals: sections.add(target.normals.as_deref()),
+        tangents: sections.add(target.tangents.as_deref()),
+    });
+    DeformationLayout {
+        drawn_bytes,
+        vertex_count: mesh.positions().len() as u32,
+        influence_sets: deformation.influences.len() as u32,
+        joints: joints.unwrap_or(gpu::NONE),
+        weights: weights.unwrap_or(gpu::NONE),
+        targets: targets.collect(),
     }
 }
 

@@ -5,6 +5,7 @@ use super::{
     gpu_texture::GpuTexture,
     instances::Instances,
     materials::{Materials, Need},
+    posed_mesh::PosedMesh,
     table::Table,
 };
 use crate::{
@@ -15,7 +16,10 @@ use crate::{
     vulkan::{Buffer, Recorder},
 };
 use bytemuck::Zeroable;
-use std::collections::{BTreeSet, HashMap};
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+};
 
 /// One snapshot on the GPU. Its tables have the snapshot's own slots, so what it draws does not depend on
 /// the snapshots that it held before.
@@ -23,6 +27,8 @@ pub(in crate::render) struct GpuScene {
     snapshot: Snapshot,
     instances: Instances,
     meshes: AssetSlots<GpuMesh>,
+    /// By mesh slot.
+    posed: HashMap<usize, PosedMesh>,
     mesh_extents: Vec<MeshExtent>,
     mesh_table: Table<gpu::Mesh>,
     /// How many meshes are of lines or points.
@@ -41,6 +47,7 @@ impl GpuScene {
             snapshot: Snapshot::default(),
             instances: Instances::new(),
             meshes: AssetSlots::new(),
+            posed: HashMap::new(),
             mesh_extents: Vec::new(),
             mesh_table: Table::new("the scene's meshes"),
             faceless_meshes: 0,
@@ -77,19 +84,38 @@ impl GpuScene {
         shared: &mut Shared,
     ) -> Result<Vec<usize>> {
         let mut changed = self.meshes.update(recorder, &mut shared.meshes, &before.meshes, &now.meshes)?;
+        changed.extend(now.poses.differences(&before.poses, Arc::ptr_eq));
+        changed.sort_unstable();
+        changed.dedup();
         self.mesh_extents.resize(self.mesh_extents.len().max(now.meshes.capacity()), MeshExtent::default());
-        changed.retain(|&slot| {
-            let (header, extent) = self
-                .meshes
-                .get(slot)
-                .map_or((Zeroable::zeroed(), MeshExtent::default()), |mesh| (mesh.header, mesh.extent));
+
+        let (mut reshaped, mut jobs) = (Vec::new(), Vec::new());
+        if changed.iter().any(|&slot| now.poses.get(slot).is_some()) {
+            // A new deformed copy is made from a mesh that may only just have been uploaded.
+            recorder.barrier();
+        }
+        for slot in changed {
+            let old = self.posed.remove(&slot);
+            let (header, extent) = match (self.meshes.get(slot), now.poses.get(slot)) {
+                (Some(mesh), Some(pose)) if mesh.extent.triangles > 0 => {
+                    let (posed, job, drawn) = PosedMesh::update(old, recorder, mesh, pose)?;
+                    self.posed.insert(slot, posed);
+                    jobs.push(job);
+                    drawn
+                }
+                (Some(mesh), _) => (mesh.header, mesh.extent),
+                (None, _) => (Zeroable::zeroed(), MeshExtent::default()),
+            };
             let is_faceless = |header: gpu::Mesh| usize::from(matches!(header.corners, 1 | 2));
             self.faceless_meshes += is_faceless(header);
             self.faceless_meshes -= is_faceless(self.mesh_table.set(slot, header));
-            std::mem::replace(&mut self.mesh_extents[slot], extent) != extent
-        });
+            if std::mem::replace(&mut self.mesh_extents[slot], extent) != extent {
+                reshaped.push(slot);
+            }
+        }
         self.mesh_table.flush(recorder)?;
-        Ok(changed)
+        shared.deform.run(recorder, &jobs)?;
+        Ok(reshaped)
     }
 
     fn update_textures(

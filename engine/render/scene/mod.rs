@@ -7,6 +7,7 @@ mod gpu_texture;
 mod grid;
 mod instances;
 mod materials;
+mod posed_mesh;
 mod residency;
 mod table;
 
@@ -15,7 +16,7 @@ pub(super) use grid::Grid;
 pub(super) use instances::CHUNKS_PER_PAGE;
 pub(super) use materials::Need;
 
-use super::Statistics;
+use super::{Statistics, passes::Deform};
 use crate::{
     Result,
     assets::{MeshHandle, unique_id},
@@ -38,6 +39,7 @@ struct Shared {
     meshes: Residency<GpuMesh>,
     textures: Residency<GpuTexture>,
     samplers: Samplers,
+    deform: Deform,
     object_upload_bytes: u64,
 }
 
@@ -56,9 +58,9 @@ pub(super) struct Scenes {
 }
 
 impl Scenes {
-    pub fn new(device: &Arc<Device>) -> Self {
+    pub fn new(device: &Arc<Device>, deform: Deform) -> Self {
         let (meshes, textures) = (Residency::new(device), Residency::new(device));
-        let shared = Shared { meshes, textures, samplers: Samplers::new(device), object_upload_bytes: 0 };
+        let shared = Shared { meshes, textures, samplers: Samplers::new(device), deform, object_upload_bytes: 0 };
         Self { residents: BTreeMap::new(), shared }
     }
 

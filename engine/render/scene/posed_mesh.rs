@@ -1,0 +1,63 @@
+use super::gpu_mesh::{GpuMesh, MeshExtent, encode_box};
+use crate::{
+    Result,
+    render::gpu,
+    snapshot::Pose,
+    vulkan::{Buffer, Memory, Recorder},
+};
+
+/// One object's deformed copy of a mesh. It has the mesh's own layout, so every pass reads it as it would the mesh.
+pub(super) struct PosedMesh {
+    /// The id of the upload that it was copied from.
+    source: u64,
+    vertices: Buffer,
+    /// The palette's rows, then the morph targets in use.
+    pose: Buffer,
+}
+
+impl PosedMesh {
+    /// Reuses `old` if it is a copy of the same mesh. Returns the job that deforms it, and its new header and extent.
+    pub fn update(
+        old: Option<Self>,
+        recorder: &mut Recorder,
+        mesh: &GpuMesh,
+        pose: &Pose,
+    ) -> Result<(Self, gpu::DeformConstants, (gpu::Mesh, MeshExtent))> {
+        let layout = &mesh.deformation;
+        let targets = layout.targets.iter().zip(&pose.weights).filter(|&(_, &weight)| weight != 0.0);
+        let mut words: Vec<[u32; 4]> = pose.palette.as_flattened().iter().map(|&row| bytemuck::cast(row)).collect();
+        words.extend(
+            targets.map(|(target, &weight)| bytemuck::cast::<_, [u32; 4]>(gpu::ActiveTarget { weight, ..*target })),
+        );
+
+        let pose_bytes = (pose.palette.len() * 3 + layout.targets.len()) as u64 * 16;
+        let posed = match old.filter(|old| old.source == mesh.id && old.pose.size() >= pose_bytes) {
+            Some(old) => old,
+            None => {
+                let vertices = Buffer::new(recorder.device(), "a deformed mesh", layout.drawn_bytes, Memory::Table)?;
+                recorder.copy_buffer(&mesh.buffer, 0..vertices.size(), &vertices, 0);
+                Self {
+                    source: mesh.id,
+                    vertices,
+                    pose: Buffer::new(recorder.device(), "a pose", pose_bytes, Memory::Table)?,
+                }
+            }
+        };
+        recorder.upload(&posed.pose, &words)?;
+
+        let job = gpu::DeformConstants {
+            mesh: mesh.header,
+            posed: posed.vertices.index(),
+            pose: posed.pose.index(),
+            vertex_count: layout.vertex_count,
+            joints: layout.joints,
+            weights: layout.weights,
+            influence_sets: layout.influence_sets,
+            joint_count: pose.palette.len() as u32,
+            target_count: (words.len() - pose.palette.len() * 3) as u32,
+        };
+        let (center, half_size) = encode_box(pose.bounds);
+        let header = gpu::Mesh { center, half_size, storage: job.posed, ..mesh.header };
+        Ok((posed, job, (header, MeshExtent { bounds: pose.bounds, ..mesh.extent })))
+    }
+}
