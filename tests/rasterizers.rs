@@ -2,7 +2,8 @@
 
 use crate::support::*;
 use farview::{
-    MaterialHandle, MeshHandle, Rasterizer, Rect, RenderObject, Snapshot, TestLimits, ViewCamera, prelude::*,
+    AlphaMode, ColorSpace, MaterialHandle, MaterialTexture, MeshHandle, Rasterizer, Rect, RenderObject, Snapshot,
+    TestLimits, Topology, ViewCamera, prelude::*,
 };
 use std::sync::LazyLock;
 
@@ -23,6 +24,8 @@ fn busy_scene(configure: impl FnOnce(&mut RendererOptions)) -> (Vec<Outputs>, u6
     });
     gpu.world.spawn_children(yard.root, leaves).unwrap();
 
+    add_see_through_things(&mut gpu.world);
+
     let target = gpu.add_target(256, 150);
     let views = [
         gpu.add_view(target, Rect::new(0, 0, 171, 150), yard.camera),
@@ -32,6 +35,19 @@ fn busy_scene(configure: impl FnOnce(&mut RendererOptions)) -> (Vec<Outputs>, u6
     let outputs = views.map(|view| gpu.outputs(view)).into();
     gpu.renderer.finish().unwrap();
     (outputs, gpu.renderer.statistics().list_overflows)
+}
+
+/// A cut-out, a blended ball with both its sides, and a fan of lines.
+fn add_see_through_things(world: &mut World) {
+    let ramp = Some(MaterialTexture::new(texture(16, ColorSpace::Srgb, |x, y| [255, 200, 90, ((x ^ y) * 16) as u8])));
+    for (x, alpha_mode) in [(-0.9, AlphaMode::Mask(0.5)), (0.3, AlphaMode::Blend)] {
+        let material = changed(Material::default(), |material| {
+            (material.albedo_texture, material.alpha_mode, material.double_sided) = (ramp.clone(), alpha_mode, true);
+        });
+        world.add(Transform::from_xyz(x, 1.0, 1.2), Mesh::uv_sphere(0.5, 8, 6), material);
+    }
+    let ends = (0..20_u8).flat_map(|index| [[0.0, 1.2, 0.0], [f32::from(index) - 9.5, 0.6, 8.0]]).collect();
+    world.add(Transform::IDENTITY, Mesh::from_topology(Topology::Lines, ends, (0..40).collect()).unwrap(), patterned());
 }
 
 /// Draws with each rasteriser under these limits. Returns the fewest overflows of a list that either had.
