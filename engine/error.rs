@@ -18,6 +18,9 @@ pub enum Error {
     #[error("cannot load {file}: {reason}")]
     #[non_exhaustive]
     Gltf { file: String, reason: String },
+    /// A load was stopped through its [`LoadProgress`](crate::LoadProgress).
+    #[error("the load was cancelled")]
+    Cancelled,
     /// An argument makes no sense.
     #[error("invalid {what}: {reason}")]
     #[non_exhaustive]

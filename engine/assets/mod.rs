@@ -1,6 +1,8 @@
 //! Meshes, materials and textures on the CPU, and glTF import. Nothing here touches the GPU.
 
+mod basis;
 mod bounds;
+mod codec;
 mod color;
 mod deformation;
 mod gltf;
@@ -17,7 +19,7 @@ mod texture;
 pub use bounds::Bounds;
 pub use color::Color;
 pub use deformation::MorphTarget;
-pub use gltf::{load_gltf, load_gltf_slice};
+pub use gltf::{Choice, LoadOptions, LoadProgress, load_gltf, load_gltf_slice, load_gltf_with};
 pub use handle::{Handle, MaterialHandle, MeshHandle, TextureHandle};
 pub(crate) use handle::{Inbox, Version, unique_id};
 pub use material::{AlphaMode, Material, MaterialTexture};

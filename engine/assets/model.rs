@@ -16,12 +16,14 @@ pub struct Model {
     pub(crate) nodes: Arc<[ModelNode]>,
     pub(super) warnings: Arc<[String]>,
     pub(super) summary: ModelSummary,
+    pub(super) scenes: Arc<[String]>,
+    pub(super) variants: Arc<[String]>,
 }
 
 impl Model {
-    /// Everything that is drawn: one object for each primitive of each node and instance.
+    /// Everything that is drawn: one object for each primitive of each node and instance that is not hidden.
     pub fn objects(&self) -> impl Iterator<Item = ModelObject> + '_ {
-        self.nodes.iter().flat_map(|node| {
+        self.nodes.iter().filter(|node| !node.is_hidden).flat_map(|node| {
             let instances = node.instances.iter().flat_map(Instances::transforms);
             let instances = instances.map(|instance| node.to_model * instance.to_affine());
             let itself = node.instances.is_none().then_some(node.to_model);
@@ -38,6 +40,16 @@ impl Model {
     /// What in the file is not drawn as its author meant, in one sentence each.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// The names of the file's scenes, empty where one has none. [`LoadOptions`](crate::LoadOptions) chooses one.
+    pub fn scenes(&self) -> &[String] {
+        &self.scenes
+    }
+
+    /// The names of the file's material variants. [`LoadOptions`](crate::LoadOptions) chooses one.
+    pub fn variants(&self) -> &[String] {
+        &self.variants
     }
 
     /// How much it holds.
@@ -82,7 +94,7 @@ pub struct ModelSummary {
     pub lights: u64,
     /// Copies made by `EXT_mesh_gpu_instancing`.
     pub instances: u64,
-    /// With every node and instance counted.
+    /// With every node and instance counted, unless it is hidden.
     pub triangles: u64,
 }
 
@@ -94,6 +106,10 @@ pub(crate) struct ModelNode {
     pub name: Option<String>,
     pub transform: Transform,
     pub to_model: DAffine3,
+    /// Whether the file hides this node itself.
+    pub hides: bool,
+    /// By itself or by an ancestor.
+    pub is_hidden: bool,
     pub primitives: Arc<[Primitive]>,
     /// Where the primitives are drawn, instead of in the node's own frame.
     pub instances: Option<Instances>,

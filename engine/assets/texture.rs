@@ -1,7 +1,9 @@
+use super::basis::BlockImage;
 use crate::{Error, Result};
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
-/// A picture that materials sample. Its mipmaps are made when it is uploaded.
+/// A picture that materials sample. Its mipmaps are made when it is uploaded, unless its file brought them.
 #[derive(Clone)]
 pub struct Texture(pub(crate) TextureSource);
 
@@ -12,6 +14,10 @@ pub(crate) enum TextureSource {
         height: u32,
         color_space: ColorSpace,
         pixels: Vec<u8>,
+    },
+    Blocks {
+        image: Arc<BlockImage>,
+        color_space: ColorSpace,
     },
     /// What the offscreen target with this key last drew.
     Target(u64),
@@ -40,6 +46,9 @@ impl std::fmt::Debug for Texture {
         match &self.0 {
             TextureSource::Rgba8 { width, height, color_space, .. } => {
                 write!(f, "Texture({width}x{height}, {color_space:?})")
+            }
+            TextureSource::Blocks { image, color_space } => {
+                write!(f, "Texture({}x{}, {color_space:?}, BC7)", image.width, image.height)
             }
             TextureSource::Target(_) => write!(f, "Texture(offscreen target)"),
         }

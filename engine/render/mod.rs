@@ -68,7 +68,10 @@ pub struct Renderer {
 impl Renderer {
     /// Opens a device and builds the pipelines. It needs no display.
     pub fn new(options: RendererOptions) -> Result<Self> {
-        let device = Device::new(&options.device, options.validation, options.test_limits.atomics_64)?;
+        let device = Device::new(&options.device, options.validation, |capabilities| {
+            capabilities.atomics_64 &= options.test_limits.atomics_64;
+            capabilities.block_compression &= options.test_limits.block_compression;
+        })?;
         let passes = Passes::new(&device, &options)?;
         Ok(Self {
             views: Slots::default(),

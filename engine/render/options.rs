@@ -33,6 +33,8 @@ pub enum Rasterizer {
 pub struct TestLimits {
     /// False draws as a device without 64-bit atomics does.
     pub atomics_64: bool,
+    /// False draws as a device without BC texture formats does.
+    pub block_compression: bool,
     /// The most meshlet groups that are culled in one round.
     pub groups: u32,
     /// The most triangles that a list may hold.
@@ -45,7 +47,14 @@ pub struct TestLimits {
 
 impl Default for TestLimits {
     fn default() -> Self {
-        Self { atomics_64: true, groups: u32::MAX, triangles: u32::MAX, batch_bytes: u64::MAX, band_pixels: u32::MAX }
+        Self {
+            atomics_64: true,
+            block_compression: true,
+            groups: u32::MAX,
+            triangles: u32::MAX,
+            batch_bytes: u64::MAX,
+            band_pixels: u32::MAX,
+        }
     }
 }
 

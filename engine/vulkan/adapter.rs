@@ -49,6 +49,10 @@ pub enum DeviceKind {
 pub struct RenderingCapabilities {
     /// 64-bit buffer atomics. Without them, cameras are rasterised in two passes.
     pub atomics_64: bool,
+    /// BC texture formats. Without them, Basis Universal textures take four bytes a pixel instead of one.
+    pub block_compression: bool,
+    /// The most samples that anisotropic filtering takes, up to 16; 1 where there is none.
+    pub max_anisotropy: u32,
     /// Whether it can present to a window.
     pub presentation: bool,
     /// The greatest width or height of a texture or target.
@@ -217,6 +221,11 @@ impl Adapter {
             api_version: format!("{}.{}", vk::api_version_major(version), vk::api_version_minor(version)),
             capabilities: RenderingCapabilities {
                 atomics_64: features.core.shader_int64 & features.v12.shader_buffer_int64_atomics == vk::TRUE,
+                block_compression: features.core.texture_compression_bc == vk::TRUE,
+                max_anisotropy: match features.core.sampler_anisotropy {
+                    vk::TRUE => (limits.max_sampler_anisotropy as u32).clamp(1, 16),
+                    _ => 1,
+                },
                 presentation: has(khr::swapchain::NAME) && instance.has(khr::surface::NAME),
                 max_image_size: limits
                     .max_image_dimension2_d

@@ -1,7 +1,7 @@
 //! The logical device, and what all its objects share: memory, descriptor tables, the timeline and the retire queue.
 
 use super::{
-    DeviceInfo, DeviceSelector, During, ValidationLog,
+    DeviceInfo, DeviceSelector, During, RenderingCapabilities, ValidationLog,
     adapter::{Adapter, Features},
     descriptors::Tables,
     instance::Instance,
@@ -54,10 +54,15 @@ pub(crate) struct Device {
 }
 
 impl Device {
-    pub fn new(selector: &DeviceSelector, validate: bool, allow_atomics_64: bool) -> Result<Arc<Self>> {
+    /// `restrict` may turn off capabilities that the adapter has.
+    pub fn new(
+        selector: &DeviceSelector,
+        validate: bool,
+        restrict: impl FnOnce(&mut RenderingCapabilities),
+    ) -> Result<Arc<Self>> {
         let instance = Instance::new(validate)?;
         let mut adapter = Adapter::select(&instance, selector)?;
-        adapter.info.capabilities.atomics_64 &= allow_atomics_64;
+        restrict(&mut adapter.info.capabilities);
         let raw = create_device(&instance, &adapter)?;
         let mut device = Self {
             rendering: khr::dynamic_rendering::Device::new(&instance.raw, &raw),
@@ -174,6 +179,8 @@ fn create_device(instance: &Instance, adapter: &Adapter) -> Result<ash::Device> 
     features.required().into_iter().for_each(|(_, on)| *on = vk::TRUE);
     features.core.shader_int64 = capabilities.atomics_64.into();
     features.v12.shader_buffer_int64_atomics = capabilities.atomics_64.into();
+    features.core.texture_compression_bc = capabilities.block_compression.into();
+    features.core.sampler_anisotropy = (capabilities.max_anisotropy > 1).into();
     let mut maintenance = vk::PhysicalDeviceSwapchainMaintenance1FeaturesEXT::default().swapchain_maintenance1(true);
 
     let mut extensions = vec![khr::dynamic_rendering::NAME.as_ptr(), khr::synchronization2::NAME.as_ptr()];

@@ -15,6 +15,8 @@ pub(crate) struct Format(pub(super) vk::Format);
 impl Format {
     pub const RGBA8_UNORM: Self = Self(vk::Format::R8G8B8A8_UNORM);
     pub const RGBA8_SRGB: Self = Self(vk::Format::R8G8B8A8_SRGB);
+    pub const BC7_UNORM: Self = Self(vk::Format::BC7_UNORM_BLOCK);
+    pub const BC7_SRGB: Self = Self(vk::Format::BC7_SRGB_BLOCK);
     pub const RGBA16_FLOAT: Self = Self(vk::Format::R16G16B16A16_SFLOAT);
     pub const DEPTH32_FLOAT: Self = Self(vk::Format::D32_SFLOAT);
 
@@ -28,6 +30,8 @@ impl Format {
 pub(crate) enum ImageUse {
     /// Sampled, with every mipmap level.
     Texture,
+    /// Block-compressed and sampled, with levels that are all uploaded.
+    Blocks { levels: u32 },
     /// Written by compute passes, drawn into and sampled.
     Color,
     /// A depth attachment, also sampled.
@@ -56,6 +60,10 @@ impl Image {
         let copied = Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
         let (usage, aspect, levels) = match purpose {
             ImageUse::Texture => (copied, vk::ImageAspectFlags::COLOR, size.max_element().ilog2() + 1),
+            ImageUse::Blocks { levels } => {
+                assert!((1..=size.max_element().ilog2() + 1).contains(&levels), "an image's levels must fit its size");
+                (Usage::TRANSFER_DST, vk::ImageAspectFlags::COLOR, levels)
+            }
             ImageUse::Color => (copied | Usage::STORAGE | Usage::COLOR_ATTACHMENT, vk::ImageAspectFlags::COLOR, 1),
             ImageUse::Depth => (Usage::DEPTH_STENCIL_ATTACHMENT, vk::ImageAspectFlags::DEPTH, 1),
         };

@@ -42,15 +42,20 @@ impl Samplers {
             // Above zero, so that the minifying filter still applies; below a half, so that level 0 is the nearest.
             None => (vk::SamplerMipmapMode::NEAREST, 0.25),
         };
+        let device = &self.device;
+        // Some devices blend texels whenever it is on, which would blur a picture that asks for sharp ones.
+        let is_smooth = desc.linear_mag && desc.linear_min && desc.linear_mipmaps == Some(true);
+        let anisotropy = if is_smooth { device.info().capabilities.max_anisotropy } else { 1 };
         let info = vk::SamplerCreateInfo::default()
             .mag_filter(filter(desc.linear_mag))
             .min_filter(filter(desc.linear_min))
             .mipmap_mode(mipmap_mode)
             .max_lod(max_lod)
+            .anisotropy_enable(anisotropy > 1)
+            .max_anisotropy(anisotropy as f32)
             .address_mode_u(address(0))
             .address_mode_v(address(1));
-        let device = &self.device;
-        // SAFETY: the device is alive, and the description uses no optional feature.
+        // SAFETY: the device is alive, and anisotropy is enabled on it and within its limit wherever it is used.
         let sampler = unsafe { device.raw.create_sampler(&info, None) }.during("a sampler")?;
         device.name(sampler, "material sampler");
         let slot = device.tables.lock().add(device, Descriptor::Sampler(sampler));

@@ -104,6 +104,25 @@ impl Recorder {
         };
     }
 
+    /// Fills every level of an image of 16-byte 4x4 blocks, from levels that lie one after another.
+    pub fn copy_blocks_to_image(&mut self, from: &Buffer, image: &Image) {
+        let mut end = 0;
+        let region = |index: u32| {
+            let (start, size) = (end, (image.size() >> index).max(UVec2::ONE));
+            end += u64::from(size.x.div_ceil(4)) * u64::from(size.y.div_ceil(4)) * 16;
+            vk::BufferImageCopy::default()
+                .buffer_offset(start)
+                .image_subresource(level(index))
+                .image_extent(extent(size))
+        };
+        let regions: Vec<_> = (0..image.levels).map(region).collect();
+        assert!(end <= from.size(), "the buffer must hold every block");
+        // SAFETY: the command buffer is recording outside a render pass, and the buffer holds every level whole.
+        unsafe {
+            self.device().raw.cmd_copy_buffer_to_image(self.context.commands, from.raw, image.raw, GENERAL, &regions)
+        };
+    }
+
     /// Copies a rectangle of an image of four bytes a pixel to `at` in a picture that is `width` pixels wide.
     pub fn copy_from_image(
         &mut self,

@@ -1,6 +1,6 @@
 //! Turns a model into entities.
 
-use super::{MeshRenderer, Name, Transform, World};
+use super::{MeshRenderer, Name, Transform, Visibility, World};
 use crate::assets::{Instances, Model, Primitive};
 use hecs::{Entity, EntityBuilder};
 
@@ -32,6 +32,9 @@ impl World {
             components.add(node.transform);
             if let Some(name) = &node.name {
                 components.add(Name::new(name));
+            }
+            if node.hides {
+                components.add(Visibility::Hidden);
             }
             if let Some(camera) = &node.camera {
                 components.add(camera.projection);

@@ -1,9 +1,9 @@
 //! `farview info`: the devices, and what a file holds.
 
-use crate::{plain, stage::name_of};
+use crate::{options::ContentOptions, plain, stage::name_of};
 use anyhow::Result;
 use clap::Args;
-use farview::{Bounds, DeviceInfo, ModelSummary, Transform, World, load_gltf};
+use farview::{Bounds, DeviceInfo, ModelSummary, Transform, World, load_gltf_with};
 use serde::Serialize;
 use serde_json::json;
 use std::{
@@ -15,6 +15,8 @@ use std::{
 pub struct Arguments {
     /// A .gltf or .glb file to describe
     input: Option<PathBuf>,
+    #[command(flatten)]
+    content: ContentOptions,
     /// Print JSON instead of text
     #[arg(long)]
     json: bool,
@@ -29,11 +31,14 @@ struct Contents {
     bounds: Option<[[f64; 3]; 2]>,
     /// In the order of `--camera`'s indices.
     camera_names: Vec<Option<String>>,
+    /// Empty where a scene has no name.
+    scenes: Vec<String>,
+    variants: Vec<String>,
     warnings: Vec<String>,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let contents = arguments.input.as_deref().map(read_contents).transpose()?;
+    let contents = arguments.input.as_deref().map(|path| read_contents(path, &arguments.content)).transpose()?;
     // A file is worth describing even on a machine that cannot draw it.
     let devices = farview::devices();
     let listed = devices.as_deref().unwrap_or_default();
@@ -47,8 +52,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     Ok(devices.map(drop)?)
 }
 
-fn read_contents(path: &Path) -> Result<Contents> {
-    let (model, mut world) = (load_gltf(path)?, World::new());
+fn read_contents(path: &Path, content: &ContentOptions) -> Result<Contents> {
+    let (model, mut world) = (load_gltf_with(path, &content.load_options())?, World::new());
     let cameras = world.spawn_model(&model, Transform::IDENTITY).cameras;
     let bounds = Some(world.snapshot().bounds()).filter(|bounds| !bounds.is_empty());
     Ok(Contents {
@@ -56,6 +61,8 @@ fn read_contents(path: &Path) -> Result<Contents> {
         summary: model.summary(),
         bounds: bounds.map(|Bounds { min, max }| [min.into(), max.into()]),
         camera_names: cameras.into_iter().map(|camera| name_of(&world, camera)).collect(),
+        scenes: model.scenes().to_vec(),
+        variants: model.variants().to_vec(),
         warnings: model.warnings().to_vec(),
     })
 }
@@ -68,9 +75,11 @@ fn describe_device(device: &DeviceInfo) -> [String; 5] {
         format!("  {kind:?}, Vulkan {api_version}, {driver}, UUID {uuid}"),
         if missing.is_empty() { "  suitable".into() } else { format!("  unsuitable: lacks {}", missing.join(", ")) },
         format!(
-            "  windows: {}; 64-bit atomics: {}",
+            "  windows: {}; 64-bit atomics: {}; compressed textures: {}; anisotropy: {}",
             yes_or_no(capabilities.presentation),
-            yes_or_no(capabilities.atomics_64)
+            yes_or_no(capabilities.atomics_64),
+            yes_or_no(capabilities.block_compression),
+            capabilities.max_anisotropy
         ),
         format!(
             "  images up to {} pixels; buffers up to {} MiB",
@@ -93,6 +102,10 @@ fn describe_contents(contents: &Contents) -> Vec<String> {
     lines.extend(contents.bounds.map(|[min, max]| format!("  bounds: {min:.3?} to {max:.3?}")));
     let names = contents.camera_names.iter().map(|name| name.as_deref().unwrap_or("unnamed"));
     lines.extend(names.enumerate().map(|(index, name)| format!("  camera {index}: {name}")));
+    for (noun, names) in [("scene", &contents.scenes), ("variant", &contents.variants)] {
+        let names = names.iter().map(|name| if name.is_empty() { "unnamed" } else { name });
+        lines.extend(names.enumerate().map(|(index, name)| format!("  {noun} {index}: {name}")));
+    }
     lines.extend(contents.warnings.iter().map(|warning| format!("  warning: {warning}")));
     lines
 }

@@ -3,15 +3,36 @@
 use crate::parse;
 use clap::{Args, ValueEnum, value_parser};
 use farview::{
-    Color, DeviceSelector, GiMode, Rasterizer, RendererOptions, ToneMap,
+    Choice, Color, DeviceSelector, GiMode, LoadOptions, Rasterizer, RendererOptions, ToneMap,
     glam::{DVec3, UVec2, Vec3},
 };
 use std::path::PathBuf;
+
+/// What to take from a file.
+#[derive(Args, Clone)]
+pub struct ContentOptions {
+    /// One of the file's scenes, as `farview info` lists it [default: the file's own choice]
+    #[arg(long, value_name = "INDEX|NAME", value_parser = parse::choice, requires = "input")]
+    scene: Option<Choice>,
+    /// One of the file's material variants, as `farview info` lists it
+    #[arg(long, value_name = "INDEX|NAME", value_parser = parse::choice, requires = "input")]
+    variant: Option<Choice>,
+}
+
+impl ContentOptions {
+    pub fn load_options(&self) -> LoadOptions {
+        let mut options = LoadOptions::default();
+        (options.scene, options.variant) = (self.scene.clone(), self.variant.clone());
+        options
+    }
+}
 
 #[derive(Args, Clone)]
 pub struct PictureOptions {
     /// A .gltf or .glb file
     pub input: PathBuf,
+    #[command(flatten)]
+    pub content: ContentOptions,
 
     /// The size of each view
     #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = parse::size, help_heading = "Camera")]

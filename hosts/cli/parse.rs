@@ -1,7 +1,7 @@
 //! The values of options. An error here is bad usage.
 
 use farview::{
-    Color, DeviceSelector,
+    Choice, Color, DeviceSelector,
     glam::{DVec3, UVec2, Vec3},
 };
 use std::path::PathBuf;
@@ -33,6 +33,10 @@ pub fn background(text: &str) -> Parsed<Color> {
     let color = point(text).ok().filter(|color| color.min_element() >= 0.0 && color.max_element() <= 1.0);
     let color = color.map(|color| Color::rgb(color.x as f32, color.y as f32, color.z as f32));
     color.ok_or_else(|| "expected `transparent`, or linear R,G,B from 0 to 1".into())
+}
+
+pub fn choice(text: &str) -> Parsed<Choice> {
+    Ok(text.parse().map_or_else(|_| Choice::Name(text.into()), Choice::Index))
 }
 
 pub fn device(text: &str) -> Parsed<DeviceSelector> {

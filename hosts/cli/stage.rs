@@ -6,7 +6,7 @@ use farview::{
     Bounds, Camera, Color, EngineSession, Entity, Exposure, Name, Rect, RenderTargetId, RenderViewId, ShadowSettings,
     Transform, World,
     glam::{DVec3, UVec2},
-    load_gltf,
+    load_gltf_with,
 };
 
 const DEFAULT_BACKGROUND: Color = Color::rgb(0.07, 0.075, 0.085);
@@ -35,8 +35,10 @@ impl Stage {
     /// Prints the file's warnings.
     pub fn open(options: &PictureOptions) -> Result<Self> {
         // Opening the device and decoding the file each take a while, and need nothing of each other.
-        let (model, session) =
-            rayon::join(|| load_gltf(&options.input), || EngineSession::new(options.renderer_options()));
+        let (model, session) = rayon::join(
+            || load_gltf_with(&options.input, &options.content.load_options()),
+            || EngineSession::new(options.renderer_options()),
+        );
         let (model, mut session) = (model?, session.with_context(|| cannot_draw(options))?);
         let world = &mut session.world;
         let spawned = world.spawn_model(&model, Transform::from_translation(options.origin));

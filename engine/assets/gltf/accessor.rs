@@ -1,6 +1,7 @@
 //! Reads typed elements out of buffers. Every range is checked on opening, so reading cannot fail.
 
 use super::{Outcome, Source, limits::Budget, list::Uint, quoted, schema};
+use crate::assets::codec;
 
 /// An accessor of `N` components an element.
 pub struct Accessor<'a, const N: usize> {
@@ -62,7 +63,7 @@ impl Accessor<'_, 1> {
         if !self.component.is_unsigned() {
             return Err(format!("accessor {} holds indices that are not unsigned integers", self.index));
         }
-        Ok((0..self.count).map(|element| self.bytes(element).map_or(0, |bytes| self.component.bits(bytes))).collect())
+        codec::collect((0..self.count).map(|element| self.bytes(element).map_or(0, |bytes| self.component.bits(bytes))))
     }
 }
 

@@ -12,7 +12,7 @@ impl<'a> Container<'a> {
     pub fn split(bytes: &'a [u8]) -> Outcome<Self> {
         const HEADER: usize = 12;
         if !bytes.starts_with(b"glTF") {
-            return Ok(Self { json: bytes, binary: None });
+            return Ok(Self { json: bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes), binary: None });
         }
         let (version, length) = word(bytes, 4).zip(word(bytes, 8)).ok_or("the GLB header is cut short")?;
         if version != 2 {

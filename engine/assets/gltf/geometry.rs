@@ -1,22 +1,31 @@
 //! Decodes a primitive's accessors into a mesh.
 
 use super::{Outcome, Source, accessor::Accessor, limits::Budget, list::Uint, schema, warnings::Warnings};
-use crate::assets::Mesh;
+use crate::assets::{Mesh, Topology, codec};
+
+/// About what generating tangents needs while it works.
+const TANGENT_BYTES_PER_CORNER: usize = 64;
 
 /// What a primitive's mesh is made from. Primitives with the same recipe share a mesh.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Recipe {
-    topology: Topology,
+    mode: Mode,
     indices: Option<Uint>,
     positions: Uint,
     normals: Option<Uint>,
     uvs: Option<Uint>,
+    second_uvs: Option<Uint>,
     tangents: Option<Uint>,
+    colors: Option<Uint>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Topology {
-    List,
+enum Mode {
+    Points,
+    Lines,
+    LineLoop,
+    LineStrip,
+    Triangles,
     Strip,
     Fan,
 }
@@ -24,47 +33,58 @@ enum Topology {
 impl Recipe {
     /// `None` for a primitive that is not drawn.
     pub fn of(primitive: &schema::Primitive, warnings: &mut Warnings) -> Outcome<Option<Self>> {
-        let topology = match primitive.mode.map_or(4, |mode| mode.0) {
-            0..=3 => {
-                warnings.add("points and lines are not supported, and are left out");
-                return Ok(None);
-            }
-            4 => Topology::List,
-            5 => Topology::Strip,
-            6 => Topology::Fan,
+        let mode = match primitive.mode.map_or(4, |mode| mode.0) {
+            0 => Mode::Points,
+            1 => Mode::Lines,
+            2 => Mode::LineLoop,
+            3 => Mode::LineStrip,
+            4 => Mode::Triangles,
+            5 => Mode::Strip,
+            6 => Mode::Fan,
             mode => return Err(format!("mode {mode} is unknown")),
         };
-        let schema::Attributes { position, normal, tangent, texcoord_0, color_0 } = primitive.attributes;
-        let Some(positions) = position else {
+        let attribute = |name: &str| primitive.attributes.get(name).copied();
+        let Some(positions) = attribute("POSITION") else {
             warnings.add("primitives without positions are left out");
             return Ok(None);
         };
-        if color_0.is_some() {
-            warnings.add("vertex colours are not supported, and are ignored");
-        }
         if !primitive.targets.is_empty() {
             warnings.add("morph targets are not supported, so meshes keep their base shape");
         }
-        // The specification has tangents ignored where there are no normals.
-        let tangents = normal.and(tangent);
-        Ok(Some(Self { topology, indices: primitive.indices, positions, normals: normal, uvs: texcoord_0, tangents }))
+        Ok(Some(Self {
+            mode,
+            indices: primitive.indices,
+            positions,
+            normals: attribute("NORMAL"),
+            uvs: attribute("TEXCOORD_0"),
+            second_uvs: attribute("TEXCOORD_1"),
+            // The specification has tangents ignored where there are no normals.
+            tangents: attribute("NORMAL").and(attribute("TANGENT")),
+            colors: attribute("COLOR_0"),
+        }))
     }
 
     /// Checks the accessors and pays for the mesh, without decoding it.
     pub fn open<'a>(&self, source: &'a Source, budget: &mut Budget) -> Outcome<Geometry<'a>> {
         let positions = Accessor::open(source, self.positions, budget)?;
+        let is_rgb = |&index: &Uint| source.document.accessors.get(index).is_ok_and(|colors| colors.shape == "VEC3");
         let geometry = Geometry {
-            topology: self.topology,
+            mode: self.mode,
             indices: self.indices.map(|index| Accessor::open(source, index, budget)).transpose()?,
             normals: open_attribute(source, self.normals, positions.count, budget)?,
             uvs: open_attribute(source, self.uvs, positions.count, budget)?,
+            second_uvs: open_attribute(source, self.second_uvs, positions.count, budget)?,
             tangents: open_attribute(source, self.tangents, positions.count, budget)?,
+            rgb: open_attribute(source, self.colors.filter(is_rgb), positions.count, budget)?,
+            rgba: open_attribute(source, self.colors.filter(|index| !is_rgb(index)), positions.count, budget)?,
             positions,
         };
         let vertex_count = geometry.positions.count;
         let index_count = geometry.indices.as_ref().map_or(vertex_count, |indices| indices.count);
-        let corners_per_index = if self.topology == Topology::List { 1 } else { 3 };
-        let floats = 3 + self.normals.map_or(0, |_| 3) + self.uvs.map_or(0, |_| 2) + self.tangents.map_or(0, |_| 4);
+        let is_list = matches!(self.mode, Mode::Points | Mode::Lines | Mode::Triangles);
+        let corners_per_index = if is_list { 1 } else { self.mode.topology().corners() };
+        let optional = [(self.normals, 3), (self.uvs, 2), (self.second_uvs, 2), (self.tangents, 4), (self.colors, 4)];
+        let floats = 3 + optional.iter().filter_map(|&(accessor, floats)| accessor.and(Some(floats))).sum::<usize>();
         budget.spend(index_count, corners_per_index * size_of::<u32>())?;
         budget.spend(vertex_count.min(index_count), floats * size_of::<f32>())?;
         Ok(geometry)
@@ -86,45 +106,54 @@ fn open_attribute<'a, const N: usize>(
 }
 
 pub struct Geometry<'a> {
-    topology: Topology,
+    mode: Mode,
     indices: Option<Accessor<'a, 1>>,
     positions: Accessor<'a, 3>,
     normals: Option<Accessor<'a, 3>>,
     uvs: Option<Accessor<'a, 2>>,
+    second_uvs: Option<Accessor<'a, 2>>,
     tangents: Option<Accessor<'a, 4>>,
+    rgb: Option<Accessor<'a, 3>>,
+    rgba: Option<Accessor<'a, 4>>,
 }
 
 impl Geometry<'_> {
-    pub fn decode(&self, is_normal_mapped: bool) -> Outcome<Mesh> {
+    /// How much work decoding it is, roughly.
+    pub fn weight(&self) -> u64 {
+        self.indices.as_ref().map_or(self.positions.count, |indices| indices.count) as u64
+    }
+
+    /// `tangent_uv_set` is the UV set to generate tangents along, if any are wanted and the file has none.
+    pub fn decode(&self, tangent_uv_set: Option<u32>) -> Outcome<Mesh> {
         let mut indices = self.indices()?;
         // Many primitives may each use a little of one long vertex list, and must not each copy all of it.
         let used = (indices.len() < self.positions.count).then(|| renumber(&mut indices));
         let used = used.as_deref();
 
-        let positions = vertices(&self.positions, used);
+        let positions = vertices(&self.positions, used)?;
         if !positions.as_flattened().iter().all(|coordinate| coordinate.is_finite()) {
             return Err(format!("accessor {} holds a position that is not finite", self.positions.index));
         }
-        let build = || -> crate::Result<Mesh> {
-            let mut mesh = Mesh::from_positions(positions, self.topology.triangles(indices))?;
-            if let Some(normals) = &self.normals {
-                mesh = mesh.with_normals(vertices(normals, used))?;
+        let mesh = Mesh::from_topology(self.mode.topology(), positions, self.mode.list(indices)?);
+        let mut mesh = mesh.map_err(|error| error.to_string())?;
+        mesh = add(mesh, &self.normals, used, Mesh::with_normals)?;
+        mesh = add(mesh, &self.uvs, used, Mesh::with_uvs)?;
+        mesh = add(mesh, &self.second_uvs, used, Mesh::with_second_uvs)?;
+        mesh = add(mesh, &self.tangents, used, Mesh::with_tangents)?;
+        mesh = add(mesh, &self.rgb, used, |mesh, colors| mesh.with_colors(unit_colors(colors)))?;
+        mesh = add(mesh, &self.rgba, used, |mesh, colors| mesh.with_colors(unit_colors(colors)))?;
+        match tangent_uv_set.filter(|_| self.tangents.is_none()) {
+            Some(uv_set) => {
+                codec::check_room(mesh.indices().len() * TANGENT_BYTES_PER_CORNER)?;
+                Ok(mesh.with_tangents_along(uv_set))
             }
-            if let Some(uvs) = &self.uvs {
-                mesh = mesh.with_uvs(vertices(uvs, used))?;
-            }
-            match &self.tangents {
-                Some(tangents) => mesh.with_tangents(vertices(tangents, used)),
-                None if is_normal_mapped => Ok(mesh.with_generated_tangents()),
-                None => Ok(mesh),
-            }
-        };
-        build().map_err(|error| error.to_string())
+            None => Ok(mesh),
+        }
     }
 
     fn indices(&self) -> Outcome<Vec<u32>> {
         let vertex_count = self.positions.count;
-        let Some(accessor) = &self.indices else { return Ok((0..vertex_count as u32).collect()) };
+        let Some(accessor) = &self.indices else { return codec::collect(0..vertex_count as u32) };
         let indices = accessor.all_indices()?;
         if let Some(index) = indices.iter().find(|&&index| index as usize >= vertex_count) {
             return Err(format!("accessor {} holds the index {index}, past {vertex_count} vertices", accessor.index));
@@ -133,19 +162,36 @@ impl Geometry<'_> {
     }
 }
 
-impl Topology {
-    fn triangles(self, mut indices: Vec<u32>) -> Vec<u32> {
+impl Mode {
+    fn topology(self) -> Topology {
         match self {
-            Self::List => {
-                indices.truncate(indices.len() / 3 * 3);
+            Self::Points => Topology::Points,
+            Self::Lines | Self::LineLoop | Self::LineStrip => Topology::Lines,
+            Self::Triangles | Self::Strip | Self::Fan => Topology::Triangles,
+        }
+    }
+
+    /// The indices of separate points, lines or triangles.
+    fn list(self, mut indices: Vec<u32>) -> Outcome<Vec<u32>> {
+        let (count, corners) = (indices.len(), self.topology().corners());
+        Ok(match self {
+            Self::Points | Self::Lines | Self::Triangles => {
+                indices.truncate(count / corners * corners);
                 indices
+            }
+            Self::LineLoop if count > 2 => {
+                codec::collect((0..count).map(|i| [indices[i], indices[(i + 1) % count]]))?.into_flattened()
+            }
+            Self::LineLoop | Self::LineStrip => {
+                codec::collect(indices.windows(2).map(|v| [v[0], v[1]]))?.into_flattened()
             }
             // Every other triangle of a strip is turned over, so that all face the same way.
             Self::Strip => {
-                indices.windows(3).enumerate().flat_map(|(i, v)| [v[0], v[1 + i % 2], v[2 - i % 2]]).collect()
+                let triangles = indices.windows(3).enumerate().map(|(i, v)| [v[0], v[1 + i % 2], v[2 - i % 2]]);
+                codec::collect(triangles)?.into_flattened()
             }
-            Self::Fan => indices.windows(3).flat_map(|v| [v[1], v[2], indices[0]]).collect(),
-        }
+            Self::Fan => codec::collect(indices.windows(3).map(|v| [v[1], v[2], indices[0]]))?.into_flattened(),
+        })
     }
 }
 
@@ -160,9 +206,28 @@ fn renumber(indices: &mut [u32]) -> Vec<u32> {
     used
 }
 
-fn vertices<const N: usize>(attribute: &Accessor<N>, only: Option<&[u32]>) -> Vec<[f32; N]> {
+fn vertices<const N: usize>(attribute: &Accessor<N>, only: Option<&[u32]>) -> Outcome<Vec<[f32; N]>> {
     match only {
-        Some(used) => used.iter().map(|&vertex| attribute.floats(vertex as usize)).collect(),
-        None => attribute.all_floats(),
+        Some(used) => codec::collect(used.iter().map(|&vertex| attribute.floats(vertex as usize))),
+        None => codec::collect((0..attribute.count).map(|vertex| attribute.floats(vertex))),
     }
+}
+
+/// Gives the mesh an attribute, if the primitive has it.
+fn add<const N: usize>(
+    mesh: Mesh,
+    attribute: &Option<Accessor<N>>,
+    only: Option<&[u32]>,
+    with: impl FnOnce(Mesh, Vec<[f32; N]>) -> crate::Result<Mesh>,
+) -> Outcome<Mesh> {
+    let Some(attribute) = attribute else { return Ok(mesh) };
+    with(mesh, vertices(attribute, only)?).map_err(|error| error.to_string())
+}
+
+/// From 0 to 1, and opaque where there is no alpha.
+fn unit_colors<const N: usize>(colors: Vec<[f32; N]>) -> Vec<[f32; 4]> {
+    colors
+        .into_iter()
+        .map(|color| std::array::from_fn(|lane| color.get(lane).map_or(1.0, |c| c.clamp(0.0, 1.0))))
+        .collect()
 }

@@ -1,4 +1,4 @@
-//! Checks that the nodes form trees, and lists those of the default scene. Nothing here recurses.
+//! Checks that the nodes form trees, and lists those of a scene. Nothing here recurses.
 
 use super::{Outcome, list::Uint, schema::Document};
 
@@ -8,15 +8,19 @@ pub struct Visit {
     pub parent: Option<usize>,
 }
 
+pub fn scene_names(document: &Document) -> Vec<String> {
+    document.scenes.all().iter().map(|scene| scene.name.clone().unwrap_or_default()).collect()
+}
+
 /// Depth first, with parents before their children. A file without scenes shows all its nodes.
-pub fn walk_scene(document: &Document) -> Outcome<Vec<Visit>> {
+pub fn walk_scene(document: &Document, chosen: Option<usize>) -> Outcome<Vec<Visit>> {
     let parents = parents(document)?;
     let all_roots: Vec<Uint> = (0..parents.len()).filter(|&node| parents[node].is_none()).map(Uint).collect();
     let everything = walk(document, &all_roots);
     check_for_cycles(&parents, &everything)?;
 
     let first_scene = document.scenes.all().first().map(|_| Uint(0));
-    let Some(scene) = document.scene.or(first_scene) else { return Ok(everything) };
+    let Some(scene) = chosen.map(Uint).or(document.scene).or(first_scene) else { return Ok(everything) };
     let roots = &document.scenes.get(scene)?.nodes;
     let mut is_listed = vec![false; parents.len()];
     for &root in roots {

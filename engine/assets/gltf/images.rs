@@ -1,13 +1,14 @@
 //! Decodes the images that materials ask for, in parallel.
 
-use super::{Outcome, Source, limits, list::Uint, uri, warnings::Warnings};
-use crate::assets::{ColorSpace, Texture, TextureHandle};
-use image::{ImageReader, RgbaImage};
+use super::{Outcome, Source, limits, list::Uint, options::Phase, uri, warnings::Warnings};
+use crate::assets::{ColorSpace, Texture, TextureHandle, TextureSource, basis::Ktx2, codec};
+use image::ImageReader;
 use rayon::prelude::*;
 use std::{
     borrow::Cow,
     collections::{BTreeMap, HashSet},
     io::Cursor,
+    sync::Arc,
 };
 
 /// The textures wanted of each image: one for each colour space that it is used in.
@@ -30,16 +31,20 @@ impl Images {
     /// Returns the ids of the handles that were filled. An image that fails is a warning.
     pub fn decode(self, source: &Source, warnings: &mut Warnings) -> Outcome<HashSet<u64>> {
         // Headers first, so that too much is refused before any of it is decoded.
-        let sizes: Vec<_> = self.0.par_iter().map(|(&image, _)| decoded_size(source, image)).collect();
+        let phase = source.progress.phase(Phase::IMAGES, 0);
+        let size = |(&image, _)| phase.advance(0).and_then(|()| codec::guarded(|| decoded_size(&read(source, image)?)));
+        let sizes: Vec<_> = self.0.par_iter().map(size).collect();
         let wanted: Vec<_> = self.0.into_iter().zip(sizes).collect();
         let total =
             wanted.iter().map(|((_, textures), size)| size.as_ref().unwrap_or(&0) * textures.len() as u64).sum();
         limits::check("bytes of decoded textures", total, limits::TEXTURE_BYTES)?;
 
-        let outcomes: Vec<_> = wanted
-            .par_iter()
-            .map(|((image, textures), size)| size.clone().and_then(|_| fill(textures, pixels(source, *image)?)))
-            .collect();
+        let phase = source.progress.phase(Phase::IMAGES, total);
+        let decode = |((image, textures), size): &((Uint, Vec<_>), Outcome<u64>)| {
+            phase.advance(size.clone()? * textures.len() as u64)?;
+            codec::guarded(|| fill(textures, &read(source, *image)?))
+        };
+        let outcomes: Vec<_> = wanted.par_iter().map(decode).collect();
         let mut filled = HashSet::new();
         for (((image, textures), _), outcome) in wanted.iter().zip(outcomes) {
             match outcome {
@@ -51,39 +56,61 @@ impl Images {
     }
 }
 
-fn fill(textures: &[(ColorSpace, TextureHandle)], image: RgbaImage) -> Outcome<()> {
-    let (width, height) = image.dimensions();
-    for ((space, handle), pixels) in textures.iter().zip(std::iter::repeat_n(image.into_raw(), textures.len())) {
+fn read<'a>(source: &'a Source, image: Uint) -> Outcome<Cow<'a, [u8]>> {
+    let image = source.document.images.get(image)?;
+    match (image.buffer_view, &image.uri) {
+        (Some(view), _) => Ok(Cow::Borrowed(source.buffers.view(view)?.bytes)),
+        (None, Some(uri)) => Ok(Cow::Owned(uri::read(uri, source.folder, u64::MAX, &|_| Ok(()))?)),
+        (None, None) => Err("it has neither a URI nor a buffer view".into()),
+    }
+}
+
+fn decoded_size(file: &[u8]) -> Outcome<u64> {
+    let ((width, height), quarter_bytes_per_pixel) = if file.starts_with(Ktx2::MAGIC) {
+        let image = Ktx2::open(file)?;
+        // BC7 takes one byte a pixel, and its mipmaps under half as much again.
+        ((image.width, image.height), if image.has_mipmaps() { 6 } else { 16 })
+    } else {
+        (reader(file)?.into_dimensions().map_err(undecodable)?, 16)
+    };
+    limits::check("pixels a side", width.max(height).into(), limits::IMAGE_SIDE.into())?;
+    Ok(u64::from(width) * u64::from(height) * quarter_bytes_per_pixel / 4)
+}
+
+fn fill(textures: &[(ColorSpace, TextureHandle)], file: &[u8]) -> Outcome<()> {
+    let ((width, height), pixels) = match file.starts_with(Ktx2::MAGIC).then(|| Ktx2::open(file)).transpose()? {
+        Some(image) if image.has_mipmaps() => {
+            let image = Arc::new(image.blocks()?);
+            for (color_space, handle) in textures {
+                handle.replace(Texture(TextureSource::Blocks { image: image.clone(), color_space: *color_space }));
+            }
+            return Ok(());
+        }
+        Some(image) => ((image.width, image.height), image.pixels()?),
+        None => pixels(file)?,
+    };
+    for ((space, handle), pixels) in textures.iter().zip(std::iter::repeat_n(pixels, textures.len())) {
         handle.replace(Texture::from_rgba8(width, height, pixels, *space).map_err(|error| error.to_string())?);
     }
     Ok(())
 }
 
-fn decoded_size(source: &Source, image: Uint) -> Outcome<u64> {
-    let (width, height) = reader(source, image)?.into_dimensions().map_err(undecodable)?;
-    limits::check("pixels a side", width.max(height).into(), limits::IMAGE_SIDE.into())?;
-    Ok(u64::from(width) * u64::from(height) * 4)
-}
-
-fn pixels(source: &Source, image: Uint) -> Outcome<RgbaImage> {
-    let mut reader = reader(source, image)?;
+fn pixels(file: &[u8]) -> Outcome<((u32, u32), Vec<u8>)> {
+    // For the decoder's own form of the picture, and ours.
+    codec::check_room(decoded_size(file)? as usize * 2)?;
+    let mut reader = reader(file)?;
     let mut allowance = image::Limits::default();
     // The decoder's own allowance is too small for the largest image at 16 bits a channel.
     allowance.max_alloc = Some(u64::from(limits::IMAGE_SIDE).pow(2) * 9);
     reader.limits(allowance);
-    Ok(reader.decode().map_err(undecodable)?.into_rgba8())
+    let image = reader.decode().map_err(undecodable)?.into_rgba8();
+    Ok((image.dimensions(), image.into_raw()))
 }
 
-fn reader<'a>(source: &'a Source, image: Uint) -> Outcome<ImageReader<Cursor<Cow<'a, [u8]>>>> {
-    let image = source.document.images.get(image)?;
-    let bytes = match (image.buffer_view, &image.uri) {
-        (Some(view), _) => Cow::Borrowed(source.buffers.view(view)?.bytes),
-        (None, Some(uri)) => Cow::Owned(uri::read(uri, source.folder, u64::MAX)?),
-        (None, None) => return Err("it has neither a URI nor a buffer view".into()),
-    };
-    ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(undecodable)
+fn reader(file: &[u8]) -> Outcome<ImageReader<Cursor<&[u8]>>> {
+    ImageReader::new(Cursor::new(file)).with_guessed_format().map_err(undecodable)
 }
 
 fn undecodable(error: impl std::fmt::Display) -> String {
-    format!("it cannot be decoded as PNG or JPEG ({})", error.to_string().trim_end())
+    format!("it cannot be decoded as PNG, JPEG or WebP ({})", error.to_string().trim_end())
 }

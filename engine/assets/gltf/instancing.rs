@@ -1,15 +1,20 @@
 //! Reads `EXT_mesh_gpu_instancing`.
 
-use super::{Outcome, Source, accessor::Accessor, limits::Budget, schema::Instancing};
+use super::{
+    Outcome, Source,
+    accessor::Accessor,
+    limits::Budget,
+    schema::{Document, Instancing},
+};
 use crate::assets::Instances;
 
 /// The number of instances, on which all attributes must agree, an application's own among them.
-pub fn count(source: &Source, instancing: &Instancing) -> Outcome<usize> {
+pub fn count(document: &Document, instancing: &Instancing) -> Outcome<usize> {
     let mut accessors = instancing.attributes.values();
     let first = *accessors.next().ok_or("its instances have no attributes")?;
-    let count = source.document.accessors.get(first)?.count;
+    let count = document.accessors.get(first)?.count;
     for &index in accessors {
-        let elements = source.document.accessors.get(index)?.count;
+        let elements = document.accessors.get(index)?.count;
         if elements != count {
             return Err(format!("accessor {index} has {elements} elements for {count} instances"));
         }
@@ -19,7 +24,7 @@ pub fn count(source: &Source, instancing: &Instancing) -> Outcome<usize> {
 
 pub fn read(source: &Source, instancing: &Instancing, budget: &mut Budget) -> Outcome<Instances> {
     Ok(Instances {
-        count: count(source, instancing)?,
+        count: count(source.document, instancing)?,
         translations: attribute(source, instancing, "TRANSLATION", budget)?,
         rotations: attribute(source, instancing, "ROTATION", budget)?,
         scales: attribute(source, instancing, "SCALE", budget)?,

@@ -21,22 +21,28 @@ pub const ENTITIES: u64 = 1 << 25;
 /// Longer names are cut.
 pub const NAME_BYTES: usize = 1024;
 
-/// The bytes that may still be decoded from accessors.
+/// The bytes that may still be decoded.
 ///
-/// Accessors can overlap or have no data at all, so a tiny file could otherwise ask for any amount.
+/// Accessors can overlap or have no data at all, and compressed data can claim any size, so
+/// a tiny file could otherwise ask for any amount.
 pub struct Budget {
+    what: &'static str,
     limit: u64,
     spent: u64,
 }
 
 impl Budget {
-    pub fn for_buffers_of(bytes: u64) -> Self {
-        Self { limit: 256 * MIB + 32 * bytes, spent: 0 }
+    pub fn for_decompression(stored: u64) -> Self {
+        Self { what: "bytes of decompressed buffers", limit: (256 * MIB + 1024 * stored).min(BUFFER_BYTES), spent: 0 }
+    }
+
+    pub fn for_accessors(stored: u64, decompressed: u64) -> Self {
+        Self { what: "bytes of decoded geometry", limit: 256 * MIB + 32 * stored + 8 * decompressed, spent: 0 }
     }
 
     pub fn spend(&mut self, count: usize, bytes_each: usize) -> Outcome<()> {
         self.spent = self.spent.saturating_add((count as u64).saturating_mul(bytes_each as u64));
-        check("bytes of decoded geometry", self.spent, self.limit)
+        check(self.what, self.spent, self.limit)
     }
 }
 

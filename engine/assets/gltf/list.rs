@@ -48,6 +48,16 @@ impl<T: Entry> List<T> {
     pub fn all(&self) -> &[T] {
         &self.0
     }
+
+    pub fn all_mut(&mut self) -> &mut [T] {
+        &mut self.0
+    }
+
+    /// Returns its index.
+    pub fn push(&mut self, entry: T) -> Uint {
+        self.0.push(entry);
+        Uint(self.0.len() - 1)
+    }
 }
 
 impl<T> Default for List<T> {

@@ -1,7 +1,8 @@
 //! Converts materials and samplers, each when it is first used.
 
-use super::{Outcome, Source, images::Images, list::Uint, quoted, schema, warnings::Warnings};
-use crate::assets::{Color, ColorSpace, Filter, Material, MaterialHandle, MaterialTexture, Sampler, Wrap};
+use super::{Outcome, Source, images::Images, list::Uint, material_schema as schema, quoted, warnings::Warnings};
+use crate::assets::{AlphaMode, Color, ColorSpace, Filter, Material, MaterialHandle, MaterialTexture, Sampler, Wrap};
+use glam::{Affine2, Vec2};
 use std::collections::BTreeMap;
 
 #[derive(Default)]
@@ -51,7 +52,7 @@ impl Materials {
     }
 }
 
-struct Converter<'a> {
+pub struct Converter<'a> {
     source: &'a Source<'a>,
     images: &'a mut Images,
     warnings: &'a mut Warnings,
@@ -59,47 +60,81 @@ struct Converter<'a> {
 
 impl Converter<'_> {
     fn material(&mut self, material: &schema::Material) -> Outcome<Material> {
-        if let Some(mode) = material.alpha_mode.as_deref().filter(|&mode| mode != "OPAQUE") {
-            self.warnings.add(&format!("the alpha mode {} is not supported, and is drawn opaque", quoted(mode)));
+        let (pbr, extensions) = (&material.pbr_metallic_roughness, &material.extensions);
+        let base = Material {
+            alpha_mode: self.alpha_mode(material),
+            double_sided: material.double_sided,
+            ..Material::default()
+        };
+        if extensions.unlit.is_some() {
+            return Ok(Material { unlit: true, ..self.base_color(base, pbr)? });
         }
-        let fraction = |factor: Option<f32>| factor.unwrap_or(1.0).clamp(0.0, 1.0);
-        let pbr = &material.pbr_metallic_roughness;
-        let [r, g, b, a] = pbr.base_color_factor.unwrap_or([1.0; 4]).map(|channel| channel.clamp(0.0, 1.0));
-        let normal_scale = material.normal_texture.as_ref().and_then(|texture| texture.scale);
-        Ok(Material {
-            albedo: Color::rgba(r, g, b, a),
-            albedo_texture: self.texture(&pbr.base_color_texture, ColorSpace::Srgb)?,
-            metallic: fraction(pbr.metallic_factor),
-            roughness: fraction(pbr.roughness_factor),
-            metallic_roughness_texture: self.texture(&pbr.metallic_roughness_texture, ColorSpace::Linear)?,
+        let base = Material {
             normal_texture: self.texture(&material.normal_texture, ColorSpace::Linear)?,
-            normal_scale: normal_scale.unwrap_or(1.0).clamp(f32::MIN, f32::MAX),
+            normal_scale: normal_scale(&material.normal_texture),
             occlusion_texture: self.texture(&material.occlusion_texture, ColorSpace::Linear)?,
             occlusion_strength: fraction(material.occlusion_texture.as_ref().and_then(|texture| texture.strength)),
             emissive: light_color(material.emissive_factor),
-            emissive_intensity: intensity(material.extensions.emissive_strength.emissive_strength),
+            emissive_intensity: intensity(extensions.emissive_strength.emissive_strength),
             emissive_texture: self.texture(&material.emissive_texture, ColorSpace::Srgb)?,
-            double_sided: material.double_sided,
-            ..Material::default()
-        })
+            ..base
+        };
+        if let Some(model) = &extensions.specular_glossiness {
+            return self.specular_glossiness(base, model);
+        }
+        let base = Material {
+            metallic: fraction(pbr.metallic_factor),
+            roughness: fraction(pbr.roughness_factor),
+            metallic_roughness_texture: self.texture(&pbr.metallic_roughness_texture, ColorSpace::Linear)?,
+            ..self.base_color(base, pbr)?
+        };
+        self.add_layers(base, extensions)
     }
 
-    fn texture(&mut self, info: &Option<schema::TextureInfo>, space: ColorSpace) -> Outcome<Option<MaterialTexture>> {
+    fn base_color(&mut self, base: Material, pbr: &schema::MetallicRoughness) -> Outcome<Material> {
+        let albedo_texture = self.texture(&pbr.base_color_texture, ColorSpace::Srgb)?;
+        Ok(Material { albedo: albedo(pbr.base_color_factor), albedo_texture, ..base })
+    }
+
+    fn alpha_mode(&mut self, material: &schema::Material) -> AlphaMode {
+        match material.alpha_mode.as_deref() {
+            None | Some("OPAQUE") => AlphaMode::Opaque,
+            Some("MASK") => AlphaMode::Mask(intensity(material.alpha_cutoff.or(Some(0.5)))),
+            Some("BLEND") => AlphaMode::Blend,
+            Some(mode) => {
+                self.warnings.add(&format!("the alpha mode {} is unknown, and is drawn opaque", quoted(mode)));
+                AlphaMode::Opaque
+            }
+        }
+    }
+
+    pub fn texture(&mut self, info: &schema::Slot, space: ColorSpace) -> Outcome<Option<MaterialTexture>> {
         let Some(info) = info else { return Ok(None) };
         let document = self.source.document;
-        let texture = document.textures.get(info.index)?;
-        if info.tex_coord.0 != 0 {
-            self.warnings.add("only the first UV set is supported, so textures that use another are left out");
+        let (texture, transform) = (document.textures.get(info.index)?, &info.extensions.transform);
+        let uv_set = transform.tex_coord.unwrap_or(info.tex_coord).0 as u32;
+        if uv_set > 1 {
+            self.warnings.add("only two UV sets are supported, so textures that use another are left out");
             return Ok(None);
         }
-        let Some(image) = texture.source else {
-            self.warnings.add("textures without a PNG or JPEG image are left out");
+        let Some(image) = texture.extensions.basis.source.or(texture.extensions.webp.source).or(texture.source) else {
+            self.warnings.add("textures without a PNG, JPEG, WebP or KTX2 image are left out");
             return Ok(None);
         };
         let sampler = texture.sampler.map(|index| document.samplers.get(index)).transpose()?;
-        let sampler = sampler.map_or_else(Sampler::default, convert_sampler);
-        Ok(Some(MaterialTexture { sampler, ..MaterialTexture::new(self.images.request(self.source, image, space)) }))
+        Ok(Some(MaterialTexture {
+            texture: self.images.request(self.source, image, space),
+            sampler: sampler.map_or_else(Sampler::default, convert_sampler),
+            uv_set,
+            transform: convert_transform(transform),
+        }))
     }
+}
+
+fn convert_transform(transform: &schema::TextureTransform) -> Affine2 {
+    let [scale, offset] = [transform.scale.unwrap_or([1.0; 2]), transform.offset].map(|v| Vec2::from(v.map(finite)));
+    // Counter-clockwise as the picture is seen, with v pointing down, is a negative angle.
+    Affine2::from_scale_angle_translation(scale, -finite(transform.rotation), offset)
 }
 
 /// The numbers are OpenGL's. Unknown ones get the default.
@@ -131,4 +166,23 @@ pub fn light_color(channels: [f32; 3]) -> Color {
 /// Finite and not negative; 1 by default.
 pub fn intensity(value: Option<f32>) -> f32 {
     value.unwrap_or(1.0).clamp(0.0, f32::MAX)
+}
+
+/// From 0 to 1; 1 by default.
+pub fn fraction(factor: Option<f32>) -> f32 {
+    factor.unwrap_or(1.0).clamp(0.0, 1.0)
+}
+
+/// JSON's numbers can be too large for an f32.
+pub fn finite(value: f32) -> f32 {
+    value.clamp(f32::MIN, f32::MAX)
+}
+
+pub fn albedo(factor: Option<[f32; 4]>) -> Color {
+    let [r, g, b, a] = factor.unwrap_or([1.0; 4]).map(|channel| channel.clamp(0.0, 1.0));
+    Color::rgba(r, g, b, a)
+}
+
+pub fn normal_scale(slot: &schema::Slot) -> f32 {
+    finite(slot.as_ref().and_then(|texture| texture.scale).unwrap_or(1.0))
 }

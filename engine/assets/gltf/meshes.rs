@@ -6,9 +6,11 @@ use super::{
     limits::Budget,
     list::Uint,
     materials::Materials,
+    options::Phase,
+    variants,
     warnings::Warnings,
 };
-use crate::assets::{MeshHandle, Primitive};
+use crate::assets::{Material, MeshHandle, Primitive};
 use rayon::prelude::*;
 use std::{
     collections::{BTreeSet, HashMap, hash_map::Entry},
@@ -29,7 +31,7 @@ struct Job<'a> {
     geometry: Geometry<'a>,
     /// The mesh and primitive that use it first, which give it its name.
     origin: (Uint, usize),
-    is_normal_mapped: bool,
+    tangent_uv_set: Option<u32>,
 }
 
 impl Meshes {
@@ -48,16 +50,19 @@ impl Meshes {
             for (number, primitive) in source.document.meshes.get(mesh)?.primitives.iter().enumerate() {
                 let origin = (mesh, number);
                 let Some(recipe) = Recipe::of(primitive, warnings).map_err(at(origin))? else { continue };
-                let job = match job_of_recipe.entry(recipe) {
+                let material = variants::material(primitive, source.variant);
+                let material = materials.get(source, material, warnings).map_err(at(origin))?;
+                let uv_set = tangent_uv_set(&material.get());
+                // One mesh cannot have tangents along both UV sets.
+                let job = match job_of_recipe.entry((recipe, uv_set.unwrap_or(0))) {
                     Entry::Occupied(known) => *known.get(),
                     Entry::Vacant(new) => {
                         let geometry = recipe.open(source, budget).map_err(at(origin))?;
-                        jobs.push(Job { geometry, origin, is_normal_mapped: false });
+                        jobs.push(Job { geometry, origin, tangent_uv_set: None });
                         *new.insert(jobs.len() - 1)
                     }
                 };
-                let material = materials.get(source, primitive.material, warnings).map_err(at(origin))?;
-                jobs[job].is_normal_mapped |= material.get().normal_texture.is_some();
+                jobs[job].tangent_uv_set = jobs[job].tangent_uv_set.or(uv_set);
                 plan.push((job, material));
             }
             plans.push((mesh, plan));
@@ -74,8 +79,18 @@ impl Meshes {
     }
 }
 
+/// The UV set that tangents must follow, if the material needs any.
+fn tangent_uv_set(material: &Material) -> Option<u32> {
+    let coat = material.clearcoat.as_ref().and_then(|coat| coat.normal_texture.as_ref());
+    let brushing = material.anisotropy.as_ref().map(|layer| layer.texture.as_ref().map_or(0, |slot| slot.uv_set));
+    material.normal_texture.as_ref().or(coat).map(|slot| slot.uv_set).or(brushing)
+}
+
 fn decode(source: &Source, jobs: &[Job]) -> Outcome<Vec<MeshHandle>> {
-    let meshes: Vec<_> = jobs.par_iter().map(|job| job.geometry.decode(job.is_normal_mapped)).collect();
+    let phase = source.progress.phase(Phase::MESHES, jobs.iter().map(|job| job.geometry.weight()).sum());
+    let decode =
+        |job: &Job| phase.advance(job.geometry.weight()).and_then(|()| job.geometry.decode(job.tangent_uv_set));
+    let meshes: Vec<_> = jobs.par_iter().map(decode).collect();
     // In order, so that a file with several faults always reports the same one.
     let name = |(mesh, number)| format!("{}#mesh{mesh}/{number}", source.name);
     jobs.iter()
@@ -84,6 +99,6 @@ fn decode(source: &Source, jobs: &[Job]) -> Outcome<Vec<MeshHandle>> {
         .collect()
 }
 
-fn at((mesh, number): (Uint, usize)) -> impl Fn(String) -> String {
+pub fn at((mesh, number): (Uint, usize)) -> impl Fn(String) -> String {
     move |reason| format!("mesh {mesh}, primitive {number}: {reason}")
 }

@@ -6,6 +6,7 @@ mod accessor;
 mod buffers;
 mod cameras;
 mod container;
+mod draco;
 mod extensions;
 mod geometry;
 mod hierarchy;
@@ -14,20 +15,28 @@ mod instancing;
 mod lights;
 mod limits;
 mod list;
+mod material_layers;
+mod material_schema;
 mod materials;
 mod meshes;
+mod meshopt_views;
+mod options;
 mod scene;
 mod schema;
 #[cfg(test)]
 mod tests;
 mod transforms;
 mod uri;
+mod variants;
 mod warnings;
 
 use super::Model;
 use crate::{Error, Result};
 use buffers::Buffers;
 use container::Container;
+use limits::Budget;
+use options::Phase;
+pub use options::{Choice, LoadOptions, LoadProgress};
 use schema::{Document, Header};
 use std::path::Path;
 use warnings::Warnings;
@@ -38,13 +47,31 @@ use warnings::Warnings;
 ///
 /// # Errors
 ///
-/// [`Error::Read`] if the file cannot be read. [`Error::Gltf`] if it is damaged, is past a limit, or requires
-/// an extension that farview lacks.
+/// [`Error::Read`] if the file cannot be read. [`Error::Gltf`] if it is damaged, is past a limit, needs more
+/// memory than there is, or requires an extension that farview lacks.
 pub fn load_gltf(path: impl AsRef<Path>) -> Result<Model> {
-    let path = path.as_ref();
-    let bytes = uri::read_file(path).map_err(|cause| Error::Read { path: path.into(), cause })?;
-    let file = path.display().to_string();
-    import(&bytes, &file, path.parent()).map_err(|reason| Error::Gltf { file, reason })
+    load_gltf_with(path, &LoadOptions::default())
+}
+
+/// Like [`load_gltf`], with a choice of scene and material variant, and with progress.
+///
+/// # Errors
+///
+/// As for [`load_gltf`]. [`Error::Gltf`] also if the file lacks the scene or the variant, and
+/// [`Error::Cancelled`] after [`LoadProgress::cancel`].
+pub fn load_gltf_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Model> {
+    let (path, progress) = (path.as_ref(), &options.progress);
+    progress.set(0.0);
+    let phase = progress.phase(Phase::FILE, path.metadata().map_or(0, |metadata| metadata.len()));
+    let bytes = uri::read_start(path, u64::MAX, &|bytes| phase.advance(bytes));
+    let model = bytes.map_err(|cause| Error::Read { path: path.into(), cause }).and_then(|bytes| {
+        let file = path.display().to_string();
+        import(&bytes, &file, path.parent(), options).map_err(|reason| Error::Gltf { file, reason })
+    });
+    if progress.is_cancelled() {
+        return Err(Error::Cancelled);
+    }
+    model.inspect(|_| progress.set(1.0))
 }
 
 /// Like [`load_gltf`], from the contents of a self-contained file. It opens no other file.
@@ -54,7 +81,7 @@ pub fn load_gltf(path: impl AsRef<Path>) -> Result<Model> {
 /// [`Error::Gltf`] as for [`load_gltf`], and if a buffer is in another file.
 pub fn load_gltf_slice(bytes: &[u8]) -> Result<Model> {
     let file = "glTF in memory";
-    import(bytes, file, None).map_err(|reason| Error::Gltf { file: file.into(), reason })
+    import(bytes, file, None, &LoadOptions::default()).map_err(|reason| Error::Gltf { file: file.into(), reason })
 }
 
 /// The error names the part of the file at fault; the entry points add the file's name.
@@ -67,9 +94,12 @@ struct Source<'a> {
     folder: Option<&'a Path>,
     document: &'a Document,
     buffers: Buffers<'a>,
+    progress: &'a LoadProgress,
+    /// The chosen material variant.
+    variant: Option<usize>,
 }
 
-fn import(bytes: &[u8], name: &str, folder: Option<&Path>) -> Outcome<Model> {
+fn import(bytes: &[u8], name: &str, folder: Option<&Path>, options: &LoadOptions) -> Outcome<Model> {
     let Container { json, binary } = Container::split(bytes)?;
     let mut warnings = Warnings::default();
     // The header goes first, because another version or an extension may change what the rest looks like.
@@ -78,9 +108,19 @@ fn import(bytes: &[u8], name: &str, folder: Option<&Path>) -> Outcome<Model> {
         return Err(format!("it is glTF {}, and only 2.0 is read", quoted(&header.asset.version)));
     }
     extensions::check(&header, &mut warnings)?;
-    let document: Document = parse(json)?;
-    let buffers = Buffers::load(&document, binary, folder)?;
-    scene::import(&Source { name, folder, document: &document, buffers }, warnings)
+    let mut document: Document = parse(json)?;
+    let scene = options.scene.as_ref().map(|choice| choice.find("scene", &hierarchy::scene_names(&document)));
+    let variant = options.variant.as_ref().map(|choice| choice.find("variant", &variants::names(&document)));
+    let (scene, variant, progress) = (scene.transpose()?, variant.transpose()?, &options.progress);
+    let visits = hierarchy::walk_scene(&document, scene)?;
+    let meshes = scene::survey(&document, &visits)?;
+
+    let mut buffers = Buffers::load(&mut document, binary, folder, progress)?;
+    let mut budget = Budget::for_decompression(buffers.stored_bytes());
+    buffers.decompress(&mut budget, progress)?;
+    draco::decompress(&mut document, &mut buffers, &meshes, &mut budget, progress)?;
+    let source = Source { name, folder, document: &document, buffers, progress, variant };
+    scene::import(&source, &visits, &meshes, warnings)
 }
 
 fn parse<T: serde::de::DeserializeOwned>(json: &[u8]) -> Outcome<T> {

@@ -1,4 +1,4 @@
-//! Puts the default scene's nodes, and what they carry, together as a model.
+//! Puts a scene's nodes, and what they carry, together as a model.
 
 use super::{
     Outcome, Source, cameras,
@@ -8,8 +8,8 @@ use super::{
     list::Uint,
     materials::Materials,
     meshes::Meshes,
-    schema::Node,
-    transforms,
+    schema::{Document, Node},
+    transforms, variants,
     warnings::Warnings,
 };
 use crate::{
@@ -19,16 +19,19 @@ use crate::{
 use glam::DAffine3;
 use std::collections::BTreeSet;
 
-pub fn import(source: &Source, mut warnings: Warnings) -> Outcome<Model> {
-    let visits = hierarchy::walk_scene(source.document)?;
-    let used_meshes = survey(source, &visits)?;
+pub fn import(
+    source: &Source,
+    visits: &[Visit],
+    used_meshes: &BTreeSet<Uint>,
+    mut warnings: Warnings,
+) -> Outcome<Model> {
     if !source.document.animations.is_empty() {
         warnings.add("animations are not supported, so nodes keep their rest pose");
     }
 
-    let mut budget = Budget::for_buffers_of(source.buffers.total_bytes());
+    let mut budget = Budget::for_accessors(source.buffers.stored_bytes(), source.buffers.decompressed_bytes());
     let mut materials = Materials::default();
-    let meshes = Meshes::import(source, &used_meshes, &mut materials, &mut budget, &mut warnings)?;
+    let meshes = Meshes::import(source, used_meshes, &mut materials, &mut budget, &mut warnings)?;
     let summary = ModelSummary {
         nodes: visits.len() as u64,
         meshes: meshes.asset_count as u64,
@@ -39,28 +42,29 @@ pub fn import(source: &Source, mut warnings: Warnings) -> Outcome<Model> {
     let mut assembly = Assembly { source, meshes, budget, warnings, summary, nodes: Vec::with_capacity(visits.len()) };
     // A sheared node takes two frames, so positions in the model and in `visits` can differ.
     let mut positions: Vec<usize> = Vec::with_capacity(visits.len());
-    for visit in &visits {
+    for visit in visits {
         let parent = visit.parent.map(|parent| positions[parent]);
         positions.push(assembly.add_node(visit.node, parent).map_err(at(visit))?);
     }
 
     let Assembly { nodes, mut summary, mut warnings, .. } = assembly;
     summary.textures = materials.finish(source, &mut warnings)? as u64;
-    Ok(Model { nodes: nodes.into(), warnings: warnings.finish(), summary })
+    let (scenes, variants) = (hierarchy::scene_names(source.document).into(), variants::names(source.document).into());
+    Ok(Model { nodes: nodes.into(), warnings: warnings.finish(), summary, scenes, variants })
 }
 
 /// Finds the meshes in use, and refuses a scene of too many entities before anything is decoded.
-fn survey(source: &Source, visits: &[Visit]) -> Outcome<BTreeSet<Uint>> {
+pub fn survey(document: &Document, visits: &[Visit]) -> Outcome<BTreeSet<Uint>> {
     let mut used_meshes = BTreeSet::new();
     let mut entities = visits.len() as u64;
     for visit in visits {
-        let node = &source.document.nodes.all()[visit.node];
+        let node = &document.nodes.all()[visit.node];
         let Some(mesh) = node.mesh else { continue };
         used_meshes.insert(mesh);
-        let primitives = source.document.meshes.get(mesh).map_err(at(visit))?.primitives.len() as u64;
+        let primitives = document.meshes.get(mesh).map_err(at(visit))?.primitives.len() as u64;
         let children = if primitives > 1 { primitives } else { 0 };
         entities += match &node.extensions.instancing {
-            Some(instances) => instancing::count(source, instances).map_err(at(visit))? as u64 * (1 + children),
+            Some(instances) => instancing::count(document, instances).map_err(at(visit))? as u64 * (1 + children),
             None => children,
         };
         limits::check("entities", entities, limits::ENTITIES)?;
@@ -92,6 +96,8 @@ impl Assembly<'_> {
             parent = Some(self.nodes.len() - 1);
         }
         let mut frame = self.empty_frame(parent, transform)?;
+        frame.hides = node.extensions.visibility.visible == Some(false);
+        frame.is_hidden |= frame.hides;
 
         let mut names = [node.name.as_ref(), None, None, None];
         if let Some(camera_index) = node.camera {
@@ -124,7 +130,8 @@ impl Assembly<'_> {
         if !to_model.is_finite() {
             return Err("its transform is too large to be finite".into());
         }
-        Ok(ModelNode { parent, transform, to_model, ..ModelNode::default() })
+        let is_hidden = parent.is_some_and(|parent| self.nodes[parent].is_hidden);
+        Ok(ModelNode { parent, transform, to_model, is_hidden, ..ModelNode::default() })
     }
 
     fn add_mesh(&mut self, node: &Node, mesh: Uint, frame: &mut ModelNode) -> Outcome<()> {
@@ -140,7 +147,9 @@ impl Assembly<'_> {
             self.summary.instances += copies;
             frame.instances = Some(instances);
         }
-        self.summary.triangles += mesh.triangles * copies;
+        if !frame.is_hidden {
+            self.summary.triangles += mesh.triangles * copies;
+        }
         Ok(())
     }
 }

@@ -3,6 +3,7 @@
 use super::{
     limits::{LONG_LIST, SHORT_LIST},
     list::{Entry, List, Uint},
+    material_schema::{Material, Sampler, Texture},
 };
 use serde::{Deserialize, de::IgnoredAny};
 use std::collections::BTreeMap;
@@ -28,6 +29,7 @@ entries! {
     Sampler: "sampler", SHORT_LIST;
     Scene: "scene", SHORT_LIST;
     Texture: "texture", SHORT_LIST;
+    Variant: "variant", SHORT_LIST;
 }
 
 /// What decides whether the rest can be read.
@@ -70,6 +72,20 @@ pub struct Document {
 pub struct DocumentExtensions {
     #[serde(rename = "KHR_lights_punctual")]
     pub lights_punctual: Lights,
+    #[serde(rename = "KHR_materials_variants")]
+    pub variants: Variants,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Variants {
+    pub variants: List<Variant>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Variant {
+    pub name: String,
 }
 
 #[derive(Deserialize)]
@@ -77,9 +93,11 @@ pub struct DocumentExtensions {
 pub struct Buffer {
     pub uri: Option<String>,
     pub byte_length: Uint,
+    #[serde(default)]
+    pub extensions: Meshopt<MeshoptBuffer>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct BufferView {
     pub buffer: Uint,
@@ -89,6 +107,42 @@ pub struct BufferView {
     /// 0 where the elements are tightly packed.
     #[serde(default)]
     pub byte_stride: Uint,
+    #[serde(default)]
+    pub extensions: Meshopt<MeshoptStream>,
+}
+
+/// The two extensions have the same properties, and the Khronos one only adds values for them.
+#[derive(Default, Deserialize)]
+pub struct Meshopt<T> {
+    #[serde(rename = "KHR_meshopt_compression")]
+    khronos: Option<Box<T>>,
+    #[serde(rename = "EXT_meshopt_compression")]
+    vendor: Option<Box<T>>,
+}
+
+impl<T> Meshopt<T> {
+    pub fn get(&self) -> Option<&T> {
+        self.khronos.as_deref().or(self.vendor.as_deref())
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct MeshoptBuffer {
+    pub fallback: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct MeshoptStream {
+    pub buffer: Uint,
+    #[serde(default)]
+    pub byte_offset: Uint,
+    pub byte_length: Uint,
+    pub byte_stride: Uint,
+    pub count: Uint,
+    pub mode: String,
+    pub filter: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -133,6 +187,7 @@ pub struct SparseValues {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Scene {
+    pub name: Option<String>,
     pub nodes: Vec<Uint>,
 }
 
@@ -158,6 +213,13 @@ pub struct NodeExtensions {
     pub lights_punctual: Option<NodeLight>,
     #[serde(rename = "EXT_mesh_gpu_instancing")]
     pub instancing: Option<Instancing>,
+    #[serde(rename = "KHR_node_visibility")]
+    pub visibility: NodeVisibility,
+}
+
+#[derive(Default, Deserialize)]
+pub struct NodeVisibility {
+    pub visible: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -184,79 +246,40 @@ pub struct Primitive {
     pub mode: Option<Uint>,
     #[serde(default)]
     pub targets: Vec<IgnoredAny>,
+    #[serde(default)]
+    pub extensions: PrimitiveExtensions,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "SCREAMING_SNAKE_CASE")]
-pub struct Attributes {
-    pub position: Option<Uint>,
-    pub normal: Option<Uint>,
-    pub tangent: Option<Uint>,
-    pub texcoord_0: Option<Uint>,
-    pub color_0: Option<Uint>,
-}
+/// By semantic, such as `POSITION`.
+pub type Attributes = BTreeMap<String, Uint>;
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Material {
-    pub pbr_metallic_roughness: MetallicRoughness,
-    pub normal_texture: Option<TextureInfo>,
-    pub occlusion_texture: Option<TextureInfo>,
-    pub emissive_texture: Option<TextureInfo>,
-    pub emissive_factor: [f32; 3],
-    pub alpha_mode: Option<String>,
-    pub double_sided: bool,
-    pub extensions: MaterialExtensions,
+#[serde(default)]
+pub struct PrimitiveExtensions {
+    #[serde(rename = "KHR_draco_mesh_compression")]
+    pub draco: Option<Draco>,
+    #[serde(rename = "KHR_materials_variants")]
+    pub variants: VariantMappings,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct MetallicRoughness {
-    pub base_color_factor: Option<[f32; 4]>,
-    pub base_color_texture: Option<TextureInfo>,
-    pub metallic_factor: Option<f32>,
-    pub roughness_factor: Option<f32>,
-    pub metallic_roughness_texture: Option<TextureInfo>,
+#[derive(Deserialize, PartialEq, Eq, Hash)]
+#[serde(rename_all = "camelCase")]
+pub struct Draco {
+    pub buffer_view: Uint,
+    /// The numbers are ids within the compressed data.
+    pub attributes: Attributes,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct MaterialExtensions {
-    #[serde(rename = "KHR_materials_emissive_strength")]
-    pub emissive_strength: EmissiveStrength,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct EmissiveStrength {
-    pub emissive_strength: Option<f32>,
+pub struct VariantMappings {
+    pub mappings: Vec<VariantMapping>,
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct TextureInfo {
-    pub index: Uint,
-    #[serde(default)]
-    pub tex_coord: Uint,
-    /// Of a normal texture.
-    pub scale: Option<f32>,
-    /// Of an occlusion texture.
-    pub strength: Option<f32>,
-}
-
-#[derive(Deserialize)]
-pub struct Texture {
-    pub sampler: Option<Uint>,
-    pub source: Option<Uint>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Sampler {
-    pub mag_filter: Option<Uint>,
-    pub min_filter: Option<Uint>,
-    pub wrap_s: Option<Uint>,
-    pub wrap_t: Option<Uint>,
+pub struct VariantMapping {
+    pub material: Uint,
+    pub variants: Vec<Uint>,
 }
 
 #[derive(Deserialize)]

@@ -9,8 +9,11 @@ use std::{
     path::Path,
 };
 
+/// Told of each piece of a file before it is read. Its error stops the reading.
+type Watcher<'a> = &'a dyn Fn(u64) -> Outcome<()>;
+
 /// At most `most` bytes are read from a file. `folder` is `None` where no file may be opened.
-pub fn read(uri: &str, folder: Option<&Path>, most: u64) -> Outcome<Vec<u8>> {
+pub fn read(uri: &str, folder: Option<&Path>, most: u64, watcher: Watcher) -> Outcome<Vec<u8>> {
     if let Some(data) = uri.strip_prefix("data:") {
         let (_, encoded) = data.split_once(";base64,").ok_or("its data URI is not base64")?;
         return STANDARD_PAD_INDIFFERENT.decode(encoded).map_err(|_| "its data URI is not valid base64".into());
@@ -23,14 +26,11 @@ pub fn read(uri: &str, folder: Option<&Path>, most: u64) -> Outcome<Vec<u8>> {
         return Err(format!("{} is not the path of a local file", quoted(uri)));
     }
     let folder = folder.ok_or_else(|| format!("{} cannot be opened by a model loaded from memory", quoted(&path)))?;
-    read_start(&folder.join(&*path), most).map_err(|cause| format!("cannot read {}: {cause}", quoted(&path)))
+    read_start(&folder.join(&*path), most, watcher).map_err(|cause| format!("cannot read {}: {cause}", quoted(&path)))
 }
 
-pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
-    read_start(path, u64::MAX)
-}
-
-fn read_start(path: &Path, most: u64) -> io::Result<Vec<u8>> {
+pub fn read_start(path: &Path, most: u64, watcher: Watcher) -> io::Result<Vec<u8>> {
+    const PIECE: u64 = 8 << 20;
     // Checked before opening, which blocks on a pipe.
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {
@@ -40,6 +40,11 @@ fn read_start(path: &Path, most: u64) -> io::Result<Vec<u8>> {
     limits::check("bytes", length, limits::FILE_BYTES).map_err(io::Error::other)?;
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(length as usize)?;
-    File::open(path)?.take(length).read_to_end(&mut bytes)?;
+    let file = File::open(path)?;
+    for start in (0..length).step_by(PIECE as usize) {
+        let piece = PIECE.min(length - start);
+        watcher(piece).map_err(io::Error::other)?;
+        (&file).take(piece).read_to_end(&mut bytes)?;
+    }
     Ok(bytes)
 }

@@ -1,6 +1,6 @@
 use super::residency::Upload;
 use crate::{
-    Result,
+    Error, Result,
     assets::{ColorSpace, Texture, TextureSource},
     render::gpu,
     vulkan::{Buffer, Device, Format, Image, ImageUse, Memory, Recorder},
@@ -16,6 +16,8 @@ pub(super) enum GpuTexture {
 
 pub(super) enum StagedTexture {
     Pixels(Buffer, UVec2, Format),
+    /// With this many levels, one after another.
+    Blocks(Buffer, UVec2, Format, u32),
     Target(u64),
 }
 
@@ -36,6 +38,7 @@ impl Upload for GpuTexture {
     fn cost(texture: &Texture) -> usize {
         match &texture.0 {
             TextureSource::Rgba8 { pixels, .. } => pixels.len(),
+            TextureSource::Blocks { image, .. } => image.levels.iter().map(Vec::len).sum(),
             TextureSource::Target(_) => 0,
         }
     }
@@ -44,13 +47,19 @@ impl Upload for GpuTexture {
         match &texture.0 {
             TextureSource::Target(key) => Ok(StagedTexture::Target(*key)),
             TextureSource::Rgba8 { width, height, color_space, pixels } => {
-                let mut staging = Buffer::new(device, "a texture's upload", pixels.len() as u64, Memory::Host)?;
-                staging.bytes_mut()[..pixels.len()].copy_from_slice(pixels);
+                stage_pixels(device, UVec2::new(*width, *height), pixels, *color_space)
+            }
+            TextureSource::Blocks { image, color_space } => {
+                let size = UVec2::new(image.width, image.height);
+                if !device.info().capabilities.block_compression {
+                    let pixels = image.pixels().map_err(|reason| Error::invalid("texture", reason))?;
+                    return stage_pixels(device, size, &pixels, *color_space);
+                }
                 let format = match color_space {
-                    ColorSpace::Srgb => Format::RGBA8_SRGB,
-                    ColorSpace::Linear => Format::RGBA8_UNORM,
+                    ColorSpace::Srgb => Format::BC7_SRGB,
+                    ColorSpace::Linear => Format::BC7_UNORM,
                 };
-                Ok(StagedTexture::Pixels(staging, UVec2::new(*width, *height), format))
+                Ok(StagedTexture::Blocks(staging(device, &image.levels)?, size, format, image.levels.len() as u32))
             }
         }
     }
@@ -64,6 +73,29 @@ impl Upload for GpuTexture {
                 recorder.make_mipmaps(&image);
                 Ok(Self::Image(image))
             }
+            StagedTexture::Blocks(staging, size, format, levels) => {
+                let image = Image::new(recorder, "a compressed texture", size, format, ImageUse::Blocks { levels })?;
+                recorder.copy_blocks_to_image(&staging, &image);
+                Ok(Self::Image(image))
+            }
         }
     }
+}
+
+fn stage_pixels(device: &Arc<Device>, size: UVec2, pixels: &[u8], color_space: ColorSpace) -> Result<StagedTexture> {
+    let format = match color_space {
+        ColorSpace::Srgb => Format::RGBA8_SRGB,
+        ColorSpace::Linear => Format::RGBA8_UNORM,
+    };
+    Ok(StagedTexture::Pixels(staging(device, &[pixels])?, size, format))
+}
+
+fn staging(device: &Arc<Device>, levels: &[impl AsRef<[u8]>]) -> Result<Buffer> {
+    let bytes = levels.iter().map(|level| level.as_ref().len() as u64).sum();
+    let (mut buffer, mut start) = (Buffer::new(device, "a texture's upload", bytes, Memory::Host)?, 0);
+    for level in levels.iter().map(AsRef::as_ref) {
+        buffer.bytes_mut()[start..][..level.len()].copy_from_slice(level);
+        start += level.len();
+    }
+    Ok(buffer)
 }

@@ -10,6 +10,7 @@ fn every_container_gives_the_same_mesh_whatever_its_extension() {
     for (name, contents) in [
         ("binary.gltf", fixture.glb()),
         ("embedded.glb", fixture.gltf(&data_uri(&fixture.binary)).into()),
+        ("marked.gltf", format!("\u{feff}{}", fixture.gltf(&data_uri(&fixture.binary))).into()),
         ("escaped.gltf", fixture.gltf("sub/a%20b%E2%9D%A4.bin").into()),
         ("unescaped.gltf", fixture.gltf("sub/a b❤.bin").into()),
     ] {
@@ -63,7 +64,7 @@ fn an_unknown_extension_is_refused_only_when_required() {
     let mut fixture = Fixture::triangle();
     fixture.json["extensionsUsed"] = json!(["ACME_hats", "KHR_mesh_quantization", "KHR_materials_sheen"]);
     fixture.json["extensionsRequired"] = json!(["KHR_mesh_quantization", "KHR_materials_sheen"]);
-    assert_warns(&fixture.model(), &["ACME_hats", "KHR_materials_sheen"]);
+    assert_warns(&fixture.model(), &["ACME_hats"]);
     fixture.json["extensionsRequired"] = json!(["ACME_hats"]);
     assert_refused(fixture.load(), "requires the extension \"ACME_hats\"");
 }

@@ -8,7 +8,7 @@ fn first_material(model: &Model) -> Arc<Material> {
 fn first_pixel(slot: &Option<MaterialTexture>) -> (ColorSpace, [u8; 4]) {
     match &slot.as_ref().unwrap().texture.get().0 {
         TextureSource::Rgba8 { color_space, pixels, .. } => (*color_space, *pixels.first_chunk().unwrap()),
-        TextureSource::Target(_) => panic!("a file cannot name a target"),
+        _ => panic!("it is not plain pixels"),
     }
 }
 
@@ -85,7 +85,7 @@ fn a_texture_that_fails_is_a_warning() {
     );
     let model = fixture.model();
     assert_warns(&model, &["image 0 is left out: it cannot be decoded", "16385 pixels a side", "elsewhere.png"]);
-    assert_eq!(first_material(&model).textures(), [None; crate::Material::TEXTURE_COUNT]);
+    assert_eq!(first_material(&model).textures(), [None; Material::TEXTURE_COUNT]);
     assert_eq!((model.summary().textures, model.summary().triangles), (0, 1));
 }
 
@@ -93,15 +93,14 @@ fn a_texture_that_fails_is_a_warning() {
 fn what_is_not_drawn_as_authored_is_said_once() {
     let mut fixture = Fixture::triangle();
     fixture.texture(&png([0; 3]));
-    fixture.material(json!({"alphaMode": "BLEND", "occlusionTexture": {"index": 0, "texCoord": 1}}));
-    fixture.attribute("COLOR_0", F32, &TRIANGLE);
+    fixture.material(json!({"alphaMode": "DITHER", "occlusionTexture": {"index": 0, "texCoord": 2}}));
     fixture.primitive()["targets"] = json!([{"POSITION": 0}]);
-    let (surface, lines) = (fixture.primitive().clone(), json!({"attributes": {"POSITION": 0}, "mode": 1}));
-    fixture.json["meshes"][0]["primitives"] = json!([surface, lines, surface, lines]);
+    let (surface, empty) = (fixture.primitive().clone(), json!({"attributes": {}}));
+    fixture.json["meshes"][0]["primitives"] = json!([surface, empty, surface, empty]);
     fixture.json["nodes"][0] = json!({"mesh": 0, "skin": 0, "extensions": {"KHR_lights_punctual": {"light": 0}}});
     fixture.json["extensions"] = json!({"KHR_lights_punctual": {"lights": [{"type": "spot"}]}});
     fixture.json["animations"] = json!([{}, {}]);
     let model = fixture.model();
-    assert_warns(&model, &["BLEND", "UV set", "vertex colours", "morph", "lines", "skins", "spot", "animations"]);
+    assert_warns(&model, &["DITHER", "UV set", "morph", "without positions", "skins", "spot", "animations"]);
     assert_eq!(model.summary().triangles, 2);
 }

@@ -1,0 +1,28 @@
+//! Guards around the libraries that decode untrusted bytes.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// Turns a decoder's panic into an error. `decode` must leave nothing half-changed that outlives it.
+pub(super) fn guarded<T>(decode: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(|_| Err("its data is damaged".into()))
+}
+
+/// An empty list with room for `count` values, or an error where growing one would abort.
+pub(super) fn reserve<T>(count: usize) -> Result<Vec<T>, String> {
+    let mut values = Vec::new();
+    let bytes = count.saturating_mul(size_of::<T>());
+    values.try_reserve_exact(count).map_err(|_| format!("out of memory for {bytes} bytes"))?;
+    Ok(values)
+}
+
+/// Like `collect`, with an error where it would abort.
+pub(super) fn collect<T>(values: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>, String> {
+    let mut all = reserve(values.len())?;
+    all.extend(values);
+    Ok(all)
+}
+
+/// For libraries that abort when an allocation fails: tries one of that size first.
+pub(super) fn check_room(bytes: usize) -> Result<(), String> {
+    reserve::<u8>(bytes).map(|trial| drop(std::hint::black_box(trial)))
+}

@@ -1,0 +1,119 @@
+//! What to load from a file, and how far the load has come.
+
+use super::{Outcome, quoted};
+use std::{
+    ops::Range,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed},
+    },
+};
+
+/// Options of [`load_gltf_with`](crate::load_gltf_with). Start from the default, and set fields.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct LoadOptions {
+    /// One of [`Model::scenes`](crate::Model::scenes); `None` is the file's default.
+    pub scene: Option<Choice>,
+    /// One of [`Model::variants`](crate::Model::variants); `None` keeps each primitive's own material.
+    pub variant: Option<Choice>,
+    /// Keep a clone of it to watch or cancel the load from another thread.
+    pub progress: LoadProgress,
+}
+
+/// One of a file's scenes or material variants.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Choice {
+    /// The one at this place in the file.
+    Index(usize),
+    /// The first with exactly this name.
+    Name(String),
+}
+
+impl Choice {
+    /// Its place among `names`, or an error that lists them.
+    pub(super) fn find(&self, noun: &str, names: &[String]) -> Outcome<usize> {
+        const MOST_LISTED: usize = 32;
+        let (found, wanted) = match self {
+            Self::Index(index) => ((*index < names.len()).then_some(*index), index.to_string()),
+            Self::Name(name) => (names.iter().position(|known| known == name), quoted(name)),
+        };
+        found.ok_or_else(|| {
+            let describe = |(index, name): (usize, &String)| match name.as_str() {
+                "" => index.to_string(),
+                name => format!("{index} ({})", quoted(name)),
+            };
+            let mut listing: Vec<String> = names.iter().enumerate().take(MOST_LISTED).map(describe).collect();
+            listing.extend((names.len() > MOST_LISTED).then(|| format!("and {} more", names.len() - MOST_LISTED)));
+            let listing = if names.is_empty() { "none".into() } else { listing.join(", ") };
+            format!("it has no {noun} {wanted}; it has {listing}")
+        })
+    }
+}
+
+/// How far a load has come. Clones share one state, so any thread can watch or cancel it.
+#[derive(Clone, Debug, Default)]
+pub struct LoadProgress(Arc<State>);
+
+#[derive(Debug, Default)]
+struct State {
+    /// An f32's bits, which order as the numbers do from zero up.
+    fraction: AtomicU32,
+    is_cancelled: AtomicBool,
+}
+
+impl LoadProgress {
+    /// An estimate from 0 to 1. It only rises during a load, and is 1 once the load has succeeded.
+    pub fn fraction(&self) -> f32 {
+        f32::from_bits(self.0.fraction.load(Relaxed))
+    }
+
+    /// Makes the load stop with [`Error::Cancelled`](crate::Error::Cancelled), once the meshes and images being
+    /// decoded are done. It cannot be undone: give the next load a new `LoadProgress`.
+    pub fn cancel(&self) {
+        self.0.is_cancelled.store(true, Relaxed);
+    }
+
+    pub(super) fn is_cancelled(&self) -> bool {
+        self.0.is_cancelled.load(Relaxed)
+    }
+
+    pub(super) fn set(&self, fraction: f32) {
+        self.0.fraction.store(fraction.to_bits(), Relaxed);
+    }
+
+    /// Begins a phase that has `total` work to do, in units of its own.
+    pub(super) fn phase(&self, share: Range<f32>, total: u64) -> Phase<'_> {
+        self.0.fraction.fetch_max(share.start.to_bits(), Relaxed);
+        Phase { progress: self, share, total: total.max(1), done: AtomicU64::new(0) }
+    }
+}
+
+/// A part of the load, and the share of the whole that it stands for.
+pub struct Phase<'a> {
+    progress: &'a LoadProgress,
+    share: Range<f32>,
+    total: u64,
+    done: AtomicU64,
+}
+
+impl Phase<'_> {
+    pub const FILE: Range<f32> = 0.0..0.2;
+    pub const BUFFERS: Range<f32> = 0.2..0.3;
+    pub const MESHOPT: Range<f32> = 0.3..0.35;
+    pub const DRACO: Range<f32> = 0.35..0.45;
+    pub const MESHES: Range<f32> = 0.45..0.7;
+    pub const IMAGES: Range<f32> = 0.7..0.99;
+
+    /// Counts work that is about to be done, and fails if the load was cancelled.
+    pub fn advance(&self, work: u64) -> Outcome<()> {
+        if self.progress.is_cancelled() {
+            return Err("the load was cancelled".into());
+        }
+        let done = self.done.fetch_add(work, Relaxed).min(self.total) as f32 / self.total as f32;
+        let fraction = self.share.start + (self.share.end - self.share.start) * done;
+        self.progress.0.fraction.fetch_max(fraction.to_bits(), Relaxed);
+        Ok(())
+    }
+}
