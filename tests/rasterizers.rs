@@ -95,7 +95,14 @@ fn views_cut_into_batches_and_bands_draw_the_usual_bytes() {
 
 #[test]
 fn every_limit_at_once_draws_the_usual_bytes() {
-    let least = TestLimits { atomics_64: false, groups: 100, triangles: 2000, batch_bytes: 1, band_pixels: 13_000 };
+    let least = TestLimits {
+        atomics_64: false,
+        groups: 100,
+        triangles: 2000,
+        batch_bytes: 1,
+        band_pixels: 13_000,
+        ..TestLimits::default()
+    };
     assert_draws_the_usual_bytes(|limits| *limits = least);
 }
 
