@@ -19,10 +19,10 @@ mod world;
 pub use {glam, hecs};
 
 pub use assets::{
-    AlphaMode, Anisotropy, Bounds, Choice, Clearcoat, Color, ColorSpace, Filter, Handle, Iridescence, LoadOptions,
-    LoadProgress, Material, MaterialHandle, MaterialTexture, Mesh, MeshHandle, Model, ModelObject, ModelSummary,
-    MorphTarget, PrimitiveShape, Sampler, Sheen, Specular, Texture, TextureHandle, Topology, Transmission, Vertex,
-    Wrap, load_gltf, load_gltf_slice, load_gltf_with,
+    AlphaMode, Animation, Anisotropy, Bounds, Choice, Clearcoat, Color, ColorSpace, Filter, Handle, Iridescence,
+    LoadOptions, LoadProgress, Material, MaterialHandle, MaterialTexture, Mesh, MeshHandle, Model, ModelObject,
+    ModelSummary, MorphTarget, PrimitiveShape, Sampler, Sheen, Specular, Texture, TextureHandle, Topology,
+    Transmission, Vertex, Wrap, load_gltf, load_gltf_slice, load_gltf_with,
 };
 pub use error::{Error, Result};
 pub use hecs::Entity;

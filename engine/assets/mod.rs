@@ -1,5 +1,6 @@
 //! Meshes, materials and textures on the CPU, and glTF import. Nothing here touches the GPU.
 
+mod animation;
 mod basis;
 mod bounds;
 mod codec;
@@ -16,6 +17,8 @@ mod shapes;
 mod tangents;
 mod texture;
 
+pub use animation::Animation;
+pub(crate) use animation::{Property, Track};
 pub use bounds::Bounds;
 pub use color::Color;
 pub use deformation::MorphTarget;
@@ -25,7 +28,7 @@ pub(crate) use handle::{Inbox, Version, unique_id};
 pub use material::{AlphaMode, Material, MaterialTexture};
 pub use material_layers::{Anisotropy, Clearcoat, Iridescence, Sheen, Specular, Transmission};
 pub use mesh::{Mesh, Topology, Vertex};
-pub(crate) use model::{Instances, Primitive};
+pub(crate) use model::{Instances, ModelNode, Primitive};
 pub use model::{Model, ModelObject, ModelSummary};
 pub use shapes::PrimitiveShape;
 pub(crate) use texture::TextureSource;

@@ -1,10 +1,10 @@
 //! A loaded scene, apart from any world.
 
-use super::{MaterialHandle, MeshHandle};
+use super::{Animation, MaterialHandle, MeshHandle};
 use crate::{Camera, DirectionalLight, Transform};
 use glam::{DAffine3, DQuat, Vec3, Vec4};
 use serde::Serialize;
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc};
 
 /// A scene from a file, which can be [spawned](crate::World::spawn_model) any number of times or
 /// [listed flat](Self::objects).
@@ -12,8 +12,13 @@ use std::sync::Arc;
 /// Clones and spawned copies share its meshes, materials and textures.
 #[derive(Clone)]
 pub struct Model {
+    /// Ties its animations to its spawned copies.
+    pub(crate) id: u64,
     /// Parents come before their children.
     pub(crate) nodes: Arc<[ModelNode]>,
+    pub(crate) skins: Arc<[ModelSkin]>,
+    pub(super) animations: Arc<[Animation]>,
+    pub(super) files: Arc<[PathBuf]>,
     pub(super) warnings: Arc<[String]>,
     pub(super) summary: ModelSummary,
     pub(super) scenes: Arc<[String]>,
@@ -22,6 +27,8 @@ pub struct Model {
 
 impl Model {
     /// Everything that is drawn: one object for each primitive of each node and instance that is not hidden.
+    ///
+    /// Skins and morph targets are not applied.
     pub fn objects(&self) -> impl Iterator<Item = ModelObject> + '_ {
         self.nodes.iter().filter(|node| !node.is_hidden).flat_map(|node| {
             let instances = node.instances.iter().flat_map(Instances::transforms);
@@ -50,6 +57,16 @@ impl Model {
     /// The names of the file's material variants. [`LoadOptions`](crate::LoadOptions) chooses one.
     pub fn variants(&self) -> &[String] {
         &self.variants
+    }
+
+    /// In the file's order. [`World::animate`](crate::World::animate) plays one.
+    pub fn animations(&self) -> &[Animation] {
+        &self.animations
+    }
+
+    /// The other files that it names for buffers and images, whether or not they exist or are used.
+    pub fn external_files(&self) -> &[PathBuf] {
+        &self.files
     }
 
     /// How much it holds.
@@ -113,9 +130,16 @@ pub(crate) struct ModelNode {
     pub primitives: Arc<[Primitive]>,
     /// Where the primitives are drawn, instead of in the node's own frame.
     pub instances: Option<Instances>,
+    /// A position in [`Model::skins`].
+    pub skin: Option<usize>,
+    /// One for each morph target of its mesh, if that has any.
+    pub weights: Option<Arc<[f32]>>,
     pub camera: Option<ModelCamera>,
     pub light: Option<DirectionalLight>,
 }
+
+/// Each joint's position in [`Model::nodes`], and its inverse bind matrix.
+pub(crate) type ModelSkin = Vec<(usize, DAffine3)>;
 
 #[derive(Clone)]
 pub(crate) struct Primitive {

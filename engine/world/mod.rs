@@ -1,5 +1,6 @@
 //! Everything that exists: entities, their frames and their components. Nothing here touches the GPU.
 
+mod animate;
 mod camera;
 pub(crate) mod changes;
 mod components;

@@ -1,8 +1,9 @@
 //! Turns a model into entities.
 
-use super::{MeshRenderer, Name, Transform, Visibility, World};
-use crate::assets::{Instances, Model, Primitive};
+use super::{MeshRenderer, MorphWeights, Name, Skin, Transform, Visibility, World};
+use crate::assets::{Instances, Model, ModelNode, Primitive};
 use hecs::{Entity, EntityBuilder};
+use std::collections::BTreeMap;
 
 const PARENT_EXISTS: &str = "a model's parents are spawned before their children";
 
@@ -16,16 +17,21 @@ pub struct SpawnedModel {
     pub cameras: Vec<Entity>,
     /// One for each copy made by `EXT_mesh_gpu_instancing`, as a child of its node's entity.
     pub instances: Vec<Entity>,
+    pub(super) model: u64,
+    /// The entity of each of the model's nodes.
+    pub(super) nodes: Vec<Entity>,
+    /// The entities that take a node's morph weights.
+    pub(super) morphed: BTreeMap<usize, Vec<Entity>>,
 }
 
 impl World {
     /// Makes an entity for each of the model's nodes and instances, under a new root entity at `root`.
     ///
     /// A node's entity has its [`Name`], or else that of its camera, mesh or light. A mesh of several
-    /// primitives has a child entity for each.
+    /// primitives has a child entity for each. A [`Skin`] and [`MorphWeights`] go where the [`MeshRenderer`] is.
     pub fn spawn_model(&mut self, model: &Model, root: Transform) -> SpawnedModel {
         let root = self.spawn((root,));
-        let (mut cameras, mut instances) = (Vec::new(), Vec::new());
+        let (mut cameras, mut instances, mut deformed) = (Vec::new(), Vec::new(), Vec::new());
         let mut entities: Vec<Entity> = Vec::with_capacity(model.nodes.len());
         let mut components = EntityBuilder::new();
         for node in model.nodes.iter() {
@@ -47,16 +53,58 @@ impl World {
             }
             let parent = node.parent.map_or(root, |parent| entities[parent]);
             let entity = self.spawn_child(parent, components.build()).expect(PARENT_EXISTS);
+            let first_instance = instances.len();
             match &node.instances {
                 Some(copies) => instances.extend(self.spawn_instances(entity, copies, &node.primitives)),
                 None if node.primitives.len() > 1 => self.spawn_primitives(entity, &node.primitives),
                 None => {}
             }
+            if node.skin.is_some() || node.weights.is_some() {
+                let frames = if node.instances.is_some() { &instances[first_instance..] } else { &[entity] };
+                deformed.push((entities.len(), self.drawn_entities(frames, node)));
+            }
             cameras.extend(node.camera.as_ref().map(|camera| (camera.order, entity)));
             entities.push(entity);
         }
         cameras.sort_unstable_by_key(|&(order, _)| order);
-        SpawnedModel { root, cameras: cameras.into_iter().map(|(_, entity)| entity).collect(), instances }
+        let cameras = cameras.into_iter().map(|(_, entity)| entity).collect();
+        let morphed = self.add_deformers(model, &entities, deformed);
+        SpawnedModel { root, cameras, instances, model: model.id, nodes: entities, morphed }
+    }
+
+    /// The entity of each primitive in each of `frames`, which have no other children yet.
+    fn drawn_entities(&self, frames: &[Entity], node: &ModelNode) -> Vec<Entity> {
+        match node.primitives.len() {
+            1 => frames.to_vec(),
+            _ => frames.iter().flat_map(|&frame| self.children(frame)).collect(),
+        }
+    }
+
+    /// A skin's joints may come after its mesh, so this follows all nodes. Returns the entities with weights.
+    fn add_deformers(
+        &mut self,
+        model: &Model,
+        nodes: &[Entity],
+        deformed: Vec<(usize, Vec<Entity>)>,
+    ) -> BTreeMap<usize, Vec<Entity>> {
+        let skins = model.skins.iter().map(|joints| Skin::new(joints.iter().map(|&(node, bind)| (nodes[node], bind))));
+        let (skins, mut components) = (skins.collect::<Vec<_>>(), EntityBuilder::new());
+        let mut morphed: BTreeMap<usize, Vec<Entity>> = BTreeMap::new();
+        for (position, drawn) in deformed {
+            let node = &model.nodes[position];
+            for (entity, primitive) in drawn.into_iter().zip(node.primitives.iter().cycle()) {
+                let mesh = primitive.mesh.get();
+                if let Some(skin) = node.skin.filter(|_| mesh.deformation().joint_count() > 0) {
+                    components.add(skins[skin].clone());
+                }
+                if let Some(weights) = node.weights.as_ref().filter(|_| !mesh.deformation().targets.is_empty()) {
+                    components.add(MorphWeights(weights.to_vec()));
+                    morphed.entry(position).or_default().push(entity);
+                }
+                self.insert(entity, components.build()).expect("it was spawned a moment ago");
+            }
+        }
+        morphed
     }
 
     fn spawn_instances(&mut self, node: Entity, instances: &Instances, primitives: &[Primitive]) -> Vec<Entity> {

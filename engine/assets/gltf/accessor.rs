@@ -23,7 +23,7 @@ struct Sparse<'a> {
 impl<'a, const N: usize> Accessor<'a, N> {
     pub fn open(source: &'a Source, index: Uint, budget: &mut Budget) -> Outcome<Self> {
         let accessor = source.document.accessors.get(index)?;
-        let shape = ["SCALAR", "VEC2", "VEC3", "VEC4"][N - 1];
+        let shape = if N == 16 { "MAT4" } else { ["SCALAR", "VEC2", "VEC3", "VEC4"][N - 1] };
         if accessor.shape != shape {
             return Err(format!("accessor {index} is {}, where {shape} is needed", quoted(&accessor.shape)));
         }

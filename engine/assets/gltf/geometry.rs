@@ -1,13 +1,22 @@
 //! Decodes a primitive's accessors into a mesh.
 
-use super::{Outcome, Source, accessor::Accessor, limits::Budget, list::Uint, schema, warnings::Warnings};
+use super::{
+    Outcome, Source,
+    accessor::Accessor,
+    limits::Budget,
+    list::Uint,
+    morphs::{TargetRecipe, Targets},
+    schema,
+    skins::{JointRecipe, Joints},
+    warnings::Warnings,
+};
 use crate::assets::{Mesh, Topology, codec};
 
 /// About what generating tangents needs while it works.
 const TANGENT_BYTES_PER_CORNER: usize = 64;
 
 /// What a primitive's mesh is made from. Primitives with the same recipe share a mesh.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Recipe {
     mode: Mode,
     indices: Option<Uint>,
@@ -17,6 +26,8 @@ pub struct Recipe {
     second_uvs: Option<Uint>,
     tangents: Option<Uint>,
     colors: Option<Uint>,
+    joints: JointRecipe,
+    targets: TargetRecipe,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -48,9 +59,6 @@ impl Recipe {
             warnings.add("primitives without positions are left out");
             return Ok(None);
         };
-        if !primitive.targets.is_empty() {
-            warnings.add("morph targets are not supported, so meshes keep their base shape");
-        }
         Ok(Some(Self {
             mode,
             indices: primitive.indices,
@@ -61,6 +69,8 @@ impl Recipe {
             // The specification has tangents ignored where there are no normals.
             tangents: attribute("NORMAL").and(attribute("TANGENT")),
             colors: attribute("COLOR_0"),
+            joints: JointRecipe::of(primitive)?,
+            targets: TargetRecipe::of(primitive, warnings),
         }))
     }
 
@@ -68,30 +78,34 @@ impl Recipe {
     pub fn open<'a>(&self, source: &'a Source, budget: &mut Budget) -> Outcome<Geometry<'a>> {
         let positions = Accessor::open(source, self.positions, budget)?;
         let is_rgb = |&index: &Uint| source.document.accessors.get(index).is_ok_and(|colors| colors.shape == "VEC3");
+        let indices = self.indices.map(|index| Accessor::open(source, index, budget)).transpose()?;
+        let vertex_count = positions.count;
+        let index_count = indices.as_ref().map_or(vertex_count, |indices| indices.count);
+        let kept = vertex_count.min(index_count);
         let geometry = Geometry {
             mode: self.mode,
-            indices: self.indices.map(|index| Accessor::open(source, index, budget)).transpose()?,
+            indices,
             normals: open_attribute(source, self.normals, positions.count, budget)?,
             uvs: open_attribute(source, self.uvs, positions.count, budget)?,
             second_uvs: open_attribute(source, self.second_uvs, positions.count, budget)?,
             tangents: open_attribute(source, self.tangents, positions.count, budget)?,
             rgb: open_attribute(source, self.colors.filter(is_rgb), positions.count, budget)?,
             rgba: open_attribute(source, self.colors.filter(|index| !is_rgb(index)), positions.count, budget)?,
+            joints: self.joints.open(source, vertex_count, kept, budget)?,
+            targets: self.targets.open(source, vertex_count, kept, budget)?,
             positions,
         };
-        let vertex_count = geometry.positions.count;
-        let index_count = geometry.indices.as_ref().map_or(vertex_count, |indices| indices.count);
         let is_list = matches!(self.mode, Mode::Points | Mode::Lines | Mode::Triangles);
         let corners_per_index = if is_list { 1 } else { self.mode.topology().corners() };
         let optional = [(self.normals, 3), (self.uvs, 2), (self.second_uvs, 2), (self.tangents, 4), (self.colors, 4)];
         let floats = 3 + optional.iter().filter_map(|&(accessor, floats)| accessor.and(Some(floats))).sum::<usize>();
         budget.spend(index_count, corners_per_index * size_of::<u32>())?;
-        budget.spend(vertex_count.min(index_count), floats * size_of::<f32>())?;
+        budget.spend(kept, floats * size_of::<f32>())?;
         Ok(geometry)
     }
 }
 
-fn open_attribute<'a, const N: usize>(
+pub fn open_attribute<'a, const N: usize>(
     source: &'a Source,
     index: Option<Uint>,
     vertex_count: usize,
@@ -115,6 +129,8 @@ pub struct Geometry<'a> {
     tangents: Option<Accessor<'a, 4>>,
     rgb: Option<Accessor<'a, 3>>,
     rgba: Option<Accessor<'a, 4>>,
+    joints: Joints<'a>,
+    targets: Targets<'a>,
 }
 
 impl Geometry<'_> {
@@ -142,6 +158,7 @@ impl Geometry<'_> {
         mesh = add(mesh, &self.tangents, used, Mesh::with_tangents)?;
         mesh = add(mesh, &self.rgb, used, |mesh, colors| mesh.with_colors(unit_colors(colors)))?;
         mesh = add(mesh, &self.rgba, used, |mesh, colors| mesh.with_colors(unit_colors(colors)))?;
+        mesh = self.targets.add_to(self.joints.add_to(mesh, used)?, used)?;
         match tangent_uv_set.filter(|_| self.tangents.is_none()) {
             Some(uv_set) => {
                 codec::check_room(mesh.indices().len() * TANGENT_BYTES_PER_CORNER)?;
@@ -206,7 +223,7 @@ fn renumber(indices: &mut [u32]) -> Vec<u32> {
     used
 }
 
-fn vertices<const N: usize>(attribute: &Accessor<N>, only: Option<&[u32]>) -> Outcome<Vec<[f32; N]>> {
+pub fn vertices<const N: usize>(attribute: &Accessor<N>, only: Option<&[u32]>) -> Outcome<Vec<[f32; N]>> {
     match only {
         Some(used) => codec::collect(used.iter().map(|&vertex| attribute.floats(vertex as usize))),
         None => codec::collect((0..attribute.count).map(|vertex| attribute.floats(vertex))),

@@ -35,7 +35,7 @@ pub fn walk_scene(document: &Document, chosen: Option<usize>) -> Outcome<Vec<Vis
     Ok(walk(document, roots))
 }
 
-fn parents(document: &Document) -> Outcome<Vec<Option<usize>>> {
+pub fn parents(document: &Document) -> Outcome<Vec<Option<usize>>> {
     let mut parents = vec![None; document.nodes.all().len()];
     for (parent, node) in document.nodes.all().iter().enumerate() {
         for &child in &node.children {

@@ -18,6 +18,8 @@ pub const LONG_LIST: usize = 1 << 22;
 pub const SHORT_LIST: usize = 1 << 20;
 /// Nodes and instances, with one more for each primitive of a mesh that has several.
 pub const ENTITIES: u64 = 1 << 25;
+/// Of `JOINTS_n` and `WEIGHTS_n` in one primitive.
+pub const JOINT_SETS: u64 = 64;
 /// Longer names are cut.
 pub const NAME_BYTES: usize = 1024;
 

@@ -54,7 +54,7 @@ impl Meshes {
                 let material = materials.get(source, material, warnings).map_err(at(origin))?;
                 let uv_set = tangent_uv_set(&material.get());
                 // One mesh cannot have tangents along both UV sets.
-                let job = match job_of_recipe.entry((recipe, uv_set.unwrap_or(0))) {
+                let job = match job_of_recipe.entry((recipe.clone(), uv_set.unwrap_or(0))) {
                     Entry::Occupied(known) => *known.get(),
                     Entry::Vacant(new) => {
                         let geometry = recipe.open(source, budget).map_err(at(origin))?;

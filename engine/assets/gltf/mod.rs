@@ -3,6 +3,8 @@
 //! Bytes become a [`Document`] and its buffers; then the scene is walked, and what it uses is decoded.
 
 mod accessor;
+mod animation;
+mod animation_schema;
 mod buffers;
 mod cameras;
 mod container;
@@ -20,9 +22,11 @@ mod material_schema;
 mod materials;
 mod meshes;
 mod meshopt_views;
+mod morphs;
 mod options;
 mod scene;
 mod schema;
+mod skins;
 #[cfg(test)]
 mod tests;
 mod transforms;
@@ -115,12 +119,13 @@ fn import(bytes: &[u8], name: &str, folder: Option<&Path>, options: &LoadOptions
     let visits = hierarchy::walk_scene(&document, scene)?;
     let meshes = scene::survey(&document, &visits)?;
 
+    let files = uri::named_files(&document, folder);
     let mut buffers = Buffers::load(&mut document, binary, folder, progress)?;
     let mut budget = Budget::for_decompression(buffers.stored_bytes());
     buffers.decompress(&mut budget, progress)?;
     draco::decompress(&mut document, &mut buffers, &meshes, &mut budget, progress)?;
     let source = Source { name, folder, document: &document, buffers, progress, variant };
-    scene::import(&source, &visits, &meshes, warnings)
+    Ok(Model { files, ..scene::import(&source, &visits, &meshes, warnings)? })
 }
 
 fn parse<T: serde::de::DeserializeOwned>(json: &[u8]) -> Outcome<T> {

@@ -1,20 +1,24 @@
 //! Puts a scene's nodes, and what they carry, together as a model.
 
 use super::{
-    Outcome, Source, cameras,
+    Outcome, Source, animation, cameras,
     hierarchy::{self, Visit},
     instancing, lights,
     limits::{self, Budget},
     list::Uint,
     materials::Materials,
     meshes::Meshes,
+    morphs,
     schema::{Document, Node},
-    transforms, variants,
+    skins, transforms, variants,
     warnings::Warnings,
 };
 use crate::{
     Transform,
-    assets::model::{Model, ModelCamera, ModelNode, ModelSummary},
+    assets::{
+        model::{Model, ModelCamera, ModelNode, ModelSummary},
+        unique_id,
+    },
 };
 use glam::DAffine3;
 use std::collections::BTreeSet;
@@ -25,10 +29,6 @@ pub fn import(
     used_meshes: &BTreeSet<Uint>,
     mut warnings: Warnings,
 ) -> Outcome<Model> {
-    if !source.document.animations.is_empty() {
-        warnings.add("animations are not supported, so nodes keep their rest pose");
-    }
-
     let mut budget = Budget::for_accessors(source.buffers.stored_bytes(), source.buffers.decompressed_bytes());
     let mut materials = Materials::default();
     let meshes = Meshes::import(source, used_meshes, &mut materials, &mut budget, &mut warnings)?;
@@ -41,16 +41,24 @@ pub fn import(
 
     let mut assembly = Assembly { source, meshes, budget, warnings, summary, nodes: Vec::with_capacity(visits.len()) };
     // A sheared node takes two frames, so positions in the model and in `visits` can differ.
-    let mut positions: Vec<usize> = Vec::with_capacity(visits.len());
+    let mut positions: Vec<Option<usize>> = vec![None; source.document.nodes.all().len()];
     for visit in visits {
-        let parent = visit.parent.map(|parent| positions[parent]);
-        positions.push(assembly.add_node(visit.node, parent).map_err(at(visit))?);
+        let parent = visit.parent.and_then(|parent| positions[visits[parent].node]);
+        positions[visit.node] = Some(assembly.add_node(visit.node, parent).map_err(at(visit))?);
+    }
+    for (node, parent) in skins::outside_joints(source.document, visits)? {
+        let frame = assembly.frame_of(node, parent.and_then(|parent| positions[parent]));
+        assembly.nodes.push(frame.map_err(|reason| format!("node {node}: {reason}"))?);
+        positions[node] = Some(assembly.nodes.len() - 1);
     }
 
-    let Assembly { nodes, mut summary, mut warnings, .. } = assembly;
+    let Assembly { mut nodes, mut summary, mut warnings, mut budget, .. } = assembly;
+    let (id, skins) = (unique_id(), skins::import(source, (&mut nodes, &positions), &mut budget)?);
+    let animations = animation::import(source, id, (&nodes, &positions), &mut budget)?;
     summary.textures = materials.finish(source, &mut warnings)? as u64;
     let (scenes, variants) = (hierarchy::scene_names(source.document).into(), variants::names(source.document).into());
-    Ok(Model { nodes: nodes.into(), warnings: warnings.finish(), summary, scenes, variants })
+    let (nodes, warnings) = (nodes.into(), warnings.finish());
+    Ok(Model { id, nodes, skins, animations, warnings, summary, scenes, variants, files: [].into() })
 }
 
 /// Finds the meshes in use, and refuses a scene of too many entities before anything is decoded.
@@ -87,15 +95,10 @@ struct Assembly<'a> {
 
 impl Assembly<'_> {
     /// Returns the position of the frame that its children belong in.
-    fn add_node(&mut self, index: usize, mut parent: Option<usize>) -> Outcome<usize> {
+    fn add_node(&mut self, index: usize, parent: Option<usize>) -> Outcome<usize> {
         let document = self.source.document;
         let node = &document.nodes.all()[index];
-        let (outer, transform) = transforms::frames(node);
-        if let Some(outer) = outer {
-            self.nodes.push(self.empty_frame(parent, outer)?);
-            parent = Some(self.nodes.len() - 1);
-        }
-        let mut frame = self.empty_frame(parent, transform)?;
+        let mut frame = self.frame_of(index, parent)?;
         frame.hides = node.extensions.visibility.visible == Some(false);
         frame.is_hidden |= frame.hides;
 
@@ -125,6 +128,16 @@ impl Assembly<'_> {
         Ok(self.nodes.len() - 1)
     }
 
+    /// The node's own frame, with nothing in it. If it shears, an outer one is added first.
+    fn frame_of(&mut self, index: usize, mut parent: Option<usize>) -> Outcome<ModelNode> {
+        let (outer, transform) = transforms::frames(&self.source.document.nodes.all()[index]);
+        if let Some(outer) = outer {
+            self.nodes.push(self.empty_frame(parent, outer)?);
+            parent = Some(self.nodes.len() - 1);
+        }
+        self.empty_frame(parent, transform)
+    }
+
     fn empty_frame(&self, parent: Option<usize>, transform: Transform) -> Outcome<ModelNode> {
         let to_model = parent.map_or(DAffine3::IDENTITY, |parent| self.nodes[parent].to_model) * transform.to_affine();
         if !to_model.is_finite() {
@@ -135,8 +148,8 @@ impl Assembly<'_> {
     }
 
     fn add_mesh(&mut self, node: &Node, mesh: Uint, frame: &mut ModelNode) -> Outcome<()> {
-        if node.skin.is_some() {
-            self.warnings.add("skins are not supported, so skinned meshes keep their bind pose");
+        if node.skin.is_some() && node.extensions.instancing.is_some() {
+            self.warnings.add("instances cannot share a skin, so they keep their bind pose");
         }
         let mesh = &self.meshes.by_index[&mesh];
         frame.primitives = mesh.primitives.clone();
@@ -147,6 +160,8 @@ impl Assembly<'_> {
             self.summary.instances += copies;
             frame.instances = Some(instances);
         }
+        let entities = copies as usize * frame.primitives.len();
+        frame.weights = morphs::rest_weights(self.source.document, node, entities, &mut self.budget)?;
         if !frame.is_hidden {
             self.summary.triangles += mesh.triangles * copies;
         }

@@ -1,11 +1,12 @@
 //! The parts of glTF's JSON that are read, under the specification's names. Anything else is skipped.
 
 use super::{
+    animation_schema::{Animation, Skin},
     limits::{LONG_LIST, SHORT_LIST},
     list::{Entry, List, Uint},
     material_schema::{Material, Sampler, Texture},
 };
-use serde::{Deserialize, de::IgnoredAny};
+use serde::Deserialize;
 use std::collections::BTreeMap;
 
 macro_rules! entries {
@@ -18,6 +19,7 @@ macro_rules! entries {
 }
 entries! {
     Accessor: "accessor", LONG_LIST;
+    Animation: "animation", SHORT_LIST;
     Buffer: "buffer", SHORT_LIST;
     BufferView: "buffer view", LONG_LIST;
     Camera: "camera", SHORT_LIST;
@@ -28,6 +30,7 @@ entries! {
     Node: "node", LONG_LIST;
     Sampler: "sampler", SHORT_LIST;
     Scene: "scene", SHORT_LIST;
+    Skin: "skin", SHORT_LIST;
     Texture: "texture", SHORT_LIST;
     Variant: "variant", SHORT_LIST;
 }
@@ -52,7 +55,7 @@ pub struct Asset {
 #[serde(default, rename_all = "camelCase")]
 pub struct Document {
     pub accessors: List<Accessor>,
-    pub animations: Vec<IgnoredAny>,
+    pub animations: List<Animation>,
     pub buffers: List<Buffer>,
     pub buffer_views: List<BufferView>,
     pub cameras: List<Camera>,
@@ -63,6 +66,7 @@ pub struct Document {
     pub samplers: List<Sampler>,
     pub scene: Option<Uint>,
     pub scenes: List<Scene>,
+    pub skins: List<Skin>,
     pub textures: List<Texture>,
     pub extensions: DocumentExtensions,
 }
@@ -202,7 +206,8 @@ pub struct Node {
     pub scale: Option<[f64; 3]>,
     pub mesh: Option<Uint>,
     pub camera: Option<Uint>,
-    pub skin: Option<IgnoredAny>,
+    pub skin: Option<Uint>,
+    pub weights: Option<Vec<f32>>,
     pub extensions: NodeExtensions,
 }
 
@@ -236,6 +241,7 @@ pub struct Instancing {
 pub struct Mesh {
     pub name: Option<String>,
     pub primitives: Vec<Primitive>,
+    pub weights: Option<Vec<f32>>,
 }
 
 #[derive(Deserialize)]
@@ -245,7 +251,7 @@ pub struct Primitive {
     pub material: Option<Uint>,
     pub mode: Option<Uint>,
     #[serde(default)]
-    pub targets: Vec<IgnoredAny>,
+    pub targets: Vec<Attributes>,
     #[serde(default)]
     pub extensions: PrimitiveExtensions,
 }

@@ -1,12 +1,15 @@
 //! Reads what a URI names: embedded data or a local file, never the network.
 
-use super::{Outcome, limits, quoted};
+use super::{Outcome, limits, quoted, schema::Document};
 use base64::{Engine, engine::general_purpose::STANDARD_PAD_INDIFFERENT};
 use percent_encoding::percent_decode_str;
 use std::{
+    borrow::Cow,
+    collections::BTreeSet,
     fs::{self, File},
     io::{self, Read},
-    path::Path,
+    path::{Path, PathBuf},
+    sync::Arc,
 };
 
 /// Told of each piece of a file before it is read. Its error stops the reading.
@@ -18,6 +21,21 @@ pub fn read(uri: &str, folder: Option<&Path>, most: u64, watcher: Watcher) -> Ou
         let (_, encoded) = data.split_once(";base64,").ok_or("its data URI is not base64")?;
         return STANDARD_PAD_INDIFFERENT.decode(encoded).map_err(|_| "its data URI is not valid base64".into());
     }
+    let path = local_path(uri)?;
+    let folder = folder.ok_or_else(|| format!("{} cannot be opened by a model loaded from memory", quoted(&path)))?;
+    read_start(&folder.join(&*path), most, watcher).map_err(|cause| format!("cannot read {}: {cause}", quoted(&path)))
+}
+
+/// The files that the document's buffers and images name, each once.
+pub fn named_files(document: &Document, folder: Option<&Path>) -> Arc<[PathBuf]> {
+    let buffers = document.buffers.all().iter().map(|buffer| &buffer.uri);
+    let uris = buffers.chain(document.images.all().iter().map(|image| &image.uri)).flatten();
+    let uris = uris.filter(|uri| !uri.starts_with("data:"));
+    let files: BTreeSet<PathBuf> = uris.filter_map(|uri| Some(folder?.join(&*local_path(uri).ok()?))).collect();
+    files.into_iter().collect()
+}
+
+fn local_path(uri: &str) -> Outcome<Cow<'_, str>> {
     let path = percent_decode_str(uri).decode_utf8().map_err(|_| format!("{} is not UTF-8", quoted(uri)))?;
     let has_scheme = uri.split('/').next().is_some_and(|first| first.contains(':'));
     // Two leading slashes of either kind name a host.
@@ -25,8 +43,7 @@ pub fn read(uri: &str, folder: Option<&Path>, most: u64, watcher: Watcher) -> Ou
     if has_scheme || has_host {
         return Err(format!("{} is not the path of a local file", quoted(uri)));
     }
-    let folder = folder.ok_or_else(|| format!("{} cannot be opened by a model loaded from memory", quoted(&path)))?;
-    read_start(&folder.join(&*path), most, watcher).map_err(|cause| format!("cannot read {}: {cause}", quoted(&path)))
+    Ok(path)
 }
 
 pub fn read_start(path: &Path, most: u64, watcher: Watcher) -> io::Result<Vec<u8>> {

@@ -23,6 +23,13 @@ fn rich() -> Fixture {
         {"mesh": 0, "children": [], "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": offsets}}}},
         {"camera": 0, "rotation": [0, 0, 0, 1], "scale": [1, 1, 1], "extensions": {"KHR_lights_punctual": {"light": 0}}},
     ]);
+    fixture.primitive()["targets"] = json!([{"POSITION": offsets, "NORMAL": 0}]);
+    fixture.push("nodes", json!({"mesh": 0, "weights": [0.5]}));
+    fixture.push("nodes", json!({}));
+    fixture.json["scenes"][0]["nodes"] = json!([0, 3]);
+    fixture.skin(3, [2, 4]);
+    fixture.animation(1, "weights", "CUBICSPLINE", &[0.0, 1.0], &[[0.5]; 6]);
+    fixture.animation(4, "rotation", "LINEAR", &[0.0, 1.0], &[[0.5; 4], [1.0, 0.0, 0.0, 0.0]]);
     fixture
 }
 
@@ -136,7 +143,10 @@ fn mutated_files_load_consistently_or_fail_in_one_line() {
         match load_gltf_slice(&bytes) {
             Ok(model) => {
                 let triangles = model.objects().map(|object| object.mesh.get().triangle_count() as u64).sum::<u64>();
-                let spawned = World::new().spawn_model(&model, Transform::IDENTITY);
+                let mut world = World::new();
+                let spawned = world.spawn_model(&model, Transform::IDENTITY);
+                model.animations().iter().for_each(|animation| world.animate(&spawned, animation, 0.5));
+                assert!(world.snapshot().triangle_count() <= triangles, "case {case}");
                 assert_eq!(
                     (triangles, spawned.instances.len() as u64),
                     (model.summary().triangles, model.summary().instances)

@@ -94,13 +94,12 @@ fn what_is_not_drawn_as_authored_is_said_once() {
     let mut fixture = Fixture::triangle();
     fixture.texture(&png([0; 3]));
     fixture.material(json!({"alphaMode": "DITHER", "occlusionTexture": {"index": 0, "texCoord": 2}}));
-    fixture.primitive()["targets"] = json!([{"POSITION": 0}]);
+    fixture.primitive()["targets"] = json!([{"TEXCOORD_0": 0}]);
     let (surface, empty) = (fixture.primitive().clone(), json!({"attributes": {}}));
     fixture.json["meshes"][0]["primitives"] = json!([surface, empty, surface, empty]);
-    fixture.json["nodes"][0] = json!({"mesh": 0, "skin": 0, "extensions": {"KHR_lights_punctual": {"light": 0}}});
+    fixture.json["nodes"][0] = json!({"mesh": 0, "extensions": {"KHR_lights_punctual": {"light": 0}}});
     fixture.json["extensions"] = json!({"KHR_lights_punctual": {"lights": [{"type": "spot"}]}});
-    fixture.json["animations"] = json!([{}, {}]);
     let model = fixture.model();
-    assert_warns(&model, &["DITHER", "UV set", "morph", "without positions", "skins", "spot", "animations"]);
+    assert_warns(&model, &["DITHER", "UV set", "morph", "without positions", "spot"]);
     assert_eq!(model.summary().triangles, 2);
 }

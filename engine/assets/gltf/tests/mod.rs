@@ -1,5 +1,6 @@
 //! Loads small generated files whose answers are known.
 
+mod animation;
 mod damage;
 mod files;
 mod geometry;

@@ -1,0 +1,138 @@
+//! Keyframed motion, as a function of time.
+
+use super::model::unit_rotation;
+use glam::{DQuat, DVec3, DVec4};
+use std::sync::Arc;
+
+/// One of a [`Model`](crate::Model)'s animations, which [`World::animate`](crate::World::animate) applies.
+///
+/// Clones share its keys.
+#[derive(Clone)]
+pub struct Animation {
+    pub(super) name: String,
+    pub(super) duration: f64,
+    /// The id of the model whose nodes the tracks name.
+    pub(crate) model: u64,
+    pub(crate) tracks: Arc<[Track]>,
+}
+
+impl Animation {
+    /// Empty where the file gives none.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Seconds from 0 to its last key.
+    pub fn duration(&self) -> f64 {
+        self.duration
+    }
+}
+
+impl std::fmt::Debug for Animation {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Animation").field("name", &self.name).field("duration", &self.duration).finish_non_exhaustive()
+    }
+}
+
+/// How one property of one node changes.
+pub(crate) struct Track {
+    /// A position in the model's nodes.
+    pub node: usize,
+    pub rest: Property,
+    pub curve: Curve,
+}
+
+#[derive(Clone)]
+pub(crate) enum Property {
+    Translation(DVec3),
+    Rotation(DQuat),
+    Scale(DVec3),
+    Weights(Arc<[f32]>),
+}
+
+impl Track {
+    pub fn at(&self, seconds: f64) -> Property {
+        let moment = self.curve.at(seconds);
+        let vector = || DVec3::from_array(std::array::from_fn(|lane| moment.lane(lane)));
+        match self.rest {
+            Property::Translation(_) => Property::Translation(vector()),
+            Property::Rotation(_) => Property::Rotation(moment.rotation()),
+            Property::Scale(_) => Property::Scale(vector()),
+            Property::Weights(_) => {
+                Property::Weights((0..self.curve.width).map(|lane| moment.lane(lane) as f32).collect())
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Interpolation {
+    Step,
+    Linear,
+    CubicSpline,
+}
+
+pub(crate) struct Curve {
+    pub interpolation: Interpolation,
+    /// At least one, and none before the one ahead of it.
+    pub times: Arc<[f32]>,
+    /// For each key, `width` numbers; a spline has as many before and after them, for the tangents in and out.
+    pub values: Arc<[f32]>,
+    pub width: usize,
+}
+
+impl Curve {
+    fn at(&self, seconds: f64) -> Moment<'_> {
+        // Compared in f32, so that a frame's time reaches the key that was rounded from it.
+        let next = self.times.partition_point(|&time| time <= seconds as f32);
+        let key = next.saturating_sub(1);
+        let is_between = next > 0 && next < self.times.len() && self.interpolation != Interpolation::Step;
+        if !is_between {
+            return Moment { curve: self, key, t: 0.0, span: 0.0 };
+        }
+        let start = f64::from(self.times[key]);
+        let span = f64::from(self.times[next]) - start;
+        Moment { curve: self, key, t: ((seconds - start) / span).max(0.0), span }
+    }
+
+    fn value(&self, key: usize, lane: usize) -> f64 {
+        self.number(if self.interpolation == Interpolation::CubicSpline { 3 * key + 1 } else { key }, lane)
+    }
+
+    fn number(&self, element: usize, lane: usize) -> f64 {
+        self.values[element * self.width + lane].into()
+    }
+}
+
+/// The share `t` of the `span` seconds from `key` to the next. There is a next unless `t` is 0.
+struct Moment<'a> {
+    curve: &'a Curve,
+    key: usize,
+    t: f64,
+    span: f64,
+}
+
+impl Moment<'_> {
+    fn lane(&self, lane: usize) -> f64 {
+        let Self { curve, key, t, span } = *self;
+        let from = curve.value(key, lane);
+        if t == 0.0 {
+            return from;
+        }
+        let change = curve.value(key + 1, lane) - from;
+        if curve.interpolation == Interpolation::Linear {
+            return from + change * t;
+        }
+        let (leaving, arriving) = (curve.number(3 * key + 2, lane), curve.number(3 * key + 3, lane));
+        from + change * t * t * (3.0 - 2.0 * t) + span * t * (1.0 - t) * (leaving * (1.0 - t) - arriving * t)
+    }
+
+    fn rotation(&self) -> DQuat {
+        let unit = |lane: &dyn Fn(usize) -> f64| unit_rotation(DVec4::from_array(std::array::from_fn(lane)));
+        if self.t == 0.0 || self.curve.interpolation != Interpolation::Linear {
+            return unit(&|lane| self.lane(lane));
+        }
+        let [from, to] = [self.key, self.key + 1].map(|key| unit(&|lane| self.curve.value(key, lane)));
+        from.slerp(to, self.t).normalize()
+    }
+}
