@@ -80,7 +80,9 @@ impl<'a> Ktx2<'a> {
                 return Err("it is neither ETC1S nor UASTC".into());
             }
             codec::check_room(transcoder.output_size(0, format).map_err(damaged)?.saturating_mul(2))?;
-            (0..levels).map(|level| transcoder.transcode(level, format, DecodeFlags::NONE).map_err(damaged)).collect()
+            // The filter smears sharp changes of colour, and only in BC7, so devices would differ.
+            let flags = DecodeFlags::NO_ETC1S_CHROMA_FILTERING;
+            (0..levels).map(|level| transcoder.transcode(level, format, flags).map_err(damaged)).collect()
         })
     }
 }
