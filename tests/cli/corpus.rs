@@ -1,6 +1,6 @@
 use super::{Folder, succeeds};
 use std::{
-    collections::HashSet,
+    collections::{HashMap, HashSet},
     path::{Path, PathBuf},
 };
 
@@ -17,18 +17,56 @@ fn the_demo_scene_renders_without_warnings() {
 
 /// Set `FARVIEW_CORPUS` to a folder of models, such as Khronos's samples, to try those instead of the examples.
 #[test]
-fn every_model_of_the_corpus_renders_or_is_refused_for_an_extension_that_it_requires() {
-    let corpus = std::path::absolute(std::env::var_os("FARVIEW_CORPUS").unwrap_or(EXAMPLES.into())).unwrap();
+fn every_model_of_the_corpus_renders_with_the_triangles_of_its_manifest() {
+    let corpus = Path::new(&std::env::var_os("FARVIEW_CORPUS").unwrap_or(EXAMPLES.into())).canonicalize().unwrap();
     let (folder, models) = (Folder::new(), models_under(&corpus));
     assert!(!models.is_empty(), "{} holds no models", corpus.display());
+    let counts = corpus.ancestors().take(2).find_map(triangle_counts);
+    let is_listed = |counts: &HashMap<_, _>| models.iter().any(|model| counts.contains_key(model));
+    assert!(counts.as_ref().is_none_or(is_listed), "the manifest lists none of the models");
     let failure = |model: &PathBuf| {
-        let output = folder.drawing("render -o out.png").arg(model).output().unwrap();
-        let message = String::from_utf8_lossy(&output.stderr);
-        let is_refused = output.status.code() == Some(1) && message.contains("requires the extension \"");
-        (!output.status.success() && !is_refused).then(|| format!("{}: {}\n{message}", model.display(), output.status))
+        let output = folder.drawing("render -o out.png --report report.json").arg(model).output().unwrap();
+        if !output.status.success() {
+            return Some(format!(
+                "{}: {}\n{}",
+                model.display(),
+                output.status,
+                String::from_utf8_lossy(&output.stderr)
+            ));
+        }
+        let (drawn, listed) = (&folder.json("report.json")["triangles"], *counts.as_ref()?.get(model)?);
+        (*drawn != listed).then(|| format!("{}: {drawn} triangles, and {listed} in the manifest", model.display()))
     };
-    let failures: Vec<String> = models.iter().filter_map(failure).collect();
+    let mut failures: Vec<String> = models.iter().filter_map(failure).collect();
+    failures.extend(models.iter().filter_map(|model| differs_from_plain_form(&folder, model)));
     assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+/// From the `path` and `triangles` columns of the folder's MANIFEST.tsv, if it has one.
+fn triangle_counts(folder: &Path) -> Option<HashMap<PathBuf, u64>> {
+    let manifest = std::fs::read_to_string(folder.join("MANIFEST.tsv")).ok()?;
+    let mut rows = manifest.lines().map(|line| line.split('\t').collect::<Vec<_>>());
+    let header = rows.next()?;
+    let [path, triangles] = ["path", "triangles"].map(|name| header.iter().position(|&own| own == name).expect(name));
+    Some(rows.filter_map(|row| Some((folder.join(row.get(path)?), row.get(triangles)?.parse().ok()?))).collect())
+}
+
+/// Khronos's samples keep the forms of one model side by side. Draco's rounding moves edges and texels a little.
+/// The quantised Duck is not compared, because it has another sampler.
+fn differs_from_plain_form(folder: &Folder, model: &Path) -> Option<String> {
+    let (form, name) = (model.parent()?.file_name()?.to_str()?, model.file_stem()?.to_str()?);
+    let plain = model.parent()?.with_file_name("glTF-Binary").join(format!("{name}.glb"));
+    if !(["Duck", "RiggedSimple"].contains(&name) && form == "glTF-Draco" && plain.exists()) {
+        return None;
+    }
+    let [compressed, plain] = [model, &plain].map(|model| {
+        succeeds(folder.drawing("render -o out.png --size 128x128 --cascades 0 --background transparent").arg(model));
+        folder.png("out.png")
+    });
+    let covered = plain.pixels().filter(|pixel| pixel[3] > 0).count();
+    let pairs = compressed.pixels().zip(plain.pixels());
+    let differing = pairs.filter(|(a, b)| a.0.iter().zip(b.0).any(|(a, b)| a.abs_diff(b) > 8)).count();
+    (differing * 100 >= covered).then(|| format!("{}: {differing} of {covered} pixels differ", model.display()))
 }
 
 fn models_under(path: &Path) -> Vec<PathBuf> {

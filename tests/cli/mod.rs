@@ -2,6 +2,7 @@
 
 mod bench_and_info;
 mod cameras;
+mod choices;
 mod corpus;
 mod failures;
 mod outputs;

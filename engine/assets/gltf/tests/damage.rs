@@ -123,9 +123,44 @@ fn mutate(value: &mut Value, random: &mut fastrand::Rng) {
 
 #[test]
 fn mutated_files_load_consistently_or_fail_in_one_line() {
-    let (original, mut random) = (rich(), fastrand::Rng::with_seed(7));
+    survives_mutation(&rich());
+}
+
+#[test]
+fn so_do_mutated_compressed_meshes() {
+    survives_mutation(&Fixture::indexed().with_meshopt());
+    for speed in [0, 5, 10] {
+        survives_mutation(&Fixture::indexed().with_draco(speed));
+    }
+}
+
+#[test]
+fn so_do_mutated_layers_variants_and_compressed_images() {
+    let mut fixture = Fixture::indexed();
+    fixture.extended_texture("KHR_texture_basisu", ETC1S);
+    fixture.extended_texture("KHR_texture_basisu", UASTC);
+    fixture.extended_texture("EXT_texture_webp", &encode(&quarters(), image::ImageFormat::WebP));
+    let transform = json!({"KHR_texture_transform": {"rotation": 1, "scale": [2, 2], "texCoord": 1}});
+    fixture.material(json!({"alphaMode": "MASK", "alphaCutoff": 0.3, "extensions": {
+        "KHR_materials_clearcoat": {"clearcoatFactor": 1, "clearcoatNormalTexture": {"index": 0, "extensions": transform}},
+        "KHR_materials_sheen": {"sheenColorFactor": [1, 1, 1], "sheenColorTexture": {"index": 1}},
+        "KHR_materials_transmission": {"transmissionFactor": 1, "transmissionTexture": {"index": 2}},
+        "KHR_materials_volume": {"thicknessFactor": 1, "attenuationDistance": 1},
+    }}));
+    fixture.attribute("TEXCOORD_1", U8, &[[0u8, 1], [1, 1], [0, 0]]);
+    fixture.attribute("COLOR_0", F32, &TRIANGLE);
+    fixture.primitive()["extensions"] =
+        json!({"KHR_materials_variants": {"mappings": [{"material": 0, "variants": [0]}]}});
+    fixture.json["extensions"] = json!({"KHR_materials_variants": {"variants": [{"name": "one"}]}});
+    fixture.json["nodes"][0]["extensions"] = json!({"KHR_node_visibility": {"visible": false}});
+    survives_mutation(&fixture);
+}
+
+fn survives_mutation(original: &Fixture) {
+    assert_warns(&original.model(), &[]);
+    let mut random = fastrand::Rng::with_seed(7);
     let (mut loaded, mut refused) = (0, 0);
-    for case in 0..6000 {
+    for case in 0..12_000 {
         let mut fixture = original.clone();
         for _ in 0..case % 3 {
             let part = random.choice(fixture.json.as_object_mut().unwrap().values_mut()).unwrap();

@@ -126,3 +126,44 @@ fn generated_tangents_follow_the_specification() {
         assert_eq!(fixture.mesh().tangents().unwrap()[0], [0.0, 1.0, 0.0, 1.0], "authored ones are kept");
     }
 }
+
+#[test]
+fn points_and_every_form_of_line_become_lists() {
+    use crate::Topology::{Lines, Points};
+    for (mode, topology, indices) in
+        [(0, Points, &[0, 1, 2][..]), (1, Lines, &[0, 1]), (2, Lines, &[0, 1, 1, 2, 2, 0]), (3, Lines, &[0, 1, 1, 2])]
+    {
+        let mut fixture = Fixture::triangle();
+        fixture.primitive()["mode"] = json!(mode);
+        let mesh = fixture.mesh();
+        assert_eq!((mesh.topology(), mesh.indices(), fixture.model().summary().triangles), (topology, indices, 0));
+    }
+}
+
+#[test]
+fn colours_are_clamped_and_opaque_unless_they_have_alpha() {
+    let mut fixture = Fixture::triangle();
+    fixture.attribute("COLOR_0", F32, &[[0.5f32, 2.0, -1.0]; 3]);
+    assert_eq!(fixture.mesh().colors().unwrap()[2], [0.5, 1.0, 0.0, 1.0]);
+    let accessor = fixture.attribute("COLOR_0", U8, &[[255u8, 0, 0, 51]; 3]);
+    fixture.json["accessors"][accessor]["normalized"] = json!(true);
+    assert_eq!(fixture.mesh().colors().unwrap()[2], [1.0, 0.0, 0.0, 0.2]);
+}
+
+#[test]
+fn tangents_follow_the_uv_set_of_whatever_needs_them() {
+    let (along_x, against_x) = ([1.0, 0.0, 0.0, 1.0], [-1.0, 0.0, 0.0, -1.0]);
+    let second = json!({"index": 0, "texCoord": 1});
+    let coat = json!({"clearcoatFactor": 1, "clearcoatNormalTexture": second});
+    for (material, expected) in [
+        (json!({"normalTexture": second}), against_x),
+        (json!({"extensions": {"KHR_materials_clearcoat": coat}}), against_x),
+        (json!({"extensions": {"KHR_materials_anisotropy": {"anisotropyStrength": 1}}}), along_x),
+    ] {
+        let mut fixture = Fixture::indexed();
+        fixture.attribute("TEXCOORD_1", F32, &[[1f32, 1.0], [0.0, 1.0], [1.0, 0.0]]);
+        fixture.texture(&png([128, 128, 255]));
+        fixture.material(material);
+        assert!(glam::Vec4::from(fixture.mesh().tangents().unwrap()[0]).abs_diff_eq(expected.into(), 1e-6));
+    }
+}
