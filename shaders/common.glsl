@@ -82,6 +82,7 @@ vec3 storable(vec3 radiance) {
 
 vec3 normalize_or(vec3 v, vec3 fallback) {
     // Scaled first, because the square of a very long or short vector leaves the range of a float.
+    // Division is only defined up to 2^126.
     float largest = max_of(abs(v));
-    return largest > 1e-35 ? normalize(v / largest) : fallback;
+    return largest > 1e-35 && largest < 1e37 ? normalize(v / largest) : fallback;
 }
