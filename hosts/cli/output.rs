@@ -27,6 +27,7 @@ impl OutputFile {
 
     pub fn save_png(self, picture: &Pixels<[u8; 4]>) -> Result<()> {
         let Pixels { width, height, data, .. } = picture;
+        let data: Vec<[u8; 4]> = data.iter().map(straight_alpha).collect();
         self.save(|file| {
             Ok(PngEncoder::new(file).write_image(data.as_flattened(), *width, *height, ExtendedColorType::Rgba8)?)
         })
@@ -56,6 +57,15 @@ impl OutputFile {
         };
         replace().with_context(|| cannot_write(&self.path))
     }
+}
+
+/// Targets hold colour multiplied by alpha, and a PNG does not.
+fn straight_alpha(&[r, g, b, alpha]: &[u8; 4]) -> [u8; 4] {
+    if alpha == 0 || alpha == u8::MAX {
+        return [r, g, b, alpha];
+    }
+    let [r, g, b] = [r, g, b].map(|channel| (f32::from(channel) * 255.0 / f32::from(alpha)).round() as u8);
+    [r, g, b, alpha]
 }
 
 fn cannot_write(path: &Path) -> String {
