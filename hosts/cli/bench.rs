@@ -4,6 +4,7 @@ use crate::{
     options::PictureOptions,
     output::OutputFile,
     parse,
+    player::Cue,
     stage::{Stage, cannot_draw},
 };
 use anyhow::{Context, Result};
@@ -48,7 +49,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     options.env.get_or_insert(Vec3::splat(80.0));
     options.ev100.get_or_insert(9.7);
     options.shadow_distance.get_or_insert(150.0);
-    let mut stage = Stage::open(&options)?;
+    let mut stage = Stage::open(&options, &Cue::Rest)?;
     let file = arguments.output.as_deref().map(OutputFile::create).transpose()?;
     let result = measure(&mut stage, arguments, launched, file)?;
     stage.close()?;
@@ -57,8 +58,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
 fn measure(stage: &mut Stage, arguments: &Arguments, launched: Instant, file: Option<OutputFile>) -> Result<Value> {
     let (target, tiles) = stage.tile_offscreen()?;
-    let Stage { session, instances, options, .. } = stage;
-    for &instance in instances.iter().filter(|_| arguments.moving) {
+    let Stage { session, scene, options } = stage;
+    let instances = scene.player.iter().flat_map(|player| &player.spawned.instances);
+    for &instance in instances.filter(|_| arguments.moving) {
         let spin = turn_about_world_y(&session.world, instance, INSTANCE_DEGREES_A_FRAME)?;
         session.world.insert(instance, (Spin(spin),))?;
     }

@@ -34,7 +34,14 @@ struct Contents {
     /// Empty where a scene has no name.
     scenes: Vec<String>,
     variants: Vec<String>,
+    animations: Vec<Clip>,
     warnings: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Clip {
+    name: String,
+    duration: f64,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -63,6 +70,11 @@ fn read_contents(path: &Path, content: &ContentOptions) -> Result<Contents> {
         camera_names: cameras.into_iter().map(|camera| name_of(&world, camera)).collect(),
         scenes: model.scenes().to_vec(),
         variants: model.variants().to_vec(),
+        animations: model
+            .animations()
+            .iter()
+            .map(|it| Clip { name: it.name().into(), duration: it.duration() })
+            .collect(),
         warnings: model.warnings().to_vec(),
     })
 }
@@ -105,6 +117,9 @@ fn describe_contents(contents: &Contents) -> Vec<String> {
     for (noun, names) in [("scene", &contents.scenes), ("variant", &contents.variants)] {
         let names = names.iter().map(|name| if name.is_empty() { "unnamed" } else { name });
         lines.extend(names.enumerate().map(|(index, name)| format!("  {noun} {index}: {name}")));
+    }
+    for (index, Clip { name, duration }) in contents.animations.iter().enumerate() {
+        lines.push(format!("  animation {index}: {}, {duration:.3} s", if name.is_empty() { "unnamed" } else { name }));
     }
     lines.extend(contents.warnings.iter().map(|warning| format!("  warning: {warning}")));
     lines

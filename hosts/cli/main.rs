@@ -7,9 +7,11 @@ mod lighting;
 mod options;
 mod output;
 mod parse;
+mod player;
 mod render;
 mod report;
 mod stage;
+mod timeline;
 #[path = "../viewer/mod.rs"]
 mod viewer;
 

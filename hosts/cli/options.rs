@@ -9,7 +9,7 @@ use farview::{
 use std::path::PathBuf;
 
 /// What to take from a file.
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 pub struct ContentOptions {
     /// One of the file's scenes, as `farview info` lists it [default: the file's own choice]
     #[arg(long, value_name = "INDEX|NAME", value_parser = parse::choice, requires = "input")]

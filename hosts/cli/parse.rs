@@ -4,7 +4,7 @@ use farview::{
     Choice, Color, DeviceSelector,
     glam::{DVec3, UVec2, Vec3},
 };
-use std::path::PathBuf;
+use std::{ops::Range, path::PathBuf};
 
 type Parsed<T> = Result<T, String>;
 
@@ -55,6 +55,21 @@ pub fn ev100(text: &str) -> Parsed<f32> {
 
 pub fn distance(text: &str) -> Parsed<f64> {
     number(text, |metres| metres > 0.0 && metres < 1e30, "a positive number of metres")
+}
+
+pub fn seconds(text: &str) -> Parsed<f64> {
+    number(text, |seconds| (0.0..=1e6).contains(&seconds), "seconds from 0 to 1000000").map(f64::abs)
+}
+
+pub fn range(text: &str) -> Parsed<Range<f64>> {
+    let range = text.split_once("..").map(|(start, end)| Parsed::Ok(seconds(start)?..seconds(end)?)).transpose()?;
+    range
+        .filter(|range| !range.is_empty())
+        .ok_or_else(|| "expected A..B in seconds with A below B, such as 0..2.5".into())
+}
+
+pub fn frame_rate(text: &str) -> Parsed<f64> {
+    number(text, |rate| rate > 0.0 && rate <= 1000.0, "a positive number up to 1000")
 }
 
 pub fn png_or_exr(text: &str) -> Parsed<PathBuf> {

@@ -1,16 +1,18 @@
-//! `farview render`: one complete frame, into files.
+//! `farview render`: complete frames, into files.
 
 use crate::{
     options::PictureOptions,
     output::OutputFile,
     parse, report,
     stage::{Stage, Tile, cannot_draw},
+    timeline::{Moment, Timeline},
 };
 use anyhow::{Context, Result};
 use bytemuck::Pod;
 use clap::{Args, ValueEnum};
 use exr::prelude::FlatSamples;
-use farview::{Color, Frame, RenderViewId, Renderer, Ticket, glam::UVec2};
+use farview::{Color, Frame, RenderTargetId, RenderViewId, Renderer, Ticket, glam::UVec2};
+use indicatif::{ProgressBar, ProgressIterator, ProgressStyle};
 use std::path::{Path, PathBuf};
 
 #[derive(Args)]
@@ -26,6 +28,8 @@ pub struct Arguments {
     report: Option<PathBuf>,
     #[command(flatten)]
     picture: PictureOptions,
+    #[command(flatten)]
+    timeline: Timeline,
 }
 
 #[derive(ValueEnum, Clone, Copy, PartialEq)]
@@ -36,12 +40,42 @@ enum Aov {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let mut stage = Stage::open(&arguments.picture)?;
-    draw(&mut stage, arguments)?;
+    let Arguments { timeline, picture, .. } = arguments;
+    let moments = timeline.moments().with_context(|| cannot_draw(picture))?;
+    let mut stage = Stage::open(picture, &timeline.cue())?;
+    let (target, tiles) = stage.tile_offscreen()?;
+    // indicatif draws on a terminal only.
+    let bar = if timeline.is_sequence() { ProgressBar::new(moments.len() as u64) } else { ProgressBar::hidden() };
+    bar.set_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left")?);
+    bar.tick();
+    for moment in moments.progress_with(bar) {
+        go_to(&mut stage, &tiles, &moment)?;
+        draw(&mut stage, target, &tiles, &moment, arguments)?;
+    }
     stage.close()
 }
 
-fn draw(stage: &mut Stage, Arguments { output, aov, report, picture }: &Arguments) -> Result<()> {
+/// Leaves nothing of the frame before, so that a frame is the same in any range.
+fn go_to(stage: &mut Stage, tiles: &[Tile], moment: &Moment) -> Result<()> {
+    stage.pose(moment.seconds);
+    for tile in tiles {
+        let shadows = stage.shadows_from(stage.session.world.world_transform(tile.camera)?.translation);
+        let view = stage.session.renderer.view_mut(tile.view)?;
+        view.settings.shadows = Some(shadows);
+        view.cut_history();
+    }
+    Ok(())
+}
+
+fn draw(
+    stage: &mut Stage,
+    target: RenderTargetId,
+    tiles: &[Tile],
+    moment: &Moment,
+    arguments: &Arguments,
+) -> Result<()> {
+    let Arguments { output, aov, report, picture, .. } = arguments;
+    let (output, report) = (&moment.file(output), report.as_deref().map(|report| moment.file(report)));
     let aov_file = |which, extension| aov.contains(&which).then(|| output.with_extension(extension));
     let create = |path: Option<&Path>| path.map(OutputFile::create).transpose();
     let main_file = OutputFile::create(output)?;
@@ -50,15 +84,16 @@ fn draw(stage: &mut Stage, Arguments { output, aov, report, picture }: &Argument
     let id_file = create(aov_file(Aov::Id, "id.exr").as_deref())?;
     let report_file = create(report.as_deref())?;
 
-    let (target, tiles) = stage.tile_offscreen()?;
     let renderer = &mut stage.session.renderer;
     let (size, is_exr) = (renderer.target(target)?.size(), parse::with_extension(output, "exr").is_ok());
     let colors = (!is_exr).then(|| renderer.read_target(target)).transpose()?;
-    let radiance = Mosaic::request(is_exr, renderer, &tiles, Renderer::read_radiance)?;
-    let depths = Mosaic::request(depth_file.is_some(), renderer, &tiles, Renderer::read_depth)?;
-    let normals = Mosaic::request(normal_file.is_some(), renderer, &tiles, Renderer::read_normals)?;
-    let ids = Mosaic::request(id_file.is_some() || report_file.is_some(), renderer, &tiles, Renderer::read_ids)?;
-    stage.session.run_frame(Frame::complete(0.0)).with_context(|| cannot_draw(picture))?;
+    let radiance = Mosaic::request(is_exr, renderer, tiles, Renderer::read_radiance)?;
+    let depths = Mosaic::request(depth_file.is_some(), renderer, tiles, Renderer::read_depth)?;
+    let normals = Mosaic::request(normal_file.is_some(), renderer, tiles, Renderer::read_normals)?;
+    let ids = Mosaic::request(id_file.is_some() || report_file.is_some(), renderer, tiles, Renderer::read_ids)?;
+    let mut frame = Frame::complete(moment.seconds);
+    frame.seed = moment.seconds.to_bits();
+    stage.session.run_frame(frame).with_context(|| cannot_draw(picture))?;
     stage.session.renderer.finish().with_context(|| cannot_draw(picture))?;
 
     if let Some(colors) = colors {
@@ -77,7 +112,7 @@ fn draw(stage: &mut Stage, Arguments { output, aov, report, picture }: &Argument
     }
     let ids = ids.assemble(size, 0)?;
     if let Some(file) = report_file {
-        file.save_json(&report::describe(stage, &tiles, &ids)?)?;
+        file.save_json(&report::describe(stage, tiles, &ids)?)?;
     }
     if let Some(file) = id_file {
         file.save_exr(size, vec![("id", FlatSamples::U32(ids))])?;

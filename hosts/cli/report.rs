@@ -34,7 +34,7 @@ pub fn describe(stage: &mut Stage, tiles: &[Tile], ids: &[u32]) -> Result<Value>
     Ok(json!({
         "device": renderer.device().name,
         "triangles": snapshot.triangle_count(),
-        "warnings": stage.warnings,
+        "warnings": stage.scene.warnings,
         "gi": {
             "requested": format!("{:?}", stack.requested_gi).to_lowercase(),
             "effective": format!("{:?}", stack.effective_gi).to_lowercase(),

@@ -2,20 +2,27 @@
 
 mod controls;
 mod input;
+mod loader;
 mod panes;
+mod playback;
+mod watch;
 mod window;
 
 use crate::{
     options::PictureOptions,
-    stage::{Stage, cannot_draw},
+    player::Cue,
+    stage::{Scene, Stage, cannot_draw},
 };
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
+use farview::World;
+use loader::{Loaded, Loader};
+use std::{path::PathBuf, time::Instant};
 use window::ViewerWindow;
 use winit::{
     application::ApplicationHandler,
-    event::{StartCause, WindowEvent},
-    event_loop::{ActiveEventLoop, EventLoop},
+    event::WindowEvent,
+    event_loop::{ActiveEventLoop, ControlFlow, EventLoop},
     platform::run_on_demand::EventLoopExtRunOnDemand,
     window::WindowId,
 };
@@ -28,8 +35,11 @@ Controls, for the view under the pointer:
   W A S D, Q E          fly, down and up; Shift hurries
   drag while flying     look around; Shift and drag does so on the spot
   F                     frame the scene
+  Space                 pause or resume the animation
+  N                     play the next animation
   Esc                   close
 
+Drop a file on the window to open it. A file that changes on disk is loaded again.
 A window that would not fit the screen opens smaller, in the same shape.";
 
 #[derive(Args)]
@@ -38,28 +48,48 @@ pub struct Arguments {
     /// Show two views side by side, the right one moved and yawed
     #[arg(long)]
     split: bool,
+    /// The animation to loop, as `farview info` lists it [default: the first]
+    #[arg(long, value_name = "INDEX|NAME")]
+    animation: Option<String>,
     #[command(flatten)]
     picture: PictureOptions,
 }
 
-pub fn run(Arguments { split, picture }: &Arguments) -> Result<()> {
-    let mut events = EventLoop::new().map_err(|error| {
+pub fn run(Arguments { split, animation, picture }: &Arguments) -> Result<()> {
+    let mut events = EventLoop::with_user_event().build().map_err(|error| {
         // winit's message begins with a place in its own source.
         let (error, input) = (error.to_string(), picture.input.display());
         let cause = error.split_once(": ").map_or(&*error, |(_, cause)| cause).trim_end_matches('.');
         anyhow!("cannot show {input}: no display could be opened ({cause}); `farview render` needs none")
     })?;
-    let mut viewer = Viewer { stage: Stage::open(picture)?, split: *split, window: None, outcome: Ok(()) };
+    let cue = animation.clone().map_or(Cue::First, Cue::Chosen);
+    let loader = Loader::start(picture, cue, events.create_proxy())?;
+    let stage = Stage::empty(picture)?;
+    let mut viewer =
+        Viewer { stage, loader, split: *split, window: None, shown: None, has_failed: false, outcome: Ok(()) };
     // On demand, so that the connection to the display outlives the swapchain.
-    events.run_app_on_demand(&mut viewer).with_context(|| cannot_draw(picture))?;
-    viewer.outcome.with_context(|| cannot_draw(picture))?;
+    let ended = events.run_app_on_demand(&mut viewer);
+    viewer.loader.cancel();
+    ended.with_context(|| cannot_draw(picture))?;
+    viewer.outcome?;
     viewer.stage.close()
+}
+
+/// What other threads tell the event loop.
+enum Message {
+    Loaded(Box<Loaded>),
+    Changed(Vec<PathBuf>),
 }
 
 struct Viewer {
     stage: Stage,
+    loader: Loader,
     split: bool,
     window: Option<ViewerWindow>,
+    /// The file that the stage holds.
+    shown: Option<PathBuf>,
+    /// Whether the last load did.
+    has_failed: bool,
     outcome: Result<()>,
 }
 
@@ -67,24 +97,75 @@ impl Viewer {
     /// The first failure ends the program.
     fn attempt(&mut self, events: &ActiveEventLoop, step: impl FnOnce(&mut ViewerWindow, &mut Stage) -> Result<()>) {
         if let Some(window) = self.window.as_mut().filter(|_| !events.exiting()) {
-            self.outcome = step(window, &mut self.stage).inspect_err(|_| events.exit());
+            let outcome = step(window, &mut self.stage).inspect_err(|_| events.exit());
+            self.outcome = outcome.with_context(|| cannot_draw(&self.stage.options));
         }
+    }
+
+    fn show(&mut self, events: &ActiveEventLoop, loaded: Result<(World, Scene)>) {
+        self.has_failed = loaded.is_err();
+        match loaded {
+            Ok((world, scene)) => {
+                let file = self.loader.file().to_owned();
+                scene.print_warnings(&file);
+                self.stage.options.input.clone_from(&file);
+                let is_reload = self.shown.replace(file.clone()) == Some(file);
+                self.attempt(events, |window, stage| window.show(events, stage, world, scene, is_reload));
+            }
+            Err(error) if self.shown.is_some() => crate::tell(&format!("{error:#}")),
+            Err(error) => {
+                self.outcome = Err(error);
+                events.exit();
+            }
+        }
+    }
+
+    fn title(&self, window: &ViewerWindow) -> String {
+        let state = match self.loader.progress() {
+            Some(fraction) => Some(format!("loading, {:.0}%", fraction * 100.0)),
+            None if self.has_failed => Some("failed to load".into()),
+            None => window.describe_playback(&self.stage),
+        };
+        let name = self.loader.file().file_name().unwrap_or_default().display();
+        crate::plain(&format!("{name}{} - farview", state.map(|state| format!(" ({state})")).unwrap_or_default()))
     }
 }
 
-impl ApplicationHandler for Viewer {
+impl ApplicationHandler<Message> for Viewer {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         let opened = ViewerWindow::open(events, &mut self.stage, self.split).inspect_err(|_| events.exit());
-        self.outcome = opened.map(|window| self.window = Some(window));
+        self.outcome =
+            opened.map(|window| self.window = Some(window)).with_context(|| cannot_draw(&self.stage.options));
     }
 
-    fn new_events(&mut self, events: &ActiveEventLoop, cause: StartCause) {
-        if matches!(cause, StartCause::ResumeTimeReached { .. }) {
-            self.attempt(events, |window, stage| window.draw(events, stage));
+    fn user_event(&mut self, events: &ActiveEventLoop, message: Message) {
+        match message {
+            Message::Loaded(loaded) => {
+                if let Some(loaded) = self.loader.finish(*loaded).filter(|_| !events.exiting()) {
+                    self.show(events, loaded);
+                }
+            }
+            Message::Changed(paths) => self.loader.note_changes(paths),
         }
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        self.attempt(events, |window, stage| window.handle(events, stage, event));
+        match event {
+            WindowEvent::DroppedFile(file) => self.loader.open(file),
+            event => self.attempt(events, |window, stage| window.handle(events, stage, event)),
+        }
+    }
+
+    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        let now = Instant::now();
+        if self.window.as_ref().and_then(ViewerWindow::retry_at).is_some_and(|retry| retry <= now) {
+            self.attempt(events, ViewerWindow::draw);
+        }
+        let deadlines = [self.loader.poll(now), self.window.as_ref().and_then(ViewerWindow::retry_at)];
+        events
+            .set_control_flow(deadlines.into_iter().flatten().min().map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+        if let Some(title) = self.window.as_ref().map(|window| self.title(window)) {
+            self.window.iter_mut().for_each(|window| window.set_title(&title));
+        }
     }
 }

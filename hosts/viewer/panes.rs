@@ -4,7 +4,7 @@ use super::controls::Controls;
 use crate::{framing, stage::Stage};
 use anyhow::{Context, Result};
 use farview::{
-    Camera, Entity, RenderTargetId, RenderViewId, ViewCamera, Viewport,
+    Camera, Entity, RenderTargetId, RenderViewId, Transform, ViewCamera, Viewport,
     glam::{DVec2, UVec2},
 };
 
@@ -14,15 +14,23 @@ const SPLIT_DEGREES: f64 = 40.0;
 /// Equal cells, filled row by row as `render` tiles its cameras.
 pub struct Panes {
     grid: UVec2,
-    panes: Vec<(RenderViewId, Controls)>,
+    panes: Vec<Pane>,
     /// The last one that the pointer was over.
     active: usize,
+}
+
+struct Pane {
+    view: RenderViewId,
+    controls: Controls,
+    /// The camera that it started from, and where that was last seen.
+    camera: Entity,
+    camera_pose: Transform,
 }
 
 impl Panes {
     /// Columns and rows.
     pub fn grid(stage: &Stage, split: bool) -> UVec2 {
-        let count = stage.cameras.len() as u32;
+        let count = stage.scene.cameras.len() as u32;
         let columns = f64::from(count).sqrt().ceil() as u32;
         UVec2::new(columns * if split { 2 } else { 1 }, count.div_ceil(columns))
     }
@@ -30,27 +38,33 @@ impl Panes {
     pub fn new(stage: &mut Stage, target: RenderTargetId, split: bool) -> Result<Self> {
         let mut panes = Self { grid: Self::grid(stage, split), panes: Vec::new(), active: 0 };
         let snapshot = stage.session.world.snapshot();
-        for entity in stage.cameras.clone() {
+        for entity in stage.scene.cameras.clone() {
             let (mut camera, pose) = snapshot.camera(entity).context("its camera has no pose")?;
             if let (Camera::Perspective(lens), Some(degrees)) = (&mut camera, stage.options.fov) {
                 lens.fov_y_degrees = degrees;
             }
-            let mut controls = Controls::new(camera, pose, stage.bounds);
-            panes.push(stage, target, entity, controls)?;
+            let mut controls = Controls::new(camera, pose, stage.scene.bounds);
+            panes.push(stage, target, (entity, pose), controls)?;
             if split {
                 controls.orbit(DVec2::NEG_X * SPLIT_DEGREES.to_radians());
-                panes.push(stage, target, entity, controls)?;
+                panes.push(stage, target, (entity, pose), controls)?;
             }
         }
         Ok(panes)
     }
 
-    fn push(&mut self, stage: &mut Stage, target: RenderTargetId, camera: Entity, controls: Controls) -> Result<()> {
+    fn push(
+        &mut self,
+        stage: &mut Stage,
+        target: RenderTargetId,
+        (camera, camera_pose): (Entity, Transform),
+        controls: Controls,
+    ) -> Result<()> {
         let (index, view) = (self.panes.len() as u32, stage.add_view(target, camera)?);
         let share = self.grid.as_dvec2().recip();
         let DVec2 { x, y } = UVec2::new(index % self.grid.x, index / self.grid.x).as_dvec2() * share;
         stage.session.renderer.view_mut(view)?.viewport = Viewport::Fraction { x, y, width: share.x, height: share.y };
-        self.panes.push((view, controls));
+        self.panes.push(Pane { view, controls, camera, camera_pose });
         Ok(())
     }
 
@@ -65,24 +79,41 @@ impl Panes {
     }
 
     pub fn active(&mut self) -> &mut Controls {
-        &mut self.panes[self.active].1
+        &mut self.panes[self.active].controls
     }
 
     /// Shows the whole scene in the active pane. A file's camera may not reach that far, so the lens is new too.
     pub fn frame_scene(&mut self, stage: &Stage, window: UVec2) {
         let (cell, fov) = (self.cell(window), stage.options.fov.unwrap_or(framing::FOV_DEGREES));
-        let camera = Camera::perspective(fov).with_depth_range(framing::near_plane(stage.bounds), None);
-        *self.active() = Controls::new(camera, framing::frame(stage.bounds, fov, cell.x / cell.y), stage.bounds);
+        let camera = Camera::perspective(fov).with_depth_range(framing::near_plane(stage.scene.bounds), None);
+        *self.active() =
+            Controls::new(camera, framing::frame(stage.scene.bounds, fov, cell.x / cell.y), stage.scene.bounds);
     }
 
     /// Sets each pose on its view. The world is left as it is.
-    pub fn apply(&self, stage: &mut Stage) -> Result<()> {
-        for (view, controls) in &self.panes {
+    pub fn apply(&mut self, stage: &mut Stage) -> Result<()> {
+        let snapshot = stage.session.world.snapshot();
+        for Pane { view, controls, camera, camera_pose } in &mut self.panes {
+            // A pane rides along with an animated camera for as long as it has not been moved off it.
+            if let Some((_, now)) = snapshot.camera(*camera).filter(|(_, now)| now != camera_pose)
+                && std::mem::replace(camera_pose, now) == controls.pose()
+            {
+                *controls = Controls::new(controls.camera(), now, stage.scene.bounds);
+            }
             let (pose, shadows) = (controls.pose(), stage.shadows_from(controls.pose().translation));
             let view = stage.session.renderer.view_mut(*view)?;
             view.camera = ViewCamera::Fixed(controls.camera(), pose);
             (view.pose_override, view.settings.shadows) = (Some(pose), Some(shadows));
         }
         Ok(())
+    }
+
+    pub fn keep_cameras_of(&mut self, old: &Self) {
+        self.panes.iter_mut().zip(&old.panes).for_each(|(pane, old)| pane.controls = old.controls);
+        self.active = old.active.min(self.panes.len() - 1);
+    }
+
+    pub fn destroy_views(&self, stage: &mut Stage) -> farview::Result<()> {
+        self.panes.iter().try_for_each(|pane| stage.session.renderer.destroy_view(pane.view))
     }
 }

@@ -1,10 +1,14 @@
 //! The open window: its events, and when it draws.
 
-use super::{input::Held, panes::Panes};
-use crate::stage::Stage;
+use super::{input::Held, panes::Panes, playback::Playback};
+use crate::{
+    framing,
+    player::Player,
+    stage::{Scene, Stage},
+};
 use anyhow::Result;
 use farview::{
-    Frame, RenderTargetId,
+    Animation, Frame, RenderTargetId, World,
     glam::{DVec2, DVec3, UVec2},
 };
 use std::{
@@ -14,7 +18,7 @@ use std::{
 use winit::{
     dpi::PhysicalSize,
     event::{KeyEvent, MouseScrollDelta, WindowEvent},
-    event_loop::{ActiveEventLoop, ControlFlow},
+    event_loop::ActiveEventLoop,
     keyboard::{KeyCode, NamedKey, PhysicalKey},
     window::Window,
 };
@@ -26,35 +30,92 @@ const TOUCHPAD_PIXELS_A_NOTCH: f64 = 50.0;
 
 pub struct ViewerWindow {
     window: Arc<Window>,
+    title: String,
     target: RenderTargetId,
     size: UVec2,
     is_hidden: bool,
+    split: bool,
     panes: Panes,
     held: Held,
     pointer: Option<DVec2>,
+    playback: Playback,
+    retry_at: Option<Instant>,
     opened: Instant,
     last_step: Instant,
 }
 
 impl ViewerWindow {
     pub fn open(events: &ActiveEventLoop, stage: &mut Stage, split: bool) -> Result<Self> {
-        let wanted = stage.options.size.saturating_mul(Panes::grid(stage, split));
-        // Without a monitor to ask about, winit describes one of a single pixel.
-        let screens = events.available_monitors().map(|monitor| pixels(monitor.size())).filter(|size| size.x > 1);
-        let screen = screens.reduce(UVec2::max).unwrap_or(UVec2::splat(4096));
-        let shrink = (screen.as_dvec2() / wanted.as_dvec2()).min_element().min(1.0);
-        let size = (wanted.as_dvec2() * shrink).round().as_uvec2().max(UVec2::ONE);
-
-        let name = stage.options.input.file_name().unwrap_or_default().to_string_lossy();
-        let attributes = Window::default_attributes()
-            .with_title(format!("{} - farview", crate::plain(&name)))
-            .with_inner_size(PhysicalSize::new(size.x, size.y));
-        let window = Arc::new(events.create_window(attributes)?);
+        let size = fitting_size(events, stage, split);
+        let window =
+            Arc::new(events.create_window(Window::default_attributes().with_title("farview").with_inner_size(size))?);
         let size = pixels(window.inner_size());
         let target = stage.session.renderer.create_surface_target(window.clone(), size.x, size.y)?;
-        let (panes, held, now) = (Panes::new(stage, target, split)?, Held::default(), Instant::now());
+        let (panes, now) = (Panes::new(stage, target, split)?, Instant::now());
         window.request_redraw();
-        Ok(Self { window, target, size, is_hidden: false, panes, held, pointer: None, opened: now, last_step: now })
+        Ok(Self {
+            window,
+            title: String::new(),
+            target,
+            size,
+            is_hidden: false,
+            split,
+            panes,
+            held: Held::default(),
+            pointer: None,
+            playback: Playback::default(),
+            retry_at: None,
+            opened: now,
+            last_step: now,
+        })
+    }
+
+    /// Puts a loaded file on the stage. A reload keeps the cameras where they are, and the animation where it is.
+    pub fn show(
+        &mut self,
+        events: &ActiveEventLoop,
+        stage: &mut Stage,
+        world: World,
+        scene: Scene,
+        is_reload: bool,
+    ) -> Result<()> {
+        let (playing, grid) = (current_animation(stage).map(|(index, _)| index), Panes::grid(stage, self.split));
+        (stage.session.world, stage.scene) = (world, scene);
+        match playing.filter(|_| is_reload) {
+            Some(index) => select_animation(stage, index),
+            None => self.playback = Playback::default(),
+        }
+        self.animate(stage);
+        self.panes.destroy_views(stage)?;
+        let old = std::mem::replace(&mut self.panes, Panes::new(stage, self.target, self.split)?);
+        if is_reload {
+            self.panes.keep_cameras_of(&old);
+        } else if Panes::grid(stage, self.split) != grid
+            && let Some(size) = self.window.request_inner_size(fitting_size(events, stage, self.split))
+        {
+            self.handle(events, stage, WindowEvent::Resized(size))?;
+        }
+        self.window.request_redraw();
+        Ok(())
+    }
+
+    pub fn set_title(&mut self, title: &str) {
+        if self.title != title {
+            self.window.set_title(title);
+            self.title = title.into();
+        }
+    }
+
+    /// The animation's name, and whether it is paused.
+    pub fn describe_playback(&self, stage: &Stage) -> Option<String> {
+        let (index, animation) = current_animation(stage)?;
+        let name = if animation.name().is_empty() { format!("animation {index}") } else { animation.name().into() };
+        Some(name + if self.playback.is_paused() { ", paused" } else { "" })
+    }
+
+    /// When to draw again, after a frame that was not shown.
+    pub fn retry_at(&self) -> Option<Instant> {
+        self.retry_at
     }
 
     pub fn handle(&mut self, events: &ActiveEventLoop, stage: &mut Stage, event: WindowEvent) -> Result<()> {
@@ -62,7 +123,7 @@ impl ViewerWindow {
         self.fly();
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
-            WindowEvent::RedrawRequested => self.draw(events, stage)?,
+            WindowEvent::RedrawRequested => self.draw(stage)?,
             WindowEvent::Resized(size) => {
                 self.size = pixels(size);
                 stage.session.renderer.resize_target(self.target, size.width, size.height)?;
@@ -89,11 +150,12 @@ impl ViewerWindow {
     }
 
     /// Draws a frame, and asks for another only if the picture is still changing or was not shown.
-    pub fn draw(&mut self, events: &ActiveEventLoop, stage: &mut Stage) -> Result<()> {
-        events.set_control_flow(ControlFlow::Wait);
+    pub fn draw(&mut self, stage: &mut Stage) -> Result<()> {
+        self.retry_at = None;
         if self.is_hidden {
             return Ok(());
         }
+        let is_playing = self.animate(stage);
         self.panes.apply(stage)?;
         let presents = stage.session.renderer.statistics().presents;
         if self.size.min_element() > 0 {
@@ -106,11 +168,18 @@ impl ViewerWindow {
             // The resize that restores it wakes the loop.
         } else if statistics.presents == presents {
             // By a timer: Wayland holds redraws back until the announced frame has been presented.
-            events.set_control_flow(ControlFlow::wait_duration(RETRY_AFTER));
-        } else if statistics.pending_assets > 0 || self.held.thrust() != DVec3::ZERO {
+            self.retry_at = Some(Instant::now() + RETRY_AFTER);
+        } else if is_playing || statistics.pending_assets > 0 || self.held.thrust() != DVec3::ZERO {
             self.window.request_redraw();
         }
         Ok(())
+    }
+
+    /// Poses the scene for now. Returns whether it will move on.
+    fn animate(&mut self, stage: &mut Stage) -> bool {
+        let duration = current_animation(stage).map_or(0.0, |(_, animation)| animation.duration());
+        stage.pose(self.playback.advance(Instant::now(), duration));
+        duration > 0.0 && !self.playback.is_paused()
     }
 
     fn fly(&mut self) {
@@ -118,12 +187,21 @@ impl ViewerWindow {
         self.panes.active().fly(self.held.thrust(), seconds.min(LONGEST_STEP_SECONDS));
     }
 
-    fn key(&mut self, events: &ActiveEventLoop, stage: &Stage, event: &KeyEvent) {
+    fn key(&mut self, events: &ActiveEventLoop, stage: &mut Stage, event: &KeyEvent) {
         let (thrust, is_pressed) = (self.held.thrust(), event.state.is_pressed());
         match event.physical_key {
             _ if is_pressed && event.logical_key == NamedKey::Escape => events.exit(),
             PhysicalKey::Code(KeyCode::KeyF) if is_pressed => {
                 self.panes.frame_scene(stage, self.size);
+                self.window.request_redraw();
+            }
+            PhysicalKey::Code(KeyCode::Space) if is_pressed && !event.repeat => {
+                self.playback.toggle_pause();
+                self.window.request_redraw();
+            }
+            PhysicalKey::Code(KeyCode::KeyN) if is_pressed && !event.repeat => {
+                select_animation(stage, current_animation(stage).map_or(0, |(index, _)| index + 1));
+                self.playback.rewind();
                 self.window.request_redraw();
             }
             PhysicalKey::Code(key) if is_pressed => _ = self.held.keys.insert(key),
@@ -146,6 +224,29 @@ impl ViewerWindow {
             self.panes.activate_at(pointer, self.size);
         }
     }
+}
+
+fn current_animation(stage: &Stage) -> Option<(usize, &Animation)> {
+    stage.scene.player.as_ref()?.current()
+}
+
+fn select_animation(Stage { session, options, scene }: &mut Stage, index: usize) {
+    let is_another = |player: &&mut Player| player.current().is_some_and(|(current, _)| current != index);
+    if let Some(player) = scene.player.as_mut().filter(is_another) {
+        player.select(&mut session.world, index);
+        scene.bounds = framing::usable_bounds(player.swept_bounds(&mut session.world), options.origin);
+    }
+}
+
+/// The size for all panes, or the largest of that shape that fits the screen.
+fn fitting_size(events: &ActiveEventLoop, stage: &Stage, split: bool) -> PhysicalSize<u32> {
+    let wanted = stage.options.size.saturating_mul(Panes::grid(stage, split));
+    // Without a monitor to ask about, winit describes one of a single pixel.
+    let screens = events.available_monitors().map(|monitor| pixels(monitor.size())).filter(|size| size.x > 1);
+    let screen = screens.reduce(UVec2::max).unwrap_or(UVec2::splat(4096));
+    let shrink = (screen.as_dvec2() / wanted.as_dvec2()).min_element().min(1.0);
+    let size = (wanted.as_dvec2() * shrink).round().as_uvec2().max(UVec2::ONE);
+    PhysicalSize::new(size.x, size.y)
 }
 
 fn pixels(size: PhysicalSize<u32>) -> UVec2 {

@@ -17,6 +17,11 @@ fn bad_usage_gives_status_2_and_writes_nothing() {
         "--aov colour",
         "--raster fast",
         "--cascades 9",
+        "--time nan",
+        "--range 2..1",
+        "--range 0..1 --time 0",
+        "--range 0..1 --fps 0",
+        "--fps 24",
         "--no-such-option",
     ];
     let commands = ["", "paint", "render", "render scene.gltf", "render scene.gltf -o out.jpg", "view", "info a b"];

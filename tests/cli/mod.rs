@@ -1,5 +1,6 @@
 //! The `farview` program, run as a user runs it.
 
+mod animation;
 mod bench_and_info;
 mod cameras;
 mod choices;

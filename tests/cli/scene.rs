@@ -67,3 +67,24 @@ pub fn bare_model() -> Value {
     scene["scenes"][0]["nodes"] = json!([0, 1]);
     scene
 }
+
+/// Adds two animations of 2 s: `rise` lifts the roof from 1.5 m to 2.5 m, and `crane` the first camera from 4 m to 7 m.
+pub fn animated(mut scene: Value) -> Value {
+    let numbers: [f32; 14] = [0.0, 2.0, 0.0, 1.5, 0.0, 0.0, 2.5, 0.0, 0.0, 4.0, 0.0, 0.0, 7.0, 0.0];
+    let uri = format!("data:application/octet-stream;base64,{}", STANDARD.encode(bytemuck::cast_slice(&numbers)));
+    let mut push = |list: &str, entry| scene[list].as_array_mut().unwrap().push(entry);
+    push("buffers", json!({ "byteLength": 56, "uri": uri }));
+    push("bufferViews", json!({ "buffer": 1, "byteLength": 56 }));
+    for (offset, shape) in [(0, "SCALAR"), (8, "VEC3"), (32, "VEC3")] {
+        push(
+            "accessors",
+            json!({ "bufferView": 1, "byteOffset": offset, "componentType": 5126, "count": 2, "type": shape }),
+        );
+    }
+    let animation = |name, node, output| {
+        let channel = json!({ "sampler": 0, "target": { "node": node, "path": "translation" } });
+        json!({ "name": name, "channels": [channel], "samplers": [{ "input": 2, "output": output }] })
+    };
+    scene["animations"] = json!([animation("rise", 1, 3), animation("crane", 3, 4)]);
+    scene
+}

@@ -1,5 +1,7 @@
 //! `farview view`, driven through X as a hand would drive it.
 
+mod files_and_playback;
+
 use super::{Folder, scene::bare_model, succeeds};
 use crate::window::x11::{Display, Process, Window, eventually};
 use image::{DynamicImage, RgbImage, imageops::crop_imm};
@@ -39,6 +41,25 @@ impl Viewer {
 
     fn rendered(&self, options: &str) -> RgbImage {
         DynamicImage::from(self.folder.picture(options)).into_rgb8()
+    }
+
+    fn wait_for_title(&self, title: &str) {
+        let mut ask = xdotool(&self.window.display, &format!("getwindowname {}", self.window.id));
+        eventually(&format!("the title is {title}"), || (succeeds(&mut ask).trim() == title).then_some(()));
+    }
+
+    fn assert_idles(&self) {
+        let (x, id) = (&self.window.display.connection, self.window.id);
+        let brush = x.generate_id().unwrap();
+        x.create_gc(brush, id, &CreateGCAux::new().foreground(0x00ff00)).unwrap();
+        eventually("a mark on the window is not drawn over", || {
+            x.poly_fill_rectangle(id, brush, &[Rectangle { x: 0, y: 0, width: 8, height: 8 }])
+                .unwrap()
+                .check()
+                .unwrap();
+            std::thread::sleep(Duration::from_secs(1));
+            (self.window.screenshot().get_pixel(0, 0).0 == [0, 255, 0]).then_some(())
+        });
     }
 
     /// Returns its exit status, and what it wrote to standard error.
@@ -116,13 +137,7 @@ fn an_idle_viewer_draws_only_when_exposed_and_closes_when_the_window_manager_ask
     let expected = viewer.rendered("");
     viewer.window.assert_shows(&expected);
     let (x, id) = (&viewer.window.display.connection, viewer.window.id);
-    let brush = x.generate_id().unwrap();
-    x.create_gc(brush, id, &CreateGCAux::new().foreground(0x00ff00)).unwrap();
-    eventually("a mark on the window is not drawn over", || {
-        x.poly_fill_rectangle(id, brush, &[Rectangle { x: 0, y: 0, width: 8, height: 8 }]).unwrap().check().unwrap();
-        std::thread::sleep(Duration::from_secs(1));
-        (viewer.window.screenshot().get_pixel(0, 0).0 == [0, 255, 0]).then_some(())
-    });
+    viewer.assert_idles();
     x.clear_area(true, id, 0, 0, 8, 8).unwrap().check().unwrap();
     viewer.window.assert_shows(&expected);
 

@@ -1,0 +1,64 @@
+//! A spawned model, and which of its animations is on.
+
+use crate::stage::pick;
+use anyhow::Result;
+use farview::{Animation, Bounds, Model, SpawnedModel, World};
+
+/// The animation to begin with.
+#[derive(Clone, Debug)]
+pub enum Cue {
+    Rest,
+    /// Or the rest pose, if the file has none.
+    First,
+    /// By index or name.
+    Chosen(String),
+}
+
+pub struct Player {
+    pub spawned: SpawnedModel,
+    animations: Vec<Animation>,
+    current: Option<usize>,
+}
+
+impl Player {
+    pub fn new(model: &Model, spawned: SpawnedModel, cue: &Cue) -> Result<Self> {
+        let animations = model.animations().to_vec();
+        let names = animations.iter().map(|animation| animation.name().to_owned());
+        let current = match cue {
+            Cue::Rest => None,
+            Cue::First => animations.first().map(|_| 0),
+            Cue::Chosen(wanted) => Some(pick("animation", wanted, &names.collect::<Vec<_>>())?),
+        };
+        Ok(Self { spawned, animations, current })
+    }
+
+    /// With its index.
+    pub fn current(&self) -> Option<(usize, &Animation)> {
+        self.current.map(|index| (index, &self.animations[index]))
+    }
+
+    pub fn pose(&self, world: &mut World, seconds: f64) {
+        if let Some((_, animation)) = self.current() {
+            world.animate(&self.spawned, animation, seconds);
+        }
+    }
+
+    /// Changes to the animation at `index`, counting round from the first again.
+    pub fn select(&mut self, world: &mut World, index: usize) {
+        if let Some((_, animation)) = self.current() {
+            world.restore_rest_pose(&self.spawned, animation);
+            self.current = Some(index % self.animations.len());
+        }
+    }
+
+    /// Around the scene at evenly spaced times of the whole animation. It is left at time 0.
+    pub fn swept_bounds(&self, world: &mut World) -> Bounds {
+        const STEPS: u32 = 64;
+        let duration = self.current().map_or(0.0, |(_, animation)| animation.duration());
+        let bounds_at = |step| {
+            self.pose(world, duration * f64::from(step) / f64::from(STEPS));
+            world.snapshot().bounds()
+        };
+        (0..=if duration > 0.0 { STEPS } else { 0 }).rev().map(bounds_at).fold(Bounds::EMPTY, Bounds::union)
+    }
+}

@@ -1,0 +1,110 @@
+//! Loads the viewer's file on other threads, and again whenever it changes.
+
+use super::{Message, watch::Watch};
+use crate::{options::PictureOptions, player::Cue, stage::Scene};
+use anyhow::Result;
+use farview::{LoadProgress, World, load_gltf_with};
+use std::{
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
+use winit::event_loop::EventLoopProxy;
+
+const PROGRESS_EVERY: Duration = Duration::from_millis(100);
+
+/// The end of one load.
+pub struct Loaded {
+    number: u64,
+    outcome: Result<(World, Scene, Vec<PathBuf>)>,
+}
+
+pub struct Loader {
+    /// Of its own, since a frame's work would wait in the global pool behind the decoding.
+    pool: rayon::ThreadPool,
+    proxy: EventLoopProxy<Message>,
+    options: PictureOptions,
+    cue: Cue,
+    /// Of the newest load; the ends of earlier ones are dropped.
+    number: u64,
+    running: Option<LoadProgress>,
+    watch: Option<Watch>,
+}
+
+impl Loader {
+    pub fn start(options: &PictureOptions, cue: Cue, proxy: EventLoopProxy<Message>) -> Result<Self> {
+        let (pool, options) = (rayon::ThreadPoolBuilder::new().build()?, options.clone());
+        let mut loader = Self { pool, proxy, options, cue, number: 0, running: None, watch: None };
+        loader.watch_and_load();
+        Ok(loader)
+    }
+
+    /// The choices of scene, variant, camera and animation were made for the first file, so they end here.
+    pub fn open(&mut self, file: PathBuf) {
+        self.options = PictureOptions { input: file, content: <_>::default(), camera: None, ..self.options.clone() };
+        (self.options.eye, self.cue) = (None, Cue::First);
+        self.watch_and_load();
+    }
+
+    pub fn file(&self) -> &Path {
+        &self.options.input
+    }
+
+    /// From 0 to 1, while a load runs.
+    pub fn progress(&self) -> Option<f32> {
+        self.running.as_ref().map(LoadProgress::fraction)
+    }
+
+    pub fn note_changes(&mut self, paths: Vec<PathBuf>) {
+        if let Some(watch) = &mut self.watch {
+            paths.into_iter().for_each(|path| watch.note_change(path));
+        }
+    }
+
+    /// Begins a reload if one is due, and returns when to call this again.
+    pub fn poll(&mut self, now: Instant) -> Option<Instant> {
+        let due = |loader: &Self| loader.watch.as_ref()?.due();
+        if due(self).is_some_and(|due| due <= now) {
+            self.load();
+        }
+        self.running.as_ref().map(|_| now + PROGRESS_EVERY).or(due(self))
+    }
+
+    /// `None` if a newer load has taken its place.
+    pub fn finish(&mut self, Loaded { number, outcome }: Loaded) -> Option<Result<(World, Scene)>> {
+        self.running.take_if(|_| number == self.number)?;
+        let files = outcome.as_ref().ok().map(|(_, _, files)| files.as_slice());
+        if let Some(Err(error)) = self.watch.as_mut().map(|watch| watch.load_ends(files)) {
+            self.warn_unwatched(&error);
+        }
+        Some(outcome.map(|(world, scene, _)| (world, scene)))
+    }
+
+    pub fn cancel(&mut self) {
+        self.running.take().inspect(|progress| progress.cancel());
+    }
+
+    fn watch_and_load(&mut self) {
+        self.watch = Watch::new(self.file(), self.proxy.clone()).inspect_err(|error| self.warn_unwatched(error)).ok();
+        self.load();
+    }
+
+    fn warn_unwatched(&self, error: &notify::Error) {
+        crate::tell(&format!("warning: {}: changes to it may go unnoticed: {error}", self.file().display()));
+    }
+
+    fn load(&mut self) {
+        self.cancel();
+        self.watch.iter_mut().for_each(Watch::load_begins);
+        let loading = self.options.content.load_options();
+        (self.number, self.running) = (self.number + 1, Some(loading.progress.clone()));
+        let (number, options, cue, proxy) = (self.number, self.options.clone(), self.cue.clone(), self.proxy.clone());
+        self.pool.spawn(move || {
+            let outcome = load_gltf_with(&options.input, &loading).map_err(Into::into).and_then(|model| {
+                let (world, scene) = Scene::new(&model, &options, &cue)?;
+                Ok((world, scene, model.external_files().to_vec()))
+            });
+            // This fails only once the window has closed.
+            let _ = proxy.send_event(Message::Loaded(Box::new(Loaded { number, outcome })));
+        });
+    }
+}
