@@ -134,3 +134,16 @@ fn damaged_draco_names_its_primitive() {
         assert_refused(fixture.load(), reason);
     }
 }
+
+#[test]
+fn draco_carries_joints_and_weights() {
+    let mut fixture = Fixture::indexed();
+    fixture.attribute("JOINTS_0", U16, &[[0u16, 300, 0, 0], [1, 300, 0, 0], [2, 300, 0, 0]]);
+    fixture.attribute("WEIGHTS_0", F32, &[[0.25f32, 0.75, 0.0, 0.0]; 3]);
+    let mesh = fixture.with_draco(5).mesh();
+    let set = &mesh.deformation.influences[0];
+    for (vertex, [x, y, _]) in mesh.positions().iter().enumerate() {
+        assert_eq!(set.joints[vertex], [(x + 2.0 * y).round() as u16, 300, 0, 0]);
+        assert_eq!(set.weights[vertex], [0.25, 0.75, 0.0, 0.0]);
+    }
+}
