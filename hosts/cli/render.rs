@@ -11,7 +11,10 @@ use anyhow::{Context, Result};
 use bytemuck::Pod;
 use clap::{Args, ValueEnum};
 use exr::prelude::FlatSamples;
-use farview::{Color, Frame, RenderTargetId, RenderViewId, Renderer, Ticket, glam::UVec2};
+use farview::{
+    Color, Frame, RenderTargetId, RenderViewId, Renderer, Ticket,
+    glam::{UVec2, Vec4},
+};
 use indicatif::{ProgressBar, ProgressIterator, ProgressStyle};
 use std::path::{Path, PathBuf};
 
@@ -101,7 +104,9 @@ fn draw(
     } else {
         let Color { r, g, b, a } = picture.background.unwrap_or(Color::TRANSPARENT);
         let mut pixels = radiance.assemble(size, [0.0; 4])?;
-        pixels.iter_mut().filter(|pixel| pixel[3] == 0.0).for_each(|pixel| *pixel = [r, g, b, a]);
+        for pixel in &mut pixels {
+            *pixel = (Vec4::from(*pixel) + Vec4::new(r, g, b, a) * (1.0 - pixel[3])).into();
+        }
         main_file.save_exr(size, planes(["R", "G", "B", "A"], &pixels))?;
     }
     if let Some(file) = depth_file {

@@ -59,6 +59,23 @@ fn a_transparent_background_gives_alpha_and_the_neutral_curve_does_not_clip() {
 }
 
 #[test]
+fn a_blended_surface_keeps_its_own_colour_in_a_png_and_shows_the_background_in_an_exr() {
+    let mut scene = courtyard(0.0);
+    scene["materials"][0]["alphaMode"] = json!("BLEND");
+    scene["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"][3] = json!(0.25);
+    let (folder, options) = (Folder::with(&scene), "--background transparent --env none");
+    let ([_, green, _, alpha], opaque) =
+        (at(&folder.picture(options), SUNLIT), at(&Folder::new().picture(options), SUNLIT));
+    assert!(alpha == 64 && green.abs_diff(opaque[1]) <= 2, "{green}, {alpha}");
+
+    folder.render("-o over.exr --background 0,1,0 --env 0,0,0");
+    let radiance = folder.exr("over.exr");
+    assert_within_3_percent(radiance.f32("R", SUNLIT), SUNLIT_NITS / 4.0);
+    assert_within_3_percent(radiance.f32("G", SUNLIT) - radiance.f32("R", SUNLIT), 0.75);
+    assert_eq!(radiance.f32("A", SUNLIT), 1.0);
+}
+
+#[test]
 fn aovs_hold_depth_normals_and_ids_and_the_report_names_the_ids() {
     let folder = Folder::new();
     folder.render("-o shot.1.png --aov depth,normal,id --report report.json");
