@@ -2,6 +2,10 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+/// What a large allocation must leave free, because the small ones that follow it abort when they fail.
+const HEADROOM: usize = 64 << 20;
+const LARGE: usize = 64 << 10;
+
 /// Turns a decoder's panic into an error. `decode` must leave nothing half-changed that outlives it.
 pub(super) fn guarded<T>(decode: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
     catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(|_| Err("its data is damaged".into()))
@@ -11,7 +15,10 @@ pub(super) fn guarded<T>(decode: impl FnOnce() -> Result<T, String>) -> Result<T
 pub(super) fn reserve<T>(count: usize) -> Result<Vec<T>, String> {
     let mut values = Vec::new();
     let bytes = count.saturating_mul(size_of::<T>());
-    values.try_reserve_exact(count).map_err(|_| format!("out of memory for {bytes} bytes"))?;
+    let has_headroom = || std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(HEADROOM).is_ok();
+    if values.try_reserve_exact(count).is_err() || (bytes >= LARGE && !has_headroom()) {
+        return Err(format!("out of memory for {bytes} bytes"));
+    }
     Ok(values)
 }
 
