@@ -198,6 +198,45 @@ fn sizes_beyond_the_device_name_the_limit_and_the_renderer_recovers() {
 }
 
 #[test]
+fn an_asset_that_fails_in_the_background_fails_only_the_view_that_shows_it() {
+    let mut gpu = Gpu::new();
+    let yard = gpu.world.add_yard(Transform::IDENTITY);
+    let [good, bad] = [(); 2].map(|()| gpu.lone_view(32, yard_pose()));
+    let (mut other, too_wide) = (World::new(), gpu.renderer.device().capabilities.max_image_size + 1);
+    let banner = Texture::from_rgba8(too_wide, 128, vec![0; too_wide as usize * 512], ColorSpace::Srgb).unwrap();
+    other.add(Transform::IDENTITY, Mesh::cube(), screen(MaterialTexture::new(banner)));
+    gpu.view(bad).snapshot = Some(other.snapshot());
+    gpu.view(good).camera = yard.camera.into();
+
+    let mut failures = 0;
+    while failures < 3 {
+        let ticket = gpu.renderer.read_color(good).unwrap();
+        match gpu.run_frame(Frame::realtime(0.0)) {
+            Ok(()) => assert_eq!(failures, 0, "the failure is remembered"),
+            Err(Error::Limit { .. }) => failures += 1,
+            Err(other) => panic!("{other}"),
+        }
+        assert_detailed(&ticket.wait().unwrap());
+    }
+}
+
+#[test]
+fn too_many_suns_or_deformed_copies_are_refused_before_the_gpu_sees_them() {
+    let mut gpu = Gpu::new();
+    gpu.lone_view(8, yard_pose());
+    let root = gpu.world.spawn(());
+    gpu.world.spawn_children(root, (0..257).map(|_| (DirectionalLight::default(),))).unwrap();
+    assert!(matches!(gpu.run_frame(Frame::complete(0.0)), Err(Error::Limit { needed: 257, .. })));
+    gpu.world.despawn(root).unwrap();
+
+    let mesh = Mesh::uv_sphere(0.5, 256, 128).with_morph_target(farview::MorphTarget::default()).unwrap();
+    let (root, renderer) = (gpu.world.spawn(()), MeshRenderer::with_material(mesh, Material::default()));
+    let copies = (0..10_000).map(|_| (renderer.clone(), farview::MorphWeights(vec![1.0])));
+    gpu.world.spawn_children(root, copies).unwrap();
+    assert!(matches!(gpu.run_frame(Frame::complete(0.0)), Err(Error::Limit { limit: "bytes of deformed meshes", .. })));
+}
+
+#[test]
 fn a_target_is_drawn_once_in_a_frame() {
     let mut gpu = Gpu::new();
     let (target, snapshot) = (gpu.add_target(64, 64), Snapshot::default());

@@ -11,9 +11,10 @@ use super::{
     view::ViewImages,
 };
 use crate::{
+    Error, Result,
     settings::{Background, EffectiveRenderStack, RenderViewSettings, ToneMap},
-    snapshot::Sun,
-    vulkan::Image,
+    snapshot::{Snapshot, Sun},
+    vulkan::{DeviceInfo, Image},
 };
 use bytemuck::Zeroable;
 use glam::{DVec2, DVec3, DVec4, UVec2, Vec2, Vec3};
@@ -23,6 +24,15 @@ use std::ops::Range;
 const MOST_SHADOWED_SUNS: usize = 4;
 pub(super) const PEEL_BYTES: u64 = size_of::<gpu::Peel>() as u64;
 const _: () = assert!(EffectiveRenderStack::MAX_CASCADES == gpu::MAX_CASCADES);
+
+/// Refuses one view what would otherwise fail its whole batch, or keep the GPU busy for minutes.
+pub(super) fn check_lights(stack: &EffectiveRenderStack, snapshot: &Snapshot, device: &DeviceInfo) -> Result<()> {
+    const MOST_SUNS: u64 = 256;
+    let (suns, widest) = (snapshot.0.suns.len() as u64, (device.capabilities.max_buffer_bytes / 4).isqrt());
+    Error::check_limit("the scene", suns, "directional lights", MOST_SUNS)?;
+    let size = if suns > 0 && stack.shadows.cascades > 0 { stack.shadows.size } else { 0 };
+    Error::check_limit("the shadow size", size.into(), "texels across a cascade on this device", widest)
+}
 
 /// A view that is ready to draw in this frame.
 pub(super) struct ReadyView<'a> {

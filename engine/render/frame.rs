@@ -132,7 +132,7 @@ impl Renderer {
             state.image = None;
             state.requests.retain(|request| request.is_wanted());
             for view in &state.views {
-                self.views.get_mut(view.0).into_iter().for_each(|view| view.images = None);
+                self.views.get_mut(view.0).into_iter().for_each(super::ViewState::release);
             }
         }
         outcome
@@ -225,7 +225,7 @@ impl Renderer {
         let visible =
             viewport.intersection(Rect::of_size(target_size)).intersection(state.view.scissor.unwrap_or(viewport));
         if viewport.is_empty() || (visible.is_empty() && state.requests.is_empty()) {
-            state.images = None;
+            state.release();
             return Ok(None);
         }
         // Taken first, so that the tickets of a view that fails say so instead of waiting for ever.
@@ -234,6 +234,7 @@ impl Renderer {
         Error::check_limit("a viewport", widest.into(), "pixels along a side on this device", most.into())?;
         let projection = state.view.projection(frame_snapshot, viewport.size())?;
         let stack = EffectiveRenderStack::resolve(&state.view.settings)?;
+        batch::check_lights(&stack, state.view.snapshot_or(frame_snapshot), self.device.info())?;
 
         let scene =
             self.scenes.prepare(recorder, state.view.snapshot_or(frame_snapshot), state.scene, target_textures)?;

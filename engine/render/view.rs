@@ -133,6 +133,11 @@ impl ViewState {
         Self { view, target, images: None, requests: Vec::new(), scene: None }
     }
 
+    /// Lets go of what it holds on the GPU, while it is not drawn.
+    pub fn release(&mut self) {
+        (self.images, self.scene) = (None, None);
+    }
+
     /// Images of another size retire.
     pub fn fit_images(&mut self, recorder: &mut Recorder, size: UVec2, needs_backdrop: bool) -> Result<()> {
         self.images.take_if(|images| images.depth.size() != size);

@@ -125,6 +125,11 @@ fn frame_near(joint: &DAffine3) -> DAffine3 {
 }
 
 impl Pose {
+    /// False where the mesh can be drawn as it is.
+    pub fn deforms(&self) -> bool {
+        !self.palette.is_empty() || self.weights.iter().any(|&weight| weight != 0.0)
+    }
+
     fn new(mesh: &Mesh, frame: &DAffine3, joints: &[DAffine3], mut weights: Vec<f32>) -> Self {
         weights.truncate(mesh.deformation().targets.len());
         weights.iter_mut().filter(|weight| !weight.is_finite()).for_each(|weight| *weight = 0.0);

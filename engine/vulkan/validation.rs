@@ -39,8 +39,9 @@ unsafe extern "system" fn record(
     let (name, message, log) =
         unsafe { ((*data).message_id_name_as_c_str(), (*data).message_as_c_str(), &*log.cast::<Mutex<Vec<String>>>()) };
     let [name, message] = [name, message].map(|text| text.unwrap_or_default().to_string_lossy());
-    // Some loaders, such as 1.3.275, earn this warning themselves as they fill their own table of functions.
-    if name == "WARNING-vkGetDeviceProcAddr-device" {
+    // A loader older than the driver, such as Debian 12's under NVIDIA's, earns this itself: it takes a function
+    // that it does not know for a device's.
+    if name == "WARNING-vkGetDeviceProcAddr-device" && message.contains("VideoEncodeQualityLevel") {
         return vk::FALSE;
     }
     let mut log = log.lock();

@@ -1,7 +1,7 @@
 //! Light and exposure for a file that brings none, or only a sun.
 
 use farview::{
-    Color, DirectionalLight, Entity, Lighting, Transform, World,
+    Color, DirectionalLight, Entity, Lighting, Transform, Visibility, World,
     glam::{DVec3, Vec3},
 };
 use std::f32::consts::PI;
@@ -10,8 +10,14 @@ use std::f32::consts::PI;
 ///
 /// The stand-in lights make white about one nit, which is how bright glTF's plain emission is.
 pub fn light(world: &mut World, root: Entity, environment: Option<Vec3>) -> farview::Result<f32> {
-    let from_file: f32 =
-        world.query::<&DirectionalLight>().iter().map(|sun| brightest(sun.color) * sun.illuminance).sum();
+    let is_hidden = |entity| {
+        let mut lineage = std::iter::successors(Some(entity), |&entity| world.parent(entity));
+        lineage.any(|entity| world.get::<Visibility>(entity).as_deref() == Some(&Visibility::Hidden))
+    };
+    let lux = |(entity, sun): (Entity, &DirectionalLight)| {
+        if is_hidden(entity) { 0.0 } else { brightest(sun.color) * sun.illuminance }
+    };
+    let from_file: f32 = world.query::<(Entity, &DirectionalLight)>().iter().map(lux).sum();
     let (ambient, sunlight) = match environment {
         Some(radiance) => (radiance, from_file),
         None if from_file > 0.0 => (Vec3::new(0.9, 1.0, 1.15) * from_file * 0.06, from_file),

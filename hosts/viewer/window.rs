@@ -40,6 +40,8 @@ pub struct ViewerWindow {
     pointer: Option<DVec2>,
     playback: Playback,
     retry_at: Option<Instant>,
+    /// From when on a frame is drawn complete, since nothing has happened for a moment.
+    settle_at: Option<Instant>,
     opened: Instant,
     last_step: Instant,
 }
@@ -65,6 +67,7 @@ impl ViewerWindow {
             pointer: None,
             playback: Playback::default(),
             retry_at: None,
+            settle_at: None,
             opened: now,
             last_step: now,
         })
@@ -113,7 +116,7 @@ impl ViewerWindow {
         Some(name + if self.playback.is_paused() { ", paused" } else { "" })
     }
 
-    /// When to draw again, after a frame that was not shown.
+    /// When to draw again, after a frame that was not shown or not complete.
     pub fn retry_at(&self) -> Option<Instant> {
         self.retry_at
     }
@@ -161,7 +164,9 @@ impl ViewerWindow {
         if self.size.min_element() > 0 {
             self.window.pre_present_notify();
         }
-        stage.session.run_frame(Frame::realtime(self.opened.elapsed().as_secs_f64()))?;
+        let mut frame = Frame::realtime(self.opened.elapsed().as_secs_f64());
+        frame.complete = self.settle_at.take().is_some_and(|due| Instant::now() >= due);
+        stage.session.run_frame(frame)?;
 
         let statistics = stage.session.renderer.statistics();
         if stage.session.renderer.target(self.target)?.is_suspended() {
@@ -171,6 +176,10 @@ impl ViewerWindow {
             self.retry_at = Some(Instant::now() + RETRY_AFTER);
         } else if is_playing || statistics.pending_assets > 0 || self.held.thrust() != DVec3::ZERO {
             self.window.request_redraw();
+        } else if !frame.complete {
+            // A realtime frame may lack deep translucent layers, so the picture that stays is a complete one.
+            self.settle_at = Some(Instant::now() + RETRY_AFTER);
+            self.retry_at = self.settle_at;
         }
         Ok(())
     }

@@ -76,6 +76,14 @@ fn a_blended_surface_keeps_its_own_colour_in_a_png_and_shows_the_background_in_a
 }
 
 #[test]
+fn a_hidden_sun_leaves_a_file_lit_as_if_it_had_none() {
+    let [mut hidden, mut absent] = [courtyard(0.0), courtyard(0.0)];
+    hidden["nodes"][2]["extensions"]["KHR_node_visibility"] = json!({ "visible": false });
+    absent["scenes"][0]["nodes"] = json!([0, 1, 3]);
+    assert_eq!(Folder::with(&hidden).picture(""), Folder::with(&absent).picture(""));
+}
+
+#[test]
 fn aovs_hold_depth_normals_and_ids_and_the_report_names_the_ids() {
     let folder = Folder::new();
     folder.render("-o shot.1.png --aov depth,normal,id --report report.json");

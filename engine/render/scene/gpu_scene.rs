@@ -9,7 +9,7 @@ use super::{
     table::Table,
 };
 use crate::{
-    Result,
+    Error, Result,
     assets::Bounds,
     render::gpu,
     snapshot::{AssetTables, Snapshot},
@@ -20,6 +20,9 @@ use std::{
     collections::{BTreeSet, HashMap},
     sync::Arc,
 };
+
+/// Each deformed object has a copy of its mesh, so a small file could otherwise ask for any amount of memory.
+const MOST_POSED_BYTES: u64 = 8 << 30;
 
 /// One snapshot on the GPU. Its tables have the snapshot's own slots, so what it draws does not depend on
 /// the snapshots that it held before.
@@ -89,15 +92,23 @@ impl GpuScene {
         changed.dedup();
         self.mesh_extents.resize(self.mesh_extents.len().max(now.meshes.capacity()), MeshExtent::default());
 
+        let is_posed = |slot: usize| now.poses.get(slot).is_some_and(|pose| pose.deforms());
+        if changed.iter().any(|&slot| is_posed(slot) && !self.posed.contains_key(&slot)) {
+            let copies =
+                now.poses.iter().filter(|&(slot, _)| is_posed(slot)).filter_map(|(slot, _)| self.meshes.get(slot));
+            let bytes = copies.map(|mesh| mesh.deformation.drawn_bytes).sum();
+            Error::check_limit("deforming the scene", bytes, "bytes of deformed meshes", MOST_POSED_BYTES)?;
+        }
+
         let (mut reshaped, mut jobs) = (Vec::new(), Vec::new());
-        if changed.iter().any(|&slot| now.poses.get(slot).is_some()) {
+        if changed.iter().any(|&slot| is_posed(slot)) {
             // A new deformed copy is made from a mesh that may only just have been uploaded.
             recorder.barrier();
         }
         for slot in changed {
             let old = self.posed.remove(&slot);
             let (header, extent) = match (self.meshes.get(slot), now.poses.get(slot)) {
-                (Some(mesh), Some(pose)) if mesh.extent.triangles > 0 => {
+                (Some(mesh), Some(pose)) if mesh.extent.triangles > 0 && pose.deforms() => {
                     let (posed, job, drawn) = PosedMesh::update(old, recorder, mesh, pose)?;
                     self.posed.insert(slot, posed);
                     jobs.push(job);

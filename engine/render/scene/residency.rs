@@ -40,6 +40,8 @@ pub(super) struct Residency<U: Upload> {
     /// By version id.
     ready: HashMap<u64, Arc<U>>,
     in_background: HashSet<u64>,
+    /// What went wrong in the background, until a scene that uses the version asks for it.
+    failed: HashMap<u64, Error>,
     sender: mpsc::Sender<Finished<U>>,
     finished: mpsc::Receiver<Finished<U>>,
     is_closing: Arc<AtomicBool>,
@@ -56,6 +58,7 @@ impl<U: Upload> Residency<U> {
             device: device.clone(),
             ready: HashMap::new(),
             in_background: HashSet::new(),
+            failed: HashMap::new(),
             sender,
             finished,
             is_closing: Arc::default(),
@@ -85,12 +88,16 @@ impl<U: Upload> Residency<U> {
         for version in self.dropped.take() {
             self.ready.remove(&version);
             self.in_background.remove(&version);
+            self.failed.remove(&version);
         }
     }
 
     /// Uploads those of `versions` that this frame has time for, and prepares the others in the background.
     pub fn request(&mut self, recorder: &mut Recorder, versions: &[&Arc<Version<U::Asset>>]) -> Result<()> {
-        self.commit_finished(recorder)?;
+        self.commit_finished(recorder);
+        if let Some(error) = versions.iter().find_map(|version| self.take_failure(version.id)) {
+            return Err(error);
+        }
         let mut now = Vec::new();
         for &version in versions.iter().filter(|version| !self.ready.contains_key(&version.id)) {
             version.watch_drop(&self.dropped);
@@ -119,7 +126,17 @@ impl<U: Upload> Residency<U> {
         now.iter().zip(staged).try_for_each(|(version, staged)| self.commit(recorder, version.id, staged))
     }
 
-    fn commit_finished(&mut self, recorder: &mut Recorder) -> Result<()> {
+    /// Memory may be found next time, but what is past a limit stays so, and is not prepared again.
+    fn take_failure(&mut self, version: u64) -> Option<Error> {
+        match self.failed.get(&version)? {
+            &Error::Limit { ref what, limit, available, needed } => {
+                Some(Error::Limit { what: what.clone(), limit, available, needed })
+            }
+            _ => self.failed.remove(&version),
+        }
+    }
+
+    fn commit_finished(&mut self, recorder: &mut Recorder) {
         let mut committed = 0;
         while let Some((version, cost, staged)) =
             (committed < COMMIT_BUDGET).then(|| self.finished.try_recv().ok()).flatten()
@@ -127,10 +144,11 @@ impl<U: Upload> Residency<U> {
             // It may have been dropped since, or been needed by a complete frame that did not wait.
             if self.in_background.contains(&version) {
                 committed += cost;
-                self.commit(recorder, version, staged)?;
+                if let Err(error) = self.commit(recorder, version, staged) {
+                    self.failed.insert(version, error);
+                }
             }
         }
-        Ok(())
     }
 
     fn commit(&mut self, recorder: &mut Recorder, version: u64, staged: Result<U::Staged, Error>) -> Result<()> {
