@@ -52,14 +52,14 @@ fn triangle_counts(folder: &Path) -> Option<HashMap<PathBuf, u64>> {
 }
 
 /// Khronos's samples keep the forms of one model side by side. Draco's rounding moves edges and texels a little.
-/// The quantised Duck is not compared, because it has another sampler.
 fn differs_from_plain_form(folder: &Folder, model: &Path) -> Option<String> {
     let (form, name) = (model.parent()?.file_name()?.to_str()?, model.file_stem()?.to_str()?);
     let plain = model.parent()?.with_file_name("glTF-Binary").join(format!("{name}.glb"));
-    if !(["Duck", "RiggedSimple"].contains(&name) && form == "glTF-Draco" && plain.exists()) {
+    if !(["Duck", "RiggedSimple"].contains(&name) && ["glTF-Draco", "glTF-Quantized"].contains(&form) && plain.exists())
+    {
         return None;
     }
-    let [compressed, plain] = [model, &plain].map(|model| {
+    let [compressed, plain] = [&with_samplers_of(folder, model, &plain), &plain].map(|model| {
         succeeds(folder.drawing("render -o out.png --size 128x128 --cascades 0 --background transparent").arg(model));
         folder.png("out.png")
     });
@@ -67,6 +67,25 @@ fn differs_from_plain_form(folder: &Folder, model: &Path) -> Option<String> {
     let pairs = compressed.pixels().zip(plain.pixels());
     let differing = pairs.filter(|(a, b)| a.0.iter().zip(b.0).any(|(a, b)| a.abs_diff(b) > 8)).count();
     (differing * 100 >= covered).then(|| format!("{}: {differing} of {covered} pixels differ", model.display()))
+}
+
+/// A copy of the model that filters its textures as the plain form does, since optimisers drop samplers.
+fn with_samplers_of(folder: &Folder, model: &Path, plain: &Path) -> PathBuf {
+    for file in model.parent().unwrap().read_dir().unwrap().map(Result::unwrap) {
+        folder.write(file.file_name().to_str().unwrap(), std::fs::read(file.path()).unwrap());
+    }
+    const GLB_HEADERS: usize = 20;
+    let bytes = std::fs::read(plain).unwrap();
+    let plain: serde_json::Value =
+        serde_json::Deserializer::from_slice(&bytes[GLB_HEADERS..]).into_iter().next().unwrap().unwrap();
+    let name = model.file_name().unwrap().to_str().unwrap();
+    let mut copy = folder.json(name);
+    if let Some(samplers) = plain.get("samplers") {
+        copy["samplers"] = samplers.clone();
+        copy["textures"][0]["sampler"] = plain["textures"][0]["sampler"].clone();
+    }
+    folder.write(name, copy.to_string());
+    folder.path(name)
 }
 
 fn models_under(path: &Path) -> Vec<PathBuf> {
