@@ -8,7 +8,8 @@ use glam::{UVec2, Vec4};
 use std::ops::Range;
 
 const GENERAL: vk::ImageLayout = vk::ImageLayout::GENERAL;
-const SMALLEST_STAGING: u64 = 256 << 10;
+/// Staging buffers come in multiples of this, so that the frames in flight hold the same amount each.
+const STAGING_STEP: u64 = 256 << 10;
 
 impl Recorder {
     /// Overwrites the elements of `buffer` at the ascending `indices`. `fill` writes their values, in that order,
@@ -42,7 +43,7 @@ impl Recorder {
             Some(staging) if start + bytes <= staging.size() => staging,
             // The full one retires, with the copies already recorded from it.
             full => {
-                let size = start + bytes + SMALLEST_STAGING;
+                let size = (start + bytes + STAGING_STEP / 4).next_multiple_of(STAGING_STEP);
                 start = 0;
                 full.insert(Buffer::new(&context.device, "staging", size, Memory::Host)?)
             }
