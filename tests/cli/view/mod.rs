@@ -150,7 +150,12 @@ fn an_idle_viewer_draws_only_when_exposed_and_closes_when_the_window_manager_ask
 #[test]
 fn validation_findings_give_status_1() {
     // The layer's advice on style is the one kind of finding that a correct program can be given.
-    let mut viewer = Viewer::open(Folder::new(), "", &[("VK_KHRONOS_VALIDATION_VALIDATE_BEST_PRACTICES", "true")]);
+    // Older layers know only the second variable.
+    let advice = [
+        ("VK_KHRONOS_VALIDATION_VALIDATE_BEST_PRACTICES", "true"),
+        ("VK_LAYER_ENABLES", "VK_VALIDATION_FEATURE_ENABLE_BEST_PRACTICES_EXT"),
+    ];
+    let mut viewer = Viewer::open(Folder::new(), "", &advice);
     viewer.send("key Escape");
     let (status, message) = viewer.wait_for_exit();
     assert!(status == Some(1) && message.contains("validation reported"), "{status:?}: {message}");
