@@ -41,7 +41,7 @@ pub(super) struct Deformers {
 }
 
 impl Deformers {
-    /// Whether the entity needs a deformed copy of `mesh`.
+    /// Whether the entity needs a mesh slot of its own.
     pub fn deforms(ecs: &hecs::World, entity: Entity) -> bool {
         ecs.entity(entity).is_ok_and(|components| components.has::<Skin>() || components.has::<MorphWeights>())
     }
@@ -133,8 +133,8 @@ impl Pose {
     fn new(mesh: &Mesh, frame: &DAffine3, joints: &[DAffine3], mut weights: Vec<f32>) -> Self {
         weights.truncate(mesh.deformation().targets.len());
         weights.iter_mut().filter(|weight| !weight.is_finite()).for_each(|weight| *weight = 0.0);
+        let undo = frame.matrix3.inverse();
         let relative = |joint: &DAffine3| {
-            let undo = frame.matrix3.inverse();
             let matrix =
                 DAffine3::from_mat3_translation(undo * joint.matrix3, undo * (joint.translation - frame.translation));
             // A joint that is nowhere leaves its vertices at rest.

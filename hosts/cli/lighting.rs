@@ -1,5 +1,6 @@
 //! Light and exposure for a file that brings none, or only a sun.
 
+use crate::stage::lineage;
 use farview::{
     Color, DirectionalLight, Entity, Lighting, Transform, Visibility, World,
     glam::{DVec3, Vec3},
@@ -11,8 +12,7 @@ use std::f32::consts::PI;
 /// The stand-in lights make white about one nit, which is how bright glTF's plain emission is.
 pub fn light(world: &mut World, root: Entity, environment: Option<Vec3>) -> farview::Result<f32> {
     let is_hidden = |entity| {
-        let mut lineage = std::iter::successors(Some(entity), |&entity| world.parent(entity));
-        lineage.any(|entity| world.get::<Visibility>(entity).as_deref() == Some(&Visibility::Hidden))
+        lineage(world, entity).any(|entity| world.get::<Visibility>(entity).as_deref() == Some(&Visibility::Hidden))
     };
     let lux = |(entity, sun): (Entity, &DirectionalLight)| {
         if is_hidden(entity) { 0.0 } else { brightest(sun.color) * sun.illuminance }

@@ -139,10 +139,14 @@ pub fn cannot_draw(options: &PictureOptions) -> String {
     format!("cannot draw {}", options.input.display())
 }
 
+/// The entity, then each of its ancestors.
+pub fn lineage(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
+    std::iter::successors(Some(entity), |&entity| world.parent(entity))
+}
+
 /// The entity's name, or else that of its nearest ancestor with one.
 pub fn name_of(world: &World, entity: Entity) -> Option<String> {
-    let mut lineage = std::iter::successors(Some(entity), |&entity| world.parent(entity));
-    lineage.find_map(|entity| Some(world.get::<Name>(entity)?.0.clone()))
+    lineage(world, entity).find_map(|entity| Some(world.get::<Name>(entity)?.0.clone()))
 }
 
 fn choose_cameras(

@@ -95,7 +95,7 @@ fn finite_or(value: f32, fallback: f32) -> f32 {
 }
 
 fn rgb(color: Color) -> Vec3 {
-    Vec3::new(color.r, color.g, color.b).map(positive)
+    color.to_light(1.0)
 }
 
 fn encode(material: &Material) -> gpu::Material {
@@ -126,7 +126,7 @@ fn encode(material: &Material) -> gpu::Material {
     gpu::Material {
         albedo: rgb(material.albedo).map(unit),
         metallic: unit(material.metallic),
-        emission: (rgb(material.emissive) * material.emissive_intensity).map(positive),
+        emission: material.emissive.to_light(material.emissive_intensity),
         roughness: unit(material.roughness),
         kind: match (is_layered, textures) {
             (true, _) => gpu::KIND_LAYERED,
