@@ -19,10 +19,10 @@ mod world;
 pub use {glam, hecs};
 
 pub use assets::{
-    AlphaMode, Animation, Anisotropy, Bounds, Choice, Clearcoat, Color, ColorSpace, Filter, Handle, Iridescence,
-    LoadOptions, LoadProgress, Material, MaterialHandle, MaterialTexture, Mesh, MeshHandle, Model, ModelObject,
-    ModelSummary, MorphTarget, PrimitiveShape, Sampler, Sheen, Specular, Texture, TextureHandle, Topology,
-    Transmission, Vertex, Wrap, load_gltf, load_gltf_slice, load_gltf_with,
+    AlphaMode, Animation, Anisotropy, Bounds, Choice, Clearcoat, Color, ColorSpace, Environment, EnvironmentHandle,
+    Filter, Handle, Iridescence, LoadOptions, LoadProgress, Material, MaterialHandle, MaterialTexture, Mesh,
+    MeshHandle, Model, ModelObject, ModelSummary, MorphTarget, PrimitiveShape, Sampler, Sheen, Specular, Texture,
+    TextureHandle, Topology, Transmission, Vertex, Wrap, load_gltf, load_gltf_slice, load_gltf_with,
 };
 pub use error::{Error, Result};
 pub use hecs::Entity;
@@ -32,13 +32,16 @@ pub use render::{
 };
 pub use session::EngineSession;
 pub use settings::{
-    Background, EffectiveRenderStack, Exposure, GiMode, GiPath, RenderViewSettings, ShadowSettings, ToneMap,
+    ActiveCameraRenderProfile, AmbientOcclusion, AntiAliasing, AutoExposure, Background, Bloom, EffectiveRenderStack,
+    Exposure, GiFallback, GiMode, GiPath, LocalShadows, RayTracingReadiness, RenderOverrides, RenderSettings,
+    RenderViewSettings, ShadowSettings, ToneMap,
 };
 pub use snapshot::{ObjectSource, RenderLight, RenderObject, Snapshot};
 pub use vulkan::{DeviceInfo, DeviceKind, DeviceSelector, RenderingCapabilities, ValidationLog, devices};
 pub use world::{
-    Camera, DirectionalLight, Geometry, Layers, Lighting, MeshRenderer, MorphWeights, Name, Orthographic, Perspective,
-    Pinhole, ShadowCasting, Skin, SpawnedModel, Transform, Visibility, World,
+    Atmosphere, Camera, DirectionalLight, Fog, Geometry, Layers, Lighting, MeshRenderer, MorphWeights, Name,
+    Orthographic, Perspective, Pinhole, PlanetAnchor, PointLight, PostProcessVolume, ShadowCasting, Skin, SpawnedModel,
+    SpotLight, Transform, Visibility, VolumeShape, World,
 };
 #[doc(hidden)]
 pub use {render::TestLimits, vulkan::SurfaceFault};
@@ -47,7 +50,8 @@ pub use {render::TestLimits, vulkan::SurfaceFault};
 pub mod prelude {
     pub use crate::{
         Camera, Color, DirectionalLight, EngineSession, Entity, Frame, Lighting, Material, Mesh, MeshRenderer, Name,
-        PrimitiveShape, RendererOptions, Transform, Visibility, World, load_gltf,
+        PointLight, PrimitiveShape, RenderSettings, RendererOptions, SpotLight, Transform, Visibility, World,
+        load_gltf,
     };
     pub use glam::{DQuat, DVec3};
 }

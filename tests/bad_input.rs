@@ -94,7 +94,7 @@ fn extreme_but_lawful_views_draw_without_touching_their_neighbour() {
         &|view| view.pose_override = Some(Transform::from_xyz(1e300, -1e300, 1e20)),
         &|view| view.settings.shadows = Some(ShadowSettings::new(8, 16, 1e29)),
         &|view| view.settings.shadows = Some(ShadowSettings::new(8, 17, 1e-300)),
-        &|view| view.settings.background = Background::Color(Color::rgba(f32::NAN, -1.0, 9.0, f32::NAN)),
+        &|view| view.settings.background = Some(Background::Color(Color::rgba(f32::NAN, -1.0, 9.0, f32::NAN))),
         &|view| view.viewport = Rect::new(i32::MAX, i32::MAX, 9, 9).into(),
         &|view| view.viewport = Rect::new(i32::MIN, i32::MIN, 9, 9).into(),
         &|view| view.viewport = Rect::new(64, 0, 0, 9).into(),

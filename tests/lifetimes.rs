@@ -22,7 +22,7 @@ fn a_views_index_is_reused_and_its_old_id_is_stale_for_ever() {
         renderer.destroy_view(first),
         renderer.read_color(first).map(drop),
         renderer.projection(first, &snapshot).map(drop),
-        renderer.effective_stack(first).map(drop),
+        renderer.effective_stack(first, &snapshot).map(drop),
     ];
     assert!(stale.iter().all(|outcome| matches!(outcome, Err(Error::StaleView))), "{stale:?}");
     assert!(renderer.view(second).is_ok());

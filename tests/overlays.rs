@@ -37,7 +37,7 @@ fn an_overlay_ignores_depth_and_exposure_and_stays_until_cleared() {
 fn a_translucent_overlay_blends_with_the_picture() {
     let mut gpu = Gpu::new();
     let view = gpu.lone_view(64, overhead(4.0));
-    gpu.view(view).settings.background = Background::Color(Color::BLUE);
+    gpu.view(view).settings.background = Some(Background::Color(Color::BLUE));
     cover_floor(&mut gpu.view(view).overlay, Color::rgba(1.0, 0.0, 0.0, 0.4));
     assert!(gpu.color(view).data.iter().all(|&pixel| steps_between(pixel, [102, 0, 153, 255]) <= 1));
 }
@@ -74,7 +74,7 @@ fn an_overlay_keeps_to_its_viewport_and_scissor_and_lies_under_higher_views() {
     let beside = gpu.add_view(target, Rect::new(70, 0, 60, 20), overhead(4.0));
     cover_floor(&mut gpu.view(beside).overlay, Color::GREEN);
     let higher = gpu.add_view(target, Rect::new(20, 20, 16, 40), overhead(4.0));
-    gpu.view(higher).settings.background = Background::Color(Color::BLUE);
+    gpu.view(higher).settings.background = Some(Background::Color(Color::BLUE));
     gpu.add_view(target, Viewport::FULL, overhead(4.0));
 
     let layers =

@@ -37,7 +37,7 @@ fn more_than_a_thousand_views_each_draw_their_own_tile() {
         let view = gpu.add_view(target, Rect::new(x * 2, y, 2, 1), overhead(1.0));
         let ([r, g, b, _], settings) = (cell_color(x as u32, y as u32), &mut gpu.view(view).settings);
         let [r, g, b] = [r, g, b].map(|byte| f32::from(byte) / 255.0);
-        settings.background = Background::Color(Color::srgb(r, g, b));
+        settings.background = Some(Background::Color(Color::srgb(r, g, b)));
         settings.shadows = Some(farview::ShadowSettings::new(2, 16, 9.0));
         unexposed(settings);
     }

@@ -22,7 +22,7 @@ fn clear_and_background_colours_are_encoded_once_and_premultiplied() {
     let (target, color) = (gpu.add_target(64, 64), Color::rgba(0.2158, 1.0, 0.0, 0.6));
     gpu.renderer.target_mut(target).unwrap().clear_color = color;
     let view = gpu.add_view(target, Rect::new(0, 0, 32, 64), yard_pose());
-    gpu.view(view).settings.background = Background::Color(color);
+    gpu.view(view).settings.background = Some(Background::Color(color));
     assert!(gpu.picture(target).data.iter().all(|&pixel| steps_between(pixel, [77, 153, 0, 153]) <= 1));
 }
 

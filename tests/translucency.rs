@@ -114,7 +114,7 @@ fn blending_mixes_with_the_background_in_linear_light_and_keeps_alpha() {
     for (background, expected) in
         [(Color::BLUE, [byte(0.25), 0, byte(0.75), 255]), (Color::TRANSPARENT, [64, 0, 0, 64])]
     {
-        gpu.view(view).settings.background = Background::Color(background);
+        gpu.view(view).settings.background = Some(Background::Color(background));
         let actual = gpu.color(view).middle();
         assert!(steps_between(actual, expected) <= 1, "{actual:?} is not {expected:?}");
     }
@@ -175,7 +175,7 @@ fn clear_glass_casts_no_shadow_and_shows_the_background() {
     sheet(&mut gpu, 3.0, changed(glass(|_| {}), |material| material.albedo = Color::GREEN));
     gpu.world.add_sun(direction(45.0, 90.0));
     let view = gpu.lone_view(96, overhead(10.0));
-    gpu.view(view).settings.background = Background::Color(Color::WHITE);
+    gpu.view(view).settings.background = Some(Background::Color(Color::WHITE));
     let (seen, projection) = (gpu.outputs(view), gpu.projection(view));
     let floor = |x| seen.radiance.showing(&projection, DVec3::new(x, 0.0, -3.0))[0];
     assert!(floor(0.0) > 100.0 && (floor(0.0) - floor(1.3)).abs() < 1.0);

@@ -7,7 +7,7 @@ use farview::{
 
 fn colored_view(gpu: &mut Gpu, target: RenderTargetId, viewport: impl Into<Viewport>, color: Color) -> RenderViewId {
     let view = gpu.add_view(target, viewport, yard_pose());
-    gpu.view(view).settings.background = Background::Color(color);
+    gpu.view(view).settings.background = Some(Background::Color(color));
     view
 }
 
@@ -133,7 +133,7 @@ fn a_scissor_and_the_targets_edge_crop_a_view_without_moving_it() {
     let (target, viewport, scissor) = (gpu.add_target(64, 64), Rect::new(-9, 13, 64, 64), Rect::new(-30, 21, 71, 99));
     gpu.renderer.target_mut(target).unwrap().clear_color = Color::BLUE;
     let views = [gpu.lone_view(64, yard.camera), gpu.add_view(target, viewport, yard.camera)];
-    views.iter().for_each(|&view| gpu.view(view).settings.background = Background::Color(Color::RED));
+    views.iter().for_each(|&view| gpu.view(view).settings.background = Some(Background::Color(Color::RED)));
     gpu.view(views[1]).scissor = Some(scissor);
 
     let ([whole, own], visible) = (gpu.colors(views), Rect::new(0, 21, 41, 43));
@@ -193,8 +193,12 @@ fn a_views_history_grows_until_it_is_cut_or_resized() {
     gpu.view(view).viewport = Rect::new(0, 0, 32, 32).into();
     assert_eq!(after_a_frame(&mut gpu), 1);
 
-    let stack = gpu.renderer.effective_stack(view).unwrap();
-    assert_eq!((stack.shadows, stack.requested_gi, stack.effective_gi), (SMALL_SHADOWS, GiMode::Auto, GiPath::Raster));
+    let snapshot = gpu.world.snapshot();
+    let stack = gpu.renderer.effective_stack(view, &snapshot).unwrap();
+    assert_eq!(
+        (stack.settings.shadows, stack.requested_gi, stack.effective_gi),
+        (SMALL_SHADOWS, GiMode::Auto, GiPath::Raster)
+    );
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Shared, replaceable assets, and how their users hear of a change without polling each one.
 
-use super::{Material, Mesh, Texture};
+use super::{Environment, Material, Mesh, Texture};
 use parking_lot::Mutex;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser::Error as _};
 use std::{
@@ -18,12 +18,14 @@ pub type MeshHandle = Handle<Mesh>;
 pub type MaterialHandle = Handle<Material>;
 /// A handle to a [`Texture`].
 pub type TextureHandle = Handle<Texture>;
+/// A handle to an [`Environment`].
+pub type EnvironmentHandle = Handle<Environment>;
 
 /// A shared asset. Clones are the same asset, in any world and on any thread.
 ///
 /// The asset lives as long as a handle does. A snapshot keeps the version that it saw.
 ///
-/// Mesh and texture handles serialise as their [name](Self::named), and come back as empty assets
+/// Mesh, texture and environment handles serialise as their [name](Self::named), and come back as empty assets
 /// of that name, to be filled with [`replace`](Self::replace). Material handles serialise by value.
 pub struct Handle<T>(Arc<Shared<T>>);
 
@@ -144,6 +146,7 @@ macro_rules! serialise_by_name {
 }
 serialise_by_name!(Mesh, "mesh");
 serialise_by_name!(Texture, "texture");
+serialise_by_name!(Environment, "panorama");
 
 impl Serialize for MaterialHandle {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     Error, Result,
     settings::{Background, EffectiveRenderStack, RenderViewSettings, ToneMap},
-    snapshot::{Snapshot, Sun},
+    snapshot::{DirectionalLight, Placed, Snapshot},
     vulkan::{DeviceInfo, Image},
 };
 use bytemuck::Zeroable;
@@ -28,9 +28,10 @@ const _: () = assert!(EffectiveRenderStack::MAX_CASCADES == gpu::MAX_CASCADES);
 /// Refuses one view what would otherwise fail its whole batch, or keep the GPU busy for minutes.
 pub(super) fn check_lights(stack: &EffectiveRenderStack, snapshot: &Snapshot, device: &DeviceInfo) -> Result<()> {
     const MOST_SUNS: u64 = 256;
-    let (suns, widest) = (snapshot.0.suns.len() as u64, (device.capabilities.max_buffer_bytes / 4).isqrt());
+    let (suns, widest) =
+        (snapshot.0.surroundings.suns.len() as u64, (device.capabilities.max_buffer_bytes / 4).isqrt());
     Error::check_limit("the scene", suns, "directional lights", MOST_SUNS)?;
-    let size = if suns > 0 && stack.shadows.cascades > 0 { stack.shadows.size } else { 0 };
+    let size = if suns > 0 && stack.settings.shadows.cascades > 0 { stack.settings.shadows.size } else { 0 };
     Error::check_limit("the shadow size", size.into(), "texels across a cascade on this device", widest)
 }
 
@@ -48,18 +49,17 @@ pub(super) struct ReadyView<'a> {
 }
 
 impl ReadyView<'_> {
-    fn suns<'s>(&self, scene: &'s GpuScene) -> impl Iterator<Item = &'s Sun> + use<'s> {
-        let layers = self.settings.layers;
-        scene
-            .snapshot()
-            .0
-            .suns
-            .values()
-            .filter(move |sun| sun.light.layers.intersects(layers) && sun.light.illuminance > 0.0)
+    fn suns<'s>(&self, scene: &'s GpuScene) -> impl Iterator<Item = &'s Placed<DirectionalLight>> + use<'s> {
+        scene.snapshot().0.surroundings.suns(self.stack.layers)
+    }
+
+    fn exposure_scale(&self) -> f32 {
+        let ev100 = if let crate::Exposure::Ev100(ev100) = self.stack.settings.exposure { ev100 } else { 5.0 };
+        1.0 / (1.2 * ev100.exp2())
     }
 
     fn cascade_bytes(&self) -> u64 {
-        u64::from(self.stack.shadows.size).pow(2) * 4
+        u64::from(self.stack.settings.shadows.size).pow(2) * 4
     }
 }
 
@@ -84,8 +84,9 @@ impl Band<'_> {
     }
 
     fn most_bytes(&self, scene: &GpuScene) -> u64 {
-        let shadowed = self.view.suns(scene).filter(|sun| sun.light.casts_shadows).take(MOST_SHADOWED_SUNS).count();
-        let shadows = shadowed as u64 * u64::from(self.view.stack.shadows.cascades) * self.view.cascade_bytes();
+        let shadowed = self.view.suns(scene).filter(|sun| sun.value.casts_shadows).take(MOST_SHADOWED_SUNS).count();
+        let shadows =
+            shadowed as u64 * u64::from(self.view.stack.settings.shadows.cascades) * self.view.cascade_bytes();
         self.size().as_u64vec2().element_product() * 8 + shadows + self.peel_bytes(scene)
     }
 
@@ -175,18 +176,19 @@ impl Batch {
     fn add_suns(&mut self, view: &ReadyView<'_>, scene: &GpuScene, pages: &mut Pages) {
         let fit = CascadeFit {
             projection: &view.projection,
-            settings: view.stack.shadows,
+            settings: view.stack.settings.shadows,
             layers: view.settings.layers,
             scene: scene.bounds(),
             landmark: scene.snapshot().0.landmarks.nearest(view.projection.origin),
         };
         let mut shadowed = 0;
-        for Sun { light, direction } in view.suns(scene) {
-            let illuminance = light.color.to_light(light.illuminance) * view.stack.exposure_scale();
+        for Placed { value: light, pose, .. } in view.suns(scene) {
+            let direction = &pose.forward();
+            let illuminance = light.color.to_light(light.illuminance) * view.exposure_scale();
             let mut sun = gpu::Sun { to_light: -direction.as_vec3(), illuminance, ..Zeroable::zeroed() };
             shadowed += usize::from(light.casts_shadows);
             if light.casts_shadows && shadowed <= MOST_SHADOWED_SUNS {
-                sun.cascade_count = view.stack.shadows.cascades;
+                sun.cascade_count = view.stack.settings.shadows.cascades;
                 for (index, cascade) in fit.cascades(*direction).enumerate() {
                     sun.cascade_ends[index] = cascade.end as f32;
                     sun.cascade_views[index] = match &cascade.view {
@@ -239,11 +241,17 @@ fn describe_view(view: &ReadyView<'_>, projection: &ViewProjection, scene: &GpuS
         let steps = |[at, right, below]: [DVec3; 3]| [at, right - at, below - at].map(|step| step.as_vec3());
         [steps(rays.map(|(start, _)| start)), steps(rays.map(|(start, ahead)| ahead - start))]
     };
-    let (near, far, exposure) = (projection.near as f32, projection.far as f32, view.stack.exposure_scale());
-    let ambients =
-        scene.snapshot().0.ambients.values().filter(|lighting| lighting.layers.intersects(view.settings.layers));
-    let background = match view.settings.background {
-        Background::Target => None,
+    let (near, far, exposure) = (projection.near as f32, projection.far as f32, view.exposure_scale());
+    let ambients = scene
+        .snapshot()
+        .0
+        .surroundings
+        .ambients
+        .values()
+        .map(|placed| &placed.value)
+        .filter(|lighting| lighting.layers.intersects(view.settings.layers));
+    let background = match view.stack.settings.background {
+        Background::Target | Background::Sky => None,
         Background::Color(color) => Some(color.to_stored()),
     };
     gpu::View {
@@ -258,8 +266,8 @@ fn describe_view(view: &ReadyView<'_>, projection: &ViewProjection, scene: &GpuS
         exposure,
         radiance_image: view.images.radiance.storage_index(),
         backdrop: view.images.backdrop.as_ref().map_or(gpu::NONE, Image::texture_index),
-        tone_map: match view.stack.tone_map {
-            ToneMap::Neutral => gpu::TONE_MAP_NEUTRAL,
+        tone_map: match view.stack.settings.tone_map {
+            ToneMap::Neutral | ToneMap::Agx | ToneMap::Aces => gpu::TONE_MAP_NEUTRAL,
             ToneMap::None => gpu::TONE_MAP_NONE,
         },
         has_background: background.is_some().into(),

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    settings::EffectiveRenderStack,
+    settings::{ActiveCameraRenderProfile, EffectiveRenderStack},
     snapshot::Snapshot,
     vulkan::{Image, Recorder},
 };
@@ -233,7 +233,9 @@ impl Renderer {
         let (widest, most) = (viewport.size().max_element(), self.passes.max_view_size());
         Error::check_limit("a viewport", widest.into(), "pixels along a side on this device", most.into())?;
         let projection = state.view.projection(frame_snapshot, viewport.size())?;
-        let stack = EffectiveRenderStack::resolve(&state.view.settings)?;
+        let snapshot = state.view.snapshot_or(frame_snapshot);
+        let profile = ActiveCameraRenderProfile::new(snapshot, projection.origin, &state.view.settings);
+        let stack = EffectiveRenderStack::resolve(&profile, &self.device.info().capabilities, snapshot)?;
         batch::check_lights(&stack, state.view.snapshot_or(frame_snapshot), self.device.info())?;
 
         let scene =

@@ -35,7 +35,7 @@ pub use view::{RenderView, RenderViewId, ViewCamera};
 use crate::{
     Error, Result,
     assets::{MeshHandle, TextureHandle},
-    settings::EffectiveRenderStack,
+    settings::{ActiveCameraRenderProfile, EffectiveRenderStack},
     snapshot::Snapshot,
     vulkan::{Device, DeviceInfo, Queue, SurfaceFault, Swapchain, ValidationLog},
 };
@@ -188,9 +188,16 @@ impl Renderer {
         state.view.projection(snapshot, viewport.size().max(UVec2::ONE))
     }
 
-    /// The effects that a view really gets.
-    pub fn effective_stack(&self, view: RenderViewId) -> Result<EffectiveRenderStack> {
-        EffectiveRenderStack::resolve(&self.view(view)?.settings)
+    /// What is requested for a view in `snapshot`, or in the one that it was given.
+    pub fn profile(&self, view: RenderViewId, snapshot: &Snapshot) -> Result<ActiveCameraRenderProfile> {
+        let (eye, view) = (self.projection(view, snapshot)?.origin, self.view(view)?);
+        Ok(ActiveCameraRenderProfile::new(view.snapshot_or(snapshot), eye, &view.settings))
+    }
+
+    /// What the view really gets there.
+    pub fn effective_stack(&self, view: RenderViewId, snapshot: &Snapshot) -> Result<EffectiveRenderStack> {
+        let (profile, snapshot) = (self.profile(view, snapshot)?, self.view(view)?.snapshot_or(snapshot));
+        EffectiveRenderStack::resolve(&profile, &self.device().capabilities, snapshot)
     }
 
     /// Asks for an offscreen or surface target's next picture: sRGB, premultiplied by alpha.

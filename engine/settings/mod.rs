@@ -1,121 +1,122 @@
 //! What is requested for a view, and the one place that decides what it gets. Nothing here touches the GPU.
 
+mod effects;
+mod profile;
 mod stack;
 
-pub use stack::EffectiveRenderStack;
+pub use effects::{
+    AmbientOcclusion, AntiAliasing, AutoExposure, Background, Bloom, Exposure, GiMode, LocalShadows, ShadowSettings,
+    ToneMap,
+};
+pub use profile::ActiveCameraRenderProfile;
+pub use stack::{EffectiveRenderStack, GiFallback, GiPath, RayTracingReadiness};
 
-use crate::{assets::Color, world::Layers};
+use crate::world::Layers;
+use effects::Blend;
 use serde::{Deserialize, Serialize};
 
-/// One view's own settings. Where a field is `None`, the view takes that type's default.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct RenderViewSettings {
+/// Declares each setting once, for the project, for volumes and for views.
+macro_rules! settings {
+    ($($(#[doc = $doc:literal])* $name:ident: $kind:ty = $default:expr,)*) => {
+        /// A value for every setting: a project's, or what they come to for one view.
+        ///
+        /// The default is the plainest and fastest picture; see also [`RenderSettings::polished`].
+        #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        #[non_exhaustive]
+        pub struct RenderSettings {
+            $($(#[doc = $doc])* pub $name: $kind,)*
+        }
+
+        impl Default for RenderSettings {
+            fn default() -> Self {
+                Self { $($name: $default,)* }
+            }
+        }
+
+        /// The settings that a [`PostProcessVolume`](crate::PostProcessVolume) changes. `None` leaves one as it is.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        #[non_exhaustive]
+        pub struct RenderOverrides {
+            $($(#[doc = $doc])* #[serde(skip_serializing_if = "Option::is_none")] pub $name: Option<$kind>,)*
+        }
+
+        /// One view's own settings. Where a field is `None`, the view takes that of the project and its volumes.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        #[non_exhaustive]
+        pub struct RenderViewSettings {
+            /// The objects that it draws and that cast its shadows, and the lights and volumes that act on it.
+            pub layers: Layers,
+            $($(#[doc = $doc])* #[serde(skip_serializing_if = "Option::is_none")] pub $name: Option<$kind>,)*
+        }
+
+        impl Default for RenderViewSettings {
+            fn default() -> Self {
+                Self { layers: Layers::ALL, $($name: None,)* }
+            }
+        }
+
+        impl From<RenderSettings> for RenderViewSettings {
+            /// Sets every field, so that the view owes nothing to the project or its volumes.
+            fn from(settings: RenderSettings) -> Self {
+                Self { layers: Layers::ALL, $($name: Some(settings.$name),)* }
+            }
+        }
+
+        impl RenderSettings {
+            fn blended(self, overrides: &RenderOverrides, weight: f32) -> Self {
+                Self { $($name: overrides.$name.map_or(self.$name, |value| self.$name.blend(value, weight)),)* }
+            }
+
+            fn overridden(self, view: &RenderViewSettings) -> Self {
+                Self { $($name: view.$name.unwrap_or(self.$name),)* }
+            }
+        }
+    };
+}
+
+settings! {
     /// What shows where nothing is drawn.
-    pub background: Background,
-    /// The objects that it draws, that cast its shadows, and the lights that light it.
-    pub layers: Layers,
-    /// How radiance becomes brightness.
-    pub exposure: Option<Exposure>,
-    /// How brightness is fitted to the display.
-    pub tone_map: Option<ToneMap>,
+    background: Background = Background::Target,
     /// The suns' shadows.
-    pub shadows: Option<ShadowSettings>,
+    shadows: ShadowSettings = ShadowSettings::default(),
+    /// The shadows of point and spot lights.
+    local_shadows: LocalShadows = LocalShadows::default(),
     /// How indirect light is found.
-    pub gi: Option<GiMode>,
+    gi: GiMode = GiMode::Auto,
+    /// How nearby surfaces shade each other from ambient light.
+    ambient_occlusion: AmbientOcclusion = AmbientOcclusion::OFF,
+    /// Whether the world's [`Atmosphere`](crate::Atmosphere) is seen and gives light.
+    atmosphere: bool = true,
+    /// Whether the world's [`Fog`](crate::Fog) is seen.
+    fog: bool = true,
+    /// False clamps exposed colour to 1 before the effects.
+    hdr: bool = true,
+    /// How edges are smoothed.
+    anti_aliasing: AntiAliasing = AntiAliasing::None,
+    /// How many samples a complete frame accumulates for [`AntiAliasing::Taa`], from 1 to 4096.
+    samples: u32 = 16,
+    /// How radiance becomes brightness.
+    exposure: Exposure = Exposure::default(),
+    /// The glow around bright things.
+    bloom: Bloom = Bloom::OFF,
+    /// How brightness is fitted to the display.
+    tone_map: ToneMap = ToneMap::Neutral,
+    /// Whether noise of one 8-bit step hides the bands in smooth gradients.
+    dither: bool = false,
 }
 
-impl Default for RenderViewSettings {
-    fn default() -> Self {
-        let background = Background::Target;
-        Self { background, layers: Layers::ALL, exposure: None, tone_map: None, shadows: None, gi: None }
+impl RenderSettings {
+    /// For pictures that people look at: the default with ambient occlusion, temporal anti-aliasing, bloom and dither.
+    pub fn polished() -> Self {
+        Self {
+            ambient_occlusion: AmbientOcclusion::default(),
+            anti_aliasing: AntiAliasing::Taa,
+            bloom: Bloom::default(),
+            dither: true,
+            ..Self::default()
+        }
     }
-}
-
-/// What shows where a view draws nothing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Background {
-    /// What the target holds: its clear colour, or a view below.
-    #[default]
-    Target,
-    /// This colour and alpha, untouched by exposure and tone mapping.
-    Color(Color),
-}
-
-/// How radiance becomes brightness.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Exposure {
-    /// An exposure value at ISO 100: `1.2 * 2^ev100` nits become 1 before tone mapping.
-    Ev100(f32),
-}
-
-impl Default for Exposure {
-    /// EV100 9.7, at which 1000 nits are white.
-    fn default() -> Self {
-        Self::Ev100(9.7)
-    }
-}
-
-/// A tone curve.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum ToneMap {
-    /// Khronos PBR Neutral, which keeps materials' colours true and rolls highlights off to white.
-    #[default]
-    Neutral,
-    /// Each channel is clipped at 1.
-    None,
-}
-
-/// The cascaded shadow maps of suns.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct ShadowSettings {
-    /// Up to 8, each reaching three times as far as the last; 0 turns shadows off.
-    pub cascades: u32,
-    /// Texels across each cascade, from 16 to 8192.
-    pub size: u32,
-    /// How far shadows reach along the view's axis, in metres.
-    pub distance: f64,
-}
-
-impl ShadowSettings {
-    /// No shadows.
-    pub const OFF: Self = Self { cascades: 0, ..Self::DEFAULT };
-    const DEFAULT: Self = Self::new(4, 2048, 150.0);
-
-    /// So many cascades of `size` texels, reaching `distance` metres.
-    pub const fn new(cascades: u32, size: u32, distance: f64) -> Self {
-        Self { cascades, size, distance }
-    }
-}
-
-impl Default for ShadowSettings {
-    /// Four cascades of 2048 texels, to 150 m.
-    fn default() -> Self {
-        Self::DEFAULT
-    }
-}
-
-/// How indirect light is requested.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum GiMode {
-    /// The best path that the device and the scene allow.
-    #[default]
-    Auto,
-    /// Direct light, shadow maps and ambient light.
-    Raster,
-}
-
-/// How indirect light is really found.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum GiPath {
-    /// Direct light, shadow maps and ambient light.
-    Raster,
 }

@@ -1,22 +1,23 @@
 //! Turns what changed in a world into its next snapshot.
 
 use super::{
-    CHUNK, Chunk, Contents, Object, ObjectSource, PlacedCamera, Snapshot, Sun,
+    CHUNK, Chunk, Contents, Object, ObjectSource, Snapshot,
     asset_tables::AssetUsers,
+    fixtures::Fixtures,
     hierarchy::{Hierarchy, Inherited},
     poses::Deformers,
 };
 use crate::{
     assets::unique_id,
     world::{
-        Camera, DirectionalLight, Lighting, MeshRenderer, Transform, World,
+        MeshRenderer, Transform, World,
         changes::{BlockChanges, set_bits},
         frames::Frames,
     },
 };
 use glam::{DVec3, Mat3};
 use rayon::prelude::*;
-use std::{collections::BTreeMap, sync::Arc};
+use std::sync::Arc;
 
 /// Fewer chunks than this are not worth another thread's waking.
 const CHUNKS_PER_TASK: usize = 32;
@@ -27,12 +28,14 @@ pub(crate) struct Extraction {
     hierarchy: Hierarchy,
     assets: AssetUsers,
     deformers: Deformers,
+    fixtures: Fixtures,
 }
 
 impl Default for Extraction {
     fn default() -> Self {
         let latest = Snapshot(Arc::new(Contents { lineage: unique_id(), ..Contents::default() }));
-        Self { latest, hierarchy: Hierarchy::default(), assets: AssetUsers::default(), deformers: Deformers::default() }
+        let (hierarchy, assets, deformers, fixtures) = Default::default();
+        Self { latest, hierarchy, assets, deformers, fixtures }
     }
 }
 
@@ -40,24 +43,27 @@ impl World {
     /// Extracts the world as it is now. The cost follows what changed since the last call, and the
     /// result shares the rest with the last snapshot.
     pub fn snapshot(&mut self) -> Snapshot {
-        let Self { ecs, frames, changes, extraction } = self;
-        let Extraction { latest, hierarchy, assets, deformers } = extraction;
+        let Self { ecs, frames, changes, extraction, project_settings } = self;
+        let Extraction { latest, hierarchy, assets, deformers, fixtures } = extraction;
         let replaced = assets.replaced.take();
         if replaced.is_empty() && latest.revision() == changes.revision {
             return latest.clone();
         }
         let contents = Arc::make_mut(&mut latest.0);
-        contents.revision = changes.revision;
+        (contents.revision, contents.project_settings) = (changes.revision, *project_settings);
         for &handle_id in &replaced {
             assets.refresh(&mut contents.assets, handle_id);
         }
         hierarchy.propagate(ecs, frames, changes);
 
         let reader = Reader { ecs, frames, hierarchy };
-        let blocks = changes.take();
+        let (blocks, mut environments_are_stale) = (changes.take(), !replaced.is_empty());
         for &(block, marks) in &blocks {
             reader.restyle_objects(contents, assets, deformers, block, marks.restyled);
-            reader.update_cameras_and_lights(contents, block, marks);
+            environments_are_stale |= fixtures.update((ecs, frames, hierarchy), contents, (block, marks));
+        }
+        if environments_are_stale {
+            contents.surroundings.refresh_environments(&assets.replaced);
         }
         reader.place_objects(contents, &blocks);
         deformers.update((ecs, frames, hierarchy), contents, &blocks, &replaced);
@@ -110,34 +116,6 @@ impl Reader<'_> {
         }
     }
 
-    fn update_cameras_and_lights(self, contents: &mut Contents, block: usize, marks: BlockChanges) {
-        let indices = (block * CHUNK) as u32..((block + 1) * CHUNK) as u32;
-        let known = (contents.cameras.range(indices.clone()).map(|(index, _)| index))
-            .chain(contents.suns.range(indices.clone()).map(|(index, _)| index))
-            .fold(0, |bits, index| bits | 1 << (index - indices.start));
-        for bit in set_bits(marks.restyled | marks.any & known) {
-            let index = indices.start + bit as u32;
-            let (mut camera, mut sun, mut ambient) = (None, None, None);
-            let components = self.frames.entity(index).and_then(|entity| self.ecs.entity(entity).ok());
-            if let Some(components) =
-                components.filter(|c| c.has::<Camera>() || c.has::<DirectionalLight>() || c.has::<Lighting>())
-            {
-                let entity = components.entity();
-                let Inherited { transform, visible } = self.hierarchy.resolve(self.ecs, self.frames, entity);
-                let pose = Transform::pose_of(&transform);
-                camera = components.get::<&Camera>().map(|camera| PlacedCamera { entity, camera: *camera, pose });
-                if visible {
-                    let light = components.get::<&DirectionalLight>();
-                    sun = light.map(|light| Sun { light: (*light).clone(), direction: pose.forward() });
-                    ambient = components.get::<&Lighting>().map(|lighting| (*lighting).clone());
-                }
-            }
-            set_entry(&mut contents.cameras, index, camera);
-            set_entry(&mut contents.suns, index, sun);
-            set_entry(&mut contents.ambients, index, ambient);
-        }
-    }
-
     /// Gives every changed object its world transform, chunks in parallel.
     fn place_objects(self, contents: &mut Contents, blocks: &[(usize, BlockChanges)]) {
         let mut work: Vec<(usize, u64, Arc<Chunk>)> = Vec::with_capacity(blocks.len());
@@ -175,14 +153,5 @@ impl Reader<'_> {
             }
             *contents.chunks.slot_mut(block) = Some(chunk);
         }
-    }
-}
-
-/// Leaves the map shared with older snapshots unless it really changes.
-fn set_entry<T: Clone>(map: &mut Arc<BTreeMap<u32, T>>, index: u32, value: Option<T>) {
-    if let Some(value) = value {
-        Arc::make_mut(map).insert(index, value);
-    } else if map.contains_key(&index) {
-        Arc::make_mut(map).remove(&index);
     }
 }

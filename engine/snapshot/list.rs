@@ -1,14 +1,15 @@
 //! Snapshots for programs that keep their scene in a store of their own.
 
 use super::{
-    CHUNK, Contents, DirectionalLight, Layers, Lighting, Object, ObjectSource, ShadowCasting, Snapshot, Sun,
-    asset_tables::AssetUsers,
+    Atmosphere, ByIndex, CHUNK, Contents, DirectionalLight, Fog, Lamp, Layers, Lighting, Object, ObjectSource, Placed,
+    ShadowCasting, Snapshot, Transform, asset_tables::AssetUsers,
 };
 use crate::{
     Error, Result,
     assets::{MaterialHandle, MeshHandle},
+    world::{PointLight, SpotLight},
 };
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 use std::sync::Arc;
 
 /// No world has this lineage.
@@ -39,20 +40,31 @@ impl RenderObject {
     }
 }
 
-/// A light placed in the world, without an entity.
+/// A light, or the air that it passes through, placed in the world, without an entity.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum RenderLight {
     /// A sun, and the way that its light travels.
     Directional(DirectionalLight, DVec3),
+    /// A point light, and its position.
+    Point(PointLight, DVec3),
+    /// A spot light, its position, and the way that it points.
+    Spot(SpotLight, DVec3, DVec3),
     /// Light from all around.
     Ambient(Lighting),
+    /// The same, with its panorama turned.
+    Environment(Lighting, DQuat),
+    /// An atmosphere, and the pose of its frame.
+    Atmosphere(Atmosphere, Transform),
+    /// Fog, and the pose of its frame.
+    Fog(Fog, Transform),
 }
 
 impl Snapshot {
     /// A snapshot of a plain list. The objects' order makes no difference.
     ///
-    /// It has no cameras: give its views a [`ViewCamera::Fixed`](crate::ViewCamera::Fixed).
+    /// It has the default project settings and no cameras: give its views a
+    /// [`ViewCamera::Fixed`](crate::ViewCamera::Fixed) and settings of their own.
     pub fn from_objects(objects: &[RenderObject], lights: &[RenderLight]) -> Result<Self> {
         let mut objects: Vec<&RenderObject> = objects.iter().collect();
         objects.sort_unstable_by_key(|object| object.key);
@@ -75,17 +87,33 @@ impl Snapshot {
             *contents.chunks.slot_mut(index) = Some(Arc::new(chunk));
         }
         for (index, light) in (0..).zip(lights) {
-            match light.clone() {
-                RenderLight::Directional(light, direction) => {
-                    let no_direction = || Error::invalid("light list", format!("light {index} has no direction"));
-                    let direction = direction.try_normalize().ok_or_else(no_direction)?;
-                    Arc::make_mut(&mut contents.suns).insert(index, Sun { light, direction });
-                }
-                RenderLight::Ambient(lighting) => {
-                    Arc::make_mut(&mut contents.ambients).insert(index, lighting);
-                }
-            }
+            add_light(&mut contents, index, light.clone())?;
         }
+        contents.surroundings.refresh_environments(&assets.replaced);
         Ok(Self(Arc::new(contents)))
     }
+}
+
+fn add_light(contents: &mut Contents, index: u32, light: RenderLight) -> Result<()> {
+    let aimed = |position: DVec3, direction: DVec3| {
+        let no_direction = || Error::invalid("light list", format!("light {index} has no direction"));
+        let aim = Transform::IDENTITY.looking_at(direction.try_normalize().ok_or_else(no_direction)?, DVec3::Y);
+        Ok::<_, Error>(Transform { translation: position, ..aim })
+    };
+    fn place<T: Clone>(map: &mut ByIndex<Placed<T>>, index: u32, pose: Transform, value: T) {
+        Arc::make_mut(map).insert(index, Placed::at(pose, value));
+    }
+    let (around, lamps, slot) = (&mut contents.surroundings, &mut contents.lamps, index as usize);
+    match light {
+        RenderLight::Directional(sun, direction) => place(&mut around.suns, index, aimed(DVec3::ZERO, direction)?, sun),
+        RenderLight::Point(light, at) => lamps.set(slot, Lamp::point(&light, Transform::from_translation(at))),
+        RenderLight::Spot(light, at, direction) => lamps.set(slot, Lamp::spot(&light, aimed(at, direction)?)),
+        RenderLight::Ambient(lighting) => place(&mut around.ambients, index, Transform::IDENTITY, lighting),
+        RenderLight::Environment(lighting, turn) => {
+            place(&mut around.ambients, index, Transform::IDENTITY.with_rotation(turn), lighting);
+        }
+        RenderLight::Atmosphere(air, pose) => place(&mut around.atmospheres, index, pose, air),
+        RenderLight::Fog(fog, pose) => place(&mut around.fogs, index, pose, fog),
+    }
+    Ok(())
 }

@@ -2,26 +2,33 @@
 
 mod asset_tables;
 mod extract;
+mod fixtures;
 mod hierarchy;
+mod lamps;
 mod landmarks;
 mod list;
 mod poses;
 mod shared_vec;
+mod surroundings;
 
 pub(crate) use asset_tables::{AssetEntry, AssetTables, MaterialEntry};
 pub(crate) use extract::Extraction;
+pub(crate) use lamps::Lamp;
 pub use list::{RenderLight, RenderObject};
 pub(crate) use poses::Pose;
 pub(crate) use shared_vec::{PAGE, SharedVec};
+pub(crate) use surroundings::Placed;
 
 // The plain values that a snapshot carries; the renderer takes them from here, not from the world.
-pub(crate) use crate::world::{Camera, DirectionalLight, Layers, Lighting, ShadowCasting, Transform};
+pub(crate) use crate::world::{Atmosphere, Camera, DirectionalLight, Fog, Layers, Lighting, ShadowCasting, Transform};
 
-use crate::assets::Bounds;
+use crate::{assets::Bounds, settings::RenderSettings};
 use glam::{DAffine3, DVec3, Mat3};
 use hecs::Entity;
+use lamps::Lamps;
 use landmarks::Landmarks;
-use std::{collections::BTreeMap, sync::Arc};
+use std::sync::Arc;
+use surroundings::{ByIndex, Surroundings};
 
 /// How many object slots are copied, uploaded and culled together.
 pub(crate) const CHUNK: usize = crate::world::changes::BLOCK;
@@ -40,9 +47,10 @@ pub(crate) struct Contents {
     /// An object's slot is its entity's index, or its key's rank.
     pub chunks: SharedVec<Arc<Chunk>>,
     pub assets: AssetTables,
-    pub cameras: Arc<BTreeMap<u32, PlacedCamera>>,
-    pub suns: Arc<BTreeMap<u32, Sun>>,
-    pub ambients: Arc<BTreeMap<u32, Lighting>>,
+    pub cameras: ByIndex<PlacedCamera>,
+    pub lamps: Lamps,
+    pub surroundings: Surroundings,
+    pub project_settings: RenderSettings,
     pub landmarks: Landmarks,
 }
 
@@ -93,13 +101,6 @@ pub(crate) struct PlacedCamera {
     pub entity: Entity,
     pub camera: Camera,
     pub pose: Transform,
-}
-
-#[derive(Clone)]
-pub(crate) struct Sun {
-    pub light: DirectionalLight,
-    /// The way that the light travels.
-    pub direction: DVec3,
 }
 
 /// What an object id stands for.

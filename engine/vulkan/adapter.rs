@@ -47,6 +47,8 @@ pub enum DeviceKind {
 #[derive(Clone, Copy, Debug, Serialize)]
 #[non_exhaustive]
 pub struct RenderingCapabilities {
+    /// Whether it draws on the CPU.
+    pub is_software: bool,
     /// 64-bit buffer atomics. Without them, cameras are rasterised in two passes.
     pub atomics_64: bool,
     /// BC texture formats. Without them, Basis Universal textures take four bytes a pixel instead of one.
@@ -220,6 +222,7 @@ impl Adapter {
             driver: format!("{} {}", text(v12.driver_name_as_c_str()), text(v12.driver_info_as_c_str())),
             api_version: format!("{}.{}", vk::api_version_major(version), vk::api_version_minor(version)),
             capabilities: RenderingCapabilities {
+                is_software: properties.device_type == vk::PhysicalDeviceType::CPU,
                 atomics_64: features.core.shader_int64 & features.v12.shader_buffer_int64_atomics == vk::TRUE,
                 block_compression: features.core.texture_compression_bc == vk::TRUE,
                 max_anisotropy: match features.core.sampler_anisotropy {

@@ -1,8 +1,23 @@
 //! Which entities changed since the last extraction. hecs records no writes, so the world notes them here.
 
-use super::{Camera, DirectionalLight, Lighting, MeshRenderer, MorphWeights, Name, Skin, Transform, Visibility};
+use super::{
+    Atmosphere, Camera, DirectionalLight, Fog, Lighting, MeshRenderer, MorphWeights, Name, PointLight,
+    PostProcessVolume, Skin, SpotLight, Transform, Visibility,
+};
 use hecs::{DynamicBundle, Entity};
 use std::any::TypeId;
+
+/// The components that take a place in the world without being drawn themselves.
+pub(crate) static FIXTURES: [TypeId; 8] = [
+    TypeId::of::<Camera>(),
+    TypeId::of::<DirectionalLight>(),
+    TypeId::of::<PointLight>(),
+    TypeId::of::<SpotLight>(),
+    TypeId::of::<Lighting>(),
+    TypeId::of::<Atmosphere>(),
+    TypeId::of::<Fog>(),
+    TypeId::of::<PostProcessVolume>(),
+];
 
 /// What extraction must look at again.
 #[derive(Clone, Copy, PartialEq)]
@@ -31,14 +46,11 @@ impl Change {
             TypeId::of::<Skin>(),
             TypeId::of::<MorphWeights>(),
             TypeId::of::<Visibility>(),
-            TypeId::of::<Camera>(),
-            TypeId::of::<DirectionalLight>(),
-            TypeId::of::<Lighting>(),
         ];
         match component {
             _ if component == TypeId::of::<Transform>() => Self::MOVED,
             _ if component == TypeId::of::<Name>() => Self::RENAMED,
-            _ if styles.contains(&component) => Self::RESTYLED,
+            _ if styles.contains(&component) || FIXTURES.contains(&component) => Self::RESTYLED,
             _ => Self::NONE,
         }
     }

@@ -1,5 +1,5 @@
 use super::Layers;
-use crate::assets::Color;
+use crate::assets::{Color, EnvironmentHandle};
 use serde::{Deserialize, Serialize};
 
 /// A sun: parallel light along its frame's -Z.
@@ -38,8 +38,10 @@ impl Default for DirectionalLight {
 pub struct Lighting {
     /// Multiplies the intensity.
     pub color: Color,
-    /// Nits from every direction.
+    /// Nits from every direction, or what the environment's nits are multiplied by.
     pub intensity: f32,
+    /// A panorama, which turns with the frame. Without one, the light is the same from everywhere.
+    pub environment: Option<EnvironmentHandle>,
     /// Which views it lights.
     pub layers: Layers,
 }
@@ -47,7 +49,12 @@ pub struct Lighting {
 impl Lighting {
     /// The same radiance from every direction: `color` times `intensity` nits.
     pub fn ambient(color: Color, intensity: f32) -> Self {
-        Self { color, intensity, layers: Layers::DEFAULT }
+        Self { color, intensity, environment: None, layers: Layers::DEFAULT }
+    }
+
+    /// The radiance of a panorama, times `intensity`.
+    pub fn environment(environment: impl Into<EnvironmentHandle>, intensity: f32) -> Self {
+        Self { environment: Some(environment.into()), ..Self::ambient(Color::WHITE, intensity) }
     }
 }
 

@@ -1,24 +1,30 @@
 //! Everything that exists: entities, their frames and their components. Nothing here touches the GPU.
 
+mod air;
 mod animate;
 mod camera;
 pub(crate) mod changes;
 mod components;
 mod deformers;
 pub(crate) mod frames;
+mod lamps;
 mod lights;
 mod query;
 mod spawn_model;
 mod transform;
+mod volume;
 
+pub use air::{Atmosphere, Fog, PlanetAnchor};
 pub use camera::{Camera, Orthographic, Perspective, Pinhole};
 pub use components::{Geometry, Layers, MeshRenderer, Name, ShadowCasting, Visibility};
 pub use deformers::{MorphWeights, Skin};
+pub use lamps::{PointLight, SpotLight};
 pub use lights::{DirectionalLight, Lighting};
 pub use spawn_model::SpawnedModel;
 pub use transform::Transform;
+pub use volume::{PostProcessVolume, VolumeShape};
 
-use crate::{Error, Result, snapshot::Extraction};
+use crate::{Error, Result, settings::RenderSettings, snapshot::Extraction};
 use changes::{Change, Changes};
 use frames::Frames;
 use glam::DAffine3;
@@ -35,6 +41,7 @@ pub struct World {
     pub(crate) frames: Frames,
     pub(crate) changes: Changes,
     pub(crate) extraction: Extraction,
+    pub(crate) project_settings: RenderSettings,
 }
 
 impl World {
@@ -43,9 +50,20 @@ impl World {
         Self::default()
     }
 
-    /// Grows whenever the hierarchy or one of farview's components may have changed.
+    /// Grows whenever the project settings, the hierarchy or one of farview's components may have changed.
     pub fn revision(&self) -> u64 {
         self.changes.revision
+    }
+
+    /// The settings that its views start from, before volumes and their own.
+    pub fn project_settings(&self) -> &RenderSettings {
+        &self.project_settings
+    }
+
+    /// The same, to change them for every view from the next snapshot on.
+    pub fn project_settings_mut(&mut self) -> &mut RenderSettings {
+        self.changes.revision += 1;
+        &mut self.project_settings
     }
 
     /// The number of entities.

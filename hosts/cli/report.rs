@@ -12,8 +12,11 @@ pub fn describe(stage: &mut Stage, tiles: &[Tile], ids: &[u32]) -> Result<Value>
     let (world, renderer) = (&stage.session.world, &stage.session.renderer);
     let view = |tile: &Tile| {
         let projection = renderer.projection(tile.view, &snapshot)?;
-        let ev100 =
-            if let Exposure::Ev100(ev100) = renderer.effective_stack(tile.view)?.exposure { Some(ev100) } else { None };
+        let ev100 = if let Exposure::Ev100(ev100) = renderer.effective_stack(tile.view, &snapshot)?.settings.exposure {
+            Some(ev100)
+        } else {
+            None
+        };
         Ok(json!({
             "camera": name_of(world, tile.camera),
             "viewport": [tile.rect.x, tile.rect.y, tile.rect.width, tile.rect.height],
@@ -30,7 +33,7 @@ pub fn describe(stage: &mut Stage, tiles: &[Tile], ids: &[u32]) -> Result<Value>
             ObjectSource::Key(_) => None,
         })
         .collect();
-    let stack = renderer.effective_stack(tiles[0].view)?;
+    let stack = renderer.effective_stack(tiles[0].view, &snapshot)?;
     Ok(json!({
         "device": renderer.device().name,
         "triangles": snapshot.triangle_count(),
@@ -38,7 +41,7 @@ pub fn describe(stage: &mut Stage, tiles: &[Tile], ids: &[u32]) -> Result<Value>
         "gi": {
             "requested": format!("{:?}", stack.requested_gi).to_lowercase(),
             "effective": format!("{:?}", stack.effective_gi).to_lowercase(),
-            "reason": stack.gi_fallback,
+            "reason": stack.gi_fallback.map(|reason| reason.to_string()),
         },
         "views": tiles.iter().map(view).collect::<Result<Vec<_>>>()?,
         "ids": names,

@@ -1,0 +1,89 @@
+//! A snapshot's point and spot lights, in slots that stay put so that moving one of thousands copies little.
+
+use super::{Layers, SharedVec, Transform};
+use crate::world::{PointLight, SpotLight};
+use glam::{DQuat, DVec3, Vec3};
+use std::collections::BTreeMap;
+
+/// A point or a spot light, with its values made sane.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Lamp {
+    pub position: DVec3,
+    pub rotation: DQuat,
+    pub candela: Vec3,
+    /// May be infinite.
+    pub range: f32,
+    pub radius: f32,
+    /// A spot light's inner and outer angles from its axis, in radians.
+    pub cone: Option<[f32; 2]>,
+    pub casts_shadows: bool,
+    pub layers: Layers,
+}
+
+impl Lamp {
+    /// `None` for a light that lights nothing.
+    pub fn point(light: &PointLight, pose: Transform) -> Option<Self> {
+        let PointLight { color, intensity, range, radius, casts_shadows, layers } = *light;
+        let (candela, range) = (color.to_light(intensity), range.unwrap_or(f32::INFINITY));
+        let radius = if radius > 1e-6 { radius.min(1e15) } else { 1e-6 };
+        let Transform { translation: position, rotation, .. } = pose;
+        let is_placed = position.as_vec3().is_finite() && rotation.is_finite();
+        let lamp = Self { position, rotation, candela, range, radius, cone: None, casts_shadows, layers };
+        (is_placed && candela != Vec3::ZERO && range > 0.0).then_some(lamp)
+    }
+
+    pub fn spot(light: &SpotLight, pose: Transform) -> Option<Self> {
+        let SpotLight { color, intensity, range, radius, casts_shadows, layers, .. } = *light;
+        let lamp = Self::point(&PointLight { color, intensity, range, radius, casts_shadows, layers }, pose)?;
+        let outer = Some(light.outer_degrees).filter(|&outer| outer > 0.0)?.min(90.0);
+        Some(Self { cone: Some([light.inner_degrees.max(0.0).min(outer), outer].map(f32::to_radians)), ..lamp })
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Lamps {
+    pub slots: SharedVec<Lamp>,
+    /// How many cast shadows, by layer mask.
+    casting: BTreeMap<u32, u32>,
+}
+
+impl Lamps {
+    pub fn casting_count(&self, layers: Layers) -> u32 {
+        self.casting.iter().filter(|&(&mask, _)| layers.intersects(Layers(mask))).map(|(_, count)| count).sum()
+    }
+
+    pub(super) fn set(&mut self, slot: usize, lamp: Option<Lamp>) {
+        if self.slots.get(slot) == lamp.as_ref() {
+            return;
+        }
+        let casting_mask =
+            |lamp: &Option<Lamp>| lamp.as_ref().filter(|lamp| lamp.casts_shadows).map(|lamp| lamp.layers.0);
+        if let Some(mask) = casting_mask(&lamp) {
+            *self.casting.entry(mask).or_default() += 1;
+        }
+        if let Some(mask) = casting_mask(&std::mem::replace(self.slots.slot_mut(slot), lamp)) {
+            self.casting.entry(mask).and_modify(|count| *count -= 1);
+            self.casting.retain(|_, count| *count > 0);
+        }
+    }
+}
+
+/// Which slot each entity's lights have.
+#[derive(Default)]
+pub(super) struct LampSlots {
+    /// By entity index, and whether it is a spot light.
+    taken: BTreeMap<(u32, bool), usize>,
+    free: Vec<usize>,
+}
+
+impl LampSlots {
+    pub fn update(&mut self, lamps: &mut Lamps, key: (u32, bool), lamp: Option<Lamp>) {
+        if lamp.is_some() {
+            let unused = self.taken.len();
+            lamps.set(*self.taken.entry(key).or_insert_with(|| self.free.pop().unwrap_or(unused)), lamp);
+        } else if let Some(slot) = self.taken.remove(&key) {
+            self.free.push(slot);
+            lamps.set(slot, None);
+        }
+    }
+}

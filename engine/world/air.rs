@@ -1,0 +1,100 @@
+//! What light passes through on its way to a camera.
+
+use super::Layers;
+use crate::assets::Color;
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+/// A planet's air. It scatters the light of suns, whose illuminance is then that above it. A view sees one at most.
+///
+/// The default is the Earth's. Its frame's scale is ignored.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Atmosphere {
+    /// Where on the planet its frame is.
+    pub anchor: PlanetAnchor,
+    /// From the planet's centre to the ground, in metres.
+    pub planet_radius: f64,
+    /// From the ground to the top of the air, in metres.
+    pub height: f64,
+    /// The colour of the ground where no mesh covers it.
+    pub ground_albedo: Color,
+    /// What molecules scatter at the ground, per metre, in red, green and blue.
+    pub rayleigh_scattering: Vec3,
+    /// The metres over which molecules thin by a factor of e.
+    pub rayleigh_height: f32,
+    /// What aerosols scatter at the ground, per metre.
+    pub mie_scattering: f32,
+    /// What aerosols absorb at the ground, per metre.
+    pub mie_absorption: f32,
+    /// The metres over which aerosols thin by a factor of e.
+    pub mie_height: f32,
+    /// How much aerosols scatter forwards: the mean cosine, above -1 and below 1.
+    pub mie_anisotropy: f32,
+    /// What ozone absorbs per metre where it is thickest, a quarter of the way up.
+    pub ozone_absorption: Vec3,
+    /// Which views see it.
+    pub layers: Layers,
+}
+
+/// Where on its planet an [`Atmosphere`]'s frame is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum PlanetAnchor {
+    /// On the ground, with +Y up.
+    #[default]
+    Surface,
+    /// At the centre.
+    Center,
+}
+
+impl Default for Atmosphere {
+    fn default() -> Self {
+        Self {
+            anchor: PlanetAnchor::Surface,
+            planet_radius: 6_360_000.0,
+            height: 100_000.0,
+            ground_albedo: Color::rgb(0.2, 0.2, 0.2),
+            rayleigh_scattering: Vec3::new(5.802e-6, 13.558e-6, 33.1e-6),
+            rayleigh_height: 8000.0,
+            mie_scattering: 3.996e-6,
+            mie_absorption: 0.444e-6,
+            mie_height: 1200.0,
+            mie_anisotropy: 0.8,
+            ozone_absorption: Vec3::new(0.650e-6, 1.881e-6, 0.085e-6),
+            layers: Layers::DEFAULT,
+        }
+    }
+}
+
+/// Fog that thins along its frame's +Y, lit by the suns and the light from all around. Several add up.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Fog {
+    /// Per metre, at the height of its frame: `exp(-extinction * metres)` of the light gets through.
+    pub extinction: f32,
+    /// The metres over which it thins by a factor of e; `None` is the same at every height.
+    pub scale_height: Option<f32>,
+    /// The share of the light that it stops which is scattered and not absorbed.
+    pub albedo: Color,
+    /// How much it scatters forwards: the mean cosine, above -1 and below 1.
+    pub anisotropy: f32,
+    /// Which views see it.
+    pub layers: Layers,
+}
+
+impl Fog {
+    /// White fog of this extinction per metre, at every height.
+    pub fn new(extinction: f32) -> Self {
+        Self { extinction, scale_height: None, albedo: Color::WHITE, anisotropy: 0.3, layers: Layers::DEFAULT }
+    }
+}
+
+impl Default for Fog {
+    /// A mist through which one sees about 400 m.
+    fn default() -> Self {
+        Self::new(0.01)
+    }
+}
