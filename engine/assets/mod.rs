@@ -31,7 +31,7 @@ pub(crate) use handle::{Inbox, Version, unique_id};
 pub use material::{AlphaMode, Material, MaterialTexture};
 pub use material_layers::{Anisotropy, Clearcoat, Iridescence, Sheen, Specular, Transmission};
 pub use mesh::{Mesh, Topology, Vertex};
-pub(crate) use model::{Instances, ModelNode, Primitive};
+pub(crate) use model::{Instances, ModelLight, ModelNode, Primitive};
 pub use model::{Model, ModelObject, ModelSummary};
 pub use shapes::PrimitiveShape;
 pub(crate) use texture::TextureSource;

@@ -1,7 +1,7 @@
 //! A loaded scene, apart from any world.
 
 use super::{Animation, MaterialHandle, MeshHandle};
-use crate::{Camera, DirectionalLight, Transform};
+use crate::{Camera, DirectionalLight, PointLight, SpotLight, Transform};
 use glam::{DAffine3, DQuat, Vec3, Vec4};
 use serde::Serialize;
 use std::{path::PathBuf, sync::Arc};
@@ -135,7 +135,13 @@ pub(crate) struct ModelNode {
     /// One for each morph target of its mesh, if that has any.
     pub weights: Option<Arc<[f32]>>,
     pub camera: Option<ModelCamera>,
-    pub light: Option<DirectionalLight>,
+    pub light: Option<ModelLight>,
+}
+
+pub(crate) enum ModelLight {
+    Sun(DirectionalLight),
+    Point(PointLight),
+    Spot(SpotLight),
 }
 
 /// Each joint's position in [`Model::nodes`], and its inverse bind matrix.

@@ -1,7 +1,7 @@
 //! Turns a model into entities.
 
 use super::{MeshRenderer, MorphWeights, Name, Skin, Transform, Visibility, World};
-use crate::assets::{Instances, Model, ModelNode, Primitive};
+use crate::assets::{Instances, Model, ModelLight, ModelNode, Primitive};
 use hecs::{Entity, EntityBuilder};
 use std::collections::BTreeMap;
 
@@ -45,9 +45,12 @@ impl World {
             if let Some(camera) = &node.camera {
                 components.add(camera.projection);
             }
-            if let Some(light) = &node.light {
-                components.add(light.clone());
-            }
+            match &node.light {
+                Some(ModelLight::Sun(light)) => components.add(light.clone()),
+                Some(ModelLight::Point(light)) => components.add(light.clone()),
+                Some(ModelLight::Spot(light)) => components.add(light.clone()),
+                None => &mut components,
+            };
             if let ([only], None) = (&*node.primitives, &node.instances) {
                 components.add(renderer(only));
             }

@@ -115,7 +115,7 @@ impl Assembly<'_> {
         }
         if let Some(reference) = &node.extensions.lights_punctual {
             let light = document.extensions.lights_punctual.lights.get(reference.light)?;
-            frame.light = lights::convert(light, &mut self.warnings);
+            frame.light = lights::convert(light, reference.light, &mut self.warnings);
             names[3] = light.name.as_ref();
         }
         // Any number of nodes can borrow one name, so its length is bounded.

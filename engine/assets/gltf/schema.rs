@@ -331,4 +331,14 @@ pub struct Light {
     pub kind: String,
     pub color: Option<[f32; 3]>,
     pub intensity: Option<f32>,
+    pub range: Option<f32>,
+    #[serde(default)]
+    pub spot: Spot,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Spot {
+    pub inner_cone_angle: Option<f64>,
+    pub outer_cone_angle: Option<f64>,
 }

@@ -98,8 +98,8 @@ fn what_is_not_drawn_as_authored_is_said_once() {
     let (surface, empty) = (fixture.primitive().clone(), json!({"attributes": {}}));
     fixture.json["meshes"][0]["primitives"] = json!([surface, empty, surface, empty]);
     fixture.json["nodes"][0] = json!({"mesh": 0, "extensions": {"KHR_lights_punctual": {"light": 0}}});
-    fixture.json["extensions"] = json!({"KHR_lights_punctual": {"lights": [{"type": "spot"}]}});
+    fixture.json["extensions"] = json!({"KHR_lights_punctual": {"lights": [{"type": "area"}]}});
     let model = fixture.model();
-    assert_warns(&model, &["DITHER", "UV set", "morph", "without positions", "spot"]);
+    assert_warns(&model, &["DITHER", "UV set", "morph", "without positions", "area"]);
     assert_eq!(model.summary().triangles, 2);
 }

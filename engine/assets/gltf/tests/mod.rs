@@ -8,6 +8,7 @@ mod files;
 mod fixture;
 mod geometry;
 mod images;
+mod lights;
 mod material_layers;
 mod materials;
 mod options;
