@@ -18,6 +18,16 @@ pub enum Error {
     #[error("cannot load {file}: {reason}")]
     #[non_exhaustive]
     Gltf { file: String, reason: String },
+    /// A scene, material or project file has a mistake, or is of a newer format version.
+    ///
+    /// Lines and columns count from 1. `field` is like `entities[2].mesh.material`, or empty outside any field.
+    #[error("cannot load {}:{line}:{column}: {}{reason}", path.display(), in_field(field))]
+    #[non_exhaustive]
+    Mistake { path: PathBuf, line: usize, column: usize, field: String, reason: String },
+    /// A file could not be saved. What was at its path is still there, whole.
+    #[error("cannot save {}: {reason}", path.display())]
+    #[non_exhaustive]
+    Save { path: PathBuf, reason: String },
     /// A load was stopped through its [`LoadProgress`](crate::LoadProgress).
     #[error("the load was cancelled")]
     Cancelled,
@@ -72,6 +82,10 @@ pub enum Error {
     /// Any other failure of the driver.
     #[error("the Vulkan driver failed: {0}")]
     Driver(String),
+}
+
+pub(crate) fn in_field(field: &str) -> String {
+    if field.is_empty() { String::new() } else { format!("in `{field}`: ") }
 }
 
 impl Error {

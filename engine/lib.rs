@@ -39,9 +39,9 @@ pub use settings::{
 pub use snapshot::{ObjectSource, RenderLight, RenderObject, Snapshot};
 pub use vulkan::{DeviceInfo, DeviceKind, DeviceSelector, RenderingCapabilities, ValidationLog, devices};
 pub use world::{
-    Atmosphere, Camera, DirectionalLight, Fog, Geometry, Layers, Lighting, MeshRenderer, MorphWeights, Name,
-    Orthographic, Perspective, Pinhole, PlanetAnchor, PointLight, PostProcessVolume, ShadowCasting, Skin, SpawnedModel,
-    SpotLight, Transform, Visibility, VolumeShape, World,
+    Atmosphere, Camera, DirectionalLight, Fog, Geometry, Layers, Lighting, MeshRenderer, ModelInstance, ModelPart,
+    MorphWeights, Name, Orthographic, Perspective, Pinhole, PlanetAnchor, PointLight, PostProcessVolume, Scene,
+    ShadowCasting, Skin, SpawnedModel, SpawnedScene, SpotLight, Transform, Visibility, VolumeShape, World, load_scene,
 };
 #[doc(hidden)]
 pub use {render::TestLimits, vulkan::SurfaceFault};
@@ -51,7 +51,7 @@ pub mod prelude {
     pub use crate::{
         Camera, Color, DirectionalLight, EngineSession, Entity, Frame, Lighting, Material, Mesh, MeshRenderer, Name,
         PointLight, PrimitiveShape, RenderSettings, RendererOptions, SpotLight, Transform, Visibility, World,
-        load_gltf,
+        load_gltf, load_scene,
     };
     pub use glam::{DQuat, DVec3};
 }

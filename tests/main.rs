@@ -8,6 +8,7 @@ mod cameras;
 mod cli;
 mod deformation;
 mod extraction;
+mod files;
 mod gltf;
 mod large_worlds;
 mod lifetimes;

@@ -1,9 +1,10 @@
 use glam::{Vec3, Vec4};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 /// A colour with linear sRGB (Rec. 709) components and straight alpha.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+///
+/// It serialises as the tuple `(r, g, b, a)`, from which a text format may leave out an alpha of 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[allow(missing_docs, reason = "the channels need no words")]
 pub struct Color {
     pub r: f32,
@@ -59,5 +60,38 @@ impl Color {
 impl Default for Color {
     fn default() -> Self {
         Self::WHITE
+    }
+}
+
+impl Serialize for Color {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { r, g, b, a } = *self;
+        if a == 1.0 && serializer.is_human_readable() {
+            [r, g, b].serialize(serializer)
+        } else {
+            [r, g, b, a].serialize(serializer)
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Color {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_tuple(4, Channels)
+    }
+}
+
+struct Channels;
+
+impl<'de> de::Visitor<'de> for Channels {
+    type Value = Color;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("a colour as (r, g, b) or (r, g, b, a)")
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, mut channels: A) -> Result<Color, A::Error> {
+        let mut next = |count| channels.next_element()?.ok_or_else(|| de::Error::invalid_length(count, &self));
+        let (r, g, b) = (next(0)?, next(1)?, next(2)?);
+        Ok(Color { r, g, b, a: channels.next_element()?.unwrap_or(1.0) })
     }
 }

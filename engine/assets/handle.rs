@@ -1,11 +1,12 @@
 //! Shared, replaceable assets, and how their users hear of a change without polling each one.
 
-use super::{Environment, Material, Mesh, Texture};
+use super::{Environment, Material, Mesh, Texture, paths};
 use parking_lot::Mutex;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser::Error as _};
 use std::{
     collections::BTreeSet,
     fmt,
+    path::{Path, PathBuf},
     sync::{
         Arc, Weak,
         atomic::{AtomicU64, Ordering},
@@ -32,28 +33,51 @@ pub struct Handle<T>(Arc<Shared<T>>);
 struct Shared<T> {
     id: u64,
     name: Option<String>,
+    origin: Origin,
+    first_version: u64,
     state: Mutex<(Arc<Version<T>>, Watchers)>,
+}
+
+/// What a saved file can say to get an asset back.
+pub(crate) enum Origin {
+    Memory,
+    /// By its absolute path.
+    File(PathBuf),
+    UvSphere {
+        sectors: u32,
+        stacks: u32,
+    },
 }
 
 impl<T> Handle<T> {
     /// Makes an asset of a value.
     pub fn new(value: T) -> Self {
-        Self::build(None, value)
+        Self::build(None, Origin::Memory, value)
     }
 
     /// Makes an asset with a name, by which it is serialised and shown in messages.
     pub fn named(name: impl Into<String>, value: T) -> Self {
-        Self::build(Some(name.into()), value)
+        Self::build(Some(name.into()), Origin::Memory, value)
     }
 
-    fn build(name: Option<String>, value: T) -> Self {
-        let state = Mutex::new((Version::new(value), Watchers::default()));
-        Self(Arc::new(Shared { id: unique_id(), name, state }))
+    pub(crate) fn of_file(path: &Path, value: T) -> Self {
+        Self::build(Some(path.display().to_string()), Origin::File(paths::absolute(path)), value)
+    }
+
+    pub(crate) fn build(name: Option<String>, origin: Origin, value: T) -> Self {
+        let version = Version::new(value);
+        let (first_version, state) = (version.id, Mutex::new((version, Watchers::default())));
+        Self(Arc::new(Shared { id: unique_id(), name, origin, first_version, state }))
     }
 
     /// The name that it was made with.
     pub fn name(&self) -> Option<&str> {
         self.0.name.as_deref()
+    }
+
+    /// The absolute path of the file that it was loaded from, or stands in for if that was missing.
+    pub fn path(&self) -> Option<&Path> {
+        if let Origin::File(path) = &self.0.origin { Some(path) } else { None }
     }
 
     /// The current value.
@@ -70,6 +94,14 @@ impl<T> Handle<T> {
 
     pub(crate) fn id(&self) -> u64 {
         self.0.id
+    }
+
+    pub(crate) fn origin(&self) -> &Origin {
+        &self.0.origin
+    }
+
+    pub(crate) fn was_replaced(&self) -> bool {
+        self.version().id != self.0.first_version
     }
 
     pub(crate) fn version(&self) -> Arc<Version<T>> {

@@ -132,7 +132,48 @@ impl Material {
     pub(crate) fn texture_slots_mut(&mut self) -> impl Iterator<Item = &mut Option<MaterialTexture>> {
         texture_slots!(self).into_iter().flatten()
     }
+
+    /// In the order of [`textures`](Self::textures).
+    pub(crate) fn texture_fields() -> [&'static str; Self::TEXTURE_COUNT] {
+        SLOTS.map(|(field, _)| field)
+    }
+
+    /// Each texture that it has, with its field and what its texels mean.
+    pub(crate) fn textures_mut(&mut self) -> impl Iterator<Item = (&'static str, TextureRole, &mut TextureHandle)> {
+        let slots = texture_slots!(self).into_iter().zip(SLOTS);
+        slots.filter_map(|(slot, (field, role))| Some((field, role, &mut slot?.as_mut()?.texture)))
+    }
 }
+
+/// What a slot's texels mean.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum TextureRole {
+    Color,
+    Factors,
+    Normals,
+    Directions,
+}
+
+/// In the order of `texture_slots!`.
+const SLOTS: [(&str, TextureRole); Material::TEXTURE_COUNT] = [
+    ("albedo_texture", TextureRole::Color),
+    ("metallic_roughness_texture", TextureRole::Factors),
+    ("normal_texture", TextureRole::Normals),
+    ("occlusion_texture", TextureRole::Factors),
+    ("emissive_texture", TextureRole::Color),
+    ("specular.texture", TextureRole::Factors),
+    ("specular.color_texture", TextureRole::Color),
+    ("clearcoat.texture", TextureRole::Factors),
+    ("clearcoat.roughness_texture", TextureRole::Factors),
+    ("clearcoat.normal_texture", TextureRole::Normals),
+    ("sheen.color_texture", TextureRole::Color),
+    ("sheen.roughness_texture", TextureRole::Factors),
+    ("transmission.texture", TextureRole::Factors),
+    ("transmission.thickness_texture", TextureRole::Factors),
+    ("iridescence.texture", TextureRole::Factors),
+    ("iridescence.thickness_texture", TextureRole::Factors),
+    ("anisotropy.texture", TextureRole::Directions),
+];
 
 impl Default for Material {
     /// Matt white.

@@ -1,7 +1,7 @@
 //! A loaded scene, apart from any world.
 
 use super::{Animation, MaterialHandle, MeshHandle};
-use crate::{Camera, DirectionalLight, PointLight, SpotLight, Transform};
+use crate::{Camera, DirectionalLight, ModelInstance, PointLight, SpotLight, Transform};
 use glam::{DAffine3, DQuat, Vec3, Vec4};
 use serde::Serialize;
 use std::{path::PathBuf, sync::Arc};
@@ -23,6 +23,8 @@ pub struct Model {
     pub(super) summary: ModelSummary,
     pub(super) scenes: Arc<[String]>,
     pub(super) variants: Arc<[String]>,
+    /// How to load it again; `None` if it came from memory.
+    pub(crate) source: Option<ModelInstance>,
 }
 
 impl Model {

@@ -1,9 +1,9 @@
 //! Turns a model into entities.
 
 use super::{MeshRenderer, MorphWeights, Name, Skin, Transform, Visibility, World};
-use crate::assets::{Instances, Model, ModelLight, ModelNode, Primitive};
+use crate::assets::{Choice, Instances, Model, ModelLight, ModelNode, Primitive};
 use hecs::{Entity, EntityBuilder};
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::PathBuf};
 
 const PARENT_EXISTS: &str = "a model's parents are spawned before their children";
 
@@ -24,18 +24,43 @@ pub struct SpawnedModel {
     pub(super) morphed: BTreeMap<usize, Vec<Entity>>,
 }
 
+/// Marks the root of a model that was loaded from a file. A saved scene holds this in place of the model's parts.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct ModelInstance {
+    /// The absolute path of the glTF file.
+    pub path: PathBuf,
+    /// As in [`LoadOptions`](crate::LoadOptions).
+    pub scene: Option<Choice>,
+    /// As in [`LoadOptions`](crate::LoadOptions).
+    pub variant: Option<Choice>,
+}
+
+/// Marks each entity that a model made under its root. Changes to them are not saved with a scene.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ModelPart;
+
 impl World {
     /// Makes an entity for each of the model's nodes and instances, under a new root entity at `root`.
     ///
     /// A node's entity has its [`Name`], or else that of its camera, mesh or light. A mesh of several
     /// primitives has a child entity for each. A [`Skin`] and [`MorphWeights`] go where the [`MeshRenderer`] is.
+    /// The root of a model from a file has a [`ModelInstance`], and the other entities a [`ModelPart`].
     pub fn spawn_model(&mut self, model: &Model, root: Transform) -> SpawnedModel {
-        let root = self.spawn((root,));
+        let root = match &model.source {
+            Some(source) => self.spawn((root, source.clone())),
+            None => self.spawn((root,)),
+        };
+        self.spawn_model_parts(model, root)
+    }
+
+    pub(super) fn spawn_model_parts(&mut self, model: &Model, root: Entity) -> SpawnedModel {
         let (mut cameras, mut instances, mut deformed) = (Vec::new(), Vec::new(), Vec::new());
         let mut entities: Vec<Entity> = Vec::with_capacity(model.nodes.len());
         let mut components = EntityBuilder::new();
         for node in model.nodes.iter() {
-            components.add(node.transform);
+            components.add(node.transform).add(ModelPart);
             if let Some(name) = &node.name {
                 components.add(Name::new(name));
             }
@@ -112,10 +137,10 @@ impl World {
 
     fn spawn_instances(&mut self, node: Entity, instances: &Instances, primitives: &[Primitive]) -> Vec<Entity> {
         if let [only] = primitives {
-            let bundles = instances.transforms().map(|transform| (transform, renderer(only)));
+            let bundles = instances.transforms().map(|transform| (transform, renderer(only), ModelPart));
             return self.spawn_children(node, bundles).expect(PARENT_EXISTS);
         }
-        let frames = instances.transforms().map(|transform| (transform,));
+        let frames = instances.transforms().map(|transform| (transform, ModelPart));
         let frames = self.spawn_children(node, frames).expect(PARENT_EXISTS);
         for &frame in &frames {
             self.spawn_primitives(frame, primitives);
@@ -125,7 +150,7 @@ impl World {
 
     fn spawn_primitives(&mut self, parent: Entity, primitives: &[Primitive]) {
         for primitive in primitives {
-            self.spawn_child(parent, (Transform::IDENTITY, renderer(primitive))).expect(PARENT_EXISTS);
+            self.spawn_child(parent, (Transform::IDENTITY, renderer(primitive), ModelPart)).expect(PARENT_EXISTS);
         }
     }
 }

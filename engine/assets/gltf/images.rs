@@ -56,6 +56,11 @@ impl Images {
     }
 }
 
+/// Fills `handle` from the bytes of an image that stands alone.
+pub fn decode_image(handle: &TextureHandle, space: ColorSpace, file: &[u8]) -> Outcome<()> {
+    codec::guarded(|| decoded_size(file).and_then(|_| fill(&[(space, handle.clone())], file)))
+}
+
 fn read<'a>(source: &'a Source, image: Uint) -> Outcome<Cow<'a, [u8]>> {
     let image = source.document.images.get(image)?;
     match (image.buffer_view, &image.uri) {

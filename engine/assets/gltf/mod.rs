@@ -34,15 +34,17 @@ mod uri;
 mod variants;
 mod warnings;
 
-use super::Model;
-use crate::{Error, Result};
+use super::{Model, paths};
+use crate::{Error, ModelInstance, Result};
 use buffers::Buffers;
 use container::Container;
+pub(super) use images::decode_image;
 use limits::Budget;
 use options::Phase;
 pub use options::{Choice, LoadOptions, LoadProgress};
 use schema::{Document, Header};
 use std::path::Path;
+pub(super) use uri::read_start;
 use warnings::Warnings;
 
 /// Loads the default scene of a `.gltf` or `.glb` file, with the buffers and images that it names.
@@ -75,7 +77,9 @@ pub fn load_gltf_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<M
     if progress.is_cancelled() {
         return Err(Error::Cancelled);
     }
-    model.inspect(|_| progress.set(1.0))
+    let LoadOptions { scene, variant, .. } = options.clone();
+    let source = Some(ModelInstance { path: paths::absolute(path), scene, variant });
+    model.map(|model| Model { source, ..model }).inspect(|_| progress.set(1.0))
 }
 
 /// Like [`load_gltf`], from the contents of a self-contained file. It opens no other file.

@@ -1,6 +1,7 @@
 //! What to load from a file, and how far the load has come.
 
 use super::{Outcome, quoted};
+use serde::{Deserialize, Serialize};
 use std::{
     ops::Range,
     sync::{
@@ -22,7 +23,7 @@ pub struct LoadOptions {
 }
 
 /// One of a file's scenes or material variants.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Choice {
     /// The one at this place in the file.

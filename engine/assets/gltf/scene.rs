@@ -58,7 +58,7 @@ pub fn import(
     summary.textures = materials.finish(source, &mut warnings)? as u64;
     let (scenes, variants) = (hierarchy::scene_names(source.document).into(), variants::names(source.document).into());
     let (nodes, warnings) = (nodes.into(), warnings.finish());
-    Ok(Model { id, nodes, skins, animations, warnings, summary, scenes, variants, files: [].into() })
+    Ok(Model { id, nodes, skins, animations, warnings, summary, scenes, variants, files: [].into(), source: None })
 }
 
 /// Finds the meshes in use, and refuses a scene of too many entities before anything is decoded.

@@ -1,0 +1,128 @@
+//! Loads what records name, each file once. An asset that cannot be had is a warning, and keeps its path.
+
+use super::{Checked, Mistake, document::Document, schema::Tessellation};
+use crate::{
+    ColorSpace, Environment, EnvironmentHandle, Error, LoadOptions, Material, MaterialHandle, Mesh, MeshHandle, Model,
+    ModelInstance, RenderSettings, Result, Texture, TextureHandle,
+    assets::{Origin, TextureRole, paths},
+    load_gltf_with,
+};
+use std::{
+    collections::{BTreeSet, HashMap},
+    path::{Path, PathBuf},
+};
+
+/// Of all of a scene's distinct spheres, since a few lines could otherwise ask for any amount of memory.
+const MOST_SPHERE_QUADS: u64 = 1 << 23;
+
+#[derive(Default)]
+pub struct Assets {
+    textures: HashMap<(PathBuf, TextureRole), TextureHandle>,
+    environments: HashMap<PathBuf, EnvironmentHandle>,
+    materials: HashMap<PathBuf, MaterialHandle>,
+    models: HashMap<ModelInstance, Option<Model>>,
+    spheres: HashMap<Tessellation, MeshHandle>,
+    pub files: BTreeSet<PathBuf>,
+    pub missing: BTreeSet<PathBuf>,
+    pub warnings: Vec<String>,
+}
+
+impl Assets {
+    /// Gives a material's record its textures.
+    pub fn fill(&mut self, mut material: Material, folder: &Path) -> Checked<Material> {
+        for (field, role, texture) in material.textures_mut() {
+            let path = paths::resolve(folder, texture.name().unwrap_or_default());
+            *texture = self.texture(path.map_err(|reason| Mistake::new("texture", reason).within(field))?, role);
+        }
+        Ok(material)
+    }
+
+    fn texture(&mut self, path: PathBuf, role: TextureRole) -> TextureHandle {
+        let key = (path, role);
+        if let Some(known) = self.textures.get(&key) {
+            return known.clone();
+        }
+        let (space, without_effect) = match role {
+            TextureRole::Color => (ColorSpace::Srgb, [255; 4]),
+            TextureRole::Factors => (ColorSpace::Linear, [255; 4]),
+            TextureRole::Normals => (ColorSpace::Linear, [128, 128, 255, 255]),
+            TextureRole::Directions => (ColorSpace::Linear, [255, 128, 255, 255]),
+        };
+        let stand_in = || Texture::from_rgba8(1, 1, without_effect.into(), space).unwrap_or_default();
+        let handle = self.note(&key.0, TextureHandle::load(&key.0, space));
+        let handle = handle.unwrap_or_else(|| TextureHandle::of_file(&key.0, stand_in()));
+        self.textures.entry(key).or_insert(handle).clone()
+    }
+
+    pub fn environment(&mut self, path: PathBuf) -> EnvironmentHandle {
+        if let Some(known) = self.environments.get(&path) {
+            return known.clone();
+        }
+        let handle = self.note(&path, EnvironmentHandle::load(&path));
+        let handle = handle.unwrap_or_else(|| EnvironmentHandle::of_file(&path, Environment::default()));
+        self.environments.entry(path).or_insert(handle).clone()
+    }
+
+    pub fn read_material(&mut self, path: &Path) -> Result<Material> {
+        let document = Document::read(path)?;
+        self.fill(document.parse()?, &document.folder()).map_err(|mistake| document.locate(mistake))
+    }
+
+    pub fn material(&mut self, path: PathBuf) -> Result<MaterialHandle> {
+        if let Some(known) = self.materials.get(&path) {
+            return Ok(known.clone());
+        }
+        let material = self.read_material(&path);
+        let handle = MaterialHandle::of_file(&path, self.note_unless_mistaken(&path, material)?.unwrap_or_default());
+        Ok(self.materials.entry(path).or_insert(handle).clone())
+    }
+
+    pub fn project(&mut self, path: &Path) -> Result<Option<RenderSettings>> {
+        self.note_unless_mistaken(path, RenderSettings::load(path))
+    }
+
+    pub fn model(&mut self, instance: &ModelInstance) -> Option<Model> {
+        if let Some(known) = self.models.get(instance) {
+            return known.clone();
+        }
+        let ModelInstance { path, scene, variant } = instance.clone();
+        let model = self.note(&path, load_gltf_with(&path, &LoadOptions { scene, variant, ..Default::default() }));
+        if let Some(model) = &model {
+            self.files.extend(model.external_files().iter().cloned());
+            self.warnings.extend(model.warnings().iter().map(|warning| format!("{}: {warning}", path.display())));
+        }
+        self.models.entry(instance.clone()).or_insert(model).clone()
+    }
+
+    pub fn sphere(&mut self, tessellation: Tessellation) -> Result<MeshHandle, String> {
+        if let Some(known) = self.spheres.get(&tessellation) {
+            return Ok(known.clone());
+        }
+        let all = self.spheres.keys().chain([&tessellation]);
+        let quads: u64 = all.map(|sphere| u64::from(sphere.sectors) * u64::from(sphere.stacks)).sum();
+        if quads > MOST_SPHERE_QUADS {
+            return Err(format!("the scene's spheres need {quads} quads, and the limit is {MOST_SPHERE_QUADS}"));
+        }
+        let Tessellation { sectors, stacks } = tessellation;
+        let (name, origin) = (format!("sphere of {sectors}x{stacks}"), Origin::UvSphere { sectors, stacks });
+        let handle = MeshHandle::build(Some(name), origin, Mesh::uv_sphere(0.5, sectors, stacks));
+        Ok(self.spheres.entry(tessellation).or_insert(handle).clone())
+    }
+
+    fn note<T>(&mut self, path: &Path, loaded: Result<T>) -> Option<T> {
+        self.files.insert(path.into());
+        if let Err(error) = &loaded
+            && self.missing.insert(path.into())
+        {
+            self.warnings.push(error.to_string());
+        }
+        loaded.ok()
+    }
+
+    fn note_unless_mistaken<T>(&mut self, path: &Path, loaded: Result<T>) -> Result<Option<T>> {
+        match loaded {
+            Err(mistake @ Error::Mistake { .. }) => Err(mistake),
+            loaded => Ok(self.note(path, loaded)),
+        }
+    }
+}

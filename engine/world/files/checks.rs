@@ -1,0 +1,130 @@
+//! Values that a record's types allow and that make no sense.
+
+use super::{
+    Checked, Mistake,
+    document::{self, Record},
+    schema::{EntityRecord, MaterialRecord, ProjectRecord, Rotation, SceneRecord, Shape},
+};
+use crate::{Camera, Error, Material, RenderOverrides, RenderSettings};
+use glam::{DVec3, DVec4};
+use std::{fmt::Display, ops::RangeInclusive};
+
+impl Record for RenderSettings {
+    const KIND: &str = "Project";
+
+    fn check(&self) -> Checked {
+        let Err(Error::Invalid { reason, .. }) = RenderSettings::check(self) else { return Ok(()) };
+        // It names the setting first.
+        let named = reason.strip_prefix('`').and_then(|rest| rest.split_once('`'));
+        Err(named.map_or_else(|| Mistake::new("", &reason), |(field, rest)| Mistake::new(field, format!("it{rest}"))))
+    }
+}
+
+impl Record for Material {
+    const KIND: &str = "Material";
+
+    fn check(&self) -> Checked {
+        within("metallic", self.metallic, 0.0..=1.0)?;
+        within("roughness", self.roughness, 0.0..=1.0)?;
+        amount("emissive_intensity", self.emissive_intensity)?;
+        self.textures().into_iter().zip(Material::texture_fields()).try_for_each(|(texture, field)| {
+            within("uv_set", texture.map_or(0, |texture| texture.uv_set), 0..=1).map_err(|it| it.within(field))
+        })
+    }
+}
+
+impl Record for SceneRecord {
+    const KIND: &str = "Scene";
+
+    fn check(&self) -> Checked {
+        if let Some(ProjectRecord::Inline(settings)) = &self.project {
+            Record::check(settings).map_err(|it| it.within("project"))?;
+        }
+        for (name, material) in &self.materials {
+            material.check().map_err(|it| it.within(&format!("materials.{name}")))?;
+        }
+        entities("entities", &self.entities)
+    }
+}
+
+/// The parser has bounded the depth.
+fn entities(field: &str, records: &[EntityRecord]) -> Checked {
+    records.iter().enumerate().try_for_each(|(index, record)| {
+        let checked = frame(record).and_then(|()| components(record));
+        checked
+            .and_then(|()| entities("children", &record.children))
+            .map_err(|it| it.within(&format!("{field}[{index}]")))
+    })
+}
+
+fn frame(record: &EntityRecord) -> Checked {
+    let rotation = record.rotation.map(|rotation| match rotation {
+        Rotation::Quaternion(x, y, z, w) => DVec4::new(x, y, z, w),
+        Rotation::Euler(x, y, z) | Rotation::LookAt(x, y, z) => DVec4::new(x, y, z, 1.0),
+    });
+    let [translation, scale] = [record.translation, record.scale].map(|vector| vector.map(|it| it.extend(0.0)));
+    for (field, numbers) in [("translation", translation), ("rotation", rotation), ("scale", scale)] {
+        require(numbers.is_none_or(DVec4::is_finite), field, "its numbers must be finite")?;
+    }
+    match record.rotation {
+        Some(Rotation::Quaternion(..)) => {
+            require(rotation.and_then(DVec4::try_normalize).is_some(), "rotation", "this quaternion is no rotation")
+        }
+        Some(Rotation::LookAt(x, y, z)) => {
+            let is_apart = DVec3::new(x, y, z) != record.translation.unwrap_or_default();
+            require(is_apart, "rotation", "the entity stands on the point that it looks at")
+        }
+        Some(Rotation::Euler(..)) | None => Ok(()),
+    }
+}
+
+fn components(record: &EntityRecord) -> Checked {
+    if let Some(mesh) = &record.mesh {
+        if let Shape::UvSphere(sphere) = mesh.shape {
+            within("mesh.shape.sectors", sphere.sectors, 3..=4096)?;
+            within("mesh.shape.stacks", sphere.stacks, 2..=4096)?;
+        }
+        if let Some(MaterialRecord::Inline(material)) = &mesh.material {
+            material.check().map_err(|it| it.within("mesh.material"))?;
+        }
+    }
+    if let Some(Camera::Perspective(lens)) = record.camera.as_deref() {
+        let is_possible = lens.fov_y_degrees > 0.0 && lens.fov_y_degrees < 180.0;
+        require(is_possible, "camera.fov_y_degrees", "it must be above 0 and below 180")?;
+        require(lens.z_near > 0.0, "camera.z_near", "it must be above 0")?;
+    }
+    if let Some(light) = &record.spot_light {
+        within("spot_light.outer_degrees", light.outer_degrees, 0.0..=90.0)?;
+        within("spot_light.inner_degrees", light.inner_degrees, 0.0..=light.outer_degrees)?;
+    }
+    let amounts = [
+        ("directional_light.illuminance", record.directional_light.as_ref().map(|light| light.illuminance)),
+        ("point_light.intensity", record.point_light.as_ref().map(|light| light.intensity)),
+        ("point_light.range", record.point_light.as_ref().and_then(|light| light.range)),
+        ("spot_light.intensity", record.spot_light.as_ref().map(|light| light.intensity)),
+        ("spot_light.range", record.spot_light.as_ref().and_then(|light| light.range)),
+        ("lighting.intensity", record.lighting.as_ref().map(|light| light.intensity)),
+        ("fog.extinction", record.fog.as_ref().map(|fog| fog.extinction)),
+    ];
+    amounts.into_iter().try_for_each(|(field, value)| amount(field, value.unwrap_or(0.0)))?;
+    record.volume.iter().try_for_each(|volume| overrides(&volume.settings)).map_err(|it| it.within("volume.settings"))
+}
+
+/// Their text reads as the default settings with these changed.
+fn overrides(overrides: &RenderOverrides) -> Checked {
+    let text = document::options().to_string(overrides).unwrap_or_default();
+    document::options().from_str::<RenderSettings>(&text).iter().try_for_each(Record::check)
+}
+
+fn within<T: PartialOrd + Display>(field: &str, value: T, range: RangeInclusive<T>) -> Checked {
+    let reason = || format!("it is {value}, which is not between {} and {}", range.start(), range.end());
+    if range.contains(&value) { Ok(()) } else { Err(Mistake::new(field, reason())) }
+}
+
+fn amount(field: &str, value: f32) -> Checked {
+    require(value >= 0.0, field, "it cannot be negative")
+}
+
+fn require(holds: bool, field: &str, reason: &str) -> Checked {
+    if holds { Ok(()) } else { Err(Mistake::new(field, reason)) }
+}

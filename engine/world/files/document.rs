@@ -1,0 +1,191 @@
+//! A file's text: its kind and format version, around the fields of one record.
+
+use super::{
+    Checked, Mistake,
+    outline::{self, Token},
+};
+use crate::{
+    Error, Result,
+    assets::{paths, read_file},
+    error::in_field,
+};
+use ron::{extensions::Extensions, ser::PrettyConfig};
+use serde::{Serialize, de::DeserializeOwned};
+use std::{
+    fs::{self, File},
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+const FORMAT_VERSION: u64 = 1;
+const KINDS: [&str; 3] = ["Scene", "Material", "Project"];
+/// Optional fields of which `None` is a value too.
+const AMBIGUOUS_NONES: [&str; 2] = ["volume.settings.tone_map", "volume.settings.anti_aliasing"];
+/// Each level of `children` takes four, so this is the 32 that the manual promises and room for their components.
+const RECURSION_LIMIT: usize = 160;
+
+/// All that one kind of file holds.
+pub trait Record: Serialize + DeserializeOwned {
+    /// The word that the file starts with.
+    const KIND: &str;
+
+    /// Finds what its types allow and farview does not.
+    fn check(&self) -> Checked;
+}
+
+pub struct Document {
+    path: PathBuf,
+    text: String,
+}
+
+pub fn options() -> ron::Options {
+    let extensions = Extensions::IMPLICIT_SOME | Extensions::UNWRAP_NEWTYPES | Extensions::UNWRAP_VARIANT_NEWTYPES;
+    ron::Options::default().with_default_extension(extensions).with_recursion_limit(RECURSION_LIMIT)
+}
+
+impl Document {
+    pub fn read(path: &Path) -> Result<Self> {
+        let not_text = |error| Error::Read {
+            path: path.into(),
+            cause: io::Error::new(io::ErrorKind::InvalidData, format!("it is not UTF-8 text ({error})")),
+        };
+        Ok(Self { path: path.into(), text: String::from_utf8(read_file(path)?).map_err(not_text)? })
+    }
+
+    /// Where its relative paths start.
+    pub fn folder(&self) -> PathBuf {
+        paths::folder_of(&self.path)
+    }
+
+    pub fn parse<T: Record>(&self) -> Result<T> {
+        let mut body = self.text.clone();
+        for token in self.header(T::KIND)? {
+            body.replace_range(token.start..token.end(), &" ".repeat(token.text.len()));
+        }
+        let mut parser = ron::Deserializer::from_str_with_options(&body, &options())
+            .map_err(|error| self.mistake_at(0, "", &describe(&error.code)))?;
+        let record = T::deserialize(&mut parser).and_then(|record| parser.end().map(|()| record));
+        let stopped_at = |offset, reason: &str| {
+            let (offset, field) = outline::field_at(&self.text, offset);
+            self.mistake_at(offset, &field, reason)
+        };
+        let record = record.map_err(|error| stopped_at(body.len() - parser.remainder().len(), &describe(&error)))?;
+        let is_nan = |token: &Token| token.text.trim_start_matches(['+', '-']).starts_with("NaN");
+        if let Some(token) = outline::tokens(&body).find(is_nan) {
+            return Err(stopped_at(token.end(), "NaN is not a number that farview can use"));
+        }
+        let is_ambiguous = |field: &str| AMBIGUOUS_NONES.iter().any(|end| field.ends_with(end));
+        if let Some(end) = outline::find_value(&body, "None", is_ambiguous) {
+            return Err(stopped_at(end, "write `Some(None)` to turn it off, or leave it out to keep it as it is"));
+        }
+        record.check().map_err(|mistake| self.locate(mistake))?;
+        Ok(record)
+    }
+
+    pub fn locate(&self, Mistake { field, reason }: Mistake) -> Error {
+        self.mistake_at(outline::offset_of(&self.text, &field), &field, &reason)
+    }
+
+    fn mistake_at(&self, offset: usize, field: &str, reason: &str) -> Error {
+        let (line, column) = outline::line_and_column(&self.text, offset);
+        let (field, reason) = (format!("{field:.1000}"), format!("{reason:.1000}"));
+        Error::Mistake { path: self.path.clone(), line, column, field, reason }
+    }
+
+    /// Checks the kind and the version, and returns their tokens. They go before the parser, since a newer file
+    /// may hold anything.
+    fn header(&self, kind: &str) -> Result<Vec<Token<'_>>> {
+        let (mut depth, mut has_begun) = (0, false);
+        let is_outermost = |token: &Token| {
+            // An `#![enable(..)]` may come first.
+            has_begun |= depth == 0 && !matches!(token.text, "#" | "!" | "[");
+            depth += token.nesting();
+            has_begun && depth <= 1
+        };
+        let outermost: Vec<Token> = outline::tokens(&self.text).filter(is_outermost).collect();
+        let name = outermost.first().copied().unwrap_or(Token { start: 0, text: "" });
+        if name.text != kind {
+            let (wanted, found) = (kind.to_lowercase(), format!("{:.40}", name.text));
+            let reason = match name.text {
+                "" => format!("it is empty, and a {wanted} file starts with `{kind}(`"),
+                other if KINDS.contains(&other) => {
+                    format!("it is a {} file, not a {wanted} file", other.to_lowercase())
+                }
+                _ => format!("a {wanted} file starts with `{kind}(`, and this one with {found:?}"),
+            };
+            return Err(self.mistake_at(name.start, "", &reason));
+        }
+        let mut header = vec![name];
+        for field in outermost.windows(4).filter(|field| field[0].text == "version" && field[1].text == ":") {
+            let mistake = |reason: &str| Err(self.mistake_at(field[0].start, "version", reason));
+            match field[2].text.parse::<u64>() {
+                Ok(version) if version > FORMAT_VERSION => {
+                    return mistake(&format!("format version {version} is newer than this farview's {FORMAT_VERSION}"));
+                }
+                Ok(0) | Err(_) => return mistake("expected a whole number from 1 up"),
+                Ok(_) if header.len() > 1 => return mistake("it is given twice"),
+                Ok(_) if field[3].text == "," => header.extend(field),
+                Ok(_) if field[3].text == ")" => header.extend(&field[..3]),
+                Ok(_) => return mistake("expected a comma after it"),
+            }
+        }
+        Ok(header)
+    }
+}
+
+fn describe(error: &ron::Error) -> String {
+    match error {
+        ron::Error::ExceededRecursionLimit => "it is nested too deeply; use `id` and `parent` past 32 levels".into(),
+        ron::Error::NoSuchStructField { expected, .. } => {
+            format!("there is no such field; here there can be {}", expected.join(", "))
+        }
+        ron::Error::DuplicateStructField { .. } => "it is given twice".into(),
+        ron::Error::Message(message) => message.clone(),
+        // The parser's own names for these records mean nothing to whoever wrote the file.
+        ron::Error::ExpectedNamedStructLike(_) | ron::Error::ExpectedDifferentStructName { .. } => {
+            "expected opening `(`".into()
+        }
+        other => {
+            let mut sentence = other.to_string();
+            sentence.get_mut(..1).map(str::make_ascii_lowercase);
+            sentence
+        }
+    }
+}
+
+/// Replaces the file at `path` with what `record` makes for its folder, or leaves it as it is.
+pub fn save<T: Record>(path: &Path, record: impl FnOnce(&Path) -> Result<T, String>) -> Result<()> {
+    let failure = |reason: String| Error::Save { path: path.into(), reason };
+    let record = record(&paths::folder_of(path)).map_err(failure)?;
+    let fields = options().to_string_pretty(&record, PrettyConfig::new().new_line("\n"));
+    let fields = fields.map_err(|error| failure(error.to_string()))?;
+    let fields = fields.strip_prefix('(').unwrap_or(&fields).trim_start_matches('\n');
+    let document =
+        Document { path: path.into(), text: format!("{}(\n    version: {FORMAT_VERSION},\n{fields}\n", T::KIND) };
+    // A file that would not open must never take the place of one that does.
+    if let Err(Error::Mistake { field, reason, .. }) = document.parse::<T>() {
+        return Err(failure(in_field(&field) + &reason));
+    }
+    replace(path, document.text.as_bytes()).map_err(|error| failure(error.to_string()))
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // Through a link, so that it stays one.
+    let path = path.canonicalize().unwrap_or_else(|_| paths::absolute(path));
+    let old = fs::metadata(&path).ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let folder = paths::folder_of(&path);
+    // Opened as any new file is, since tempfile's own are for their owner alone.
+    let mut file = tempfile::Builder::new().prefix(".farview").make_in(&folder, |path| File::create_new(path))?;
+    if let Some(old) = old {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    file.persist(&path)?;
+    // Makes the new name last too, on the systems that can open a folder.
+    let _ = File::open(folder).and_then(|folder| folder.sync_all());
+    Ok(())
+}

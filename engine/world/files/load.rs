@@ -1,0 +1,227 @@
+//! Turns a scene's records into components.
+
+use super::{
+    Mistake, Project,
+    assets::Assets,
+    document::Document,
+    schema::{EntityRecord, MaterialRecord, MeshRecord, ProjectRecord, Rotation, SceneRecord, Shape},
+};
+use crate::{
+    Environment, Error, Geometry, MaterialHandle, MeshRenderer, Model, ModelInstance, PrimitiveShape, RenderSettings,
+    Result, Transform, assets::paths,
+};
+use glam::{DQuat, DVec3, EulerRot};
+use std::{
+    collections::{BTreeMap, HashMap},
+    path::{Path, PathBuf},
+};
+
+/// Of all copies of all models, since a few lines could otherwise ask for any amount of memory.
+const MOST_MODEL_NODES: u64 = 1 << 25;
+
+/// A scene file with its assets loaded, which can be [spawned](crate::World::spawn_scene) any number of times.
+pub struct Scene {
+    /// Parents come before their children.
+    pub(super) nodes: Vec<Node>,
+    pub(super) project: Option<Project>,
+    warnings: Vec<String>,
+    files: Vec<PathBuf>,
+    missing: Vec<PathBuf>,
+}
+
+pub(super) struct Node {
+    /// A position in [`Scene::nodes`].
+    pub parent: Option<usize>,
+    /// Without its children, and with its environment loaded.
+    pub record: EntityRecord,
+    pub transform: Transform,
+    pub renderer: Option<MeshRenderer>,
+    pub model: Option<Box<(ModelInstance, Option<Model>)>>,
+}
+
+impl Scene {
+    /// Its project's settings, unless it has none or their file is missing.
+    pub fn project_settings(&self) -> Option<&RenderSettings> {
+        self.project.as_ref()?.settings.as_ref()
+    }
+
+    /// The absolute path of the project file that it names, if it names one.
+    pub fn project_file(&self) -> Option<&Path> {
+        self.project.as_ref()?.file.as_deref()
+    }
+
+    /// What is not drawn as its author meant, in one sentence each: missing files, and its models' own warnings.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Every file that it names, or that those name, whether or not they exist.
+    pub fn external_files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// The models, textures, environments, materials and project that could not be read. Each has a warning.
+    pub fn missing_files(&self) -> &[PathBuf] {
+        &self.missing
+    }
+}
+
+impl std::fmt::Debug for Scene {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Scene").field("entities", &self.nodes.len()).field("warnings", &self.warnings).finish()
+    }
+}
+
+/// Reads a scene file and all that it names. An asset that cannot be read is one of [`Scene::missing_files`].
+///
+/// # Errors
+///
+/// [`Error::Read`] if the file cannot be read. [`Error::Mistake`] for a mistake in it, or in a material or project
+/// file that it names.
+pub fn load_scene(path: impl AsRef<Path>) -> Result<Scene> {
+    let document = Document::read(path.as_ref())?;
+    let SceneRecord { project, materials, entities } = document.parse()?;
+    let mut loader = Loader {
+        folder: document.folder(),
+        document,
+        assets: Assets::default(),
+        materials: BTreeMap::new(),
+        ids: HashMap::new(),
+        model_nodes: 0,
+        nodes: Vec::new(),
+    };
+    let project = project.map(|project| loader.project(project)).transpose()?;
+    for (name, material) in materials {
+        let material = loader.assets.fill(material, &loader.folder);
+        let material = material.map_err(|it| loader.document.locate(it.within(&format!("materials.{name}"))))?;
+        loader.materials.insert(name.clone(), MaterialHandle::named(name, material));
+    }
+    loader.add_all(entities, None, "entities")?;
+    let Assets { warnings, files, missing, .. } = loader.assets;
+    let (files, missing) = (Vec::from_iter(files), Vec::from_iter(missing));
+    Ok(Scene { nodes: loader.nodes, project, warnings, files, missing })
+}
+
+struct Loader {
+    document: Document,
+    folder: PathBuf,
+    assets: Assets,
+    materials: BTreeMap<String, MaterialHandle>,
+    /// Positions in `nodes`.
+    ids: HashMap<String, usize>,
+    model_nodes: u64,
+    nodes: Vec<Node>,
+}
+
+impl Loader {
+    fn project(&mut self, record: ProjectRecord) -> Result<Project> {
+        Ok(match record {
+            ProjectRecord::Inline(settings) => Project { file: None, settings: Some(settings) },
+            ProjectRecord::File(name) => {
+                let file = paths::resolve(&self.folder, &name);
+                let file = file.map_err(|reason| self.document.locate(Mistake::new("project", reason)))?;
+                Project { settings: self.assets.project(&file)?, file: Some(file) }
+            }
+        })
+    }
+
+    /// The parser has bounded the depth.
+    fn add_all(&mut self, records: Vec<EntityRecord>, parent: Option<usize>, field: &str) -> Result<()> {
+        for (index, mut record) in records.into_iter().enumerate() {
+            let (children, field) = (std::mem::take(&mut record.children), format!("{field}[{index}]"));
+            self.add(record, parent, &field)?;
+            self.add_all(children, Some(self.nodes.len() - 1), &(field + ".children"))?;
+        }
+        Ok(())
+    }
+
+    /// `at` is the entity's own field.
+    fn add(&mut self, mut record: EntityRecord, mut parent: Option<usize>, at: &str) -> Result<()> {
+        if let Some(id) = &record.parent {
+            if parent.is_some() {
+                return Err(self.mistake(at, "parent", "an entity among `children` has a parent already".into()));
+            }
+            let unknown = || self.mistake(at, "parent", format!("no earlier entity has the id {id:?}"));
+            parent = Some(*self.ids.get(id).ok_or_else(unknown)?);
+        }
+        if let Some(id) = &record.id
+            && self.ids.insert(id.clone(), self.nodes.len()).is_some()
+        {
+            return Err(self.mistake(at, "id", format!("an earlier entity has the id {id:?} too")));
+        }
+        if let Some(handle) = record.lighting.as_mut().and_then(|lighting| lighting.environment.as_mut()) {
+            *handle = match handle.name().unwrap_or_default() {
+                Environment::STUDIO => Environment::studio(),
+                name => self.assets.environment(self.path(name, at, "lighting.environment")?),
+            };
+        }
+        let renderer = record.mesh.take().map(|mesh| self.renderer(mesh, at)).transpose()?;
+        let mut model = None;
+        if let Some(named) = record.model.take() {
+            let path = self.path(&named.path, at, "model.path")?;
+            let instance = ModelInstance { path, scene: named.scene, variant: named.variant };
+            let loaded = self.assets.model(&instance);
+            self.model_nodes += loaded.as_ref().map(Model::summary).map_or(0, |counts| counts.nodes + counts.instances);
+            if self.model_nodes > MOST_MODEL_NODES {
+                let reason = format!("the scene's models have more than {MOST_MODEL_NODES} nodes and instances");
+                return Err(self.mistake(at, "model", reason));
+            }
+            model = Some(Box::new((instance, loaded)));
+        }
+        self.nodes.push(Node { parent, transform: transform(&record), record, renderer, model });
+        Ok(())
+    }
+
+    fn renderer(
+        &mut self,
+        MeshRecord { shape, material, layers, shadows }: MeshRecord,
+        at: &str,
+    ) -> Result<MeshRenderer> {
+        let geometry: Geometry = match shape {
+            Shape::Cube => PrimitiveShape::Cube.into(),
+            Shape::Sphere => PrimitiveShape::Sphere.into(),
+            Shape::Plane => PrimitiveShape::Plane.into(),
+            Shape::UvSphere(tessellation) => {
+                self.assets.sphere(tessellation).map_err(|reason| self.mistake(at, "mesh.shape", reason))?.into()
+            }
+        };
+        let material = match material {
+            None => MaterialHandle::default(),
+            Some(MaterialRecord::File(name)) => self.assets.material(self.path(&name, at, "mesh.material")?)?,
+            Some(MaterialRecord::Inline(material)) => {
+                let material = self.assets.fill(*material, &self.folder);
+                material.map_err(|it| self.document.locate(it.within("mesh.material").within(at)))?.into()
+            }
+            Some(MaterialRecord::Named(name)) => self.materials.get(&name).cloned().ok_or_else(|| {
+                let known = Vec::from_iter(self.materials.keys());
+                self.mistake(at, "mesh.material", format!("there is no material {name:?}; the scene has {known:?}"))
+            })?,
+        };
+        Ok(MeshRenderer { geometry, material, layers, shadows })
+    }
+
+    fn path(&self, name: &str, at: &str, field: &str) -> Result<PathBuf> {
+        paths::resolve(&self.folder, name).map_err(|reason| self.mistake(at, field, reason))
+    }
+
+    fn mistake(&self, at: &str, field: &str, reason: String) -> Error {
+        self.document.locate(Mistake::new(field, reason).within(at))
+    }
+}
+
+fn transform(record: &EntityRecord) -> Transform {
+    let placed = Transform::from_translation(record.translation.unwrap_or_default());
+    let turned = match record.rotation {
+        None => placed,
+        Some(Rotation::LookAt(x, y, z)) => placed.looking_at(DVec3::new(x, y, z), DVec3::Y),
+        Some(Rotation::Euler(x, y, z)) => {
+            placed.with_rotation(DQuat::from_euler(EulerRot::YXZ, y.to_radians(), x.to_radians(), z.to_radians()))
+        }
+        Some(Rotation::Quaternion(x, y, z, w)) => {
+            // People round theirs. One that a program saved keeps its bits.
+            let given = DQuat::from_xyzw(x, y, z, w);
+            placed.with_rotation(if (given.length() - 1.0).abs() < 1e-6 { given } else { given.normalize() })
+        }
+    };
+    turned.with_scale(record.scale.unwrap_or(DVec3::ONE))
+}

@@ -1,0 +1,176 @@
+//! A scene as its file has it. Here a texture's or an environment's handle is only a name: its relative path.
+
+use crate::{
+    Atmosphere, Camera, Choice, DirectionalLight, Entity, Fog, Layers, Lighting, Material, PointLight,
+    PostProcessVolume, RenderSettings, ShadowCasting, SpotLight, World,
+};
+use glam::DVec3;
+use hecs::EntityBuilder;
+use serde::{Deserialize, Deserializer, Serialize, de};
+use std::collections::BTreeMap;
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SceneRecord {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub project: Option<ProjectRecord>,
+    #[serde(deserialize_with = "distinct_names", skip_serializing_if = "BTreeMap::is_empty")]
+    pub materials: BTreeMap<String, Material>,
+    pub entities: Vec<EntityRecord>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Project")]
+pub enum ProjectRecord {
+    File(String),
+    Inline(RenderSettings),
+}
+
+/// Declares the record with the components that a file holds just as the world does.
+macro_rules! entity_record {
+    ($($field:ident: $component:ty,)*) => {
+        /// Components are boxed, since most entities have few and the parser's stack holds a record for each level.
+        #[derive(Default, Serialize, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        pub struct EntityRecord {
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub name: Option<String>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub id: Option<String>,
+            /// The `id` of an earlier entity.
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub parent: Option<String>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub translation: Option<DVec3>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub rotation: Option<Rotation>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub scale: Option<DVec3>,
+            #[serde(skip_serializing_if = "std::ops::Not::not")]
+            pub hidden: bool,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub mesh: Option<MeshRecord>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub model: Option<Box<ModelRecord>>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub lighting: Option<Box<Lighting>>,
+            $(#[serde(skip_serializing_if = "Option::is_none")] pub $field: Option<Box<$component>>,)*
+            #[serde(skip_serializing_if = "Vec::is_empty")]
+            pub children: Vec<EntityRecord>,
+        }
+
+        impl EntityRecord {
+            pub fn with_plain_components_of(world: &World, entity: Entity) -> Self {
+                Self { $($field: world.get::<$component>(entity).as_deref().cloned().map(Box::new),)* ..Self::default() }
+            }
+
+            pub fn add_plain_components(&self, components: &mut EntityBuilder) {
+                $(if let Some(component) = self.$field.as_deref().cloned() {
+                    components.add(component);
+                })*
+            }
+        }
+    };
+}
+
+entity_record! {
+    camera: Camera,
+    directional_light: DirectionalLight,
+    point_light: PointLight,
+    spot_light: SpotLight,
+    atmosphere: Atmosphere,
+    fog: Fog,
+    volume: PostProcessVolume,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Rotation {
+    Quaternion(f64, f64, f64, f64),
+    /// Degrees about X, Y and Z: pitch, yaw and roll. Roll is applied first, and yaw last.
+    Euler(f64, f64, f64),
+    /// A point in the parent's frame that -Z points at, with the parent's +Y up.
+    LookAt(f64, f64, f64),
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct MeshRecord {
+    pub shape: Shape,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub material: Option<MaterialRecord>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub layers: Layers,
+    #[serde(skip_serializing_if = "is_default")]
+    pub shadows: ShadowCasting,
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub enum Shape {
+    #[default]
+    Cube,
+    Sphere,
+    Plane,
+    UvSphere(Tessellation),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Tessellation {
+    pub sectors: u32,
+    pub stacks: u32,
+}
+
+impl Default for Tessellation {
+    fn default() -> Self {
+        Self { sectors: 256, stacks: 128 }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Material")]
+pub enum MaterialRecord {
+    /// One of the scene's `materials`.
+    Named(String),
+    File(String),
+    Inline(Box<Material>),
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ModelRecord {
+    pub path: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scene: Option<Choice>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub variant: Option<Choice>,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// serde's own maps keep the last of two equal keys, and say nothing.
+fn distinct_names<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<String, Material>, D::Error> {
+    struct Table;
+
+    impl<'de> de::Visitor<'de> for Table {
+        type Value = BTreeMap<String, Material>;
+
+        fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            f.write_str("materials by name")
+        }
+
+        fn visit_map<A: de::MapAccess<'de>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
+            let mut table = BTreeMap::new();
+            while let Some(name) = entries.next_key()? {
+                if table.contains_key(&name) {
+                    return Err(de::Error::custom("it is given twice"));
+                }
+                table.insert(name, entries.next_value()?);
+            }
+            Ok(table)
+        }
+    }
+
+    deserializer.deserialize_map(Table)
+}

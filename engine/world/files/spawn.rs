@@ -1,0 +1,73 @@
+//! Turns a loaded scene into entities.
+
+use super::Scene;
+use crate::{Camera, Entity, Model, ModelPart, Name, Result, SpawnedModel, Visibility, World};
+use hecs::EntityBuilder;
+
+/// The entities of a scene that a program most often needs.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct SpawnedScene {
+    /// Those that have no parent in the file.
+    pub roots: Vec<Entity>,
+    /// The scene's own, each before those of its children, and then its models'.
+    pub cameras: Vec<Entity>,
+    /// Each copy of a model that could be loaded, to [animate](World::animate) it or to spawn another.
+    pub models: Vec<(Model, SpawnedModel)>,
+}
+
+impl World {
+    /// Makes the scene's entities in the frame of `parent`, or as roots. If the scene has project settings, they
+    /// become the world's.
+    ///
+    /// Copies of one scene share its assets.
+    pub fn spawn_scene(&mut self, scene: &Scene, parent: Option<Entity>) -> Result<SpawnedScene> {
+        parent.map(|parent| self.check(parent)).transpose()?;
+        let (mut spawned, mut entities) = (SpawnedScene::default(), Vec::with_capacity(scene.nodes.len()));
+        let mut components = EntityBuilder::new();
+        for node in &scene.nodes {
+            node.record.add_plain_components(components.add(node.transform));
+            add_some(&mut components, node.record.name.as_ref().map(Name::new));
+            add_some(&mut components, node.record.hidden.then_some(Visibility::Hidden));
+            add_some(&mut components, node.record.lighting.as_deref().cloned());
+            add_some(&mut components, node.renderer.clone());
+            add_some(&mut components, node.model.as_deref().map(|(instance, _)| instance.clone()));
+            let entity = match node.parent.map(|position| entities[position]).or(parent) {
+                Some(parent) => self.spawn_child(parent, components.build())?,
+                None => self.spawn(components.build()),
+            };
+            if let Some((_, Some(model))) = node.model.as_deref() {
+                spawned.models.push((model.clone(), self.spawn_model_parts(model, entity)));
+            }
+            spawned.roots.extend(node.parent.is_none().then_some(entity));
+            entities.push(entity);
+        }
+        spawned.cameras = self.own_cameras(&spawned.roots);
+        spawned.cameras.extend(spawned.models.iter().flat_map(|(_, model)| &model.cameras));
+        if let Some(project) = &scene.project {
+            *self.project_settings_mut() = project.settings.unwrap_or_default();
+            for &holder in if parent.is_some() { parent.as_slice() } else { &spawned.roots } {
+                self.insert(holder, (project.clone(),))?;
+            }
+        }
+        Ok(spawned)
+    }
+
+    /// In the tree's order and not the file's, which a save may change.
+    fn own_cameras(&self, roots: &[Entity]) -> Vec<Entity> {
+        let (mut cameras, mut waiting) = (Vec::new(), Vec::from_iter(roots.iter().rev().copied()));
+        while let Some(entity) = waiting.pop() {
+            cameras.extend(self.get::<Camera>(entity).map(|_| entity));
+            let first_child = waiting.len();
+            waiting.extend(self.children(entity).filter(|&child| self.get::<ModelPart>(child).is_none()));
+            waiting[first_child..].reverse();
+        }
+        cameras
+    }
+}
+
+fn add_some(components: &mut EntityBuilder, component: Option<impl hecs::Component>) {
+    if let Some(component) = component {
+        components.add(component);
+    }
+}
