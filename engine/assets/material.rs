@@ -125,6 +125,11 @@ impl Material {
         Self { albedo, metallic: 1.0, roughness, ..Self::default() }
     }
 
+    /// The texture of each slot that has one, its layers' included.
+    pub fn texture_handles(&self) -> impl Iterator<Item = &TextureHandle> {
+        self.textures().into_iter().flatten().map(|used| &used.texture)
+    }
+
     pub(crate) fn textures(&self) -> [Option<&MaterialTexture>; Self::TEXTURE_COUNT] {
         texture_slots!(self).map(|slot| slot?.as_ref())
     }

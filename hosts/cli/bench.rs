@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use clap::{Args, value_parser};
 use farview::{
     Entity, Frame, Transform, World,
-    glam::{DQuat, DVec3, Vec3},
+    glam::{DQuat, DVec3},
 };
 use serde_json::{Map, Value, json};
 use std::{io::Write, path::PathBuf, time::Instant};
@@ -21,7 +21,8 @@ const INSTANCE_DEGREES_A_FRAME: f64 = 1.0;
 
 #[derive(Args)]
 #[command(after_help = "Unless told otherwise, bench draws every camera at EV100 9.7, with 80 nits of ambient light \
-                        and shadows to 150 m.")]
+                        and shadows to 150 m, with raster GI and no local shadows, anti-aliasing, occlusion, bloom \
+                        or dither.")]
 pub struct Arguments {
     /// Frames to time
     #[arg(long, value_name = "N", default_value_t = 200, value_parser = value_parser!(u32).range(1..))]
@@ -46,9 +47,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let launched = Instant::now();
     let mut options = arguments.picture.clone();
     options.camera.get_or_insert_with(|| "all".into());
-    options.env.get_or_insert(Vec3::splat(80.0));
-    options.ev100.get_or_insert(9.7);
-    options.shadow_distance.get_or_insert(150.0);
+    options.is_bench = true;
     let mut stage = Stage::open(&options, &Cue::Rest)?;
     let file = arguments.output.as_deref().map(OutputFile::create).transpose()?;
     let result = measure(&mut stage, arguments, launched, file)?;
@@ -59,7 +58,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 fn measure(stage: &mut Stage, arguments: &Arguments, launched: Instant, file: Option<OutputFile>) -> Result<Value> {
     let (target, tiles) = stage.tile_offscreen()?;
     let Stage { session, scene, options } = stage;
-    let instances = scene.player.iter().flat_map(|player| &player.spawned.instances);
+    let instances = scene.player.iter().flat_map(|player| &player.spawned).flat_map(|model| &model.instances);
     for &instance in instances.filter(|_| arguments.moving) {
         let spin = turn_about_world_y(&session.world, instance, INSTANCE_DEGREES_A_FRAME)?;
         session.world.insert(instance, (Spin(spin),))?;
@@ -104,6 +103,7 @@ fn measure(stage: &mut Stage, arguments: &Arguments, launched: Instant, file: Op
         "process_bytes": memory_stats::memory_stats().map(|memory| memory.physical_mem),
         "list_overflows": after.list_overflows - before.list_overflows,
         "views": tiles.len(),
+        "settings": session.renderer.effective_stack(tiles[0].view, &session.world.snapshot())?.settings,
     });
     if let Some(file) = file {
         let ticket = session.renderer.read_target(target)?;

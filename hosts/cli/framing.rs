@@ -1,4 +1,4 @@
-//! Camera and shadow distances that follow from a scene's size.
+//! Camera, shadow and occlusion distances that follow from a scene's size.
 
 use farview::{
     Bounds, Transform,
@@ -48,4 +48,10 @@ pub fn shadow_distance(bounds: Bounds, eye: DVec3) -> f64 {
     let distance = (farthest / 0.9).min((nearest * 4.0).max(farthest / 8.0).max(150.0));
     // In steps, so that shadows do not shimmer as the camera moves.
     ((distance.log2() * 4.0).ceil() / 4.0).exp2()
+}
+
+/// A share of a scene that is seen from outside, but no more than a metre in a large one that the camera is in.
+pub fn occlusion_radius(bounds: Bounds, eye: DVec3) -> f32 {
+    let nearest = eye.clamp(bounds.min, bounds.max).distance(eye);
+    (bounds.size().length() * 0.08).min((nearest / 4.0).max(1.0)).clamp(1e-20, 1e20) as f32
 }

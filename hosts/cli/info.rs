@@ -1,19 +1,23 @@
 //! `farview info`: the devices, and what a file holds.
 
-use crate::{options::ContentOptions, plain, stage::name_of};
+use crate::{content::Content, options::ContentOptions, plain, stage::name_of};
 use anyhow::Result;
 use clap::Args;
-use farview::{Bounds, DeviceInfo, ModelSummary, Transform, World, load_gltf_with};
+use farview::{
+    Bounds, DeviceInfo, DirectionalLight, LoadProgress, MeshRenderer, Model, ModelSummary, PointLight, RenderSettings,
+    SpotLight, glam::DVec3,
+};
 use serde::Serialize;
 use serde_json::json;
 use std::{
+    collections::HashSet,
     io::Write,
     path::{Path, PathBuf},
 };
 
 #[derive(Args)]
 pub struct Arguments {
-    /// A .gltf or .glb file to describe
+    /// A .gltf or .glb file, or a scene .ron, to describe
     input: Option<PathBuf>,
     #[command(flatten)]
     content: ContentOptions,
@@ -34,6 +38,8 @@ struct Contents {
     /// Empty where a scene has no name.
     scenes: Vec<String>,
     variants: Vec<String>,
+    /// Of the scene, or of `--project`.
+    project: Option<RenderSettings>,
     animations: Vec<Clip>,
     warnings: Vec<String>,
 }
@@ -59,24 +65,45 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     Ok(devices.map(drop)?)
 }
 
-fn read_contents(path: &Path, content: &ContentOptions) -> Result<Contents> {
-    let (model, mut world) = (load_gltf_with(path, &content.load_options())?, World::new());
-    let cameras = world.spawn_model(&model, Transform::IDENTITY).cameras;
-    let bounds = Some(world.snapshot().bounds()).filter(|bounds| !bounds.is_empty());
+fn read_contents(path: &Path, options: &ContentOptions) -> Result<Contents> {
+    let mut content = Content::load(path, options, DVec3::ZERO, LoadProgress::default())?;
+    let snapshot = content.world.snapshot();
+    let bounds = Some(snapshot.bounds()).filter(|bounds| !bounds.is_empty());
+    let model = content.models.first().map(|(model, _)| model).filter(|_| !content.is_scene_file);
     Ok(Contents {
         path: path.display().to_string(),
-        summary: model.summary(),
+        summary: model.map_or_else(|| summarize_scene(&content, snapshot.triangle_count()), Model::summary),
         bounds: bounds.map(|Bounds { min, max }| [min.into(), max.into()]),
-        camera_names: cameras.into_iter().map(|camera| name_of(&world, camera)).collect(),
-        scenes: model.scenes().to_vec(),
-        variants: model.variants().to_vec(),
-        animations: model
-            .animations()
-            .iter()
+        camera_names: content.cameras.iter().map(|&camera| name_of(&content.world, camera)).collect(),
+        scenes: model.map(|model| model.scenes().to_vec()).unwrap_or_default(),
+        variants: model.map(|model| model.variants().to_vec()).unwrap_or_default(),
+        project: content.has_project.then(|| *content.world.project_settings()),
+        animations: (content.distinct_models().flat_map(Model::animations))
             .map(|it| Clip { name: it.name().into(), duration: it.duration() })
             .collect(),
-        warnings: model.warnings().to_vec(),
+        warnings: content.warnings,
     })
+}
+
+/// The scene's own entities and assets, with those of its models.
+fn summarize_scene(content: &Content, triangles: u64) -> ModelSummary {
+    let (world, mut summary) = (&content.world, ModelSummary::default());
+    let (mut meshes, mut materials) = (HashSet::new(), HashSet::new());
+    for renderer in world.query::<&MeshRenderer>().iter() {
+        meshes.insert(renderer.geometry.mesh().clone());
+        materials.insert(renderer.material.clone());
+    }
+    let textures = materials.iter().flat_map(|material| Vec::from_iter(material.get().texture_handles().cloned()));
+    let lights = world.query::<&DirectionalLight>().iter().len()
+        + world.query::<&PointLight>().iter().len()
+        + world.query::<&SpotLight>().iter().len();
+    summary.instances = content.models.iter().map(|(_, spawned)| spawned.instances.len() as u64).sum();
+    // The frame that holds the scene is not the file's.
+    summary.nodes = world.len() as u64 - summary.instances - 1;
+    (summary.meshes, summary.materials) = (meshes.len() as u64, materials.len() as u64);
+    summary.textures = textures.collect::<HashSet<_>>().len() as u64;
+    (summary.cameras, summary.lights, summary.triangles) = (content.cameras.len() as u64, lights as u64, triangles);
+    summary
 }
 
 fn describe_device(device: &DeviceInfo) -> [String; 5] {
@@ -121,6 +148,7 @@ fn describe_contents(contents: &Contents) -> Vec<String> {
     for (index, Clip { name, duration }) in contents.animations.iter().enumerate() {
         lines.push(format!("  animation {index}: {}, {duration:.3} s", if name.is_empty() { "unnamed" } else { name }));
     }
+    lines.extend(contents.project.map(|settings| format!("  project: {}", json!(settings))));
     lines.extend(contents.warnings.iter().map(|warning| format!("  warning: {warning}")));
     lines
 }

@@ -1,51 +1,139 @@
-//! Light and exposure for a file that brings none, or only a sun.
+//! The light that the options ask for or a file lacks, and an exposure to suit it.
 
-use crate::stage::lineage;
+use crate::{content::Content, options::PictureOptions, parse::Surround, stage::lineage};
+use anyhow::Result;
 use farview::{
-    Color, DirectionalLight, Entity, Lighting, Transform, Visibility, World,
+    Atmosphere, Bounds, Color, DirectionalLight, Entity, Environment, EnvironmentHandle, Exposure, Lighting,
+    PointLight, SpotLight, Transform, Visibility, World,
     glam::{DVec3, Vec3},
+    hecs::Component,
 };
 use std::f32::consts::PI;
 
-/// Adds the lights that the options ask for, and returns the EV100 at which a lit white surface is white.
-///
-/// The stand-in lights make white about one nit, which is how bright glTF's plain emission is.
-pub fn light(world: &mut World, root: Entity, environment: Option<Vec3>) -> farview::Result<f32> {
-    let is_hidden = |entity| {
-        lineage(world, entity).any(|entity| world.get::<Visibility>(entity).as_deref() == Some(&Visibility::Hidden))
-    };
-    let lux = |(entity, sun): (Entity, &DirectionalLight)| {
-        if is_hidden(entity) { 0.0 } else { brightest(sun.color) * sun.illuminance }
-    };
-    let from_file: f32 = world.query::<(Entity, &DirectionalLight)>().iter().map(lux).sum();
-    let (ambient, sunlight) = match environment {
-        Some(radiance) => (radiance, from_file),
-        None if from_file > 0.0 => (Vec3::new(0.9, 1.0, 1.15) * from_file * 0.06, from_file),
-        None => (Vec3::splat(0.33), add_studio_suns(world, root)?),
-    };
-    world.spawn_child(root, (Lighting::ambient(Color::rgb(ambient.x, ambient.y, ambient.z), 1.0),))?;
-    // Few surfaces face a sun squarely, and the tone curve takes care of those that do.
-    let white = ambient.max_element() + 0.7 * sunlight / PI;
-    Ok((if white > 0.0 { white } else { 1.0 } / 1.2).log2().clamp(-64.0, 64.0))
-}
+/// Towards the studio's brightest soft box.
+const KEY_DIRECTION: DVec3 = DVec3::new(-0.45, 0.7, 0.65);
+/// These two make white about one nit, which is how bright glTF's plain emission is.
+const STUDIO_NITS: f32 = 0.7;
+const KEY_LUX: f32 = 1.3;
+/// Nits of fill for each lux of a file's own lights.
+const FILL: f32 = 0.06;
+const DAYLIGHT_LUX: f32 = 120_000.0;
+const BENCH_NITS: f32 = 80.0;
 
-/// A key light from the upper left, and weak ones without shadows that give shape to the other sides.
-/// Returns the key's lux.
-fn add_studio_suns(world: &mut World, root: Entity) -> farview::Result<f32> {
-    const KEY: f32 = 2.7;
-    let suns = [
-        (DVec3::new(-0.45, 0.7, 0.65), KEY, Color::rgb(1.0, 0.97, 0.92)),
-        (DVec3::new(0.9, 0.15, 0.3), KEY * 0.25, Color::rgb(0.85, 0.92, 1.0)),
-        (DVec3::new(0.1, 0.35, -1.0), KEY * 0.3, Color::WHITE),
-    ];
-    for (from, illuminance, color) in suns {
-        let mut sun = DirectionalLight::new(illuminance);
-        (sun.color, sun.casts_shadows) = (color, illuminance == KEY);
-        world.spawn_child(root, (Transform::from_translation(from).looking_at(DVec3::ZERO, DVec3::Y), sun))?;
+/// Adds lights and air, and returns the exposure at which a lit white surface is white.
+pub fn light(content: &mut Content, bounds: Bounds, options: &PictureOptions) -> Result<Exposure> {
+    let (world, root) = (&mut content.world, content.root);
+    let own = Levels::of(world, bounds);
+    let is_lit = own.suns > 0.0 || own.lamps > 0.0;
+    let is_as_meant = content.is_scene_file && (is_lit || own.has_surroundings);
+    // A project's exposure is not ours to choose, so lights that stand in for a file's are made to suit it.
+    let white = match world.project_settings().exposure {
+        Exposure::Ev100(ev100) if content.has_project => 1.2 * ev100.exp2(),
+        _ => 1.0,
+    };
+    let studio = |nits| Lighting::environment(Environment::studio(), nits);
+    let fill = FILL * own.suns.max(own.lamps);
+    let ground = Transform::from_translation(bounds.center().with_y(bounds.min.y) - options.origin);
+    let has_air = shown::<Atmosphere>(world).next().is_some();
+    if let Some(surround) = &options.env {
+        remove_all::<Lighting>(world);
+        if *surround != Surround::Sky {
+            remove_all::<Atmosphere>(world);
+        }
     }
-    Ok(KEY)
+    let ambient = match &options.env {
+        None if is_as_meant => None,
+        None if options.is_bench => Some(Lighting::ambient(Color::WHITE, BENCH_NITS)),
+        None | Some(Surround::Studio) if is_lit => Some(studio(fill)),
+        None => {
+            add_sun(world, root, Color::rgb(1.0, 0.97, 0.92), KEY_LUX * white)?;
+            Some(studio(STUDIO_NITS * white))
+        }
+        Some(Surround::Studio) => Some(studio(white)),
+        Some(Surround::Uniform(nits)) => Some(Lighting::ambient(Color::rgb(nits.x, nits.y, nits.z), 1.0)),
+        Some(Surround::File(path)) => Some(Lighting::environment(EnvironmentHandle::load(path)?, 1.0)),
+        Some(Surround::Sky) => {
+            if !has_air {
+                world.spawn_child(root, (ground, Atmosphere::default()))?;
+            }
+            if own.suns <= 0.0 {
+                add_sun(world, root, Color::WHITE, DAYLIGHT_LUX)?;
+            }
+            None
+        }
+    };
+    if let Some(ambient) = ambient {
+        world.spawn_child(root, (ambient,))?;
+    }
+    if let Some(fog) = &options.fog {
+        world.spawn_child(root, (ground, fog.clone()))?;
+    }
+    let is_stand_in = !is_lit && !is_as_meant && options.env.is_none();
+    Ok(if is_stand_in { exposure_for_white(white) } else { Levels::of(world, bounds).exposure() })
 }
 
-fn brightest(color: Color) -> f32 {
-    color.r.max(color.g).max(color.b)
+fn add_sun(world: &mut World, root: Entity, color: Color, lux: f32) -> farview::Result<Entity> {
+    let mut sun = DirectionalLight::new(lux);
+    sun.color = color;
+    world.spawn_child(root, (Transform::from_translation(KEY_DIRECTION).looking_at(DVec3::ZERO, DVec3::Y), sun))
+}
+
+/// How much light a world's sources give, each in its brightest channel.
+struct Levels {
+    /// In lux, all together.
+    suns: f32,
+    /// The lux that the strongest gives a typical surface.
+    lamps: f32,
+    /// The mean in nits.
+    ambient: f32,
+    has_surroundings: bool,
+}
+
+impl Levels {
+    fn of(world: &World, bounds: Bounds) -> Self {
+        let lamp = |entity, color, candela: f32, range: Option<f32>| {
+            let place = world.world_transform(entity).map_or(bounds.center(), |frame| frame.translation);
+            let metres = place.distance(bounds.center()).max(bounds.size().length() / 4.0) as f32;
+            rgb(color).max_element() * candela / metres.min(range.unwrap_or(f32::INFINITY) / 2.0).max(1e-6).powi(2)
+        };
+        let points = shown::<PointLight>(world).map(|(entity, it)| lamp(entity, it.color, it.intensity, it.range));
+        let spots = shown::<SpotLight>(world).map(|(entity, it)| lamp(entity, it.color, it.intensity, it.range));
+        let nits = |(_, it): (Entity, Lighting)| {
+            rgb(it.color) * it.intensity * it.environment.map_or(Vec3::ONE, |panorama| panorama.get().mean())
+        };
+        Self {
+            suns: shown::<DirectionalLight>(world).map(|(_, sun)| rgb(sun.color).max_element() * sun.illuminance).sum(),
+            lamps: points.chain(spots).fold(0.0, f32::max),
+            ambient: shown::<Lighting>(world).map(nits).sum::<Vec3>().max_element(),
+            has_surroundings: shown::<Lighting>(world).next().is_some() || shown::<Atmosphere>(world).next().is_some(),
+        }
+    }
+
+    fn exposure(&self) -> Exposure {
+        // Few surfaces face a sun squarely, and the tone curve takes care of those that do.
+        let white = self.ambient + 0.7 * self.suns / PI;
+        // What lamps give depends on where they stand among the surfaces, which only the picture shows.
+        if self.lamps / PI > white { Exposure::AUTO } else { exposure_for_white(white) }
+    }
+}
+
+fn exposure_for_white(nits: f32) -> Exposure {
+    Exposure::Ev100((if nits > 0.0 { nits } else { 1.0 } / 1.2).log2().clamp(-64.0, 64.0))
+}
+
+/// The components of entities that are not hidden.
+fn shown<T: Component + Clone>(world: &World) -> impl Iterator<Item = (Entity, T)> {
+    let hides = |entity| world.get::<Visibility>(entity).as_deref() == Some(&Visibility::Hidden);
+    let all = Vec::from_iter(world.query::<(Entity, &T)>().iter().map(|(entity, it)| (entity, it.clone())));
+    all.into_iter().filter(move |&(entity, _)| !lineage(world, entity).any(hides))
+}
+
+fn remove_all<T: Component + Clone>(world: &mut World) {
+    for (entity, _) in Vec::from_iter(shown::<T>(world)) {
+        world.remove::<T>(entity);
+    }
+}
+
+fn rgb(color: Color) -> Vec3 {
+    Vec3::new(color.r, color.g, color.b)
 }

@@ -1,6 +1,8 @@
 //! The `farview` program.
 
 mod bench;
+mod content;
+mod effects;
 mod framing;
 mod info;
 mod lighting;
@@ -20,7 +22,7 @@ use std::{io::Write, process::ExitCode};
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, prelude::*};
 
-/// Draws glTF files with Vulkan, exact a billion metres from the origin.
+/// Draws glTF files and scenes with Vulkan, exact a billion metres from the origin.
 #[derive(Parser)]
 #[command(name = "farview", version)]
 enum Command {

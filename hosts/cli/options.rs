@@ -1,10 +1,13 @@
 //! The options that every drawing command shares.
 
-use crate::parse;
-use clap::{Args, ValueEnum, value_parser};
+use crate::{
+    effects::EffectOptions,
+    parse::{self, Backdrop, Surround},
+};
+use clap::{Args, ValueEnum};
 use farview::{
-    Choice, Color, DeviceSelector, GiMode, LoadOptions, Rasterizer, RendererOptions, ToneMap,
-    glam::{DVec3, UVec2, Vec3},
+    Choice, Color, DeviceSelector, Fog, LoadOptions, LoadProgress, Rasterizer, RendererOptions,
+    glam::{DVec3, UVec2},
 };
 use std::path::PathBuf;
 
@@ -13,23 +16,26 @@ use std::path::PathBuf;
 pub struct ContentOptions {
     /// One of the file's scenes, as `farview info` lists it [default: the file's own choice]
     #[arg(long, value_name = "INDEX|NAME", value_parser = parse::choice, requires = "input")]
-    scene: Option<Choice>,
+    pub scene: Option<Choice>,
     /// One of the file's material variants, as `farview info` lists it
     #[arg(long, value_name = "INDEX|NAME", value_parser = parse::choice, requires = "input")]
-    variant: Option<Choice>,
+    pub variant: Option<Choice>,
+    /// A project file, whose settings take the place of the scene's and of the defaults; other options beat it
+    #[arg(long, value_name = "FILE", requires = "input")]
+    pub project: Option<PathBuf>,
 }
 
 impl ContentOptions {
-    pub fn load_options(&self) -> LoadOptions {
+    pub fn load_options(&self, progress: LoadProgress) -> LoadOptions {
         let mut options = LoadOptions::default();
-        (options.scene, options.variant) = (self.scene.clone(), self.variant.clone());
+        (options.scene, options.variant, options.progress) = (self.scene.clone(), self.variant.clone(), progress);
         options
     }
 }
 
 #[derive(Args, Clone)]
 pub struct PictureOptions {
-    /// A .gltf or .glb file
+    /// A .gltf or .glb file, or a scene .ron
     pub input: PathBuf,
     #[command(flatten)]
     pub content: ContentOptions,
@@ -55,36 +61,18 @@ pub struct PictureOptions {
     #[arg(allow_hyphen_values = true, help_heading = "Camera")]
     pub origin: DVec3,
 
-    /// Uniform ambient light in nits [default: ambient light that suits the scene, and a sun if it has none]
-    #[arg(long, value_name = "R,G,B|none", value_parser = parse::environment, help_heading = "Light")]
-    pub env: Option<Vec3>,
-    /// Cascades of sun shadows; 0 turns them off
-    #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u32).range(..=8))]
-    #[arg(help_heading = "Light")]
-    pub cascades: u32,
-    /// Texels across each cascade
-    #[arg(long, value_name = "N", default_value_t = 2048, value_parser = value_parser!(u32).range(16..=8192))]
-    #[arg(help_heading = "Light")]
-    pub shadow_size: u32,
-    /// How far shadows reach, in metres [default: fitted to the scene]
-    #[arg(long, value_name = "M", value_parser = parse::distance, help_heading = "Light")]
-    pub shadow_distance: Option<f64>,
-    /// How indirect light is found
-    #[arg(long, default_value = "auto", help_heading = "Light")]
-    pub gi: Gi,
-
-    /// The exposure [default: from the scene's lights]
-    #[arg(long, value_name = "N", value_parser = parse::ev100, allow_negative_numbers = true, help_heading = "Picture")]
-    pub ev100: Option<f32>,
-    /// The tone curve
-    #[arg(long, default_value = "neutral", help_heading = "Picture")]
-    pub tonemap: Curve,
-    /// Anti-aliasing; `none` samples pixel centres
-    #[arg(long, default_value = "none", help_heading = "Picture")]
-    pub aa: AntiAliasing,
-    /// What shows behind the scene, as linear values from 0 to 1 [default: grey]
-    #[arg(long, value_name = "R,G,B|transparent", value_parser = parse::background, help_heading = "Picture")]
-    pub background: Option<Color>,
+    /// The light from all around, in place of the file's: an .hdr or .exr panorama, uniform nits, a studio, the
+    /// atmosphere, or nothing [default: what the file lacks to be well lit]
+    #[arg(long, value_name = "FILE|R,G,B|studio|sky|none", value_parser = parse::environment, help_heading = "Light")]
+    pub env: Option<Surround>,
+    /// Adds fog: its extinction per metre at the bottom of the scene, and the metres over which it thins by e
+    #[arg(long, value_name = "EXTINCTION[,HEIGHT]", value_parser = parse::fog, help_heading = "Light")]
+    pub fog: Option<Fog>,
+    #[command(flatten)]
+    pub effects: EffectOptions,
+    /// Whether what is not given is `bench`'s fixed workload, and not fitted to the scene.
+    #[arg(skip)]
+    pub is_bench: bool,
 
     /// The device to draw on, as `farview info` lists it [default: the best suitable one]
     #[arg(long, value_name = "INDEX|NAME|UUID", value_parser = parse::device, help_heading = "Device")]
@@ -110,36 +98,9 @@ impl PictureOptions {
         options
     }
 
-    pub fn tone_map(&self) -> ToneMap {
-        match self.tonemap {
-            Curve::Neutral => ToneMap::Neutral,
-            Curve::None => ToneMap::None,
-        }
+    pub fn background_color(&self) -> Option<Color> {
+        if let Some(Backdrop::Color(color)) = self.effects.background { Some(color) } else { None }
     }
-
-    pub fn gi_mode(&self) -> GiMode {
-        match self.gi {
-            Gi::Auto => GiMode::Auto,
-            Gi::Raster => GiMode::Raster,
-        }
-    }
-}
-
-#[derive(ValueEnum, Clone, Copy)]
-pub enum Gi {
-    Auto,
-    Raster,
-}
-
-#[derive(ValueEnum, Clone, Copy)]
-pub enum Curve {
-    Neutral,
-    None,
-}
-
-#[derive(ValueEnum, Clone, Copy)]
-pub enum AntiAliasing {
-    None,
 }
 
 #[derive(ValueEnum, Clone, Copy)]

@@ -1,7 +1,7 @@
 //! The values of options. An error here is bad usage.
 
 use farview::{
-    Choice, Color, DeviceSelector,
+    AmbientOcclusion, Bloom, Choice, Color, DeviceSelector, Exposure, Fog,
     glam::{DVec3, UVec2, Vec3},
 };
 use std::{ops::Range, path::PathBuf};
@@ -19,20 +19,61 @@ pub fn point(text: &str) -> Parsed<DVec3> {
     point.filter(|point| point.as_vec3().is_finite()).ok_or_else(|| "expected three numbers, such as 1,2.5,-3".into())
 }
 
-/// A radiance in nits; `none` is zero.
-pub fn environment(text: &str) -> Parsed<Vec3> {
-    let radiance = if text == "none" { Some(DVec3::ZERO) } else { point(text).ok() };
-    let radiance = radiance.filter(|radiance| radiance.min_element() >= 0.0).map(|radiance| radiance.as_vec3());
-    radiance.ok_or_else(|| "expected `none`, or R,G,B in nits".into())
+/// What `--env` asks for.
+#[derive(Clone, PartialEq)]
+pub enum Surround {
+    File(PathBuf),
+    /// In nits; `none` is zero.
+    Uniform(Vec3),
+    Studio,
+    Sky,
 }
 
-pub fn background(text: &str) -> Parsed<Color> {
-    if text == "transparent" {
-        return Ok(Color::TRANSPARENT);
+pub fn environment(text: &str) -> Parsed<Surround> {
+    match (text, point(text)) {
+        ("none", _) => Ok(Surround::Uniform(Vec3::ZERO)),
+        ("studio", _) => Ok(Surround::Studio),
+        ("sky", _) => Ok(Surround::Sky),
+        (_, Ok(nits)) if nits.min_element() >= 0.0 => Ok(Surround::Uniform(nits.as_vec3())),
+        _ => (with_extension(text, "hdr").or_else(|_| with_extension(text, "exr")).map(Surround::File))
+            .map_err(|_| "expected an .hdr or .exr file, R,G,B in nits, `studio`, `sky` or `none`".into()),
     }
-    let color = point(text).ok().filter(|color| color.min_element() >= 0.0 && color.max_element() <= 1.0);
-    let color = color.map(|color| Color::rgb(color.x as f32, color.y as f32, color.z as f32));
-    color.ok_or_else(|| "expected `transparent`, or linear R,G,B from 0 to 1".into())
+}
+
+/// What `--background` asks for.
+#[derive(Clone, Copy)]
+pub enum Backdrop {
+    Color(Color),
+    Sky,
+}
+
+pub fn background(text: &str) -> Parsed<Backdrop> {
+    match (text, point(text).map(|color| color.as_vec3())) {
+        ("transparent", _) => Ok(Backdrop::Color(Color::TRANSPARENT)),
+        ("sky", _) => Ok(Backdrop::Sky),
+        (_, Ok(color)) if color.min_element() >= 0.0 && color.max_element() <= 1.0 => {
+            Ok(Backdrop::Color(Color::rgb(color.x, color.y, color.z)))
+        }
+        _ => Err("expected `transparent`, `sky`, or linear R,G,B from 0 to 1".into()),
+    }
+}
+
+pub fn fog(text: &str) -> Parsed<Fog> {
+    let (extinction, height) = text.split_once(',').map_or((text, None), |(first, second)| (first, Some(second)));
+    let extinction = number(extinction, |it| (0.0..1e30).contains(&it), "an extinction per metre, such as 0.02")?;
+    let mut fog = Fog::new(extinction as f32);
+    fog.scale_height = height.map(distance).transpose()?.map(|metres| metres as f32);
+    Ok(fog)
+}
+
+pub fn occlusion(text: &str) -> Parsed<AmbientOcclusion> {
+    let radius = || number(text, |metres| (1e-30..1e30).contains(&metres), "`off`, or a positive number of metres");
+    Ok(if text == "off" { AmbientOcclusion::OFF } else { AmbientOcclusion::new(radius()? as f32) })
+}
+
+pub fn bloom(text: &str) -> Parsed<Bloom> {
+    let strength = || number(text, |share| (0.0..=1.0).contains(&share), "`off`, or a number from 0 to 1");
+    Ok(if text == "off" { Bloom::OFF } else { Bloom::new(strength()? as f32) })
 }
 
 pub fn choice(text: &str) -> Parsed<Choice> {
@@ -49,8 +90,9 @@ pub fn field_of_view(text: &str) -> Parsed<f64> {
     number(text, |degrees| degrees > 0.0 && degrees < 180.0, "degrees between 0 and 180")
 }
 
-pub fn ev100(text: &str) -> Parsed<f32> {
-    number(text, |ev100| ev100.abs() <= 64.0, "a number from -64 to 64").map(|ev100| ev100 as f32)
+pub fn exposure(text: &str) -> Parsed<Exposure> {
+    let ev100 = || number(text, |ev100| ev100.abs() <= 64.0, "`auto`, or a number from -64 to 64");
+    Ok(if text == "auto" { Exposure::AUTO } else { Exposure::Ev100(ev100()? as f32) })
 }
 
 pub fn distance(text: &str) -> Parsed<f64> {

@@ -1,6 +1,6 @@
-//! A spawned model, and which of its animations is on.
+//! Spawned models, and which of their animations is on.
 
-use crate::stage::pick;
+use crate::{content::Content, stage::pick};
 use anyhow::Result;
 use farview::{Animation, Bounds, Model, SpawnedModel, World};
 
@@ -15,20 +15,22 @@ pub enum Cue {
 }
 
 pub struct Player {
-    pub spawned: SpawnedModel,
+    pub spawned: Vec<SpawnedModel>,
+    /// Of each model in turn. One moves all copies of its model.
     animations: Vec<Animation>,
     current: Option<usize>,
 }
 
 impl Player {
-    pub fn new(model: &Model, spawned: SpawnedModel, cue: &Cue) -> Result<Self> {
-        let animations = model.animations().to_vec();
+    pub fn new(content: &Content, cue: &Cue) -> Result<Self> {
+        let animations = Vec::from_iter(content.distinct_models().flat_map(Model::animations).cloned());
         let names = animations.iter().map(|animation| animation.name().to_owned());
         let current = match cue {
             Cue::Rest => None,
             Cue::First => animations.first().map(|_| 0),
             Cue::Chosen(wanted) => Some(pick("animation", wanted, &names.collect::<Vec<_>>())?),
         };
+        let spawned = content.models.iter().map(|(_, spawned)| spawned.clone()).collect();
         Ok(Self { spawned, animations, current })
     }
 
@@ -39,14 +41,14 @@ impl Player {
 
     pub fn pose(&self, world: &mut World, seconds: f64) {
         if let Some((_, animation)) = self.current() {
-            world.animate(&self.spawned, animation, seconds);
+            self.spawned.iter().for_each(|spawned| world.animate(spawned, animation, seconds));
         }
     }
 
     /// Changes to the animation at `index`, counting round from the first again.
     pub fn select(&mut self, world: &mut World, index: usize) {
         if let Some((_, animation)) = self.current() {
-            world.restore_rest_pose(&self.spawned, animation);
+            self.spawned.iter().for_each(|spawned| world.restore_rest_pose(spawned, animation));
             self.current = Some(index % self.animations.len());
         }
     }

@@ -62,10 +62,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 fn go_to(stage: &mut Stage, tiles: &[Tile], moment: &Moment) -> Result<()> {
     stage.pose(moment.seconds);
     for tile in tiles {
-        let shadows = stage.shadows_from(stage.session.world.world_transform(tile.camera)?.translation);
-        let view = stage.session.renderer.view_mut(tile.view)?;
-        view.settings.shadows = Some(shadows);
-        view.cut_history();
+        stage.apply_options(tile.view, stage.session.world.world_transform(tile.camera)?.translation)?;
+        stage.session.renderer.view_mut(tile.view)?.cut_history();
     }
     Ok(())
 }
@@ -102,7 +100,7 @@ fn draw(
     if let Some(colors) = colors {
         main_file.save_png(&colors.wait()?)?;
     } else {
-        let Color { r, g, b, a } = picture.background.unwrap_or(Color::TRANSPARENT);
+        let Color { r, g, b, a } = picture.background_color().unwrap_or(Color::TRANSPARENT);
         let mut pixels = radiance.assemble(size, [0.0; 4])?;
         for pixel in &mut pixels {
             *pixel = (Vec4::from(*pixel) + Vec4::new(r, g, b, a) * (1.0 - pixel[3])).into();

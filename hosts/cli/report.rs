@@ -12,11 +12,8 @@ pub fn describe(stage: &mut Stage, tiles: &[Tile], ids: &[u32]) -> Result<Value>
     let (world, renderer) = (&stage.session.world, &stage.session.renderer);
     let view = |tile: &Tile| {
         let projection = renderer.projection(tile.view, &snapshot)?;
-        let ev100 = if let Exposure::Ev100(ev100) = renderer.effective_stack(tile.view, &snapshot)?.settings.exposure {
-            Some(ev100)
-        } else {
-            None
-        };
+        let stack = renderer.effective_stack(tile.view, &snapshot)?;
+        let ev100 = if let Exposure::Ev100(ev100) = stack.settings.exposure { Some(ev100) } else { None };
         Ok(json!({
             "camera": name_of(world, tile.camera),
             "viewport": [tile.rect.x, tile.rect.y, tile.rect.width, tile.rect.height],
@@ -24,6 +21,8 @@ pub fn describe(stage: &mut Stage, tiles: &[Tile], ids: &[u32]) -> Result<Value>
             "view_matrix": rows(projection.view_matrix()),
             "projection_matrix": rows(projection.projection_matrix()),
             "ev100": ev100,
+            "lights_over_shadow_budget": stack.lights_over_shadow_budget,
+            "settings": stack.settings,
         }))
     };
     let seen: BTreeSet<u32> = ids.chunk_by(|a, b| a == b).map(|run| run[0]).collect();

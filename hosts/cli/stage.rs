@@ -1,18 +1,20 @@
 //! A file made ready to draw: spawned, lit, and with its cameras chosen.
 
 use crate::{
+    content::Content,
     framing, lighting,
     options::PictureOptions,
+    parse::Surround,
     player::{Cue, Player},
 };
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use farview::{
-    Bounds, Camera, Color, EngineSession, Entity, Exposure, Model, Name, Rect, RenderTargetId, RenderViewId,
-    ShadowSettings, Transform, World,
+    ActiveCameraRenderProfile, AmbientOcclusion, Background, Bounds, Camera, Color, EngineSession, Entity, Exposure,
+    GiFallback, GiMode, LoadProgress, LocalShadows, Name, RayTracingReadiness, Rect, RenderSettings, RenderTargetId,
+    RenderViewId, RenderViewSettings, Transform, World,
     glam::{DVec3, UVec2},
-    load_gltf_with,
 };
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 const DEFAULT_BACKGROUND: Color = Color::rgb(0.07, 0.075, 0.085);
 
@@ -31,7 +33,11 @@ pub struct Scene {
     /// Around the scene throughout its animation, in the world. It is never empty.
     pub bounds: Bounds,
     pub warnings: Vec<String>,
-    ev100: f32,
+    /// All that was read besides the file itself.
+    pub files: Vec<PathBuf>,
+    missing: Vec<PathBuf>,
+    /// Whether the project settings were fitted to the scene, for want of any.
+    is_fitted: bool,
 }
 
 /// A view, and where it is in its target.
@@ -43,33 +49,45 @@ pub struct Tile {
 
 impl Scene {
     /// In a world of its own, so that any thread can make it.
-    pub fn new(model: &Model, options: &PictureOptions, cue: &Cue) -> Result<(World, Self)> {
-        let mut world = World::new();
-        let spawned = world.spawn_model(model, Transform::from_translation(options.origin));
-        let player = Player::new(model, spawned, cue).with_context(|| cannot_draw(options))?;
-        let bounds = framing::usable_bounds(player.swept_bounds(&mut world), options.origin);
-        let cameras = choose_cameras(&mut world, &player.spawned.cameras, bounds, options);
+    pub fn load(options: &PictureOptions, cue: &Cue, progress: LoadProgress) -> Result<(World, Self)> {
+        let mut content = Content::load(&options.input, &options.content, options.origin, progress)?;
+        let player = Player::new(&content, cue).with_context(|| cannot_draw(options))?;
+        let bounds = framing::usable_bounds(player.swept_bounds(&mut content.world), options.origin);
+        let cameras = choose_cameras(&mut content.world, &content.cameras, bounds, options);
         let cameras = cameras.with_context(|| cannot_draw(options))?;
-        let ev100 = options.ev100.unwrap_or(lighting::light(&mut world, player.spawned.root, options.env)?);
-        Ok((world, Self { cameras, player: Some(player), bounds, warnings: model.warnings().to_vec(), ev100 }))
+        let exposure = lighting::light(&mut content, bounds, options)?;
+
+        let Content { mut world, has_project, warnings, mut files, missing, .. } = content;
+        let is_fitted = !has_project && !options.is_bench;
+        if is_fitted {
+            let eye = world.world_transform(cameras[0])?.translation;
+            *world.project_settings_mut() = fitted_settings(exposure, bounds, eye);
+        } else if !has_project {
+            *world.project_settings_mut() = bench_settings();
+        }
+        if let Some(Surround::File(panorama)) = &options.env {
+            files.push(panorama.clone());
+        }
+        Ok((world, Self { cameras, player: Some(player), bounds, warnings, files, missing, is_fitted }))
     }
 
     pub fn print_warnings(&self, file: &Path) {
-        self.warnings.iter().for_each(|warning| crate::tell(&format!("warning: {}: {warning}", file.display())));
+        self.warnings.iter().for_each(|warning| warn(file, warning));
     }
 }
 
 impl Stage {
-    /// Prints the file's warnings.
+    /// Prints the file's warnings, and fails if a file that it names is missing.
     pub fn open(options: &PictureOptions, cue: &Cue) -> Result<Self> {
         // Opening the device and decoding the file each take a while, and need nothing of each other.
-        let (loaded, stage) = rayon::join(
-            || Scene::new(&load_gltf_with(&options.input, &options.content.load_options())?, options, cue),
-            || Self::empty(options),
-        );
+        let (loaded, stage) =
+            rayon::join(|| Scene::load(options, cue, LoadProgress::default()), || Self::empty(options));
         let (loaded, mut stage) = (loaded?, stage?);
         (stage.session.world, stage.scene) = loaded;
         stage.scene.print_warnings(&options.input);
+        if let Some(file) = stage.scene.missing.first() {
+            bail!("{}: the picture would be incomplete without {}", cannot_draw(options), file.display());
+        }
         Ok(stage)
     }
 
@@ -78,7 +96,8 @@ impl Stage {
         let mut session = EngineSession::new(options.renderer_options()).with_context(|| cannot_draw(options))?;
         let cameras = vec![session.world.spawn((Camera::default(), Transform::from_translation(options.origin)))];
         let bounds = framing::usable_bounds(Bounds::EMPTY, options.origin);
-        let scene = Scene { cameras, player: None, bounds, warnings: Vec::new(), ev100: 0.0 };
+        let (warnings, files, missing) = Default::default();
+        let scene = Scene { cameras, player: None, bounds, warnings, files, missing, is_fitted: false };
         Ok(Self { session, options: options.clone(), scene })
     }
 
@@ -89,23 +108,57 @@ impl Stage {
 
     /// Adds a view with the options' settings, and gives the target their background.
     pub fn add_view(&mut self, target: RenderTargetId, camera: Entity) -> Result<RenderViewId> {
-        let shadows = self.shadows_from(self.session.world.world_transform(camera)?.translation);
         let (renderer, options) = (&mut self.session.renderer, &self.options);
-        renderer.target_mut(target)?.clear_color = options.background.unwrap_or(DEFAULT_BACKGROUND);
-        let id = renderer.create_view(target, camera)?;
-        let view = renderer.view_mut(id)?;
-        view.fov_y_degrees = options.fov;
-        view.settings.exposure = Some(Exposure::Ev100(self.scene.ev100));
-        view.settings.tone_map = Some(options.tone_map());
-        view.settings.shadows = Some(shadows);
-        view.settings.gi = Some(options.gi_mode());
-        Ok(id)
+        renderer.target_mut(target)?.clear_color = options.background_color().unwrap_or(DEFAULT_BACKGROUND);
+        let view = renderer.create_view(target, camera)?;
+        renderer.view_mut(view)?.fov_y_degrees = options.fov;
+        self.apply_options(view, self.session.world.world_transform(camera)?.translation)?;
+        Ok(view)
     }
 
-    /// The shadow settings for a camera at this place in the world.
-    pub fn shadows_from(&self, eye: DVec3) -> ShadowSettings {
-        let distance = self.options.shadow_distance.unwrap_or_else(|| framing::shadow_distance(self.scene.bounds, eye));
-        ShadowSettings::new(self.options.cascades, self.options.shadow_size, distance)
+    /// Gives a view its settings for a camera at this place in the world. Call it again when the camera has moved.
+    pub fn apply_options(&mut self, view: RenderViewId, eye: DVec3) -> Result<()> {
+        let (world, options) = (&mut self.session.world, &self.options);
+        let below = ActiveCameraRenderProfile::new(&world.snapshot(), eye, &RenderViewSettings::default()).settings;
+        let follows_camera = self.scene.is_fitted && below.shadows == world.project_settings().shadows;
+        let reach = follows_camera.then(|| framing::shadow_distance(self.scene.bounds, eye));
+        let mut settings = options.effects.view_settings(&below, reach);
+        if let Some(Surround::File(_) | Surround::Sky) = options.env {
+            settings.background.get_or_insert(Background::Sky);
+        }
+        settings.atmosphere = (options.env == Some(Surround::Sky)).then_some(true);
+        settings.fog = options.fog.as_ref().map(|_| true);
+        self.session.renderer.view_mut(view)?.settings = settings;
+        Ok(())
+    }
+
+    /// Says once what these views get less of than was asked for, and adds it to the scene's warnings.
+    pub fn warn_of_shortfalls(&mut self, views: impl IntoIterator<Item = RenderViewId>) -> Result<()> {
+        let snapshot = self.session.world.snapshot();
+        for view in views {
+            let stack = self.session.renderer.effective_stack(view, &snapshot)?;
+            let (over, budget) = (stack.lights_over_shadow_budget, stack.settings.local_shadows.count);
+            let shadows = (over > 0).then(|| {
+                format!("{} lights ask for shadows, and a view has {budget}; --local-shadows sets that", over + budget)
+            });
+            let gi = match (stack.requested_gi, stack.gi_fallback) {
+                (GiMode::RayTraced, Some(reason)) => Some(format!("--gi raytraced falls back to raster: {reason}")),
+                // Pointing to an option that would fall back too would help nobody.
+                (_, Some(reason @ GiFallback::LocalShadowLights))
+                    if stack.ray_tracing != RayTracingReadiness::Unavailable =>
+                {
+                    Some(format!("indirect light is by raster because of {reason}; --gi raytraced traces it anyway"))
+                }
+                _ => None,
+            };
+            for warning in shadows.into_iter().chain(gi) {
+                if !self.scene.warnings.contains(&warning) {
+                    warn(&self.options.input, &warning);
+                    self.scene.warnings.push(warning);
+                }
+            }
+        }
+        Ok(())
     }
 
     /// An offscreen target with a view for each camera, row by row in a square grid.
@@ -122,7 +175,9 @@ impl Stage {
             self.session.renderer.view_mut(view)?.viewport = rect.into();
             Ok(Tile { view, camera, rect })
         };
-        Ok((target, (0..).zip(cameras).map(tile).collect::<Result<_>>()?))
+        let tiles: Vec<Tile> = (0..).zip(cameras).map(tile).collect::<Result<_>>()?;
+        self.warn_of_shortfalls(tiles.iter().map(|tile| tile.view))?;
+        Ok((target, tiles))
     }
 
     /// Shuts the renderer down, and fails if validation found anything. Drop every ticket first.
@@ -133,6 +188,25 @@ impl Stage {
         ensure!(count == 0, "validation reported {count} findings while drawing {}", self.options.input.display());
         Ok(())
     }
+}
+
+fn fitted_settings(exposure: Exposure, bounds: Bounds, eye: DVec3) -> RenderSettings {
+    let mut settings = RenderSettings::polished();
+    settings.exposure = exposure;
+    settings.shadows.distance = framing::shadow_distance(bounds, eye).min(1e29);
+    settings.ambient_occlusion = AmbientOcclusion::new(framing::occlusion_radius(bounds, eye));
+    settings
+}
+
+/// The library's defaults are the rest of the workload: EV100 9.7, shadows to 150 m, and no effects.
+fn bench_settings() -> RenderSettings {
+    let mut settings = RenderSettings::default();
+    (settings.local_shadows, settings.gi) = (LocalShadows::OFF, GiMode::Raster);
+    settings
+}
+
+fn warn(file: &Path, warning: &str) {
+    crate::tell(&format!("warning: {}: {warning}", file.display()));
 }
 
 pub fn cannot_draw(options: &PictureOptions) -> String {

@@ -1,9 +1,13 @@
 //! Loads the viewer's file on other threads, and again whenever it changes.
 
 use super::{Message, watch::Watch};
-use crate::{options::PictureOptions, player::Cue, stage::Scene};
+use crate::{
+    options::{ContentOptions, PictureOptions},
+    player::Cue,
+    stage::Scene,
+};
 use anyhow::Result;
-use farview::{LoadProgress, World, load_gltf_with};
+use farview::{LoadProgress, World};
 use std::{
     path::{Path, PathBuf},
     time::{Duration, Instant},
@@ -15,7 +19,7 @@ const PROGRESS_EVERY: Duration = Duration::from_millis(100);
 /// The end of one load.
 pub struct Loaded {
     number: u64,
-    outcome: Result<(World, Scene, Vec<PathBuf>)>,
+    outcome: Result<(World, Scene)>,
 }
 
 pub struct Loader {
@@ -40,7 +44,8 @@ impl Loader {
 
     /// The choices of scene, variant, camera and animation were made for the first file, so they end here.
     pub fn open(&mut self, file: PathBuf) {
-        self.options = PictureOptions { input: file, content: <_>::default(), camera: None, ..self.options.clone() };
+        let content = ContentOptions { project: self.options.content.project.take(), ..Default::default() };
+        self.options = PictureOptions { input: file, content, camera: None, ..self.options.clone() };
         (self.options.eye, self.cue) = (None, Cue::First);
         self.watch_and_load();
     }
@@ -72,11 +77,11 @@ impl Loader {
     /// `None` if a newer load has taken its place.
     pub fn finish(&mut self, Loaded { number, outcome }: Loaded) -> Option<Result<(World, Scene)>> {
         self.running.take_if(|_| number == self.number)?;
-        let files = outcome.as_ref().ok().map(|(_, _, files)| files.as_slice());
+        let files = outcome.as_ref().ok().map(|(_, scene)| scene.files.as_slice());
         if let Some(Err(error)) = self.watch.as_mut().map(|watch| watch.load_ends(files)) {
             self.warn_unwatched(&error);
         }
-        Some(outcome.map(|(world, scene, _)| (world, scene)))
+        Some(outcome)
     }
 
     pub fn cancel(&mut self) {
@@ -95,14 +100,11 @@ impl Loader {
     fn load(&mut self) {
         self.cancel();
         self.watch.iter_mut().for_each(Watch::load_begins);
-        let loading = self.options.content.load_options();
-        (self.number, self.running) = (self.number + 1, Some(loading.progress.clone()));
+        let progress = LoadProgress::default();
+        (self.number, self.running) = (self.number + 1, Some(progress.clone()));
         let (number, options, cue, proxy) = (self.number, self.options.clone(), self.cue.clone(), self.proxy.clone());
         self.pool.spawn(move || {
-            let outcome = load_gltf_with(&options.input, &loading).map_err(Into::into).and_then(|model| {
-                let (world, scene) = Scene::new(&model, &options, &cue)?;
-                Ok((world, scene, model.external_files().to_vec()))
-            });
+            let outcome = Scene::load(&options, &cue, progress);
             // This fails only once the window has closed.
             let _ = proxy.send_event(Message::Loaded(Box::new(Loaded { number, outcome })));
         });

@@ -50,6 +50,9 @@ impl Panes {
                 panes.push(stage, target, (entity, pose), controls)?;
             }
         }
+        if stage.scene.player.is_some() {
+            stage.warn_of_shortfalls(panes.panes.iter().map(|pane| pane.view))?;
+        }
         Ok(panes)
     }
 
@@ -100,10 +103,10 @@ impl Panes {
             {
                 *controls = Controls::new(controls.camera(), now, stage.scene.bounds);
             }
-            let (pose, shadows) = (controls.pose(), stage.shadows_from(controls.pose().translation));
+            let pose = controls.pose();
+            stage.apply_options(*view, pose.translation)?;
             let view = stage.session.renderer.view_mut(*view)?;
-            view.camera = ViewCamera::Fixed(controls.camera(), pose);
-            (view.pose_override, view.settings.shadows) = (Some(pose), Some(shadows));
+            (view.camera, view.pose_override) = (ViewCamera::Fixed(controls.camera(), pose), Some(pose));
         }
         Ok(())
     }

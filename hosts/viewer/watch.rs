@@ -19,8 +19,8 @@ pub struct Watch {
     files: HashSet<PathBuf>,
     /// Changes since the last load began, kept until it has said which files it read.
     undecided: Option<HashSet<PathBuf>>,
-    /// A file that failed may be waiting for a buffer that no earlier version named.
-    wants_any_buffer: bool,
+    /// A file that failed may be waiting for a buffer, material or project that no earlier version named.
+    wants_any_part: bool,
     due: Option<Instant>,
 }
 
@@ -33,7 +33,7 @@ impl Watch {
             }
         })?;
         let (folders, files) = Default::default();
-        let mut watch = Self { watcher, folders, files, undecided: None, wants_any_buffer: false, due: None };
+        let mut watch = Self { watcher, folders, files, undecided: None, wants_any_part: false, due: None };
         watch.add(file)?;
         Ok(watch)
     }
@@ -49,7 +49,7 @@ impl Watch {
 
     /// `files` are those that the model names, or `None` if it failed.
     pub fn load_ends(&mut self, files: Option<&[PathBuf]>) -> notify::Result<()> {
-        self.wants_any_buffer = files.is_none();
+        self.wants_any_part = files.is_none();
         let outcome = files.into_iter().flatten().try_for_each(|file| self.add(file));
         let undecided = self.undecided.take();
         undecided.into_iter().flatten().for_each(|path| self.note_change(path));
@@ -57,7 +57,9 @@ impl Watch {
     }
 
     pub fn note_change(&mut self, path: PathBuf) {
-        if self.files.contains(&path) || (self.wants_any_buffer && path.extension().is_some_and(|end| end == "bin")) {
+        if self.files.contains(&path)
+            || (self.wants_any_part && path.extension().is_some_and(|end| end == "bin" || end == "ron"))
+        {
             self.due = Some(Instant::now() + QUIET);
         } else if let Some(undecided) = &mut self.undecided {
             undecided.insert(path);

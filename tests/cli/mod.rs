@@ -8,6 +8,8 @@ mod corpus;
 mod failures;
 mod outputs;
 mod scene;
+mod scene_files;
+mod settings;
 mod view;
 
 use exr::prelude::{FlatSamples, read_first_flat_layer_from_file};
@@ -16,8 +18,17 @@ use serde_json::Value;
 use std::{path::PathBuf, process::Command};
 use tempfile::TempDir;
 
-/// Small enough to be quick on a software driver. A test's own options replace these.
-const DEFAULTS: [[&str; 2]; 3] = [["--size", "64x64"], ["--shadow-size", "256"], ["--cascades", "1"]];
+/// Small enough to be quick on a software driver, and plain enough to work out by hand.
+/// A test's own options replace these.
+const DEFAULTS: [[&str; 2]; 7] = [
+    ["--size", "64x64"],
+    ["--shadow-size", "256"],
+    ["--cascades", "1"],
+    ["--aa", "none"],
+    ["--ao", "off"],
+    ["--bloom", "off"],
+    ["--dither", "off"],
+];
 
 /// A working directory that holds [`scene::courtyard`] as scene.gltf.
 struct Folder(TempDir);
@@ -63,7 +74,8 @@ impl Folder {
     /// The same for a command that draws: small, and validated.
     fn drawing(&self, arguments: &str) -> Command {
         let mut command = self.farview(arguments);
-        command.arg("--validate").args(DEFAULTS.iter().filter(|[option, _]| !arguments.contains(option)).flatten());
+        let is_given = |option| arguments.split_whitespace().any(|word| word == option);
+        command.arg("--validate").args(DEFAULTS.into_iter().filter(|&[option, _]| !is_given(option)).flatten());
         command
     }
 

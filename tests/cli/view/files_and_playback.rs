@@ -5,6 +5,7 @@ use crate::{
     cli::{
         Folder, fails_saying,
         scene::{animated, bare_model, courtyard},
+        succeeds,
     },
     window::x11::{Display, eventually},
 };
@@ -86,6 +87,28 @@ fn a_changed_file_or_buffer_is_reloaded_under_the_same_camera_and_a_damaged_one_
     viewer.send("key Escape");
     let (status, message) = viewer.wait_for_exit();
     assert!(status == Some(0) && message.contains("cannot load scene.gltf: it is not valid JSON"), "{message}");
+}
+
+#[test]
+fn a_scene_is_reloaded_when_its_material_or_the_project_changes() {
+    let folder = Folder::new();
+    folder.write("room.ron", r#"Scene(entities: [(mesh: (material: File("paint.ron")))])"#);
+    folder.write("paint.ron", "Material(albedo: (1, 0, 0))");
+    folder.write("project.ron", "Project()");
+    let viewer = Viewer::open_file(folder, "room.ron", "--project project.ron", &[]);
+    let mut seen = HashSet::new();
+    let mut shows_a_new_picture = || {
+        succeeds(&mut viewer.folder.drawing("render room.ron --project project.ron -o out.png"));
+        let expected = DynamicImage::from(viewer.folder.png("out.png")).into_rgb8();
+        viewer.window.assert_shows(&expected);
+        assert!(seen.insert(expected));
+    };
+    shows_a_new_picture();
+    viewer.folder.write("paint.ron", "Material(albedo: (0, 0, 1))");
+    shows_a_new_picture();
+    viewer.folder.write("project.ron", "Project(background: Color(0, 1, 0))");
+    shows_a_new_picture();
+    viewer.escape_cleanly();
 }
 
 #[test]

@@ -16,16 +16,20 @@ struct Viewer {
 }
 
 impl Viewer {
-    /// Its window is found by its title, and has the keyboard.
     fn open(folder: Folder, options: &str, variables: &[(&str, &str)]) -> Self {
+        Self::open_file(folder, "scene.gltf", options, variables)
+    }
+
+    /// Its window is found by its title, and has the keyboard.
+    fn open_file(folder: Folder, file: &str, options: &str, variables: &[(&str, &str)]) -> Self {
         let display = Display::start();
-        let mut command = folder.drawing(&format!("view scene.gltf {options}"));
+        let mut command = folder.drawing(&format!("view {file} {options}"));
         command.env("DISPLAY", &display.name).envs(variables.iter().copied());
         let mut process = Process(command.stderr(File::create(folder.path("stderr")).unwrap()).spawn().unwrap());
         let id = eventually("the window opens", || {
             assert_eq!(process.0.try_wait().unwrap(), None, "{}", String::from_utf8_lossy(&folder.read("stderr")));
             let found =
-                xdotool(&display, "search --name scene.gltf.*farview").output().expect("the tests need xdotool");
+                xdotool(&display, &format!("search --name {file}.*farview")).output().expect("the tests need xdotool");
             let id = String::from_utf8(found.stdout).unwrap().trim().parse().ok()?;
             let attributes = display.connection.get_window_attributes(id).unwrap().reply().unwrap();
             (attributes.map_state == MapState::VIEWABLE).then_some(id)

@@ -1,0 +1,127 @@
+//! The options that are a view's settings. One that is given beats the project and its volumes.
+
+use crate::parse::{self, Backdrop};
+use clap::{Args, ValueEnum, value_parser};
+use farview::{
+    AmbientOcclusion, AntiAliasing, Background, Bloom, Exposure, GiMode, LocalShadows, RenderSettings,
+    RenderViewSettings, ShadowSettings, ToneMap,
+};
+
+#[derive(Args, Clone)]
+pub struct EffectOptions {
+    /// Cascades of sun shadows; 0 turns them off [default: 4]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=8), help_heading = "Light")]
+    cascades: Option<u32>,
+    /// Texels across each cascade [default: 2048]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(16..=8192), help_heading = "Light")]
+    shadow_size: Option<u32>,
+    /// How far the sun's shadows reach, in metres [default: fitted to the scene]
+    #[arg(long, value_name = "M", value_parser = parse::distance, help_heading = "Light")]
+    shadow_distance: Option<f64>,
+    /// The most point and spot lights with shadows in a view; 0 turns them off [default: 8]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=64), help_heading = "Light")]
+    local_shadows: Option<u32>,
+    /// Texels across each of their maps [default: 512]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(16..=4096), help_heading = "Light")]
+    local_shadow_size: Option<u32>,
+    /// How indirect light is found [default: auto]
+    #[arg(long, help_heading = "Light")]
+    gi: Option<Gi>,
+    /// Ambient occlusion by what is within so many metres [default: fitted to the scene]
+    #[arg(long, value_name = "RADIUS|off", value_parser = parse::occlusion, help_heading = "Light")]
+    ao: Option<AmbientOcclusion>,
+
+    /// The exposure; `auto` meters the picture [default: from the scene's lights]
+    #[arg(long, value_name = "N|auto", value_parser = parse::exposure, allow_negative_numbers = true)]
+    #[arg(help_heading = "Picture")]
+    ev100: Option<Exposure>,
+    /// The tone curve [default: neutral]
+    #[arg(long, help_heading = "Picture")]
+    tonemap: Option<Curve>,
+    /// Anti-aliasing; `none` samples pixel centres [default: taa]
+    #[arg(long, help_heading = "Picture")]
+    aa: Option<Smoothing>,
+    /// The samples that `taa` accumulates for one picture [default: 16]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=4096), help_heading = "Picture")]
+    samples: Option<u32>,
+    /// The share of the light that the lens spreads, from 0 to 1 [default: 0.03]
+    #[arg(long, value_name = "STRENGTH|off", value_parser = parse::bloom, help_heading = "Picture")]
+    bloom: Option<Bloom>,
+    /// Noise of one 8-bit step, which hides bands [default: on]
+    #[arg(long, help_heading = "Picture")]
+    dither: Option<Switch>,
+    /// What shows behind the scene: linear values from 0 to 1, or what lights it from afar [default: grey]
+    #[arg(long, value_name = "R,G,B|transparent|sky", value_parser = parse::background, help_heading = "Picture")]
+    pub background: Option<Backdrop>,
+}
+
+impl EffectOptions {
+    /// An option that is part of a setting takes the other parts from `below`, which is what the view would have.
+    /// `reach` stands in for `--shadow-distance`.
+    pub fn view_settings(&self, below: &RenderSettings, reach: Option<f64>) -> RenderViewSettings {
+        let mut view = RenderViewSettings::default();
+        let shadows = ShadowSettings::new(
+            self.cascades.unwrap_or(below.shadows.cascades),
+            self.shadow_size.unwrap_or(below.shadows.size),
+            self.shadow_distance.or(reach).unwrap_or(below.shadows.distance),
+        );
+        let local_shadows = LocalShadows::new(
+            self.local_shadows.unwrap_or(below.local_shadows.count),
+            self.local_shadow_size.unwrap_or(below.local_shadows.size),
+        );
+        view.shadows = (shadows != below.shadows).then_some(shadows);
+        view.local_shadows = (local_shadows != below.local_shadows).then_some(local_shadows);
+        (view.ambient_occlusion, view.exposure, view.samples, view.bloom) =
+            (self.ao, self.ev100, self.samples, self.bloom);
+        view.dither = self.dither.map(|dither| dither == Switch::On);
+        view.gi = self.gi.map(|gi| match gi {
+            Gi::Auto => GiMode::Auto,
+            Gi::Raytraced => GiMode::RayTraced,
+            Gi::Raster => GiMode::Raster,
+        });
+        view.tone_map = self.tonemap.map(|curve| match curve {
+            Curve::Neutral => ToneMap::Neutral,
+            Curve::Agx => ToneMap::Agx,
+            Curve::Aces => ToneMap::Aces,
+            Curve::None => ToneMap::None,
+        });
+        view.anti_aliasing = self.aa.map(|smoothing| match smoothing {
+            Smoothing::None => AntiAliasing::None,
+            Smoothing::Fxaa => AntiAliasing::Fxaa,
+            Smoothing::Taa => AntiAliasing::Taa,
+        });
+        view.background = self.background.map(|backdrop| match backdrop {
+            Backdrop::Color(_) => Background::Target,
+            Backdrop::Sky => Background::Sky,
+        });
+        view
+    }
+}
+
+#[derive(ValueEnum, Clone, Copy)]
+enum Gi {
+    Auto,
+    Raytraced,
+    Raster,
+}
+
+#[derive(ValueEnum, Clone, Copy)]
+enum Curve {
+    Neutral,
+    Agx,
+    Aces,
+    None,
+}
+
+#[derive(ValueEnum, Clone, Copy)]
+enum Smoothing {
+    None,
+    Fxaa,
+    Taa,
+}
+
+#[derive(ValueEnum, Clone, Copy, PartialEq)]
+enum Switch {
+    On,
+    Off,
+}
