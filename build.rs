@@ -1,16 +1,26 @@
-//! Compiles shaders/ to embedded SPIR-V, and writes the Rust side of shaders/shared.glsl.
+//! Compiles shaders/ to embedded SPIR-V, and writes the Rust side of shaders/shared*.glsl.
 
 use shaderc::{CompileOptions, Compiler, EnvVersion, OptimizationLevel, ResolvedInclude, ShaderKind, TargetEnv};
-use std::{error::Error, fmt::Write, fs, path::Path};
+use std::{
+    error::Error,
+    fmt::Write,
+    fs,
+    path::{Path, PathBuf},
+};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 fn main() {
     println!("cargo::rerun-if-changed=shaders");
     let generate = || -> Result<()> {
-        let out = std::path::PathBuf::from(std::env::var("OUT_DIR")?);
-        fs::write(out.join("shared.rs"), mirror_in_rust(&fs::read_to_string("shaders/shared.glsl")?)?)?;
-        Ok(fs::write(out.join("shaders.rs"), compile_all(&out)?)?)
+        let out = PathBuf::from(std::env::var("OUT_DIR")?);
+        let mut paths = fs::read_dir("shaders")?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+        paths.sort();
+        let shared =
+            paths.iter().filter(|path| path.file_name().unwrap_or_default().to_string_lossy().starts_with("shared"));
+        let declarations = shared.map(fs::read_to_string).collect::<std::io::Result<String>>()?;
+        fs::write(out.join("shared.rs"), mirror_in_rust(&declarations)?)?;
+        Ok(fs::write(out.join("shaders.rs"), compile_all(&paths, &out)?)?)
     };
     if let Err(error) = generate() {
         error.to_string().lines().for_each(|line| println!("cargo::error={line}"));
@@ -19,10 +29,8 @@ fn main() {
 
 /// Compiles each shader, and once more with the names defined for each line `#pragma variant NAME...` in it.
 /// Returns a Rust constant for each, such as `SHADE_COMP` and `SHADE_COMP_TEXTURED`.
-fn compile_all(out: &Path) -> Result<String> {
+fn compile_all(paths: &[PathBuf], out: &Path) -> Result<String> {
     let (compiler, mut constants) = (Compiler::new()?, String::new());
-    let mut paths = fs::read_dir("shaders")?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    paths.sort();
     for path in paths {
         let kind = match path.extension().and_then(|extension| extension.to_str()) {
             Some("comp") => ShaderKind::Compute,
@@ -30,7 +38,7 @@ fn compile_all(out: &Path) -> Result<String> {
             Some("frag") => ShaderKind::Fragment,
             _ => continue,
         };
-        let (file, source) = (path.file_name().unwrap_or_default().to_string_lossy(), fs::read_to_string(&path)?);
+        let (file, source) = (path.file_name().unwrap_or_default().to_string_lossy(), fs::read_to_string(path)?);
         let variants = source.lines().filter_map(|line| line.strip_prefix("#pragma variant ")).map(Some);
         for variant in [None].into_iter().chain(variants) {
             let suffix = variant.map(|variant| format!("_{}", variant.replace(' ', "_"))).unwrap_or_default();
@@ -76,7 +84,7 @@ fn mirror_in_rust(glsl: &str) -> Result<String> {
                 Some((name, count)) => writeln!(rust, "pub {name}: [{}; {count} as usize],", rust_type(kind))?,
                 None => writeln!(rust, "pub {field}: {},", rust_type(kind))?,
             },
-            _ => return Err(format!("shaders/shared.glsl: cannot translate `{line}`").into()),
+            _ => return Err(format!("shaders/shared*.glsl: cannot translate `{line}`").into()),
         }
     }
     Ok(rust)

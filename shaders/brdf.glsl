@@ -1,6 +1,8 @@
 // The BRDF of the glTF specification: GGX with height-correlated Smith visibility and Schlick's Fresnel term,
 // over a Lambert base that gets what the surface does not reflect. LAYERED adds the material extensions.
 
+BUFFER(BIND_REFLECTANCE) readonly buffer Lobes { vec2 lobes[]; };
+
 const float DIELECTRIC_F0 = 0.04;
 // A sun has no size here, so a perfect mirror would show no highlight at all.
 const float MIN_ROUGHNESS = 0.045;
@@ -26,21 +28,49 @@ struct Fresnel {
     vec3 entering; // already tinted by the albedo
 };
 
-// `grazing` is Schlick's weight: 0 head on, 1 along the surface.
-Fresnel fresnel_of(Surface s, float grazing) {
-    vec3 metal = mix(s.albedo, vec3(1.0), grazing);
+// What is reflected after any number of bounces between facets, when `escape` of the light leaves after the first.
+vec3 after_bounces(vec3 first, vec3 mean, float escape) {
+    return first * escape / (1.0 - mean * (1.0 - escape));
+}
+
+vec3 metal_fresnel(Surface s, float grazing) {
 #ifdef LAYERED
-    vec3 dielectric = mix(mix(s.f0, vec3(1.0), grazing) * s.specular, s.film_reflectance, s.film);
-    metal = mix(metal, s.film_reflectance, s.film);
+    return mix(mix(s.albedo, vec3(1.0), grazing), s.film_reflectance, s.film);
 #else
-    vec3 dielectric = vec3(mix(DIELECTRIC_F0, 1.0, grazing));
+    return mix(s.albedo, vec3(1.0), grazing);
 #endif
+}
+
+vec3 dielectric_fresnel(Surface s, float grazing) {
+#ifdef LAYERED
+    return mix(mix(s.f0, vec3(1.0), grazing) * s.specular, s.film_reflectance, s.film);
+#else
+    return vec3(mix(DIELECTRIC_F0, 1.0, grazing));
+#endif
+}
+
+Fresnel mixed_by_metalness(Surface s, vec3 dielectric, vec3 metal) {
     return Fresnel(mix(dielectric, metal, s.metallic), s.albedo * (1.0 - max_of(dielectric)) * (1.0 - s.metallic));
 }
 
-// Under light from all around, roughness flattens the rise of the Fresnel term at grazing angles.
-float mean_grazing(vec3 normal, vec3 to_eye, float roughness) {
-    return fifth_power(1.0 - clamp(abs(dot(normal, to_eye)), 0.0, 1.0)) * (1.0 - roughness) * (1.0 - roughness);
+// `grazing` is Schlick's weight: 0 head on, 1 along the surface.
+Fresnel fresnel_of(Surface s, float grazing) {
+    return mixed_by_metalness(s, dielectric_fresnel(s, grazing), metal_fresnel(s, grazing));
+}
+
+// Under light from all around: the share that leaves a GGX lobe after one bounce, and its mean of Schlick's weight.
+vec2 lobe_means(vec3 normal, vec3 to_eye, float roughness) {
+    vec2 at = clamp(vec2(sqrt(abs(dot(normal, to_eye))), roughness), 0.0, 0.99999) * float(REFLECTANCE_SIZE - 1);
+    uint first = uint(at.y) * REFLECTANCE_SIZE + uint(at.x), above = first + REFLECTANCE_SIZE;
+    vec2 t = fract(at);
+    return mix(mix(lobes[first], lobes[first + 1], t.x), mix(lobes[above], lobes[above + 1], t.x), t.y);
+}
+
+// The same division for light from all around. None is lost between facets, so a white surface returns all of it.
+Fresnel mean_fresnel(Surface s, vec2 lobe) {
+    const float MEAN_GRAZING = 1.0 / 21.0;
+    vec3 dielectric = after_bounces(dielectric_fresnel(s, lobe.y), dielectric_fresnel(s, MEAN_GRAZING), lobe.x);
+    return mixed_by_metalness(s, dielectric, after_bounces(metal_fresnel(s, lobe.y), metal_fresnel(s, MEAN_GRAZING), lobe.x));
 }
 
 #ifdef LAYERED
@@ -79,7 +109,7 @@ float under_sheen(Surface s) {
 
 // The share of the light from behind that comes through towards the eye, before any is absorbed inside.
 vec3 transmittance(Surface s) {
-    vec3 entering = fresnel_of(s, mean_grazing(s.normal, s.to_eye, s.roughness)).entering;
+    vec3 entering = mean_fresnel(s, lobe_means(s.normal, s.to_eye, s.roughness)).entering;
     return entering * s.transmission * under_sheen(s) * (1.0 - coat_reflectance(s));
 }
 #endif
@@ -107,14 +137,22 @@ vec3 reflect_light(Surface s, vec3 to_light) {
 #endif
 }
 
-// The share of a uniform radiance that goes towards the eye. A white surface returns all of it, as it must.
-vec3 reflect_ambient(Surface s) {
-    Fresnel fresnel = fresnel_of(s, mean_grazing(s.normal, s.to_eye, s.roughness));
+// The shares of the light from all around that go towards the eye.
+struct AmbientResponse {
+    vec3 glossy; // of what is around the mirror direction
+    vec3 diffuse; // of what is all over the hemisphere, light that bounced between facets included
+};
+
+AmbientResponse ambient_response(Surface s) {
+    vec2 lobe = lobe_means(s.normal, s.to_eye, s.roughness);
+    Fresnel fresnel = mean_fresnel(s, lobe);
+    vec3 glossy = fresnel_of(s, lobe.y).reflected * lobe.x, scattered = fresnel.reflected - glossy;
 #ifdef LAYERED
-    vec3 base = (fresnel.entering * (1.0 - s.transmission) + fresnel.reflected) * under_sheen(s) + s.sheen_color * sheen_albedo(s);
-    return mix(base, vec3(1.0), coat_reflectance(s)) * s.occlusion;
+    vec3 diffuse = (fresnel.entering * (1.0 - s.transmission) + scattered) * under_sheen(s) + s.sheen_color * sheen_albedo(s);
+    float under_coat = 1.0 - coat_reflectance(s);
+    return AmbientResponse(glossy * under_sheen(s) * under_coat, diffuse * under_coat);
 #else
-    return (fresnel.entering + fresnel.reflected) * s.occlusion;
+    return AmbientResponse(glossy, fresnel.entering + scattered);
 #endif
 }
 

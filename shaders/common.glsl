@@ -6,6 +6,7 @@
 #extension GL_EXT_control_flow_attributes : require
 
 #include "shared.glsl"
+#include "shared_shading.glsl"
 
 const float PI = 3.14159265359;
 
@@ -26,6 +27,7 @@ STORAGE_TABLE readonly buffer Uvec3Table { uvec3 at[]; } uvec3_table[];
 STORAGE_TABLE readonly buffer Vec2Table { vec2 at[]; } vec2_table[];
 STORAGE_TABLE readonly buffer Vec3Table { vec3 at[]; } vec3_table[];
 STORAGE_TABLE readonly buffer Vec4Table { vec4 at[]; } vec4_table[];
+STORAGE_TABLE readonly buffer UintTable { uint at[]; } uint_table[];
 STORAGE_TABLE readonly buffer Uvec2Table { uvec2 at[]; } uvec2_table[];
 
 #define INSTANCE_AT(slot) chunks[(slot) / CHUNK_SIZE].instances[(slot) % CHUNK_SIZE]
@@ -68,6 +70,10 @@ mat3 cofactor(mat3 m) {
 
 float max_of(vec3 v) {
     return max(v.x, max(v.y, v.z));
+}
+
+float luminance(vec3 color) {
+    return dot(color, vec3(0.2126, 0.7152, 0.0722));
 }
 
 float fifth_power(float x) {

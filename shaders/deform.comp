@@ -30,7 +30,7 @@ void main() {
     posed_meshlets[constants.posed].at[index] = meshlet;
 }
 #else
-STORAGE_TABLE writeonly buffer PosedVec3 { vec3 at[]; } posed_vec3[];
+STORAGE_TABLE buffer PosedVec3 { vec3 at[]; } posed_vec3[];
 STORAGE_TABLE writeonly buffer PosedVec4 { vec4 at[]; } posed_vec4[];
 STORAGE_TABLE readonly buffer ActiveTargets { ActiveTarget at[]; } active_targets[];
 
@@ -79,6 +79,7 @@ void main() {
         tangent.xyz = mat3(skin) * tangent.xyz;
     }
 
+    posed_vec3[constants.posed].at[constants.previous_positions + vertex] = posed_vec3[constants.posed].at[mesh.positions + vertex];
     posed_vec3[constants.posed].at[mesh.positions + vertex] = position;
     if (mesh.normals != NONE) posed_vec3[constants.posed].at[mesh.normals + vertex] = normal;
     if (mesh.tangents != NONE) posed_vec4[constants.posed].at[mesh.tangents + vertex] = tangent;

@@ -1,5 +1,5 @@
 #version 460
-// Writes one view's radiance, metric depth, normals or ids as tightly packed rows, for reading back.
+// Writes one view's metric depth, normals or ids as tightly packed rows, for reading back.
 
 #define TEXTURED
 #include "common.glsl"
@@ -9,7 +9,6 @@
 layout(local_size_x = TILE, local_size_y = TILE) in;
 
 BUFFER(BIND_OUTPUT) writeonly buffer Output { uint words[]; };
-IMAGE_TABLE(rgba16f) readonly image2D radiance_images[];
 
 const uint INFINITY_BITS = 0x7F800000;
 
@@ -17,19 +16,11 @@ void main() {
     uint view = constants.view;
     ivec2 pixel;
     if (!pixel_in_tile(view, FOLDED_WORKGROUP, gl_LocalInvocationID.xy, pixel)) return;
-    uint texel = texel_of(view, pixel);
+    uint texel = texel_of(view, pixel) - texel_of(view, ivec2(0, views[view].rows.x));
 
-    if (constants.mode == OUTPUT_RADIANCE) {
-        vec4 radiance = imageLoad(radiance_images[views[view].radiance_image], pixel);
-        radiance.rgb /= views[view].exposure;
-        [[unroll]] for (int i = 0; i < 4; i++) words[texel * 4 + i] = floatBitsToUint(radiance[i]);
-        return;
-    }
     if (constants.mode == OUTPUT_DEPTH) {
         float depth = texelFetch(textures[constants.image], pixel, 0).r;
-        vec2 scale = views[view].depth_to_metres;
-        bool is_parallel = (raster_views[views[view].raster_view].flags & VIEW_ORTHOGRAPHIC) != 0;
-        words[texel] = depth == 0.0 ? INFINITY_BITS : floatBitsToUint(is_parallel ? scale.x + scale.y * depth : scale.x / depth);
+        words[texel] = depth == 0.0 ? INFINITY_BITS : floatBitsToUint(metres_at(view, depth));
         return;
     }
 

@@ -8,6 +8,7 @@
 #include "views.glsl"
 #include "surface.glsl"
 #include "lighting.glsl"
+#include "occlusion.glsl"
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
 
@@ -22,6 +23,11 @@ const uint KIND = KIND_TEXTURED;
 const uint KIND = KIND_PLAIN;
 #endif
 
+vec4 background_at(uint view, ivec2 pixel) {
+    if ((views[view].flags & SHOWS_SKY) == 0) return vec4(0.0);
+    return vec4(storable(panoramas_at(view, pixel) * exposure_of(view)), 1.0);
+}
+
 void main() {
     uint tile = FOLDED_WORKGROUP;
     if (tile >= constants.tile_count || (KIND != KIND_PLAIN && (tile_kinds[tile] & (1u << KIND)) == 0)) return;
@@ -31,7 +37,7 @@ void main() {
 
     uvec2 visibility = read_visibility(view, pixel);
     if (visibility.y == 0) {
-        if (KIND == KIND_PLAIN) imageStore(radiance_images[views[view].radiance_image], pixel, vec4(0.0));
+        if (KIND == KIND_PLAIN) imageStore(radiance_images[views[view].radiance_image], pixel, background_at(view, pixel));
         return;
     }
     Hit hit = find_hit(visibility.x, constants.chunk_count);
@@ -41,6 +47,7 @@ void main() {
         if (KIND == KIND_PLAIN && (tile_kinds[tile] & (1u << kind)) == 0) atomicOr(tile_kinds[tile], 1u << kind);
         return;
     }
-    vec3 radiance = radiance_of(view, surface_at(view, pixel, hit, instance));
+    Surface s = surface_at(view, pixel, hit, instance);
+    vec3 radiance = radiance_of(view, s, pixel, visibility.y, ambient_visibility(view, pixel, s));
     imageStore(radiance_images[views[view].radiance_image], pixel, vec4(radiance, 1.0));
 }

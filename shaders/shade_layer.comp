@@ -22,15 +22,15 @@ const float NEGLIGIBLE = 1.0 / 2048.0;
 vec4 backdrop_at(uint view, vec3 point, float blur) {
     RasterView raster = raster_views[views[view].raster_view];
     vec4 clip = vec4(point, 1.0) * mat4(raster.to_clip[0], raster.to_clip[1], raster.to_clip[2], raster.to_clip[3]);
-    vec2 pixel = clip.xy / max(clip.w, 1e-9) * CLIP_UNIT + vec2(raster.size) * 0.5 - vec2(0, raster.first_row);
-    vec2 size = vec2(raster.size.x, raster.end_row - raster.first_row);
+    vec2 pixel = clip.xy / max(clip.w, 1e-9) * CLIP_UNIT + vec2(raster.size) * 0.5 - vec2(0, views[view].rows.x);
+    vec2 size = vec2(raster.size.x, views[view].rows.y - views[view].rows.x);
     float level = log2(max(size.x, size.y)) * blur;
     // Four taps half a texel apart hide the blocks of a coarse level.
     vec2 reach = vec2(0.5 * (exp2(level) - 1.0));
     vec4 sum = vec4(0.0);
     [[dont_unroll]] for (int tap = 0; tap < 4; tap++) {
         vec2 at = (pixel + reach * (vec2(tap & 1, tap >> 1) * 2.0 - 1.0)) / size;
-        sum += textureLod(sampler2D(textures[views[view].backdrop], samplers[constants.backdrop_sampler]), at, level);
+        sum += textureLod(sampler2D(textures[views[view].backdrop], samplers[constants.clamped_sampler]), at, level);
     }
     return sum / 4.0;
 }
@@ -71,10 +71,13 @@ void main() {
     uint flags = materials[instance.material].flags;
     float alpha = (flags & MATERIAL_BLENDS) != 0 ? s.alpha : 1.0;
 
-    vec3 arriving = 1.0 - unpack_color(peel.blocked), light = radiance_of(view, s), passing = vec3(1.0 - alpha);
+    vec3 arriving = 1.0 - unpack_color(peel.blocked), passing = vec3(1.0 - alpha), through = vec3(0.0);
+    Haze haze = haze_before(view, pixel, s.view_depth);
+    vec3 light = radiance_of(view, s, pixel, peel.current.y, 1.0) * haze.transmittance;
     if ((flags & MATERIAL_TRANSMITS) != 0 && !s.is_unlit) {
         float blur = s.roughness * clamp(s.ior * 2.0 - 2.0, 0.0, 1.0);
-        vec3 through = transmittance(s), clear;
+        vec3 clear;
+        through = transmittance(s);
         if (blur < CLEAR_BLUR && s.thickness == vec3(0.0)) {
             passing += alpha * through;
         } else {
@@ -82,6 +85,8 @@ void main() {
             peel.to_background = pack_color(unpack_color(peel.to_background) + arriving * alpha * through * clear);
         }
     }
+    // What comes from behind has the whole haze in it already.
+    light += haze.light * exposure_of(view) * (1.0 - through);
     peel.light = pack_color(storable(unpack_color(peel.light) + arriving * alpha * light));
     arriving *= passing;
     peel.blocked = pack_color(1.0 - arriving);

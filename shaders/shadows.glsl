@@ -1,6 +1,6 @@
-// How much of a sun reaches a surface, from its cascades.
+// How much of a light reaches a surface, from its shadow maps.
 
-BUFFER(BIND_SUNS) readonly buffer Suns { Sun suns[]; };
+BUFFER(BIND_LAMP_SHADOWS) readonly buffer LampShadows { LampShadow lamp_shadows[]; };
 STORAGE_TABLE readonly buffer ShadowRowTable { float at[]; } shadow_table[];
 
 // Steeper receivers than this are treated as this steep, or a grazing one would see past its casters.
@@ -9,6 +9,27 @@ const float MAX_SLOPE = 12.0;
 vec4 b_spline_weights(float t) {
     float s = 1.0 - t;
     return vec4(s * s * s, 4.0 - t * t * (6.0 - 3.0 * t), 4.0 - s * s * (6.0 - 3.0 * s), t * t * t) / 6.0;
+}
+
+// The share of the 4x4 texels around `at` that hide nothing of a plane, which has this depth there and this slope.
+float filtered_light(uint view, vec2 at, float depth, vec2 slope) {
+    ivec2 first = ivec2(at) - 1;
+    vec2 fraction = fract(at);
+    vec4 weights_x = b_spline_weights(fraction.x), weights_y = b_spline_weights(fraction.y);
+    vec4 steps = vec4(-1.0, 0.0, 1.0, 2.0);
+    vec4 row_depths = depth + (steps - fraction.x) * slope.x;
+
+    uint storage = raster_views[view].storage, width = uint(raster_views[view].size.x);
+    uint index = raster_views[view].first_texel + uint(first.y) * width + uint(first.x);
+    float light = 0.0;
+    [[unroll]] for (int row = 0; row < 4; row++, index += width) {
+        vec4 casters;
+        [[unroll]] for (int i = 0; i < 4; i++) casters[i] = shadow_table[nonuniformEXT(storage)].at[index + i];
+        // What is farther from the light than the point itself cannot shadow it, such as a wall just behind it.
+        vec4 receivers = max(row_depths + (steps[row] - fraction.y) * slope.y, max(depth, 0.0));
+        light += weights_y[row] * dot(weights_x, step(casters, receivers));
+    }
+    return light;
 }
 
 // A cascade shares its camera's origin. Its depths are metres towards the light.
@@ -30,30 +51,51 @@ float cascade_light(uint view, vec3 position, vec3 face_normal) {
     depth += texel * 0.5 + 4e-6 * (abs(depth) + max_of(abs(position)));
 
     vec2 at = vec2(dot(to_x, lifted), dot(to_y, lifted)) + vec2(size - 1) * 0.5;
-    ivec2 first = ivec2(floor(at)) - 1;
-    if (any(lessThan(first, ivec2(0))) || any(greaterThan(first, size - 4))) return 1.0;
-    vec2 fraction = at - floor(at);
-    vec4 weights_x = b_spline_weights(fraction.x), weights_y = b_spline_weights(fraction.y);
-    vec4 steps = vec4(-1.0, 0.0, 1.0, 2.0);
-    vec4 row_depths = depth + (steps - fraction.x) * slope.x;
+    if (any(lessThan(at, vec2(1.0))) || any(greaterThanEqual(at, vec2(size - 2)))) return 1.0;
+    return filtered_light(view, at, depth, slope);
+}
 
-    uint storage = raster_views[view].storage, index = raster_views[view].first_texel + uint(first.y * size.x + first.x);
-    float light = 0.0;
-    [[unroll]] for (int row = 0; row < 4; row++, index += uint(size.x)) {
-        vec4 casters;
-        [[unroll]] for (int i = 0; i < 4; i++) casters[i] = shadow_table[nonuniformEXT(storage)].at[index + i];
-        // What is farther from the light than the point itself cannot shadow it, such as a wall just behind it.
-        vec4 receivers = max(row_depths + (steps[row] - fraction.y) * slope.y, max(depth, 0.0));
-        light += weights_y[row] * dot(weights_x, step(casters, receivers));
+// `from_lamp` is the receiver's position. Depths are the lamp's radius over metres along the face's axis.
+float lamp_face_light(uint view, vec3 from_lamp, vec3 face_normal, float rounding) {
+    if (view == NONE) return 1.0;
+    vec3 to_x = raster_views[view].to_clip[0].xyz * CLIP_UNIT, to_y = raster_views[view].to_clip[1].xyz * CLIP_UNIT;
+    vec3 forward = raster_views[view].forward;
+    float near = raster_views[view].to_clip[2].w, focal_squared = dot(to_x, to_x);
+    float texel = dot(from_lamp, forward) * inversesqrt(focal_squared);
+
+    // As for a cascade. The receiver's plane is linear in these depths too.
+    float clearance = max(-dot(face_normal, from_lamp), 0.0), limited = max(clearance, length(from_lamp) / MAX_SLOPE);
+    vec3 lifted = from_lamp + face_normal * (texel * (0.6 + 2.0 * (1.0 - clearance / limited)));
+    vec2 slope = vec2(dot(face_normal, to_x), dot(face_normal, to_y)) * (-near / (focal_squared * limited));
+    float along = dot(lifted, forward), nearer = along - texel * 0.5 - rounding;
+    if (nearer <= near) return 1.0;
+
+    vec2 size = vec2(raster_views[view].size), at = vec2(dot(to_x, lifted), dot(to_y, lifted)) / along + (size - 1.0) * 0.5;
+    return filtered_light(view, clamp(at, vec2(1.0), size - 2.001), near / nearer, slope);
+}
+
+// Near the terminator a coarse mesh's flat faces would shadow the smooth surface that it is shaded as.
+vec3 bulge_towards(Surface s, vec3 to_light) {
+    return s.bulge * (1.0 - smoothstep(0.1, 0.4, dot(s.face_normal, to_light)));
+}
+
+float lamp_visibility(uint view, uint lamp, Surface s, vec3 from_lamp, vec3 to_light) {
+    uint shadow = views[view].first_lamp_shadow;
+    for (uint span = views[view].lamp_shadow_count; span > 1; span -= span / 2) {
+        if (lamp_shadows[shadow + span / 2].lamp <= lamp) shadow += span / 2;
     }
-    return light;
+    if (lamp_shadows[shadow].lamp != lamp) return 1.0;
+
+    from_lamp += bulge_towards(s, to_light);
+    vec3 extent = abs(from_lamp);
+    uint axis = extent.x >= max(extent.y, extent.z) ? 0 : extent.y >= extent.z ? 1 : 2;
+    uint face = lamp_shadows[shadow].is_cube != 0 ? axis * 2 + (from_lamp[axis] < 0.0 ? 1 : 0) : 0;
+    float rounding = 4e-6 * (max_of(extent) + max_of(abs(s.position)));
+    return lamp_face_light(lamp_shadows[shadow].faces[face], from_lamp, s.face_normal, rounding);
 }
 
 float sun_visibility(uint sun, Surface s) {
-    // Near the terminator a coarse mesh's flat faces would shadow the smooth surface that it is shaded as.
-    float facing = dot(s.face_normal, suns[sun].to_light);
-    vec3 position = s.position + s.bulge * (1.0 - smoothstep(0.1, 0.4, facing));
-
+    vec3 position = s.position + bulge_towards(s, suns[sun].to_light);
     float light = 0.0, unassigned = 1.0;
     [[dont_unroll]] for (uint cascade = 0; cascade < suns[sun].cascade_count && unassigned > 0.0; cascade++) {
         float end = suns[sun].cascade_ends[cascade];

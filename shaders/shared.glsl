@@ -19,7 +19,13 @@ const uint BIND_TILE_KINDS = 11;
 const uint BIND_OVERLAY = 12;
 const uint BIND_OUTPUT = 13;
 const uint BIND_MATERIAL_DETAILS = 14;
-const uint BINDING_COUNT = 15;
+const uint BIND_LAMPS = 15;
+const uint BIND_LAMP_SHADOWS = 16;
+const uint BIND_ENVIRONMENTS = 17;
+const uint BIND_REFLECTANCE = 18;
+const uint BIND_PREVIOUS_CHUNKS = 19;
+const uint BIND_PICTURES = 20;
+const uint BINDING_COUNT = 21;
 
 // Dispatches are folded into rows of this many workgroups, which every device allows.
 const uint DISPATCH_ROW = 32768;
@@ -66,6 +72,7 @@ struct Mesh {
     uint meshlet_count; // meshlets come first
     uint triangles;
     uint positions;
+    uint previous_positions; // where a deformed mesh had them a frame ago
     uint normals; // these may be NONE
     uint uvs[2];
     uint tangents;
@@ -96,6 +103,7 @@ struct ActiveTarget {
 struct DeformConstants {
     Mesh mesh;
     uint posed; // the object's copy of the mesh's buffer
+    uint previous_positions; // a section of that copy
     uint pose; // three rows for each joint, then the active targets
     uint vertex_count;
     uint joints; // these two sections hold one set of four after another
@@ -199,7 +207,7 @@ const uint PLANE_COUNT = 6;
 const uint VIEW_SHADOW = 1;
 const uint VIEW_ORTHOGRAPHIC = 2;
 
-// A camera or a shadow cascade. Greater depths are nearer, and 0 is empty.
+// A camera or a shadow map. Greater depths are nearer, and 0 is empty.
 struct RasterView {
     vec4 to_clip[4]; // rows, from a relative position
     vec4 planes[PLANE_COUNT]; // facing inwards; the last only culls whole instances
@@ -298,70 +306,4 @@ struct RasterConstants {
     uint layer;
     uint chunk_count;
     uint tile_count;
-};
-
-// ---- Shading and after
-
-const uint TILE = 8;
-const uint MAX_CASCADES = 8;
-// The last tenth of a cascade blends into the next.
-const float CASCADE_BLEND = 0.1;
-
-const uint TONE_MAP_NONE = 0;
-const uint TONE_MAP_NEUTRAL = 1;
-
-struct Sun {
-    vec3 to_light;
-    uint cascade_count;
-    vec3 illuminance; // pre-exposed
-    float cascade_ends[MAX_CASCADES];
-    uint cascade_views[MAX_CASCADES]; // NONE where the cascade holds nothing
-};
-
-// The ray of pixel (x, y) starts at origin + x origin_dx + y origin_dy, and its direction is made likewise.
-// One unit along it is one metre along the view's axis.
-struct View {
-    vec3 origin;
-    vec3 origin_dx;
-    vec3 origin_dy;
-    vec3 direction;
-    vec3 direction_dx;
-    vec3 direction_dy;
-    vec2 depth_to_metres; // x / depth in perspective, else x + y depth
-    vec3 ambient; // pre-exposed
-    float exposure;
-    uint raster_view;
-    uint first_tile;
-    uint first_sun;
-    uint sun_count;
-    uint radiance_image;
-    uint backdrop; // its opaque radiance with mipmaps, for transmission
-    uint tone_map;
-    uint has_background;
-    vec4 background;
-    ivec2 corner; // of its viewport in the target
-    ivec2 visible_min; // the part of it that may touch the target
-    ivec2 visible_max;
-};
-
-const uint OUTPUT_RADIANCE = 0;
-const uint OUTPUT_DEPTH = 1;
-const uint OUTPUT_NORMAL = 2;
-const uint OUTPUT_ID = 3;
-
-struct ViewConstants {
-    float cell_size;
-    uint chunk_count;
-    uint view_count;
-    uint tile_count;
-    uint view; // for passes over one view
-    uint image;
-    uint mode;
-    uint layer;
-    uint backdrop_sampler;
-};
-
-struct OverlayVertex {
-    vec4 clip;
-    vec4 color;
 };

@@ -2,6 +2,7 @@
 
 struct Surface {
     vec3 position;
+    vec3 weights; // of its triangle's corners
     float view_depth;
     vec3 to_eye;
     vec3 face_normal; // of the flat triangle, on the side that is seen
@@ -86,9 +87,7 @@ Surface surface_at(uint view, ivec2 pixel, Hit hit, Instance instance) {
     mat3 corners;
     [[unroll]] for (int i = 0; i < 3; i++) corners[i] = vec3_table[nonuniformEXT(mesh.storage)].at[mesh.positions + vertices[i]];
 
-    vec2 at = vec2(pixel);
-    vec3 origin = views[view].origin + views[view].origin_dx * at.x + views[view].origin_dy * at.y;
-    vec3 direction = views[view].direction + views[view].direction_dx * at.x + views[view].direction_dy * at.y;
+    vec3 origin = ray_origin(view, vec2(pixel)), direction = ray_direction(view, vec2(pixel));
     bool has_face = mesh.corners == 3;
     Triangle t = make_triangle(place, corners, has_face, direction);
     float approach = dot(direction, t.normal);
@@ -106,6 +105,7 @@ Surface surface_at(uint view, ivec2 pixel, Hit hit, Instance instance) {
         s.position = t.start + t.u * weights.y + t.v * weights.z;
         s.view_depth = dot(s.position, raster_views[views[view].raster_view].forward);
     }
+    s.weights = weights;
     s.to_eye = -normalize(direction);
 
     float handedness = (instance.flags & INSTANCE_MIRRORED) != 0 ? -1.0 : 1.0;
@@ -145,7 +145,7 @@ Surface surface_at(uint view, ivec2 pixel, Hit hit, Instance instance) {
 
     Texturing texturing;
     texturing.material = instance.material;
-    texturing.weights = mat3x2(weights.yz, weights_of(t, dx), weights_of(t, dy));
+    texturing.weights = mat3x2(weights.yz, weights_of(t, dx * views[view].footprint), weights_of(t, dy * views[view].footprint));
     texturing.first_uvs = uv_corners(mesh, vertices, 0);
     texturing.second_uvs = uv_corners(mesh, vertices, 1);
     vec4 tangent = mesh.tangents == NONE ? vec4(0.0) : interpolate(mesh, mesh.tangents, vertices, weights);

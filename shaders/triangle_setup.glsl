@@ -21,8 +21,8 @@ Projector make_projector(uint view, uint facing, Instance instance) {
     projector.guard = vec2(projector.size + 2 * GUARD_PIXELS) * (0.5 / CLIP_UNIT);
     projector.view = view;
     projector.facing = facing;
-    // A caster counts however far towards the light it is.
-    projector.clips_near = (raster_views[view].flags & VIEW_SHADOW) == 0;
+    // A caster counts however far towards a sun it is.
+    projector.clips_near = raster_views[view].flags != (VIEW_SHADOW | VIEW_ORTHOGRAPHIC);
     return projector;
 }
 

@@ -3,6 +3,7 @@
 layout(push_constant, scalar) uniform Push { ViewConstants constants; };
 
 BUFFER(BIND_VIEWS) readonly buffer Views { View views[]; };
+BUFFER(BIND_SUNS) readonly buffer Suns { Sun suns[]; };
 
 uint view_of_tile(uint tile) {
     uint view = 0;
@@ -18,8 +19,37 @@ bool pixel_in_tile(uint view, uint tile_in_view, uvec2 in_tile, out ivec2 pixel)
     int width = raster_views[raster].size.x;
     uint columns = (uint(width) + TILE - 1) / TILE;
     pixel = ivec2(uvec2(tile_in_view % columns, tile_in_view / columns) * TILE + in_tile);
-    pixel.y += raster_views[raster].first_row;
-    return pixel.x < width && pixel.y < raster_views[raster].end_row;
+    pixel.y += views[view].rows.x;
+    return pixel.x < width && pixel.y < views[view].rows.y;
+}
+
+// For a dispatch of all tiles. False if the thread has no pixel.
+bool find_pixel(uint tile, uvec2 in_tile, out uint view, out ivec2 pixel) {
+    view = view_of_tile(tile);
+    return pixel_in_tile(view, tile - views[view].first_tile, in_tile, pixel) && tile < constants.tile_count;
+}
+
+vec3 ray_origin(uint view, vec2 pixel) {
+    return views[view].origin + views[view].origin_dx * pixel.x + views[view].origin_dy * pixel.y;
+}
+
+vec3 ray_direction(uint view, vec2 pixel) {
+    return views[view].direction + views[view].direction_dx * pixel.x + views[view].direction_dy * pixel.y;
+}
+
+bool is_parallel(uint view) {
+    return (raster_views[views[view].raster_view].flags & VIEW_ORTHOGRAPHIC) != 0;
+}
+
+// Along the view's axis, from a depth as it is rasterised.
+float metres_at(uint view, float depth) {
+    vec2 scale = views[view].depth_to_metres;
+    return is_parallel(view) ? scale.x + scale.y * depth : scale.x / depth;
+}
+
+// What nits are multiplied by before they are stored.
+float exposure_of(uint view) {
+    return views[view].meter == NONE ? views[view].exposure : uintBitsToFloat(uint_table[views[view].meter].at[0]);
 }
 
 uint texel_of(uint view, ivec2 pixel) {

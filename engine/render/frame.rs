@@ -4,11 +4,12 @@ use super::{
     Frame, Rect, RenderTargetId, RenderViewId, Renderer, ViewProjection,
     batch::{self, ReadyView},
     readback::Readback,
-    scene::{Need, SceneId},
+    scene::SceneId,
+    stack::StackRequest,
 };
 use crate::{
     Error, Result,
-    settings::{ActiveCameraRenderProfile, EffectiveRenderStack},
+    settings::{ActiveCameraRenderProfile, AntiAliasing, EffectiveRenderStack},
     snapshot::Snapshot,
     vulkan::{Image, Recorder},
 };
@@ -34,7 +35,6 @@ struct PreparedView {
     id: RenderViewId,
     scene: SceneId,
     projection: ViewProjection,
-    stack: EffectiveRenderStack,
     viewport: Rect,
     visible: Rect,
     readbacks: Vec<Readback>,
@@ -193,9 +193,7 @@ impl Renderer {
             let scene = self.scenes.get(run[0].scene);
             let ready = |prepared| PreparedView::ready(prepared, &self.views);
             let views: Vec<ReadyView<'_>> = run.iter().filter_map(ready).collect();
-            for bands in batch::split(&views, scene, self.passes.batch_limits()) {
-                self.passes.draw_batch(recorder, scene, &bands, image)?;
-            }
+            self.passes.draw_views(recorder, scene, &views, image)?;
         }
         self.passes.end_target(recorder);
 
@@ -235,24 +233,31 @@ impl Renderer {
         let projection = state.view.projection(frame_snapshot, viewport.size())?;
         let snapshot = state.view.snapshot_or(frame_snapshot);
         let profile = ActiveCameraRenderProfile::new(snapshot, projection.origin, &state.view.settings);
-        let stack = EffectiveRenderStack::resolve(&profile, &self.device.info().capabilities, snapshot)?;
-        batch::check_lights(&stack, state.view.snapshot_or(frame_snapshot), self.device.info())?;
+        let effective = EffectiveRenderStack::resolve(&profile, &self.device.info().capabilities, snapshot)?;
+        batch::check_lights(&effective, snapshot, self.device.info())?;
 
-        let scene =
-            self.scenes.prepare(recorder, state.view.snapshot_or(frame_snapshot), state.scene, target_textures)?;
+        let scene = self.scenes.prepare(recorder, snapshot, state.scene, target_textures)?;
         state.scene = Some(scene);
-        state.fit_images(recorder, viewport.size(), self.scenes.get(scene).needs(Need::Backdrop))?;
-        state.view.history_frames += 1;
+        if effective.settings.anti_aliasing == AntiAliasing::Taa {
+            self.scenes.want_motion(scene);
+        }
+        let (resident, owner) = (self.scenes.get(scene), state.view.owner(frame_snapshot));
+        let wants_geometry = requests.iter().any(|request| request.output.is_geometry());
+        let request = StackRequest { owner, effective, projection, frame: self.clock.frame, wants_geometry };
+        state.advance(recorder, resident, &request)?;
+        if let Some(stack) = &mut state.stack {
+            self.passes.air.prepare(recorder, &mut stack.air, (&effective, &projection), resident.snapshot())?;
+        }
         let readbacks = requests.into_iter().map(|request| request.begin(&self.device, viewport.size()));
         let readbacks = readbacks.collect::<Result<_>>()?;
-        Ok(Some(PreparedView { id, scene, projection, stack, viewport, visible, readbacks }))
+        Ok(Some(PreparedView { id, scene, projection, viewport, visible, readbacks }))
     }
 }
 
 impl PreparedView {
     fn ready<'a>(&'a self, views: &'a super::Slots<super::ViewState>) -> Option<ReadyView<'a>> {
-        let (state, &Self { projection, stack, viewport, visible, .. }) = (views.get(self.id.0)?, self);
-        let (settings, overlay, images) = (&state.view.settings, &state.view.overlay, state.images.as_ref()?);
-        Some(ReadyView { projection, stack, settings, viewport, visible, images, overlay, readbacks: &self.readbacks })
+        let (state, &Self { projection, viewport, visible, .. }) = (views.get(self.id.0)?, self);
+        let (stack, overlay, images) = (state.stack.as_ref()?, &state.view.overlay, state.images.as_ref()?);
+        Some(ReadyView { projection, stack, viewport, visible, images, overlay, readbacks: &self.readbacks })
     }
 }

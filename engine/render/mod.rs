@@ -2,22 +2,28 @@
 
 mod batch;
 mod cascades;
+mod describe;
 mod frame;
+mod lamp_shadows;
 mod options;
 mod overlay;
 mod passes;
+mod pictures;
 mod projection;
 mod raster_view;
 mod readback;
 mod rect;
+mod reflectance;
 mod scene;
 mod scratch;
 mod slots;
+mod stack;
 mod statistics;
+mod takes;
 mod target;
 mod view;
 
-/// The Rust side of shaders/shared.glsl.
+/// The Rust side of shaders/shared*.glsl.
 #[allow(dead_code, clippy::unnecessary_cast, reason = "it is generated, and some is for the shaders alone")]
 mod gpu {
     include!(concat!(env!("OUT_DIR"), "/shared.rs"));
@@ -77,7 +83,7 @@ impl Renderer {
             views: Slots::default(),
             targets: Slots::default(),
             closing: Vec::new(),
-            scenes: Scenes::new(&device, passes::Deform::new(passes.layout())),
+            scenes: Scenes::new(&device, passes::Deform::new(passes.layout()), passes.prefilter()),
             queue: Queue::new(&device, passes.layout()),
             passes,
             clock: frame::Clock::default(),
@@ -213,8 +219,8 @@ impl Renderer {
         self.request(view, Output::Color)
     }
 
-    /// Asks for a view's next radiance in nits, before exposure and tone mapping. Alpha is coverage,
-    /// and the background is all zeros.
+    /// Asks for a view's next radiance in nits, before exposure, bloom and tone mapping. Alpha is coverage,
+    /// and a background that is not the sky is all zeros.
     pub fn read_radiance(&mut self, view: RenderViewId) -> Result<Ticket<[f32; 4]>> {
         self.request(view, Output::Radiance)
     }

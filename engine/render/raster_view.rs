@@ -1,6 +1,6 @@
-//! Describes a camera or a shadow cascade to the culling and rasterising passes.
+//! Describes a camera or a shadow map to the culling and rasterising passes.
 
-use super::{gpu, scene::Grid};
+use super::{ViewProjection, gpu, scene::Grid};
 use crate::snapshot::Layers;
 use bytemuck::Zeroable;
 use glam::{DVec3, DVec4, UVec2};
@@ -21,6 +21,21 @@ pub(super) struct RasterView {
 }
 
 impl RasterView {
+    pub fn of_camera(projection: &ViewProjection, rows: Range<u32>, layers: Layers) -> Self {
+        let (to_clip, half) = (projection.relative_to_clip(), projection.size.as_dvec2() / 2.0);
+        let forward = projection.forward();
+        Self {
+            origin: projection.origin,
+            to_pixels: [to_clip.row(0) * half.x, to_clip.row(1) * half.y, to_clip.row(2), to_clip.row(3)],
+            far_plane: if projection.far.is_finite() { (-forward).extend(projection.far) } else { DVec4::W },
+            forward,
+            size: projection.size,
+            rows,
+            layers,
+            flags: if projection.is_parallel { gpu::VIEW_ORTHOGRAPHIC } else { 0 },
+        }
+    }
+
     pub fn texel_bytes(&self) -> u64 {
         if self.flags & gpu::VIEW_SHADOW == 0 { 8 } else { 4 }
     }
@@ -29,21 +44,26 @@ impl RasterView {
         u64::from(self.size.x) * self.rows.len() as u64 * self.texel_bytes()
     }
 
+    /// Around it, facing inwards, relative to its origin. The last is the far plane.
+    pub fn planes(&self) -> [DVec4; gpu::PLANE_COUNT as usize] {
+        let [x, y, depth, w] = self.to_pixels;
+        // A pixel to spare on each side covers jitter, snapping and rounding.
+        let half = self.size.as_dvec2() / 2.0;
+        let (top, bottom) = (f64::from(self.rows.start) - half.y - 1.0, f64::from(self.rows.end) - half.y + 1.0);
+        let near = if self.flags == gpu::VIEW_SHADOW | gpu::VIEW_ORTHOGRAPHIC { DVec4::W } else { w - depth };
+        let normalized = |plane: DVec4| Some(plane / plane.truncate().length()).filter(|plane| plane.is_finite());
+        [w * (half.x + 1.0) + x, w * (half.x + 1.0) - x, y - w * top, w * bottom - y, near, self.far_plane]
+            .map(|plane| normalized(plane).unwrap_or(DVec4::W))
+    }
+
     /// All but where it is stored.
     pub fn encode(&self, grid: &Grid) -> gpu::RasterView {
         let [x, y, depth, w] = self.to_pixels;
-        // A pixel to spare on each side covers snapping and rounding.
-        let half = self.size.as_dvec2() / 2.0;
-        let (top, bottom) = (f64::from(self.rows.start) - half.y - 1.0, f64::from(self.rows.end) - half.y + 1.0);
-        let near = if self.flags & gpu::VIEW_SHADOW == 0 { w - depth } else { DVec4::W };
-        let planes =
-            [w * (half.x + 1.0) + x, w * (half.x + 1.0) - x, y - w * top, w * bottom - y, near, self.far_plane];
-        let normalized = |plane: DVec4| Some(plane / plane.truncate().length()).filter(|plane| plane.is_finite());
         let unit = f64::from(gpu::CLIP_UNIT);
         let (cell, offset) = grid.locate(self.origin);
         gpu::RasterView {
             to_clip: [x / unit, y / unit, depth, w].map(|row| row.as_vec4().into()),
-            planes: planes.map(|plane| normalized(plane).unwrap_or(DVec4::W).as_vec4().into()),
+            planes: self.planes().map(|plane| plane.as_vec4().into()),
             cell,
             offset,
             flags: self.flags,

@@ -84,6 +84,11 @@ pub(super) enum Output {
 }
 
 impl Output {
+    /// Whether it comes from a visibility buffer, and not from a finished picture.
+    pub fn is_geometry(self) -> bool {
+        matches!(self, Self::Depth | Self::Normal | Self::Id)
+    }
+
     pub fn pixel_bytes(self) -> u64 {
         match self {
             Self::Color | Self::Depth | Self::Id => 4,
@@ -102,7 +107,7 @@ struct Delivery {
 
 /// The renderer's end of a ticket, until a frame takes it up.
 pub(super) struct Request {
-    output: Output,
+    pub output: Output,
     delivery: Weak<OnceLock<Delivery>>,
 }
 

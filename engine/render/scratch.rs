@@ -25,11 +25,15 @@ impl Scratch {
         let step = (bytes.next_power_of_two() / 16).max(64 << 10);
         let size = bytes.max(1).next_multiple_of(step).min(device.info().capabilities.max_buffer_bytes).max(bytes);
         self.peak = self.peak.max(size);
-        let buffer = match self.buffer.take().filter(|buffer| buffer.size() >= size) {
+        let buffer = match self.buffer.take().filter(|buffer| buffer.size() >= bytes) {
             Some(buffer) => buffer,
             None => Buffer::new(device, self.name, size, self.memory)?,
         };
         Ok(self.buffer.insert(buffer))
+    }
+
+    fn holds(&self, bytes: u64) -> bool {
+        self.buffer.as_ref().is_some_and(|buffer| buffer.size() >= bytes)
     }
 
     pub fn upload<T: Pod>(&mut self, recorder: &mut Recorder, values: &[T]) -> Result<()> {
@@ -91,15 +95,24 @@ impl Pages {
         self.buffers.get(page as usize).map_or(super::gpu::NONE, |page| page.buffer().index())
     }
 
-    /// Makes the pages, and empties what is in use.
-    pub fn commit(&mut self, recorder: &mut Recorder) -> Result<()> {
+    /// Whether every page that is needed is there already, with what it held.
+    pub fn are_made(&self) -> bool {
+        let is_made = |(page, &(reserved, _)): (&Scratch, &(u64, u64))| page.holds(reserved);
+        self.buffers.len() >= self.fill.len() && self.buffers.iter().zip(&self.fill).all(is_made)
+    }
+
+    pub fn commit(&mut self, device: &Arc<Device>) -> Result<()> {
         while self.buffers.len() < self.fill.len() {
             self.buffers.push(Scratch::new(self.name, Memory::Table));
         }
-        for (page, &(reserved, used)) in self.buffers.iter_mut().zip(&self.fill) {
-            let buffer = page.fit(recorder.device(), reserved)?;
-            recorder.zero(buffer, used);
-        }
-        Ok(())
+        self.buffers
+            .iter_mut()
+            .zip(&self.fill)
+            .try_for_each(|(page, &(reserved, _))| page.fit(device, reserved).map(drop))
+    }
+
+    /// Empties what is in use of committed pages.
+    pub fn clear(&self, recorder: &mut Recorder) {
+        self.buffers.iter().zip(&self.fill).for_each(|(page, &(_, used))| recorder.zero(page.buffer(), used));
     }
 }

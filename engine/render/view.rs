@@ -1,5 +1,9 @@
 use super::{
-    Overlay, Rect, RenderTargetId, ViewProjection, Viewport, readback::Request, scene::SceneId, slots::SlotId,
+    Overlay, Rect, RenderTargetId, ViewProjection, Viewport,
+    readback::Request,
+    scene::{GpuScene, Need, SceneId},
+    slots::SlotId,
+    stack::{Owner, StackRequest, ViewStack},
 };
 use crate::{
     Error, Result,
@@ -53,7 +57,7 @@ impl From<Transform> for ViewCamera {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct RenderView {
-    /// What it looks through.
+    /// What it looks through. Giving it to another entity starts its effects afresh, and whole.
     pub camera: ViewCamera,
     /// A pose in the world that is used instead of the camera's. Setting it leaves the world as it is.
     pub pose_override: Option<Transform>,
@@ -65,26 +69,32 @@ pub struct RenderView {
     pub scissor: Option<Rect>,
     /// A snapshot that it draws instead of the frame's: a kept one, or another world's.
     pub snapshot: Option<Snapshot>,
-    /// Its background, layers, exposure and shadows.
+    /// Its layers, and the settings in which it differs from its project.
     pub settings: RenderViewSettings,
     /// Lines and triangles over its picture. They stay until they are cleared.
     pub overlay: Overlay,
-    pub(super) history_frames: u64,
+    history_frames: u64,
+    is_cut: bool,
 }
 
 impl RenderView {
     /// Makes its next picture owe nothing to earlier ones, as after a camera cut.
     pub fn cut_history(&mut self) {
-        self.history_frames = 0;
+        (self.history_frames, self.is_cut) = (0, true);
     }
 
-    /// The pictures that it has drawn since it was made, resized or cut.
+    /// The pictures that it has drawn since it was made, resized, cut or given to another camera.
     pub fn history_frames(&self) -> u64 {
         self.history_frames
     }
 
     pub(super) fn snapshot_or<'a>(&'a self, frame_snapshot: &'a Snapshot) -> &'a Snapshot {
         self.snapshot.as_ref().unwrap_or(frame_snapshot)
+    }
+
+    pub(super) fn owner(&self, frame_snapshot: &Snapshot) -> Owner {
+        let camera = if let ViewCamera::Entity(entity) = self.camera { Some(entity) } else { None };
+        Owner { camera, world: self.snapshot_or(frame_snapshot).0.lineage }
     }
 
     pub(super) fn projection(&self, frame_snapshot: &Snapshot, size: UVec2) -> Result<ViewProjection> {
@@ -105,6 +115,7 @@ pub(super) struct ViewState {
     pub view: RenderView,
     pub target: RenderTargetId,
     pub images: Option<ViewImages>,
+    pub stack: Option<ViewStack>,
     pub requests: Vec<Request>,
     /// The resident scene that it last drew, which is kept for as long as some view names it.
     pub scene: Option<SceneId>,
@@ -115,6 +126,8 @@ pub(super) struct ViewImages {
     pub depth: Image,
     /// Its opaque radiance with mipmaps, while its scene has transmissive materials.
     pub backdrop: Option<Image>,
+    /// The colour that translucent layers give the background, while its scene has any.
+    pub tint: Option<Image>,
 }
 
 impl ViewState {
@@ -129,29 +142,48 @@ impl ViewState {
             settings: RenderViewSettings::default(),
             overlay: Overlay::default(),
             history_frames: 0,
+            is_cut: false,
         };
-        Self { view, target, images: None, requests: Vec::new(), scene: None }
+        Self { view, target, images: None, stack: None, requests: Vec::new(), scene: None }
     }
 
     /// Lets go of what it holds on the GPU, while it is not drawn.
     pub fn release(&mut self) {
-        (self.images, self.scene) = (None, None);
+        (self.images, self.stack, self.scene) = (None, None, None);
+    }
+
+    /// Readies its images and its stack for one more picture.
+    pub fn advance(&mut self, recorder: &mut Recorder, scene: &GpuScene, request: &StackRequest) -> Result<()> {
+        let is_cut = std::mem::take(&mut self.view.is_cut);
+        match &mut self.stack {
+            Some(stack) if is_cut => stack.cut(),
+            Some(stack) if stack.is_owned_by(request.owner) => {}
+            _ => self.view.history_frames = 0,
+        }
+        self.fit_images(recorder, request.projection.size, scene)?;
+        self.view.history_frames += 1;
+        ViewStack::apply(&mut self.stack, recorder, request)
     }
 
     /// Images of another size retire.
-    pub fn fit_images(&mut self, recorder: &mut Recorder, size: UVec2, needs_backdrop: bool) -> Result<()> {
-        self.images.take_if(|images| images.depth.size() != size);
-        if self.images.is_none() {
-            self.view.cut_history();
-            self.images = Some(ViewImages {
-                radiance: Image::new(recorder, "a view's radiance", size, Format::RGBA16_FLOAT, ImageUse::Color)?,
-                depth: Image::new(recorder, "a view's depth", size, Format::DEPTH32_FLOAT, ImageUse::Depth)?,
-                backdrop: None,
-            });
-        }
-        if let Some(images) = self.images.as_mut().filter(|images| images.backdrop.is_some() != needs_backdrop) {
-            let make = || Image::new(recorder, "a view's backdrop", size, Format::RGBA16_FLOAT, ImageUse::Texture);
-            images.backdrop = needs_backdrop.then(make).transpose()?;
+    fn fit_images(&mut self, recorder: &mut Recorder, size: UVec2, scene: &GpuScene) -> Result<()> {
+        let half = Format::RGBA16_FLOAT;
+        let images = match self.images.take().filter(|images| images.depth.size() == size) {
+            Some(images) => images,
+            None => {
+                self.view.history_frames = 0;
+                let radiance = Image::new(recorder, "a view's radiance", size, half, ImageUse::Color)?;
+                let depth = Image::new(recorder, "a view's depth", size, Format::DEPTH32_FLOAT, ImageUse::Depth)?;
+                ViewImages { radiance, depth, backdrop: None, tint: None }
+            }
+        };
+        let ViewImages { backdrop, tint, .. } = self.images.insert(images);
+        let optional = [
+            (backdrop, Need::Backdrop, "a view's backdrop", ImageUse::Texture),
+            (tint, Need::Translucent, "a view's tint", ImageUse::Color),
+        ];
+        for (image, need, name, purpose) in optional {
+            Image::fit(image, recorder, name, scene.needs(need).then_some(size), half, purpose)?;
         }
         Ok(())
     }

@@ -18,6 +18,7 @@ impl Format {
     pub const BC7_UNORM: Self = Self(vk::Format::BC7_UNORM_BLOCK);
     pub const BC7_SRGB: Self = Self(vk::Format::BC7_SRGB_BLOCK);
     pub const RGBA16_FLOAT: Self = Self(vk::Format::R16G16B16A16_SFLOAT);
+    pub const RGBA32_FLOAT: Self = Self(vk::Format::R32G32B32A32_SFLOAT);
     pub const DEPTH32_FLOAT: Self = Self(vk::Format::D32_SFLOAT);
 
     /// Whether writing to it encodes.
@@ -47,6 +48,7 @@ pub(crate) struct Image {
     sampled: Option<Slot>,
     storage: Option<Slot>,
     size: UVec2,
+    pub(super) format: Format,
 }
 
 impl Image {
@@ -79,7 +81,7 @@ impl Image {
         let raw = unsafe { device.raw.create_image(&info, None) }.during(name)?;
         device.name(raw, name);
         let (view, allocation, sampled, storage) = (vk::ImageView::null(), None, None, None);
-        let mut image = Self { device: device.clone(), raw, view, levels, allocation, sampled, storage, size };
+        let mut image = Self { device: device.clone(), raw, view, levels, allocation, sampled, storage, size, format };
         device.counters.live_resources.fetch_add(1, Relaxed);
 
         // SAFETY: the image was just made on this device.
@@ -97,6 +99,22 @@ impl Image {
         }
         recorder.change_layout(raw, aspect, vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL);
         Ok(image)
+    }
+
+    /// Leaves an image of this size in `slot`, or none. One that is there already keeps what it holds.
+    pub fn fit(
+        slot: &mut Option<Self>,
+        recorder: &mut Recorder,
+        name: &str,
+        size: Option<UVec2>,
+        format: Format,
+        purpose: ImageUse,
+    ) -> Result<()> {
+        if slot.as_ref().map(Self::size) != size {
+            *slot = None;
+            *slot = size.map(|size| Self::new(recorder, name, size, format, purpose)).transpose()?;
+        }
+        Ok(())
     }
 
     pub fn size(&self) -> UVec2 {

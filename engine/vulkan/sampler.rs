@@ -12,6 +12,14 @@ pub(crate) struct SamplerDesc {
     pub linear_min: bool,
     /// `None` samples the first level only.
     pub linear_mipmaps: Option<bool>,
+    pub is_anisotropic: bool,
+}
+
+impl SamplerDesc {
+    pub fn trilinear(repeats: [bool; 2]) -> Self {
+        let (mirrors, linear_mipmaps) = ([false; 2], Some(true));
+        Self { repeats, mirrors, linear_mag: true, linear_min: true, linear_mipmaps, is_anisotropic: false }
+    }
 }
 
 /// There are few different samplers, so each is made when first asked for and then kept.
@@ -45,7 +53,7 @@ impl Samplers {
         let device = &self.device;
         // Some devices blend texels whenever it is on, which would blur a picture that asks for sharp ones.
         let is_smooth = desc.linear_mag && desc.linear_min && desc.linear_mipmaps == Some(true);
-        let anisotropy = if is_smooth { device.info().capabilities.max_anisotropy } else { 1 };
+        let anisotropy = if is_smooth && desc.is_anisotropic { device.info().capabilities.max_anisotropy } else { 1 };
         let info = vk::SamplerCreateInfo::default()
             .mag_filter(filter(desc.linear_mag))
             .min_filter(filter(desc.linear_min))

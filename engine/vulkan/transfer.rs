@@ -1,6 +1,6 @@
 //! Copies, fills and clears.
 
-use super::{Buffer, Image, Memory, Recorder, image::whole_image};
+use super::{Buffer, Format, Image, Memory, Recorder, image::whole_image};
 use crate::Result;
 use ash::vk;
 use bytemuck::Pod;
@@ -70,6 +70,20 @@ impl Recorder {
         unsafe { self.device().raw.cmd_copy_buffer(self.context.commands, from.raw, to.raw, &[region]) };
     }
 
+    /// Copies the elements at the ascending `indices` to the same places in another buffer.
+    pub fn copy_at<T>(&mut self, from: &Buffer, to: &Buffer, indices: &[usize]) {
+        let region = |run: &[usize]| {
+            let (start, size) = ((run[0] * size_of::<T>()) as u64, (run.len() * size_of::<T>()) as u64);
+            assert!(start + size <= from.size().min(to.size()), "a copy must fit both buffers");
+            vk::BufferCopy { src_offset: start, dst_offset: start, size }
+        };
+        let regions: Vec<_> = indices.chunk_by(|a, b| a + 1 == *b).map(region).collect();
+        if !regions.is_empty() {
+            // SAFETY: the command buffer is recording outside a render pass, and each region fits both buffers.
+            unsafe { self.device().raw.cmd_copy_buffer(self.context.commands, from.raw, to.raw, &regions) };
+        }
+    }
+
     /// Has these bytes reported once the submission has completed.
     pub fn send_feedback(&mut self, from: &Buffer, bytes: Range<u64>) {
         let region = vk::BufferCopy { src_offset: bytes.start, dst_offset: 0, size: bytes.end - bytes.start };
@@ -95,9 +109,13 @@ impl Recorder {
         unsafe { self.device().raw.cmd_clear_color_image(self.context.commands, image.raw, GENERAL, &value, &all) };
     }
 
-    /// Fills the first level of an image of four bytes a pixel.
+    /// Fills the first level of an image of bytes or half floats.
     pub fn copy_to_image(&mut self, from: &Buffer, image: &Image) {
-        assert!(image.size().as_u64vec2().element_product() * 4 <= from.size(), "the buffer must hold every pixel");
+        let pixel_bytes = if image.format == Format::RGBA16_FLOAT { 8 } else { 4 };
+        assert!(
+            image.size().as_u64vec2().element_product() * pixel_bytes <= from.size(),
+            "the buffer must hold every pixel"
+        );
         let region = vk::BufferImageCopy::default().image_subresource(level(0)).image_extent(extent(image.size()));
         // SAFETY: the command buffer is recording outside a render pass, and the buffer holds the whole level.
         unsafe {

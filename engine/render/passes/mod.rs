@@ -1,10 +1,19 @@
 //! The passes, one a file, and the order in which a batch of views goes through them.
 
+mod air;
+mod ambient_occlusion;
+mod anti_aliasing;
+mod bloom;
+mod buffers;
+mod cluster_lamps;
 mod composite;
 mod cull;
 mod deform;
+mod exposure;
+mod lazy;
 mod outputs;
 mod overlay;
+mod prefilter;
 mod rasterize;
 mod resolve_depth;
 mod shade;
@@ -15,149 +24,140 @@ mod spirv {
     include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
 }
 
+pub(super) use air::ViewAir;
 pub(super) use deform::Deform;
+pub(super) use prefilter::Prefilter;
 
 use super::{
     RendererOptions,
-    batch::{Band, Batch, BatchLimits, PEEL_BYTES},
-    gpu,
+    batch::{self, Band, BatchLimits, PEEL_BYTES, ReadyView},
+    describe::Batch,
+    gpu, pictures,
     scene::{GpuScene, Need},
-    scratch::{Pages, Scratch},
+    scratch::Scratch,
 };
 use crate::{
     Result,
-    vulkan::{Device, Image, Memory, PipelineLayout, Recorder, Swapchain},
+    vulkan::{Device, Image, PipelineLayout, Recorder, SamplerDesc, Samplers, Swapchain},
 };
+use buffers::Buffers;
 use bytemuck::Zeroable;
-use glam::UVec3;
+use glam::{UVec2, UVec3};
+use lazy::Lazy;
+use outputs::Outputs;
 use std::{mem::offset_of, sync::Arc};
 
 /// More views than fit in this much scratch memory are drawn in several batches.
 const BATCH_BYTES: u64 = 512 << 20;
 
-/// The buffers that a batch's passes hand to each other.
-struct Buffers {
-    pages: Pages,
-    peels: Pages,
-    raster_views: Scratch,
-    views: Scratch,
-    suns: Scratch,
-    counters: Scratch,
-    groups: Scratch,
-    triangles: Scratch,
-    tile_kinds: Scratch,
-    overlay: Scratch,
-    output: Scratch,
-}
-
-impl Buffers {
-    fn new(device: &Device) -> Self {
-        let scratch = |name| Scratch::new(name, Memory::Device);
-        Self {
-            pages: Pages::new(device, "visibility buffers and shadow maps"),
-            peels: Pages::new(device, "translucent layers"),
-            raster_views: scratch("raster views"),
-            views: scratch("views"),
-            suns: scratch("suns"),
-            counters: scratch("list counters"),
-            groups: scratch("visible meshlet groups"),
-            triangles: scratch("listed triangles"),
-            tile_kinds: scratch("material kinds by tile"),
-            overlay: scratch("overlay vertices"),
-            output: scratch("a view's output"),
-        }
-    }
-
-    fn bound(&mut self) -> [(u32, &mut Scratch); 9] {
-        [
-            (gpu::BIND_RASTER_VIEWS, &mut self.raster_views),
-            (gpu::BIND_VIEWS, &mut self.views),
-            (gpu::BIND_SUNS, &mut self.suns),
-            (gpu::BIND_COUNTERS, &mut self.counters),
-            (gpu::BIND_GROUPS, &mut self.groups),
-            (gpu::BIND_TRIANGLES, &mut self.triangles),
-            (gpu::BIND_TILE_KINDS, &mut self.tile_kinds),
-            (gpu::BIND_OVERLAY, &mut self.overlay),
-            (gpu::BIND_OUTPUT, &mut self.output),
-        ]
-    }
-
-    fn for_each(&mut self, action: fn(&mut Scratch)) {
-        self.bound().into_iter().for_each(|(_, scratch)| action(scratch));
-        self.pages.buffers.iter_mut().chain(&mut self.peels.buffers).for_each(action);
-    }
-}
-
 pub(super) struct Passes {
     cull: cull::Cull,
     rasterize: rasterize::Rasterize,
-    resolve_depth: resolve_depth::ResolveDepth,
+    cluster_lamps: cluster_lamps::ClusterLamps,
+    ambient_occlusion: ambient_occlusion::AmbientOcclusion,
     shade: shade::Shade,
+    pub air: air::Air,
     translucency: translucency::Translucency,
+    resolve_depth: resolve_depth::ResolveDepth,
+    exposure: exposure::Exposure,
+    anti_aliasing: anti_aliasing::AntiAliasing,
+    bloom: bloom::Bloom,
     tone_map: tone_map::ToneMap,
     overlay: overlay::Overlays,
-    outputs: outputs::Outputs,
+    outputs: Outputs,
     composite: composite::Composite,
     layout: Arc<PipelineLayout>,
     buffers: Buffers,
+    _samplers: Samplers,
+    clamped_sampler: u32,
+    panorama_sampler: u32,
     limits: BatchLimits,
+    /// The state of the scene whose shadows the shadow pages hold, and their raster views.
+    drawn_shadows: Option<(u64, Vec<u8>)>,
     /// Whether a batch of the target being drawn has started the feedback counters.
     has_feedback: bool,
     is_complete: bool,
 }
 
 impl Passes {
+    /// Builds every pipeline that a view's settings can ask for. Those that only some scenes need come later.
     pub fn new(device: &Arc<Device>, options: &RendererOptions) -> Result<Self> {
-        let layout = PipelineLayout::new(device, gpu::BINDING_COUNT)?;
+        let (layout, mut samplers) = (PipelineLayout::new(device, gpu::BINDING_COUNT)?, Samplers::new(device));
+        let clamped_sampler = samplers.index(SamplerDesc::trilinear([false, false]))?;
+        let panorama_sampler = samplers.index(SamplerDesc::trilinear([true, false]))?;
         // A band's widest output, 16 bytes a pixel, must fit one buffer, and so must its translucent layers.
         let (test, most_bytes) = (options.test_limits, device.info().capabilities.max_buffer_bytes);
         let band_pixels = |pixel_bytes: u64| ((most_bytes / pixel_bytes).min(1 << 24) as u32).min(test.band_pixels);
         Ok(Self {
             cull: cull::Cull::new(&layout, test.groups)?,
             rasterize: rasterize::Rasterize::new(device, &layout, options)?,
-            resolve_depth: resolve_depth::ResolveDepth::new(&layout)?,
+            cluster_lamps: cluster_lamps::ClusterLamps::new(&layout),
+            ambient_occlusion: ambient_occlusion::AmbientOcclusion::new(&layout)?,
             shade: shade::Shade::new(&layout)?,
+            air: air::Air::new(&layout, Prefilter::new(&layout, panorama_sampler), clamped_sampler),
             translucency: translucency::Translucency::new(),
+            resolve_depth: resolve_depth::ResolveDepth::new(&layout)?,
+            exposure: exposure::Exposure::new(&layout)?,
+            anti_aliasing: anti_aliasing::AntiAliasing::new(&layout)?,
+            bloom: bloom::Bloom::new(&layout)?,
             tone_map: tone_map::ToneMap::new(&layout)?,
             overlay: overlay::Overlays::new(&layout)?,
-            outputs: outputs::Outputs::new(&layout)?,
+            outputs: Outputs::new(&layout, band_pixels(16))?,
             composite: composite::Composite::default(),
             layout,
             buffers: Buffers::new(device),
+            _samplers: samplers,
+            clamped_sampler,
+            panorama_sampler,
             limits: BatchLimits {
                 bytes: BATCH_BYTES.min(test.batch_bytes),
                 band_pixels: band_pixels(16),
                 peeled_band_pixels: band_pixels(PEEL_BYTES),
             },
+            drawn_shadows: None,
             has_feedback: false,
             is_complete: false,
         })
     }
 
-    /// The frame, for views of one scene that do not overlap. The scene's changes have been uploaded.
-    pub fn draw_batch(
+    /// The frame, for views of one scene in the order that they are stacked. The scene's changes have been uploaded.
+    pub fn draw_views(
         &mut self,
         recorder: &mut Recorder,
         scene: &GpuScene,
-        bands: &[Band<'_>],
+        views: &[ReadyView<'_>],
         target: &Image,
     ) -> Result<()> {
         self.build_pipelines_for(scene)?;
-        let mut batch = Batch::describe(bands, scene, &mut self.buffers.pages, &mut self.buffers.peels);
-        let rounds = self.cull.plan(scene, batch.raster_views.len() as u32);
-        let overlays = overlay::tessellate(bands);
-        self.prepare_buffers(recorder, scene, &mut batch, bands, rounds.capacity, &overlays.vertices)?;
+        for take in 0..views.iter().map(|view| view.stack.takes.count()).max().unwrap_or(0) {
+            self.exposure.adapt(recorder, views, take);
+            for bands in batch::split(views, take, scene, self.limits) {
+                self.draw_batch(recorder, scene, &bands)?;
+            }
+        }
+        pictures::apart(views).try_for_each(|views| self.develop(recorder, views, target))
+    }
+
+    /// From the scene to radiance.
+    fn draw_batch(&mut self, recorder: &mut Recorder, scene: &GpuScene, bands: &[Band<'_>]) -> Result<()> {
+        let mut batch = Batch::describe(bands, scene, &mut self.buffers.pages);
+        let with_shadows = self.cull.plan(scene, batch.raster_views.len() as u32);
+        let cameras_only = self.cull.plan(scene, bands.len() as u32);
+        let has_shadows = self.prepare_buffers(recorder, scene, &mut batch, bands, with_shadows.capacity)?;
         let buffers = &self.buffers;
         let constants = gpu::ViewConstants {
             cell_size: scene.grid().cell_size(),
             chunk_count: scene.chunk_count(),
+            lamp_count: scene.lamp_count(),
+            has_layers: scene.needs(Need::Translucent).into(),
             view_count: bands.len() as u32,
             tile_count: batch.tile_count,
-            backdrop_sampler: scene.backdrop_sampler(),
+            clamped_sampler: self.clamped_sampler,
+            panorama_sampler: self.panorama_sampler,
             ..Zeroable::zeroed()
         };
-        // Cameras and shadow cascades are culled and rasterised together.
-        let rasterize = |recorder: &mut Recorder, coverages: &[u32], layer: u32| {
+        // Cameras and shadow maps are culled and rasterised together.
+        let rasterize = |recorder: &mut Recorder, rounds: &cull::Rounds, coverages: &[u32], layer: u32| {
             for constants in self.rasterize.sweeps(&constants, coverages, layer) {
                 for round in &rounds.rounds {
                     self.cull.run(recorder, buffers, round, constants);
@@ -166,17 +166,47 @@ impl Passes {
             }
         };
 
-        let opaque = [gpu::COVERAGE_SOLID, gpu::COVERAGE_CUT_OUT];
-        rasterize(recorder, &opaque[..if scene.needs(Need::CutOut) { 2 } else { 1 }], 0);
+        let opaque = &[gpu::COVERAGE_SOLID, gpu::COVERAGE_CUT_OUT][..if scene.needs(Need::CutOut) { 2 } else { 1 }];
+        rasterize(recorder, if has_shadows { &cameras_only } else { &with_shadows }, opaque, 0);
+        self.drawn_shadows = Some((scene.state(), bytemuck::cast_slice(batch.shadow_maps()).to_vec()));
+        self.cluster_lamps.run(recorder, bands, constants)?;
+        self.ambient_occlusion.run(recorder, bands, constants);
         self.shade.run(recorder, scene, constants);
+        self.air.run(recorder, &batch, constants)?;
         if scene.needs(Need::Translucent) {
-            let find_layer = |recorder: &mut Recorder, layer| rasterize(recorder, &[gpu::COVERAGE_TRANSLUCENT], layer);
+            let find_layer = |recorder: &mut Recorder, layer| {
+                rasterize(recorder, &cameras_only, &[gpu::COVERAGE_TRANSLUCENT], layer)
+            };
             self.translucency.run(recorder, buffers, bands, (constants, self.is_complete), find_layer);
         }
         self.resolve_depth.run(recorder, bands, constants);
-        self.tone_map.run(recorder, target, constants);
+        self.outputs.read_geometry(recorder, buffers, bands, constants);
+        self.exposure.meter(recorder, &batch, constants);
+        self.anti_aliasing.gather(recorder, &batch, constants);
+        Ok(())
+    }
+
+    /// From radiance to the target, for views that do not overlap.
+    fn develop(&mut self, recorder: &mut Recorder, views: &[ReadyView<'_>], target: &Image) -> Result<()> {
+        let ((pictures, tile_count), overlays) = (pictures::describe(views), overlay::tessellate(views));
+        recorder.pass("upload");
+        self.buffers.pictures.upload(recorder, &pictures)?;
+        self.buffers.overlay.upload(recorder, &overlays.vertices)?;
+        self.buffers.output.fit(recorder.device(), self.outputs.picture_bytes(views))?;
+        self.buffers.bind_for_pictures(recorder)?;
+        let constants = gpu::PictureConstants {
+            picture_count: pictures.len() as u32,
+            tile_count,
+            clamped_sampler: self.clamped_sampler,
+            target: target.storage_index(),
+            ..Zeroable::zeroed()
+        };
+
+        self.anti_aliasing.resolve(recorder, &pictures, constants);
+        self.bloom.run(recorder, views, &pictures, self.clamped_sampler);
+        self.tone_map.run(recorder, constants);
         self.overlay.run(recorder, target, &overlays);
-        self.outputs.run(recorder, buffers, bands, target, constants);
+        self.outputs.read_pictures(recorder, &self.buffers, (views, target), constants);
         Ok(())
     }
 
@@ -187,6 +217,7 @@ impl Passes {
         self.translucency.build_for(&self.layout, scene)
     }
 
+    /// Returns whether the batch's shadow maps are still there from the last one.
     fn prepare_buffers(
         &mut self,
         recorder: &mut Recorder,
@@ -194,31 +225,38 @@ impl Passes {
         batch: &mut Batch,
         bands: &[Band<'_>],
         group_capacity: u64,
-        overlay: &[gpu::OverlayVertex],
-    ) -> Result<()> {
+    ) -> Result<bool> {
         recorder.pass("clear");
-        let (buffers, device) = (&mut self.buffers, &recorder.device().clone());
-        buffers.pages.commit(recorder)?;
-        buffers.peels.commit(recorder)?;
-        for view in &mut batch.raster_views {
-            (view.storage, view.peel_storage) =
-                (buffers.pages.index(view.storage), buffers.peels.index(view.peel_storage));
+        let (buffers, device, drawn) = (&mut self.buffers, &recorder.device().clone(), self.drawn_shadows.take());
+        let are_shadow_pages_kept = buffers.pages.shadows.are_made();
+        buffers.pages.all().into_iter().try_for_each(|pages| pages.commit(device))?;
+        batch.use_pages(&buffers.pages);
+        let is_drawn = |(state, maps): (u64, Vec<u8>)| {
+            state == scene.state() && maps == bytemuck::cast_slice::<_, u8>(batch.shadow_maps())
+        };
+        let has_shadows = are_shadow_pages_kept && drawn.is_some_and(is_drawn);
+        if !has_shadows {
+            buffers.pages.shadows.clear(recorder);
         }
+        buffers.pages.visibility.clear(recorder);
+        buffers.pages.peels.clear(recorder);
+
         buffers.raster_views.upload(recorder, &batch.raster_views)?;
         buffers.views.upload(recorder, &batch.views)?;
         buffers.suns.upload(recorder, &batch.suns)?;
-        buffers.overlay.upload(recorder, overlay)?;
+        buffers.lamp_shadows.upload(recorder, &batch.lamp_shadows)?;
+        buffers.environments.upload(recorder, &batch.environments)?;
         buffers.groups.fit(device, group_capacity * size_of::<gpu::Group>() as u64)?;
         buffers.triangles.fit(device, self.rasterize.list_bytes())?;
-        buffers.output.fit(device, outputs::scratch_bytes(bands))?;
+        buffers.output.fit(device, Outputs::geometry_bytes(bands))?;
         let tile_bytes = u64::from(batch.tile_count) * 4;
         recorder.zero(buffers.tile_kinds.fit(device, tile_bytes)?, tile_bytes);
         let counters = buffers.counters.fit(device, size_of::<gpu::Counters>() as u64)?;
         let keeps_feedback = std::mem::replace(&mut self.has_feedback, true);
         let stale = if keeps_feedback { offset_of!(gpu::Counters, feedback) } else { size_of::<gpu::Counters>() };
         recorder.zero(counters, stale as u64);
-        let own = buffers.bound().map(|(binding, scratch)| (binding, Scratch::buffer(scratch)));
-        recorder.use_buffers(&[&own[..], &scene.bindings()].concat())
+        buffers.bind_for_batch(recorder, scene)?;
+        Ok(has_shadows)
     }
 
     pub fn begin_target(&mut self, is_complete: bool) {
@@ -256,8 +294,8 @@ impl Passes {
         &self.layout
     }
 
-    pub fn batch_limits(&self) -> BatchLimits {
-        self.limits
+    pub fn prefilter(&self) -> Prefilter {
+        Prefilter::new(&self.layout, self.panorama_sampler)
     }
 
     pub fn max_view_size(&self) -> u32 {
@@ -267,6 +305,7 @@ impl Passes {
     /// Lets go of scratch memory beyond what the last frame needed.
     pub fn trim(&mut self) {
         self.buffers.for_each(Scratch::trim);
+        self.air.trim();
     }
 
     pub fn forget_peaks(&mut self) {
@@ -277,4 +316,9 @@ impl Passes {
 /// A dispatch of at least `count` workgroups, as the shaders' `FOLDED_WORKGROUP` numbers them.
 fn folded(count: u32) -> UVec3 {
     UVec3::new(count.min(gpu::DISPATCH_ROW), count.div_ceil(gpu::DISPATCH_ROW), 1)
+}
+
+/// A dispatch with a thread for each pixel.
+fn tiles_of(size: UVec2) -> UVec3 {
+    size.map(|pixels| pixels.div_ceil(gpu::TILE)).extend(1)
 }

@@ -1,6 +1,6 @@
 //! Copies what tickets ask of a view to the host.
 
-use super::{Buffers, folded, spirv};
+use super::{Buffers, folded, spirv, tiles_of};
 use crate::{
     Result,
     render::{
@@ -10,71 +10,113 @@ use crate::{
     },
     vulkan::{Image, Pipeline, PipelineLayout, Recorder},
 };
+use glam::UVec2;
+use std::ops::Range;
 
-/// The most that one band's output takes on its way to the host.
-pub(super) fn scratch_bytes(bands: &[Band<'_>]) -> u64 {
-    let outputs = bands.iter().flat_map(|band| band.view.readbacks.iter().map(move |readback| (band, readback.output)));
-    outputs
-        .filter(|&(_, output)| output != Output::Color)
-        .map(|(band, output)| band_bytes(band, output))
-        .max()
-        .unwrap_or(0)
+pub(super) struct Outputs {
+    geometry: Pipeline,
+    radiance: Pipeline,
+    /// How many of a picture's pixels fit the scratch buffer at once.
+    most_pixels: u32,
 }
-
-fn band_bytes(band: &Band<'_>, output: Output) -> u64 {
-    band.size().as_u64vec2().element_product() * output.pixel_bytes()
-}
-
-pub(super) struct Outputs(Pipeline);
 
 impl Outputs {
-    pub fn new(layout: &PipelineLayout) -> Result<Self> {
-        layout.compute("outputs", spirv::OUTPUTS_COMP).map(Self)
+    pub fn new(layout: &PipelineLayout, most_pixels: u32) -> Result<Self> {
+        let geometry = layout.compute("outputs", spirv::OUTPUTS_COMP)?;
+        Ok(Self { geometry, radiance: layout.compute("read radiance", spirv::READ_RADIANCE_COMP)?, most_pixels })
     }
 
-    pub fn run(
+    /// The most that one band's depths, normals or ids take on their way to the host.
+    pub fn geometry_bytes(bands: &[Band<'_>]) -> u64 {
+        let bytes =
+            |(_, band, readback): (u32, &Band<'_>, &Readback)| row_bytes(band.view, readback) * band.rows.len() as u64;
+        geometry_readbacks(bands).map(bytes).max().unwrap_or(0)
+    }
+
+    /// The same for radiance.
+    pub fn picture_bytes(&self, views: &[ReadyView<'_>]) -> u64 {
+        let radiant =
+            views.iter().filter(|view| view.readbacks.iter().any(|readback| readback.output == Output::Radiance));
+        let pixels = radiant.map(|view| u64::from(self.rows_at_once(view)) * u64::from(view.viewport.width));
+        pixels.max().unwrap_or(0) * Output::Radiance.pixel_bytes()
+    }
+
+    pub fn read_geometry(
         &self,
         recorder: &mut Recorder,
         buffers: &Buffers,
         bands: &[Band<'_>],
-        target: &Image,
         constants: gpu::ViewConstants,
     ) {
-        if bands.iter().all(|band| band.view.readbacks.is_empty()) {
-            return;
+        for (view, band, readback) in geometry_readbacks(bands) {
+            let mode = match readback.output {
+                Output::Depth => gpu::OUTPUT_DEPTH,
+                Output::Normal => gpu::OUTPUT_NORMAL,
+                _ => gpu::OUTPUT_ID,
+            };
+            let constants =
+                gpu::ViewConstants { view, image: band.view.images.depth.texture_index(), mode, ..constants };
+            recorder.pass("read back");
+            recorder.dispatch(&self.geometry, &constants, folded(band.tile_count(gpu::TILE)));
+            copy_rows(recorder, buffers, band.view, readback, band.rows.clone());
         }
-        recorder.pass("read back");
-        for (view, band) in (0..).zip(bands) {
-            for readback in band.view.readbacks {
-                let mode = match readback.output {
-                    Output::Color if band.is_last() => {
-                        copy_color(recorder, band.view, target, readback);
-                        continue;
-                    }
-                    Output::Color => continue,
-                    Output::Radiance => gpu::OUTPUT_RADIANCE,
-                    Output::Depth => gpu::OUTPUT_DEPTH,
-                    Output::Normal => gpu::OUTPUT_NORMAL,
-                    Output::Id => gpu::OUTPUT_ID,
-                };
-                let image = band.view.images.depth.texture_index();
-                recorder.dispatch(
-                    &self.0,
-                    &gpu::ViewConstants { view, image, mode, ..constants },
-                    folded(band.tile_count()),
-                );
-                recorder.barrier();
-                let start = u64::from(band.rows.start) * u64::from(band.size().x) * readback.output.pixel_bytes();
-                recorder.copy_buffer(
-                    buffers.output.buffer(),
-                    0..band_bytes(band, readback.output),
-                    &readback.buffer,
-                    start,
-                );
-                recorder.barrier();
+    }
+
+    pub fn read_pictures(
+        &self,
+        recorder: &mut Recorder,
+        buffers: &Buffers,
+        (views, target): (&[ReadyView<'_>], &Image),
+        constants: gpu::PictureConstants,
+    ) {
+        if views.iter().any(|view| !view.readbacks.is_empty()) {
+            recorder.pass("read back");
+        }
+        for (picture, view) in (0..).zip(views) {
+            let asked_for = |output| view.readbacks.iter().filter(move |readback| readback.output == output);
+            asked_for(Output::Color).for_each(|readback| copy_color(recorder, view, target, readback));
+            for readback in asked_for(Output::Radiance) {
+                let (size, at_once) = (view.viewport.size(), self.rows_at_once(view));
+                for rows in (0..size.y).step_by(at_once as usize).map(|first| first..size.y.min(first + at_once)) {
+                    let (first_row, end_row) = (rows.start as i32, rows.end as i32);
+                    let constants = gpu::PictureConstants { picture, first_row, end_row, ..constants };
+                    recorder.barrier();
+                    recorder.dispatch(&self.radiance, &constants, tiles_of(UVec2::new(size.x, rows.len() as u32)));
+                    copy_rows(recorder, buffers, view, readback, rows);
+                }
             }
         }
     }
+
+    fn rows_at_once(&self, view: &ReadyView<'_>) -> u32 {
+        (self.most_pixels / view.viewport.width).clamp(1, view.viewport.height)
+    }
+}
+
+/// Each with its band, and that band's place in the batch.
+fn geometry_readbacks<'a>(bands: &'a [Band<'a>]) -> impl Iterator<Item = (u32, &'a Band<'a>, &'a Readback)> {
+    (0..).zip(bands).filter(|(_, band)| band.take.is_first).flat_map(|(index, band)| {
+        band.view
+            .readbacks
+            .iter()
+            .filter(|readback| readback.output.is_geometry())
+            .map(move |readback| (index, band, readback))
+    })
+}
+
+fn row_bytes(view: &ReadyView<'_>, readback: &Readback) -> u64 {
+    u64::from(view.viewport.width) * readback.output.pixel_bytes()
+}
+
+fn copy_rows(recorder: &mut Recorder, buffers: &Buffers, view: &ReadyView<'_>, readback: &Readback, rows: Range<u32>) {
+    let row = row_bytes(view, readback);
+    recorder.barrier();
+    recorder.copy_buffer(
+        buffers.output.buffer(),
+        0..row * rows.len() as u64,
+        &readback.buffer,
+        row * u64::from(rows.start),
+    );
 }
 
 fn copy_color(recorder: &mut Recorder, view: &ReadyView<'_>, target: &Image, readback: &Readback) {

@@ -3,7 +3,7 @@
 use super::spirv;
 use crate::{
     Result,
-    render::{Rect, batch::Band, gpu},
+    render::{Rect, batch::ReadyView, gpu},
     vulkan::{Attachment, Canvas, Format, Image, Pipeline, PipelineLayout, Recorder},
 };
 use std::ops::Range;
@@ -15,9 +15,9 @@ pub(super) struct Tessellated {
     draws: Vec<(Rect, Rect, Range<u32>)>,
 }
 
-pub(super) fn tessellate(bands: &[Band<'_>]) -> Tessellated {
+pub(super) fn tessellate(views: &[ReadyView<'_>]) -> Tessellated {
     let mut all = Tessellated::default();
-    for view in bands.iter().filter(|band| band.is_last()).map(|band| band.view) {
+    for view in views {
         if !view.overlay.is_empty() && !view.visible.is_empty() {
             let first = all.vertices.len() as u32;
             view.overlay.tessellate(&view.projection, &mut all.vertices);

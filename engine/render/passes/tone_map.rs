@@ -4,7 +4,7 @@ use super::{folded, spirv};
 use crate::{
     Result,
     render::gpu,
-    vulkan::{Image, Pipeline, PipelineLayout, Recorder},
+    vulkan::{Pipeline, PipelineLayout, Recorder},
 };
 
 pub(super) struct ToneMap(Pipeline);
@@ -14,9 +14,8 @@ impl ToneMap {
         layout.compute("tone map", spirv::TONE_MAP_COMP).map(Self)
     }
 
-    pub fn run(&self, recorder: &mut Recorder, target: &Image, constants: gpu::ViewConstants) {
+    pub fn run(&self, recorder: &mut Recorder, constants: gpu::PictureConstants) {
         recorder.pass("tone map");
-        let constants = gpu::ViewConstants { image: target.storage_index(), ..constants };
         recorder.dispatch(&self.0, &constants, folded(constants.tile_count));
     }
 }

@@ -61,6 +61,7 @@ impl Upload for GpuMesh {
             meshlet_count: meshlets.len() as u32,
             triangles: sections.add(Some(&triangles)),
             positions: sections.add(Some(mesh.positions())),
+            previous_positions: gpu::NONE,
             normals: sections.add(mesh.normals()),
             uvs: [mesh.uvs(), mesh.second_uvs()].map(|uvs| sections.add(uvs)),
             tangents: sections.add(mesh.tangents()),
@@ -82,7 +83,7 @@ impl Upload for GpuMesh {
         let buffer = Buffer::new(recorder.device(), "a mesh", staging.size(), Memory::Table)?;
         recorder.copy_buffer(&staging, 0..staging.size(), &buffer, 0);
         Ok(Self {
-            header: gpu::Mesh { storage: buffer.index(), ..header },
+            header: gpu::Mesh { storage: buffer.index(), previous_positions: header.positions, ..header },
             extent,
             deformation,
             buffer,

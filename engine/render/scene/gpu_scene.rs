@@ -1,16 +1,18 @@
 use super::{
     Grid, Shared,
     asset_slots::AssetSlots,
+    gpu_environment::GpuEnvironment,
     gpu_mesh::{GpuMesh, MeshExtent},
     gpu_texture::GpuTexture,
     instances::Instances,
+    lamps::Lamps,
     materials::{Materials, Need},
     posed_mesh::PosedMesh,
     table::Table,
 };
 use crate::{
     Error, Result,
-    assets::Bounds,
+    assets::{Bounds, unique_id},
     render::gpu,
     snapshot::{AssetTables, Snapshot},
     vulkan::{Buffer, Recorder},
@@ -18,7 +20,7 @@ use crate::{
 use bytemuck::Zeroable;
 use std::{
     collections::{BTreeSet, HashMap},
-    sync::Arc,
+    sync::{Arc, atomic::Ordering::Relaxed},
 };
 
 /// Each deformed object has a copy of its mesh, so a small file could otherwise ask for any amount of memory.
@@ -28,10 +30,16 @@ const MOST_POSED_BYTES: u64 = 8 << 30;
 /// the snapshots that it held before.
 pub(in crate::render) struct GpuScene {
     snapshot: Snapshot,
+    /// Changes whenever anything that casts a shadow may have.
+    state: u64,
     instances: Instances,
+    lamps: Lamps,
+    environments: AssetSlots<GpuEnvironment>,
     meshes: AssetSlots<GpuMesh>,
     /// By mesh slot.
     posed: HashMap<usize, PosedMesh>,
+    /// The slots of those that were deformed in this frame.
+    just_posed: Vec<usize>,
     mesh_extents: Vec<MeshExtent>,
     mesh_table: Table<gpu::Mesh>,
     /// How many meshes are of lines or points.
@@ -48,7 +56,11 @@ impl GpuScene {
     pub(super) fn new() -> Self {
         Self {
             snapshot: Snapshot::default(),
+            state: unique_id(),
             instances: Instances::new(),
+            lamps: Lamps::new(),
+            environments: AssetSlots::new(),
+            just_posed: Vec::new(),
             meshes: AssetSlots::new(),
             posed: HashMap::new(),
             mesh_extents: Vec::new(),
@@ -59,6 +71,19 @@ impl GpuScene {
             texture_table: Table::new("the scene's textures"),
             target_slots: BTreeSet::new(),
         }
+    }
+
+    /// Makes what it holds now the past that motion is measured from.
+    pub(super) fn start_frame(&mut self, recorder: &mut Recorder) -> Result<()> {
+        for slot in self.just_posed.drain(..) {
+            let header = self.mesh_table.get(slot);
+            self.mesh_table.set(slot, gpu::Mesh { previous_positions: header.positions, ..header });
+        }
+        self.instances.start_frame(recorder)
+    }
+
+    pub(super) fn want_motion(&mut self) {
+        self.instances.wants_motion = true;
     }
 
     /// Records the uploads that take it from the snapshot that it holds, newer or older, to this one.
@@ -74,9 +99,21 @@ impl GpuScene {
         let reshaped = self.update_meshes(recorder, assets, shared)?;
         self.materials.update(recorder, &mut shared.samplers, &assets.0.materials, &assets.1.materials)?;
         self.update_textures(recorder, assets, shared, target_textures)?;
-        let chunks = (&previous.0.chunks, &snapshot.0.chunks);
-        shared.object_upload_bytes += self.instances.update(recorder, chunks, &self.mesh_extents, &reshaped)?;
-        Ok(())
+        let (chunks, chunk_count) = ((&previous.0.chunks, &snapshot.0.chunks), self.chunk_count());
+        let uploaded = self.instances.update(recorder, chunks, &self.mesh_extents, &reshaped)?;
+        shared.object_upload_bytes += uploaded;
+        let is_restyled =
+            assets.1.materials.differences(&assets.0.materials, |a, b| a.version.id == b.version.id).next();
+        if uploaded > 0 || is_restyled.is_some() || self.chunk_count() != chunk_count {
+            self.state = unique_id();
+        }
+
+        self.lamps.update(recorder, (&previous.0.lamps.slots, &snapshot.0.lamps.slots), self.instances.grid)?;
+        let (before, now) = (&previous.0.surroundings.environments, &snapshot.0.surroundings.environments);
+        let changed = self.environments.update(recorder, &mut shared.environments, before, now)?;
+        let mut arrived = changed.into_iter().filter_map(|slot| self.environments.get(slot));
+        arrived
+            .try_for_each(|map| if map.is_blurred.load(Relaxed) { Ok(()) } else { shared.prefilter.run(recorder, map) })
     }
 
     /// Returns the slots whose extents have changed.
@@ -90,6 +127,9 @@ impl GpuScene {
         changed.extend(now.poses.differences(&before.poses, Arc::ptr_eq));
         changed.sort_unstable();
         changed.dedup();
+        if !changed.is_empty() {
+            self.state = unique_id();
+        }
         self.mesh_extents.resize(self.mesh_extents.len().max(now.meshes.capacity()), MeshExtent::default());
 
         let is_posed = |slot: usize| now.poses.get(slot).is_some_and(|pose| pose.deforms());
@@ -111,6 +151,7 @@ impl GpuScene {
                 (Some(mesh), Some(pose)) if mesh.extent.triangles > 0 && pose.deforms() => {
                     let (posed, job, drawn) = PosedMesh::update(old, recorder, mesh, pose)?;
                     self.posed.insert(slot, posed);
+                    self.just_posed.push(slot);
                     jobs.push(job);
                     drawn
                 }
@@ -138,6 +179,9 @@ impl GpuScene {
     ) -> Result<()> {
         let changed = self.textures.update(recorder, &mut shared.textures, &before.textures, &now.textures)?;
         self.target_slots.extend(changed);
+        if !self.target_slots.is_empty() && self.materials.need(Need::CutOut) {
+            self.state = unique_id();
+        }
         self.target_slots.retain(|&slot| {
             let texture = self.textures.get(slot);
             self.texture_table.set(slot, texture.map_or(gpu::NONE, |texture| texture.index(target_textures)));
@@ -151,7 +195,7 @@ impl GpuScene {
     }
 
     pub(super) fn pending_assets(&self) -> u64 {
-        (self.meshes.waiting_count() + self.textures.waiting_count()) as u64
+        (self.meshes.waiting_count() + self.textures.waiting_count() + self.environments.waiting_count()) as u64
     }
 
     pub fn snapshot(&self) -> &Snapshot {
@@ -180,13 +224,24 @@ impl GpuScene {
         self.materials.need(need) || matches!(need, Need::CutOut) && self.faceless_meshes > 0
     }
 
-    pub fn backdrop_sampler(&self) -> u32 {
-        self.materials.backdrop_sampler
+    pub fn state(&self) -> u64 {
+        self.state
     }
 
-    pub fn bindings(&self) -> [(u32, &Buffer); 6] {
+    /// The slots of its lamps, the empty ones among them too.
+    pub fn lamp_count(&self) -> u32 {
+        self.lamps.count
+    }
+
+    pub fn environment(&self, slot: usize) -> Option<&GpuEnvironment> {
+        self.environments.get(slot)
+    }
+
+    pub fn bindings(&self) -> [(u32, &Buffer); 8] {
         [
             (gpu::BIND_CHUNKS, self.instances.buffer()),
+            (gpu::BIND_PREVIOUS_CHUNKS, self.instances.previous_buffer()),
+            (gpu::BIND_LAMPS, self.lamps.table.buffer()),
             (gpu::BIND_CHUNK_STARTS, self.instances.starts.buffer()),
             (gpu::BIND_MESHES, self.mesh_table.buffer()),
             (gpu::BIND_MATERIALS, self.materials.table.buffer()),

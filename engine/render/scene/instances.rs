@@ -51,6 +51,11 @@ pub(super) struct Instances {
     pages: Vec<Summary>,
     total: Summary,
     buffer: Option<Buffer>,
+    /// The same as it was a frame ago, while a view wants to know.
+    previous: Option<Buffer>,
+    pub wants_motion: bool,
+    /// The chunks in which the two differ.
+    moved: Vec<usize>,
     /// The id of each chunk's first triangle.
     pub starts: Table<u32>,
 }
@@ -58,7 +63,17 @@ pub(super) struct Instances {
 impl Instances {
     pub fn new() -> Self {
         let (chunks, pages, starts) = (Vec::new(), Vec::new(), Table::new("triangle ids"));
-        Self { grid: Grid::default(), chunks, pages, total: Summary::default(), buffer: None, starts }
+        Self {
+            grid: Grid::default(),
+            chunks,
+            pages,
+            total: Summary::default(),
+            buffer: None,
+            previous: None,
+            wants_motion: false,
+            moved: Vec::new(),
+            starts,
+        }
     }
 
     pub fn bounds(&self) -> Bounds {
@@ -75,6 +90,25 @@ impl Instances {
 
     pub fn buffer(&self) -> &Buffer {
         self.buffer.as_ref().expect("a scene is updated before it is drawn")
+    }
+
+    pub fn previous_buffer(&self) -> &Buffer {
+        self.previous.as_ref().unwrap_or(self.buffer())
+    }
+
+    pub fn start_frame(&mut self, recorder: &mut Recorder) -> Result<()> {
+        let (mut moved, previous) = (std::mem::take(&mut self.moved), self.previous.take());
+        let (Some(buffer), true) = (&self.buffer, std::mem::take(&mut self.wants_motion)) else { return Ok(()) };
+        if let Some(previous) = previous {
+            moved.sort_unstable();
+            moved.dedup();
+            recorder.copy_at::<gpu::Chunk>(buffer, self.previous.insert(previous), &moved);
+        } else {
+            let previous = Buffer::new(recorder.device(), "the scene's objects before", buffer.size(), Memory::Device)?;
+            recorder.copy_buffer(buffer, 0..buffer.size(), self.previous.insert(previous), 0);
+        }
+        recorder.barrier();
+        Ok(())
     }
 
     /// `reshaped` are the mesh slots, in ascending order, whose extents have changed. Returns the bytes uploaded.
@@ -99,8 +133,10 @@ impl Instances {
         let (grid, roomy) = (self.grid.fitted_to(self.total.bounds), with_headroom(recorder, bytes));
         let kept = self.buffer.take().filter(|buffer| (bytes..=roomy * 4).contains(&buffer.size()));
         if std::mem::replace(&mut self.grid, grid) != grid || kept.is_none() {
-            changed = (0..count).collect();
+            // Old positions on another grid say nothing of motion.
+            (changed, self.previous) = ((0..count).collect(), None);
         }
+        self.moved.extend(self.previous.as_ref().map_or(&[][..], |_| &changed));
         let buffer =
             kept.map_or_else(|| Buffer::new(recorder.device(), "the scene's objects", roomy, Memory::Device), Ok)?;
         recorder.upload_at(self.buffer.insert(buffer), &changed, |staged: &mut [gpu::Chunk]| {

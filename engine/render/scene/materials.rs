@@ -27,7 +27,6 @@ pub(super) struct Materials {
     pub table: Table<gpu::Material>,
     /// Reaches only as far as the last material that is not plain.
     pub details: Table<gpu::MaterialDetail>,
-    pub backdrop_sampler: u32,
     /// How many materials have each [`Need`].
     counts: [usize; 5],
 }
@@ -35,7 +34,7 @@ pub(super) struct Materials {
 impl Materials {
     pub fn new() -> Self {
         let (table, details) = (Table::new("the scene's materials"), Table::new("the scene's material details"));
-        Self { table, details, backdrop_sampler: 0, counts: [0; 5] }
+        Self { table, details, counts: [0; 5] }
     }
 
     pub fn need(&self, need: Need) -> bool {
@@ -59,10 +58,6 @@ impl Materials {
             for ((count, has), had) in self.counts.iter_mut().zip(needs(&material)).zip(needs(&old)) {
                 *count = *count + usize::from(has) - usize::from(had);
             }
-        }
-        if self.need(Need::Backdrop) {
-            let clamped = Sampler { wrap_u: Wrap::Clamp, wrap_v: Wrap::Clamp, ..Sampler::default() };
-            self.backdrop_sampler = samplers.index(describe(clamped))?;
         }
         self.table.flush(recorder)?;
         self.details.flush(recorder)
@@ -191,6 +186,7 @@ fn describe(sampler: Sampler) -> SamplerDesc {
         mirrors: wraps.map(|wrap| wrap == Wrap::Mirror),
         linear_mag: sampler.mag_filter == Filter::Linear,
         linear_min: sampler.min_filter == Filter::Linear,
+        is_anisotropic: true,
         linear_mipmaps: sampler.mipmap_filter.map(|filter| filter == Filter::Linear),
     }
 }

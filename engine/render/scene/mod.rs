@@ -1,22 +1,28 @@
 //! Keeps snapshots resident on the GPU, uploading only what differs from the last one.
 
 mod asset_slots;
+mod gpu_environment;
 mod gpu_mesh;
 mod gpu_scene;
 mod gpu_texture;
 mod grid;
 mod instances;
+mod lamps;
 mod materials;
 mod posed_mesh;
 mod residency;
 mod table;
 
+pub(super) use gpu_environment::GpuEnvironment;
 pub(super) use gpu_scene::GpuScene;
 pub(super) use grid::Grid;
 pub(super) use instances::CHUNKS_PER_PAGE;
 pub(super) use materials::Need;
 
-use super::{Statistics, passes::Deform};
+use super::{
+    Statistics,
+    passes::{Deform, Prefilter},
+};
 use crate::{
     Result,
     assets::{MeshHandle, unique_id},
@@ -38,8 +44,10 @@ pub(super) struct SceneId(u64);
 struct Shared {
     meshes: Residency<GpuMesh>,
     textures: Residency<GpuTexture>,
+    environments: Residency<GpuEnvironment>,
     samplers: Samplers,
     deform: Deform,
+    prefilter: Prefilter,
     object_upload_bytes: u64,
 }
 
@@ -58,9 +66,17 @@ pub(super) struct Scenes {
 }
 
 impl Scenes {
-    pub fn new(device: &Arc<Device>, deform: Deform) -> Self {
-        let (meshes, textures) = (Residency::new(device), Residency::new(device));
-        let shared = Shared { meshes, textures, samplers: Samplers::new(device), deform, object_upload_bytes: 0 };
+    pub fn new(device: &Arc<Device>, deform: Deform, prefilter: Prefilter) -> Self {
+        let (meshes, textures, environments) = (Residency::new(device), Residency::new(device), Residency::new(device));
+        let shared = Shared {
+            meshes,
+            textures,
+            environments,
+            samplers: Samplers::new(device),
+            deform,
+            prefilter,
+            object_upload_bytes: 0,
+        };
         Self { residents: BTreeMap::new(), shared }
     }
 
@@ -68,6 +84,7 @@ impl Scenes {
         self.residents.values_mut().for_each(|resident| resident.is_taken = false);
         self.shared.meshes.begin_frame(complete);
         self.shared.textures.begin_frame(complete);
+        self.shared.environments.begin_frame(complete);
     }
 
     pub fn begin_target(&mut self) {
@@ -91,7 +108,9 @@ impl Scenes {
         let fresh = || Resident { scene: GpuScene::new(), is_taken: false, is_current: false };
         let resident = self.residents.entry(id).or_insert_with(fresh);
         if !resident.is_current {
-            if let Err(error) = resident.scene.update(recorder, snapshot, &mut self.shared, target_textures) {
+            let aged = if resident.is_taken { Ok(()) } else { resident.scene.start_frame(recorder) };
+            let shared = &mut self.shared;
+            if let Err(error) = aged.and_then(|()| resident.scene.update(recorder, snapshot, shared, target_textures)) {
                 // Half updated, it matches no snapshot. The next frame starts afresh.
                 self.residents.remove(&id);
                 return Err(error);
@@ -99,6 +118,11 @@ impl Scenes {
             (resident.is_taken, resident.is_current) = (true, true);
         }
         Ok(id)
+    }
+
+    /// Has a scene remember through the next frame where its objects are in this one.
+    pub fn want_motion(&mut self, id: SceneId) {
+        self.residents.entry(id).and_modify(|resident| resident.scene.want_motion());
     }
 
     /// A scene that `prepare` returned for the target being drawn.
@@ -112,6 +136,7 @@ impl Scenes {
         self.residents.retain(|id, _| wanted.contains(id));
         self.shared.meshes.forget_dropped();
         self.shared.textures.forget_dropped();
+        self.shared.environments.forget_dropped();
     }
 
     pub fn evict_mesh(&mut self, mesh: &MeshHandle) {

@@ -6,6 +6,8 @@ use crate::{
     vulkan::{Buffer, Memory, Recorder},
 };
 
+const POSITION_BYTES: u64 = size_of::<[f32; 3]>() as u64;
+
 /// One object's deformed copy of a mesh. It has the mesh's own layout, so every pass reads it as it would the mesh.
 pub(super) struct PosedMesh {
     /// The id of the upload that it was copied from.
@@ -31,11 +33,15 @@ impl PosedMesh {
         );
 
         let pose_bytes = (pose.palette.len() * 3 + layout.targets.len()) as u64 * 16;
-        let posed = match old.filter(|old| old.source == mesh.id && old.pose.size() >= pose_bytes) {
+        let old = old.filter(|old| old.source == mesh.id && old.pose.size() >= pose_bytes);
+        // After all that it copies comes room for its last positions.
+        let (previous_positions, has_past) = (layout.drawn_bytes.div_ceil(POSITION_BYTES), old.is_some());
+        let posed = match old {
             Some(old) => old,
             None => {
-                let vertices = Buffer::new(recorder.device(), "a deformed mesh", layout.drawn_bytes, Memory::Table)?;
-                recorder.copy_buffer(&mesh.buffer, 0..vertices.size(), &vertices, 0);
+                let bytes = (previous_positions + u64::from(layout.vertex_count)) * POSITION_BYTES;
+                let vertices = Buffer::new(recorder.device(), "a deformed mesh", bytes, Memory::Table)?;
+                recorder.copy_buffer(&mesh.buffer, 0..layout.drawn_bytes, &vertices, 0);
                 Self {
                     source: mesh.id,
                     vertices,
@@ -48,6 +54,7 @@ impl PosedMesh {
         let job = gpu::DeformConstants {
             mesh: mesh.header,
             posed: posed.vertices.index(),
+            previous_positions: previous_positions as u32,
             pose: posed.pose.index(),
             vertex_count: layout.vertex_count,
             joints: layout.joints,
@@ -57,7 +64,8 @@ impl PosedMesh {
             target_count: (words.len() - pose.palette.len() * 3) as u32,
         };
         let (center, half_size) = encode_box(pose.bounds);
-        let header = gpu::Mesh { center, half_size, storage: job.posed, ..mesh.header };
+        let previous_positions = if has_past { job.previous_positions } else { mesh.header.positions };
+        let header = gpu::Mesh { center, half_size, storage: job.posed, previous_positions, ..mesh.header };
         Ok((posed, job, (header, MeshExtent { bounds: pose.bounds, ..mesh.extent })))
     }
 }

@@ -17,6 +17,10 @@ impl<T: Pod> Table<T> {
         Self { name, values: Vec::new(), changed: Vec::new(), buffer: None }
     }
 
+    pub fn get(&self, index: usize) -> T {
+        self.values[index]
+    }
+
     /// Returns the value that was there; a new element was zeros.
     pub fn set(&mut self, index: usize, value: T) -> T {
         if index >= self.values.len() {

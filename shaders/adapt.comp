@@ -1,0 +1,38 @@
+#version 460
+// Moves one view's exposure towards the level that its histogram asks for, and empties the histogram.
+
+#include "common.glsl"
+#include "meter.glsl"
+
+layout(local_size_x = METER_BINS) in;
+layout(push_constant, scalar) uniform Push { AdaptConstants constants; };
+
+#define METER meter_table[constants.meter].meter
+
+const float MIDDLE_GREY = 0.18;
+// Deep shadows and the light sources themselves are left out.
+const vec2 COUNTED = vec2(0.4, 0.95);
+
+shared float counts[METER_BINS];
+
+void main() {
+    counts[gl_LocalInvocationIndex] = float(METER.histogram[gl_LocalInvocationIndex]);
+    METER.histogram[gl_LocalInvocationIndex] = 0;
+    barrier();
+    if (gl_LocalInvocationIndex > 0) return;
+
+    float total = 0.0, below = 0.0, weighted = 0.0;
+    for (uint bin = 0; bin < METER_BINS; bin++) total += counts[bin];
+    vec2 counted = COUNTED * total;
+    for (uint bin = 0; bin < METER_BINS; below += counts[bin++]) {
+        weighted += float(bin) * (clamp(below + counts[bin], counted.x, counted.y) - clamp(below, counted.x, counted.y));
+    }
+    float now = log2(METER.exposure), wanted = now;
+    if (total > 0.0) {
+        float typical = DARKEST_STOP + weighted / (counted.y - counted.x) / float(METER_BINS - 1) * STOPS;
+        wanted = now + log2(MIDDLE_GREY * constants.gain) - typical;
+    }
+    wanted = clamp(wanted, log2(constants.least_exposure), log2(constants.most_exposure));
+    METER.previous_exposure = METER.exposure;
+    METER.exposure = exp2(mix(now, wanted, constants.step));
+}

@@ -1,0 +1,33 @@
+#version 460
+// Counts the luminances of a grid of points in each view that has automatic exposure. A workgroup's view is its z.
+
+#include "common.glsl"
+#include "views.glsl"
+#include "meter.glsl"
+
+layout(local_size_x = TILE, local_size_y = TILE) in;
+
+IMAGE_TABLE(rgba16f) readonly image2D radiance_images[];
+
+void main() {
+    uint view = gl_WorkGroupID.z;
+    if ((views[view].flags & IS_METERED) == 0) return;
+    vec2 place = (vec2(gl_GlobalInvocationID.xy) + 0.5) / float(METER_GRID);
+    ivec2 pixel = ivec2(place * vec2(raster_views[views[view].raster_view].size));
+    if (pixel.y < views[view].rows.x || pixel.y >= views[view].rows.y) return;
+
+    // An unlit surface looks the same at any exposure, and so says nothing of the light.
+    uvec2 visibility = read_visibility(view, pixel);
+    if (visibility.y != 0) {
+        Hit hit = find_hit(visibility.x, constants.chunk_count);
+        if ((materials[INSTANCE_AT(hit.slot).material].flags & MATERIAL_UNLIT) != 0) return;
+    }
+    vec4 radiance = imageLoad(radiance_images[views[view].radiance_image], pixel);
+    float light = luminance(radiance.rgb) / max(radiance.a, 1e-3);
+    if (radiance.a < 0.5 || light <= 0.0) return;
+
+    float bin = clamp((log2(light) - DARKEST_STOP) / STOPS, 0.0, 0.9999) * float(METER_BINS - 1);
+    uint upper = uint(fract(bin) * PARTS + 0.5);
+    atomicAdd(meter_table[views[view].meter].meter.histogram[uint(bin)], uint(PARTS) - upper);
+    atomicAdd(meter_table[views[view].meter].meter.histogram[uint(bin) + 1], upper);
+}
