@@ -233,7 +233,8 @@ fn a_newer_version_another_kind_and_a_mistake_in_a_named_file_are_told() {
     let folder = Folder::new();
     let refusal = |text: &[u8]| load_scene(folder.write("bad.ron", text)).unwrap_err().to_string();
     folder.write("worn.ron", "Material(\n  rougness: 1)");
-    let cases: [(&[u8], &str); 7] = [
+    let cases: [(&[u8], &str); 8] = [
+        (b"Scene(\r// old line ends\r)", "no line feed"),
         (b"Scene(portals: <(version: 1)>, version: 7)", "format version 7 is newer than this farview's 1"),
         (b"Material(version: 1)", "it is a material file, not a scene file"),
         (b"Project()", "it is a project file, not a scene file"),

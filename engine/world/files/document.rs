@@ -140,6 +140,7 @@ fn describe(error: &ron::Error) -> String {
             format!("there is no such field; here there can be {}", expected.join(", "))
         }
         ron::Error::DuplicateStructField { .. } => "it is given twice".into(),
+        ron::Error::Eof => "it ends too early: a bracket is not closed, or no line feed ends a `//` comment".into(),
         ron::Error::Message(message) => message.clone(),
         // The parser's own names for these records mean nothing to whoever wrote the file.
         ron::Error::ExpectedNamedStructLike(_) | ron::Error::ExpectedDifferentStructName { .. } => {

@@ -59,6 +59,8 @@ struct Writer<'a> {
     /// How many of the saved entities have each material.
     uses: HashMap<MaterialHandle, u64>,
     names: HashMap<MaterialHandle, String>,
+    /// Kept, since finding one may read it.
+    files: HashMap<MaterialHandle, String>,
     materials: BTreeMap<String, Material>,
 }
 
@@ -72,7 +74,8 @@ impl<'a> Writer<'a> {
             unvisited.extend(world.children(entity).filter(|&child| world.get::<ModelPart>(child).is_none()));
         }
         let waiting = roots.iter().map(|&root| (root, None)).collect();
-        Self { world, folder, waiting, ids: 0, uses, names: HashMap::new(), materials: BTreeMap::new() }
+        let (names, files, materials) = Default::default();
+        Self { world, folder, waiting, ids: 0, uses, names, files, materials }
     }
 
     fn tree(&mut self, entity: Entity, depth: usize) -> Outcome<EntityRecord> {
@@ -143,8 +146,13 @@ impl<'a> Writer<'a> {
         if let Some(name) = self.names.get(handle) {
             return Ok(Some(MaterialRecord::Named(name.clone())));
         }
+        if let Some(file) = self.files.get(handle) {
+            return Ok(Some(MaterialRecord::File(file.clone())));
+        }
         if let Some(file) = material::current_file(handle) {
-            return Ok(Some(MaterialRecord::File(paths::relative(self.folder, file)?)));
+            let file = paths::relative(self.folder, file)?;
+            self.files.insert(handle.clone(), file.clone());
+            return Ok(Some(MaterialRecord::File(file)));
         }
         let record = material::record(&handle.get(), self.folder)?;
         let own_name = handle.path().map_or(handle.name(), |file| file.file_stem()?.to_str());
