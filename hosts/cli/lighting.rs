@@ -3,8 +3,8 @@
 use crate::{content::Content, options::PictureOptions, parse::Surround, stage::lineage};
 use anyhow::Result;
 use farview::{
-    Atmosphere, Bounds, Color, DirectionalLight, Entity, Environment, EnvironmentHandle, Exposure, Lighting,
-    PointLight, SpotLight, Transform, Visibility, World,
+    Atmosphere, AutoExposure, Bounds, Color, DirectionalLight, Entity, Environment, EnvironmentHandle, Exposure,
+    Lighting, PointLight, SpotLight, Transform, Visibility, World,
     glam::{DVec3, Vec3},
     hecs::Component,
 };
@@ -13,10 +13,10 @@ use std::f32::consts::PI;
 /// Towards the studio's brightest soft box.
 const KEY_DIRECTION: DVec3 = DVec3::new(-0.45, 0.7, 0.65);
 /// These two make white about one nit, which is how bright glTF's plain emission is.
-const STUDIO_NITS: f32 = 0.7;
-const KEY_LUX: f32 = 1.3;
+const STUDIO_NITS: f32 = 0.55;
+const KEY_LUX: f32 = 1.35;
 /// Nits of fill for each lux of a file's own lights.
-const FILL: f32 = 0.06;
+const FILL: f32 = 0.08;
 const DAYLIGHT_LUX: f32 = 120_000.0;
 const BENCH_NITS: f32 = 80.0;
 
@@ -112,8 +112,14 @@ impl Levels {
     fn exposure(&self) -> Exposure {
         // Few surfaces face a sun squarely, and the tone curve takes care of those that do.
         let white = self.ambient + 0.7 * self.suns / PI;
+        if self.lamps / PI <= white {
+            return exposure_for_white(white);
+        }
         // What lamps give depends on where they stand among the surfaces, which only the picture shows.
-        if self.lamps / PI > white { Exposure::AUTO } else { exposure_for_white(white) }
+        let mut metered = AutoExposure::default();
+        // Most models are paler than middle grey.
+        metered.compensation = 0.5;
+        Exposure::Auto(metered)
     }
 }
 

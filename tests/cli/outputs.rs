@@ -34,6 +34,44 @@ fn a_uniform_environment_lights_the_shadow_in_nits() {
 }
 
 #[test]
+fn an_environment_file_lights_the_shadow_and_is_the_background_unless_another_is_given() {
+    let folder = Folder::new();
+    folder.write("dusk.hdr", include_bytes!("../fixtures/version-1/dusk.hdr"));
+    folder.render("-o out.exr --env dusk.hdr");
+    assert_within_3_percent(folder.exr("out.exr").f32("R", BACKGROUND), 4.0);
+    assert_within_3_percent(folder.exr("out.exr").f32("G", SHADOWED), 2.0 * (0.04 + 0.96 * FLOOR_ALBEDO));
+    assert_eq!(at(&folder.picture("--env dusk.hdr --background transparent"), BACKGROUND), [0; 4]);
+}
+
+#[test]
+fn an_imported_lamp_lights_the_floor_casts_a_shadow_and_is_well_exposed_at_any_strength() {
+    for candela in [2.0, 20_000.0] {
+        let mut scene = courtyard(0.0);
+        scene["extensions"]["KHR_lights_punctual"]["lights"][0] = json!({ "type": "point", "intensity": candela });
+        scene["nodes"][2]["translation"] = json!([1.8125, 3, 0]);
+        let folder = Folder::with(&scene);
+        folder.render("-o out.exr --env none --local-shadow-size 128");
+        assert_within_3_percent(folder.exr("out.exr").f32("G", SUNLIT), FLOOR_ALBEDO / PI * candela / 9.0);
+        assert_eq!(folder.exr("out.exr").f32("G", SHADOWED), 0.0);
+        let picture = folder.picture("--local-shadow-size 128");
+        let [lit, shadowed] = [SUNLIT, SHADOWED].map(|pixel| at(&picture, pixel)[1]);
+        assert!((120..240).contains(&lit) && (10..lit / 4 * 3).contains(&shadowed), "{lit}, {shadowed}");
+    }
+}
+
+#[test]
+fn edges_are_whole_pixels_without_anti_aliasing_and_are_smoothed_within_one_frame_with_it() {
+    let folder = Folder::new();
+    let partly_covered = |aa: &str| {
+        let picture = folder.picture(&format!("--camera corner --background transparent --report r.json --aa {aa}"));
+        picture.pixels().filter(|pixel| (1..255).contains(&pixel[3])).count()
+    };
+    assert_eq!(partly_covered("none"), 0);
+    assert!(partly_covered("taa --samples 4") > 20);
+    assert_eq!(folder.json("r.json")["statistics"]["frames"], 1);
+}
+
+#[test]
 fn no_cascades_or_too_short_a_shadow_distance_leave_the_floor_lit() {
     let folder = Folder::new();
     for option in ["--cascades 0", "--shadow-distance 1"] {
