@@ -43,8 +43,15 @@ fn compile_all(paths: &[PathBuf], out: &Path) -> Result<String> {
         for variant in [None].into_iter().chain(variants) {
             let suffix = variant.map(|variant| format!("_{}", variant.replace(' ', "_"))).unwrap_or_default();
             let name = file.replace('.', "_").to_uppercase() + &suffix;
-            let spirv = compiler.compile_into_spirv(&source, kind, &file, "main", Some(&options(variant)?))?;
-            fs::write(out.join(format!("{name}.spv")), spirv.as_binary_u8())?;
+            // Optimising takes long, so it is skipped for a shader that would come out as it did last time.
+            let (options, last_text) = (options(variant)?, out.join(format!("{name}.txt")));
+            let text =
+                compiler.preprocess(&source, &file, "main", Some(&options))?.as_text() + include_str!("build.rs");
+            if !fs::read_to_string(&last_text).is_ok_and(|last| last == text) {
+                let spirv = compiler.compile_into_spirv(&source, kind, &file, "main", Some(&options))?;
+                fs::write(out.join(format!("{name}.spv")), spirv.as_binary_u8())?;
+                fs::write(last_text, text)?;
+            }
             writeln!(
                 constants,
                 r#"pub const {name}: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/{name}.spv"));"#

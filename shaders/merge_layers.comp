@@ -24,7 +24,7 @@ void main() {
     vec3 radiance = storable(unpack_color(peel.light) + arriving * opaque.rgb);
     float coverage = 1.0 - (to_background.r + to_background.g + to_background.b) / 3.0;
     imageStore(radiance_images[views[view].radiance_image], pixel, vec4(radiance, max(coverage, 0.0)));
-    vec4 tint = vec4(to_background - (1.0 - coverage), 0.0);
+    vec4 tint = vec4(to_background, 1.0 - coverage);
     uint earlier = views[view].sample_index;
     if (earlier > 0) tint = mix(imageLoad(radiance_images[views[view].tint_image], pixel), tint, 1.0 / float(earlier + 1));
     imageStore(radiance_images[views[view].tint_image], pixel, tint);

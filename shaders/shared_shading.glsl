@@ -145,7 +145,7 @@ struct View {
     uint air;
     uint radiance_image;
     uint backdrop; // its opaque radiance with mipmaps, for transmission
-    uint tint_image; // how the light that gets through its translucent layers differs from grey
+    uint tint_image; // the share of the background that gets through its translucent layers, and the mean of that
     uint sample_index;
     uint sum_image;
     uint mean_image;

@@ -46,8 +46,9 @@ void main() {
         color = vec4(encode_srgb(through_curve(PICTURE.tone_map, radiance.rgb)), 1.0);
     } else if (radiance != vec4(0.0)) {
         vec4 behind = PICTURE.has_background != 0 ? color : imageLoad(target_images[constants.target], in_target);
-        vec3 tint = PICTURE.tint_image == NONE ? vec3(0.0) : imageLoad(half_images[PICTURE.tint_image], pixel).rgb;
-        color = over_background(PICTURE.tone_map, radiance, clamp(1.0 - radiance.a + tint, 0.0, 1.0), behind);
+        vec4 tint = PICTURE.tint_image == NONE ? vec4(0.0) : imageLoad(half_images[PICTURE.tint_image], pixel);
+        vec3 to_background = (1.0 - radiance.a) * (tint.a > 1e-4 ? tint.rgb / tint.a : vec3(1.0));
+        color = over_background(PICTURE.tone_map, radiance, min(to_background, 1.0), behind);
     } else if (PICTURE.has_background == 0) {
         return;
     }

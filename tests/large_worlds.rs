@@ -1,7 +1,7 @@
 //! A scene looks the same wherever it stands.
 
 use crate::{shadows::sunlight, support::*};
-use farview::{Rect, ShadowCasting, ShadowSettings, ViewCamera, prelude::*};
+use farview::{AlphaMode, ColorSpace, MaterialTexture, Rect, ShadowCasting, ShadowSettings, ViewCamera, prelude::*};
 
 const FAR: DVec3 = DVec3::splat(1e9);
 
@@ -59,18 +59,45 @@ fn a_scene_that_is_carried_far_away_and_back_looks_the_same() {
     }
 }
 
-/// A floor in the shadow of an unseen grid of bars.
+#[test]
+fn lamps_their_shadows_and_every_effect_are_the_same_a_billion_metres_out() {
+    let mut gpu = Gpu::new();
+    let mut worlds = [DVec3::ZERO, FAR].map(|site| {
+        let mut world = World::new();
+        let yard = world.add_yard(Transform::from_translation(site));
+        let lighting = Lighting::environment(farview::Environment::studio(), 100.0);
+        world.spawn_child(yard.root, (from(-1.3, 0.7, 1.1), PointLight::new(900.0), lighting)).unwrap();
+        world.spawn_child(yard.root, (from(2.0, 1.5, -1.0), SpotLight::new(9000.0, 10.0, 25.0))).unwrap();
+        *world.project_settings_mut() =
+            changed(RenderSettings::polished(), |settings| settings.exposure = farview::Exposure::AUTO);
+        (gpu.lone_view(64, yard.camera), world, yard)
+    });
+    for step in 0..6 {
+        let tickets = worlds.each_mut().map(|(view, world, yard)| {
+            world.get_mut::<Transform>(yard.camera).unwrap().translation.x += 0.001;
+            world.get_mut::<Transform>(yard.cube).unwrap().translation.z += 0.01;
+            gpu.view(*view).snapshot = Some(world.snapshot());
+            gpu.renderer.read_color(*view).unwrap()
+        });
+        gpu.run_frame(Frame::realtime(f64::from(step) / 60.0)).unwrap();
+        let [near, far] = tickets.map(|ticket| ticket.wait().unwrap());
+        assert_detailed(&near);
+        assert_alike(&far, &near, &format!("step {step}"));
+    }
+}
+
+/// A floor in the shadow of an unseen alpha-masked grid.
 fn grid_over_floor(site: DVec3) -> World {
     let mut world = World::new();
     world.add(Transform::from_translation(site), Mesh::plane(30.0), Material::default());
     world.add_sun(direction(55.0, 25.0));
-    let bar = changed(MeshRenderer::default(), |bar| bar.shadows = ShadowCasting::Only);
-    for step in -6..=6 {
-        for (across, scale) in [(DVec3::X, DVec3::new(0.3, 0.05, 12.0)), (DVec3::Z, DVec3::new(12.0, 0.05, 0.3))] {
-            let at = site + DVec3::Y + across * f64::from(step) * 0.9;
-            world.spawn((Transform::from_translation(at).with_scale(scale), bar.clone()));
-        }
-    }
+    let bars = texture(120, ColorSpace::Linear, |x, y| [255, 255, 255, if x % 9 < 3 || y % 9 < 3 { 255 } else { 0 }]);
+    let masked = changed(Material::default(), |material| {
+        (material.albedo_texture, material.alpha_mode) = (Some(MaterialTexture::new(bars)), AlphaMode::Mask(0.5));
+    });
+    let grid =
+        changed(MeshRenderer::with_material(Mesh::plane(12.0), masked), |grid| grid.shadows = ShadowCasting::Only);
+    world.spawn((Transform::from_translation(site + DVec3::Y), grid));
     world
 }
 

@@ -1,19 +1,7 @@
 //! Radiance, exposure and tone curves against their formulas.
 
 use crate::support::*;
-use farview::{Exposure, Layers, ToneMap, ViewCamera, prelude::*};
-use std::f64::consts::PI;
-
-/// Appendix B of the glTF 2.0 specification, for a surface that faces +Y.
-fn gltf_brdf(base: DVec3, metallic: f64, roughness: f64, l: DVec3, v: DVec3) -> DVec3 {
-    let (h, a2) = ((l + v).normalize(), roughness.powi(4));
-    let d = a2 / (PI * (h.y * h.y * (a2 - 1.0) + 1.0).powi(2));
-    let smith = |a: f64, b: f64| a * (a2 + (1.0 - a2) * b * b).sqrt();
-    let specular = d / (2.0 * (smith(v.y, l.y) + smith(l.y, v.y)));
-    let fresnel = |f0: DVec3| f0 + (1.0 - f0) * (1.0 - v.dot(h).abs()).powi(5);
-    let coat = fresnel(DVec3::splat(0.04));
-    ((1.0 - coat) * base / PI + coat * specular).lerp(fresnel(base) * specular, metallic)
-}
+use farview::{AntiAliasing, Exposure, Layers, ToneMap, ViewCamera, prelude::*};
 
 #[test]
 fn a_sunlit_floor_has_the_radiance_of_the_gltf_brdf() {
@@ -36,6 +24,29 @@ fn a_sunlit_floor_has_the_radiance_of_the_gltf_brdf() {
                 let expected = gltf_brdf(base, metallic.into(), roughness.into(), to_sun, to_eye) * to_sun.y * 3000.0;
                 let what = format!("metallic {metallic}, roughness {roughness}, sun {to_sun}, pixel {at}");
                 assert_near(vector(pixel), expected * tint, 2.0 * HALF_FLOAT, &what);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_mirror_in_full_daylight_stays_finite_through_every_effect() {
+    let mut gpu = Gpu::new();
+    gpu.world.add(Transform::IDENTITY, PrimitiveShape::Sphere, Material::metal(Color::WHITE, 0.0));
+    gpu.world.add(Transform::from_xyz(0.0, -1.0, 0.0), Mesh::plane(1.5), Material::metal(Color::WHITE, 0.0));
+    gpu.world.spawn((from(0.0, 1.0, 0.0), DirectionalLight::new(120_000.0)));
+    *gpu.world.project_settings_mut() = changed(RenderSettings::polished(), |settings| settings.samples = 2);
+    let view = gpu.lone_view(48, overhead(2.0));
+    let exposures = [Exposure::Ev100(-10.0), Exposure::Ev100(15.0), Exposure::AUTO];
+    for (exposure, tone_map) in exposures.into_iter().zip([ToneMap::Neutral, ToneMap::Agx, ToneMap::Aces]) {
+        for anti_aliasing in [AntiAliasing::Taa, AntiAliasing::Fxaa] {
+            let settings = &mut gpu.view(view).settings;
+            (settings.exposure, settings.tone_map, settings.anti_aliasing) =
+                (Some(exposure), Some(tone_map), Some(anti_aliasing));
+            for frame in [Frame::complete(0.0), Frame::realtime(0.0)] {
+                let (color, radiance) = gpu.color_and_radiance(view, frame);
+                assert!(radiance.data.as_flattened().iter().all(|nits| nits.is_finite()), "{exposure:?}");
+                assert!(color.at(9, 9)[1] > 100, "the floor mirrors the sun at {exposure:?}: {:?}", color.at(9, 9));
             }
         }
     }
@@ -73,7 +84,7 @@ fn suns_ambient_light_and_emission_add_up_on_the_layers_that_a_view_sees() {
     }
     for layer in 6..8 {
         let ambient = changed(Lighting::ambient(Color::BLUE, 300.0), |ambient| ambient.layers = Layers(1 << layer));
-        parts.push((gpu.world.spawn((ambient,)), DVec3::Z * 300.0 * (0.04 + 0.96 * 0.5)));
+        parts.push((gpu.world.spawn((ambient,)), DVec3::Z * 300.0 * ambient_albedo(0.5, 0.0, 1.0)));
     }
 
     let view = gpu.lone_view(64, overhead(1.0));
@@ -109,6 +120,47 @@ fn pbr_neutral(color: DVec3) -> DVec3 {
     }
     let new_peak = 1.0 - d * d / (peak + d - start);
     (color * new_peak / peak).lerp(DVec3::splat(new_peak), 1.0 - 1.0 / (0.15 * (peak - new_peak) + 1.0))
+}
+
+/// AgX leaves greys grey, so for them it is its sigmoid alone.
+fn agx_grey(exposed: f64) -> f64 {
+    let stops = (exposed / 0.18).log2().clamp(-10.0, 6.5);
+    let (room, power) = if stops < 0.0 { (10.0_f64, 3.0) } else { (6.5, 3.25) };
+    let scale = 2.0 * room / 16.5 / ((4.0 * room / 16.5).powf(power) - 1.0).powf(1.0 / power);
+    let x = 2.0 * stops / 16.5 / scale;
+    (0.5 + scale * x / (1.0 + x.abs().powf(power)).powf(1.0 / power)).max(0.0).powf(2.2)
+}
+
+#[test]
+fn the_filmic_curves_keep_middle_grey_rise_steadily_and_fade_bright_colours_to_white() {
+    let mut gpu = Gpu::new();
+    let stops = -10..=9;
+    for (row, hue) in [(0.0, Color::WHITE), (1.0, Color::rgb(1.0, 0.02, 0.02))] {
+        for stop in stops.clone() {
+            let material = glowing(hue, 1.2 * 0.18 * 2_f32.powi(stop));
+            gpu.world.add(Transform::from_xyz(stop.into(), 0.0, row), PrimitiveShape::Plane, material);
+        }
+    }
+    let view = gpu.lone_view(64, overhead(22.0));
+    let projection = gpu.projection(view);
+    unexposed(&mut gpu.view(view).settings);
+    for curve in [ToneMap::Agx, ToneMap::Aces] {
+        gpu.view(view).settings.tone_map = Some(curve);
+        let picture = gpu.color(view);
+        let at = |stop: i32, row: f64| picture.showing(&projection, DVec3::new(stop.into(), 0.0, row));
+        let greys: Vec<[u8; 4]> = stops.clone().map(|stop| at(stop, 0.0)).collect();
+        assert!(greys.is_sorted() && greys[0][0] <= 1 && greys[19][0] >= 254, "{curve:?}: {greys:?}");
+        for (stop, grey) in stops.clone().zip(greys) {
+            let linear = if curve == ToneMap::Agx {
+                Some(agx_grey(0.18 * 2_f64.powi(stop)))
+            } else {
+                (stop == 0).then_some(0.18)
+            };
+            let level = linear.map_or(grey[0], |linear| (encode_srgb(linear) * 255.0).round() as u8);
+            assert!(steps_between(grey, [level, level, level, 255]) <= 1, "{curve:?} at {stop}: {grey:?}, not {level}");
+        }
+        assert!(at(0, 1.0)[0] / 2 > at(0, 1.0)[1] && at(9, 1.0)[1] > 230, "{curve:?}: {:?}", [at(0, 1.0), at(9, 1.0)]);
+    }
 }
 
 #[test]

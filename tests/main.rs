@@ -1,15 +1,21 @@
 //! farview's tests, as one program with a module a topic. They use the public API only, and compare with answers
 //! that are known without the renderer.
 
+mod ambient_occlusion;
+mod anti_aliasing;
 mod assets;
 mod bad_input;
 mod cameras;
 #[cfg(feature = "cli")]
 mod cli;
 mod deformation;
+mod environments;
+mod exposure_and_bloom;
 mod extraction;
 mod files;
 mod gltf;
+mod lamp_shadows;
+mod lamps;
 mod large_worlds;
 mod lifetimes;
 mod lighting;
@@ -20,6 +26,7 @@ mod rasterizers;
 mod scale;
 mod shadows;
 mod snapshots;
+mod stack;
 mod support;
 mod surfaces;
 mod targets;

@@ -7,12 +7,14 @@ use farview::{
     prelude::*,
 };
 
-/// Each point that a view sees, with the share of the sun that reaches it; `None` where the sun would not anyway.
+/// Each point that a view sees, with the share of the light that reaches it; `None` where none would anyway.
 pub fn sunlight(gpu: &mut Gpu, view: RenderViewId) -> Vec<Option<(DVec3, f64)>> {
     let (shadowed, projection) = (gpu.outputs(view), gpu.projection(view));
-    let settings = gpu.view(view).settings.shadows.replace(ShadowSettings::OFF);
+    let settings = gpu.view(view).settings.clone();
+    gpu.view(view).settings.shadows = Some(ShadowSettings::OFF);
+    gpu.view(view).settings.local_shadows = Some(farview::LocalShadows::OFF);
     let open = gpu.radiance(view);
-    gpu.view(view).settings.shadows = settings;
+    gpu.view(view).settings = settings;
     (shadowed.depth.pixels().zip(shadowed.radiance.data.iter().zip(open.data)))
         .map(|((at, depth), (shadowed, open))| {
             (open[0] > 1.0).then(|| (projection.unproject(at, depth.into()), f64::from(shadowed[0] / open[0])))
@@ -21,7 +23,7 @@ pub fn sunlight(gpu: &mut Gpu, view: RenderViewId) -> Vec<Option<(DVec3, f64)>> 
 }
 
 /// Whether a ray meets the box of this half size around the origin.
-fn meets_box(start: DVec3, along: DVec3, half_size: DVec3) -> bool {
+pub fn meets_box(start: DVec3, along: DVec3, half_size: DVec3) -> bool {
     let (a, b) = ((-half_size - start) / along, (half_size - start) / along);
     a.min(b).max_element().max(0.0) < a.max(b).min_element()
 }

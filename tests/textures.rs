@@ -48,11 +48,16 @@ fn each_texture_multiplies_its_factor() {
         assert_near(textured, factored, HALF_FLOAT, what);
     }
 
-    // Occlusion takes only from the ambient light, of which this material returns 51%.
+    // Occlusion takes only from the ambient light.
     let open = radiance(&|_| {});
     for strength in [1.0, 0.5] {
         let occluded = radiance(&|m| (m.occlusion_texture, m.occlusion_strength) = (texel(), strength));
-        assert_near(occluded, open - 150.0 * 0.51 * 0.8 * f64::from(strength), 2.0 * HALF_FLOAT, "occlusion in red");
+        assert_near(
+            occluded,
+            open - 150.0 * ambient_albedo(0.5, 0.5, 0.8) * 0.8 * f64::from(strength),
+            2.0 * HALF_FLOAT,
+            "occlusion in red",
+        );
     }
 }
 

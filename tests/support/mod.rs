@@ -1,12 +1,14 @@
 //! What the topics share: a validated renderer, small scenes, and ways to compare pictures.
 
 mod churn;
+mod formulas;
 mod harness;
 mod pictures;
 mod scenes;
 mod views;
 
 pub use churn::*;
+pub use formulas::*;
 pub use harness::*;
 pub use pictures::*;
 pub use scenes::*;

@@ -79,6 +79,13 @@ pub fn steps_between(a: [u8; 4], b: [u8; 4]) -> u8 {
     (0..4).map(|channel| a[channel].abs_diff(b[channel])).max().unwrap()
 }
 
+/// Over all pixels and colour channels, in 8-bit steps.
+pub fn mean_difference(a: &Pixels<[u8; 4]>, b: &Pixels<[u8; 4]>) -> f64 {
+    let steps =
+        a.data.iter().zip(&b.data).flat_map(|(a, b)| (0..3).map(|channel| f64::from(a[channel].abs_diff(b[channel]))));
+    steps.sum::<f64>() / (3 * a.data.len()) as f64
+}
+
 /// Each channel is within `tolerance` of the largest expected one.
 #[track_caller]
 pub fn assert_near(actual: DVec3, expected: DVec3, tolerance: f64, what: &str) {

@@ -35,6 +35,12 @@ pub fn changed<T>(mut value: T, change: impl FnOnce(&mut T)) -> T {
     value
 }
 
+/// A Lambert surface, with no gloss at all.
+pub fn matte(albedo: Color) -> Material {
+    let none = changed(farview::Specular::default(), |specular| specular.strength = 0.0);
+    changed(Material::diffuse(albedo), |material| material.specular = Some(none))
+}
+
 /// Black, and emitting so many nits.
 pub fn glowing(color: Color, nits: f32) -> Material {
     changed(Material::metal(Color::BLACK, 1.0), |material| {

@@ -2,7 +2,7 @@
 
 use super::{Gpu, assert_same};
 use farview::{
-    Pixels, RenderTargetId, RenderView, RenderViewId, Renderer, Result, ShadowSettings, Ticket, ViewCamera,
+    Frame, Pixels, RenderTargetId, RenderView, RenderViewId, Renderer, Result, ShadowSettings, Ticket, ViewCamera,
     ViewProjection, Viewport,
 };
 
@@ -78,6 +78,24 @@ impl Gpu {
     #[track_caller]
     pub fn ids(&mut self, view: RenderViewId) -> Pixels<u32> {
         self.read(|renderer| renderer.read_ids(view))
+    }
+
+    #[track_caller]
+    pub fn color_and_radiance(&mut self, view: RenderViewId, frame: Frame) -> (Pixels<[u8; 4]>, Pixels<[f32; 4]>) {
+        let tickets = (self.renderer.read_color(view).unwrap(), self.renderer.read_radiance(view).unwrap());
+        self.run_frame(frame).unwrap();
+        (tickets.0.wait().unwrap(), tickets.1.wait().unwrap())
+    }
+
+    /// A view's colour in a realtime frame.
+    #[track_caller]
+    pub fn color_at(&mut self, view: RenderViewId, time: f64) -> Pixels<[u8; 4]> {
+        self.color_and_radiance(view, Frame::realtime(time)).0
+    }
+
+    pub fn stack(&mut self, view: RenderViewId) -> farview::EffectiveRenderStack {
+        let snapshot = self.world.snapshot();
+        self.renderer.effective_stack(view, &snapshot).unwrap()
     }
 
     /// The colour of several views in one frame.

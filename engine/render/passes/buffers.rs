@@ -3,7 +3,7 @@
 use crate::{
     Result,
     render::{describe::BatchPages, gpu, reflectance, scene::GpuScene, scratch::Scratch},
-    vulkan::{Buffer, Device, Memory, Recorder},
+    vulkan::{Device, Memory, Recorder},
 };
 
 pub(super) struct Buffers {
@@ -20,7 +20,7 @@ pub(super) struct Buffers {
     pub pictures: Scratch,
     pub overlay: Scratch,
     pub output: Scratch,
-    reflectance: Option<Buffer>,
+    reflectance: Scratch,
 }
 
 impl Buffers {
@@ -40,21 +40,13 @@ impl Buffers {
             pictures: scratch("pictures"),
             overlay: scratch("overlay vertices"),
             output: scratch("a view's output"),
-            reflectance: None,
+            reflectance: scratch("the reflectance of lobes"),
         }
     }
 
     /// Gives the passes of a batch their buffers, which must all have been fitted.
     pub fn bind_for_batch(&mut self, recorder: &mut Recorder, scene: &GpuScene) -> Result<()> {
-        let reflectance = match &mut self.reflectance {
-            Some(buffer) => buffer,
-            missing => {
-                let bytes = size_of_val(&**reflectance::LOBES) as u64;
-                let buffer = Buffer::new(recorder.device(), "the reflectance of lobes", bytes, Memory::Device)?;
-                recorder.upload(&buffer, &reflectance::LOBES)?;
-                missing.insert(buffer)
-            }
-        };
+        self.reflectance.upload(recorder, &reflectance::LOBES)?;
         let own = [
             (gpu::BIND_RASTER_VIEWS, self.raster_views.buffer()),
             (gpu::BIND_VIEWS, self.views.buffer()),
@@ -66,7 +58,7 @@ impl Buffers {
             (gpu::BIND_TRIANGLES, self.triangles.buffer()),
             (gpu::BIND_TILE_KINDS, self.tile_kinds.buffer()),
             (gpu::BIND_OUTPUT, self.output.buffer()),
-            (gpu::BIND_REFLECTANCE, reflectance),
+            (gpu::BIND_REFLECTANCE, self.reflectance.buffer()),
         ];
         recorder.use_buffers(&[&own[..], &scene.bindings()].concat())
     }
@@ -94,6 +86,7 @@ impl Buffers {
             &mut self.pictures,
             &mut self.overlay,
             &mut self.output,
+            &mut self.reflectance,
         ];
         own.into_iter().chain(self.pages.all().into_iter().flat_map(|pages| &mut pages.buffers)).for_each(action);
     }

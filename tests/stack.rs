@@ -1,0 +1,232 @@
+//! How a view's settings are resolved, and how its effects pass through changes.
+
+use crate::{shadows::sunlight, support::*};
+use farview::{
+    ActiveCameraRenderProfile, AmbientOcclusion, AntiAliasing, Atmosphere, Background, Bloom, EffectiveRenderStack,
+    Environment, Exposure, Fog, GiFallback, GiMode, GiPath, Layers, LocalShadows, PostProcessVolume,
+    RayTracingReadiness, Rect, RenderOverrides, RenderViewSettings, ShadowSettings, ToneMap, Viewport, VolumeShape,
+    prelude::*,
+};
+
+fn volume(shape: VolumeShape, ev100: f32, priority: i32, blend_distance: f64) -> PostProcessVolume {
+    let settings = changed(RenderOverrides::default(), |settings| settings.exposure = Some(Exposure::Ev100(ev100)));
+    changed(PostProcessVolume::new(shape, settings), |volume| {
+        (volume.priority, volume.blend_distance) = (priority, blend_distance)
+    })
+}
+
+#[test]
+fn volumes_blend_over_the_project_by_priority_and_the_view_has_the_last_word() {
+    let mut world = World::new();
+    (world.project_settings_mut().exposure, world.project_settings_mut().dither) = (Exposure::Ev100(10.0), true);
+    let site = DVec3::splat(1e9);
+    let ball = world.spawn((Transform::from_translation(site), volume(VolumeShape::Sphere(1.0), 0.0, 5, 0.0)));
+    let hall = changed(volume(VolumeShape::Box(DVec3::new(2.0, 2.0, 4.0)), 6.0, -1, 4.0), |hall| {
+        (hall.settings.tone_map, hall.settings.bloom, hall.layers) =
+            (Some(ToneMap::Agx), Some(Bloom::new(0.5)), Layers(2));
+    });
+    let turned = Transform::from_translation(site).with_rotation(DQuat::from_rotation_y(90_f64.to_radians()));
+    world.spawn((turned.with_scale(DVec3::splat(2.0)), hall));
+    let at = |world: &mut World, x: f64, view: &RenderViewSettings| {
+        let settings = ActiveCameraRenderProfile::new(&world.snapshot(), site + DVec3::X * x, view).settings;
+        assert!(settings.dither);
+        (settings.exposure, settings.bloom.strength, settings.tone_map)
+    };
+
+    let view = RenderViewSettings::default();
+    let expected = [
+        (0.0, 0.0, 0.5, ToneMap::Agx),
+        (3.9, 6.0, 0.5, ToneMap::Agx),
+        (5.0, 7.0, 0.375, ToneMap::Agx),
+        (-7.0, 9.0, 0.125, ToneMap::Neutral),
+        (8.5, 10.0, 0.0, ToneMap::Neutral),
+    ];
+    for (x, ev100, bloom, tone_map) in expected {
+        assert_eq!(at(&mut world, x, &view), (Exposure::Ev100(ev100), bloom, tone_map), "at {x}");
+    }
+    assert_eq!(
+        at(&mut world, 0.0, &changed(view.clone(), |view| view.exposure = Some(Exposure::AUTO))).0,
+        Exposure::AUTO
+    );
+    world.insert(ball, (Visibility::Hidden,)).unwrap();
+    assert_eq!(at(&mut world, 0.0, &view).0, Exposure::Ev100(6.0));
+    assert_eq!(at(&mut world, 0.0, &changed(view, |view| view.layers = Layers::DEFAULT)).0, Exposure::Ev100(10.0));
+}
+
+#[test]
+fn the_resolver_says_why_a_view_is_drawn_by_raster() {
+    let mut capabilities = farview::devices().unwrap()[0].capabilities;
+    let mut world = World::new();
+    let lamp = world.spawn(());
+    let rows = [
+        (GiMode::Raster, true, true, None),
+        (GiMode::Auto, true, true, Some(GiFallback::LocalShadowLights)),
+        (GiMode::Auto, false, true, Some(GiFallback::SoftwareDevice)),
+        (GiMode::Auto, false, false, Some(GiFallback::Unavailable)),
+        (GiMode::RayTraced, true, true, Some(GiFallback::Unavailable)),
+    ];
+    for (gi, casts, is_software, reason) in rows {
+        world.insert(lamp, (changed(SpotLight::default(), |lamp| lamp.casts_shadows = casts),)).unwrap();
+        (world.project_settings_mut().gi, capabilities.is_software) = (gi, is_software);
+        let snapshot = world.snapshot();
+        let profile = ActiveCameraRenderProfile::new(&snapshot, DVec3::ZERO, &RenderViewSettings::default());
+        let stack = EffectiveRenderStack::resolve(&profile, &capabilities, &snapshot).unwrap();
+        let readiness =
+            if gi == GiMode::Raster { RayTracingReadiness::NotRequested } else { RayTracingReadiness::Unavailable };
+        assert_eq!((stack.requested_gi, stack.effective_gi, stack.gi_fallback), (gi, GiPath::Raster, reason));
+        assert_eq!((stack.has_local_shadows, stack.ray_tracing), (casts, readiness));
+    }
+    let reasons = [GiFallback::LocalShadowLights, GiFallback::SoftwareDevice].map(|reason| reason.to_string());
+    assert_eq!(reasons, ["local shadow lights", "software device"]);
+}
+
+#[test]
+fn a_setting_out_of_range_is_refused_by_name() {
+    let spoilers: [(&str, fn(&mut RenderSettings)); 6] = [
+        ("samples", |settings| settings.samples = 0),
+        ("bloom.strength", |settings| settings.bloom.strength = f32::NAN),
+        ("ambient_occlusion.radius", |settings| settings.ambient_occlusion.radius = -1.0),
+        ("local_shadows.count", |settings| settings.local_shadows.count = 65),
+        ("local_shadows.size", |settings| settings.local_shadows.size = 1),
+        ("max_ev100", |settings| {
+            settings.exposure =
+                Exposure::Auto(changed(Default::default(), |auto: &mut farview::AutoExposure| auto.max_ev100 = -20.0))
+        }),
+    ];
+    let mut gpu = Gpu::new();
+    gpu.lone_view(8, Transform::IDENTITY);
+    for (name, spoil) in spoilers {
+        *gpu.world.project_settings_mut() = changed(RenderSettings::default(), spoil);
+        let error = gpu.run_frame(Frame::complete(0.0)).unwrap_err().to_string();
+        assert!(error.contains(name), "{error}");
+    }
+}
+
+/// A yard with every kind of light and air, and every effect.
+fn dressed_yard(gpu: &mut Gpu) -> Yard {
+    let yard = gpu.world.add_yard(Transform::IDENTITY);
+    gpu.world.spawn((
+        from(-1.3, 0.7, 1.1),
+        PointLight::new(2000.0),
+        Lighting::environment(Environment::studio(), 200.0),
+    ));
+    gpu.world.spawn((Atmosphere::default(), Fog::new(0.05)));
+    *gpu.world.project_settings_mut() = changed(RenderSettings::polished(), |settings| {
+        (settings.exposure, settings.background, settings.samples) = (Exposure::AUTO, Background::Sky, 4);
+        (settings.shadows, settings.local_shadows) = (SMALL_SHADOWS, LocalShadows::new(1, 64));
+    });
+    yard
+}
+
+const CHANGES: [fn(&mut RenderViewSettings); 13] = [
+    |own| own.exposure = Some(Exposure::Ev100(12.0)),
+    |own| own.tone_map = Some(ToneMap::Aces),
+    |own| own.bloom = Some(Bloom::new(0.6)),
+    |own| own.anti_aliasing = Some(AntiAliasing::Fxaa),
+    |own| own.samples = Some(2),
+    |own| own.ambient_occlusion = Some(AmbientOcclusion::OFF),
+    |own| own.shadows = Some(ShadowSettings::OFF),
+    |own| own.local_shadows = Some(LocalShadows::new(1, 16)),
+    |own| own.atmosphere = Some(false),
+    |own| own.fog = Some(false),
+    |own| own.dither = Some(false),
+    |own| own.hdr = Some(false),
+    |own| own.background = Some(Background::Target),
+];
+
+#[test]
+fn changing_any_effect_of_one_view_changes_it_and_no_pixel_of_another() {
+    let mut gpu = Gpu::new();
+    let yard = dressed_yard(&mut gpu);
+    let (target, rects) = (gpu.add_target(80, 40), [0, 40].map(|x| Rect::new(x, 0, 40, 40)));
+    let views = rects.map(|rect| gpu.add_view(target, rect, yard.camera));
+    let lone = gpu.lone_view(40, yard.camera);
+    let expected = gpu.color(lone);
+    assert_detailed(&expected);
+    gpu.renderer.destroy_view(lone).unwrap();
+    let pipelines = gpu.renderer.statistics().pipelines;
+    for (index, change) in CHANGES.into_iter().enumerate() {
+        let (changing, other) = (index % 2, 1 - index % 2);
+        gpu.view(views[changing]).settings = changed(RenderViewSettings::default(), change);
+        gpu.view(views[other]).settings = RenderViewSettings::default();
+        let picture = gpu.picture(target);
+        assert_same(&picture.crop(rects[other]), &expected, &format!("beside change {index}"));
+        assert!(picture.crop(rects[changing]) != expected, "change {index} did nothing");
+    }
+    assert_eq!(gpu.renderer.statistics().pipelines, pipelines);
+}
+
+#[test]
+fn no_frame_lacks_light_or_an_effect_across_a_resize_new_settings_or_a_new_owner() {
+    let mut gpu = Gpu::new();
+    let yard = dressed_yard(&mut gpu);
+    let other = gpu.world.spawn((from(-2.0, 0.4, -1.5), Camera::default()));
+    gpu.world.spawn_child(other, (volume(VolumeShape::Sphere(0.5), 7.0, 0, 0.0),)).unwrap();
+    let target = gpu.add_target(48, 48);
+    let (view, thumbnail) = (gpu.add_view(target, Viewport::FULL, yard.camera), gpu.lone_view(16, yard.camera));
+    gpu.view(thumbnail).settings = RenderSettings::polished().into();
+    gpu.view(thumbnail).settings.shadows = Some(SMALL_SHADOWS);
+    gpu.frame();
+
+    let events: [&dyn Fn(&mut Gpu); 6] = [
+        &|gpu| gpu.view(view).camera = other.into(),
+        &|gpu| gpu.view(view).camera = yard.camera.into(),
+        &|gpu| gpu.renderer.resize_target(target, 56, 40).unwrap(),
+        &|gpu| gpu.world.project_settings_mut().exposure = Exposure::Ev100(11.0),
+        &|gpu| gpu.world.project_settings_mut().exposure = Exposure::AUTO,
+        &|gpu| {
+            gpu.renderer.resize_target(target, 0, 0).unwrap();
+            gpu.run_frame(Frame::realtime(0.0)).unwrap();
+            gpu.renderer.resize_target(target, 48, 48).unwrap();
+        },
+    ];
+    for (index, event) in events.into_iter().enumerate() {
+        gpu.color_at(view, 0.0);
+        let before = gpu.view(thumbnail).history_frames();
+        event(&mut gpu);
+        let [first, second] = [(); 2].map(|()| gpu.color_at(view, 0.0));
+        assert!(gpu.view(thumbnail).history_frames() >= before + 2, "event {index} cut the thumbnail");
+        assert_eq!(gpu.view(view).history_frames() == 2, ![3, 4].contains(&index), "event {index}");
+        let settled = gpu.color(view);
+        if [0, 1, 4, 5].contains(&index) {
+            assert_same(&first, &settled, &format!("the first frame after event {index}"));
+        }
+        let errors = [first, second].map(|picture| mean_difference(&picture, &settled));
+        assert!(errors.iter().all(|&steps| steps < 3.0), "event {index}: {errors:?}");
+    }
+}
+
+#[test]
+fn effects_that_are_turned_off_give_their_memory_back() {
+    let mut gpu = Gpu::new();
+    let yard = dressed_yard(&mut gpu);
+    let view = gpu.lone_view(32, yard.camera);
+    let plain = changed(RenderSettings::default(), |plain| {
+        (plain.shadows, plain.atmosphere, plain.fog) = (SMALL_SHADOWS, false, false)
+    });
+    gpu.view(view).settings = plain.into();
+    let before = gpu.settled_memory();
+    gpu.view(view).settings = RenderViewSettings::default();
+    (0..3).for_each(|_| drop(gpu.color_at(view, 0.0)));
+    assert!(gpu.renderer.statistics().live_resources > before.0);
+    gpu.view(view).settings = plain.into();
+    assert_eq!(gpu.settled_memory(), before);
+}
+
+#[test]
+fn a_sun_takes_its_cascades_from_the_project_whenever_that_changes() {
+    let mut gpu = Gpu::new();
+    let yard = gpu.world.add_yard(Transform::IDENTITY);
+    gpu.world.remove::<Lighting>(yard.lights);
+    let view = gpu.lone_view(64, yard.camera);
+    gpu.view(view).settings.shadows = None;
+    let soft_and_dark =
+        [ShadowSettings::new(1, 32, 8.0), ShadowSettings::new(3, 512, 8.0), ShadowSettings::OFF].map(|shadows| {
+            gpu.world.project_settings_mut().shadows = shadows;
+            assert_eq!(gpu.stack(view).settings.shadows, shadows);
+            let lights: Vec<f64> = sunlight(&mut gpu, view).into_iter().flatten().map(|(_, light)| light).collect();
+            [0.05..0.95, 0.0..0.05].map(|range| lights.iter().filter(|&light| range.contains(light)).count())
+        });
+    let [coarse, fine, off] = soft_and_dark;
+    assert!(coarse[0] > 4 * fine[0] && fine[1] > 100 && off == [0, 0], "{soft_and_dark:?}");
+}
