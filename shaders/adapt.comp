@@ -13,23 +13,25 @@ const float MIDDLE_GREY = 0.18;
 // Deep shadows and the light sources themselves are left out.
 const vec2 COUNTED = vec2(0.4, 0.95);
 
-shared float counts[METER_BINS];
+shared float counts[METER_BINS], places[METER_BINS];
 
 void main() {
-    counts[gl_LocalInvocationIndex] = float(METER.histogram[gl_LocalInvocationIndex]);
-    METER.histogram[gl_LocalInvocationIndex] = 0;
+    uint own = gl_LocalInvocationIndex;
+    counts[own] = float(METER.histogram[own].x);
+    places[own] = float(own) + float(METER.histogram[own].y) / (PARTS * max(counts[own], 1.0));
+    METER.histogram[own] = uvec2(0);
     barrier();
-    if (gl_LocalInvocationIndex > 0) return;
+    if (own > 0) return;
 
     float total = 0.0, below = 0.0, weighted = 0.0;
     for (uint bin = 0; bin < METER_BINS; bin++) total += counts[bin];
     vec2 counted = COUNTED * total;
     for (uint bin = 0; bin < METER_BINS; below += counts[bin++]) {
-        weighted += float(bin) * (clamp(below + counts[bin], counted.x, counted.y) - clamp(below, counted.x, counted.y));
+        weighted += places[bin] * (clamp(below + counts[bin], counted.x, counted.y) - clamp(below, counted.x, counted.y));
     }
     float now = log2(METER.exposure), wanted = now;
     if (total > 0.0) {
-        float typical = DARKEST_STOP + weighted / (counted.y - counted.x) / float(METER_BINS - 1) * STOPS;
+        float typical = DARKEST_STOP + weighted / (counted.y - counted.x) / float(METER_BINS) * STOPS;
         wanted = now + log2(MIDDLE_GREY * constants.gain) - typical;
     }
     wanted = clamp(wanted, log2(constants.least_exposure), log2(constants.most_exposure));

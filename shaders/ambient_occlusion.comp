@@ -51,8 +51,8 @@ float occlusion(uint view, ivec2 pixel, float depth) {
     float widest = float(min(uint(raster_views[views[view].raster_view].size.y) / OCCLUSION_HEIGHTS, OCCLUSION_PIXELS));
     float reach = min(views[view].occlusion_radius / pixel_size, widest), radius = reach * pixel_size;
     if (!(reach > 1.0)) return 0.0;
-    // Rounded depths must not make a flat surface its own horizon.
-    float rounding = 4e-6 * (abs(depth) + abs(views[view].depth_to_metres.y));
+    // Rounded depths and a normal that is a pixel off must not make a smooth surface its own horizon.
+    float rounding = 0.5 * pixel_size + 4e-6 * (abs(depth) + abs(views[view].depth_to_metres.y));
 
     uint cell = uint(pixel.x & 3) * 4 + uint(pixel.y & 3), slices = views[view].occlusion_slices;
     float turn = fraction_of((cell * 5u << 28) + views[view].noise), stagger = fraction_of(bitfieldReverse(cell) + scrambled(views[view].noise));

@@ -16,7 +16,7 @@ void main() {
     vec3 light = vec3(0.0);
     [[unroll]] for (int tap = 0; tap < 4; tap++) {
         vec2 at = (vec2(pixel) + 0.5) / vec2(size) + reach * (vec2(tap & 1, tap >> 1) * 2.0 - 1.0);
-        light += 0.25 * min(textureLod(sampler2D(textures[constants.source], samplers[constants.filtering]), at, 0.0).rgb, constants.ceiling);
+        light += 0.25 * textureLod(sampler2D(textures[constants.source], samplers[constants.filtering]), at, 0.0).rgb;
     }
     if (constants.kept > 0.0) light = mix(light, imageLoad(levels[constants.image], pixel).rgb, constants.kept);
     imageStore(levels[constants.image], pixel, vec4(storable(light), 0.0));

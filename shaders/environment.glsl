@@ -29,7 +29,7 @@ vec3 diffuse_surroundings(uint view, vec3 normal) {
     for (uint i = 0; i < views[view].environment_count; i++) {
         uint environment = views[view].first_environment + i;
         vec2 place = octahedral_place(into_frame(environment, normal));
-        light += environments[environment].nits * blurred_light(environment, place, ENVIRONMENT_LEVELS - 1);
+        light += environments[environment].nits * blurred_light(environment, place, DIFFUSE_LEVEL);
     }
     return light;
 }
@@ -41,7 +41,7 @@ vec3 glossy_surroundings(uint view, vec3 normal, vec3 to_eye, float roughness) {
     float alpha = clamp(roughness * roughness, 1e-4, 1.0), level = log2(alpha / level_alpha(0.0));
     // The rougher a lobe, the more it leans from the mirror direction to the normal.
     vec3 direction = normalize_or(mix(reflect(-to_eye, normal), normal, alpha * alpha), normal);
-    uint upper = uint(clamp(ceil(level), 0.0, float(ENVIRONMENT_LEVELS - 1)));
+    uint upper = uint(clamp(ceil(level), 0.0, float(DIFFUSE_LEVEL - 1)));
     float upper_share = clamp(level + 1.0 - float(upper), 0.0, 1.0);
     for (uint i = 0; i < views[view].environment_count; i++) {
         uint environment = views[view].first_environment + i;

@@ -26,8 +26,7 @@ void main() {
     float light = luminance(radiance.rgb) / max(radiance.a, 1e-3);
     if (radiance.a < 0.5 || light <= 0.0) return;
 
-    float bin = clamp((log2(light) - DARKEST_STOP) / STOPS, 0.0, 0.9999) * float(METER_BINS - 1);
-    uint upper = uint(fract(bin) * PARTS + 0.5);
-    atomicAdd(meter_table[views[view].meter].meter.histogram[uint(bin)], uint(PARTS) - upper);
-    atomicAdd(meter_table[views[view].meter].meter.histogram[uint(bin) + 1], upper);
+    float bin = clamp((log2(light) - DARKEST_STOP) / STOPS, 0.0, 0.9999) * float(METER_BINS);
+    atomicAdd(meter_table[views[view].meter].meter.histogram[uint(bin)].x, 1);
+    atomicAdd(meter_table[views[view].meter].meter.histogram[uint(bin)].y, uint(fract(bin) * PARTS + 0.5));
 }

@@ -28,7 +28,7 @@ vec3 octahedral_direction(vec2 at) {
 }
 
 float level_alpha(float level) {
-    return exp2(level - float(ENVIRONMENT_LEVELS - 1));
+    return exp2(level - float(DIFFUSE_LEVEL - 1));
 }
 
 // A level's left edge and its size. Its outermost texels lie on the map's edge, so it needs no border.

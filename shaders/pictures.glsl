@@ -20,7 +20,7 @@ bool find_pixel(out uint picture, out ivec2 pixel) {
 
 // Pre-exposed, with coverage in alpha. The edge pixels go on outside the picture.
 vec4 color_at(uint picture, uint image, ivec2 pixel) {
-    return min(imageLoad(half_images[image], clamp(pixel, ivec2(0), pictures[picture].size - 1)), pictures[picture].ceiling);
+    return imageLoad(half_images[image], clamp(pixel, ivec2(0), pictures[picture].size - 1));
 }
 
 // This frame's, and the last one's.

@@ -1,5 +1,5 @@
 #version 460
-// Blurs a panorama with the GGX lobe of one level, as seen head on. The last level is then its irradiance over pi.
+// Blurs a panorama with the lobe of one level, as seen head on.
 
 #include "common.glsl"
 #include "noise.glsl"
@@ -17,6 +17,11 @@ float distribution(float cosine_squared, float alpha) {
     return alpha * alpha / (PI * spread * spread);
 }
 
+// The rest of the lobe, for light at this cosine.
+float weight_of(float cosine, float alpha) {
+    return cosine / (cosine + sqrt(mix(cosine * cosine, 1.0, alpha * alpha)));
+}
+
 // Samples the lobe, each time from the mipmap whose texels are as far apart as the samples are there.
 vec4 sampled_sum(vec3 normal, float alpha) {
     uint count = 64u << constants.level;
@@ -30,7 +35,7 @@ vec4 sampled_sum(vec3 normal, float alpha) {
         if (cosine <= 0.0) break;
         vec3 direction = frame * vec3(vec2(cos(around), sin(around)) * sqrt(1.0 - cosine * cosine), cosine);
         float spacing = inversesqrt(float(count) * distribution(halfway_squared, alpha) / 4.0);
-        sum += vec4(textureLod(PANORAMA, panorama_uv(direction), log2(spacing / texel_angle) + 0.5).rgb, 1.0) * cosine;
+        sum += vec4(textureLod(PANORAMA, panorama_uv(direction), log2(spacing / texel_angle) + 0.5).rgb, 1.0) * weight_of(cosine, alpha);
     }
     return sum;
 }
@@ -45,8 +50,8 @@ vec4 whole_sum(vec3 normal, float alpha) {
         vec3 direction = panorama_direction((vec2(texel) + 0.5) / vec2(SIZE));
         float cosine = dot(direction, normal);
         if (cosine <= 0.0) continue;
-        float weight = distribution(0.5 + 0.5 * cosine, alpha) * cosine * length(direction.xz);
-        sum += vec4(texelFetch(textures[constants.panorama], texel, mipmap).rgb, 1.0) * weight;
+        float weight = constants.level == DIFFUSE_LEVEL ? cosine : distribution(0.5 + 0.5 * cosine, alpha) * weight_of(cosine, alpha);
+        sum += vec4(texelFetch(textures[constants.panorama], texel, mipmap).rgb, 1.0) * weight * length(direction.xz);
     }
     return sum;
 }

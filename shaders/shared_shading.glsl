@@ -51,8 +51,10 @@ const uint CLUSTER_HEADER = 4;
 const uint CLUSTER_WORDS = 256;
 const uint MOST_LAMPS = 4194304;
 
-// A panorama is blurred by GGX lobes whose alphas double from level to level, up to 1.
-const uint ENVIRONMENT_LEVELS = 7;
+// A panorama is blurred by GGX lobes whose alphas double from level to level, up to 1. One more level has
+// its irradiance over pi.
+const uint DIFFUSE_LEVEL = 7;
+const uint ENVIRONMENT_LEVELS = 8;
 // From this level on, the lobes are wide, and the maps this small.
 const uint FIRST_WIDE_LEVEL = 4;
 const uint WIDE_LEVEL_SIZE = 32;
@@ -93,7 +95,7 @@ const uint METER_GRID = 128;
 struct Meter {
     float exposure;
     float previous_exposure;
-    uint histogram[METER_BINS];
+    uvec2 histogram[METER_BINS]; // how many points, and the sum of their places in the bin
 };
 
 struct AdaptConstants {
@@ -189,7 +191,6 @@ struct Picture {
     float exposure;
     float previous_exposure;
     uint meter; // which has those two instead, or NONE
-    float ceiling; // of its colours
     uint radiance_image;
     uint smoothing; // what is left to do
     uint smooth_image; // which may be its radiance
@@ -222,7 +223,6 @@ struct BloomConstants {
     uint source; // a texture
     uint filtering;
     uint image;
-    float ceiling;
     float kept; // the share of what the image holds
 };
 

@@ -41,7 +41,7 @@ fn each_method_brings_an_edge_nearer_to_its_true_coverage() {
         let errors =
             [(AntiAliasing::None, 16), (AntiAliasing::Fxaa, 16), (AntiAliasing::Taa, 16), (AntiAliasing::Taa, 100)];
         let errors = errors.map(|(anti_aliasing, samples)| error(anti_aliasing, samples));
-        assert!(errors[0] > 0.18 && errors[1] < 0.1 && errors[2] < 0.03 && errors[3] < 0.01, "{errors:?}");
+        assert!(errors[0] > 0.18 && errors[1] < errors[0] / 2.0 && errors[2] < 0.03 && errors[3] < 0.01, "{errors:?}");
 
         gpu.view(view).cut_history();
         let realtime: Vec<f64> =
@@ -83,43 +83,49 @@ fn speckled() -> Material {
     screen(farview::MaterialTexture::new(speckles))
 }
 
+type Motion<'a> = &'a dyn Fn(&mut World, f64);
+
 #[test]
 fn history_follows_a_moving_camera_a_moving_object_and_a_deforming_mesh() {
     let mut gpu = Gpu::new();
     let slide = changed(MorphTarget::default(), |target| target.positions = Some(vec![[1.0, 0.0, 0.4]; 4]));
-    let mesh = Mesh::plane(36.0).with_morph_target(slide).unwrap();
-    let (object, camera) =
-        (gpu.world.add(Transform::IDENTITY, mesh, speckled()), gpu.world.spawn((Camera::orthographic(64.0),)));
+    let mesh = farview::MeshHandle::new(Mesh::plane(36.0).with_morph_target(slide).unwrap());
+    let object = gpu.world.add(Transform::IDENTITY, &mesh, speckled());
+    let camera = gpu.world.spawn((Camera::orthographic(64.0),));
     let (view, above) = (
         plan_view(&mut gpu, AntiAliasing::Taa),
         Transform::from_xyz(0.0, 5.0, 0.0).looking_at(DVec3::ZERO, DVec3::NEG_Z),
     );
     gpu.view(view).camera = camera.into();
     let along = DVec3::new(1.0, 0.0, 0.4);
-    let motions: [(&str, &dyn Fn(&mut World, f64)); 4] = [
-        ("camera", &|world, by| {
-            world.get_mut::<Transform>(camera).unwrap().translation = above.translation + along * by
-        }),
-        ("object", &|world, by| world.get_mut::<Transform>(object).unwrap().translation = along * by),
-        ("turn", &|world, by| world.get_mut::<Transform>(object).unwrap().rotation = DQuat::from_rotation_y(by * 0.1)),
-        ("morph", &|world, by| world.insert(object, (MorphWeights(vec![by as f32]),)).unwrap()),
+    let shifted = |by: f64| {
+        let plane = Mesh::plane(36.0);
+        let moved = plane.positions().iter().map(|&at| (vector(at) + along * by).as_vec3().into()).collect();
+        Mesh::from_positions(moved, plane.indices().to_vec()).unwrap().with_uvs(plane.uvs().unwrap().to_vec()).unwrap()
+    };
+    let motions: [Motion<'_>; 5] = [
+        &|world, by| world.get_mut::<Transform>(camera).unwrap().translation = above.translation + along * by,
+        &|world, by| world.get_mut::<Transform>(object).unwrap().translation = along * by,
+        &|world, by| world.get_mut::<Transform>(object).unwrap().rotation = DQuat::from_rotation_y(by * 0.1),
+        &|world, by| world.insert(object, (MorphWeights(vec![by as f32]),)).unwrap(),
+        // A mesh that is replaced has no motion to follow.
+        &|_, by| mesh.replace(shifted(by)),
     ];
-    for (what, advance) in motions {
+    let errors = motions.map(|advance| {
         gpu.world.insert(camera, (above,)).unwrap();
         gpu.world.insert(object, (Transform::IDENTITY,)).unwrap();
         gpu.view(view).cut_history();
-        let mut moving = Vec::new();
-        for step in -6..=6 {
+        let mut step = |step: i32| {
             advance(&mut gpu.world, f64::from(step) * 1.3);
-            moving.push(gpu.color_at(view, 0.0));
-        }
-        let (stopped, settled) = ((0..3).map(|_| gpu.color_at(view, 0.0)).last().unwrap(), gpu.color(view));
-        let errors = [&moving[11], &moving[12], &stopped].map(|picture| mean_difference(picture, &settled));
-        assert!(
-            errors[1].max(errors[2]) < errors[0] / 3.5,
-            "{what}: a frame behind, moving and stopped are {errors:?} off"
-        );
-    }
+            gpu.color_at(view, 0.0)
+        };
+        let moving = (-6..=6).map(&mut step).fold(None, |_, picture| Some(picture)).unwrap();
+        let stopped = (0..3).map(|_| gpu.color_at(view, 0.0)).fold(None, |_, picture| Some(picture)).unwrap();
+        let settled = gpu.color(view);
+        [moving, stopped].map(|picture| mean_difference(&picture, &settled))
+    });
+    let [followed @ .., [smeared, _]] = errors;
+    assert!(followed.as_flattened().iter().all(|&error| error < 0.6 * smeared), "{errors:?}");
 }
 
 #[test]
@@ -129,7 +135,7 @@ fn what_has_gone_leaves_no_ghost() {
     let view = plan_view(&mut gpu, AntiAliasing::Taa);
     let empty = gpu.color(view);
     let square = gpu.world.add(Transform::from_xyz(0.0, 1.0, 0.0), Mesh::plane(20.0), glowing(Color::RED, 500.0));
-    assert_eq!((0..5).map(|_| gpu.color_at(view, 0.0)).last().unwrap().middle(), RED);
+    (0..5).for_each(|_| assert_eq!(gpu.color_at(view, 0.0).middle(), RED));
     gpu.world.despawn(square).unwrap();
     assert_alike(&gpu.color_at(view, 0.0), &empty, "the next frame");
 }

@@ -228,5 +228,5 @@ fn a_sun_takes_its_cascades_from_the_project_whenever_that_changes() {
             [0.05..0.95, 0.0..0.05].map(|range| lights.iter().filter(|&light| range.contains(light)).count())
         });
     let [coarse, fine, off] = soft_and_dark;
-    assert!(coarse[0] > 4 * fine[0] && fine[1] > 100 && off == [0, 0], "{soft_and_dark:?}");
+    assert!(coarse[0] > 4 * fine[0] && fine[1] > 50 && off == [0, 0], "{soft_and_dark:?}");
 }

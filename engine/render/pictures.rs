@@ -55,7 +55,6 @@ fn picture(view: &ReadyView<'_>, first_tile: u32) -> gpu::Picture {
         exposure: stack.exposures[0],
         previous_exposure: stack.exposures[1],
         meter: stack.meter.as_ref().map_or(gpu::NONE, |meter| meter.buffer.index()),
-        ceiling: if settings.hdr { f32::MAX } else { 1.0 },
         radiance_image: view.images.radiance.storage_index(),
         smoothing,
         smooth_image: view.smooth().storage_index(),

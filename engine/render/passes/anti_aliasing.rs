@@ -26,7 +26,7 @@ impl AntiAliasing {
 
     /// Keeps what is needed of a take, while its visibility buffer lasts.
     pub fn gather(&self, recorder: &mut Recorder, batch: &Batch, constants: gpu::ViewConstants) {
-        if batch.views.iter().any(|view| view.sum_image != gpu::NONE) {
+        if batch.views.iter().any(|view| view.sum_image != gpu::NONE || view.flags & gpu::CLAMPS_COLOR != 0) {
             recorder.pass("accumulate");
             recorder.dispatch(&self.accumulate, &constants, folded(constants.tile_count));
         }

@@ -14,24 +14,24 @@ impl Bloom {
         layout.compute("bloom", spirv::BLOOM_COMP).map(Self)
     }
 
-    pub fn run(&self, recorder: &mut Recorder, views: &[ReadyView<'_>], pictures: &[gpu::Picture], filtering: u32) {
+    pub fn run(&self, recorder: &mut Recorder, views: &[ReadyView<'_>], filtering: u32) {
         let Some(depth @ 1..) = views.iter().map(|view| view.stack.bloom.len()).max() else { return };
-        let step = |recorder: &mut Recorder, from: &Image, to: &Image, ceiling: f32, kept: f32| {
+        let step = |recorder: &mut Recorder, from: &Image, to: &Image, kept: f32| {
             let (source, image) = (from.texture_index(), to.storage_index());
-            let constants = gpu::BloomConstants { source, filtering, image, ceiling, kept };
+            let constants = gpu::BloomConstants { source, filtering, image, kept };
             recorder.dispatch(&self.0, &constants, tiles_of(to.size()));
         };
         recorder.pass("bloom");
         for level in 0..depth {
-            for (view, picture) in views.iter().zip(pictures).filter(|(view, _)| level < view.stack.bloom.len()) {
+            for view in views.iter().filter(|view| level < view.stack.bloom.len()) {
                 let finer = level.checked_sub(1).map_or(view.smooth(), |finer| &view.stack.bloom[finer]);
-                step(recorder, finer, &view.stack.bloom[level], picture.ceiling, 0.0);
+                step(recorder, finer, &view.stack.bloom[level], 0.0);
             }
             recorder.barrier();
         }
         for level in (0..depth - 1).rev() {
             for levels in views.iter().map(|view| &view.stack.bloom).filter(|levels| level + 1 < levels.len()) {
-                step(recorder, &levels[level + 1], &levels[level], f32::MAX, 1.0 / (levels.len() - level) as f32);
+                step(recorder, &levels[level + 1], &levels[level], 1.0 / (levels.len() - level) as f32);
             }
             recorder.barrier();
         }

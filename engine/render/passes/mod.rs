@@ -203,7 +203,7 @@ impl Passes {
         };
 
         self.anti_aliasing.resolve(recorder, &pictures, constants);
-        self.bloom.run(recorder, views, &pictures, self.clamped_sampler);
+        self.bloom.run(recorder, views, self.clamped_sampler);
         self.tone_map.run(recorder, constants);
         self.overlay.run(recorder, target, &overlays);
         self.outputs.read_pictures(recorder, &self.buffers, (views, target), constants);
