@@ -1,7 +1,7 @@
 //! What light passes through on its way to a camera.
 
 use super::Layers;
-use crate::assets::Color;
+use crate::{Error, Result, assets::Color};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -68,6 +68,32 @@ impl Default for Atmosphere {
     }
 }
 
+impl Atmosphere {
+    /// From the planet's centre to its frame, in metres along the frame's +Y.
+    pub(crate) fn frame_height(&self) -> f64 {
+        match self.anchor {
+            PlanetAnchor::Surface => self.planet_radius,
+            PlanetAnchor::Center => 0.0,
+        }
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        let is_amount = |amount: Vec3| amount.is_finite() && amount.min_element() >= 0.0;
+        let rules = [
+            ((1e-3..=1e15).contains(&self.planet_radius), "`planet_radius` must be from 1e-3 to 1e15"),
+            ((1e-5..=10.0).contains(&(self.height / self.planet_radius)), "`height` must be from 1e-5 to 10 radii"),
+            (is_amount(self.rayleigh_scattering), "`rayleigh_scattering` must be finite and not negative"),
+            (is_amount(Vec3::splat(self.mie_scattering)), "`mie_scattering` must be finite and not negative"),
+            (is_amount(Vec3::splat(self.mie_absorption)), "`mie_absorption` must be finite and not negative"),
+            (is_amount(self.ozone_absorption), "`ozone_absorption` must be finite and not negative"),
+            (self.rayleigh_height > 0.0, "`rayleigh_height` must be positive"),
+            (self.mie_height > 0.0, "`mie_height` must be positive"),
+            (self.mie_anisotropy.abs() < 1.0, "`mie_anisotropy` must be above -1 and below 1"),
+        ];
+        first_broken("atmosphere", &rules)
+    }
+}
+
 /// Fog that thins along its frame's +Y, lit by the suns and the light from all around. Several add up.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -90,6 +116,15 @@ impl Fog {
     pub fn new(extinction: f32) -> Self {
         Self { extinction, scale_height: None, albedo: Color::WHITE, anisotropy: 0.3, layers: Layers::DEFAULT }
     }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        let rules = [
+            (self.extinction.is_finite(), "`extinction` must be finite"),
+            (self.scale_height.is_none_or(|metres| metres > 0.0), "`scale_height` must be positive"),
+            (self.anisotropy.abs() < 1.0, "`anisotropy` must be above -1 and below 1"),
+        ];
+        first_broken("fog", &rules)
+    }
 }
 
 impl Default for Fog {
@@ -97,4 +132,8 @@ impl Default for Fog {
     fn default() -> Self {
         Self::new(0.01)
     }
+}
+
+fn first_broken(what: &'static str, rules: &[(bool, &str)]) -> Result<()> {
+    rules.iter().find(|(holds, _)| !holds).map_or(Ok(()), |&(_, rule)| Err(Error::invalid(what, rule)))
 }
