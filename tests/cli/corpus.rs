@@ -7,12 +7,22 @@ use std::{
 const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/hosts/examples");
 
 #[test]
-fn the_demo_scene_renders_without_warnings() {
-    let folder = Folder::new();
-    succeeds(folder.drawing("render -o out.png --report report.json").arg(Path::new(EXAMPLES).join("demo.gltf")));
-    assert_eq!(folder.json("report.json")["warnings"], serde_json::json!([]));
-    let colours = folder.png("out.png").pixels().collect::<HashSet<_>>().len();
-    assert!(colours > 100, "it has {colours} colours");
+fn the_demo_scenes_render_lit_and_without_warnings() {
+    for (scene, views) in [("room.ron", 1), ("station.ron", 2)] {
+        let folder = Folder::new();
+        let options = "--camera all --local-shadow-size 64 --aa taa --samples 2 --ao 0.5 --bloom 0.03";
+        let mut command = folder.drawing(&format!("render -o out.png --report report.json {options}"));
+        succeeds(command.arg(Path::new(EXAMPLES).join(scene)));
+        assert_eq!(folder.json("report.json")["warnings"], serde_json::json!([]), "{scene}");
+        let picture = folder.png("out.png");
+        assert_eq!(picture.dimensions(), (64 * views, 64), "{scene}");
+        for view in 0..views {
+            let tile = image::imageops::crop_imm(&picture, 64 * view, 0, 64, 64).to_image();
+            let colours = tile.pixels().collect::<HashSet<_>>().len();
+            let green = tile.pixels().map(|pixel| u32::from(pixel[1])).sum::<u32>() / (64 * 64);
+            assert!(colours > 500 && (30..200).contains(&green), "{scene} {view}: {colours} colours, mean {green}");
+        }
+    }
 }
 
 /// Set `FARVIEW_CORPUS` to a folder of models, such as Khronos's samples, to try those instead of the examples.
