@@ -118,16 +118,16 @@ def planet() -> Field:
     """Sea, land and cloud, in a square that tiles."""
     size = 1024
     height = noise(size, 31, 1.9, 2.5) - 0.25
-    sea = ramp(1 + height * 3, [(10, 30, 66), (12, 42, 80), (18, 72, 100)], 6)
+    sea = ramp(1 + height * 3, [(4, 16, 36), (6, 28, 50), (18, 82, 92)], 6)
     dryness = 0.2 + 0.25 * height + 0.17 * noise(size, 32, 1.35, 4)
-    land = ramp(dryness, [(40, 58, 36), (72, 78, 50), (122, 102, 72), (160, 134, 100)], 9)
+    land = ramp(dryness, [(44, 76, 28), (84, 102, 38), (146, 128, 62), (190, 162, 96)], 9)
     row, column = np.indices((size, size))
     wind = [np.round(noise(size, seed, 4.0, 3) * 24).astype(int) for seed in (33, 34)]
     fronts = noise(size, 35, 1.6, 5, stretch=1.8)[(row + wind[0]) % size, (column + wind[1]) % size]
     cloud = np.round(np.clip((fronts + 0.3 * noise(size, 36, 1.2, 90) - 0.45) / 1.5, 0, 1) * 8)[..., None] / 8
     shade = np.where((np.roll(cloud, (2, 2), axis=(0, 1)) > 0.2) & (cloud == 0), 0.6, 1)
     ground = np.where(height[..., None] > 0, land, sea) * shade
-    return np.asarray(ground + (240 - ground) * cloud**0.7)
+    return np.asarray(ground + (np.array((228, 243, 255)) - ground) * cloud**0.7)
 
 
 def cells() -> Field:
@@ -135,7 +135,7 @@ def cells() -> Field:
     u, v = grid(256, 256)
     x, y = abs(u * 8 % 1 - 0.5), abs(v * 8 % 1 - 0.5)
     tone = np.random.default_rng(40).random((8, 8))[(v * 8).astype(int), (u * 8).astype(int)]
-    picture = ramp(tone, [(96, 52, 22), (140, 80, 30)], 8)
+    picture = ramp(tone, [(70, 40, 24), (128, 76, 32)], 8)
     picture[abs(x - 0.2) < 0.015] = (170, 124, 70)
     picture[(np.maximum(x, y) > 0.47) | (x + y > 0.84)] = (214, 150, 64)
     return picture
