@@ -108,6 +108,44 @@ fn uploads_follow_what_changed_and_not_what_exists() {
 }
 
 #[test]
+fn a_crowd_moved_by_a_query_is_drawn_as_it_is_and_as_it_was() {
+    let mut gpu = Gpu::new();
+    let views = [(); 2].map(|()| gpu.lone_view(96, overhead(96.0)));
+    let plane = MeshRenderer::with_material(Mesh::plane(0.9), Material::default());
+    for (x, z) in (-40..40).flat_map(|x| (-40..40).map(move |z| (x, z))) {
+        gpu.world.spawn((Transform::from_xyz(f64::from(x) + 0.5, 0.0, f64::from(z) + 0.5), plane.clone()));
+    }
+    let (first, first_ids) = (gpu.world.snapshot(), gpu.ids(views[0]));
+    for step in 1..7 {
+        // Some chunks are borrowed and left as they are.
+        for transform in gpu.world.query_mut::<&mut Transform>().filter(|it| it.translation.x < f64::from(step * 9)) {
+            transform.translation.z += 1.0;
+        }
+        gpu.view(views[1]).snapshot = Some(rebuilt(&gpu.world).0.snapshot());
+        assert!(gpu.ids(views[0]).data == gpu.ids(views[1]).data, "step {step}");
+    }
+    gpu.world.query_mut::<&mut Transform>().for_each(drop);
+    assert_eq!(upload_bytes(&mut gpu), 0, "nothing written");
+    gpu.view(views[0]).snapshot = Some(first);
+    assert!(gpu.ids(views[0]).data == first_ids.data, "a kept snapshot");
+}
+
+#[test]
+fn a_new_grid_reaches_the_objects_that_did_not_change() {
+    let mut gpu = Gpu::new();
+    let view = gpu.lone_view(64, overhead(256.0));
+    let plane = MeshRenderer::with_material(Mesh::plane(8.0), Material::default());
+    let stray = gpu.world.spawn((Transform::from_xyz(999.0, 0.0, 0.0), plane.clone()));
+    for x in -100..100 {
+        gpu.world.spawn((Transform::from_xyz(f64::from(x * 8), 0.0, 16.0), plane.clone()));
+    }
+    let near = gpu.ids(view);
+    assert!(near.data.iter().any(|&id| id != 0));
+    gpu.world.get_mut::<Transform>(stray).unwrap().translation.x = 1e10;
+    assert!(gpu.ids(view).data == near.data);
+}
+
+#[test]
 fn a_list_that_is_made_anew_uploads_only_what_differs() {
     let mut gpu = Gpu::new();
     let view = gpu.lone_view(64, from(0.0, 2.0, 2.0));

@@ -51,12 +51,20 @@ struct Slots<T> {
     by_handle: BTreeMap<Key, u32>,
     users: Vec<Option<(Handle<T>, Key, usize)>>,
     free: Vec<u32>,
+    /// The slot that was last acquired. Neighbours usually share their assets.
+    last: u32,
 }
 
 impl<T> Slots<T> {
     /// The asset's slot, and whether this is its first user.
     fn acquire(&mut self, handle: &Handle<T>, owner: Option<Entity>) -> (u32, bool) {
         let key = (handle.id(), owner);
+        if let Some(Some((_, last_key, count))) = self.users.get_mut(self.last as usize)
+            && *last_key == key
+        {
+            *count += 1;
+            return (self.last, false);
+        }
         let slot = *self.by_handle.entry(key).or_insert_with(|| {
             self.free.pop().unwrap_or_else(|| {
                 self.users.push(None);
@@ -65,6 +73,7 @@ impl<T> Slots<T> {
         });
         let (_, _, count) = self.users[slot as usize].get_or_insert_with(|| (handle.clone(), key, 0));
         *count += 1;
+        self.last = slot;
         (slot, *count == 1)
     }
 
@@ -89,7 +98,7 @@ impl<T> Slots<T> {
 
 impl<T> Default for Slots<T> {
     fn default() -> Self {
-        Self { by_handle: BTreeMap::new(), users: Vec::new(), free: Vec::new() }
+        Self { by_handle: BTreeMap::new(), users: Vec::new(), free: Vec::new(), last: 0 }
     }
 }
 

@@ -5,22 +5,20 @@ use super::{
     asset_tables::AssetUsers,
     fixtures::Fixtures,
     hierarchy::{Hierarchy, Inherited},
-    poses::Deformers,
+    poses::{Deformers, Deforming},
+    recycling::Recycler,
 };
 use crate::{
     assets::unique_id,
     world::{
-        MeshRenderer, Transform, World,
+        MeshRenderer, Transform, Visibility, World,
         changes::{BlockChanges, set_bits},
         frames::Frames,
     },
 };
 use glam::{DVec3, Mat3};
-use rayon::prelude::*;
+use hecs::Entity;
 use std::sync::Arc;
-
-/// Fewer chunks than this are not worth another thread's waking.
-const CHUNKS_PER_TASK: usize = 32;
 
 /// What a world remembers between extractions.
 pub(crate) struct Extraction {
@@ -29,13 +27,16 @@ pub(crate) struct Extraction {
     assets: AssetUsers,
     deformers: Deformers,
     fixtures: Fixtures,
+    /// For each block, a bit for the entities that are objects, to tell without reading its chunk.
+    drawn: Vec<u64>,
+    recycler: Recycler<Chunk>,
 }
 
 impl Default for Extraction {
     fn default() -> Self {
         let latest = Snapshot(Arc::new(Contents { lineage: unique_id(), ..Contents::default() }));
-        let (hierarchy, assets, deformers, fixtures) = Default::default();
-        Self { latest, hierarchy, assets, deformers, fixtures }
+        let (hierarchy, assets, deformers, fixtures, drawn, recycler) = Default::default();
+        Self { latest, hierarchy, assets, deformers, fixtures, drawn, recycler }
     }
 }
 
@@ -44,7 +45,7 @@ impl World {
     /// result shares the rest with the last snapshot.
     pub fn snapshot(&mut self) -> Snapshot {
         let Self { ecs, frames, changes, extraction, project_settings } = self;
-        let Extraction { latest, hierarchy, assets, deformers, fixtures } = extraction;
+        let Extraction { latest, hierarchy, assets, deformers, fixtures, drawn, recycler } = extraction;
         let replaced = assets.replaced.take();
         if replaced.is_empty() && latest.revision() == changes.revision {
             return latest.clone();
@@ -58,14 +59,14 @@ impl World {
 
         let reader = Reader { ecs, frames, hierarchy };
         let (blocks, mut environments_are_stale) = (changes.take(), !replaced.is_empty());
+        reader.restyle_objects(contents, (assets, deformers, drawn), &blocks);
         for &(block, marks) in &blocks {
-            reader.restyle_objects(contents, assets, deformers, block, marks.restyled);
             environments_are_stale |= fixtures.update((ecs, frames, hierarchy), contents, (block, marks));
         }
         if environments_are_stale {
             contents.surroundings.refresh_environments(&assets.replaced);
         }
-        reader.place_objects(contents, &blocks);
+        reader.place_objects(contents, recycler, drawn, &blocks);
         deformers.update((ecs, frames, hierarchy), contents, &blocks, &replaced);
         latest.clone()
     }
@@ -78,80 +79,89 @@ struct Reader<'a> {
     hierarchy: &'a Hierarchy,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
     /// Adds, removes and redresses objects. They get their transforms afterwards.
     fn restyle_objects(
         self,
         contents: &mut Contents,
-        assets: &mut AssetUsers,
-        deformers: &mut Deformers,
-        block: usize,
-        restyled: u64,
+        (assets, deformers, drawn): (&mut AssetUsers, &mut Deformers, &mut Vec<u64>),
+        blocks: &[(usize, BlockChanges)],
     ) {
-        for bit in set_bits(restyled) {
-            let (index, mut deformed) = ((block * CHUNK + bit) as u32, None);
-            let object = self.frames.entity(index).and_then(|entity| {
-                let renderer = self.ecs.get::<&MeshRenderer>(entity).ok()?;
-                self.hierarchy.is_visible(self.ecs, self.frames, entity).then(|| {
-                    let (mesh, owner) =
-                        (renderer.geometry.mesh(), Deformers::deforms(self.ecs, entity).then_some(entity));
-                    deformed = owner.map(|entity| (entity, mesh.id()));
-                    let (mesh, material) = assets.acquire(&mut contents.assets, mesh, &renderer.material, owner);
-                    let (source, layers, shadows) = (ObjectSource::Entity(entity), renderer.layers, renderer.shadows);
-                    Object { translation: DVec3::ZERO, linear: Mat3::ZERO, source, mesh, material, layers, shadows }
-                })
-            });
-            deformers.track(self.ecs, index, deformed);
-            if object.is_none() && contents.chunks.get(block).is_none_or(|chunk| chunk[bit].is_none()) {
-                continue;
-            }
-            let slot = contents.chunks.slot_mut(block);
-            let chunk = Arc::make_mut(slot.get_or_insert_with(|| Arc::new([None; CHUNK])));
-            if let Some(old) = std::mem::replace(&mut chunk[bit], object) {
-                assets.release(&mut contents.assets, old.mesh, old.material);
-                if chunk.iter().all(Option::is_none) {
-                    *slot = None;
+        let mut blocks = blocks.iter().filter(|(_, marks)| marks.restyled != 0).peekable();
+        if blocks.peek().is_none() {
+            return;
+        }
+        let styles = self.ecs.view::<(&MeshRenderer, Option<&Visibility>, Deforming)>();
+        let mut above = self.parents();
+        for &(block, marks) in blocks {
+            drawn.resize(drawn.len().max(block + 1), 0);
+            let mut chunk = contents.chunks.get(block).map_or([None; CHUNK], |chunk| **chunk);
+            let was_drawn = drawn[block];
+            for bit in set_bits(marks.restyled) {
+                let (index, mut deformed) = ((block * CHUNK + bit) as u32, None);
+                let object = self.frames.entity(index).and_then(|entity| {
+                    let (renderer, visibility, deforms) = styles.get(entity)?;
+                    above(entity).shows(visibility).then(|| {
+                        let (mesh, owner) = (renderer.geometry.mesh(), deforms.then_some(entity));
+                        deformed = owner.map(|entity| (entity, mesh.id()));
+                        let (mesh, material) = assets.acquire(&mut contents.assets, mesh, &renderer.material, owner);
+                        let (source, layers, shadows) =
+                            (ObjectSource::Entity(entity), renderer.layers, renderer.shadows);
+                        Object { translation: DVec3::ZERO, linear: Mat3::ZERO, source, mesh, material, layers, shadows }
+                    })
+                });
+                deformers.track(self.ecs, index, deformed);
+                drawn[block] = drawn[block] & !(1 << bit) | u64::from(object.is_some()) << bit;
+                if let Some(old) = std::mem::replace(&mut chunk[bit], object) {
+                    assets.release(&mut contents.assets, old.mesh, old.material);
                 }
+            }
+            if (was_drawn | drawn[block]) & marks.restyled != 0 {
+                *contents.chunks.slot_mut(block) = (drawn[block] != 0).then(|| Arc::new(chunk));
             }
         }
     }
 
     /// Gives every changed object its world transform, chunks in parallel.
-    fn place_objects(self, contents: &mut Contents, blocks: &[(usize, BlockChanges)]) {
-        let mut work: Vec<(usize, u64, Arc<Chunk>)> = Vec::with_capacity(blocks.len());
-        for &(block, marks) in blocks {
-            let has_moved = |chunk: &Arc<Chunk>| set_bits(marks.any).any(|bit| chunk[bit].is_some());
-            if contents.chunks.get(block).is_some_and(has_moved) {
-                work.extend(contents.chunks.slot_mut(block).take().map(|chunk| (block, marks.any, chunk)));
+    fn place_objects(
+        self,
+        contents: &mut Contents,
+        recycler: &mut Recycler<Chunk>,
+        drawn: &[u64],
+        blocks: &[(usize, BlockChanges)],
+    ) {
+        let mut moved = Vec::with_capacity(blocks.len());
+        let objects = blocks.iter().filter_map(|&(block, marks)| Some((block, marks.any & drawn.get(block)?)));
+        moved.extend(objects.filter(|&(_, bits)| bits != 0));
+
+        let (locals, landmarks) = (self.ecs.view::<&Transform>(), &mut contents.landmarks);
+        let in_new_regions = recycler.rewrite(&mut contents.chunks, &moved, |chunk, &bits| {
+            let (mut above, mut in_new_region) = (self.parents(), false);
+            for bit in set_bits(bits) {
+                let Some(object) = &mut chunk[bit] else { continue };
+                let ObjectSource::Entity(entity) = object.source else { continue };
+                let transform = above(entity).transform_of(locals.get(entity));
+                (object.translation, object.linear) = (transform.translation, transform.matrix3.as_mat3());
+                in_new_region |= landmarks.lacks(object.translation);
             }
+            in_new_region
+        });
+
+        for (&(block, _), _) in moved.iter().zip(in_new_regions).filter(|&(_, is_new)| is_new) {
+            let objects = contents.chunks.get(block).into_iter().flat_map(|chunk| chunk.iter().flatten());
+            objects.for_each(|object| landmarks.cover(object.translation));
         }
+    }
 
-        let (locals, landmarks) = (self.ecs.view::<&Transform>(), &contents.landmarks);
-        let in_new_regions: Vec<bool> = (work.par_iter_mut().with_min_len(CHUNKS_PER_TASK))
-            .map(|(_, moved, chunk)| {
-                let (chunk, mut in_new_region) = (Arc::make_mut(chunk), false);
-                // Siblings are usually neighbours, so the last parent is worth remembering.
-                let mut above = (None, &Inherited::ROOT);
-                for bit in set_bits(*moved) {
-                    let Some(object) = &mut chunk[bit] else { continue };
-                    let ObjectSource::Entity(entity) = object.source else { continue };
-                    let parent = self.frames.parent(entity);
-                    if parent != above.0 {
-                        above = (parent, self.hierarchy.under(parent));
-                    }
-                    let transform = above.1.transform_of(locals.get(entity));
-                    (object.translation, object.linear) = (transform.translation, transform.matrix3.as_mat3());
-                    in_new_region |= landmarks.lacks(object.translation);
-                }
-                in_new_region
-            })
-            .collect();
-
-        for ((block, _, chunk), in_new_region) in work.into_iter().zip(in_new_regions) {
-            if in_new_region {
-                chunk.iter().flatten().for_each(|object| contents.landmarks.cover(object.translation));
+    /// Looks up what an entity inherits. Siblings are usually neighbours, so the last parent is worth remembering.
+    fn parents(self) -> impl FnMut(Entity) -> &'a Inherited {
+        let mut last = (None, &Inherited::ROOT);
+        move |entity| {
+            let parent = self.frames.parent(entity);
+            if parent != last.0 {
+                last = (parent, self.hierarchy.under(parent));
             }
-            *contents.chunks.slot_mut(block) = Some(chunk);
+            last.1
         }
     }
 }

@@ -12,12 +12,12 @@ use crate::world::{
     frames::Frames,
 };
 use hecs::{Component, EntityRef};
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
 
 #[derive(Default)]
 pub(super) struct Fixtures {
     /// For each block of entities, a bit for those that have such a component. Others may move unexamined.
-    known: HashMap<usize, u64>,
+    known: Vec<u64>,
     lamp_slots: LampSlots,
 }
 
@@ -44,9 +44,9 @@ impl Fixtures {
         contents: &mut Contents,
         (block, marks): (usize, BlockChanges),
     ) -> bool {
-        let (known, mut ambients_changed) = (self.known.get(&block).copied().unwrap_or(0), false);
+        let (known, mut ambients_changed) = (self.known.get(block).copied().unwrap_or(0), false);
         let mut now_known = known;
-        for bit in set_bits(marks.restyled | marks.any & known) {
+        for bit in set_bits(marks.refitted | marks.any & known) {
             let index = (block * CHUNK + bit) as u32;
             let components = frames.entity(index).and_then(|entity| ecs.entity(entity).ok());
             let components = components.filter(|entity| entity.component_types().any(|kind| FIXTURES.contains(&kind)));
@@ -75,7 +75,8 @@ impl Fixtures {
             self.lamp_slots.update(&mut contents.lamps, (index, true), spot);
         }
         if now_known != known {
-            self.known.insert(block, now_known);
+            self.known.resize(self.known.len().max(block + 1), 0);
+            self.known[block] = now_known;
         }
         ambients_changed
     }

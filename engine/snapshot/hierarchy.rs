@@ -19,6 +19,10 @@ pub(super) struct Inherited {
 impl Inherited {
     pub const ROOT: Self = Self { transform: DAffine3::IDENTITY, visible: true };
 
+    pub fn shows(&self, own: Option<&Visibility>) -> bool {
+        self.visible && own != Some(&Visibility::Hidden)
+    }
+
     #[inline]
     pub fn transform_of(&self, local: Option<&Transform>) -> DAffine3 {
         local.map_or(self.transform, |local| self.transform * local.to_affine())
@@ -38,13 +42,11 @@ impl Hierarchy {
     }
 
     pub fn resolve(&self, ecs: &hecs::World, frames: &Frames, entity: Entity) -> Inherited {
-        let transform = self.under(frames.parent(entity)).transform_of(ecs.get::<&Transform>(entity).ok().as_deref());
-        Inherited { transform, visible: self.is_visible(ecs, frames, entity) }
-    }
-
-    pub fn is_visible(&self, ecs: &hecs::World, frames: &Frames, entity: Entity) -> bool {
-        let hidden = ecs.get::<&Visibility>(entity).is_ok_and(|visibility| *visibility == Visibility::Hidden);
-        !hidden && self.under(frames.parent(entity)).visible
+        let above = self.under(frames.parent(entity));
+        Inherited {
+            transform: above.transform_of(ecs.get::<&Transform>(entity).ok().as_deref()),
+            visible: above.shows(ecs.get::<&Visibility>(entity).ok().as_deref()),
+        }
     }
 
     /// Brings every parent up to date, and marks the descendants of those that changed.

@@ -8,6 +8,7 @@ mod lamps;
 mod landmarks;
 mod list;
 mod poses;
+mod recycling;
 mod shared_vec;
 mod surroundings;
 

@@ -10,7 +10,7 @@ use crate::{
     },
 };
 use glam::{DAffine3, DMat3, Vec4};
-use hecs::Entity;
+use hecs::{Entity, Or, Satisfies};
 use rayon::prelude::*;
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
@@ -25,6 +25,9 @@ pub(crate) struct Pose {
     pub weights: Vec<f32>,
     pub bounds: Bounds,
 }
+
+/// A query for whether an entity needs a mesh slot of its own.
+pub(super) type Deforming = Satisfies<Or<&'static Skin, &'static MorphWeights>>;
 
 struct Deformed {
     entity: Entity,
@@ -41,13 +44,11 @@ pub(super) struct Deformers {
 }
 
 impl Deformers {
-    /// Whether the entity needs a mesh slot of its own.
-    pub fn deforms(ecs: &hecs::World, entity: Entity) -> bool {
-        ecs.entity(entity).is_ok_and(|components| components.has::<Skin>() || components.has::<MorphWeights>())
-    }
-
     /// Notes that the object with this index now is, or is not, this entity deforming this mesh.
     pub fn track(&mut self, ecs: &hecs::World, index: u32, now: Option<(Entity, u64)>) {
+        if now.is_none() && !self.by_index.contains_key(&index) {
+            return;
+        }
         let joints = |skin: Option<Skin>| -> Vec<usize> {
             skin.iter().flat_map(Skin::joints).map(|(joint, _)| joint.id() as usize).collect()
         };

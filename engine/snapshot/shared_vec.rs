@@ -3,9 +3,16 @@ use std::sync::Arc;
 /// How many slots share an allocation.
 pub(crate) const PAGE: usize = 64;
 
+pub(super) type Page<T> = Arc<[Option<T>; PAGE]>;
+
+pub(super) fn empty_page<T>() -> Page<T> {
+    Arc::new([const { None }; PAGE])
+}
+
 /// A sparse array whose clones share the pages that neither has written.
 pub(crate) struct SharedVec<T> {
-    pages: Vec<Arc<[Option<T>; PAGE]>>,
+    /// The list is shared too, so that cloning and comparing an unwritten array costs nothing.
+    pages: Arc<Vec<Page<T>>>,
 }
 
 impl<T: Clone> SharedVec<T> {
@@ -19,10 +26,17 @@ impl<T: Clone> SharedVec<T> {
     }
 
     pub fn slot_mut(&mut self, index: usize) -> &mut Option<T> {
-        while self.capacity() <= index {
-            self.pages.push(Arc::new([const { None }; PAGE]));
-        }
-        &mut Arc::make_mut(&mut self.pages[index / PAGE])[index % PAGE]
+        let pages = self.pages_mut();
+        pages.resize_with(pages.len().max(index / PAGE + 1), empty_page);
+        &mut Arc::make_mut(&mut pages[index / PAGE])[index % PAGE]
+    }
+
+    pub(super) fn pages_mut(&mut self) -> &mut Vec<Page<T>> {
+        Arc::make_mut(&mut self.pages)
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.pages, &other.pages)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (usize, &T)> {
@@ -33,13 +47,13 @@ impl<T: Clone> SharedVec<T> {
     pub fn differences<'a>(&'a self, other: &'a Self, same: fn(&T, &T) -> bool) -> impl Iterator<Item = usize> + 'a {
         let shared =
             |page: usize| self.pages.get(page).zip(other.pages.get(page)).is_some_and(|(a, b)| Arc::ptr_eq(a, b));
-        (0..self.pages.len().max(other.pages.len()))
-            .filter(move |&page| !shared(page))
-            .flat_map(|page| page * PAGE..(page + 1) * PAGE)
-            .filter(move |&index| match (self.get(index), other.get(index)) {
+        let page_count = if self.is_same(other) { 0 } else { self.pages.len().max(other.pages.len()) };
+        (0..page_count).filter(move |&page| !shared(page)).flat_map(|page| page * PAGE..(page + 1) * PAGE).filter(
+            move |&index| match (self.get(index), other.get(index)) {
                 (Some(a), Some(b)) => !same(a, b),
                 (a, b) => a.is_some() != b.is_some(),
-            })
+            },
+        )
     }
 }
 
@@ -51,6 +65,6 @@ impl<T> Clone for SharedVec<T> {
 
 impl<T> Default for SharedVec<T> {
     fn default() -> Self {
-        Self { pages: Vec::new() }
+        Self { pages: Arc::default() }
     }
 }

@@ -27,15 +27,18 @@ impl Change {
     pub const NONE: Self = Self(0);
     /// Its transform. This is the common change, and takes the fast way through extraction.
     pub const MOVED: Self = Self(1);
-    /// What it is: its mesh, material, light, camera, visibility or existence.
+    /// What it is: its mesh, material, visibility or existence.
     pub const RESTYLED: Self = Self(2);
     /// Nothing that is drawn, though the revision counts it.
     const RENAMED: Self = Self(4);
+    /// One of its [`FIXTURES`].
+    const REFITTED: Self = Self(8);
 
     pub fn and(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 
+    #[inline]
     fn includes(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
@@ -50,7 +53,8 @@ impl Change {
         match component {
             _ if component == TypeId::of::<Transform>() => Self::MOVED,
             _ if component == TypeId::of::<Name>() => Self::RENAMED,
-            _ if styles.contains(&component) || FIXTURES.contains(&component) => Self::RESTYLED,
+            _ if styles.contains(&component) => Self::RESTYLED,
+            _ if FIXTURES.contains(&component) => Self::REFITTED,
             _ => Self::NONE,
         }
     }
@@ -65,9 +69,10 @@ pub(crate) const BLOCK: usize = u64::BITS as usize;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct BlockChanges {
-    /// Every changed entity, the restyled ones too.
+    /// Every changed entity, the restyled and refitted ones too.
     pub any: u64,
     pub restyled: u64,
+    pub refitted: u64,
 }
 
 #[derive(Default)]
@@ -89,6 +94,21 @@ impl Changes {
         }
     }
 
+    /// Notes one change of many entities. A move in the same block as the last costs only its bit.
+    #[inline]
+    pub fn noting(&mut self, change: Change) -> impl FnMut(Entity) {
+        let mut moved_block = usize::MAX;
+        move |entity| {
+            let index = entity.id() as usize / BLOCK;
+            if index == moved_block {
+                self.blocks[index].any |= 1 << (entity.id() as usize % BLOCK);
+            } else {
+                self.note(entity, change);
+                moved_block = if change == Change::MOVED { index } else { usize::MAX };
+            }
+        }
+    }
+
     /// Marks an entity without counting a revision, as when it inherits a change.
     #[inline]
     pub fn mark(&mut self, entity: Entity, change: Change) {
@@ -103,6 +123,9 @@ impl Changes {
         block.any |= bit;
         if change.includes(Change::RESTYLED) {
             block.restyled |= bit;
+        }
+        if change.includes(Change::REFITTED) {
+            block.refitted |= bit;
         }
     }
 

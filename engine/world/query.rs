@@ -33,9 +33,9 @@ impl World {
                 change = change.and(Change::of_type(component));
             }
         });
-        let changes = &mut self.changes;
+        let mut note = self.changes.noting(change);
         self.ecs.query_mut::<(Entity, Q)>().into_iter().map(move |(entity, item)| {
-            changes.note(entity, change);
+            note(entity);
             item
         })
     }

@@ -58,6 +58,7 @@ impl World {
     pub(super) fn spawn_model_parts(&mut self, model: &Model, root: Entity) -> SpawnedModel {
         let (mut cameras, mut instances, mut deformed) = (Vec::new(), Vec::new(), Vec::new());
         let mut entities: Vec<Entity> = Vec::with_capacity(model.nodes.len());
+        self.reserve_instances(model);
         let mut components = EntityBuilder::new();
         for node in model.nodes.iter() {
             components.add(node.transform).add(ModelPart);
@@ -98,6 +99,16 @@ impl World {
         let cameras = cameras.into_iter().map(|(_, entity)| entity).collect();
         let morphed = self.add_deformers(model, &entities, deformed);
         SpawnedModel { root, cameras, instances, model: model.id, nodes: entities, morphed }
+    }
+
+    /// Growing node by node would copy all the earlier instances again and again.
+    fn reserve_instances(&mut self, model: &Model) {
+        let drawn = |node: &ModelNode| node.instances.as_ref().map_or(0, |copies| copies.count * node.primitives.len());
+        let count: usize = model.nodes.iter().map(drawn).sum();
+        // A node may have the same components.
+        if let (1.., Ok(most)) = (count, u32::try_from(count + model.nodes.len())) {
+            self.ecs.reserve::<(Transform, MeshRenderer, ModelPart)>(most);
+        }
     }
 
     /// The entity of each primitive in each of `frames`, which have no other children yet.

@@ -42,10 +42,22 @@ impl Grid {
     #[inline]
     pub fn locate(&self, position: DVec3) -> (IVec3, Vec3) {
         // The cell's size is a power of two, so multiplying by its inverse is exact.
-        let nearest = (position * self.cell_size.recip() + 0.5).floor() - self.base * self.cell_size.recip();
+        let nearest = floor(position * self.cell_size.recip() + 0.5) - self.base * self.cell_size.recip();
         let cell = nearest.clamp(DVec3::splat(-Self::LAST_CELL), DVec3::splat(Self::LAST_CELL));
         (cell.as_ivec3(), (position - (self.base + cell * self.cell_size)).as_vec3())
     }
+}
+
+/// The same as [`DVec3::floor`], which on plain x86-64 is three calls to the C library.
+#[inline]
+fn floor(value: DVec3) -> DVec3 {
+    // The numbers around this one are whole, so adding it rounds.
+    const ROUNDER: f64 = (3_u64 << 51) as f64;
+    if !value.abs().cmplt(DVec3::splat(ROUNDER / 3.0)).all() {
+        return value.floor();
+    }
+    let nearest = value + ROUNDER - ROUNDER;
+    nearest - DVec3::from(nearest.cmpgt(value))
 }
 
 impl Default for Grid {
@@ -60,6 +72,15 @@ mod tests {
 
     fn around(points: &[DVec3]) -> Grid {
         Grid::default().fitted_to(points.iter().fold(Bounds::EMPTY, |all, &point| all.including(point)))
+    }
+
+    #[test]
+    fn floor_agrees_with_the_standard_one_at_every_magnitude() {
+        let powers = (-60..70).map(|power| 2_f64.powi(power));
+        let values = powers.flat_map(|x| [x, x.next_down(), x.next_up(), x + 0.5, x - 0.5, x * 1.5, x * 1.7]);
+        for value in values.chain([0.0, f64::INFINITY]).map(|x| DVec3::new(x, -x, 0.5)) {
+            assert_eq!(floor(value), value.floor(), "{value}");
+        }
     }
 
     #[test]

@@ -119,37 +119,70 @@ impl Instances {
         meshes: &[MeshExtent],
         reshaped: &[usize],
     ) -> Result<u64> {
+        if now.is_same(before) && reshaped.is_empty() && self.buffer.is_some() {
+            return Ok(0);
+        }
+        let written: Vec<usize> = now.differences(before, Arc::ptr_eq).collect();
+        let is_small = written.len() < 2 * CHUNKS_PER_TASK;
+        let mut upload = || self.upload(recorder, now, self.changed_chunks((before, now), &written, reshaped), meshes);
+        // From inside the pool, comparing and encoding share one waking of its threads.
+        if is_small { upload() } else { rayon::scope(|_| upload()) }
+    }
+
+    fn upload(
+        &mut self,
+        recorder: &mut Recorder,
+        now: &Chunks,
+        mut changed: Vec<usize>,
+        meshes: &[MeshExtent],
+    ) -> Result<u64> {
         let count = (0..now.capacity()).rfind(|&index| now.get(index).is_some()).map_or(0, |last| last + 1);
-        let mut changed = self.changed_chunks(before, now, reshaped);
         changed.retain(|&index| index < count.min(self.chunks.len()));
         changed.extend(self.chunks.len()..count);
         if changed.is_empty() && count == self.chunks.len() && self.buffer.is_some() {
             return Ok(0);
         }
-        self.summarize(now, count, &changed, meshes)?;
-        self.starts.flush(recorder)?;
 
         let bytes = (count * size_of::<gpu::Chunk>()) as u64;
-        let (grid, roomy) = (self.grid.fitted_to(self.total.bounds), with_headroom(recorder, bytes));
+        let roomy = with_headroom(recorder, bytes);
         let kept = self.buffer.take().filter(|buffer| (bytes..=roomy * 4).contains(&buffer.size()));
-        if std::mem::replace(&mut self.grid, grid) != grid || kept.is_none() {
-            // Old positions on another grid say nothing of motion.
+        if kept.is_none() {
             (changed, self.previous) = ((0..count).collect(), None);
         }
-        self.moved.extend(self.previous.as_ref().map_or(&[][..], |_| &changed));
         let buffer =
             kept.map_or_else(|| Buffer::new(recorder.device(), "the scene's objects", roomy, Memory::Device), Ok)?;
-        recorder.upload_at(self.buffer.insert(buffer), &changed, |staged: &mut [gpu::Chunk]| {
-            staged.par_iter_mut().zip(&changed).with_min_len(CHUNKS_PER_TASK).for_each(|(staged, &index)| {
-                encode_chunk(staged, now.get(index).map(Arc::as_ref), self.chunks[index].bounds, meshes, &grid);
-            });
+
+        // The grid follows from the summaries but seldom changes, so one pass over the objects usually makes both.
+        let old_grid = self.grid;
+        if changed.is_empty() {
+            self.summarize(count, &[], Vec::new());
+        }
+        recorder.upload_at(&buffer, &changed, |staged| {
+            self.summarize(count, &changed, encode_chunks(staged, now, &changed, meshes, &old_grid));
+            if self.grid != old_grid {
+                encode_chunks(staged, now, &changed, meshes, &self.grid);
+            }
         })?;
-        Ok((changed.len() * size_of::<gpu::Chunk>()) as u64)
+        let mut uploaded = changed.len();
+        if self.grid != old_grid {
+            let rest: Vec<usize> = (0..count).filter(|index| changed.binary_search(index).is_err()).collect();
+            recorder.upload_at(&buffer, &rest, |staged| drop(encode_chunks(staged, now, &rest, meshes, &self.grid)))?;
+            // Old positions on another grid say nothing of motion.
+            (uploaded, self.previous) = (count, None);
+        }
+        self.moved.extend(self.previous.as_ref().map_or(&[][..], |_| &changed));
+        self.buffer = Some(buffer);
+
+        Error::check_limit("the scene", self.total.triangles, "triangles, every instance counted", u32::MAX.into())?;
+        self.starts.flush(recorder)?;
+        Ok((uploaded * size_of::<gpu::Chunk>()) as u64)
     }
 
-    fn changed_chunks(&self, before: &Chunks, now: &Chunks, reshaped: &[usize]) -> Vec<usize> {
+    fn changed_chunks(&self, (before, now): (&Chunks, &Chunks), written: &[usize], reshaped: &[usize]) -> Vec<usize> {
         // A list's snapshots share no chunks, and a borrowed transform may not have been written.
-        let mut changed: Vec<usize> = now.differences(before, |a, b| Arc::ptr_eq(a, b) || a == b).collect();
+        let differs = |&index: &usize| now.get(index) != before.get(index);
+        let mut changed: Vec<usize> =
+            written.par_iter().copied().with_min_len(CHUNKS_PER_TASK).filter(differs).collect();
         let filter = reshaped.iter().fold(0, |bits, slot| bits | 1 << (slot % 64));
         if filter & self.total.meshes != 0 {
             let is_reshaped = |object: &Object| reshaped.binary_search(&(object.mesh as usize)).is_ok();
@@ -163,10 +196,8 @@ impl Instances {
         changed
     }
 
-    fn summarize(&mut self, now: &Chunks, count: usize, changed: &[usize], meshes: &[MeshExtent]) -> Result<()> {
-        let summaries: Vec<Summary> = (changed.par_iter().with_min_len(CHUNKS_PER_TASK))
-            .map(|&index| now.get(index).map(|chunk| summarize_chunk(chunk, meshes)).unwrap_or_default())
-            .collect();
+    /// Takes up the summaries of the `changed` chunks, and all that follows from them.
+    fn summarize(&mut self, count: usize, changed: &[usize], summaries: Vec<Summary>) {
         let mut ids_moved = count != self.chunks.len();
         self.chunks.resize(count, Summary::default());
         for (&index, summary) in changed.iter().zip(summaries) {
@@ -182,16 +213,15 @@ impl Instances {
             self.pages[page] = sum(&self.chunks[page * CHUNKS_PER_PAGE..count.min((page + 1) * CHUNKS_PER_PAGE)]);
         }
         self.total = sum(&self.pages);
+        self.grid = self.grid.fitted_to(self.total.bounds);
 
-        Error::check_limit("the scene", self.total.triangles, "triangles, every instance counted", u32::MAX.into())?;
         if ids_moved {
-            let mut start = 0;
+            let mut start = 0_u64;
             for (index, chunk) in self.chunks.iter().enumerate() {
-                self.starts.set(index, start);
-                start += chunk.triangles as u32;
+                self.starts.set(index, start as u32);
+                start += chunk.triangles;
             }
         }
-        Ok(())
     }
 }
 
@@ -200,30 +230,37 @@ fn drawable<'a>(object: &Object, meshes: &'a [MeshExtent]) -> Option<&'a MeshExt
     meshes.get(object.mesh as usize).filter(|mesh| mesh.triangles > 0 && object.is_finite())
 }
 
-fn summarize_chunk(chunk: &Chunk, meshes: &[MeshExtent]) -> Summary {
-    chunk.iter().flatten().fold(Summary::default(), |mut summary, object| {
-        summary.meshes |= 1 << (object.mesh % 64);
-        let Some(mesh) = drawable(object, meshes) else { return summary };
-        let bounds = mesh.bounds.transformed(&object.transform());
-        summary.and(Summary { bounds, triangles: mesh.triangles.into(), groups: mesh.groups.into(), meshes: 0 })
-    })
+fn encode_chunks(
+    staged: &mut [gpu::Chunk],
+    chunks: &Chunks,
+    indices: &[usize],
+    meshes: &[MeshExtent],
+    grid: &Grid,
+) -> Vec<Summary> {
+    (staged.par_iter_mut().zip(indices).with_min_len(CHUNKS_PER_TASK))
+        .map(|(out, &index)| encode_chunk(out, chunks.get(index).map_or(&[None; CHUNK], Arc::as_ref), meshes, *grid))
+        .collect()
 }
 
-fn encode_chunk(out: &mut gpu::Chunk, chunk: Option<&Chunk>, bounds: Bounds, meshes: &[MeshExtent], grid: &Grid) {
-    let (mut layers, mut triangles) = (0, 0);
-    for slot in 0..CHUNK {
-        out.first_triangles[slot] = triangles;
-        let object = chunk.and_then(|chunk| chunk[slot].as_ref());
-        let Some((object, mesh)) = object.and_then(|object| Some((object, drawable(object, meshes)?))) else {
+fn encode_chunk(out: &mut gpu::Chunk, chunk: &Chunk, meshes: &[MeshExtent], grid: Grid) -> Summary {
+    let (mut summary, mut layers) = (Summary::default(), 0);
+    for (slot, object) in chunk.iter().enumerate() {
+        // A scene with more triangles than fit is refused before it is drawn.
+        out.first_triangles[slot] = summary.triangles as u32;
+        summary.meshes |= object.as_ref().map_or(0, |object| 1 << (object.mesh % 64));
+        let Some((object, mesh)) = object.as_ref().and_then(|object| Some((object, drawable(object, meshes)?))) else {
             out.instances[slot] = Zeroable::zeroed();
             continue;
         };
-        out.instances[slot] = encode_instance(object, grid);
+        out.instances[slot] = encode_instance(object, &grid);
         layers |= object.layers.0;
-        triangles += mesh.triangles;
+        let bounds = mesh.bounds.transformed(&object.transform());
+        summary =
+            summary.and(Summary { bounds, triangles: mesh.triangles.into(), groups: mesh.groups.into(), meshes: 0 });
     }
-    (out.cell, out.offset) = grid.locate(bounds.center());
-    (out.layers, out.half_size) = (layers, (bounds.size() / 2.0).as_vec3() + grid.cell_size() * 1e-6);
+    (out.cell, out.offset) = grid.locate(summary.bounds.center());
+    (out.layers, out.half_size) = (layers, (summary.bounds.size() / 2.0).as_vec3() + grid.cell_size() * 1e-6);
+    summary
 }
 
 fn encode_instance(object: &Object, grid: &Grid) -> gpu::Instance {

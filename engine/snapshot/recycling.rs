@@ -1,0 +1,142 @@
+//! Rewrites many slots of a [`SharedVec`] in the memory of snapshots that are gone.
+//!
+//! Plain copying on write would allocate each value, count a reference to each of its neighbours, and leave
+//! the renderer to undo both, one by one, in every frame.
+
+use super::shared_vec::{PAGE, Page, SharedVec, empty_page};
+use rayon::prelude::*;
+use std::{collections::BTreeMap, sync::Arc};
+
+/// Fewer slots than this are not worth another thread's waking.
+const SLOTS_PER_TASK: usize = 32;
+/// A page is kept through this many rewrites, since a simulation may step less often than its camera moves.
+const OLDEST_SPARE: u32 = 8;
+
+struct Spare<T> {
+    page: Page<Arc<T>>,
+    age: u32,
+}
+
+/// The pages that were lately replaced, by number. One is written only once nothing else holds it.
+pub(super) struct Recycler<T>(BTreeMap<usize, Spare<T>>);
+
+impl<T: Copy + Send + Sync> Recycler<T> {
+    /// Runs `write` on the value at each job's index, in parallel. The indices ascend, and their slots are filled.
+    pub fn rewrite<J: Sync, R: Send>(
+        &mut self,
+        values: &mut SharedVec<Arc<T>>,
+        jobs: &[(usize, J)],
+        write: impl Fn(&mut T, &J) -> R + Sync,
+    ) -> Vec<R> {
+        self.0.retain(|_, spare| {
+            spare.age += 1;
+            spare.age <= OLDEST_SPARE
+        });
+        if jobs.is_empty() {
+            return Vec::new();
+        }
+        let (pages, by_page) = (values.pages_mut(), jobs.chunk_by(|a, b| a.0 / PAGE == b.0 / PAGE));
+        for number in by_page.clone().map(|jobs| jobs[0].0 / PAGE) {
+            self.swap_if_shared(number, &mut pages[number]);
+        }
+
+        let (mut drafts, mut pages, mut passed) = (Vec::with_capacity(jobs.len()), pages.iter_mut(), 0);
+        for jobs in by_page {
+            let number = jobs[0].0 / PAGE;
+            let page = pages.nth(number - passed).expect("a filled slot has a page");
+            passed = number + 1;
+            let replaced = self.0.get(&number).filter(|spare| spare.age == 0);
+            let mut jobs = jobs.iter().peekable();
+            for (place, slot) in Arc::make_mut(page).iter_mut().enumerate() {
+                let original = replaced.map(|replaced| &replaced.page[place]);
+                if let Some((_, job)) = jobs.next_if(|(index, _)| index % PAGE == place) {
+                    drafts.push((slot, original.and_then(Option::as_deref), job));
+                } else if let Some(original) = original
+                    && slot.as_ref().map(Arc::as_ptr) != original.as_ref().map(Arc::as_ptr)
+                {
+                    slot.clone_from(original);
+                }
+            }
+        }
+        (drafts.into_par_iter().with_min_len(SLOTS_PER_TASK))
+            .map(|(slot, original, job)| write(open(slot, original), job))
+            .collect()
+    }
+
+    /// Leaves `page` unshared, though perhaps out of date, and keeps the one that was there.
+    fn swap_if_shared(&mut self, number: usize, page: &mut Page<Arc<T>>) {
+        if Arc::strong_count(page) > 1 {
+            let free = self.0.remove(&number).map(|spare| spare.page).filter(|page| Arc::strong_count(page) == 1);
+            self.0.insert(number, Spare { page: std::mem::replace(page, free.unwrap_or_else(empty_page)), age: 0 });
+        }
+    }
+}
+
+/// The slot's value for writing, brought up to date first if there is an `original`.
+fn open<'a, T: Copy>(slot: &'a mut Option<Arc<T>>, original: Option<&T>) -> &'a mut T {
+    if let Some(original) = original {
+        match slot.as_mut().and_then(Arc::get_mut) {
+            Some(outdated) => *outdated = *original,
+            None => *slot = Some(Arc::new(*original)),
+        }
+    }
+    Arc::make_mut(slot.as_mut().expect("only filled slots are rewritten"))
+}
+
+impl<T> Default for Recycler<T> {
+    fn default() -> Self {
+        Self(BTreeMap::new())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn plain(values: &SharedVec<Arc<u32>>) -> BTreeMap<usize, u32> {
+        values.iter().map(|(index, value)| (index, **value)).collect()
+    }
+
+    #[test]
+    fn clones_keep_their_values_however_long_they_are_held() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let (mut values, mut recycler) = (SharedVec::default(), Recycler::default());
+        let (mut expected, mut held) = (BTreeMap::new(), Vec::new());
+        for step in 0..2000 {
+            for _ in 0..if step == 0 { 500 } else { rng.u32(..3) } {
+                let (index, value) = (rng.usize(..5 * PAGE), (rng.u32(..4) > 0).then_some(step));
+                *values.slot_mut(index) = value.map(Arc::new);
+                expected.remove(&index);
+                expected.extend(value.map(|value| (index, value)));
+            }
+            let share = [0.0, 0.01, 0.5, 1.0][rng.usize(..4)];
+            let jobs: Vec<_> = expected.keys().filter(|_| rng.f32() < share).map(|&index| (index, step)).collect();
+            let sums = recycler.rewrite(&mut values, &jobs, |value, step| {
+                *value += step;
+                *value
+            });
+            for (&(index, step), sum) in jobs.iter().zip(sums) {
+                assert_eq!(expected.insert(index, sum), Some(sum - step));
+            }
+            held.retain(|_| rng.u32(..3) == 0);
+            held.push((values.clone(), expected.clone()));
+            held.iter().for_each(|(values, expected)| assert_eq!(&plain(values), expected, "step {step}"));
+        }
+    }
+
+    #[test]
+    fn steady_rewriting_alternates_between_two_copies_and_rest_frees_one() {
+        let (mut values, mut recycler) = (SharedVec::default(), Recycler::default());
+        let jobs: Vec<_> = (0..3 * PAGE).map(|index| (index, ())).collect();
+        jobs.iter().for_each(|&(index, ())| *values.slot_mut(index) = Some(Arc::new(0_u32)));
+        let mut frame = || {
+            let _drawn = values.clone();
+            recycler.rewrite(&mut values, &jobs, |value, ()| std::ptr::from_mut(value).addr())
+        };
+        let first_two = [frame(), frame()];
+        assert_ne!(first_two[0], first_two[1]);
+        assert_eq!([frame(), frame()], first_two);
+        (0..=OLDEST_SPARE).for_each(|_| drop(recycler.rewrite(&mut values, &[], |_, ()| ())));
+        assert!(recycler.0.is_empty());
+    }
+}
