@@ -23,6 +23,7 @@ mod lighting;
 mod lines_and_points;
 mod material_layers;
 mod overlays;
+mod pipeline_cache;
 mod rasterizers;
 mod scale;
 mod shadows;

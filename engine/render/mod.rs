@@ -74,7 +74,8 @@ pub struct Renderer {
 impl Renderer {
     /// Opens a device and builds the pipelines. It needs no display.
     pub fn new(options: RendererOptions) -> Result<Self> {
-        let device = Device::new(&options.device, options.validation, |capabilities| {
+        let cache_folder = options.pipeline_cache.as_deref();
+        let device = Device::new(&options.device, options.validation, cache_folder, |capabilities| {
             capabilities.atomics_64 &= options.test_limits.atomics_64;
             capabilities.block_compression &= options.test_limits.block_compression;
         })?;

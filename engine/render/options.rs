@@ -1,4 +1,5 @@
 use crate::vulkan::DeviceSelector;
+use std::path::PathBuf;
 
 /// How a [`Renderer`](crate::Renderer) is made.
 #[derive(Clone, Debug, Default)]
@@ -6,6 +7,9 @@ use crate::vulkan::DeviceSelector;
 pub struct RendererOptions {
     /// Which device it takes.
     pub device: DeviceSelector,
+    /// A folder in which compiled pipelines are kept between runs, so that later ones start sooner. They are saved once
+    /// the renderer and its tickets are dropped. Processes may share it, and one that cannot be used is done without.
+    pub pipeline_cache: Option<PathBuf>,
     /// Loads the validation layer, with synchronization checks. Read its findings with
     /// [`Renderer::validation_log`](crate::Renderer::validation_log).
     pub validation: bool,

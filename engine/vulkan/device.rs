@@ -5,6 +5,7 @@ use super::{
     adapter::{Adapter, Features},
     descriptors::Tables,
     instance::Instance,
+    pipeline_cache::PipelineCache,
     retire::RetireQueue,
 };
 use crate::{Error, Result};
@@ -16,6 +17,7 @@ use gpu_allocator::{
 use parking_lot::Mutex;
 use std::{
     ffi::CString,
+    path::Path,
     sync::{
         Arc,
         atomic::{AtomicU64, Ordering::Relaxed},
@@ -46,6 +48,7 @@ pub(crate) struct Device {
     pub(super) timeline: vk::Semaphore,
     pub(super) tables: Mutex<Tables>,
     pub(super) retiring: RetireQueue,
+    pub(super) pipeline_cache: Option<PipelineCache>,
     /// `None` only while the device is being made or dropped.
     allocator: Mutex<Option<Allocator>>,
     pub(super) adapter: Adapter,
@@ -58,6 +61,7 @@ impl Device {
     pub fn new(
         selector: &DeviceSelector,
         validate: bool,
+        cache_folder: Option<&Path>,
         restrict: impl FnOnce(&mut RenderingCapabilities),
     ) -> Result<Arc<Self>> {
         let instance = Instance::new(validate)?;
@@ -71,6 +75,7 @@ impl Device {
             timeline: vk::Semaphore::null(),
             tables: Mutex::default(),
             retiring: RetireQueue::default(),
+            pipeline_cache: None,
             allocator: Mutex::new(None),
             counters: Counters::default(),
             raw,
@@ -93,6 +98,7 @@ impl Device {
         });
         *device.allocator.get_mut() = Some(allocator.map_err(|error| Error::Driver(error.to_string()))?);
         device.tables.lock().create(&device)?;
+        device.pipeline_cache = cache_folder.and_then(|folder| PipelineCache::open(&device, folder));
         Ok(Arc::new(device))
     }
 
@@ -211,6 +217,9 @@ impl Drop for Device {
         self.tables.lock().retire(self);
         self.destroy_retired(u64::MAX);
         self.allocator.lock().take();
+        if let Some(cache) = self.pipeline_cache.take() {
+            cache.close(self);
+        }
         // SAFETY: every child held the device or was on the retire queue, so all have been destroyed.
         unsafe {
             self.raw.destroy_semaphore(self.timeline, None);

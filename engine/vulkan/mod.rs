@@ -12,11 +12,13 @@
 
 mod adapter;
 mod buffer;
+mod cache_file;
 mod descriptors;
 mod device;
 mod image;
 mod instance;
 mod pipeline;
+mod pipeline_cache;
 mod queue;
 mod recorder;
 mod retire;

@@ -42,7 +42,7 @@ impl PipelineLayout {
         let info = vk::ComputePipelineCreateInfo::default().stage(module.stage(vk::ShaderStageFlags::COMPUTE));
         // SAFETY: the module and the layout are alive, and the shaders are written against this layout.
         let made = unsafe {
-            self.device.raw.create_compute_pipelines(vk::PipelineCache::null(), &[info.layout(self.raw)], None)
+            self.device.raw.create_compute_pipelines(self.device.pipeline_cache(), &[info.layout(self.raw)], None)
         };
         self.finish(name, made, vk::PipelineBindPoint::COMPUTE)
     }
@@ -98,7 +98,7 @@ impl PipelineLayout {
             .layout(self.raw)
             .push_next(&mut formats);
         // SAFETY: the modules and the layout are alive, and `info` borrows only locals.
-        let made = unsafe { self.device.raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) };
+        let made = unsafe { self.device.raw.create_graphics_pipelines(self.device.pipeline_cache(), &[info], None) };
         self.finish(name, made, vk::PipelineBindPoint::GRAPHICS)
     }
 

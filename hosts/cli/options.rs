@@ -5,6 +5,7 @@ use crate::{
     parse::{self, Backdrop, Surround},
 };
 use clap::{Args, ValueEnum};
+use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
 use farview::{
     Choice, Color, DeviceSelector, Fog, LoadOptions, LoadProgress, Rasterizer, RendererOptions,
     glam::{DVec3, UVec2},
@@ -90,6 +91,7 @@ impl PictureOptions {
         let mut options = RendererOptions::default();
         options.device = self.device.clone().unwrap_or_default();
         options.validation = self.validate;
+        options.pipeline_cache = choose_native_strategy().ok().map(|folders| folders.cache_dir().join("farview"));
         options.rasterizer = match self.raster {
             Raster::Auto => Rasterizer::Auto,
             Raster::Hardware => Rasterizer::Hardware,

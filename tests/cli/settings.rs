@@ -114,3 +114,12 @@ fn an_environment_file_that_cannot_be_read_is_named() {
         fails_saying(&mut folder.drawing(&format!("render scene.gltf -o out.png --env {file}")), &[file]);
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn pipelines_are_kept_in_the_users_cache_folder() {
+    let folder = Folder::new();
+    let mut command = folder.drawing("render scene.gltf -o out.png");
+    assert!(command.env("XDG_CACHE_HOME", folder.path("cache")).status().unwrap().success());
+    assert_eq!(std::fs::read_dir(folder.path("cache/farview")).unwrap().count(), 1);
+}
