@@ -3,6 +3,7 @@
 
 #include "common.glsl"
 #include "raster_lists.glsl"
+#include "culling.glsl"
 
 layout(local_size_x = CHUNK_SIZE) in;
 
@@ -18,12 +19,31 @@ bool is_outside(uint view, mat4x3 box) {
     return outside;
 }
 
+// The run of a mesh's meshlets that holds all those that can be at the right level of detail.
+uvec2 candidates(uint view, uint mesh, mat4x3 place) {
+    uint count = meshes[mesh].meshlet_count, storage = meshes[mesh].storage;
+    if (meshes[mesh].detail_radius == 0.0) return uvec2(0, count);
+    Tolerance tolerance = tolerance_of(view, place);
+    vec4 center = vec4(meshes[mesh].center, 1.0);
+    float middle = dot(tolerance.at, center);
+    float spread = tolerance.per_radius * meshes[mesh].detail_radius + 1e-4 * dot(abs(tolerance.at), abs(center));
+    vec2 allowed = max(vec2(middle - spread, middle + spread), 0.0);
+    uvec2 run = uvec2(0);
+    for (uint step = 1u << findMSB(count); step > 0; step /= 2) {
+        uvec2 last = min(run + step, count) - 1;
+        if (meshlet_table[nonuniformEXT(storage)].at[last.x].coarser_error < allowed.x) run.x = last.x + 1;
+        if (meshlet_table[nonuniformEXT(storage)].at[last.y].least_later_error < allowed.y) run.y = last.y + 1;
+    }
+    return run;
+}
+
 void main() {
     uint chunk = constants.first_chunk + gl_WorkGroupID.x;
     uint view = constants.first_view + gl_WorkGroupID.y;
     bool is_shadow = (raster_views[view].flags & VIEW_SHADOW) != 0;
     uint layers = raster_views[view].layers;
     if (is_shadow && (constants.phase == PHASE_IDS || constants.coverage == COVERAGE_TRANSLUCENT)) return;
+    if (constants.stage == STAGE_LATE && raster_views[view].old_pyramid == NONE) return;
     if ((chunks[chunk].layers & layers) == 0 || (constants.layer > 0 && constants.layer > counters.layers_wanted)) return;
 
     vec3 half_size = chunks[chunk].half_size;
@@ -41,16 +61,23 @@ void main() {
     mat4x3 place = placement(instance, view, constants.cell_size);
     half_size = meshes[instance.mesh].half_size;
     middle = place * vec4(meshes[instance.mesh].center, 1.0);
-    if (is_outside(view, mat4x3(place[0] * half_size.x, place[1] * half_size.y, place[2] * half_size.z, middle))) return;
+    mat4x3 box = mat4x3(place[0] * half_size.x, place[1] * half_size.y, place[2] * half_size.z, middle);
+    // Lines and points are wider on the screen than their boxes.
+    if (is_outside(view, box) || (has_faces && is_unseen(view, box))) return;
+    bool is_late = has_faces && was_hidden(view, box), is_whole = meshes[instance.mesh].meshlet_count == 1;
+    // Some meshlets of an instance that was not hidden may have been.
+    if (constants.stage == STAGE_LATE ? !is_late && is_whole : is_late) return;
 
     // Either side of a surface blocks light.
-    uint facing = 0;
+    uint traits = (is_late ? GROUP_IS_LATE : 0) | (is_whole ? GROUP_IS_WHOLE_MESH : 0);
     if (has_faces && !is_shadow && (materials[instance.material].flags & MATERIAL_DOUBLE_SIDED) == 0) {
-        facing = (instance.flags & INSTANCE_MIRRORED) != 0 ? GROUP_CULL_FRONT : GROUP_CULL_BACK;
+        traits |= (instance.flags & INSTANCE_MIRRORED) != 0 ? GROUP_CULL_FRONT : GROUP_CULL_BACK;
     }
 
     // The host sizes this list for the case that nothing is culled, so it cannot overflow.
-    uint meshlet_count = meshes[instance.mesh].meshlet_count;
+    uvec2 run = candidates(view, instance.mesh, place);
+    if (run.x >= run.y) return;
+    uint meshlet_count = run.y - run.x;
     uint index;
     if (meshlet_count <= GROUP_MESHLETS) {
         // Drivers merge a subgroup's additions into one when the amount is a constant.
@@ -58,9 +85,9 @@ void main() {
     } else {
         index = atomicAdd(counters.groups, (meshlet_count + GROUP_MESHLETS - 1) / GROUP_MESHLETS);
     }
-    for (uint first = 0; first < meshlet_count; first += GROUP_MESHLETS, index++) {
-        uint count = min(meshlet_count - first, GROUP_MESHLETS);
-        uint flags = facing | ((1u << count) - 1u);
+    for (uint first = run.x; first < run.y; first += GROUP_MESHLETS, index++) {
+        uint count = min(run.y - first, GROUP_MESHLETS);
+        uint flags = traits | ((1u << count) - 1u);
         groups[index] = Group(count * MESHLET_TRIANGLES * 3, 0, 0, index * FAN_STRIDE, slot, view, first, flags);
     }
 }

@@ -74,9 +74,10 @@ float lamp_face_light(uint view, vec3 from_lamp, vec3 face_normal, float roundin
     return filtered_light(view, clamp(at, vec2(1.0), size - 2.001), near / nearer, slope);
 }
 
-// Near the terminator a coarse mesh's flat faces would shadow the smooth surface that it is shaded as.
+// Near the terminator a coarse mesh's flat faces would shadow the smooth surface that it is shaded as. And a
+// simplified surface may lie under the finer one in a shadow map.
 vec3 bulge_towards(Surface s, vec3 to_light) {
-    return s.bulge * (1.0 - smoothstep(0.1, 0.4, dot(s.face_normal, to_light)));
+    return s.bulge * (1.0 - smoothstep(0.1, 0.4, dot(s.face_normal, to_light))) + s.face_normal * s.detail_error;
 }
 
 float lamp_visibility(uint view, uint lamp, Surface s, vec3 from_lamp, vec3 to_light) {

@@ -70,6 +70,8 @@ struct Mesh {
     uint storage;
     vec3 half_size;
     uint meshlet_count; // meshlets come first
+    float detail_radius; // around the spheres of all its levels of detail; 0 if it has none
+    uint own_triangles; // those of coarser levels come after this many
     uint triangles;
     uint positions;
     uint previous_positions; // where a deformed mesh had them a frame ago
@@ -87,7 +89,12 @@ struct Meshlet {
     float cone_cutoff;
     uint first_triangle;
     uint triangle_count;
-    uint padding[2];
+    float error; // it is drawn where this is allowed all over its sphere, and the coarser one's is not
+    float coarser_error; // meshlets are in the order of this
+    vec4 detail;
+    vec4 coarser_detail;
+    float least_later_error; // among it and all that follow
+    uint padding[3];
 };
 
 const uint DEFORM_WORKGROUP = 64;
@@ -207,6 +214,9 @@ const uint PLANE_COUNT = 6;
 const uint VIEW_SHADOW = 1;
 const uint VIEW_ORTHOGRAPHIC = 2;
 
+const uint PYRAMID_LEVELS = 5;
+const int PYRAMID_STEP = 4;
+
 // A camera or a shadow map. Greater depths are nearer, and 0 is empty.
 struct RasterView {
     vec4 to_clip[4]; // rows, from a relative position
@@ -223,11 +233,18 @@ struct RasterView {
     uint peel_storage; // a Peel a pixel, or NONE
     ivec2 size;
     uint first_peel;
-    uint padding;
+    float detail; // the error that is allowed for each unit of clip space's w
+    uint pyramid; // these two may be NONE
+    uint old_pyramid;
+    vec4 to_old_clip[4];
 };
 
 const uint GROUP_CULL_FRONT = 0x100;
 const uint GROUP_CULL_BACK = 0x200;
+// Its instance was left for the late stage.
+const uint GROUP_IS_LATE = 0x400;
+// It is one meshlet, which the tests of its instance have covered.
+const uint GROUP_IS_WHOLE_MESH = 0x800;
 
 // Up to GROUP_MESHLETS consecutive meshlets of one instance in one view. It starts with an indirect draw
 // of itself, which has no instances unless its triangles spilled from a full list.
@@ -239,7 +256,7 @@ struct Group {
     uint slot;
     uint view;
     uint first_meshlet;
-    uint flags; // a bit for each visible meshlet, then GROUP_CULL_*
+    uint flags; // a bit for each visible meshlet, then GROUP_*
 };
 
 // A triangle ready to fill: clipped, snapped and wound clockwise on the screen.
@@ -290,7 +307,13 @@ struct Counters {
 const uint PHASE_DEPTH = 0;
 const uint PHASE_IDS = 1;
 
+// What the last picture did not hide is drawn early, and what that does not hide of the rest is drawn late.
+const uint STAGE_EARLY = 0;
+const uint STAGE_LATE = 1;
+const uint STAGE_ALL = 2;
+
 struct RasterConstants {
+    uint stage;
     uint first_view;
     uint first_chunk;
     float cell_size;

@@ -219,6 +219,11 @@ struct PictureConstants {
     int end_row;
 };
 
+struct ClearConstants {
+    vec4 color;
+    uint image;
+};
+
 struct BloomConstants {
     uint source; // a texture
     uint filtering;

@@ -8,6 +8,7 @@ struct Surface {
     vec3 face_normal; // of the flat triangle, on the side that is seen
     vec3 normal;
     vec3 bulge; // from the flat triangle to the smooth surface that its vertex normals describe
+    float detail_error; // how far it may be from the mesh's own triangles
     bool is_unlit;
     vec3 albedo;
     float alpha;
@@ -106,6 +107,7 @@ Surface surface_at(uint view, ivec2 pixel, Hit hit, Instance instance) {
         s.view_depth = dot(s.position, raster_views[views[view].raster_view].forward);
     }
     s.weights = weights;
+    s.detail_error = hit.triangle < mesh.own_triangles ? 0.0 : raster_views[views[view].raster_view].detail * (is_parallel(view) ? 1.0 : s.view_depth);
     s.to_eye = -normalize(direction);
 
     float handedness = (instance.flags & INSTANCE_MIRRORED) != 0 ? -1.0 : 1.0;

@@ -2,6 +2,7 @@
 
 use super::{
     Overlay, Rect, ViewProjection, gpu,
+    pyramids::Pyramids,
     readback::Readback,
     scene::{GpuScene, Need},
     stack::ViewStack,
@@ -54,6 +55,7 @@ pub(super) struct ReadyView<'a> {
     /// The part of the viewport inside the scissor and the target.
     pub visible: Rect,
     pub images: &'a ViewImages,
+    pub pyramids: Option<&'a Pyramids>,
     pub overlay: &'a Overlay,
     pub readbacks: &'a [Readback],
 }
@@ -138,6 +140,20 @@ pub(super) struct BatchLimits {
     pub band_pixels: u32,
     /// The same, in a scene with translucent surfaces.
     pub peeled_band_pixels: u32,
+    /// With fewer triangles than this for each pixel, finding what is hidden costs more than drawing it.
+    pub occlusion_culling_from: u64,
+}
+
+impl BatchLimits {
+    fn band_pixels(&self, scene: &GpuScene) -> u32 {
+        if scene.needs(Need::Translucent) { self.peeled_band_pixels } else { self.band_pixels }
+    }
+
+    /// Whether a view of this size culls what is hidden. One that is drawn in bands does not.
+    pub fn culls_hidden(&self, scene: &GpuScene, size: UVec2) -> bool {
+        let pixels = size.as_u64vec2().element_product();
+        pixels <= self.band_pixels(scene).into() && scene.triangle_count() / pixels >= self.occlusion_culling_from
+    }
 }
 
 /// Cuts the views that have a take of this number into runs that fit the scratch memory.
@@ -150,9 +166,8 @@ pub(super) fn split<'a>(
     /// Cameras and shadow maps that fit one dimension of a dispatch.
     const MOST_RASTER_VIEWS: u64 = u16::MAX as u64;
     let (mut batches, mut bytes, mut raster_views) = (Vec::<Vec<Band<'a>>>::new(), 0, 0);
-    let band_pixels = if scene.needs(Need::Translucent) { limits.peeled_band_pixels } else { limits.band_pixels };
     for (view, take) in views.iter().filter_map(|view| Some((view, view.stack.takes.get(take)?))) {
-        let (height, fitting) = (view.viewport.height, (band_pixels / view.viewport.width).max(1));
+        let (height, fitting) = (view.viewport.height, (limits.band_pixels(scene) / view.viewport.width).max(1));
         let rows =
             if fitting >= height { height } else { fitting.saturating_sub(2 * view.apron()).max(fitting.min(8)) };
         let (maps, shadow_bytes) = view.most_shadows(scene.snapshot());

@@ -24,6 +24,9 @@ use std::collections::HashMap;
 /// The mean of samples all over a pixel filters textures too, so each can be sharper.
 const JITTERED_FOOTPRINT: f32 = 0.6;
 
+/// A shadow's bias covers casters that are off by this share of a texel.
+const SHADOW_DETAIL: f32 = 0.5;
+
 /// The memory that a batch needs for each of its pixels and texels.
 pub(super) struct BatchPages {
     pub visibility: Pages,
@@ -57,8 +60,8 @@ pub(super) struct Batch {
     pub tile_count: u32,
     /// The greatest width and height among the raster views.
     pub extent: UVec2,
-    /// Views share a lamp's map where it would be the same: by slot, face, size and layers.
-    lamp_maps: HashMap<(usize, usize, u32, Layers), u32>,
+    /// Views share a lamp's map where it would be the same: by slot, face, size, layers and detail.
+    lamp_maps: HashMap<(usize, usize, u32, Layers, u32), u32>,
 }
 
 impl Batch {
@@ -89,6 +92,10 @@ impl Batch {
         }
     }
 
+    pub fn cameras(&self) -> &[gpu::RasterView] {
+        &self.raster_views[..self.views.len()]
+    }
+
     pub fn shadow_maps(&self) -> &[gpu::RasterView] {
         &self.raster_views[self.views.len()..]
     }
@@ -97,13 +104,21 @@ impl Batch {
         let mut projection = fit_depth_range(band.view.projection, scene);
         projection.principal -= band.take.jitter;
         let camera = RasterView::of_camera(&projection, band.rasterized_rows(), band.view.stack.effective.layers);
-        let raster_view = self.add_raster_view(&camera, camera.bytes(), scene, &mut pages.visibility);
+        let encoded = camera.encode(scene.grid(), band.view.stack.effective.settings.detail_error);
+        let raster_view = self.add_raster_view(&camera, encoded, camera.bytes(), &mut pages.visibility);
         let place = |pages: &mut Pages, bytes: u64, element_bytes: u64| {
             let place = (bytes > 0).then(|| pages.place(bytes, bytes));
             place.map_or((gpu::NONE, 0), |(page, offset)| (page as u32, (offset / element_bytes) as u32))
         };
         let camera = &mut self.raster_views[raster_view as usize];
         (camera.peel_storage, camera.first_peel) = place(&mut pages.peels, band.peel_bytes(scene), PEEL_BYTES);
+        if let Some(pyramids) = band.view.pyramids {
+            camera.pyramid = pyramids.made_by(band.take.index);
+            if let Some((pyramid, seen_by)) = pyramids.before(band.take.index) {
+                let then = RasterView::of_camera(&fit_depth_range(*seen_by, scene), 0..0, Layers::ALL);
+                (camera.old_pyramid, camera.to_old_clip) = (pyramid, then.to_clip_from(projection.origin));
+            }
+        }
 
         let mut view = gpu::View { raster_view, first_tile: self.tile_count, ..describe_take(band, &projection) };
         (view.cluster_storage, view.first_cluster_word) = place(&mut pages.working, band.cluster_bytes(scene), 4);
@@ -112,18 +127,18 @@ impl Batch {
         self.tile_count += band.tile_count(gpu::TILE);
     }
 
-    fn add_raster_view(&mut self, view: &RasterView, most_bytes: u64, scene: &GpuScene, pages: &mut Pages) -> u32 {
+    fn add_raster_view(&mut self, view: &RasterView, encoded: gpu::RasterView, most_bytes: u64, pages: &mut Pages) -> u32 {
         let (page, offset) = pages.place(view.bytes(), most_bytes);
         let (storage, first_texel) = (page as u32, (offset / view.texel_bytes()) as u32);
         self.extent = self.extent.max(view.size);
-        self.raster_views.push(gpu::RasterView { storage, first_texel, ..view.encode(scene.grid()) });
+        self.raster_views.push(gpu::RasterView { storage, first_texel, ..encoded });
         self.raster_views.len() as u32 - 1
     }
 
     /// The room of a map that is not needed is still kept, so that memory does not change as the camera turns.
-    fn add_shadow_map(&mut self, map: Option<RasterView>, size: u32, scene: &GpuScene, pages: &mut Pages) -> u32 {
+    fn add_shadow_map(&mut self, map: Option<RasterView>, (size, detail_error): (u32, f32), scene: &GpuScene, pages: &mut Pages) -> u32 {
         if let Some(map) = map {
-            return self.add_raster_view(&map, map_bytes(size), scene, pages);
+            return self.add_raster_view(&map, map.encode(scene.grid(), detail_error.min(1.0) * SHADOW_DETAIL), map_bytes(size), pages);
         }
         pages.place(0, map_bytes(size));
         gpu::NONE
@@ -147,7 +162,7 @@ impl Batch {
                 sun.cascade_count = fit.settings.cascades;
                 for (index, cascade) in fit.cascades(pose.forward()).enumerate() {
                     sun.cascade_ends[index] = cascade.end as f32;
-                    sun.cascade_views[index] = self.add_shadow_map(cascade.view, fit.settings.size, scene, pages);
+                    sun.cascade_views[index] = self.add_shadow_map(cascade.view, (fit.settings.size, stack.settings.detail_error), scene, pages);
                 }
             }
             self.suns.push(sun);
@@ -166,9 +181,9 @@ impl Batch {
             let is_cube = LampShadows::is_cube(lamp);
             let mut faces = [gpu::NONE; 6];
             for (face, map) in shadows.faces(lamp).into_iter().enumerate().take(if is_cube { 6 } else { 1 }) {
-                let key = (slot, face, size, stack.layers);
+                let key = (slot, face, size, stack.layers, stack.settings.detail_error.to_bits());
                 let shared = map.as_ref().and_then(|_| self.lamp_maps.get(&key).copied());
-                faces[face] = shared.unwrap_or_else(|| self.add_shadow_map(map, size, scene, pages));
+                faces[face] = shared.unwrap_or_else(|| self.add_shadow_map(map, (size, stack.settings.detail_error), scene, pages));
                 self.lamp_maps.extend((faces[face] != gpu::NONE).then_some((key, faces[face])));
             }
             self.lamp_shadows.push(gpu::LampShadow { lamp: slot as u32, is_cube: is_cube.into(), faces });

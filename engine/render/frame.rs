@@ -3,6 +3,7 @@
 use super::{
     Frame, Rect, RenderTargetId, RenderViewId, Renderer, ViewProjection,
     batch::{self, ReadyView},
+    pyramids::Pyramids,
     readback::Readback,
     scene::SceneId,
     stack::StackRequest,
@@ -174,7 +175,7 @@ impl Renderer {
         let state = self.targets.get_mut(target.0).ok_or(Error::StaleTarget)?;
         state.fit_image(recorder)?;
         if let Some(image) = &state.image {
-            recorder.clear(image, state.target.clear_color.to_stored());
+            self.passes.clear.run(recorder, image, state.target.clear_color.to_stored());
         }
         let (size, mut prepared) = (state.target.size(), Vec::with_capacity(state.views.len()));
         self.scenes.begin_target();
@@ -245,7 +246,10 @@ impl Renderer {
         let wants_geometry = requests.iter().any(|request| request.output.is_geometry());
         let request = StackRequest { owner, effective, projection, frame: self.clock.frame, wants_geometry };
         state.advance(recorder, resident, &request)?;
+        let last = state.pyramids.take();
         if let Some(stack) = &mut state.stack {
+            let next = || Pyramids::next(last, &self.device, projection, stack.takes.count());
+            state.pyramids = self.passes.limits.culls_hidden(resident, projection.size).then(next).transpose()?;
             self.passes.air.prepare(recorder, &mut stack.air, (&effective, &projection), resident.snapshot())?;
         }
         let readbacks = requests.into_iter().map(|request| request.begin(&self.device, viewport.size()));
@@ -258,6 +262,6 @@ impl PreparedView {
     fn ready<'a>(&'a self, views: &'a super::Slots<super::ViewState>) -> Option<ReadyView<'a>> {
         let (state, &Self { projection, viewport, visible, .. }) = (views.get(self.id.0)?, self);
         let (stack, overlay, images) = (state.stack.as_ref()?, &state.view.overlay, state.images.as_ref()?);
-        Some(ReadyView { projection, stack, viewport, visible, images, overlay, readbacks: &self.readbacks })
+        Some(ReadyView { projection, stack, viewport, visible, images, pyramids: state.pyramids.as_ref(), overlay, readbacks: &self.readbacks })
     }
 }

@@ -10,6 +10,7 @@ mod overlay;
 mod passes;
 mod pictures;
 mod projection;
+mod pyramids;
 mod raster_view;
 mod readback;
 mod rect;
@@ -84,7 +85,7 @@ impl Renderer {
             views: Slots::default(),
             targets: Slots::default(),
             closing: Vec::new(),
-            scenes: Scenes::new(&device, passes::Deform::new(passes.layout()), passes.prefilter()),
+            scenes: Scenes::new(&device, passes::Deform::new(passes.layout()), passes.prefilter(), !options.skips_levels_of_detail),
             queue: Queue::new(&device, passes.layout()),
             passes,
             clock: frame::Clock::default(),

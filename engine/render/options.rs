@@ -15,6 +15,9 @@ pub struct RendererOptions {
     pub validation: bool,
     /// Which rasteriser takes the triangles that either can.
     pub rasterizer: Rasterizer,
+    /// Prepares meshes without levels of detail, which takes a quarter of the time and less memory. Every view then
+    /// draws as with a [`detail_error`](crate::RenderSettings::detail_error) of 0.
+    pub skips_levels_of_detail: bool,
     #[doc(hidden)]
     pub test_limits: TestLimits,
 }
@@ -47,6 +50,8 @@ pub struct TestLimits {
     pub batch_bytes: u64,
     /// The most pixels of a view that are drawn at once.
     pub band_pixels: u32,
+    /// The triangles for each pixel of a view from which on what is hidden is culled.
+    pub occlusion_culling_from: u64,
 }
 
 impl Default for TestLimits {
@@ -58,6 +63,7 @@ impl Default for TestLimits {
             triangles: u32::MAX,
             batch_bytes: u64::MAX,
             band_pixels: u32::MAX,
+            occlusion_culling_from: 4,
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::{ViewProjection, gpu, scene::Grid};
 use crate::snapshot::Layers;
 use bytemuck::Zeroable;
-use glam::{DVec3, DVec4, UVec2};
+use glam::{DVec2, DVec3, DVec4, UVec2};
 use std::ops::Range;
 
 pub(super) struct RasterView {
@@ -56,13 +56,27 @@ impl RasterView {
             .map(|plane| normalized(plane).unwrap_or(DVec4::W))
     }
 
-    /// All but where it is stored.
-    pub fn encode(&self, grid: &Grid) -> gpu::RasterView {
-        let [x, y, depth, w] = self.to_pixels;
-        let unit = f64::from(gpu::CLIP_UNIT);
+    /// The shaders' rows, for positions that are relative to `origin` instead.
+    pub fn to_clip_from(&self, origin: DVec3) -> [[f32; 4]; 4] {
+        let ([x, y, depth, w], unit) = (self.to_pixels, f64::from(gpu::CLIP_UNIT));
+        let shift = (origin - self.origin).extend(1.0);
+        [x / unit, y / unit, depth, w].map(|row| row.with_w(row.dot(shift)).as_vec4().into())
+    }
+
+    /// The most pixels that a step of one metre crosses where w is 1. That is in a corner, for a step towards it.
+    fn pixels_per_metre(&self) -> f64 {
+        let ([x, y, _, w], half) = (self.to_pixels.map(DVec4::truncate), self.size.as_dvec2() / 2.0);
+        // Without the shift of an off-centre view.
+        let (focal, shift) = ([x, y].map(|row| (row - w * row.dot(w)).length()), [x, y].map(|row| row.dot(w).abs()));
+        let slope = (half + DVec2::from(shift)) / DVec2::from(focal) * w.length();
+        focal[0].max(focal[1]) * slope.extend(1.0).length()
+    }
+
+    /// All but where it is stored. Meshes may be off by `detail_error` of its pixels.
+    pub fn encode(&self, grid: &Grid, detail_error: f32) -> gpu::RasterView {
         let (cell, offset) = grid.locate(self.origin);
         gpu::RasterView {
-            to_clip: [x / unit, y / unit, depth, w].map(|row| row.as_vec4().into()),
+            to_clip: self.to_clip_from(self.origin),
             planes: self.planes().map(|plane| plane.as_vec4().into()),
             cell,
             offset,
@@ -73,6 +87,9 @@ impl RasterView {
             end_row: self.rows.end as i32,
             size: self.size.as_ivec2(),
             peel_storage: gpu::NONE,
+            detail: (f64::from(detail_error) / self.pixels_per_metre()) as f32,
+            pyramid: gpu::NONE,
+            old_pyramid: gpu::NONE,
             ..Zeroable::zeroed()
         }
     }

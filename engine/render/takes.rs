@@ -31,13 +31,13 @@ pub(super) struct Takes {
 
 #[derive(Clone, Copy)]
 pub(super) struct Take {
+    /// Depths, normals and ids are read from the first.
+    pub index: u32,
     /// `None` in a rehearsal.
     pub sample: Option<u32>,
     /// From a pixel's centre to the point that is sampled.
     pub jitter: DVec2,
     pub noise: u32,
-    /// Depths, normals and ids are read from the first.
-    pub is_first: bool,
     pub is_last: bool,
     pub is_metered: bool,
 }
@@ -73,7 +73,7 @@ impl Takes {
         // Steps of the golden ratio spread evenly, however many are taken.
         let noise = self.seed.wrapping_add(number.wrapping_mul(0x9E37_79B9));
         let is_metered = is_last || sample.is_none() && self.meters_rehearsal;
-        (index < self.count()).then_some(Take { sample, jitter, noise, is_first: index == 0, is_last, is_metered })
+        (index < self.count()).then_some(Take { index, sample, jitter, noise, is_last, is_metered })
     }
 }
 

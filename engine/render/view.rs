@@ -1,5 +1,6 @@
 use super::{
     Overlay, Rect, RenderTargetId, ViewProjection, Viewport,
+    pyramids::Pyramids,
     readback::Request,
     scene::{GpuScene, Need, SceneId},
     slots::SlotId,
@@ -116,6 +117,7 @@ pub(super) struct ViewState {
     pub target: RenderTargetId,
     pub images: Option<ViewImages>,
     pub stack: Option<ViewStack>,
+    pub pyramids: Option<Pyramids>,
     pub requests: Vec<Request>,
     /// The resident scene that it last drew, which is kept for as long as some view names it.
     pub scene: Option<SceneId>,
@@ -144,12 +146,12 @@ impl ViewState {
             history_frames: 0,
             is_cut: false,
         };
-        Self { view, target, images: None, stack: None, requests: Vec::new(), scene: None }
+        Self { view, target, images: None, stack: None, pyramids: None, requests: Vec::new(), scene: None }
     }
 
     /// Lets go of what it holds on the GPU, while it is not drawn.
     pub fn release(&mut self) {
-        (self.images, self.stack, self.scene) = (None, None, None);
+        (self.images, self.stack, self.pyramids, self.scene) = (None, None, None, None);
     }
 
     /// Readies its images and its stack for one more picture.

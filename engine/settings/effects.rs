@@ -12,6 +12,7 @@ pub(super) trait Blend: Copy {
 }
 
 impl Blend for bool {}
+impl Blend for f32 {}
 impl Blend for u32 {}
 impl Blend for AntiAliasing {}
 impl Blend for Background {}

@@ -80,6 +80,8 @@ macro_rules! settings {
 settings! {
     /// What shows where nothing is drawn.
     background: Background = Background::Target,
+    /// How many pixels a simplified mesh may be off by, up to 64; 0 draws every triangle.
+    detail_error: f32 = 1.0,
     /// The suns' shadows.
     shadows: ShadowSettings = ShadowSettings::default(),
     /// The shadows of point and spot lights.

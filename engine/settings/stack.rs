@@ -137,6 +137,7 @@ impl RenderSettings {
         within("local_shadows.size", self.local_shadows.size.into(), 16.0..=4096.0)?;
         within("ambient_occlusion.strength", self.ambient_occlusion.strength.into(), 0.0..=1.0)?;
         within("ambient_occlusion.radius", self.ambient_occlusion.radius.into(), LENGTH)?;
+        within("detail_error", self.detail_error.into(), 0.0..=64.0)?;
         within("bloom.strength", self.bloom.strength.into(), 0.0..=1.0)?;
         within("samples", self.samples.into(), 1.0..=4096.0)
     }

@@ -28,6 +28,13 @@ pub struct DeviceInfo {
     pub missing: Vec<&'static str>,
 }
 
+impl DeviceInfo {
+    /// Compute accelerators keep only a token graphics pipeline, and Vulkan has no way to ask about it.
+    pub(crate) fn is_accelerator(&self) -> bool {
+        ["H100", "H200", "H800", "H20", "B100", "B200"].iter().any(|model| self.name.contains(model))
+    }
+}
+
 /// The sorts of device, the preferred first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]

@@ -5,10 +5,12 @@ mod ambient_occlusion;
 mod anti_aliasing;
 mod bloom;
 mod buffers;
+mod clear;
 mod cluster_lamps;
 mod composite;
 mod cull;
 mod deform;
+mod depth_pyramid;
 mod exposure;
 mod lazy;
 mod outputs;
@@ -51,7 +53,9 @@ use std::{mem::offset_of, sync::Arc};
 const BATCH_BYTES: u64 = 512 << 20;
 
 pub(super) struct Passes {
+    pub clear: clear::Clear,
     cull: cull::Cull,
+    depth_pyramid: depth_pyramid::DepthPyramid,
     rasterize: rasterize::Rasterize,
     cluster_lamps: cluster_lamps::ClusterLamps,
     ambient_occlusion: ambient_occlusion::AmbientOcclusion,
@@ -71,7 +75,7 @@ pub(super) struct Passes {
     _samplers: Samplers,
     clamped_sampler: u32,
     panorama_sampler: u32,
-    limits: BatchLimits,
+    pub limits: BatchLimits,
     /// The state of the scene whose shadows the shadow pages hold, and their raster views.
     drawn_shadows: Option<(u64, Vec<u8>)>,
     /// Whether a batch of the target being drawn has started the feedback counters.
@@ -89,6 +93,8 @@ impl Passes {
         let (test, most_bytes) = (options.test_limits, device.info().capabilities.max_buffer_bytes);
         let band_pixels = |pixel_bytes: u64| ((most_bytes / pixel_bytes).min(1 << 24) as u32).min(test.band_pixels);
         Ok(Self {
+            clear: clear::Clear::new(device, &layout)?,
+            depth_pyramid: depth_pyramid::DepthPyramid::new(&layout),
             cull: cull::Cull::new(&layout, test.groups)?,
             rasterize: rasterize::Rasterize::new(device, &layout, options)?,
             cluster_lamps: cluster_lamps::ClusterLamps::new(&layout),
@@ -113,6 +119,7 @@ impl Passes {
                 bytes: BATCH_BYTES.min(test.batch_bytes),
                 band_pixels: band_pixels(16),
                 peeled_band_pixels: band_pixels(PEEL_BYTES),
+                occlusion_culling_from: test.occlusion_culling_from,
             },
             drawn_shadows: None,
             has_feedback: false,
@@ -156,18 +163,27 @@ impl Passes {
             panorama_sampler: self.panorama_sampler,
             ..Zeroable::zeroed()
         };
-        // Cameras and shadow maps are culled and rasterised together.
-        let rasterize = |recorder: &mut Recorder, rounds: &cull::Rounds, coverages: &[u32], layer: u32| {
-            for constants in self.rasterize.sweeps(&constants, coverages, layer) {
-                for round in &rounds.rounds {
-                    self.cull.run(recorder, buffers, round, constants);
-                    self.rasterize.run(recorder, buffers, &self.cull, batch.extent, constants);
-                }
+        let rasterize = |recorder: &mut Recorder, rounds: &cull::Rounds, coverages: &[u32], sweep: gpu::RasterConstants| {
+            for (&coverage, round) in coverages.iter().flat_map(|coverage| rounds.rounds.iter().map(move |round| (coverage, round))) {
+                self.cull.run(recorder, buffers, round, gpu::RasterConstants { coverage, ..sweep });
+                self.rasterize.run(recorder, buffers, &self.cull, batch.extent, gpu::RasterConstants { coverage, ..sweep });
             }
         };
+        let sweep = |stage: u32, phase: u32, layer: u32| gpu::RasterConstants { stage, phase, layer, ..self.rasterize.constants(&constants) };
 
+        // Cameras and shadow maps are culled and rasterised together.
         let opaque = &[gpu::COVERAGE_SOLID, gpu::COVERAGE_CUT_OUT][..if scene.needs(Need::CutOut) { 2 } else { 1 }];
-        rasterize(recorder, if has_shadows { &cameras_only } else { &with_shadows }, opaque, 0);
+        let early = if has_shadows { &cameras_only } else { &with_shadows };
+        rasterize(recorder, early, opaque, sweep(gpu::STAGE_EARLY, gpu::PHASE_DEPTH, 0));
+        if batch.cameras().iter().any(|camera| camera.pyramid != gpu::NONE) {
+            self.depth_pyramid.run(recorder, bands, constants)?;
+        }
+        if batch.cameras().iter().any(|camera| camera.old_pyramid != gpu::NONE) {
+            rasterize(recorder, &cameras_only, opaque, sweep(gpu::STAGE_LATE, gpu::PHASE_DEPTH, 0));
+        }
+        for &phase in &self.rasterize.phases()[1..] {
+            rasterize(recorder, &cameras_only, opaque, sweep(gpu::STAGE_ALL, phase, 0));
+        }
         self.drawn_shadows = Some((scene.state(), bytemuck::cast_slice(batch.shadow_maps()).to_vec()));
         self.cluster_lamps.run(recorder, bands, constants)?;
         self.ambient_occlusion.run(recorder, bands, constants);
@@ -175,7 +191,9 @@ impl Passes {
         self.air.run(recorder, &batch, constants)?;
         if scene.needs(Need::Translucent) {
             let find_layer = |recorder: &mut Recorder, layer| {
-                rasterize(recorder, &cameras_only, &[gpu::COVERAGE_TRANSLUCENT], layer)
+                for &phase in self.rasterize.phases() {
+                    rasterize(recorder, &cameras_only, &[gpu::COVERAGE_TRANSLUCENT], sweep(gpu::STAGE_ALL, phase, layer));
+                }
             };
             self.translucency.run(recorder, buffers, bands, (constants, self.is_complete), find_layer);
         }

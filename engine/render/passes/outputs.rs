@@ -95,7 +95,7 @@ impl Outputs {
 
 /// Each with its band, and that band's place in the batch.
 fn geometry_readbacks<'a>(bands: &'a [Band<'a>]) -> impl Iterator<Item = (u32, &'a Band<'a>, &'a Readback)> {
-    (0..).zip(bands).filter(|(_, band)| band.take.is_first).flat_map(|(index, band)| {
+    (0..).zip(bands).filter(|(_, band)| band.take.index == 0).flat_map(|(index, band)| {
         band.view
             .readbacks
             .iter()

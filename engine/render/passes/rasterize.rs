@@ -32,15 +32,12 @@ struct Split {
 
 impl Split {
     fn choose(rasterizer: Rasterizer, device: &DeviceInfo) -> Self {
-        // Compute accelerators keep only a token graphics pipeline, and Vulkan has no way to ask about it.
-        const ACCELERATORS: [&str; 6] = ["H100", "H200", "H800", "H20", "B100", "B200"];
-        let is_accelerator = ACCELERATORS.iter().any(|model| device.name.contains(model));
         let inline_area = if device.kind == DeviceKind::Software { 1024 } else { 128 };
         let all_compute = Self { inline_area, huge_area: Some(128 * 128) };
         match rasterizer {
             Rasterizer::Hardware => Self { inline_area: 0, huge_area: None },
             Rasterizer::Compute => all_compute,
-            Rasterizer::Auto if is_accelerator || device.kind == DeviceKind::Software => all_compute,
+            Rasterizer::Auto if device.is_accelerator() || device.kind == DeviceKind::Software => all_compute,
             Rasterizer::Auto => Self { inline_area, huge_area: None },
         }
     }
@@ -144,18 +141,17 @@ impl Rasterize {
         self.huge_capacity = grown(self.huge_capacity, feedback.most_huge, self.most_triangles / 8);
     }
 
-    /// The constants of each time that the scene must be gone through.
-    pub fn sweeps(
-        &self,
-        batch: &gpu::ViewConstants,
-        coverages: &[u32],
-        layer: u32,
-    ) -> impl Iterator<Item = gpu::RasterConstants> {
-        let constants = gpu::RasterConstants {
+    /// Without 64-bit atomics, cameras are gone through again for their ids.
+    pub fn phases(&self) -> &'static [u32] {
+        if self.has_atomics_64 { &[gpu::PHASE_DEPTH] } else { &[gpu::PHASE_DEPTH, gpu::PHASE_IDS] }
+    }
+
+    /// Those that are the same each time that a batch's scene is gone through.
+    pub fn constants(&self, batch: &gpu::ViewConstants) -> gpu::RasterConstants {
+        gpu::RasterConstants {
             cell_size: batch.cell_size,
             chunk_count: batch.chunk_count,
             tile_count: batch.tile_count,
-            layer,
             snap_steps: self.snap_steps as f32,
             inline_area: self.split.inline_area,
             huge_area: self.split.huge_area.unwrap_or(i32::MAX),
@@ -163,11 +159,7 @@ impl Rasterize {
             huge_capacity: self.huge_capacity,
             viewport_size: self.viewport_size as f32,
             ..Zeroable::zeroed()
-        };
-        let phases = [gpu::PHASE_DEPTH, gpu::PHASE_IDS].into_iter().take(if self.has_atomics_64 { 1 } else { 2 });
-        phases.flat_map(move |phase| {
-            coverages.iter().map(move |&coverage| gpu::RasterConstants { phase, coverage, ..constants })
-        })
+        }
     }
 
     /// `extent` is the greatest width and height among the views.

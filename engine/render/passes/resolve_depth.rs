@@ -17,7 +17,7 @@ impl ResolveDepth {
 
     pub fn run(&self, recorder: &mut Recorder, bands: &[Band<'_>], constants: gpu::ViewConstants) {
         let is_read = |band: &Band<'_>| {
-            band.take.is_first && band.view.readbacks.iter().any(|readback| readback.output == Output::Depth)
+            band.take.index == 0 && band.view.readbacks.iter().any(|readback| readback.output == Output::Depth)
         };
         if !bands.iter().any(is_read) {
             return;

@@ -51,13 +51,14 @@ impl GpuEnvironment {
 
 impl Upload for GpuEnvironment {
     type Asset = Environment;
+    type Options = ();
     type Staged = (Buffer, u32, f32);
 
     fn cost(environment: &Environment) -> usize {
         size_of_val(&*environment.texels)
     }
 
-    fn stage(device: &Arc<Device>, environment: &Environment) -> Result<Self::Staged> {
+    fn stage(device: &Arc<Device>, environment: &Environment, (): ()) -> Result<Self::Staged> {
         let bytes: &[u8] = bytemuck::cast_slice(&environment.texels);
         let mut staging = Buffer::new(device, "a panorama's upload", bytes.len() as u64, Memory::Host)?;
         staging.bytes_mut().copy_from_slice(bytes);

@@ -1,7 +1,7 @@
 use super::residency::Upload;
 use crate::{
     Error, Result,
-    assets::{Bounds, Mesh, meshlets, unique_id},
+    assets::{Bounds, Mesh, meshlets::{Meshlet, Meshlets}, unique_id},
     render::gpu,
     vulkan::{Buffer, Device, Memory, Recorder},
 };
@@ -39,17 +39,21 @@ pub(super) struct MeshExtent {
 
 impl Upload for GpuMesh {
     type Asset = Mesh;
+    /// Whether it gets levels of detail.
+    type Options = bool;
     type Staged = (gpu::Mesh, MeshExtent, DeformationLayout, Buffer);
 
     fn cost(mesh: &Mesh) -> usize {
-        // Building meshlets takes about as long for a triangle as copying this many bytes does.
-        mesh.indices().len() / 3 * 512 + mesh.positions().len() * 48
+        // Building meshlets and their levels takes about as long for a triangle as copying this many bytes does.
+        mesh.indices().len() / 3 * 2048 + mesh.positions().len() * 48
     }
 
-    fn stage(device: &Arc<Device>, mesh: &Mesh) -> Result<Self::Staged> {
-        let (meshlets, triangles) = meshlets::build(mesh, gpu::MESHLET_TRIANGLES as usize);
-        let meshlets: Vec<gpu::Meshlet> = meshlets.into_iter().map(encode_meshlet).collect();
+    fn stage(device: &Arc<Device>, mesh: &Mesh, wants_levels: bool) -> Result<Self::Staged> {
+        let Meshlets { meshlets, triangles } = Meshlets::build(mesh, gpu::MESHLET_TRIANGLES as usize, wants_levels);
         let bounds = if triangles.is_empty() { Bounds::default() } else { mesh.bounds() };
+        let replaced = meshlets.iter().map(|meshlet| meshlet.coarser).filter(|coarser| coarser.error.is_finite());
+        let detail_radius = replaced.map(|coarser| coarser.center.distance(bounds.center().as_vec3()) + coarser.radius).fold(0.0, f32::max);
+        let meshlets = encode_meshlets(meshlets);
         let groups = (meshlets.len() as u32).div_ceil(gpu::GROUP_MESHLETS);
 
         let mut sections = Sections::default();
@@ -59,6 +63,8 @@ impl Upload for GpuMesh {
             center,
             half_size,
             meshlet_count: meshlets.len() as u32,
+            detail_radius: detail_radius * 1.001,
+            own_triangles: (mesh.indices().len() / mesh.topology().corners()) as u32,
             triangles: sections.add(Some(&triangles)),
             positions: sections.add(Some(mesh.positions())),
             previous_positions: gpu::NONE,
@@ -118,10 +124,28 @@ fn add_deformation<'a>(sections: &mut Sections<'a>, mesh: &'a Mesh) -> Deformati
     }
 }
 
-fn encode_meshlet(meshlet: meshlets::Meshlet) -> gpu::Meshlet {
-    let meshlets::Meshlet { center, radius, cone_axis, cone_cutoff, triangles } = meshlet;
-    let (first_triangle, triangle_count) = (triangles.start, triangles.len() as u32);
-    gpu::Meshlet { center, radius, cone_axis, cone_cutoff, first_triangle, triangle_count, padding: [0; 2] }
+fn encode_meshlets(meshlets: Vec<Meshlet>) -> Vec<gpu::Meshlet> {
+    let encode = |least_later_error: &mut f32, meshlet: Meshlet| {
+        let Meshlet { center, radius, cone_axis, cone_cutoff, triangles, detail, coarser } = meshlet;
+        *least_later_error = least_later_error.min(detail.error);
+        Some(gpu::Meshlet {
+            center,
+            radius,
+            cone_axis,
+            cone_cutoff,
+            first_triangle: triangles.start,
+            triangle_count: triangles.len() as u32,
+            error: detail.error,
+            coarser_error: coarser.error,
+            detail: detail.center.extend(detail.radius).into(),
+            coarser_detail: coarser.center.extend(coarser.radius).into(),
+            least_later_error: *least_later_error,
+            padding: [0; 3],
+        })
+    };
+    let mut encoded: Vec<_> = meshlets.into_iter().rev().scan(f32::INFINITY, encode).collect();
+    encoded.reverse();
+    encoded
 }
 
 #[derive(Default)]

@@ -211,6 +211,11 @@ impl GpuScene {
         self.instances.bounds()
     }
 
+    /// With every instance and level of detail.
+    pub fn triangle_count(&self) -> u64 {
+        self.instances.triangle_count()
+    }
+
     pub fn chunk_count(&self) -> u32 {
         self.instances.chunk_count() as u32
     }

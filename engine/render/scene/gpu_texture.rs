@@ -33,6 +33,7 @@ impl GpuTexture {
 
 impl Upload for GpuTexture {
     type Asset = Texture;
+    type Options = ();
     type Staged = StagedTexture;
 
     fn cost(texture: &Texture) -> usize {
@@ -43,7 +44,7 @@ impl Upload for GpuTexture {
         }
     }
 
-    fn stage(device: &Arc<Device>, texture: &Texture) -> Result<StagedTexture> {
+    fn stage(device: &Arc<Device>, texture: &Texture, (): ()) -> Result<StagedTexture> {
         match &texture.0 {
             TextureSource::Target(key) => Ok(StagedTexture::Target(*key)),
             TextureSource::Rgba8 { width, height, color_space, pixels } => {

@@ -80,6 +80,10 @@ impl Instances {
         self.total.bounds
     }
 
+    pub fn triangle_count(&self) -> u64 {
+        self.total.triangles
+    }
+
     pub fn chunk_count(&self) -> usize {
         self.chunks.len()
     }

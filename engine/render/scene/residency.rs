@@ -23,12 +23,13 @@ const COMMIT_BUDGET: usize = 64 << 20;
 /// An asset's form on the GPU.
 pub(super) trait Upload: Sized + 'static {
     type Asset: Send + Sync + 'static;
+    type Options: Copy + Send + Sync;
     type Staged: Send + 'static;
 
     /// How much work `stage` is, in units of about a byte copied.
     fn cost(asset: &Self::Asset) -> usize;
     /// The slow part, which any thread can do.
-    fn stage(device: &Arc<Device>, asset: &Self::Asset) -> Result<Self::Staged>;
+    fn stage(device: &Arc<Device>, asset: &Self::Asset, options: Self::Options) -> Result<Self::Staged>;
     /// Records the copy to the GPU.
     fn commit(recorder: &mut Recorder, staged: Self::Staged) -> Result<Self>;
 }
@@ -37,6 +38,7 @@ type Finished<U> = (u64, usize, Result<<U as Upload>::Staged>);
 
 pub(super) struct Residency<U: Upload> {
     device: Arc<Device>,
+    options: U::Options,
     /// By version id.
     ready: HashMap<u64, Arc<U>>,
     in_background: HashSet<u64>,
@@ -52,10 +54,11 @@ pub(super) struct Residency<U: Upload> {
 }
 
 impl<U: Upload> Residency<U> {
-    pub fn new(device: &Arc<Device>) -> Self {
+    pub fn new(device: &Arc<Device>, options: U::Options) -> Self {
         let (sender, finished) = mpsc::channel();
         Self {
             device: device.clone(),
+            options,
             ready: HashMap::new(),
             in_background: HashSet::new(),
             failed: HashMap::new(),
@@ -106,10 +109,10 @@ impl<U: Upload> Residency<U> {
                 (Some(_), _) if self.in_background.contains(&version.id) => {}
                 (Some(budget), Some(pool)) if cost > budget => {
                     let (device, id, asset) = (self.device.clone(), version.id, version.value.clone());
-                    let (sender, is_closing) = (self.sender.clone(), self.is_closing.clone());
+                    let (sender, is_closing, options) = (self.sender.clone(), self.is_closing.clone(), self.options);
                     self.in_background.insert(id);
                     pool.spawn_fifo(move || {
-                        let staged = (!is_closing.load(Relaxed)).then(|| U::stage(&device, &asset));
+                        let staged = (!is_closing.load(Relaxed)).then(|| U::stage(&device, &asset, options));
                         // The device goes before the sender, whose end tells the renderer that the job has let go of it.
                         drop(device);
                         staged.into_iter().for_each(|staged| drop(sender.send((id, cost, staged))));
@@ -121,8 +124,8 @@ impl<U: Upload> Residency<U> {
                 }
             }
         }
-        let device = &self.device;
-        let staged: Vec<_> = now.par_iter().map(|version| U::stage(device, &version.value)).collect();
+        let (device, options) = (&self.device, self.options);
+        let staged: Vec<_> = now.par_iter().map(|version| U::stage(device, &version.value, options)).collect();
         now.iter().zip(staged).try_for_each(|(version, staged)| self.commit(recorder, version.id, staged))
     }
 

@@ -1,0 +1,145 @@
+//! Levels of detail. Neighbouring meshlets are grouped, and each group is halved with its border held still, again and
+//! again. So any cut through the levels that takes each group whole, before or after, has no cracks.
+
+use super::{Detail, Meshlet, Meshlets, deviation::deviation};
+use crate::assets::Mesh;
+use glam::Vec3;
+use meshopt::{ClodMesh, VertexDataAdapter, clod_build, clod_default_config};
+use rayon::prelude::*;
+use std::ops::Range;
+
+/// How much a change of normal or colour counts beside one of position.
+const NORMAL_WEIGHT: f32 = 0.5;
+const COLOR_WEIGHT: f32 = 1.0;
+const UV_WEIGHT: f32 = 1.0;
+/// Keeps a group's error above those of its parts, whatever the GPU rounds.
+const ERROR_GROWTH: f32 = 1.001;
+
+struct Cluster {
+    indices: Vec<u32>,
+    /// The group that was simplified into it; `None` for the mesh's own triangles.
+    source: Option<usize>,
+}
+
+struct Group {
+    clusters: Range<usize>,
+    /// Of what replaces it. The error is infinite where nothing does.
+    simplified: Detail,
+}
+
+pub(super) fn build(mesh: &Mesh, positions: &VertexDataAdapter<'_>, max_triangles: usize) -> Meshlets {
+    let (clusters, mut groups) = simplify(mesh, positions, max_triangles);
+    measure_errors(mesh, &clusters, &mut groups);
+
+    let mut built = Meshlets::default();
+    // The mesh's own triangles come first, so that a triangle's number says whether it is one of them.
+    for are_original in [true, false] {
+        for group in &groups {
+            for cluster in clusters[group.clusters.clone()].iter().filter(|cluster| cluster.source.is_none() == are_original) {
+                let meshlet = built.add(&cluster.indices, &meshopt::compute_cluster_bounds(&cluster.indices, positions));
+                let detail = cluster.source.map_or(Detail::ORIGINAL, |source| groups[source].simplified);
+                *meshlet = Meshlet { detail, coarser: group.simplified, ..meshlet.clone() };
+            }
+        }
+    }
+    built.meshlets.sort_by(|a, b| a.coarser.error.total_cmp(&b.coarser.error));
+    built
+}
+
+fn simplify(mesh: &Mesh, positions: &VertexDataAdapter<'_>, max_triangles: usize) -> (Vec<Cluster>, Vec<Group>) {
+    let mut config = clod_default_config(max_triangles);
+    // Vertices are not shared within a meshlet on the GPU. The sloppy fallback would open closed meshes.
+    (config.max_vertices, config.simplify_fallback_sloppy, config.optimize_clusters) = (255, false, false);
+    let attributes = Attributes::of(mesh);
+    let input = ClodMesh {
+        vertex_attributes: &attributes.values,
+        vertex_attributes_stride: size_of_val(&*attributes.weights),
+        attribute_weights: &attributes.weights,
+        attribute_protect_mask: attributes.seams,
+        ..ClodMesh::new(mesh.indices(), positions)
+    };
+    let (mut clusters, mut groups) = (Vec::new(), Vec::new());
+    clod_build(config, &input, |group, members| {
+        let first = clusters.len();
+        let cluster = |member: &meshopt::ClodCluster<'_>| Cluster { indices: member.indices.to_vec(), source: member.refined.try_into().ok() };
+        clusters.extend(members.iter().map(cluster));
+        let meshopt::ClodBounds { center, radius, error } = group.simplified;
+        let error = if error < f32::MAX { error } else { f32::INFINITY };
+        groups.push(Group { clusters: first..clusters.len(), simplified: Detail { center: center.into(), radius, error } });
+        groups.len() as i32 - 1
+    });
+    (clusters, groups)
+}
+
+/// The simplifier's errors are means over an area. These are raised to the sum of each step's measured worst.
+fn measure_errors(mesh: &Mesh, clusters: &[Cluster], groups: &mut [Group]) {
+    let mut results: Vec<Vec<u32>> = vec![Vec::new(); groups.len()];
+    for (source, cluster) in clusters.iter().filter_map(|cluster| Some((cluster.source?, cluster))) {
+        results[source].extend(&cluster.indices);
+    }
+    let step = |(group, after): (&Group, &Vec<u32>)| {
+        let before = clusters[group.clusters.clone()].iter().flat_map(|cluster| &cluster.indices).copied();
+        if after.is_empty() { f32::INFINITY } else { deviation(mesh, &before.collect::<Vec<_>>(), after) }
+    };
+    let steps: Vec<f32> = groups.par_iter().zip(&results).map(step).collect();
+    let mut measured = Vec::<f32>::with_capacity(groups.len());
+    for (index, step) in steps.into_iter().enumerate() {
+        let sources = clusters[groups[index].clusters.clone()].iter().filter_map(|cluster| cluster.source);
+        let (earlier, stated) = sources.fold((0.0_f32, 0.0_f32), |(earlier, stated), source| {
+            (earlier.max(measured[source]), stated.max(groups[source].simplified.error))
+        });
+        let simplified = &mut groups[index].simplified;
+        // However badly its texture fits, a group is not wrong by more than its own size.
+        let error = (earlier + step).min(if step.is_finite() { 2.0 * simplified.radius } else { step });
+        simplified.error = simplified.error.max(error).max(stated * ERROR_GROWTH);
+        measured.push(error);
+    }
+}
+
+/// What the simplifier should keep besides the shape, vertex by vertex.
+#[derive(Default)]
+struct Attributes {
+    values: Vec<f32>,
+    weights: Vec<f32>,
+    /// A bit for each across whose seams nothing may be merged.
+    seams: u32,
+}
+
+impl Attributes {
+    fn of(mesh: &Mesh) -> Self {
+        // A mesh without normals is shaded by its faces, whose slopes matter as much.
+        let from_faces = mesh.normals().is_none().then(|| mean_face_normals(mesh));
+        let sides: Option<Vec<f32>> = mesh.tangents().map(|tangents| tangents.iter().map(|tangent| tangent[3]).collect());
+        let columns = [
+            (mesh.normals().or(from_faces.as_deref()).map(<[_]>::as_flattened), NORMAL_WEIGHT, false),
+            (mesh.colors().map(<[_]>::as_flattened), COLOR_WEIGHT, false),
+            (mesh.uvs().map(<[_]>::as_flattened), UV_WEIGHT, true),
+            (mesh.second_uvs().map(<[_]>::as_flattened), UV_WEIGHT, true),
+            (sides.as_deref(), 0.0, true),
+        ];
+        let (mut attributes, count) = (Self::default(), mesh.positions().len());
+        let present: Vec<_> = columns.into_iter().filter_map(|(values, weight, has_seams)| Some((values?, weight, has_seams))).collect();
+        for &(values, weight, has_seams) in &present {
+            for _ in 0..values.len() / count {
+                attributes.seams |= u32::from(has_seams) << attributes.weights.len();
+                attributes.weights.push(weight);
+            }
+        }
+        for vertex in 0..count {
+            for (values, ..) in &present {
+                let width = values.len() / count;
+                attributes.values.extend(values[vertex * width..][..width].iter().map(|value| value.clamp(-1e6, 1e6)));
+            }
+        }
+        attributes
+    }
+}
+
+fn mean_face_normals(mesh: &Mesh) -> Vec<[f32; 3]> {
+    let mut sums = vec![Vec3::ZERO; mesh.positions().len()];
+    for triangle in mesh.indices().as_chunks::<3>().0 {
+        let [a, b, c] = triangle.map(|vertex| Vec3::from(mesh.positions()[vertex as usize]));
+        triangle.iter().for_each(|&vertex| sums[vertex as usize] += (b - a).cross(c - a));
+    }
+    sums.into_iter().map(|sum| sum.normalize_or_zero().into()).collect()
+}

@@ -1,0 +1,106 @@
+//! Cuts a mesh into small, compact runs of triangles that are culled as one.
+
+mod deviation;
+mod levels;
+
+use super::{Bounds, Mesh, Topology};
+use glam::Vec3;
+use meshopt::VertexDataAdapter;
+use std::ops::Range;
+
+#[derive(Clone)]
+pub(crate) struct Meshlet {
+    pub center: Vec3,
+    pub radius: f32,
+    /// The mean facing of its triangles.
+    pub cone_axis: Vec3,
+    /// The sine of the angle by which they stray from it; 1 where they face every way.
+    pub cone_cutoff: f32,
+    pub triangles: Range<u32>,
+    /// It is drawn where this is fine enough, and what would replace it is not.
+    pub detail: Detail,
+    pub coarser: Detail,
+}
+
+/// How far some triangles stray from the mesh's own, and a sphere around all that they stand for.
+#[derive(Clone, Copy)]
+pub(crate) struct Detail {
+    pub center: Vec3,
+    pub radius: f32,
+    pub error: f32,
+}
+
+impl Detail {
+    /// Fine enough even where no error is allowed.
+    const ORIGINAL: Self = Self { center: Vec3::ZERO, radius: 0.0, error: -1.0 };
+    const NONE: Self = Self { error: f32::INFINITY, ..Self::ORIGINAL };
+}
+
+#[derive(Default)]
+pub(crate) struct Meshlets {
+    /// By the error of what would replace them, the least first.
+    pub meshlets: Vec<Meshlet>,
+    /// The mesh's own, then those of coarser levels. A line or a point repeats its last corner.
+    pub triangles: Vec<[u32; 3]>,
+}
+
+impl Meshlets {
+    /// A mesh that bends gets no levels of detail, since their errors would not hold.
+    pub fn build(mesh: &Mesh, max_triangles: usize, wants_levels: bool) -> Self {
+        const CONE_WEIGHT: f32 = 0.25;
+        // Vertices are not shared within a meshlet on the GPU, so their count need not be tight.
+        const MAX_VERTICES: usize = 255;
+        /// The simplifier squares areas in single precision.
+        const SIMPLIFIED_SIZES: Range<f64> = 1e-6..1e9;
+
+        if mesh.topology() != Topology::Triangles {
+            return Self::split_in_order(mesh, max_triangles);
+        }
+        let mut built = Self::default();
+        let positions = VertexDataAdapter::new(bytemuck::cast_slice(mesh.positions()), size_of::<[f32; 3]>(), 0);
+        let (Ok(positions), false) = (positions, mesh.indices().is_empty()) else { return built };
+        let is_rigid = mesh.deformation().influences.is_empty() && mesh.deformation().targets.is_empty();
+        let is_sane = SIMPLIFIED_SIZES.contains(&mesh.bounds().size().max_element());
+        if wants_levels && is_rigid && is_sane && mesh.triangle_count() > 2 * max_triangles {
+            return levels::build(mesh, &positions, max_triangles);
+        }
+        for meshlet in meshopt::build_meshlets(mesh.indices(), &positions, MAX_VERTICES, max_triangles, CONE_WEIGHT).iter() {
+            let indices: Vec<u32> = meshlet.triangles.iter().map(|&local| meshlet.vertices[local as usize]).collect();
+            built.add(&indices, &meshopt::compute_meshlet_bounds(meshlet, &positions));
+        }
+        built
+    }
+
+    fn add(&mut self, indices: &[u32], bounds: &meshopt::Bounds) -> &mut Meshlet {
+        let first = self.triangles.len() as u32;
+        self.triangles.extend(indices.as_chunks::<3>().0);
+        self.meshlets.push_mut(Meshlet {
+            center: bounds.center.into(),
+            radius: bounds.radius,
+            cone_axis: bounds.cone_axis.into(),
+            cone_cutoff: bounds.cone_cutoff,
+            triangles: first..self.triangles.len() as u32,
+            detail: Detail::ORIGINAL,
+            coarser: Detail::NONE,
+        })
+    }
+
+    fn split_in_order(mesh: &Mesh, max_count: usize) -> Self {
+        let last = mesh.topology().corners() - 1;
+        let shapes: Vec<[u32; 3]> = mesh.indices().chunks(last + 1).map(|shape| [shape[0], shape[last], shape[last]]).collect();
+        let meshlet = |(first, run): (u32, &[[u32; 3]])| {
+            let points = run.as_flattened().iter().map(|&vertex| Vec3::from(mesh.positions()[vertex as usize]).as_dvec3());
+            let bounds = points.fold(Bounds::EMPTY, Bounds::including);
+            Meshlet {
+                center: bounds.center().as_vec3(),
+                radius: bounds.size().length() as f32 / 2.0,
+                cone_axis: Vec3::ZERO,
+                cone_cutoff: 1.0,
+                triangles: first..first + run.len() as u32,
+                detail: Detail::ORIGINAL,
+                coarser: Detail::NONE,
+            }
+        };
+        Self { meshlets: (0..).step_by(max_count).zip(shapes.chunks(max_count)).map(meshlet).collect(), triangles: shapes }
+    }
+}
