@@ -25,7 +25,8 @@ const uint BIND_ENVIRONMENTS = 17;
 const uint BIND_REFLECTANCE = 18;
 const uint BIND_PREVIOUS_CHUNKS = 19;
 const uint BIND_PICTURES = 20;
-const uint BINDING_COUNT = 21;
+const uint BIND_OUTPUT_JOBS = 21;
+const uint BINDING_COUNT = 22;
 
 // Dispatches are folded into rows of this many workgroups, which every device allows.
 const uint DISPATCH_ROW = 32768;

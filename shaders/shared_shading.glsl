@@ -156,9 +156,23 @@ struct View {
     vec4 to_previous[3]; // rows, from a relative position to the last frame's pixel x and y, over the third
 };
 
+const uint OUTPUT_COLOR = 0;
 const uint OUTPUT_DEPTH = 1;
 const uint OUTPUT_NORMAL = 2;
 const uint OUTPUT_ID = 3;
+const uint OUTPUT_RADIANCE = 4;
+
+// Some rows of a view or a picture that a ticket asks for.
+struct OutputJob {
+    uint first_workgroup;
+    uint source;
+    uint mode;
+    uint image; // the depth attachment, or NONE
+    uint width;
+    uint first_row;
+    uint pixel_count;
+    uint first_word;
+};
 
 struct ViewConstants {
     float cell_size;
@@ -168,8 +182,8 @@ struct ViewConstants {
     uint view_count;
     uint tile_count;
     uint view; // for passes over one view
-    uint image;
-    uint mode;
+    uint first_job;
+    uint job_count;
     uint layer;
     uint clamped_sampler;
     uint panorama_sampler;
@@ -214,9 +228,8 @@ struct PictureConstants {
     uint tile_count;
     uint clamped_sampler;
     uint target;
-    uint picture; // for passes over some rows of one picture
-    int first_row;
-    int end_row;
+    uint first_job;
+    uint job_count;
 };
 
 struct ClearConstants {

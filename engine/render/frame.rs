@@ -4,7 +4,7 @@ use super::{
     Frame, Rect, RenderTargetId, RenderViewId, Renderer, ViewProjection,
     batch::{self, ReadyView},
     pyramids::Pyramids,
-    readback::Readback,
+    readback::{Readback, Request},
     scene::SceneId,
     stack::StackRequest,
 };
@@ -17,6 +17,7 @@ use crate::{
 use glam::UVec2;
 use std::{
     collections::{HashMap, VecDeque},
+    ops::Range,
     time::Instant,
 };
 
@@ -38,7 +39,8 @@ struct PreparedView {
     projection: ViewProjection,
     viewport: Rect,
     visible: Rect,
-    readbacks: Vec<Readback>,
+    /// Among those of its target.
+    readbacks: Range<usize>,
 }
 
 impl Renderer {
@@ -54,6 +56,7 @@ impl Renderer {
         let resized = self.apply_sizes();
         self.tidy()?;
         self.passes.forget_peaks();
+        self.readback_pool.end_frame();
         self.scenes.begin_frame(frame.complete);
         resized
     }
@@ -178,9 +181,10 @@ impl Renderer {
             self.passes.clear.run(recorder, image, state.target.clear_color.to_stored());
         }
         let (size, mut prepared) = (state.target.size(), Vec::with_capacity(state.views.len()));
+        let mut wanted = Vec::new();
         self.scenes.begin_target();
         for view in state.views.clone() {
-            match self.prepare_view(recorder, view, snapshot, size, &target_textures) {
+            match self.prepare_view(recorder, view, snapshot, size, &target_textures, &mut wanted) {
                 Ok(view) => prepared.extend(view),
                 Err(error) if view_errors.is_ok() => *view_errors = Err(error),
                 Err(_) => {}
@@ -188,21 +192,22 @@ impl Renderer {
         }
 
         let state = self.targets.get_mut(target.0).ok_or(Error::StaleTarget)?;
+        let of_views = wanted.len();
+        wanted.extend(state.requests.drain(..).filter(Request::is_wanted).map(|request| (request, size)));
+        *readbacks = self.readback_pool.place(&self.device, wanted)?;
         let image: &Image = state.image.as_ref().expect("the image was just fitted");
         self.passes.begin_target(self.clock.frame.complete);
         for run in prepared.chunk_by(|a, b| a.scene == b.scene) {
             let scene = self.scenes.get(run[0].scene);
-            let ready = |prepared| PreparedView::ready(prepared, &self.views);
+            let ready = |prepared| PreparedView::ready(prepared, &self.views, readbacks);
             let views: Vec<ReadyView<'_>> = run.iter().filter_map(ready).collect();
             self.passes.draw_views(recorder, scene, &views, image)?;
         }
         self.passes.end_target(recorder);
 
-        readbacks.extend(prepared.into_iter().flat_map(|view| view.readbacks));
-        for request in state.requests.drain(..).filter(|request| request.is_wanted()) {
-            let readback = readbacks.push_mut(request.begin(&self.device, size)?);
+        for readback in &readbacks[of_views..] {
             recorder.pass("read back");
-            recorder.copy_from_image(image, (UVec2::ZERO, size), &readback.buffer, UVec2::ZERO, size.x);
+            recorder.copy_from_image(image, &readback.buffer, readback.offset);
         }
         if state.is_sampled() {
             state.publish(recorder)?;
@@ -218,6 +223,7 @@ impl Renderer {
         frame_snapshot: &Snapshot,
         target_size: UVec2,
         target_textures: &HashMap<u64, u32>,
+        wanted: &mut Vec<(Request, UVec2)>,
     ) -> Result<Option<PreparedView>> {
         let state = self.views.get_mut(id.0).ok_or(Error::StaleView)?;
         let viewport = state.view.viewport.within(target_size);
@@ -252,16 +258,17 @@ impl Renderer {
             state.pyramids = self.passes.limits.culls_hidden(resident, projection.size).then(next).transpose()?;
             self.passes.air.prepare(recorder, &mut stack.air, (&effective, &projection), resident.snapshot())?;
         }
-        let readbacks = requests.into_iter().map(|request| request.begin(&self.device, viewport.size()));
-        let readbacks = readbacks.collect::<Result<_>>()?;
+        let first = wanted.len();
+        wanted.extend(requests.into_iter().map(|request| (request, viewport.size())));
+        let readbacks = first..wanted.len();
         Ok(Some(PreparedView { id, scene, projection, viewport, visible, readbacks }))
     }
 }
 
 impl PreparedView {
-    fn ready<'a>(&'a self, views: &'a super::Slots<super::ViewState>) -> Option<ReadyView<'a>> {
+    fn ready<'a>(&'a self, views: &'a super::Slots<super::ViewState>, readbacks: &'a [Readback]) -> Option<ReadyView<'a>> {
         let (state, &Self { projection, viewport, visible, .. }) = (views.get(self.id.0)?, self);
         let (stack, overlay, images) = (state.stack.as_ref()?, &state.view.overlay, state.images.as_ref()?);
-        Some(ReadyView { projection, stack, viewport, visible, images, pyramids: state.pyramids.as_ref(), overlay, readbacks: &self.readbacks })
+        Some(ReadyView { projection, stack, viewport, visible, images, pyramids: state.pyramids.as_ref(), overlay, readbacks: &readbacks[self.readbacks.clone()] })
     }
 }

@@ -13,6 +13,7 @@ mod projection;
 mod pyramids;
 mod raster_view;
 mod readback;
+mod readback_pool;
 mod rect;
 mod reflectance;
 mod scene;
@@ -66,6 +67,7 @@ pub struct Renderer {
     closing: Vec<Swapchain>,
     scenes: Scenes,
     passes: Passes,
+    readback_pool: readback_pool::ReadbackPool,
     clock: frame::Clock,
     totals: Statistics,
     queue: Queue,
@@ -88,6 +90,7 @@ impl Renderer {
             scenes: Scenes::new(&device, passes::Deform::new(passes.layout()), passes.prefilter(), !options.skips_levels_of_detail),
             queue: Queue::new(&device, passes.layout()),
             passes,
+            readback_pool: readback_pool::ReadbackPool::default(),
             clock: frame::Clock::default(),
             totals: Statistics::default(),
             device,

@@ -2,7 +2,7 @@
 
 use crate::{
     Error, Result,
-    vulkan::{Buffer, Device, Memory},
+    vulkan::{Buffer, Device},
 };
 use bytemuck::Pod;
 use glam::UVec2;
@@ -61,10 +61,10 @@ impl<T: Pod> Ticket<T> {
 
     /// Waits for the GPU to finish the picture. Fails with [`Error::NotDrawn`] if no frame has drawn it yet.
     pub fn wait(&self) -> Result<Pixels<T>> {
-        let Delivery { buffer, size, time, submission } = self.delivery.get().ok_or(Error::NotDrawn)?;
+        let Delivery { buffer, offset, size, time, submission } = self.delivery.get().ok_or(Error::NotDrawn)?;
         self.device.wait_for(*submission, &self.device.counters.readback_waits)?;
-        let bytes = &buffer.bytes()[..size.x as usize * size.y as usize * size_of::<T>()];
-        Ok(Pixels { width: size.x, height: size.y, time: *time, data: bytemuck::pod_collect_to_vec(bytes) })
+        let bytes = &buffer.bytes()[*offset as usize..][..size.x as usize * size.y as usize * size_of::<T>()];
+        Ok(Pixels { width: size.x, height: size.y, time: *time, data: bytemuck::cast_slice(bytes).to_vec() })
     }
 }
 
@@ -99,7 +99,8 @@ impl Output {
 }
 
 struct Delivery {
-    buffer: Buffer,
+    buffer: Arc<Buffer>,
+    offset: u64,
     size: UVec2,
     time: f64,
     submission: u64,
@@ -116,18 +117,17 @@ impl Request {
         self.delivery.strong_count() > 0
     }
 
-    pub fn begin(self, device: &Arc<Device>, size: UVec2) -> Result<Readback> {
-        let bytes = size.as_u64vec2().element_product() * self.output.pixel_bytes();
-        let buffer = Buffer::new(device, "a picture to read back", bytes, Memory::Host)?;
-        Ok(Readback { output: self.output, buffer, size, delivery: self.delivery })
+    pub fn begin(self, buffer: Arc<Buffer>, offset: u64, size: UVec2) -> Readback {
+        Readback { output: self.output, buffer, offset, size, delivery: self.delivery }
     }
 }
 
 /// A request that a frame is recording.
 pub(super) struct Readback {
     pub output: Output,
-    pub buffer: Buffer,
-    size: UVec2,
+    pub buffer: Arc<Buffer>,
+    pub offset: u64,
+    pub size: UVec2,
     delivery: Weak<OnceLock<Delivery>>,
 }
 
@@ -135,7 +135,7 @@ impl Readback {
     /// Call once the submission that fills it has been made.
     pub fn deliver(self, submission: u64, time: f64) {
         if let Some(delivery) = self.delivery.upgrade() {
-            delivery.get_or_init(|| Delivery { buffer: self.buffer, size: self.size, time, submission });
+            delivery.get_or_init(|| Delivery { buffer: self.buffer, offset: self.offset, size: self.size, time, submission });
         }
     }
 }

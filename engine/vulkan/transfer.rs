@@ -142,24 +142,11 @@ impl Recorder {
         };
     }
 
-    /// Copies a rectangle of an image of four bytes a pixel to `at` in a picture that is `width` pixels wide.
-    pub fn copy_from_image(
-        &mut self,
-        image: &Image,
-        (corner, size): (UVec2, UVec2),
-        to: &Buffer,
-        at: UVec2,
-        width: u32,
-    ) {
-        let byte_of = |pixel: UVec2| (u64::from(pixel.y) * u64::from(width) + u64::from(pixel.x)) * 4;
-        let fits = (corner + size).cmple(image.size()).all() && byte_of(at + size - UVec2::Y) <= to.size();
-        assert!(fits, "a copy must fit its image and its buffer");
-        let region = vk::BufferImageCopy::default()
-            .buffer_offset(byte_of(at))
-            .buffer_row_length(width)
-            .image_subresource(level(0))
-            .image_offset(offset(corner, 0))
-            .image_extent(extent(size));
+    /// Copies an image of four bytes a pixel to a multiple of four bytes into a buffer.
+    pub fn copy_from_image(&mut self, image: &Image, to: &Buffer, start: u64) {
+        let fits = start + image.size().as_u64vec2().element_product() * 4 <= to.size();
+        assert!(fits && start.is_multiple_of(4), "a copy must fit its buffer");
+        let region = vk::BufferImageCopy::default().buffer_offset(start).image_subresource(level(0)).image_extent(extent(image.size()));
         // SAFETY: the command buffer is recording outside a render pass, and the region was just checked.
         unsafe {
             self.device().raw.cmd_copy_image_to_buffer(self.context.commands, image.raw, GENERAL, to.raw, &[region])

@@ -1,5 +1,6 @@
 //! The buffers that passes hand to each other.
 
+use super::OutputPlan;
 use crate::{
     Result,
     render::{describe::BatchPages, gpu, reflectance, scene::GpuScene, scratch::Scratch},
@@ -20,6 +21,7 @@ pub(super) struct Buffers {
     pub pictures: Scratch,
     pub overlay: Scratch,
     pub output: Scratch,
+    output_jobs: Scratch,
     reflectance: Scratch,
 }
 
@@ -40,8 +42,14 @@ impl Buffers {
             pictures: scratch("pictures"),
             overlay: scratch("overlay vertices"),
             output: scratch("a view's output"),
+            output_jobs: scratch("output jobs"),
             reflectance: scratch("the reflectance of lobes"),
         }
+    }
+
+    pub fn fit_outputs(&mut self, recorder: &mut Recorder, plan: &OutputPlan<'_>) -> Result<()> {
+        self.output.fit(recorder.device(), plan.scratch_bytes())?;
+        self.output_jobs.upload(recorder, &plan.jobs)
     }
 
     /// Gives the passes of a batch their buffers, which must all have been fitted.
@@ -58,6 +66,7 @@ impl Buffers {
             (gpu::BIND_TRIANGLES, self.triangles.buffer()),
             (gpu::BIND_TILE_KINDS, self.tile_kinds.buffer()),
             (gpu::BIND_OUTPUT, self.output.buffer()),
+            (gpu::BIND_OUTPUT_JOBS, self.output_jobs.buffer()),
             (gpu::BIND_REFLECTANCE, self.reflectance.buffer()),
         ];
         recorder.use_buffers(&[&own[..], &scene.bindings()].concat())
@@ -69,6 +78,7 @@ impl Buffers {
             (gpu::BIND_PICTURES, self.pictures.buffer()),
             (gpu::BIND_OVERLAY, self.overlay.buffer()),
             (gpu::BIND_OUTPUT, self.output.buffer()),
+            (gpu::BIND_OUTPUT_JOBS, self.output_jobs.buffer()),
         ])
     }
 
@@ -86,6 +96,7 @@ impl Buffers {
             &mut self.pictures,
             &mut self.overlay,
             &mut self.output,
+            &mut self.output_jobs,
             &mut self.reflectance,
         ];
         own.into_iter().chain(self.pages.all().into_iter().flat_map(|pages| &mut pages.buffers)).for_each(action);

@@ -46,7 +46,7 @@ use buffers::Buffers;
 use bytemuck::Zeroable;
 use glam::{UVec2, UVec3};
 use lazy::Lazy;
-use outputs::Outputs;
+use outputs::{OutputPlan, Outputs};
 use std::{mem::offset_of, sync::Arc};
 
 /// More views than fit in this much scratch memory are drawn in several batches.
@@ -108,7 +108,7 @@ impl Passes {
             bloom: bloom::Bloom::new(&layout)?,
             tone_map: tone_map::ToneMap::new(&layout)?,
             overlay: overlay::Overlays::new(&layout)?,
-            outputs: Outputs::new(&layout, band_pixels(16))?,
+            outputs: Outputs::new(&layout, u64::from(band_pixels(16)) * 16)?,
             composite: composite::Composite::default(),
             layout,
             buffers: Buffers::new(device),
@@ -150,7 +150,8 @@ impl Passes {
         let mut batch = Batch::describe(bands, scene, &mut self.buffers.pages);
         let with_shadows = self.cull.plan(scene, batch.raster_views.len() as u32);
         let cameras_only = self.cull.plan(scene, bands.len() as u32);
-        let has_shadows = self.prepare_buffers(recorder, scene, &mut batch, bands, with_shadows.capacity)?;
+        let outputs = self.outputs.plan_geometry(bands);
+        let has_shadows = self.prepare_buffers(recorder, scene, &mut batch, &outputs, with_shadows.capacity)?;
         let buffers = &self.buffers;
         let constants = gpu::ViewConstants {
             cell_size: scene.grid().cell_size(),
@@ -198,7 +199,7 @@ impl Passes {
             self.translucency.run(recorder, buffers, bands, (constants, self.is_complete), find_layer);
         }
         self.resolve_depth.run(recorder, bands, constants);
-        self.outputs.read_geometry(recorder, buffers, bands, constants);
+        self.outputs.read_geometry(recorder, buffers, &outputs, constants);
         self.exposure.meter(recorder, &batch, constants);
         self.anti_aliasing.gather(recorder, &batch, constants);
         Ok(())
@@ -210,7 +211,8 @@ impl Passes {
         recorder.pass("upload");
         self.buffers.pictures.upload(recorder, &pictures)?;
         self.buffers.overlay.upload(recorder, &overlays.vertices)?;
-        self.buffers.output.fit(recorder.device(), self.outputs.picture_bytes(views))?;
+        let outputs = self.outputs.plan_pictures(views);
+        self.buffers.fit_outputs(recorder, &outputs)?;
         self.buffers.bind_for_pictures(recorder)?;
         let constants = gpu::PictureConstants {
             picture_count: pictures.len() as u32,
@@ -224,7 +226,7 @@ impl Passes {
         self.bloom.run(recorder, views, self.clamped_sampler);
         self.tone_map.run(recorder, constants);
         self.overlay.run(recorder, target, &overlays);
-        self.outputs.read_pictures(recorder, &self.buffers, (views, target), constants);
+        self.outputs.read_pictures(recorder, &self.buffers, &outputs, constants);
         Ok(())
     }
 
@@ -241,7 +243,7 @@ impl Passes {
         recorder: &mut Recorder,
         scene: &GpuScene,
         batch: &mut Batch,
-        bands: &[Band<'_>],
+        outputs: &OutputPlan<'_>,
         group_capacity: u64,
     ) -> Result<bool> {
         recorder.pass("clear");
@@ -266,7 +268,7 @@ impl Passes {
         buffers.environments.upload(recorder, &batch.environments)?;
         buffers.groups.fit(device, group_capacity * size_of::<gpu::Group>() as u64)?;
         buffers.triangles.fit(device, self.rasterize.list_bytes())?;
-        buffers.output.fit(device, Outputs::geometry_bytes(bands))?;
+        buffers.fit_outputs(recorder, outputs)?;
         let tile_bytes = u64::from(batch.tile_count) * 4;
         recorder.zero(buffers.tile_kinds.fit(device, tile_bytes)?, tile_bytes);
         let counters = buffers.counters.fit(device, size_of::<gpu::Counters>() as u64)?;

@@ -1,6 +1,6 @@
-//! Copies what tickets ask of a view to the host.
+//! Copies what tickets ask of views to the host, for all views at once.
 
-use super::{Buffers, folded, spirv, tiles_of};
+use super::{Buffers, folded, resolve_depth::ResolveDepth, spirv};
 use crate::{
     Result,
     render::{
@@ -8,131 +8,123 @@ use crate::{
         gpu,
         readback::{Output, Readback},
     },
-    vulkan::{Image, Pipeline, PipelineLayout, Recorder},
+    vulkan::{Buffer, Pipeline, PipelineLayout, Recorder},
 };
-use glam::UVec2;
 use std::ops::Range;
 
-pub(super) struct Outputs {
-    geometry: Pipeline,
-    radiance: Pipeline,
-    /// How many of a picture's pixels fit the scratch buffer at once.
-    most_pixels: u32,
+/// Jobs, in rounds that each fit the scratch buffer.
+#[derive(Default)]
+pub(super) struct OutputPlan<'a> {
+    pub jobs: Vec<gpu::OutputJob>,
+    rounds: Vec<Round<'a>>,
 }
 
-impl Outputs {
-    pub fn new(layout: &PipelineLayout, most_pixels: u32) -> Result<Self> {
-        let geometry = layout.compute("outputs", spirv::OUTPUTS_COMP)?;
-        Ok(Self { geometry, radiance: layout.compute("read radiance", spirv::READ_RADIANCE_COMP)?, most_pixels })
+#[derive(Default)]
+struct Round<'a> {
+    jobs: Range<u32>,
+    workgroups: u32,
+    bytes: u64,
+    /// Bytes of the scratch buffer, and where they go.
+    copies: Vec<(Range<u64>, &'a Buffer, u64)>,
+}
+
+impl<'a> OutputPlan<'a> {
+    pub fn scratch_bytes(&self) -> u64 {
+        self.rounds.iter().map(|round| round.bytes).max().unwrap_or(0)
     }
 
-    /// The most that one band's depths, normals or ids take on their way to the host.
-    pub fn geometry_bytes(bands: &[Band<'_>]) -> u64 {
-        let bytes =
-            |(_, band, readback): (u32, &Band<'_>, &Readback)| row_bytes(band.view, readback) * band.rows.len() as u64;
-        geometry_readbacks(bands).map(bytes).max().unwrap_or(0)
-    }
+    fn add(&mut self, most_bytes: u64, (source, image): (u32, u32), readback: &'a Readback, rows: Range<u32>) {
+        let (width, index) = (readback.size.x, self.jobs.len() as u32);
+        let (pixel_count, row_bytes) = (width * rows.len() as u32, u64::from(width) * readback.output.pixel_bytes());
+        let bytes = row_bytes * rows.len() as u64;
+        let round = match self.rounds.last_mut() {
+            Some(round) if round.bytes + bytes <= most_bytes => round,
+            _ => self.rounds.push_mut(Round { jobs: index..index, ..Round::default() }),
+        };
+        let mode = match readback.output {
+            Output::Color => gpu::OUTPUT_COLOR,
+            Output::Radiance => gpu::OUTPUT_RADIANCE,
+            Output::Depth => gpu::OUTPUT_DEPTH,
+            Output::Normal => gpu::OUTPUT_NORMAL,
+            Output::Id => gpu::OUTPUT_ID,
+        };
+        let (first_workgroup, first_word, first_row) = (round.workgroups, (round.bytes / 4) as u32, rows.start);
+        self.jobs.push(gpu::OutputJob { first_workgroup, source, mode, image, width, first_row, pixel_count, first_word });
 
-    /// The same for radiance.
-    pub fn picture_bytes(&self, views: &[ReadyView<'_>]) -> u64 {
-        let radiant =
-            views.iter().filter(|view| view.readbacks.iter().any(|readback| readback.output == Output::Radiance));
-        let pixels = radiant.map(|view| u64::from(self.rows_at_once(view)) * u64::from(view.viewport.width));
-        pixels.max().unwrap_or(0) * Output::Radiance.pixel_bytes()
-    }
-
-    pub fn read_geometry(
-        &self,
-        recorder: &mut Recorder,
-        buffers: &Buffers,
-        bands: &[Band<'_>],
-        constants: gpu::ViewConstants,
-    ) {
-        for (view, band, readback) in geometry_readbacks(bands) {
-            let mode = match readback.output {
-                Output::Depth => gpu::OUTPUT_DEPTH,
-                Output::Normal => gpu::OUTPUT_NORMAL,
-                _ => gpu::OUTPUT_ID,
-            };
-            let constants =
-                gpu::ViewConstants { view, image: band.view.images.depth.texture_index(), mode, ..constants };
-            recorder.pass("read back");
-            recorder.dispatch(&self.geometry, &constants, folded(band.tile_count(gpu::TILE)));
-            copy_rows(recorder, buffers, band.view, readback, band.rows.clone());
+        let (from, to) = (round.bytes..round.bytes + bytes, readback.offset + row_bytes * u64::from(rows.start));
+        (round.jobs.end, round.bytes) = (index + 1, from.end);
+        round.workgroups += pixel_count.div_ceil(gpu::TILE * gpu::TILE);
+        match round.copies.last_mut() {
+            Some((last, buffer, start)) if std::ptr::eq(*buffer, &*readback.buffer) && *start + last.end - last.start == to => {
+                last.end = from.end;
+            }
+            _ => round.copies.push((from, &readback.buffer, to)),
         }
     }
 
-    pub fn read_pictures(
-        &self,
-        recorder: &mut Recorder,
-        buffers: &Buffers,
-        (views, target): (&[ReadyView<'_>], &Image),
-        constants: gpu::PictureConstants,
-    ) {
-        if views.iter().any(|view| !view.readbacks.is_empty()) {
+    fn run(&self, recorder: &mut Recorder, buffers: &Buffers, dispatch: impl Fn(&mut Recorder, &Round<'_>)) {
+        for round in &self.rounds {
+            recorder.pass("gather outputs");
+            dispatch(recorder, round);
             recorder.pass("read back");
-        }
-        for (picture, view) in (0..).zip(views) {
-            let asked_for = |output| view.readbacks.iter().filter(move |readback| readback.output == output);
-            asked_for(Output::Color).for_each(|readback| copy_color(recorder, view, target, readback));
-            for readback in asked_for(Output::Radiance) {
-                let (size, at_once) = (view.viewport.size(), self.rows_at_once(view));
-                for rows in (0..size.y).step_by(at_once as usize).map(|first| first..size.y.min(first + at_once)) {
-                    let (first_row, end_row) = (rows.start as i32, rows.end as i32);
-                    let constants = gpu::PictureConstants { picture, first_row, end_row, ..constants };
-                    recorder.barrier();
-                    recorder.dispatch(&self.radiance, &constants, tiles_of(UVec2::new(size.x, rows.len() as u32)));
-                    copy_rows(recorder, buffers, view, readback, rows);
-                }
+            for (from, buffer, to) in &round.copies {
+                recorder.copy_buffer(buffers.output.buffer(), from.clone(), buffer, *to);
             }
         }
     }
+}
 
-    fn rows_at_once(&self, view: &ReadyView<'_>) -> u32 {
-        (self.most_pixels / view.viewport.width).clamp(1, view.viewport.height)
+pub(super) struct Outputs {
+    geometry: Pipeline,
+    pictures: Pipeline,
+    /// Of the scratch buffer. Any band's widest output fits.
+    most_bytes: u64,
+}
+
+impl Outputs {
+    pub fn new(layout: &PipelineLayout, most_bytes: u64) -> Result<Self> {
+        let geometry = layout.compute("outputs", spirv::OUTPUTS_COMP)?;
+        Ok(Self { geometry, pictures: layout.compute("read pictures", spirv::READ_PICTURES_COMP)?, most_bytes })
     }
-}
 
-/// Each with its band, and that band's place in the batch.
-fn geometry_readbacks<'a>(bands: &'a [Band<'a>]) -> impl Iterator<Item = (u32, &'a Band<'a>, &'a Readback)> {
-    (0..).zip(bands).filter(|(_, band)| band.take.index == 0).flat_map(|(index, band)| {
-        band.view
-            .readbacks
-            .iter()
-            .filter(|readback| readback.output.is_geometry())
-            .map(move |readback| (index, band, readback))
-    })
-}
-
-fn row_bytes(view: &ReadyView<'_>, readback: &Readback) -> u64 {
-    u64::from(view.viewport.width) * readback.output.pixel_bytes()
-}
-
-fn copy_rows(recorder: &mut Recorder, buffers: &Buffers, view: &ReadyView<'_>, readback: &Readback, rows: Range<u32>) {
-    let row = row_bytes(view, readback);
-    recorder.barrier();
-    recorder.copy_buffer(
-        buffers.output.buffer(),
-        0..row * rows.len() as u64,
-        &readback.buffer,
-        row * u64::from(rows.start),
-    );
-}
-
-fn copy_color(recorder: &mut Recorder, view: &ReadyView<'_>, target: &Image, readback: &Readback) {
-    let ReadyView { viewport, visible, .. } = *view;
-    if visible != viewport {
-        recorder.zero(&readback.buffer, readback.buffer.size());
-        recorder.barrier();
+    /// For depths, normals and ids.
+    pub fn plan_geometry<'a>(&self, bands: &[Band<'a>]) -> OutputPlan<'a> {
+        let mut plan = OutputPlan::default();
+        for (view, band) in (0..).zip(bands).filter(|(_, band)| band.take.index == 0) {
+            let attachment = if ResolveDepth::fills(band) { band.view.images.depth.texture_index() } else { gpu::NONE };
+            for readback in band.view.readbacks.iter().filter(|readback| readback.output.is_geometry()) {
+                plan.add(self.most_bytes, (view, attachment), readback, band.rows.clone());
+            }
+        }
+        plan
     }
-    if !visible.is_empty() {
-        let at = (visible.corner() - viewport.corner()).as_uvec2();
-        recorder.copy_from_image(
-            target,
-            (visible.corner().as_uvec2(), visible.size()),
-            &readback.buffer,
-            at,
-            viewport.width,
-        );
+
+    /// For colour and radiance.
+    pub fn plan_pictures<'a>(&self, views: &[ReadyView<'a>]) -> OutputPlan<'a> {
+        let mut plan = OutputPlan::default();
+        for (picture, view) in (0..).zip(views) {
+            for readback in view.readbacks.iter().filter(|readback| !readback.output.is_geometry()) {
+                let (size, row_bytes) = (readback.size, u64::from(readback.size.x) * readback.output.pixel_bytes());
+                let at_once = (self.most_bytes / row_bytes).clamp(1, size.y.into()) as u32;
+                for first in (0..size.y).step_by(at_once as usize) {
+                    plan.add(self.most_bytes, (picture, gpu::NONE), readback, first..size.y.min(first + at_once));
+                }
+            }
+        }
+        plan
+    }
+
+    pub fn read_geometry(&self, recorder: &mut Recorder, buffers: &Buffers, plan: &OutputPlan<'_>, constants: gpu::ViewConstants) {
+        plan.run(recorder, buffers, |recorder, round| {
+            let constants = gpu::ViewConstants { first_job: round.jobs.start, job_count: round.jobs.len() as u32, ..constants };
+            recorder.dispatch(&self.geometry, &constants, folded(round.workgroups));
+        });
+    }
+
+    pub fn read_pictures(&self, recorder: &mut Recorder, buffers: &Buffers, plan: &OutputPlan<'_>, constants: gpu::PictureConstants) {
+        plan.run(recorder, buffers, |recorder, round| {
+            let constants = gpu::PictureConstants { first_job: round.jobs.start, job_count: round.jobs.len() as u32, ..constants };
+            recorder.dispatch(&self.pictures, &constants, folded(round.workgroups));
+        });
     }
 }
