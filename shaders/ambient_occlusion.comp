@@ -48,7 +48,7 @@ float occlusion(uint view, ivec2 pixel, float depth) {
     float pixel_size = length(dy);
     vec3 across = tangent(view, pixel, direction, depth, ivec2(1, 0)), down = tangent(view, pixel, direction, depth, ivec2(0, 1));
     vec3 normal = normalize_or(cross(down / pixel_size, across / pixel_size), to_eye);
-    float widest = float(min(uint(raster_views[views[view].raster_view].size.y) / OCCLUSION_HEIGHTS, OCCLUSION_PIXELS));
+    float widest = float(min(uint(raster_views[view].size.y) / OCCLUSION_HEIGHTS, OCCLUSION_PIXELS));
     float reach = min(views[view].occlusion_radius / pixel_size, widest), radius = reach * pixel_size;
     if (!(reach > 1.0)) return 0.0;
     // Rounded depths and a normal that is a pixel off must not make a smooth surface its own horizon.
@@ -81,9 +81,9 @@ float occlusion(uint view, ivec2 pixel, float depth) {
 }
 
 void main() {
-    uint view = constants.view, raster = views[view].raster_view;
-    least = ivec2(0, raster_views[raster].first_row);
-    most = ivec2(raster_views[raster].size.x, raster_views[raster].end_row) - 1;
+    uint view = constants.view;
+    least = ivec2(0, raster_views[view].first_row);
+    most = ivec2(raster_views[view].size.x, raster_views[view].end_row) - 1;
     ivec2 pixel = least + ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThan(pixel, most))) return;
 

@@ -26,13 +26,12 @@ struct Beam {
 
 // The least and greatest view depth at which a lamp can light it; the wrong way round if at none.
 vec2 lit_depths(uint view, Beam beam, uint lamp) {
-    uint raster = views[view].raster_view;
-    if ((lamps[lamp].layers & raster_views[raster].layers) == 0) return vec2(1.0, -1.0);
+    if ((lamps[lamp].layers & raster_views[view].layers) == 0) return vec2(1.0, -1.0);
     float reach = lamps[lamp].reach;
     if (reach > 1e18) return beam.depths;
-    vec3 middle = relative_to(raster, lamps[lamp].cell, lamps[lamp].middle, constants.cell_size) - beam.origin;
+    vec3 middle = relative_to(view, lamps[lamp].cell, lamps[lamp].middle, constants.cell_size) - beam.origin;
     reach += 1e-5 * (max_of(abs(middle)) + max_of(abs(beam.origin)));
-    float deepest = min(beam.depths.y, dot(middle, raster_views[raster].forward) + reach);
+    float deepest = min(beam.depths.y, dot(middle, raster_views[view].forward) + reach);
     reach += beam.width.x + beam.width.y * max(deepest, 0.0);
     float scale = 1.0 / dot(beam.direction, beam.direction), closest = dot(middle, beam.direction) * scale;
     vec3 aside = middle - beam.direction * closest;
@@ -47,7 +46,7 @@ uint depth_bits_at(uint view, float metres) {
 }
 
 void find_depths(uint view, ivec2 corner) {
-    int width = raster_views[views[view].raster_view].size.x;
+    int width = raster_views[view].size.x;
     uvec2 bounds = uvec2(NONE, 0);
     for (uint i = gl_LocalInvocationIndex; i < CLUSTER_TILE * CLUSTER_TILE; i += THREADS) {
         ivec2 pixel = min(corner + ivec2(i % CLUSTER_TILE, i / CLUSTER_TILE), ivec2(width, views[view].rows.y) - 1);

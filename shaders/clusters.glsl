@@ -5,7 +5,7 @@ BUFFER(BIND_LAMPS) readonly buffer Lamps { Lamp lamps[]; };
 const uint SLICE_BITS = 5;
 
 uint cluster_columns(uint view) {
-    return (uint(raster_views[views[view].raster_view].size.x) + CLUSTER_TILE - 1) / CLUSTER_TILE;
+    return (uint(raster_views[view].size.x) + CLUSTER_TILE - 1) / CLUSTER_TILE;
 }
 
 // The bits of a positive float rise like its logarithm, so slices are thin near the camera.

@@ -10,8 +10,8 @@ layout(local_size_x = TILE, local_size_y = TILE) in;
 STORAGE_TABLE buffer PyramidTable { float at[]; } pyramid_table[];
 
 void main() {
-    uint view = constants.view + gl_WorkGroupID.z, pyramid = raster_views[views[view].raster_view].pyramid, first = 0;
-    ivec2 size = raster_views[views[view].raster_view].size;
+    uint view = constants.view + gl_WorkGroupID.z, pyramid = raster_views[view].pyramid, first = 0;
+    ivec2 size = raster_views[view].size;
     for (uint level = 1; level < constants.layer; level++) {
         first += uint(size.x * size.y);
         size = coarser_size(size);

@@ -7,7 +7,7 @@
 #include "air.glsl"
 
 vec3 reflect_lamp(uint view, uint lamp, Surface s) {
-    vec3 from_lamp = s.position - relative_to(views[view].raster_view, lamps[lamp].cell, lamps[lamp].offset, constants.cell_size);
+    vec3 from_lamp = s.position - relative_to(view, lamps[lamp].cell, lamps[lamp].offset, constants.cell_size);
     float distance_squared = dot(from_lamp, from_lamp), used = distance_squared * lamps[lamp].inverse_range_squared;
     if (!(used < 1.0)) return vec3(0.0);
     vec3 to_light = from_lamp * -inversesqrt(max(distance_squared, 1e-30));
@@ -26,7 +26,7 @@ vec3 reflect_lamps(uint view, Surface s, ivec2 pixel, uint depth_bits) {
     uint first = views[view].first_cluster_word + (tile.y * cluster_columns(view) + tile.x) * CLUSTER_WORDS;
     #define WORD(index) uint_table[views[view].cluster_storage].at[first + (index)]
     uint slice = slice_of(depth_bits, WORD(CLUSTER_FARTHEST), uintBitsToFloat(WORD(CLUSTER_SCALE)));
-    uint listed = WORD(CLUSTER_COUNT), unlisted = WORD(CLUSTER_UNLISTED), layers = raster_views[views[view].raster_view].layers;
+    uint listed = WORD(CLUSTER_COUNT), unlisted = WORD(CLUSTER_UNLISTED), layers = raster_views[view].layers;
 
     vec3 light = vec3(0.0);
     [[dont_unroll]] for (uint i = 0; i < listed + constants.lamp_count - unlisted; i++) {

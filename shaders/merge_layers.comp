@@ -13,7 +13,7 @@ STORAGE_TABLE writeonly buffer VisibilityTable { uvec2 at[]; } visibility_table[
 void main() {
     uint tile = FOLDED_WORKGROUP;
     if (tile >= constants.tile_count) return;
-    uint view = view_of_tile(tile), raster = views[view].raster_view;
+    uint view = view_of_tile(tile);
     ivec2 pixel;
     if (!pixel_in_tile(view, tile - views[view].first_tile, gl_LocalInvocationID.xy, pixel)) return;
 
@@ -29,6 +29,6 @@ void main() {
     if (earlier > 0) tint = mix(imageLoad(radiance_images[views[view].tint_image], pixel), tint, 1.0 / float(earlier + 1));
     imageStore(radiance_images[views[view].tint_image], pixel, tint);
     if (peel.front.y != 0) {
-        visibility_table[raster_views[raster].storage].at[raster_views[raster].first_texel + texel_of(view, pixel)] = peel.front;
+        visibility_table[raster_views[view].storage].at[raster_views[view].first_texel + texel_of(view, pixel)] = peel.front;
     }
 }

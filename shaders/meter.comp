@@ -13,7 +13,7 @@ void main() {
     uint view = gl_WorkGroupID.z;
     if ((views[view].flags & IS_METERED) == 0) return;
     vec2 place = (vec2(gl_GlobalInvocationID.xy) + 0.5) / float(METER_GRID);
-    ivec2 pixel = ivec2(place * vec2(raster_views[views[view].raster_view].size));
+    ivec2 pixel = ivec2(place * vec2(raster_views[view].size));
     if (pixel.y < views[view].rows.x || pixel.y >= views[view].rows.y) return;
 
     // An unlit surface looks the same at any exposure, and so says nothing of the light.

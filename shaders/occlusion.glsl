@@ -1,7 +1,7 @@
 // Reads a view's ambient occlusion. Its pattern of samples repeats every four pixels, so any 4x4 hold all of it.
 
 float ambient_visibility(uint view, ivec2 pixel, Surface s) {
-    uint storage = views[view].occlusion_storage, raster = views[view].raster_view;
+    uint storage = views[view].occlusion_storage;
     if (storage == NONE) return 1.0;
     vec3 direction = ray_direction(view, vec2(pixel));
     vec3 dx = views[view].origin_dx + views[view].direction_dx * s.view_depth;
@@ -9,7 +9,7 @@ float ambient_visibility(uint view, ivec2 pixel, Surface s) {
     // Neighbours count as far as they lie in the plane of this pixel's triangle.
     vec2 slope = vec2(dot(dx, s.face_normal), dot(dy, s.face_normal)) / max(-dot(direction, s.face_normal), 0.02);
     float strictness = 1.0 / (4.0 * length(dy) + abs(slope.x) + abs(slope.y) + 2e-4 * abs(s.view_depth));
-    ivec2 least = ivec2(0, raster_views[raster].first_row), most = ivec2(raster_views[raster].size.x, raster_views[raster].end_row) - 1;
+    ivec2 least = ivec2(0, raster_views[view].first_row), most = ivec2(raster_views[view].size.x, raster_views[view].end_row) - 1;
 
     vec2 sum = vec2(0.0);
     for (int i = 0; i < 16; i++) {

@@ -2,8 +2,8 @@
 
 STORAGE_TABLE buffer PeelTable { Peel at[]; } peel_table[];
 
-#define PEEL_AT(view, pixel) peel_table[raster_views[views[view].raster_view].peel_storage] \
-    .at[raster_views[views[view].raster_view].first_peel + texel_of(view, pixel)]
+#define PEEL_AT(view, pixel) peel_table[raster_views[view].peel_storage] \
+    .at[raster_views[view].first_peel + texel_of(view, pixel)]
 
 uvec2 pack_color(vec3 color) {
     return uvec2(packHalf2x16(color.rg), packHalf2x16(vec2(color.b, 0.0)));

@@ -20,7 +20,7 @@ const float NEGLIGIBLE = 1.0 / 2048.0;
 
 // The opaque picture around a point, blurred as a rough surface would. Alpha is coverage.
 vec4 backdrop_at(uint view, vec3 point, float blur) {
-    RasterView raster = raster_views[views[view].raster_view];
+    RasterView raster = raster_views[view];
     vec4 clip = vec4(point, 1.0) * mat4(raster.to_clip[0], raster.to_clip[1], raster.to_clip[2], raster.to_clip[3]);
     vec2 pixel = clip.xy / max(clip.w, 1e-9) * CLIP_UNIT + vec2(raster.size) * 0.5 - vec2(0, views[view].rows.x);
     vec2 size = vec2(raster.size.x, views[view].rows.y - views[view].rows.x);

@@ -112,7 +112,8 @@ const uint IS_LAST_SAMPLE = 4;
 const uint CLAMPS_COLOR = 8;
 
 // The ray of pixel (x, y) starts at origin + x origin_dx + y origin_dy, and its direction is made likewise.
-// One unit along it is one metre along the view's axis. What belongs to an effect that is off is NONE.
+// One unit along it is one metre along the view's axis. Its raster view has the same index. What belongs to an effect
+// that is off is NONE.
 struct View {
     vec3 origin;
     vec3 origin_dx;
@@ -124,7 +125,6 @@ struct View {
     float footprint; // of a texture sample, in pixels
     uint flags;
     uint noise;
-    uint raster_view;
     uint first_tile;
     ivec2 rows; // those that are shaded; its raster view may have more around them
     float exposure;
@@ -242,6 +242,11 @@ struct BloomConstants {
     uint filtering;
     uint image;
     float kept; // the share of what the image holds
+};
+
+struct CompositeConstants {
+    uint image;
+    uint is_srgb;
 };
 
 struct OverlayVertex {

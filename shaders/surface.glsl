@@ -83,7 +83,7 @@ vec4 interpolate(Mesh mesh, uint first, uvec3 vertices, vec3 weights) {
 Surface surface_at(uint view, ivec2 pixel, Hit hit, Instance instance) {
     Mesh mesh = meshes[instance.mesh];
     Material material = materials[instance.material];
-    mat4x3 place = placement(instance, views[view].raster_view, constants.cell_size);
+    mat4x3 place = placement(instance, view, constants.cell_size);
     uvec3 vertices = uvec3_table[nonuniformEXT(mesh.storage)].at[mesh.triangles + hit.triangle];
     mat3 corners;
     [[unroll]] for (int i = 0; i < 3; i++) corners[i] = vec3_table[nonuniformEXT(mesh.storage)].at[mesh.positions + vertices[i]];
@@ -104,10 +104,10 @@ Surface surface_at(uint view, ivec2 pixel, Hit hit, Instance instance) {
         weights = clamp(weights, 1e-6, 1.0);
         weights /= weights.x + weights.y + weights.z;
         s.position = t.start + t.u * weights.y + t.v * weights.z;
-        s.view_depth = dot(s.position, raster_views[views[view].raster_view].forward);
+        s.view_depth = dot(s.position, raster_views[view].forward);
     }
     s.weights = weights;
-    s.detail_error = hit.triangle < mesh.own_triangles ? 0.0 : raster_views[views[view].raster_view].detail * (is_parallel(view) ? 1.0 : s.view_depth);
+    s.detail_error = hit.triangle < mesh.own_triangles ? 0.0 : raster_views[view].detail * (is_parallel(view) ? 1.0 : s.view_depth);
     s.to_eye = -normalize(direction);
 
     float handedness = (instance.flags & INSTANCE_MIRRORED) != 0 ? -1.0 : 1.0;

@@ -15,8 +15,7 @@ uint view_of_tile(uint tile) {
 
 // False for the part of a tile that hangs over the view's edge.
 bool pixel_in_tile(uint view, uint tile_in_view, uvec2 in_tile, out ivec2 pixel) {
-    uint raster = views[view].raster_view;
-    int width = raster_views[raster].size.x;
+    int width = raster_views[view].size.x;
     uint columns = (uint(width) + TILE - 1) / TILE;
     pixel = ivec2(uvec2(tile_in_view % columns, tile_in_view / columns) * TILE + in_tile);
     pixel.y += views[view].rows.x;
@@ -38,7 +37,7 @@ vec3 ray_direction(uint view, vec2 pixel) {
 }
 
 bool is_parallel(uint view) {
-    return (raster_views[views[view].raster_view].flags & VIEW_ORTHOGRAPHIC) != 0;
+    return (raster_views[view].flags & VIEW_ORTHOGRAPHIC) != 0;
 }
 
 // Along the view's axis, from a depth as it is rasterised.
@@ -53,12 +52,10 @@ float exposure_of(uint view) {
 }
 
 uint texel_of(uint view, ivec2 pixel) {
-    uint raster = views[view].raster_view;
-    return uint((pixel.y - raster_views[raster].first_row) * raster_views[raster].size.x + pixel.x);
+    return uint((pixel.y - raster_views[view].first_row) * raster_views[view].size.x + pixel.x);
 }
 
 // The triangle's id and the depth's bits; the depth is 0 where nothing was drawn.
 uvec2 read_visibility(uint view, ivec2 pixel) {
-    uint raster = views[view].raster_view;
-    return uvec2_table[raster_views[raster].storage].at[raster_views[raster].first_texel + texel_of(view, pixel)];
+    return uvec2_table[raster_views[view].storage].at[raster_views[view].first_texel + texel_of(view, pixel)];
 }

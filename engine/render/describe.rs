@@ -120,14 +120,20 @@ impl Batch {
             }
         }
 
-        let mut view = gpu::View { raster_view, first_tile: self.tile_count, ..describe_take(band, &projection) };
+        let mut view = gpu::View { first_tile: self.tile_count, ..describe_take(band, &projection) };
         (view.cluster_storage, view.first_cluster_word) = place(&mut pages.working, band.cluster_bytes(scene), 4);
         (view.occlusion_storage, view.first_occlusion) = place(&mut pages.working, band.occlusion_bytes(), 4);
         self.views.push(view);
         self.tile_count += band.tile_count(gpu::TILE);
     }
 
-    fn add_raster_view(&mut self, view: &RasterView, encoded: gpu::RasterView, most_bytes: u64, pages: &mut Pages) -> u32 {
+    fn add_raster_view(
+        &mut self,
+        view: &RasterView,
+        encoded: gpu::RasterView,
+        most_bytes: u64,
+        pages: &mut Pages,
+    ) -> u32 {
         let (page, offset) = pages.place(view.bytes(), most_bytes);
         let (storage, first_texel) = (page as u32, (offset / view.texel_bytes()) as u32);
         self.extent = self.extent.max(view.size);
@@ -136,9 +142,20 @@ impl Batch {
     }
 
     /// The room of a map that is not needed is still kept, so that memory does not change as the camera turns.
-    fn add_shadow_map(&mut self, map: Option<RasterView>, (size, detail_error): (u32, f32), scene: &GpuScene, pages: &mut Pages) -> u32 {
+    fn add_shadow_map(
+        &mut self,
+        map: Option<RasterView>,
+        (size, detail_error): (u32, f32),
+        scene: &GpuScene,
+        pages: &mut Pages,
+    ) -> u32 {
         if let Some(map) = map {
-            return self.add_raster_view(&map, map.encode(scene.grid(), detail_error.min(1.0) * SHADOW_DETAIL), map_bytes(size), pages);
+            return self.add_raster_view(
+                &map,
+                map.encode(scene.grid(), detail_error.min(1.0) * SHADOW_DETAIL),
+                map_bytes(size),
+                pages,
+            );
         }
         pages.place(0, map_bytes(size));
         gpu::NONE
@@ -162,7 +179,12 @@ impl Batch {
                 sun.cascade_count = fit.settings.cascades;
                 for (index, cascade) in fit.cascades(pose.forward()).enumerate() {
                     sun.cascade_ends[index] = cascade.end as f32;
-                    sun.cascade_views[index] = self.add_shadow_map(cascade.view, (fit.settings.size, stack.settings.detail_error), scene, pages);
+                    sun.cascade_views[index] = self.add_shadow_map(
+                        cascade.view,
+                        (fit.settings.size, stack.settings.detail_error),
+                        scene,
+                        pages,
+                    );
                 }
             }
             self.suns.push(sun);
@@ -183,7 +205,8 @@ impl Batch {
             for (face, map) in shadows.faces(lamp).into_iter().enumerate().take(if is_cube { 6 } else { 1 }) {
                 let key = (slot, face, size, stack.layers, stack.settings.detail_error.to_bits());
                 let shared = map.as_ref().and_then(|_| self.lamp_maps.get(&key).copied());
-                faces[face] = shared.unwrap_or_else(|| self.add_shadow_map(map, (size, stack.settings.detail_error), scene, pages));
+                faces[face] = shared
+                    .unwrap_or_else(|| self.add_shadow_map(map, (size, stack.settings.detail_error), scene, pages));
                 self.lamp_maps.extend((faces[face] != gpu::NONE).then_some((key, faces[face])));
             }
             self.lamp_shadows.push(gpu::LampShadow { lamp: slot as u32, is_cube: is_cube.into(), faces });

@@ -266,9 +266,22 @@ impl Renderer {
 }
 
 impl PreparedView {
-    fn ready<'a>(&'a self, views: &'a super::Slots<super::ViewState>, readbacks: &'a [Readback]) -> Option<ReadyView<'a>> {
+    fn ready<'a>(
+        &'a self,
+        views: &'a super::Slots<super::ViewState>,
+        readbacks: &'a [Readback],
+    ) -> Option<ReadyView<'a>> {
         let (state, &Self { projection, viewport, visible, .. }) = (views.get(self.id.0)?, self);
         let (stack, overlay, images) = (state.stack.as_ref()?, &state.view.overlay, state.images.as_ref()?);
-        Some(ReadyView { projection, stack, viewport, visible, images, pyramids: state.pyramids.as_ref(), overlay, readbacks: &readbacks[self.readbacks.clone()] })
+        Some(ReadyView {
+            projection,
+            stack,
+            viewport,
+            visible,
+            images,
+            pyramids: state.pyramids.as_ref(),
+            overlay,
+            readbacks: &readbacks[self.readbacks.clone()],
+        })
     }
 }

@@ -87,7 +87,12 @@ impl Renderer {
             views: Slots::default(),
             targets: Slots::default(),
             closing: Vec::new(),
-            scenes: Scenes::new(&device, passes::Deform::new(passes.layout()), passes.prefilter(), !options.skips_levels_of_detail),
+            scenes: Scenes::new(
+                &device,
+                passes::Deform::new(passes.layout()),
+                passes.prefilter(),
+                !options.skips_levels_of_detail,
+            ),
             queue: Queue::new(&device, passes.layout()),
             passes,
             readback_pool: readback_pool::ReadbackPool::default(),

@@ -135,7 +135,13 @@ impl Readback {
     /// Call once the submission that fills it has been made.
     pub fn deliver(self, submission: u64, time: f64) {
         if let Some(delivery) = self.delivery.upgrade() {
-            delivery.get_or_init(|| Delivery { buffer: self.buffer, offset: self.offset, size: self.size, time, submission });
+            delivery.get_or_init(|| Delivery {
+                buffer: self.buffer,
+                offset: self.offset,
+                size: self.size,
+                time,
+                submission,
+            });
         }
     }
 }

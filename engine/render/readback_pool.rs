@@ -23,11 +23,13 @@ pub(super) struct ReadbackPool {
 impl ReadbackPool {
     /// Finds room for requests of these sizes, and keeps their order.
     pub fn place(&mut self, device: &Arc<Device>, requests: Vec<(Request, UVec2)>) -> Result<Vec<Readback>> {
-        let bytes_of = |(request, size): &(Request, UVec2)| size.as_u64vec2().element_product() * request.output.pixel_bytes();
+        let bytes_of =
+            |(request, size): &(Request, UVec2)| size.as_u64vec2().element_product() * request.output.pixel_bytes();
         let mut places = vec![None; requests.len()];
         // What one pass writes lies together, so that it takes few copies.
         for is_geometry in [true, false] {
-            let mut waiting = (0..requests.len()).filter(|&index| requests[index].0.output.is_geometry() == is_geometry).peekable();
+            let mut waiting =
+                (0..requests.len()).filter(|&index| requests[index].0.output.is_geometry() == is_geometry).peekable();
             while let Some(first) = waiting.next() {
                 let (mut run, mut end) = (vec![(first, 0)], bytes_of(&requests[first]));
                 while let Some(next) = waiting.next_if(|&next| end + bytes_of(&requests[next]) <= SHARED_BYTES) {
@@ -44,7 +46,8 @@ impl ReadbackPool {
 
     /// The GPU may still be writing a buffer whose tickets were dropped, but it does so before it writes it again.
     fn take(&mut self, device: &Arc<Device>, bytes: u64) -> Result<Arc<Buffer>> {
-        let fits = |buffer: &Arc<Buffer>| (bytes..bytes * 2 + 16).contains(&buffer.size()) && Arc::strong_count(buffer) == 1;
+        let fits =
+            |buffer: &Arc<Buffer>| (bytes..bytes * 2 + 16).contains(&buffer.size()) && Arc::strong_count(buffer) == 1;
         if let Some((buffer, _)) = self.buffers.iter().find(|(buffer, _)| fits(buffer)) {
             return Ok(buffer.clone());
         }

@@ -146,7 +146,10 @@ impl Recorder {
     pub fn copy_from_image(&mut self, image: &Image, to: &Buffer, start: u64) {
         let fits = start + image.size().as_u64vec2().element_product() * 4 <= to.size();
         assert!(fits && start.is_multiple_of(4), "a copy must fit its buffer");
-        let region = vk::BufferImageCopy::default().buffer_offset(start).image_subresource(level(0)).image_extent(extent(image.size()));
+        let region = vk::BufferImageCopy::default()
+            .buffer_offset(start)
+            .image_subresource(level(0))
+            .image_extent(extent(image.size()));
         // SAFETY: the command buffer is recording outside a render pass, and the region was just checked.
         unsafe {
             self.device().raw.cmd_copy_image_to_buffer(self.context.commands, image.raw, GENERAL, to.raw, &[region])

@@ -20,7 +20,8 @@ struct Face {
 pub(super) fn deviation(mesh: &Mesh, before: &[u32], after: &[u32]) -> f32 {
     let sets = [mesh.uvs(), mesh.second_uvs()].map(|uvs| uvs.map(|uvs| (uvs, length_per_uv(mesh, uvs, before))));
     let point = |vertex: u32| {
-        let [first, second] = sets.map(|set| set.map_or(Vec2::ZERO, |(uvs, scale)| Vec2::from(uvs[vertex as usize]) * scale));
+        let [first, second] =
+            sets.map(|set| set.map_or(Vec2::ZERO, |(uvs, scale)| Vec2::from(uvs[vertex as usize]) * scale));
         Point { position: mesh.positions()[vertex as usize].into(), uvs: (first, second).into() }
     };
     let faces: Vec<Face> = after.as_chunks().0.iter().map(|triangle| Face::new(triangle.map(point))).collect();
@@ -28,14 +29,20 @@ pub(super) fn deviation(mesh: &Mesh, before: &[u32], after: &[u32]) -> f32 {
 
     let (mut worst, mut last) = (0.0_f32, 0);
     for lost in before.iter().filter(|&&vertex| seen.insert(vertex)).map(|&vertex| point(vertex)) {
-        let is_within = |face: &Face, distance: f32| face.center.distance_squared(lost.position) <= (face.radius + distance).powi(2);
+        let is_within = |face: &Face, distance: f32| {
+            face.center.distance_squared(lost.position) <= (face.radius + distance).powi(2)
+        };
         // Most vertices are no farther off than the worst so far, and near the face that the last one was.
         let mut outwards = (last..faces.len()).chain(0..last);
-        if let Some(near) = outwards.find(|&index| is_within(&faces[index], worst) && faces[index].distance(lost) <= worst) {
+        if let Some(near) =
+            outwards.find(|&index| is_within(&faces[index], worst) && faces[index].distance(lost) <= worst)
+        {
             last = near.saturating_sub(16);
             continue;
         }
-        worst = faces.iter().fold(f32::MAX, |least, face| if is_within(face, least) { least.min(face.distance(lost)) } else { least });
+        worst = faces
+            .iter()
+            .fold(f32::MAX, |least, face| if is_within(face, least) { least.min(face.distance(lost)) } else { least });
     }
     worst
 }
@@ -44,7 +51,10 @@ pub(super) fn deviation(mesh: &Mesh, before: &[u32], after: &[u32]) -> f32 {
 fn length_per_uv(mesh: &Mesh, uvs: &[[f32; 2]], indices: &[u32]) -> f32 {
     let edge = |pair: &[u32]| {
         let [a, b] = [pair[0], pair[1]].map(|vertex| vertex as usize);
-        Vec2::new(Vec3::from(mesh.positions()[a]).distance(mesh.positions()[b].into()), Vec2::from(uvs[a]).distance(uvs[b].into()))
+        Vec2::new(
+            Vec3::from(mesh.positions()[a]).distance(mesh.positions()[b].into()),
+            Vec2::from(uvs[a]).distance(uvs[b].into()),
+        )
     };
     let sums: Vec2 = indices.chunks(3).flat_map(|triangle| triangle.windows(2)).map(edge).sum();
     if sums.y > 0.0 { sums.x / sums.y } else { 0.0 }
@@ -74,7 +84,8 @@ impl Face {
         let on_edge = |from: usize| {
             let (to, start) = ((from + 1) % 3, self.corners[from].position);
             let along = self.corners[to].position - start;
-            let share = ((point.position - start).dot(along) / along.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+            let share =
+                ((point.position - start).dot(along) / along.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
             off(Vec3::AXES[from].lerp(Vec3::AXES[to], share))
         };
         (0..3).map(on_edge).fold(f32::MAX, f32::min)

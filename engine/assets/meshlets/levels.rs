@@ -35,8 +35,11 @@ pub(super) fn build(mesh: &Mesh, positions: &VertexDataAdapter<'_>, max_triangle
     // The mesh's own triangles come first, so that a triangle's number says whether it is one of them.
     for are_original in [true, false] {
         for group in &groups {
-            for cluster in clusters[group.clusters.clone()].iter().filter(|cluster| cluster.source.is_none() == are_original) {
-                let meshlet = built.add(&cluster.indices, &meshopt::compute_cluster_bounds(&cluster.indices, positions));
+            for cluster in
+                clusters[group.clusters.clone()].iter().filter(|cluster| cluster.source.is_none() == are_original)
+            {
+                let meshlet =
+                    built.add(&cluster.indices, &meshopt::compute_cluster_bounds(&cluster.indices, positions));
                 let detail = cluster.source.map_or(Detail::ORIGINAL, |source| groups[source].simplified);
                 *meshlet = Meshlet { detail, coarser: group.simplified, ..meshlet.clone() };
             }
@@ -61,11 +64,17 @@ fn simplify(mesh: &Mesh, positions: &VertexDataAdapter<'_>, max_triangles: usize
     let (mut clusters, mut groups) = (Vec::new(), Vec::new());
     clod_build(config, &input, |group, members| {
         let first = clusters.len();
-        let cluster = |member: &meshopt::ClodCluster<'_>| Cluster { indices: member.indices.to_vec(), source: member.refined.try_into().ok() };
+        let cluster = |member: &meshopt::ClodCluster<'_>| Cluster {
+            indices: member.indices.to_vec(),
+            source: member.refined.try_into().ok(),
+        };
         clusters.extend(members.iter().map(cluster));
         let meshopt::ClodBounds { center, radius, error } = group.simplified;
         let error = if error < f32::MAX { error } else { f32::INFINITY };
-        groups.push(Group { clusters: first..clusters.len(), simplified: Detail { center: center.into(), radius, error } });
+        groups.push(Group {
+            clusters: first..clusters.len(),
+            simplified: Detail { center: center.into(), radius, error },
+        });
         groups.len() as i32 - 1
     });
     (clusters, groups)
@@ -109,7 +118,8 @@ impl Attributes {
     fn of(mesh: &Mesh) -> Self {
         // A mesh without normals is shaded by its faces, whose slopes matter as much.
         let from_faces = mesh.normals().is_none().then(|| mean_face_normals(mesh));
-        let sides: Option<Vec<f32>> = mesh.tangents().map(|tangents| tangents.iter().map(|tangent| tangent[3]).collect());
+        let sides: Option<Vec<f32>> =
+            mesh.tangents().map(|tangents| tangents.iter().map(|tangent| tangent[3]).collect());
         let columns = [
             (mesh.normals().or(from_faces.as_deref()).map(<[_]>::as_flattened), NORMAL_WEIGHT, false),
             (mesh.colors().map(<[_]>::as_flattened), COLOR_WEIGHT, false),
@@ -118,7 +128,8 @@ impl Attributes {
             (sides.as_deref(), 0.0, true),
         ];
         let (mut attributes, count) = (Self::default(), mesh.positions().len());
-        let present: Vec<_> = columns.into_iter().filter_map(|(values, weight, has_seams)| Some((values?, weight, has_seams))).collect();
+        let present: Vec<_> =
+            columns.into_iter().filter_map(|(values, weight, has_seams)| Some((values?, weight, has_seams))).collect();
         for &(values, weight, has_seams) in &present {
             for _ in 0..values.len() / count {
                 attributes.seams |= u32::from(has_seams) << attributes.weights.len();

@@ -64,7 +64,9 @@ impl Meshlets {
         if wants_levels && is_rigid && is_sane && mesh.triangle_count() > 2 * max_triangles {
             return levels::build(mesh, &positions, max_triangles);
         }
-        for meshlet in meshopt::build_meshlets(mesh.indices(), &positions, MAX_VERTICES, max_triangles, CONE_WEIGHT).iter() {
+        for meshlet in
+            meshopt::build_meshlets(mesh.indices(), &positions, MAX_VERTICES, max_triangles, CONE_WEIGHT).iter()
+        {
             let indices: Vec<u32> = meshlet.triangles.iter().map(|&local| meshlet.vertices[local as usize]).collect();
             built.add(&indices, &meshopt::compute_meshlet_bounds(meshlet, &positions));
         }
@@ -87,9 +89,11 @@ impl Meshlets {
 
     fn split_in_order(mesh: &Mesh, max_count: usize) -> Self {
         let last = mesh.topology().corners() - 1;
-        let shapes: Vec<[u32; 3]> = mesh.indices().chunks(last + 1).map(|shape| [shape[0], shape[last], shape[last]]).collect();
+        let shapes: Vec<[u32; 3]> =
+            mesh.indices().chunks(last + 1).map(|shape| [shape[0], shape[last], shape[last]]).collect();
         let meshlet = |(first, run): (u32, &[[u32; 3]])| {
-            let points = run.as_flattened().iter().map(|&vertex| Vec3::from(mesh.positions()[vertex as usize]).as_dvec3());
+            let points =
+                run.as_flattened().iter().map(|&vertex| Vec3::from(mesh.positions()[vertex as usize]).as_dvec3());
             let bounds = points.fold(Bounds::EMPTY, Bounds::including);
             Meshlet {
                 center: bounds.center().as_vec3(),
@@ -101,6 +105,9 @@ impl Meshlets {
                 coarser: Detail::NONE,
             }
         };
-        Self { meshlets: (0..).step_by(max_count).zip(shapes.chunks(max_count)).map(meshlet).collect(), triangles: shapes }
+        Self {
+            meshlets: (0..).step_by(max_count).zip(shapes.chunks(max_count)).map(meshlet).collect(),
+            triangles: shapes,
+        }
     }
 }

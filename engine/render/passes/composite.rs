@@ -6,7 +6,6 @@ use crate::{
     render::gpu,
     vulkan::{Attachment, Format, Image, Pipeline, PipelineLayout, Recorder, Swapchain},
 };
-use bytemuck::Zeroable;
 use std::collections::{HashMap, hash_map::Entry};
 
 /// A pipeline for each format that a window has had.
@@ -33,8 +32,8 @@ impl Composite {
         recorder.pass("composite");
         swapchain.draw(recorder, index, |recorder, canvas| {
             if let (Ok(pipeline), Some(picture)) = (&pipeline, picture) {
-                let (image, mode) = (picture.texture_index(), format.is_srgb().into());
-                recorder.draw(canvas, pipeline, &gpu::ViewConstants { image, mode, ..Zeroable::zeroed() }, 0..3);
+                let (image, is_srgb) = (picture.texture_index(), format.is_srgb().into());
+                recorder.draw(canvas, pipeline, &gpu::CompositeConstants { image, is_srgb }, 0..3);
             }
         });
         pipeline.map(drop)

@@ -164,13 +164,27 @@ impl Passes {
             panorama_sampler: self.panorama_sampler,
             ..Zeroable::zeroed()
         };
-        let rasterize = |recorder: &mut Recorder, rounds: &cull::Rounds, coverages: &[u32], sweep: gpu::RasterConstants| {
-            for (&coverage, round) in coverages.iter().flat_map(|coverage| rounds.rounds.iter().map(move |round| (coverage, round))) {
-                self.cull.run(recorder, buffers, round, gpu::RasterConstants { coverage, ..sweep });
-                self.rasterize.run(recorder, buffers, &self.cull, batch.extent, gpu::RasterConstants { coverage, ..sweep });
-            }
+        let rasterize =
+            |recorder: &mut Recorder, rounds: &cull::Rounds, coverages: &[u32], sweep: gpu::RasterConstants| {
+                for (&coverage, round) in
+                    coverages.iter().flat_map(|coverage| rounds.rounds.iter().map(move |round| (coverage, round)))
+                {
+                    self.cull.run(recorder, buffers, round, gpu::RasterConstants { coverage, ..sweep });
+                    self.rasterize.run(
+                        recorder,
+                        buffers,
+                        &self.cull,
+                        batch.extent,
+                        gpu::RasterConstants { coverage, ..sweep },
+                    );
+                }
+            };
+        let sweep = |stage: u32, phase: u32, layer: u32| gpu::RasterConstants {
+            stage,
+            phase,
+            layer,
+            ..self.rasterize.constants(&constants)
         };
-        let sweep = |stage: u32, phase: u32, layer: u32| gpu::RasterConstants { stage, phase, layer, ..self.rasterize.constants(&constants) };
 
         // Cameras and shadow maps are culled and rasterised together.
         let opaque = &[gpu::COVERAGE_SOLID, gpu::COVERAGE_CUT_OUT][..if scene.needs(Need::CutOut) { 2 } else { 1 }];
@@ -193,7 +207,12 @@ impl Passes {
         if scene.needs(Need::Translucent) {
             let find_layer = |recorder: &mut Recorder, layer| {
                 for &phase in self.rasterize.phases() {
-                    rasterize(recorder, &cameras_only, &[gpu::COVERAGE_TRANSLUCENT], sweep(gpu::STAGE_ALL, phase, layer));
+                    rasterize(
+                        recorder,
+                        &cameras_only,
+                        &[gpu::COVERAGE_TRANSLUCENT],
+                        sweep(gpu::STAGE_ALL, phase, layer),
+                    );
                 }
             };
             self.translucency.run(recorder, buffers, bands, (constants, self.is_complete), find_layer);

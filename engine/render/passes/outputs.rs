@@ -49,13 +49,24 @@ impl<'a> OutputPlan<'a> {
             Output::Id => gpu::OUTPUT_ID,
         };
         let (first_workgroup, first_word, first_row) = (round.workgroups, (round.bytes / 4) as u32, rows.start);
-        self.jobs.push(gpu::OutputJob { first_workgroup, source, mode, image, width, first_row, pixel_count, first_word });
+        self.jobs.push(gpu::OutputJob {
+            first_workgroup,
+            source,
+            mode,
+            image,
+            width,
+            first_row,
+            pixel_count,
+            first_word,
+        });
 
         let (from, to) = (round.bytes..round.bytes + bytes, readback.offset + row_bytes * u64::from(rows.start));
         (round.jobs.end, round.bytes) = (index + 1, from.end);
         round.workgroups += pixel_count.div_ceil(gpu::TILE * gpu::TILE);
         match round.copies.last_mut() {
-            Some((last, buffer, start)) if std::ptr::eq(*buffer, &*readback.buffer) && *start + last.end - last.start == to => {
+            Some((last, buffer, start))
+                if std::ptr::eq(*buffer, &*readback.buffer) && *start + last.end - last.start == to =>
+            {
                 last.end = from.end;
             }
             _ => round.copies.push((from, &readback.buffer, to)),
@@ -114,16 +125,30 @@ impl Outputs {
         plan
     }
 
-    pub fn read_geometry(&self, recorder: &mut Recorder, buffers: &Buffers, plan: &OutputPlan<'_>, constants: gpu::ViewConstants) {
+    pub fn read_geometry(
+        &self,
+        recorder: &mut Recorder,
+        buffers: &Buffers,
+        plan: &OutputPlan<'_>,
+        constants: gpu::ViewConstants,
+    ) {
         plan.run(recorder, buffers, |recorder, round| {
-            let constants = gpu::ViewConstants { first_job: round.jobs.start, job_count: round.jobs.len() as u32, ..constants };
+            let constants =
+                gpu::ViewConstants { first_job: round.jobs.start, job_count: round.jobs.len() as u32, ..constants };
             recorder.dispatch(&self.geometry, &constants, folded(round.workgroups));
         });
     }
 
-    pub fn read_pictures(&self, recorder: &mut Recorder, buffers: &Buffers, plan: &OutputPlan<'_>, constants: gpu::PictureConstants) {
+    pub fn read_pictures(
+        &self,
+        recorder: &mut Recorder,
+        buffers: &Buffers,
+        plan: &OutputPlan<'_>,
+        constants: gpu::PictureConstants,
+    ) {
         plan.run(recorder, buffers, |recorder, round| {
-            let constants = gpu::PictureConstants { first_job: round.jobs.start, job_count: round.jobs.len() as u32, ..constants };
+            let constants =
+                gpu::PictureConstants { first_job: round.jobs.start, job_count: round.jobs.len() as u32, ..constants };
             recorder.dispatch(&self.pictures, &constants, folded(round.workgroups));
         });
     }

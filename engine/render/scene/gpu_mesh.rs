@@ -1,7 +1,11 @@
 use super::residency::Upload;
 use crate::{
     Error, Result,
-    assets::{Bounds, Mesh, meshlets::{Meshlet, Meshlets}, unique_id},
+    assets::{
+        Bounds, Mesh,
+        meshlets::{Meshlet, Meshlets},
+        unique_id,
+    },
     render::gpu,
     vulkan::{Buffer, Device, Memory, Recorder},
 };
@@ -52,7 +56,9 @@ impl Upload for GpuMesh {
         let Meshlets { meshlets, triangles } = Meshlets::build(mesh, gpu::MESHLET_TRIANGLES as usize, wants_levels);
         let bounds = if triangles.is_empty() { Bounds::default() } else { mesh.bounds() };
         let replaced = meshlets.iter().map(|meshlet| meshlet.coarser).filter(|coarser| coarser.error.is_finite());
-        let detail_radius = replaced.map(|coarser| coarser.center.distance(bounds.center().as_vec3()) + coarser.radius).fold(0.0, f32::max);
+        let detail_radius = replaced
+            .map(|coarser| coarser.center.distance(bounds.center().as_vec3()) + coarser.radius)
+            .fold(0.0, f32::max);
         let meshlets = encode_meshlets(meshlets);
         let groups = (meshlets.len() as u32).div_ceil(gpu::GROUP_MESHLETS);
 

@@ -67,7 +67,8 @@ pub(super) struct Scenes {
 
 impl Scenes {
     pub fn new(device: &Arc<Device>, deform: Deform, prefilter: Prefilter, levels_of_detail: bool) -> Self {
-        let (meshes, textures, environments) = (Residency::new(device, levels_of_detail), Residency::new(device, ()), Residency::new(device, ()));
+        let (meshes, textures, environments) =
+            (Residency::new(device, levels_of_detail), Residency::new(device, ()), Residency::new(device, ()));
         let shared = Shared {
             meshes,
             textures,
