@@ -1,5 +1,5 @@
 #version 460
-// Clamps the colour of views without HDR. Adds a sample to each pixel's sum, and after the last one writes the mean.
+// Clamps the colour of views without HDR. Adds a sample to each pixel's sums, and after the last one writes the means.
 
 #include "common.glsl"
 #include "views.glsl"
@@ -16,12 +16,20 @@ void main() {
     vec4 sum = imageLoad(half_images[views[view].radiance_image], pixel);
     if ((views[view].flags & CLAMPS_COLOR) != 0) imageStore(half_images[views[view].radiance_image], pixel, sum = min(sum, 1.0));
     if (views[view].sum_image == NONE) return;
-    if (views[view].sample_index > 0) sum += imageLoad(sum_images[views[view].sum_image], pixel);
+    // What is shown counts a sample for less the more it exceeds white, or a bright edge would stay jagged.
+    vec4 weighted = sum / max(max_of(sum.rgb), 1.0);
+    if (views[view].sample_index > 0) {
+        sum += imageLoad(sum_images[views[view].sum_image], pixel);
+        weighted += imageLoad(sum_images[views[view].weighted_sum_image], pixel);
+    }
     if ((views[view].flags & IS_LAST_SAMPLE) == 0) {
         imageStore(sum_images[views[view].sum_image], pixel, sum);
+        imageStore(sum_images[views[view].weighted_sum_image], pixel, weighted);
         return;
     }
     // Division may round down, and a pixel that every sample covered must count as opaque.
-    float count = float(views[view].sample_index + 1);
-    imageStore(half_images[views[view].mean_image], pixel, vec4(storable(sum.rgb / count), sum.a == count ? 1.0 : sum.a / count));
+    float count = float(views[view].sample_index + 1), coverage = sum.a == count ? 1.0 : sum.a / count;
+    vec3 mean = sum.rgb / count, shown = weighted.a > 1e-6 ? min(weighted.rgb * (coverage / weighted.a), max_of(mean)) : mean;
+    imageStore(half_images[views[view].radiance_image], pixel, vec4(storable(mean), coverage));
+    imageStore(half_images[views[view].smooth_image], pixel, vec4(storable(shown), coverage));
 }

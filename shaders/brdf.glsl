@@ -1,7 +1,7 @@
 // The BRDF of the glTF specification: GGX with height-correlated Smith visibility and Schlick's Fresnel term,
 // over a Lambert base that gets what the surface does not reflect. LAYERED adds the material extensions.
 
-BUFFER(BIND_REFLECTANCE) readonly buffer Lobes { vec2 lobes[]; };
+SMALL_TABLE(BIND_REFLECTANCE, vec2, lobes, UNIFORM_LOBES);
 
 const float DIELECTRIC_F0 = 0.04;
 // A sun has no size here, so a perfect mirror would show no highlight at all.

@@ -1,6 +1,6 @@
 // The lamps of the scene, and where a view lists those of each cluster.
 
-BUFFER(BIND_LAMPS) readonly buffer Lamps { Lamp lamps[]; };
+SMALL_TABLE(BIND_LAMPS, Lamp, lamps, UNIFORM_LIGHTS);
 
 const uint SLICE_BITS = 5;
 

@@ -8,9 +8,18 @@
 #include "shared.glsl"
 #include "shared_shading.glsl"
 
+// A software driver runs a workgroup eight threads at a time, and reads memory thread by thread unless the address
+// comes from constants. So there, workgroups are small and share their reads, and each view has its own dispatch.
+layout(constant_id = 0) const bool IS_SOFTWARE = false;
+
 const float PI = 3.14159265359;
 
 #define BUFFER(slot) layout(scalar, set = 0, binding = slot) restrict
+#ifdef UNIFORM
+#define SMALL_TABLE(slot, Type, name, count) layout(scalar, set = 0, binding = BINDING_COUNT + slot) uniform Type##Block { Type name[count]; }
+#else
+#define SMALL_TABLE(slot, Type, name, count) BUFFER(slot) readonly buffer Type##Block { Type name[]; }
+#endif
 #define STORAGE_TABLE layout(scalar, set = 1, binding = 0)
 layout(set = 2, binding = 0) uniform texture2D textures[];
 layout(set = 3, binding = 0) uniform sampler samplers[];
@@ -20,7 +29,7 @@ BUFFER(BIND_CHUNKS) readonly buffer Chunks { Chunk chunks[]; };
 BUFFER(BIND_CHUNK_STARTS) readonly buffer ChunkStarts { uint chunk_starts[]; };
 BUFFER(BIND_MESHES) readonly buffer Meshes { Mesh meshes[]; };
 BUFFER(BIND_MATERIALS) readonly buffer Materials { Material materials[]; };
-BUFFER(BIND_RASTER_VIEWS) readonly buffer RasterViews { RasterView raster_views[]; };
+SMALL_TABLE(BIND_RASTER_VIEWS, RasterView, raster_views, UNIFORM_VIEWS);
 
 STORAGE_TABLE readonly buffer MeshletTable { Meshlet at[]; } meshlet_table[];
 STORAGE_TABLE readonly buffer Uvec3Table { uvec3 at[]; } uvec3_table[];

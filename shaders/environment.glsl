@@ -2,7 +2,7 @@
 
 #include "panoramas.glsl"
 
-BUFFER(BIND_ENVIRONMENTS) readonly buffer Environments { Environment environments[]; };
+SMALL_TABLE(BIND_ENVIRONMENTS, Environment, environments, UNIFORM_LIGHTS);
 
 vec3 into_frame(uint environment, vec3 direction) {
     return direction * mat3(environments[environment].x_axis, environments[environment].y_axis, environments[environment].z_axis);

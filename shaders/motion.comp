@@ -24,7 +24,7 @@ vec3 point_of(Mesh mesh, uint positions, uint triangle, vec3 weights) {
 vec3 previous_position(uint view, ivec2 pixel, uint id) {
     Hit hit = find_hit(id, constants.chunk_count);
     Instance now = INSTANCE_AT(hit.slot), before = previous_chunks[hit.slot / CHUNK_SIZE].instances[hit.slot % CHUNK_SIZE];
-    Surface s = surface_at(view, pixel, hit, now);
+    Surface s = surface_at(view, pixel, facet_of(view, hit, now));
     if (before.id != now.id) return s.position;
     Mesh mesh = meshes[now.mesh];
     vec3 point = point_of(mesh, mesh.positions, hit.triangle, s.weights);

@@ -29,7 +29,7 @@ void main() {
         Hit hit = find_hit(visibility.x, constants.chunk_count);
         Instance instance = INSTANCE_AT(hit.slot);
         if (mode == OUTPUT_ID) value.x = instance.id;
-        else value = floatBitsToUint(surface_at(view, pixel, hit, instance).normal);
+        else value = floatBitsToUint(surface_at(view, pixel, facet_of(view, hit, instance)).normal);
     }
     if (mode == OUTPUT_ID) {
         words[first + index] = value.x;

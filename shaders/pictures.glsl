@@ -8,9 +8,9 @@ IMAGE_TABLE(rgba16f) image2D half_images[];
 
 // False if the thread has no pixel.
 bool find_pixel(out uint picture, out ivec2 pixel) {
-    uint tile = FOLDED_WORKGROUP;
-    picture = 0;
-    for (uint span = constants.picture_count; span > 1; span -= span / 2) {
+    picture = IS_SOFTWARE ? constants.picture : 0;
+    uint tile = FOLDED_WORKGROUP + (IS_SOFTWARE ? pictures[picture].first_tile : 0);
+    for (uint span = constants.picture_count; span > 1 && !IS_SOFTWARE; span -= span / 2) {
         if (pictures[picture + span / 2].first_tile <= tile) picture += span / 2;
     }
     uint columns = (uint(pictures[picture].size.x) + TILE - 1) / TILE, in_picture = tile - pictures[picture].first_tile;

@@ -78,7 +78,7 @@ void plot(Canvas canvas, Brush brush, ivec2 pixel) {
     if (constants.coverage == COVERAGE_TRANSLUCENT) {
         // A few units in the last place keep a decal from fighting with the surface that it lies in.
         if (key.y + 16 < key_at(storage, texel).y) return;
-        const int PEEL_KEYS = 6;
+        const int PEEL_KEYS = 8;
         storage = raster_views[canvas.view].peel_storage;
         texel = (int(raster_views[canvas.view].first_peel) + (pixel.y - canvas.rows.x) * canvas.width + pixel.x) * PEEL_KEYS;
         uvec2 previous = key_at(storage, texel + 1);

@@ -13,7 +13,7 @@
 const int STAMP = 8;
 const int FILL_TILE = 32;
 
-layout(local_size_x = STAMP, local_size_y = STAMP) in;
+layout(local_size_x = STAMP, local_size_y_id = 1) in;
 
 void main() {
     bool is_huge = constants.fills_huge != 0;
@@ -30,7 +30,7 @@ void main() {
         ivec2 last = min(box.zw - corner, FILL_TILE - 1);
         Edges edges = edges_at(triangle, corner);
         if (!is_inside(edges.value + max(edges.step_x, 0) * last.x + max(edges.step_y, 0) * last.y)) continue;
-        for (int y = int(gl_LocalInvocationID.y); y <= last.y; y += STAMP) {
+        for (int y = int(gl_LocalInvocationID.y); y <= last.y; y += int(gl_WorkGroupSize.y)) {
             for (int x = int(gl_LocalInvocationID.x); x <= last.x; x += STAMP) {
                 if (is_inside(edges.value + edges.step_x * x + edges.step_y * y)) {
                     plot(canvas, brush, corner + ivec2(x, y));

@@ -10,7 +10,7 @@
 #include "triangle_setup.glsl"
 #include "plot.glsl"
 
-layout(local_size_x = 64) in;
+layout(local_size_x = 8, local_size_y_id = 1) in;
 
 void fill_inline(Canvas canvas, ScreenTriangle triangle, ivec4 box) {
     Edges edges = edges_at(triangle, box.xy);
@@ -92,7 +92,7 @@ void main() {
         uint meshlet = group.first_meshlet + findLSB(visible);
         uint first = meshlet_table[mesh.storage].at[meshlet].first_triangle;
         uint end = first + meshlet_table[mesh.storage].at[meshlet].triangle_count;
-        for (uint triangle = first + gl_LocalInvocationIndex; triangle < end; triangle += gl_WorkGroupSize.x) {
+        for (uint triangle = first + gl_LocalInvocationIndex; triangle < end; triangle += gl_WorkGroupSize.x * gl_WorkGroupSize.y) {
             uvec3 vertices = uvec3_table[mesh.storage].at[mesh.triangles + triangle] + mesh.positions;
             mat3x4 corners;
             [[unroll]] for (int i = 0; i < 3; i++) corners[i] = project(projector, vec3_table[mesh.storage].at[vertices[i]]);

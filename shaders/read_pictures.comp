@@ -19,7 +19,7 @@ void main() {
         words[first + index] = is_visible ? packUnorm4x8(imageLoad(target_images[constants.target], at)) : 0;
         return;
     }
-    vec4 radiance = color_at(picture, pictures[picture].smooth_image, pixel);
+    vec4 radiance = color_at(picture, pictures[picture].true_image, pixel);
     radiance.rgb /= exposures_of(picture).x;
     [[unroll]] for (int i = 0; i < 4; i++) words[first + index * 4 + i] = floatBitsToUint(radiance[i]);
 }

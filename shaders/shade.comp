@@ -1,6 +1,9 @@
 #version 460
 #pragma variant TEXTURED
 #pragma variant TEXTURED LAYERED
+#pragma variant UNIFORM
+#pragma variant TEXTURED UNIFORM
+#pragma variant TEXTURED LAYERED UNIFORM
 // Shades the pixels of one kind of material into pre-exposed radiance, with coverage in alpha. The plain kind
 // goes first: it also writes the background, and notes which other kinds each tile holds.
 
@@ -10,7 +13,7 @@
 #include "lighting.glsl"
 #include "occlusion.glsl"
 
-layout(local_size_x = TILE, local_size_y = TILE) in;
+layout(local_size_x = TILE, local_size_y_id = 1) in;
 
 BUFFER(BIND_TILE_KINDS) buffer TileKinds { uint tile_kinds[]; };
 IMAGE_TABLE(rgba16f) writeonly image2D radiance_images[];
@@ -29,25 +32,31 @@ vec4 background_at(uint view, ivec2 pixel) {
 }
 
 void main() {
-    uint tile = FOLDED_WORKGROUP;
+    uint tile = FOLDED_WORKGROUP + (IS_SOFTWARE ? views[constants.view].first_tile : 0);
     if (tile >= constants.tile_count || (KIND != KIND_PLAIN && (tile_kinds[tile] & (1u << KIND)) == 0)) return;
-    uint view = view_of_tile(tile);
-    ivec2 pixel;
-    if (!pixel_in_tile(view, tile - views[view].first_tile, gl_LocalInvocationID.xy, pixel)) return;
-
-    uvec2 visibility = read_visibility(view, pixel);
-    if (visibility.y == 0) {
-        if (KIND == KIND_PLAIN) imageStore(radiance_images[views[view].radiance_image], pixel, background_at(view, pixel));
-        return;
+    uint view = IS_SOFTWARE ? constants.view : view_of_tile(tile), id = NONE;
+    Facet facet;
+    [[dont_unroll]] for (uint row = gl_LocalInvocationID.y; row < TILE; row += gl_WorkGroupSize.y) {
+        ivec2 pixel;
+        if (!pixel_in_tile(view, tile - views[view].first_tile, uvec2(gl_LocalInvocationID.x, row), pixel)) return;
+        uvec2 visibility = read_visibility(view, pixel);
+        vec4 radiance;
+        if (visibility.y == 0) {
+            radiance = KIND == KIND_PLAIN ? background_at(view, pixel) : vec4(-1.0);
+        } else {
+            if (!IS_SOFTWARE || visibility.x != id) {
+                Hit hit = find_hit(id = visibility.x, constants.chunk_count);
+                facet = facet_of(view, hit, INSTANCE_AT(hit.slot));
+                uint kind = facet.material.kind;
+                if (KIND == KIND_PLAIN && kind != KIND && (tile_kinds[tile] & (1u << kind)) == 0) atomicOr(tile_kinds[tile], 1u << kind);
+            }
+            radiance = vec4(-1.0);
+            if (facet.material.kind == KIND) {
+                Surface s = surface_at(view, pixel, facet);
+                radiance = vec4(radiance_of(view, s, pixel, visibility.y, ambient_visibility(view, pixel, s)), 1.0);
+            }
+        }
+        if (radiance.a >= 0.0) imageStore(radiance_images[views[view].radiance_image], pixel, radiance);
+        if (!IS_SOFTWARE) break;
     }
-    Hit hit = find_hit(visibility.x, constants.chunk_count);
-    Instance instance = INSTANCE_AT(hit.slot);
-    uint kind = materials[instance.material].kind;
-    if (kind != KIND) {
-        if (KIND == KIND_PLAIN && (tile_kinds[tile] & (1u << kind)) == 0) atomicOr(tile_kinds[tile], 1u << kind);
-        return;
-    }
-    Surface s = surface_at(view, pixel, hit, instance);
-    vec3 radiance = radiance_of(view, s, pixel, visibility.y, ambient_visibility(view, pixel, s));
-    imageStore(radiance_images[views[view].radiance_image], pixel, vec4(radiance, 1.0));
 }

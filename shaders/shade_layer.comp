@@ -67,13 +67,12 @@ void main() {
     Peel peel = PEEL_AT(view, pixel);
     Hit hit = find_hit(peel.current.x, constants.chunk_count);
     Instance instance = INSTANCE_AT(hit.slot);
-    Surface s = surface_at(view, pixel, hit, instance);
+    Surface s = surface_at(view, pixel, facet_of(view, hit, instance));
     uint flags = materials[instance.material].flags;
     float alpha = (flags & MATERIAL_BLENDS) != 0 ? s.alpha : 1.0;
 
     vec3 arriving = 1.0 - unpack_color(peel.blocked), passing = vec3(1.0 - alpha), through = vec3(0.0);
-    Haze haze = haze_before(view, pixel, s.view_depth);
-    vec3 light = radiance_of(view, s, pixel, peel.current.y, 1.0) * haze.transmittance;
+    vec3 light = radiance_of(view, s, pixel, peel.current.y, 1.0) * (1.0 - unpack_color(peel.haze_blocked));
     if ((flags & MATERIAL_TRANSMITS) != 0 && !s.is_unlit) {
         float blur = s.roughness * clamp(s.ior * 2.0 - 2.0, 0.0, 1.0);
         vec3 clear;
@@ -86,7 +85,7 @@ void main() {
         }
     }
     // What comes from behind has the whole haze in it already.
-    light += haze.light * exposure_of(view) * (1.0 - through);
+    light += unpack_color(peel.haze_light) * (1.0 - through);
     peel.light = pack_color(storable(unpack_color(peel.light) + arriving * alpha * light));
     arriving *= passing;
     peel.blocked = pack_color(1.0 - arriving);

@@ -1,6 +1,6 @@
 // How much of a light reaches a surface, from its shadow maps.
 
-BUFFER(BIND_LAMP_SHADOWS) readonly buffer LampShadows { LampShadow lamp_shadows[]; };
+SMALL_TABLE(BIND_LAMP_SHADOWS, LampShadow, lamp_shadows, UNIFORM_LIGHTS);
 STORAGE_TABLE readonly buffer ShadowRowTable { float at[]; } shadow_table[];
 
 // Steeper receivers than this are treated as this steep, or a grazing one would see past its casters.

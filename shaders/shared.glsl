@@ -3,30 +3,38 @@
 
 const uint NONE = 0xFFFFFFFF;
 
-// The buffers of descriptor set 0.
-const uint BIND_CHUNKS = 0;
-const uint BIND_CHUNK_STARTS = 1;
-const uint BIND_MESHES = 2;
-const uint BIND_MATERIALS = 3;
-const uint BIND_TEXTURE_SLOTS = 4;
-const uint BIND_RASTER_VIEWS = 5;
-const uint BIND_VIEWS = 6;
-const uint BIND_SUNS = 7;
-const uint BIND_COUNTERS = 8;
-const uint BIND_GROUPS = 9;
-const uint BIND_TRIANGLES = 10;
-const uint BIND_TILE_KINDS = 11;
-const uint BIND_OVERLAY = 12;
-const uint BIND_OUTPUT = 13;
-const uint BIND_MATERIAL_DETAILS = 14;
-const uint BIND_LAMPS = 15;
-const uint BIND_LAMP_SHADOWS = 16;
-const uint BIND_ENVIRONMENTS = 17;
-const uint BIND_REFLECTANCE = 18;
+// The buffers of descriptor set 0. On a software device the first few are bound again after the last, as uniform
+// buffers of up to UNIFORM_BYTES, which it reads several times faster.
+const uint BIND_RASTER_VIEWS = 0;
+const uint BIND_VIEWS = 1;
+const uint BIND_SUNS = 2;
+const uint BIND_LAMPS = 3;
+const uint BIND_LAMP_SHADOWS = 4;
+const uint BIND_ENVIRONMENTS = 5;
+const uint BIND_REFLECTANCE = 6;
+const uint BIND_CHUNKS = 7;
+const uint BIND_CHUNK_STARTS = 8;
+const uint BIND_MESHES = 9;
+const uint BIND_MATERIALS = 10;
+const uint BIND_TEXTURE_SLOTS = 11;
+const uint BIND_COUNTERS = 12;
+const uint BIND_GROUPS = 13;
+const uint BIND_TRIANGLES = 14;
+const uint BIND_TILE_KINDS = 15;
+const uint BIND_OVERLAY = 16;
+const uint BIND_OUTPUT = 17;
+const uint BIND_MATERIAL_DETAILS = 18;
 const uint BIND_PREVIOUS_CHUNKS = 19;
 const uint BIND_PICTURES = 20;
 const uint BIND_OUTPUT_JOBS = 21;
 const uint BINDING_COUNT = 22;
+const uint UNIFORM_COUNT = 7;
+const uint UNIFORM_BYTES = 65536;
+
+// How many of each such a buffer is declared with.
+const uint UNIFORM_VIEWS = 128;
+const uint UNIFORM_LIGHTS = 512;
+const uint UNIFORM_LOBES = 1024;
 
 // Dispatches are folded into rows of this many workgroups, which every device allows.
 const uint DISPATCH_ROW = 32768;
@@ -279,6 +287,8 @@ struct Peel {
     uvec2 light; // these three are packed half-float colours: the radiance gathered,
     uvec2 blocked; // the share of the next layer's light that no longer arrives,
     uvec2 to_background; // and the share of the background that does
+    uvec2 haze_light; // what the air adds and takes in front of the current layer
+    uvec2 haze_blocked;
 };
 
 // What the host reads back after a submission, to grow the triangle lists.

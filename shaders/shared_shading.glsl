@@ -150,7 +150,8 @@ struct View {
     uint tint_image; // the share of the background that gets through its translucent layers, and the mean of that
     uint sample_index;
     uint sum_image;
-    uint mean_image;
+    uint weighted_sum_image;
+    uint smooth_image;
     uint motion_image;
     vec2 jitter;
     vec4 to_previous[3]; // rows, from a relative position to the last frame's pixel x and y, over the third
@@ -207,7 +208,8 @@ struct Picture {
     uint meter; // which has those two instead, or NONE
     uint radiance_image;
     uint smoothing; // what is left to do
-    uint smooth_image; // which may be its radiance
+    uint smooth_image; // what is shown, which may be its radiance
+    uint true_image; // whichever of the two is read back
     uint motion_image;
     uint history; // a texture
     float history_weight;
@@ -228,6 +230,7 @@ struct PictureConstants {
     uint tile_count;
     uint clamped_sampler;
     uint target;
+    uint picture; // where each has its own dispatch
     uint first_job;
     uint job_count;
 };

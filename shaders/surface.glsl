@@ -80,17 +80,47 @@ vec4 interpolate(Mesh mesh, uint first, uvec3 vertices, vec3 weights) {
 #include "texturing.glsl"
 #endif
 
-Surface surface_at(uint view, ivec2 pixel, Hit hit, Instance instance) {
-    Mesh mesh = meshes[instance.mesh];
-    Material material = materials[instance.material];
-    mat4x3 place = placement(instance, view, constants.cell_size);
-    uvec3 vertices = uvec3_table[nonuniformEXT(mesh.storage)].at[mesh.triangles + hit.triangle];
+// All that is read for one triangle, whichever of its pixels is shaded.
+struct Facet {
+    Mesh mesh;
+    Material material;
+    uint material_slot;
+    mat4x3 place;
+    float handedness;
+    bool is_simplified;
+    uvec3 vertices;
     mat3 corners;
-    [[unroll]] for (int i = 0; i < 3; i++) corners[i] = vec3_table[nonuniformEXT(mesh.storage)].at[mesh.positions + vertices[i]];
+    mat3 normals; // along the world's axes, and not yet of unit length
+};
+
+Facet facet_of(uint view, Hit hit, Instance instance) {
+    Facet f;
+    f.mesh = meshes[instance.mesh];
+    f.material = materials[instance.material];
+    f.material_slot = instance.material;
+    f.place = placement(instance, view, constants.cell_size);
+    f.handedness = (instance.flags & INSTANCE_MIRRORED) != 0 ? -1.0 : 1.0;
+    f.is_simplified = hit.triangle >= f.mesh.own_triangles;
+    f.vertices = uvec3_table[nonuniformEXT(f.mesh.storage)].at[f.mesh.triangles + hit.triangle];
+    mat3 linear = mat3(f.place), turn = cofactor(linear / max_of(abs(linear[0]) + abs(linear[1]) + abs(linear[2])));
+    [[unroll]] for (int i = 0; i < 3; i++) {
+        f.corners[i] = vec3_table[nonuniformEXT(f.mesh.storage)].at[f.mesh.positions + f.vertices[i]];
+        f.normals[i] = vec3(0.0);
+        if (f.mesh.normals != NONE) f.normals[i] = turn * vec3_table[nonuniformEXT(f.mesh.storage)].at[f.mesh.normals + f.vertices[i]] * f.handedness;
+    }
+    return f;
+}
+
+Surface surface_at(uint view, ivec2 pixel, Facet facet) {
+    Mesh mesh = facet.mesh;
+    Material material = facet.material;
+    mat4x3 place = facet.place;
+    uvec3 vertices = facet.vertices;
+    float handedness = facet.handedness;
 
     vec3 origin = ray_origin(view, vec2(pixel)), direction = ray_direction(view, vec2(pixel));
     bool has_face = mesh.corners == 3;
-    Triangle t = make_triangle(place, corners, has_face, direction);
+    Triangle t = make_triangle(place, facet.corners, has_face, direction);
     float approach = dot(direction, t.normal);
     approach = abs(approach) < 1e-12 ? -1e-12 : approach;
 
@@ -107,21 +137,18 @@ Surface surface_at(uint view, ivec2 pixel, Hit hit, Instance instance) {
         s.view_depth = dot(s.position, raster_views[view].forward);
     }
     s.weights = weights;
-    s.detail_error = hit.triangle < mesh.own_triangles ? 0.0 : raster_views[view].detail * (is_parallel(view) ? 1.0 : s.view_depth);
+    s.detail_error = !facet.is_simplified ? 0.0 : raster_views[view].detail * (is_parallel(view) ? 1.0 : s.view_depth);
     s.to_eye = -normalize(direction);
 
-    float handedness = (instance.flags & INSTANCE_MIRRORED) != 0 ? -1.0 : 1.0;
     vec3 outward = has_face ? t.normal * handedness : t.normal;
     float side = (material.flags & MATERIAL_DOUBLE_SIDED) != 0 && dot(direction, outward) > 0.0 ? -1.0 : 1.0;
     s.face_normal = outward * side;
     s.normal = outward;
     s.bulge = vec3(0.0);
     if (mesh.normals != NONE) {
-        mat3 linear = mat3(place), turn = cofactor(linear / max_of(abs(linear[0]) + abs(linear[1]) + abs(linear[2])));
         vec3 blended = vec3(0.0), inside = t.u * weights.y + t.v * weights.z;
         [[unroll]] for (int i = 0; i < 3; i++) {
-            vec3 normal = vec3_table[nonuniformEXT(mesh.storage)].at[mesh.normals + vertices[i]];
-            normal = normalize_or(turn * normal * handedness, outward);
+            vec3 normal = normalize_or(facet.normals[i], outward);
             blended += normal * weights[i];
             vec3 from_corner = inside - (i == 0 ? vec3(0.0) : i == 1 ? t.u : t.v);
             s.bulge -= normal * side * (weights[i] * min(dot(from_corner, normal * side), 0.0));
@@ -146,7 +173,7 @@ Surface surface_at(uint view, ivec2 pixel, Hit hit, Instance instance) {
     dy -= direction * (dot(dy, t.normal) / approach);
 
     Texturing texturing;
-    texturing.material = instance.material;
+    texturing.material = facet.material_slot;
     texturing.weights = mat3x2(weights.yz, weights_of(t, dx * views[view].footprint), weights_of(t, dy * views[view].footprint));
     texturing.first_uvs = uv_corners(mesh, vertices, 0);
     texturing.second_uvs = uv_corners(mesh, vertices, 1);

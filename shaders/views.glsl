@@ -2,8 +2,8 @@
 
 layout(push_constant, scalar) uniform Push { ViewConstants constants; };
 
-BUFFER(BIND_VIEWS) readonly buffer Views { View views[]; };
-BUFFER(BIND_SUNS) readonly buffer Suns { Sun suns[]; };
+SMALL_TABLE(BIND_VIEWS, View, views, UNIFORM_VIEWS);
+SMALL_TABLE(BIND_SUNS, Sun, suns, UNIFORM_LIGHTS);
 
 uint view_of_tile(uint tile) {
     uint view = 0;

@@ -51,6 +51,20 @@ fn each_method_brings_an_edge_nearer_to_its_true_coverage() {
 }
 
 #[test]
+fn an_edge_far_brighter_than_white_is_smooth_and_keeps_its_light() {
+    let mut gpu = Gpu::new();
+    gpu.world.add(Transform::from_xyz(0.0, -1.0, 0.0), Mesh::plane(99.0), glowing(Color::WHITE, 0.0));
+    let turned = Transform::IDENTITY.with_rotation(DQuat::from_rotation_y(0.07));
+    gpu.world.add(turned, Mesh::plane(40.0), glowing(Color::WHITE, 600.0));
+    let view = plan_view(&mut gpu, AntiAliasing::Taa);
+    let (color, radiance) = gpu.color_and_radiance(view, Frame::complete(0.0));
+    let greys: std::collections::BTreeSet<u8> = color.data.iter().map(|pixel| pixel[0]).collect();
+    assert!(greys.len() >= 8, "{greys:?}");
+    let total: DVec3 = radiance.data.into_iter().map(vector).sum();
+    assert_near(total, DVec3::splat(600.0 * 40.0 * 40.0), HALF_FLOAT, "the square's light");
+}
+
+#[test]
 fn a_complete_frame_owes_nothing_to_earlier_ones_and_its_other_outputs_are_not_jittered() {
     let mut gpu = Gpu::new();
     let yard = gpu.world.add_yard(Transform::IDENTITY);

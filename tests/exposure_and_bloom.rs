@@ -29,7 +29,7 @@ fn the_first_picture_is_middle_grey_at_any_brightness_within_the_limits() {
         }
     }
     material.replace(glowing(Color::WHITE, 1.2));
-    let cases: [(fn(&mut AutoExposure), f64); 3] = [
+    let cases: [(Change<AutoExposure>, f64); 3] = [
         (|auto| auto.compensation = 1.0, 0.36),
         (|auto| auto.min_ev100 = 4.0, 1.0 / 16.0),
         (|auto| auto.max_ev100 = 1.0, 0.5),

@@ -10,6 +10,7 @@ mod cameras;
 #[cfg(feature = "cli")]
 mod cli;
 mod deformation;
+mod detail_and_occlusion;
 mod environments;
 mod exposure_and_bloom;
 mod extraction;

@@ -82,7 +82,7 @@ fn the_resolver_says_why_a_view_is_drawn_by_raster() {
 
 #[test]
 fn a_setting_out_of_range_is_refused_by_name() {
-    let spoilers: [(&str, fn(&mut RenderSettings)); 6] = [
+    let spoilers: [(&str, Change<RenderSettings>); 6] = [
         ("samples", |settings| settings.samples = 0),
         ("bloom.strength", |settings| settings.bloom.strength = f32::NAN),
         ("ambient_occlusion.radius", |settings| settings.ambient_occlusion.radius = -1.0),

@@ -66,6 +66,11 @@ impl ReadyView<'_> {
         self.stack.smooth.as_ref().unwrap_or(&self.images.radiance)
     }
 
+    /// The same, but where samples were accumulated their plain mean, which keeps all of the light.
+    pub fn true_radiance(&self) -> &Image {
+        if self.stack.sums[0].is_some() { &self.images.radiance } else { self.smooth() }
+    }
+
     pub fn has_occlusion(&self) -> bool {
         self.stack.effective.settings.ambient_occlusion.strength > 0.0
     }
@@ -137,6 +142,8 @@ impl Band<'_> {
 #[derive(Clone, Copy)]
 pub(super) struct BatchLimits {
     pub bytes: u64,
+    /// Cameras and shadow maps, unless one view alone has more.
+    pub raster_views: u64,
     pub band_pixels: u32,
     /// The same, in a scene with translucent surfaces.
     pub peeled_band_pixels: u32,
@@ -163,8 +170,6 @@ pub(super) fn split<'a>(
     scene: &GpuScene,
     limits: BatchLimits,
 ) -> Vec<Vec<Band<'a>>> {
-    /// Cameras and shadow maps that fit one dimension of a dispatch.
-    const MOST_RASTER_VIEWS: u64 = u16::MAX as u64;
     let (mut batches, mut bytes, mut raster_views) = (Vec::<Vec<Band<'a>>>::new(), 0, 0);
     for (view, take) in views.iter().filter_map(|view| Some((view, view.stack.takes.get(take)?))) {
         let (height, fitting) = (view.viewport.height, (limits.band_pixels(scene) / view.viewport.width).max(1));
@@ -174,7 +179,7 @@ pub(super) fn split<'a>(
         for first in (0..height).step_by(rows as usize) {
             let band = Band { view, take, rows: first..height.min(first + rows) };
             let needed = band.bytes(scene) + shadow_bytes;
-            let has_room = bytes + needed <= limits.bytes && raster_views + maps < MOST_RASTER_VIEWS && first == 0;
+            let has_room = bytes + needed <= limits.bytes && raster_views + maps < limits.raster_views && first == 0;
             if let Some(batch) = batches.last_mut().filter(|_| has_room) {
                 batch.push(band);
                 (bytes, raster_views) = (bytes + needed, raster_views + maps + 1);

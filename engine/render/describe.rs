@@ -286,8 +286,9 @@ fn describe_take(band: &Band<'_>, projection: &ViewProjection) -> gpu::View {
         backdrop: view.images.backdrop.as_ref().map_or(gpu::NONE, Image::texture_index),
         tint_image: storage(&view.images.tint),
         sample_index: take.sample.unwrap_or(0),
-        sum_image: if_kept(&stack.sum),
-        mean_image: storage(&stack.smooth),
+        sum_image: if_kept(&stack.sums[0]),
+        weighted_sum_image: if_kept(&stack.sums[1]),
+        smooth_image: storage(&stack.smooth),
         motion_image: if_kept(&stack.motion),
         jitter: take.jitter.as_vec2(),
         to_previous: match &stack.takes.sampling {

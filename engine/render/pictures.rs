@@ -58,6 +58,7 @@ fn picture(view: &ReadyView<'_>, first_tile: u32) -> gpu::Picture {
         radiance_image: view.images.radiance.storage_index(),
         smoothing,
         smooth_image: view.smooth().storage_index(),
+        true_image: view.true_radiance().storage_index(),
         motion_image: stack.motion.as_ref().map_or(gpu::NONE, Image::storage_index),
         history: stack.history.as_ref().map_or(gpu::NONE, Image::texture_index),
         history_weight,

@@ -53,8 +53,8 @@ pub(super) struct ViewStack {
     /// That of the last frame, and the way there from each pixel.
     pub history: Option<Image>,
     pub motion: Option<Image>,
-    /// Of the samples that it accumulates in one frame.
-    pub sum: Option<Image>,
+    /// Of the samples that it accumulates in one frame: as they are, and weighted for display.
+    pub sums: [Option<Image>; 2],
     /// From half its size down.
     pub bloom: Vec<Image>,
     /// How many samples `smooth` stands for, how it saw them, and when.
@@ -102,7 +102,7 @@ impl ViewStack {
             smooth: None,
             history: None,
             motion: None,
-            sum: None,
+            sums: [None, None],
             bloom: Vec::new(),
             last: None,
             last_time: request.frame.time,
@@ -171,7 +171,9 @@ impl ViewStack {
         fit(&mut self.smooth, settings.anti_aliasing != AntiAliasing::None, "a view's smooth radiance", half)?;
         fit(&mut self.history, is_temporal, "a view's smooth radiance", half)?;
         fit(&mut self.motion, is_temporal, "a view's motion", half)?;
-        fit(&mut self.sum, matches!(sampling, Sampling::Accumulated(_)), "a view's sum", Format::RGBA32_FLOAT)?;
+        for sum in &mut self.sums {
+            fit(sum, matches!(sampling, Sampling::Accumulated(_)), "a view's sum", Format::RGBA32_FLOAT)?;
+        }
         Ok(sampling)
     }
 

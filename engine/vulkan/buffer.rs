@@ -36,7 +36,10 @@ impl Buffer {
         if memory != Memory::Host {
             let most = device.info().capabilities.max_buffer_bytes;
             Error::check_limit(name, size, "bytes in a storage buffer on this device", most)?;
-            (usage, location) = (usage | Usage::STORAGE_BUFFER | Usage::INDIRECT_BUFFER, MemoryLocation::GpuOnly);
+            (usage, location) = (
+                usage | Usage::STORAGE_BUFFER | Usage::UNIFORM_BUFFER | Usage::INDIRECT_BUFFER,
+                MemoryLocation::GpuOnly,
+            );
         }
         let info = vk::BufferCreateInfo::default().size(size).usage(usage);
         // SAFETY: the device is alive and the size is not zero.

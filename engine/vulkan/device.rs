@@ -149,6 +149,10 @@ impl Device {
         let _ = unsafe { debug.set_debug_utils_object_name(&info) };
     }
 
+    pub fn max_uniform_bytes(&self) -> u32 {
+        self.adapter.limits.max_uniform_buffer_range
+    }
+
     pub(super) fn binary_semaphore(&self, name: &str) -> Result<vk::Semaphore> {
         // SAFETY: the device is alive.
         let semaphore = unsafe { self.raw.create_semaphore(&vk::SemaphoreCreateInfo::default(), None) }.during(name)?;

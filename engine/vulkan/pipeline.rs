@@ -13,20 +13,26 @@ pub(crate) struct PipelineLayout {
     pub(super) raw: vk::PipelineLayout,
     pub(super) buffer_set: vk::DescriptorSetLayout,
     pub(super) binding_count: u32,
+    /// This many of the first buffers are bound again after the last, as uniform buffers.
+    pub(super) uniform_count: u32,
 }
 
 impl PipelineLayout {
-    pub fn new(device: &Arc<Device>, binding_count: u32) -> Result<Arc<Self>> {
+    pub fn new(device: &Arc<Device>, binding_count: u32, uniform_count: u32) -> Result<Arc<Self>> {
         let binding = vk::DescriptorSetLayoutBinding::default()
             .descriptor_type(vk::DescriptorType::STORAGE_BUFFER)
             .descriptor_count(1)
             .stage_flags(vk::ShaderStageFlags::ALL);
-        let bindings: Vec<_> = (0..binding_count).map(|index| binding.binding(index)).collect();
+        let uniform = binding.descriptor_type(vk::DescriptorType::UNIFORM_BUFFER);
+        let bindings: Vec<_> = (0..binding_count + uniform_count)
+            .map(|index| if index < binding_count { binding } else { uniform }.binding(index))
+            .collect();
         let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
         // SAFETY: the device is alive, and `info` borrows only locals.
         let buffer_set = unsafe { device.raw.create_descriptor_set_layout(&info, None) }.during("the buffer set")?;
         device.name(buffer_set, "frame buffers");
-        let mut layout = Self { device: device.clone(), raw: vk::PipelineLayout::null(), buffer_set, binding_count };
+        let mut layout =
+            Self { device: device.clone(), raw: vk::PipelineLayout::null(), buffer_set, binding_count, uniform_count };
 
         let sets = [&[buffer_set][..], &device.tables.lock().layouts()].concat();
         let push = [vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::ALL, offset: 0, size: PUSH_BYTES }];
@@ -39,7 +45,14 @@ impl PipelineLayout {
 
     pub fn compute(&self, name: &str, spirv: &[u8]) -> Result<Pipeline> {
         let module = Module::new(&self.device, name, spirv)?;
-        let info = vk::ComputePipelineCreateInfo::default().stage(module.stage(vk::ShaderStageFlags::COMPUTE));
+        // Shaders may ask whether the device is software, and for the rows of threads in a workgroup that is 8 wide.
+        let is_software = self.device.info().capabilities.is_software;
+        let values: [u32; 2] = [is_software.into(), if is_software { 1 } else { 8 }];
+        let entries =
+            [0, 1].map(|constant_id| vk::SpecializationMapEntry { constant_id, offset: constant_id * 4, size: 4 });
+        let constants = vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::cast_slice(&values));
+        let stage = module.stage(vk::ShaderStageFlags::COMPUTE).specialization_info(&constants);
+        let info = vk::ComputePipelineCreateInfo::default().stage(stage);
         // SAFETY: the module and the layout are alive, and the shaders are written against this layout.
         let made = unsafe {
             self.device.raw.create_compute_pipelines(self.device.pipeline_cache(), &[info.layout(self.raw)], None)

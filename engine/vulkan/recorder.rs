@@ -151,7 +151,8 @@ impl Recorder {
         let Context { device, descriptor_pools, sets_used, .. } = &mut self.context;
         if *sets_used == descriptor_pools.len() * SETS_PER_POOL {
             let descriptor_count = SETS_PER_POOL as u32 * self.layout.binding_count;
-            let sizes = [vk::DescriptorPoolSize { ty: vk::DescriptorType::STORAGE_BUFFER, descriptor_count }];
+            let kinds = [vk::DescriptorType::STORAGE_BUFFER, vk::DescriptorType::UNIFORM_BUFFER];
+            let sizes = kinds.map(|ty| vk::DescriptorPoolSize { ty, descriptor_count });
             let info = vk::DescriptorPoolCreateInfo::default().max_sets(SETS_PER_POOL as u32).pool_sizes(&sizes);
             // SAFETY: the device is alive, and `info` borrows only locals.
             let pool = unsafe { device.raw.create_descriptor_pool(&info, None) }.during("a descriptor pool")?;
@@ -167,12 +168,21 @@ impl Recorder {
         device.name(set, "frame buffers");
         *sets_used += 1;
 
-        let whole =
-            |buffer: &Buffer| [vk::DescriptorBufferInfo { buffer: buffer.raw, offset: 0, range: vk::WHOLE_SIZE }];
-        let infos: Vec<_> = buffers.iter().map(|&(binding, buffer)| (binding, whole(buffer))).collect();
-        let write = vk::WriteDescriptorSet::default().dst_set(set).descriptor_type(vk::DescriptorType::STORAGE_BUFFER);
-        let writes: Vec<_> =
-            infos.iter().map(|(binding, info)| write.dst_binding(*binding).buffer_info(info)).collect();
+        let first = |buffer: &Buffer, range: u64| [vk::DescriptorBufferInfo { buffer: buffer.raw, offset: 0, range }];
+        let storage = buffers
+            .iter()
+            .map(|&(binding, buffer)| (binding, vk::DescriptorType::STORAGE_BUFFER, first(buffer, vk::WHOLE_SIZE)));
+        let uniform =
+            buffers.iter().filter(|&&(binding, _)| binding < self.layout.uniform_count).map(|&(binding, buffer)| {
+                let range = buffer.size().min(device.adapter.limits.max_uniform_buffer_range.into());
+                (self.layout.binding_count + binding, vk::DescriptorType::UNIFORM_BUFFER, first(buffer, range))
+            });
+        let infos: Vec<_> = storage.chain(uniform).collect();
+        let write = vk::WriteDescriptorSet::default().dst_set(set);
+        let writes: Vec<_> = infos
+            .iter()
+            .map(|(binding, kind, info)| write.dst_binding(*binding).descriptor_type(*kind).buffer_info(info))
+            .collect();
         // SAFETY: the set is new, and the buffers are borrowed, so alive.
         unsafe { device.raw.update_descriptor_sets(&writes, &[]) };
         self.buffer_set = Some(set);

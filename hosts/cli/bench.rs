@@ -5,16 +5,17 @@ use crate::{
     output::OutputFile,
     parse,
     player::Cue,
-    stage::{Stage, cannot_draw},
+    stage::{Stage, Tile, cannot_draw},
 };
 use anyhow::{Context, Result};
 use clap::{Args, value_parser};
 use farview::{
-    Entity, Frame, Transform, World,
+    Entity, Frame, Ticket, Transform, World,
     glam::{DQuat, DVec3},
 };
+use rayon::prelude::*;
 use serde_json::{Map, Value, json};
-use std::{io::Write, path::PathBuf, time::Instant};
+use std::{collections::VecDeque, io::Write, path::PathBuf, time::Instant};
 
 const CAMERA_DEGREES_A_FRAME: f64 = 0.05;
 const INSTANCE_DEGREES_A_FRAME: f64 = 1.0;
@@ -33,6 +34,9 @@ pub struct Arguments {
     /// Turn every instanced entity in every frame
     #[arg(long)]
     moving: bool,
+    /// Read every view's colour and depth back in every frame
+    #[arg(long)]
+    read: bool,
     /// Save the last frame, outside the timing
     #[arg(short, long, value_name = "PNG", value_parser = parse::png)]
     output: Option<PathBuf>,
@@ -68,18 +72,24 @@ fn measure(stage: &mut Stage, arguments: &Arguments, launched: Instant, file: Op
         session.world.insert(tile.camera, (Spin(spin),))?;
     }
 
-    let mut number = 0;
+    let (mut number, mut in_flight) = (0, VecDeque::new());
     let mut run = |count: u32| -> farview::Result<_> {
         let (started, before) = (Instant::now(), session.renderer.statistics());
         for _ in 0..count {
             for (transform, spin) in session.world.query_mut::<(&mut Transform, &Spin)>() {
                 transform.rotation = spin.0 * transform.rotation;
             }
+            let renderer = &mut session.renderer;
+            let ask = |tile: &Tile| Ok((renderer.read_color(tile.view)?, renderer.read_depth(tile.view)?));
+            in_flight.push_back(tiles.iter().filter(|_| arguments.read).map(ask).collect::<farview::Result<Vec<_>>>()?);
             // The first frame is complete, so that no frame is timed with part of the scene missing.
             let time = f64::from(number) / 60.0;
             session.run_frame(if number == 0 { Frame::complete(time) } else { Frame::realtime(time) })?;
             number += 1;
+            // The renderer runs two frames ahead at most, so those before have arrived.
+            in_flight.drain(..in_flight.len().saturating_sub(2)).try_for_each(collect)?;
         }
+        in_flight.drain(..).try_for_each(collect)?;
         session.renderer.finish()?;
         Ok((started.elapsed().as_secs_f64(), before, session.renderer.statistics()))
     };
@@ -103,6 +113,8 @@ fn measure(stage: &mut Stage, arguments: &Arguments, launched: Instant, file: Op
         "process_bytes": memory_stats::memory_stats().map(|memory| memory.physical_mem),
         "list_overflows": after.list_overflows - before.list_overflows,
         "views": tiles.len(),
+        "pictures_a_second": tiles.len() as f64 * f64::from(arguments.frames) / seconds,
+        "readback_waits": after.readback_waits - before.readback_waits,
         "settings": session.renderer.effective_stack(tiles[0].view, &session.world.snapshot())?.settings,
     });
     if let Some(file) = file {
@@ -111,6 +123,14 @@ fn measure(stage: &mut Stage, arguments: &Arguments, launched: Instant, file: Op
         file.save_png(&ticket.wait()?)?;
     }
     Ok(result)
+}
+
+/// Takes every picture of a frame into memory of its own, as a consumer would.
+fn collect(tickets: Vec<(Ticket<[u8; 4]>, Ticket<f32>)>) -> farview::Result<()> {
+    tickets.par_iter().try_for_each(|(color, depth)| {
+        std::hint::black_box((color.wait()?, depth.wait()?));
+        Ok(())
+    })
 }
 
 fn turn_about_world_y(world: &World, entity: Entity, degrees: f64) -> Result<DQuat> {

@@ -50,6 +50,9 @@ pub struct EffectOptions {
     /// Noise of one 8-bit step, which hides bands [default: on]
     #[arg(long, help_heading = "Picture")]
     dither: Option<Switch>,
+    /// How many pixels a simplified mesh may be off by; 0 draws every triangle [default: 1]
+    #[arg(long, value_name = "PIXELS", value_parser = parse::detail_error, help_heading = "Picture")]
+    pub detail_error: Option<f32>,
     /// What shows behind the scene: linear values from 0 to 1, or what lights it from afar [default: grey]
     #[arg(long, value_name = "R,G,B|transparent|sky", value_parser = parse::background, help_heading = "Picture")]
     pub background: Option<Backdrop>,
@@ -73,6 +76,7 @@ impl EffectOptions {
         view.local_shadows = (local_shadows != below.local_shadows).then_some(local_shadows);
         (view.ambient_occlusion, view.exposure, view.samples, view.bloom) =
             (self.ao, self.ev100, self.samples, self.bloom);
+        view.detail_error = self.detail_error;
         view.dither = self.dither.map(|dither| dither == Switch::On);
         view.gi = self.gi.map(|gi| match gi {
             Gi::Auto => GiMode::Auto,

@@ -92,6 +92,7 @@ impl PictureOptions {
         options.device = self.device.clone().unwrap_or_default();
         options.validation = self.validate;
         options.pipeline_cache = choose_native_strategy().ok().map(|folders| folders.cache_dir().join("farview"));
+        options.skips_levels_of_detail = self.effects.detail_error == Some(0.0);
         options.rasterizer = match self.raster {
             Raster::Auto => Rasterizer::Auto,
             Raster::Hardware => Rasterizer::Hardware,

@@ -130,3 +130,7 @@ pub fn with_extension(path: impl Into<PathBuf>, wanted: &str) -> Parsed<PathBuf>
 fn number(text: &str, is_allowed: fn(f64) -> bool, expected: &str) -> Parsed<f64> {
     text.parse().ok().filter(|&number| is_allowed(number)).ok_or_else(|| format!("expected {expected}"))
 }
+
+pub fn detail_error(text: &str) -> Parsed<f32> {
+    Ok(number(text, |pixels| (0.0..=64.0).contains(&pixels), "a number from 0 to 64")? as f32)
+}

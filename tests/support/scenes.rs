@@ -29,6 +29,8 @@ pub fn upright(x: f64, y: f64, z: f64) -> Transform {
     Transform::from_xyz(x, y, z).with_rotation(DQuat::from_rotation_x(90_f64.to_radians()))
 }
 
+pub type Change<T> = fn(&mut T);
+
 /// Changes a value in an expression, since most of farview's structs cannot be written as literals.
 pub fn changed<T>(mut value: T, change: impl FnOnce(&mut T)) -> T {
     change(&mut value);

@@ -62,13 +62,17 @@ def lights(rng: np.random.Generator, scale: float) -> Glb:
     return scene
 
 
-def views(rng: np.random.Generator, scale: float) -> Glb:
+def views(rng: np.random.Generator, scale: float, cameras: int = 64) -> Glb:
     scene, half = town(rng, int(10_000 * scale))
     scene.light({"type": "directional", "intensity": 3000.0}, rotation=facing((-0.5, -0.7, -0.3)))
-    for _ in range(64):
+    for _ in range(cameras):
         eye, turn = rng.uniform((-half * 0.8, 6, -half * 0.8), (half * 0.8, 12, half * 0.8)), rng.uniform(0, 7)
         scene.camera(eye, eye + (np.cos(turn), -0.5, np.sin(turn)))
     return scene
+
+
+def sensors(rng: np.random.Generator, scale: float) -> Glb:
+    return views(rng, scale, 1024)
 
 
 if __name__ == "__main__":
@@ -78,5 +82,5 @@ if __name__ == "__main__":
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies the counts of objects and lights")
     args = parser.parse_args()
     args.folder.mkdir(parents=True, exist_ok=True)
-    for make in (small, city, crowd, dense, lights, views):
+    for make in (small, city, crowd, dense, lights, views, sensors):
         make(np.random.default_rng(args.seed), args.scale).save(args.folder / f"{make.__name__}.glb")

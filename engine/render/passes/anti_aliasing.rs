@@ -1,6 +1,6 @@
 //! Makes a view's smooth radiance: from many samples in one frame, from its history, or from the picture alone.
 
-use super::{folded, spirv};
+use super::{dispatch_pictures, folded, spirv};
 use crate::{
     Result,
     render::{describe::Batch, gpu},
@@ -41,7 +41,7 @@ impl AntiAliasing {
         {
             if pictures.iter().any(|picture| picture.smoothing == smoothing) {
                 recorder.pass(name);
-                recorder.dispatch(pipeline, &constants, folded(constants.tile_count));
+                dispatch_pictures(recorder, pipeline, pictures, constants);
             }
         }
     }

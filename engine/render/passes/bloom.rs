@@ -24,7 +24,7 @@ impl Bloom {
         recorder.pass("bloom");
         for level in 0..depth {
             for view in views.iter().filter(|view| level < view.stack.bloom.len()) {
-                let finer = level.checked_sub(1).map_or(view.smooth(), |finer| &view.stack.bloom[finer]);
+                let finer = level.checked_sub(1).map_or(view.true_radiance(), |finer| &view.stack.bloom[finer]);
                 step(recorder, finer, &view.stack.bloom[level], 0.0);
             }
             recorder.barrier();

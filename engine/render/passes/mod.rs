@@ -40,14 +40,14 @@ use super::{
 };
 use crate::{
     Result,
-    vulkan::{Device, Image, PipelineLayout, Recorder, SamplerDesc, Samplers, Swapchain},
+    vulkan::{Device, Image, Pipeline, PipelineLayout, Recorder, SamplerDesc, Samplers, Swapchain},
 };
 use buffers::Buffers;
 use bytemuck::Zeroable;
 use glam::{UVec2, UVec3};
 use lazy::Lazy;
 use outputs::{OutputPlan, Outputs};
-use std::{mem::offset_of, sync::Arc};
+use std::{mem::offset_of, ops::Range, sync::Arc};
 
 /// More views than fit in this much scratch memory are drawn in several batches.
 const BATCH_BYTES: u64 = 512 << 20;
@@ -86,7 +86,10 @@ pub(super) struct Passes {
 impl Passes {
     /// Builds every pipeline that a view's settings can ask for. Those that only some scenes need come later.
     pub fn new(device: &Arc<Device>, options: &RendererOptions) -> Result<Self> {
-        let (layout, mut samplers) = (PipelineLayout::new(device, gpu::BINDING_COUNT)?, Samplers::new(device));
+        let has_uniforms = device.info().capabilities.is_software && device.max_uniform_bytes() >= gpu::UNIFORM_BYTES;
+        let layout =
+            PipelineLayout::new(device, gpu::BINDING_COUNT, if has_uniforms { gpu::UNIFORM_COUNT } else { 0 })?;
+        let mut samplers = Samplers::new(device);
         let clamped_sampler = samplers.index(SamplerDesc::trilinear([false, false]))?;
         let panorama_sampler = samplers.index(SamplerDesc::trilinear([true, false]))?;
         // A band's widest output, 16 bytes a pixel, must fit one buffer, and so must its translucent layers.
@@ -99,7 +102,7 @@ impl Passes {
             rasterize: rasterize::Rasterize::new(device, &layout, options)?,
             cluster_lamps: cluster_lamps::ClusterLamps::new(&layout),
             ambient_occlusion: ambient_occlusion::AmbientOcclusion::new(&layout)?,
-            shade: shade::Shade::new(&layout)?,
+            shade: shade::Shade::new(&layout, has_uniforms)?,
             air: air::Air::new(&layout, Prefilter::new(&layout, panorama_sampler), clamped_sampler),
             translucency: translucency::Translucency::new(),
             resolve_depth: resolve_depth::ResolveDepth::new(&layout)?,
@@ -119,6 +122,7 @@ impl Passes {
                 bytes: BATCH_BYTES.min(test.batch_bytes),
                 band_pixels: band_pixels(16),
                 peeled_band_pixels: band_pixels(PEEL_BYTES),
+                raster_views: if has_uniforms { gpu::UNIFORM_VIEWS.into() } else { u16::MAX.into() },
                 occlusion_culling_from: test.occlusion_culling_from,
             },
             drawn_shadows: None,
@@ -202,7 +206,7 @@ impl Passes {
         self.drawn_shadows = Some((scene.state(), bytemuck::cast_slice(batch.shadow_maps()).to_vec()));
         self.cluster_lamps.run(recorder, bands, constants)?;
         self.ambient_occlusion.run(recorder, bands, constants);
-        self.shade.run(recorder, scene, constants);
+        self.shade.run(recorder, scene, &batch, constants)?;
         self.air.run(recorder, &batch, constants)?;
         if scene.needs(Need::Translucent) {
             let find_layer = |recorder: &mut Recorder, layer| {
@@ -215,7 +219,8 @@ impl Passes {
                     );
                 }
             };
-            self.translucency.run(recorder, buffers, bands, (constants, self.is_complete), find_layer);
+            let haze = self.air.layer_pipeline(&batch)?;
+            self.translucency.run(recorder, buffers, bands, (constants, self.is_complete), haze, find_layer);
         }
         self.resolve_depth.run(recorder, bands, constants);
         self.outputs.read_geometry(recorder, buffers, &outputs, constants);
@@ -243,7 +248,7 @@ impl Passes {
 
         self.anti_aliasing.resolve(recorder, &pictures, constants);
         self.bloom.run(recorder, views, self.clamped_sampler);
-        self.tone_map.run(recorder, constants);
+        self.tone_map.run(recorder, &pictures, constants);
         self.overlay.run(recorder, target, &overlays);
         self.outputs.read_pictures(recorder, &self.buffers, &outputs, constants);
         Ok(())
@@ -252,7 +257,6 @@ impl Passes {
     /// The pipelines that most scenes never use are built when one first does.
     fn build_pipelines_for(&mut self, scene: &GpuScene) -> Result<()> {
         self.rasterize.build_for(&self.layout, scene)?;
-        self.shade.build_for(&self.layout, scene)?;
         self.translucency.build_for(&self.layout, scene)
     }
 
@@ -360,4 +364,27 @@ fn folded(count: u32) -> UVec3 {
 /// A dispatch with a thread for each pixel.
 fn tiles_of(size: UVec2) -> UVec3 {
     size.map(|pixels| pixels.div_ceil(gpu::TILE)).extend(1)
+}
+
+/// The first view and the tiles of each dispatch, given where each view's tiles start. A software device takes one
+/// view at a time.
+fn dispatches(recorder: &Recorder, starts: impl Iterator<Item = u32> + Clone, end: u32) -> Vec<(u32, Range<u32>)> {
+    if !recorder.device().info().capabilities.is_software {
+        return vec![(0, 0..end)];
+    }
+    (0..).zip(starts.clone().zip(starts.skip(1).chain([end])).map(|(start, end)| start..end)).collect()
+}
+
+/// Runs a pipeline over every pixel of these pictures.
+fn dispatch_pictures(
+    recorder: &mut Recorder,
+    pipeline: &Pipeline,
+    pictures: &[gpu::Picture],
+    constants: gpu::PictureConstants,
+) {
+    for (picture, tiles) in
+        dispatches(recorder, pictures.iter().map(|picture| picture.first_tile), constants.tile_count)
+    {
+        recorder.dispatch(pipeline, &gpu::PictureConstants { picture, ..constants }, folded(tiles.len() as u32));
+    }
 }

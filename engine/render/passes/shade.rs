@@ -1,43 +1,71 @@
 //! Shades each opaque pixel of each view once, kind of material by kind.
 
-use super::{folded, spirv};
+use super::{Lazy, folded, spirv::*};
 use crate::{
     Result,
     render::{
+        describe::Batch,
         gpu,
         scene::{GpuScene, Need},
     },
-    vulkan::{Pipeline, PipelineLayout, Recorder},
+    vulkan::{PipelineLayout, Recorder},
+};
+use std::sync::Arc;
+
+/// A name, what needs it, and its shaders for storage and for uniform buffers.
+type Kind = (&'static str, Option<Need>, [&'static [u8]; 2]);
+
+const KINDS: [Kind; 3] = [
+    ("shade plain", None, [SHADE_COMP, SHADE_COMP_UNIFORM]),
+    ("shade textured", Some(Need::Textured), [SHADE_COMP_TEXTURED, SHADE_COMP_TEXTURED_UNIFORM]),
+    ("shade layered", Some(Need::Layered), [SHADE_COMP_TEXTURED_LAYERED, SHADE_COMP_TEXTURED_LAYERED_UNIFORM]),
+];
+
+const _: () = {
+    let (bytes, views, lights) =
+        (gpu::UNIFORM_BYTES as usize, gpu::UNIFORM_VIEWS as usize, gpu::UNIFORM_LIGHTS as usize);
+    assert!(size_of::<gpu::View>() * views <= bytes && size_of::<gpu::RasterView>() * views <= bytes);
+    assert!(size_of::<gpu::Sun>() * lights <= bytes && size_of::<gpu::Lamp>() * lights <= bytes);
+    assert!(gpu::UNIFORM_LOBES == gpu::REFLECTANCE_SIZE.pow(2));
 };
 
 pub(super) struct Shade {
-    plain: Pipeline,
-    textured: Pipeline,
-    layered: Option<Pipeline>,
+    /// For each kind, one that reads storage buffers and one that reads uniform buffers.
+    pipelines: [[Lazy; 2]; 3],
+    has_uniforms: bool,
 }
 
 impl Shade {
-    pub fn new(layout: &PipelineLayout) -> Result<Self> {
-        let plain = layout.compute("shade plain", spirv::SHADE_COMP)?;
-        Ok(Self { plain, textured: layout.compute("shade textured", spirv::SHADE_COMP_TEXTURED)?, layered: None })
+    pub fn new(layout: &Arc<PipelineLayout>, has_uniforms: bool) -> Result<Self> {
+        let pipelines = KINDS.map(|(name, _, variants)| variants.map(|spirv| Lazy::new(layout, name, spirv)));
+        // A first texture must not hold a frame up.
+        pipelines[..2].iter().try_for_each(|variants| variants[usize::from(has_uniforms)].get().map(drop))?;
+        Ok(Self { pipelines, has_uniforms })
     }
 
-    pub fn build_for(&mut self, layout: &PipelineLayout, scene: &GpuScene) -> Result<()> {
-        if self.layered.is_none() && scene.needs(Need::Layered) {
-            self.layered = Some(layout.compute("shade layered", spirv::SHADE_COMP_TEXTURED_LAYERED)?);
+    pub fn run(
+        &self,
+        recorder: &mut Recorder,
+        scene: &GpuScene,
+        batch: &Batch,
+        constants: gpu::ViewConstants,
+    ) -> Result<()> {
+        let lights =
+            [batch.suns.len(), batch.lamp_shadows.len(), batch.environments.len(), constants.lamp_count as usize];
+        let fits = batch.raster_views.len() <= gpu::UNIFORM_VIEWS as usize
+            && lights.iter().all(|&count| count <= gpu::UNIFORM_LIGHTS as usize);
+        for ((name, need, _), variants) in KINDS.into_iter().zip(&self.pipelines) {
+            if need.is_some_and(|need| !scene.needs(need)) {
+                continue;
+            }
+            let pipeline = variants[usize::from(self.has_uniforms && fits)].get()?;
+            recorder.pass(name);
+            let starts = batch.views.iter().map(|view| view.first_tile);
+            for (view, tiles) in super::dispatches(recorder, starts, constants.tile_count) {
+                let constants = gpu::ViewConstants { view, tile_count: tiles.end, ..constants };
+                recorder.dispatch(pipeline, &constants, folded(tiles.len() as u32));
+            }
         }
         Ok(())
-    }
-
-    pub fn run(&self, recorder: &mut Recorder, scene: &GpuScene, constants: gpu::ViewConstants) {
-        let kinds = [
-            ("shade plain", Some(&self.plain)),
-            ("shade textured", Some(&self.textured).filter(|_| scene.needs(Need::Textured))),
-            ("shade layered", self.layered.as_ref().filter(|_| scene.needs(Need::Layered))),
-        ];
-        for (name, pipeline) in kinds.into_iter().filter_map(|(name, pipeline)| Some((name, pipeline?))) {
-            recorder.pass(name);
-            recorder.dispatch(pipeline, &constants, folded(constants.tile_count));
-        }
     }
 }

@@ -1,6 +1,6 @@
 //! Tone maps and encodes each view into its part of the target.
 
-use super::{folded, spirv};
+use super::{dispatch_pictures, spirv};
 use crate::{
     Result,
     render::gpu,
@@ -14,8 +14,8 @@ impl ToneMap {
         layout.compute("tone map", spirv::TONE_MAP_COMP).map(Self)
     }
 
-    pub fn run(&self, recorder: &mut Recorder, constants: gpu::PictureConstants) {
+    pub fn run(&self, recorder: &mut Recorder, pictures: &[gpu::Picture], constants: gpu::PictureConstants) {
         recorder.pass("tone map");
-        recorder.dispatch(&self.0, &constants, folded(constants.tile_count));
+        dispatch_pictures(recorder, &self.0, pictures, constants);
     }
 }

@@ -53,6 +53,7 @@ impl Translucency {
         buffers: &Buffers,
         bands: &[Band<'_>],
         (constants, is_complete): (gpu::ViewConstants, bool),
+        haze: Option<&Pipeline>,
         rasterize: impl Fn(&mut Recorder, u32),
     ) {
         let Some([shade, merge]) = &self.pipelines else { return };
@@ -64,9 +65,11 @@ impl Translucency {
         }
         for layer in 0..if is_complete { MOST_LAYERS } else { self.realtime_layers } {
             rasterize(recorder, layer);
-            recorder.pass("shade layer");
             let (constants, counters) = (gpu::ViewConstants { layer, ..constants }, buffers.counters.buffer());
-            recorder.dispatch_indirect(shade, &constants, counters, offset_of!(gpu::Counters, layer_dispatch));
+            for (name, pipeline) in haze.map(|haze| ("air", haze)).into_iter().chain([("shade layer", shade)]) {
+                recorder.pass(name);
+                recorder.dispatch_indirect(pipeline, &constants, counters, offset_of!(gpu::Counters, layer_dispatch));
+            }
         }
         recorder.pass("merge layers");
         recorder.dispatch(merge, &constants, folded(constants.tile_count));

@@ -10,7 +10,7 @@ use crate::{
     render::{ViewProjection, describe::Batch, gpu},
     settings::{Background, EffectiveRenderStack},
     snapshot::Snapshot,
-    vulkan::{Buffer, Memory, PipelineLayout, Recorder},
+    vulkan::{Buffer, Memory, Pipeline, PipelineLayout, Recorder},
 };
 use bytemuck::Zeroable;
 use glam::Vec3;
@@ -39,13 +39,18 @@ impl ViewAir {
 
 pub(in crate::render) struct Air {
     pipeline: Lazy,
+    layer: Lazy,
     tables: Tables,
 }
 
 impl Air {
     pub(super) fn new(layout: &Arc<PipelineLayout>, prefilter: Prefilter, clamped_sampler: u32) -> Self {
         let tables = Tables::new(layout, prefilter, clamped_sampler);
-        Self { pipeline: Lazy::new(layout, "air", spirv::AIR_COMP), tables }
+        Self {
+            pipeline: Lazy::new(layout, "air", spirv::AIR_COMP),
+            layer: Lazy::new(layout, "air for layers", spirv::AIR_LAYER_COMP),
+            tables,
+        }
     }
 
     /// Brings a view's air up to date, once a frame and before any batch's buffers are bound.
@@ -81,6 +86,11 @@ impl Air {
         recorder.upload(&buffer, &[air])?;
         *slot = Some(ViewAir { buffer, tables });
         Ok(())
+    }
+
+    /// What finds the haze in front of a translucent layer, if any view has air.
+    pub(super) fn layer_pipeline(&self, batch: &Batch) -> Result<Option<&Pipeline>> {
+        batch.views.iter().any(|view| view.air != gpu::NONE).then(|| self.layer.get()).transpose()
     }
 
     /// Puts the air in front of the opaque surfaces and the background.
