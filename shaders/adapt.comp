@@ -10,6 +10,8 @@ layout(push_constant, scalar) uniform Push { AdaptConstants constants; };
 #define METER meter_table[constants.meter].meter
 
 const float MIDDLE_GREY = 0.18;
+// How far exposure opens when all that it sees is too dark for half floats.
+const float STOPS_FROM_BLACK = 12.0;
 // Deep shadows and the light sources themselves are left out.
 const vec2 COUNTED = vec2(0.4, 0.95);
 
@@ -29,7 +31,8 @@ void main() {
     for (uint bin = 0; bin < METER_BINS; below += counts[bin++]) {
         weighted += places[bin] * (clamp(below + counts[bin], counted.x, counted.y) - clamp(below, counted.x, counted.y));
     }
-    float now = log2(METER.exposure), wanted = now;
+    float now = log2(METER.exposure), wanted = now + (METER.saw_black != 0 ? STOPS_FROM_BLACK : 0.0);
+    METER.saw_black = 0;
     if (total > 0.0) {
         float typical = DARKEST_STOP + weighted / (counted.y - counted.x) / float(METER_BINS) * STOPS;
         wanted = now + log2(MIDDLE_GREY * constants.gain) - typical;

@@ -24,6 +24,7 @@ void main() {
     }
     vec4 radiance = imageLoad(radiance_images[views[view].radiance_image], pixel);
     float light = luminance(radiance.rgb) / max(radiance.a, 1e-3);
+    if (radiance.a >= 0.5 && light <= 0.0) atomicOr(meter_table[views[view].meter].meter.saw_black, 1);
     if (radiance.a < 0.5 || light <= 0.0) return;
 
     float bin = clamp((log2(light) - DARKEST_STOP) / STOPS, 0.0, 0.9999) * float(METER_BINS);

@@ -78,9 +78,11 @@ void plot(Canvas canvas, Brush brush, ivec2 pixel) {
     if (constants.coverage == COVERAGE_TRANSLUCENT) {
         // A few units in the last place keep a decal from fighting with the surface that it lies in.
         if (key.y + 16 < key_at(storage, texel).y) return;
+        ivec2 rows = raster_views[canvas.view].peel_rows;
+        if (pixel.y < rows.x || pixel.y >= rows.y) return;
         const int PEEL_KEYS = 8;
         storage = raster_views[canvas.view].peel_storage;
-        texel = (int(raster_views[canvas.view].first_peel) + (pixel.y - canvas.rows.x) * canvas.width + pixel.x) * PEEL_KEYS;
+        texel = (int(raster_views[canvas.view].first_peel) + (pixel.y - rows.x) * canvas.width + pixel.x) * PEEL_KEYS;
         uvec2 previous = key_at(storage, texel + 1);
         if (constants.layer > 0 && !is_nearer(previous, key)) return;
     }

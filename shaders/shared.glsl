@@ -242,6 +242,7 @@ struct RasterView {
     uint peel_storage; // a Peel a pixel, or NONE
     ivec2 size;
     uint first_peel;
+    ivec2 peel_rows;
     float detail; // the error that is allowed for each unit of clip space's w
     uint pyramid; // these two may be NONE
     uint old_pyramid;

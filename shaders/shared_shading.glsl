@@ -95,6 +95,7 @@ const uint METER_GRID = 128;
 struct Meter {
     float exposure;
     float previous_exposure;
+    uint saw_black; // whether a lit surface was too dark to be counted
     uvec2 histogram[METER_BINS]; // how many points, and the sum of their places in the bin
 };
 

@@ -76,6 +76,10 @@ fn it_leaves_direct_light_alone_and_has_no_seam_between_bands() {
         let yard = gpu.world.add_yard(Transform::IDENTITY);
         let lighting = gpu.world.remove::<Lighting>(yard.lights).unwrap();
         gpu.world.spawn((from(1.0, 2.0, -1.0), PointLight::new(900.0)));
+        let veil = changed(Material::diffuse(Color::rgba(1.0, 0.0, 0.0, 0.4)), |veil| {
+            veil.alpha_mode = farview::AlphaMode::Blend
+        });
+        gpu.world.add(upright(0.0, 0.5, 1.0), PrimitiveShape::Plane, veil);
         let view = gpu.lone_view(96, yard.camera);
         let direct = gpu.radiance(view);
         gpu.view(view).settings.ambient_occlusion = Some(AmbientOcclusion::default());

@@ -71,6 +71,37 @@ fn a_simplified_mesh_has_no_cracks_and_its_outline_and_texture_are_within_the_bo
 }
 
 #[test]
+fn nothing_tears_where_two_meshes_meet_or_where_a_part_cannot_be_simplified() {
+    let (mut gpu, rock) = (Gpu::new(), rock());
+    let (upper, lower) = rock.indices().split_at(rock.indices().len() / 6 * 3);
+    for half in [upper, lower] {
+        // Near +X every triangle has UVs of its own, so no edge there can be collapsed.
+        let positions: Vec<[f32; 3]> = half.iter().map(|&vertex| rock.positions()[vertex as usize]).collect();
+        let uv = |index: usize| if positions[index / 3 * 3][0] > 0.3 { [(index / 3) as f32, 0.0] } else { [0.0; 2] };
+        let uvs = (0..half.len()).map(uv).collect();
+        let mesh = Mesh::from_positions(positions, (0..half.len() as u32).collect()).unwrap().with_uvs(uvs).unwrap();
+        gpu.world.add(
+            Transform::IDENTITY,
+            mesh,
+            changed(Material::default(), |inside_too| inside_too.double_sided = true),
+        );
+    }
+    let view = gpu.lone_view(200, Transform::IDENTITY);
+    let mut simplified = 0;
+    for way in [DVec3::X, DVec3::NEG_X, DVec3::Y, DVec3::NEG_Y, DVec3::Z, DVec3::NEG_Z] {
+        gpu.view(view).camera =
+            ViewCamera::Fixed(Camera::perspective(100.0), Transform::IDENTITY.looking_at(way, DVec3::Y));
+        let [exact, coarse] = [0.0, 64.0].map(|bound| {
+            gpu.view(view).settings.detail_error = Some(bound);
+            gpu.depth(view)
+        });
+        assert_eq!(coarse.count(f32::INFINITY), 0, "towards {way}");
+        simplified += exact.data.iter().zip(&coarse.data).filter(|(a, b)| a != b).count();
+    }
+    assert!(simplified > 50_000, "{simplified}");
+}
+
+#[test]
 fn a_bound_of_zero_draws_the_mesh_itself() {
     let [with, without] = [false, true].map(|skips| {
         let mut gpu = Gpu::with(|options| options.skips_levels_of_detail = skips);

@@ -68,6 +68,19 @@ fn exposure_follows_a_change_of_light_at_its_stated_speed_and_through_a_resize()
     }
 }
 
+#[test]
+fn exposure_takes_new_settings_while_paused_and_finds_its_way_from_daylight_into_the_dark() {
+    let (mut gpu, material) = (Gpu::new(), MaterialHandle::new(glowing(Color::WHITE, 50_000.0)));
+    let view = metered(&mut gpu, &material);
+    gpu.color_at(view, 0.0);
+    gpu.view(view).settings.exposure =
+        Some(Exposure::Auto(changed(AutoExposure::default(), |auto| auto.compensation = 1.0)));
+    assert!((linear(gpu.color_at(view, 0.0).middle()[0]) / 0.36 - 1.0).abs() < 0.03);
+    material.replace(glowing(Color::WHITE, 0.001));
+    (1..5).for_each(|step| _ = gpu.color_at(view, f64::from(step) * 10.0));
+    assert!((linear(gpu.color_at(view, 50.0).middle()[0]) / 0.36 - 1.0).abs() < 0.03);
+}
+
 fn total(picture: &Pixels<[u8; 4]>) -> f64 {
     picture.data.iter().map(|pixel| linear(pixel[0])).sum()
 }

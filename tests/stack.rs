@@ -111,6 +111,7 @@ fn dressed_yard(gpu: &mut Gpu) -> Yard {
         Lighting::environment(Environment::studio(), 200.0),
     ));
     gpu.world.spawn((Atmosphere::default(), Fog::new(0.05)));
+    gpu.world.add(Transform::from_xyz(0.5, 1.0, 0.0), Mesh::uv_sphere(0.15, 8, 4), glowing(Color::RED, 1e5));
     *gpu.world.project_settings_mut() = changed(RenderSettings::polished(), |settings| {
         (settings.exposure, settings.background, settings.samples) = (Exposure::AUTO, Background::Sky, 4);
         (settings.shadows, settings.local_shadows) = (SMALL_SHADOWS, LocalShadows::new(1, 64));

@@ -57,7 +57,8 @@ pub(super) struct ReadyView<'a> {
     pub images: &'a ViewImages,
     pub pyramids: Option<&'a Pyramids>,
     pub overlay: &'a Overlay,
-    pub readbacks: &'a [Readback],
+    /// `None` for a ticket that no memory was found for.
+    pub readbacks: &'a [Option<Readback>],
 }
 
 impl ReadyView<'_> {
@@ -118,7 +119,7 @@ impl Band<'_> {
     }
 
     pub fn peel_bytes(&self, scene: &GpuScene) -> u64 {
-        self.rasterized_pixels() * PEEL_BYTES * u64::from(scene.needs(Need::Translucent))
+        self.size().as_u64vec2().element_product() * PEEL_BYTES * u64::from(scene.needs(Need::Translucent))
     }
 
     pub fn occlusion_bytes(&self) -> u64 {
@@ -172,9 +173,9 @@ pub(super) fn split<'a>(
 ) -> Vec<Vec<Band<'a>>> {
     let (mut batches, mut bytes, mut raster_views) = (Vec::<Vec<Band<'a>>>::new(), 0, 0);
     for (view, take) in views.iter().filter_map(|view| Some((view, view.stack.takes.get(take)?))) {
-        let (height, fitting) = (view.viewport.height, (limits.band_pixels(scene) / view.viewport.width).max(1));
-        let rows =
-            if fitting >= height { height } else { fitting.saturating_sub(2 * view.apron()).max(fitting.min(8)) };
+        let (height, rows_in) = (view.viewport.height, |pixels: u32| (pixels / view.viewport.width).max(1));
+        let apron = if rows_in(limits.band_pixels) < height { 2 * view.apron() } else { 0 };
+        let rows = rows_in(limits.band_pixels).saturating_sub(apron).max(8).min(rows_in(limits.band_pixels(scene)));
         let (maps, shadow_bytes) = view.most_shadows(scene.snapshot());
         for first in (0..height).step_by(rows as usize) {
             let band = Band { view, take, rows: first..height.min(first + rows) };

@@ -112,6 +112,7 @@ impl Batch {
         };
         let camera = &mut self.raster_views[raster_view as usize];
         (camera.peel_storage, camera.first_peel) = place(&mut pages.peels, band.peel_bytes(scene), PEEL_BYTES);
+        camera.peel_rows = IVec2::new(band.rows.start as i32, band.rows.end as i32);
         if let Some(pyramids) = band.view.pyramids {
             camera.pyramid = pyramids.made_by(band.take.index);
             if let Some((pyramid, seen_by)) = pyramids.before(band.take.index) {

@@ -89,7 +89,15 @@ impl Renderer {
         }
         self.queue.submit(recorder)?;
         if outcome.is_ok() {
-            readbacks.into_iter().for_each(|readback| readback.deliver(self.queue.submitted(), self.clock.frame.time));
+            readbacks
+                .into_iter()
+                .flatten()
+                .for_each(|readback| readback.deliver(self.queue.submitted(), self.clock.frame.time));
+        } else {
+            // Their history now claims a picture that may not have been drawn.
+            for view in &state.views {
+                self.views.get_mut(view.0).into_iter().for_each(super::ViewState::release);
+            }
         }
         if let (Some(swapchain), Some(index)) = (&mut state.swapchain, acquired) {
             swapchain.present(&mut self.queue, index)?;
@@ -163,7 +171,7 @@ impl Renderer {
         recorder: &mut Recorder,
         target: RenderTargetId,
         snapshot: &Snapshot,
-        readbacks: &mut Vec<Readback>,
+        readbacks: &mut Vec<Option<Readback>>,
         view_errors: &mut Result<()>,
     ) -> Result<()> {
         let mut target_textures = HashMap::new();
@@ -194,7 +202,7 @@ impl Renderer {
         let state = self.targets.get_mut(target.0).ok_or(Error::StaleTarget)?;
         let of_views = wanted.len();
         wanted.extend(state.requests.drain(..).filter(Request::is_wanted).map(|request| (request, size)));
-        *readbacks = self.readback_pool.place(&self.device, wanted)?;
+        *readbacks = self.readback_pool.place(&self.device, wanted, view_errors);
         let image: &Image = state.image.as_ref().expect("the image was just fitted");
         self.passes.begin_target(self.clock.frame.complete);
         for run in prepared.chunk_by(|a, b| a.scene == b.scene) {
@@ -205,7 +213,7 @@ impl Renderer {
         }
         self.passes.end_target(recorder);
 
-        for readback in &readbacks[of_views..] {
+        for readback in readbacks[of_views..].iter().flatten() {
             recorder.pass("read back");
             recorder.copy_from_image(image, &readback.buffer, readback.offset);
         }
@@ -269,7 +277,7 @@ impl PreparedView {
     fn ready<'a>(
         &'a self,
         views: &'a super::Slots<super::ViewState>,
-        readbacks: &'a [Readback],
+        readbacks: &'a [Option<Readback>],
     ) -> Option<ReadyView<'a>> {
         let (state, &Self { projection, viewport, visible, .. }) = (views.get(self.id.0)?, self);
         let (stack, overlay, images) = (state.stack.as_ref()?, &state.view.overlay, state.images.as_ref()?);

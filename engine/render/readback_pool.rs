@@ -21,8 +21,14 @@ pub(super) struct ReadbackPool {
 }
 
 impl ReadbackPool {
-    /// Finds room for requests of these sizes, and keeps their order.
-    pub fn place(&mut self, device: &Arc<Device>, requests: Vec<(Request, UVec2)>) -> Result<Vec<Readback>> {
+    /// Finds room for requests of these sizes, and keeps their order. Those that find none are dropped, and the
+    /// first such error is left in `outcome`.
+    pub fn place(
+        &mut self,
+        device: &Arc<Device>,
+        requests: Vec<(Request, UVec2)>,
+        outcome: &mut Result<()>,
+    ) -> Vec<Option<Readback>> {
         let bytes_of =
             |(request, size): &(Request, UVec2)| size.as_u64vec2().element_product() * request.output.pixel_bytes();
         let mut places = vec![None; requests.len()];
@@ -36,12 +42,19 @@ impl ReadbackPool {
                     run.push((next, end));
                     end += bytes_of(&requests[next]);
                 }
-                let buffer = self.take(device, end)?;
-                run.into_iter().for_each(|(index, offset)| places[index] = Some((buffer.clone(), offset)));
+                match self.take(device, end) {
+                    Ok(buffer) => {
+                        run.into_iter().for_each(|(index, offset)| places[index] = Some((buffer.clone(), offset)))
+                    }
+                    Err(error) if outcome.is_ok() => *outcome = Err(error),
+                    Err(_) => {}
+                }
             }
         }
-        let placed = requests.into_iter().zip(places.into_iter().flatten());
-        Ok(placed.map(|((request, size), (buffer, offset))| request.begin(buffer, offset, size)).collect())
+        let placed = requests.into_iter().zip(places);
+        placed
+            .map(|((request, size), place)| place.map(|(buffer, offset)| request.begin(buffer, offset, size)))
+            .collect()
     }
 
     /// The GPU may still be writing a buffer whose tickets were dropped, but it does so before it writes it again.

@@ -124,6 +124,9 @@ impl ViewStack {
         };
         let AutoExposure { compensation, min_ev100, max_ev100, seconds } = auto;
         let is_new = self.meter.is_none() || request.frame.complete;
+        let aim =
+            |adaptation: gpu::AdaptConstants| [adaptation.gain, adaptation.least_exposure, adaptation.most_exposure];
+        let last_aim = self.meter.as_ref().map(|meter| aim(meter.adaptation));
         let buffer = match self.meter.take() {
             Some(meter) => meter.buffer,
             None => Buffer::new(recorder.device(), "a view's meter", size_of::<gpu::Meter>() as u64, Memory::Table)?,
@@ -134,13 +137,17 @@ impl ViewStack {
             self.last = None;
         }
         let time_constants = (request.frame.time - self.last_time).abs() as f32 / seconds;
-        let adaptation = gpu::AdaptConstants {
+        let mut adaptation = gpu::AdaptConstants {
             meter: buffer.index(),
             gain: compensation.exp2(),
             least_exposure: exposure_scale(max_ev100),
             most_exposure: exposure_scale(min_ev100),
             step: if is_new || time_constants.is_nan() { 1.0 } else { 1.0 - (-time_constants).exp() },
         };
+        // A paused host would otherwise never see its new settings.
+        if time_constants == 0.0 && last_aim != Some(aim(adaptation)) {
+            adaptation.step = 1.0;
+        }
         self.meter = Some(Meter { buffer, adaptation });
         Ok(is_new)
     }

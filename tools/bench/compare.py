@@ -19,6 +19,8 @@ WORKLOADS = {
         ["--size", "256x256", "--cascades", "2", "--shadow-size", "512", "--shadow-distance", "60"],
         ["gpu-culling", "", "deferred"],
     ),
+    # Colour and depth of 1,024 views are read back in every frame, which the Bevy program does not do.
+    "sensors": (["--size", "128x128", "--read", "--cascades", "0"], []),
 }
 
 

@@ -1,12 +1,12 @@
 //! Levels of detail. Neighbouring meshlets are grouped, and each group is halved with its border held still, again and
 //! again. So any cut through the levels that takes each group whole, before or after, has no cracks.
 
-use super::{Detail, Meshlet, Meshlets, deviation::deviation};
+use super::{Detail, Meshlet, Meshlets, borders::lock_open_edges, deviation::deviation};
 use crate::assets::Mesh;
 use glam::Vec3;
 use meshopt::{ClodMesh, VertexDataAdapter, clod_build, clod_default_config};
 use rayon::prelude::*;
-use std::ops::Range;
+use std::{collections::HashSet, ops::Range};
 
 /// How much a change of normal or colour counts beside one of position.
 const NORMAL_WEIGHT: f32 = 0.5;
@@ -28,15 +28,18 @@ struct Group {
 }
 
 pub(super) fn build(mesh: &Mesh, positions: &VertexDataAdapter<'_>, max_triangles: usize) -> Meshlets {
-    let (clusters, mut groups) = simplify(mesh, positions, max_triangles);
+    let welded = meshopt::generate_position_remap(positions);
+    let (mut clusters, mut groups) = simplify(mesh, positions, &welded, max_triangles);
+    undo_tearing_steps(&mut clusters, &mut groups, &welded);
     measure_errors(mesh, &clusters, &mut groups);
 
     let mut built = Meshlets::default();
     // The mesh's own triangles come first, so that a triangle's number says whether it is one of them.
     for are_original in [true, false] {
         for group in &groups {
-            for cluster in
-                clusters[group.clusters.clone()].iter().filter(|cluster| cluster.source.is_none() == are_original)
+            for cluster in clusters[group.clusters.clone()]
+                .iter()
+                .filter(|cluster| cluster.source.is_none() == are_original && !cluster.indices.is_empty())
             {
                 let meshlet =
                     built.add(&cluster.indices, &meshopt::compute_cluster_bounds(&cluster.indices, positions));
@@ -49,14 +52,20 @@ pub(super) fn build(mesh: &Mesh, positions: &VertexDataAdapter<'_>, max_triangle
     built
 }
 
-fn simplify(mesh: &Mesh, positions: &VertexDataAdapter<'_>, max_triangles: usize) -> (Vec<Cluster>, Vec<Group>) {
+fn simplify(
+    mesh: &Mesh,
+    positions: &VertexDataAdapter<'_>,
+    welded: &[u32],
+    max_triangles: usize,
+) -> (Vec<Cluster>, Vec<Group>) {
     let mut config = clod_default_config(max_triangles);
     // Vertices are not shared within a meshlet on the GPU. The sloppy fallback would open closed meshes.
     (config.max_vertices, config.simplify_fallback_sloppy, config.optimize_clusters) = (255, false, false);
-    let attributes = Attributes::of(mesh);
+    let (attributes, locks) = (Attributes::of(mesh), lock_open_edges(mesh.indices(), welded));
     let input = ClodMesh {
         vertex_attributes: &attributes.values,
         vertex_attributes_stride: size_of_val(&*attributes.weights),
+        vertex_lock: Some(&locks),
         attribute_weights: &attributes.weights,
         attribute_protect_mask: attributes.seams,
         ..ClodMesh::new(mesh.indices(), positions)
@@ -80,12 +89,44 @@ fn simplify(mesh: &Mesh, positions: &VertexDataAdapter<'_>, max_triangles: usize
     (clusters, groups)
 }
 
-/// The simplifier's errors are means over an area. These are raised to the sum of each step's measured worst.
-fn measure_errors(mesh: &Mesh, clusters: &[Cluster], groups: &mut [Group]) {
-    let mut results: Vec<Vec<u32>> = vec![Vec::new(); groups.len()];
+/// The indices of what each group was simplified into.
+fn results(clusters: &[Cluster], group_count: usize) -> Vec<Vec<u32>> {
+    let mut results = vec![Vec::new(); group_count];
     for (source, cluster) in clusters.iter().filter_map(|cluster| Some((cluster.source?, cluster))) {
         results[source].extend(&cluster.indices);
     }
+    results
+}
+
+/// The simplifier forgets a group that it could not halve, and goes on to move its neighbours' side of their border.
+/// Such a step is undone, with all that was built on it; the clusters that go are left empty.
+fn undo_tearing_steps(clusters: &mut [Cluster], groups: &mut [Group], welded: &[u32]) {
+    let (results, mut is_held) = (results(clusters, groups.len()), vec![false; welded.len()]);
+    for index in 0..groups.len() {
+        let (members, mut is_last) =
+            (&mut clusters[groups[index].clusters.clone()], groups[index].simplified.error.is_infinite());
+        for cluster in members
+            .iter_mut()
+            .filter(|cluster| cluster.source.is_some_and(|source| groups[source].simplified.error.is_infinite()))
+        {
+            (cluster.indices, is_last) = (Vec::new(), true);
+        }
+        let vertices =
+            || members.iter().flat_map(|cluster| &cluster.indices).map(|&vertex| welded[vertex as usize] as usize);
+        let mut held: HashSet<usize> = vertices().filter(|&vertex| is_held[vertex]).collect();
+        if !held.is_empty() {
+            results[index].iter().for_each(|&kept| _ = held.remove(&(welded[kept as usize] as usize)));
+        }
+        if is_last || !held.is_empty() {
+            groups[index].simplified.error = f32::INFINITY;
+            vertices().for_each(|vertex| is_held[vertex] = true);
+        }
+    }
+}
+
+/// The simplifier's errors are means over an area. These are raised to the sum of each step's measured worst.
+fn measure_errors(mesh: &Mesh, clusters: &[Cluster], groups: &mut [Group]) {
+    let results = results(clusters, groups.len());
     let step = |(group, after): (&Group, &Vec<u32>)| {
         let before = clusters[group.clusters.clone()].iter().flat_map(|cluster| &cluster.indices).copied();
         if after.is_empty() { f32::INFINITY } else { deviation(mesh, &before.collect::<Vec<_>>(), after) }

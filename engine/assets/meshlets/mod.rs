@@ -1,5 +1,6 @@
 //! Cuts a mesh into small, compact runs of triangles that are culled as one.
 
+mod borders;
 mod deviation;
 mod levels;
 

@@ -103,7 +103,7 @@ impl Outputs {
         let mut plan = OutputPlan::default();
         for (view, band) in (0..).zip(bands).filter(|(_, band)| band.take.index == 0) {
             let attachment = if ResolveDepth::fills(band) { band.view.images.depth.texture_index() } else { gpu::NONE };
-            for readback in band.view.readbacks.iter().filter(|readback| readback.output.is_geometry()) {
+            for readback in band.view.readbacks.iter().flatten().filter(|readback| readback.output.is_geometry()) {
                 plan.add(self.most_bytes, (view, attachment), readback, band.rows.clone());
             }
         }
@@ -114,7 +114,7 @@ impl Outputs {
     pub fn plan_pictures<'a>(&self, views: &[ReadyView<'a>]) -> OutputPlan<'a> {
         let mut plan = OutputPlan::default();
         for (picture, view) in (0..).zip(views) {
-            for readback in view.readbacks.iter().filter(|readback| !readback.output.is_geometry()) {
+            for readback in view.readbacks.iter().flatten().filter(|readback| !readback.output.is_geometry()) {
                 let (size, row_bytes) = (readback.size, u64::from(readback.size.x) * readback.output.pixel_bytes());
                 let at_once = (self.most_bytes / row_bytes).clamp(1, size.y.into()) as u32;
                 for first in (0..size.y).step_by(at_once as usize) {

@@ -18,8 +18,8 @@ impl ResolveDepth {
     /// A small view's depths are read where they are, since a render pass would cost more than all the rest of it.
     pub fn fills(band: &Band<'_>) -> bool {
         const LARGEST_SMALL_VIEW: u32 = 160 * 160;
-        let is_read =
-            band.take.index == 0 && band.view.readbacks.iter().any(|readback| readback.output == Output::Depth);
+        let is_read = band.take.index == 0
+            && band.view.readbacks.iter().flatten().any(|readback| readback.output == Output::Depth);
         is_read && band.view.viewport.size().element_product() > LARGEST_SMALL_VIEW
     }
 

@@ -100,10 +100,12 @@ impl Scenes {
         previous: Option<SceneId>,
         target_textures: &HashMap<u64, u32>,
     ) -> Result<SceneId> {
+        // Its own comes before one that another view may need, since motion is measured from what that held.
         let distance = |(&id, resident): (&SceneId, &Resident)| match resident.scene.snapshot() {
-            held if held.is_same(snapshot) => Some((0, id)),
-            held if resident.is_taken || held.0.lineage != snapshot.0.lineage => None,
-            _ => Some((if Some(id) == previous { 1 } else { 2 }, id)),
+            held if resident.is_taken => held.is_same(snapshot).then_some((0, id)),
+            held if held.0.lineage != snapshot.0.lineage => None,
+            _ if Some(id) == previous => Some((1, id)),
+            held => Some((if held.is_same(snapshot) { 2 } else { 3 }, id)),
         };
         let id = self.residents.iter().filter_map(distance).min().map_or_else(|| SceneId(unique_id()), |(_, id)| id);
         let fresh = || Resident { scene: GpuScene::new(), is_taken: false, is_current: false };
