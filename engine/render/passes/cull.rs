@@ -7,13 +7,13 @@ use crate::{
         gpu,
         scene::{CHUNKS_PER_PAGE, GpuScene},
     },
-    vulkan::{Pipeline, PipelineLayout, Recorder},
+    vulkan::{Device, Pipeline, PipelineLayout, Recorder},
 };
 use glam::UVec3;
 use std::{mem::offset_of, ops::Range};
 
-/// The list of groups takes at most 64 MiB, unless one page of chunks alone needs more.
-const MOST_GROUPS: u32 = 1 << 21;
+/// The list of groups takes at most 256 MiB, unless one page of chunks alone needs more.
+const MOST_GROUPS: u32 = 1 << 23;
 /// Their chunks fit one dimension of a dispatch.
 const MOST_PAGES: u32 = u16::MAX as u32 / CHUNKS_PER_PAGE as u32;
 
@@ -37,12 +37,13 @@ pub(super) struct Cull {
 }
 
 impl Cull {
-    pub fn new(layout: &PipelineLayout, most_groups: u32) -> Result<Self> {
+    pub fn new(device: &Device, layout: &PipelineLayout, most_groups: u32) -> Result<Self> {
+        let fitting = device.info().capabilities.max_buffer_bytes / size_of::<gpu::Group>() as u64;
         Ok(Self {
             instances: layout.compute("cull instances", spirv::CULL_INSTANCES_COMP)?,
             meshlets: layout.compute("cull meshlets", spirv::CULL_MESHLETS_COMP)?,
             plan_dispatches: layout.compute("plan dispatches", spirv::PLAN_DISPATCHES_COMP)?,
-            most_groups: most_groups.min(MOST_GROUPS).into(),
+            most_groups: fitting.min(most_groups.min(MOST_GROUPS).into()),
         })
     }
 

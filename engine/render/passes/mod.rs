@@ -98,7 +98,7 @@ impl Passes {
         Ok(Self {
             clear: clear::Clear::new(device, &layout)?,
             depth_pyramid: depth_pyramid::DepthPyramid::new(&layout),
-            cull: cull::Cull::new(&layout, test.groups)?,
+            cull: cull::Cull::new(device, &layout, test.groups)?,
             rasterize: rasterize::Rasterize::new(device, &layout, options)?,
             cluster_lamps: cluster_lamps::ClusterLamps::new(&layout),
             ambient_occlusion: ambient_occlusion::AmbientOcclusion::new(&layout)?,
