@@ -177,7 +177,12 @@ impl Instances {
         self.moved.extend(self.previous.as_ref().map_or(&[][..], |_| &changed));
         self.buffer = Some(buffer);
 
-        Error::check_limit("the scene", self.total.triangles, "triangles, every instance counted", u32::MAX.into())?;
+        Error::check_limit(
+            "the scene",
+            self.total.triangles,
+            "triangles, with every instance and level of detail",
+            u32::MAX.into(),
+        )?;
         self.starts.flush(recorder)?;
         Ok((uploaded * size_of::<gpu::Chunk>()) as u64)
     }
