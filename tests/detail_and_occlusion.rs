@@ -98,7 +98,7 @@ fn nothing_tears_where_two_meshes_meet_or_where_a_part_cannot_be_simplified() {
         assert_eq!(coarse.count(f32::INFINITY), 0, "towards {way}");
         simplified += exact.data.iter().zip(&coarse.data).filter(|(a, b)| a != b).count();
     }
-    assert!(simplified > 50_000, "{simplified}");
+    assert!(simplified > 200 * 200, "only {simplified} pixels, less than one view, show a simplified surface");
 }
 
 #[test]

@@ -70,7 +70,9 @@ fn differs_from_plain_form(folder: &Folder, model: &Path) -> Option<String> {
         return None;
     }
     let [compressed, plain] = [&with_samplers_of(folder, model, &plain), &plain].map(|model| {
-        succeeds(folder.drawing("render -o out.png --size 128x128 --cascades 0 --background transparent").arg(model));
+        // Each form would be simplified in its own way.
+        let options = "--size 128x128 --cascades 0 --background transparent --detail-error 0";
+        succeeds(folder.drawing(&format!("render -o out.png {options}")).arg(model));
         folder.png("out.png")
     });
     let covered = plain.pixels().filter(|pixel| pixel[3] > 0).count();
