@@ -36,6 +36,10 @@ fn compile_all(paths: &[PathBuf], out: &Path) -> Result<String> {
             Some("comp") => ShaderKind::Compute,
             Some("vert") => ShaderKind::Vertex,
             Some("frag") => ShaderKind::Fragment,
+            Some("rgen") => ShaderKind::RayGeneration,
+            Some("rmiss") => ShaderKind::Miss,
+            Some("rchit") => ShaderKind::ClosestHit,
+            Some("rahit") => ShaderKind::AnyHit,
             _ => continue,
         };
         let (file, source) = (path.file_name().unwrap_or_default().to_string_lossy(), fs::read_to_string(path)?);

@@ -27,21 +27,23 @@ pub use assets::{
 pub use error::{Error, Result};
 pub use hecs::Entity;
 pub use render::{
-    Frame, Overlay, Pixels, Rasterizer, Rect, RenderTarget, RenderTargetId, RenderTargetKind, RenderView, RenderViewId,
-    Renderer, RendererOptions, Statistics, Ticket, ViewCamera, ViewProjection, Viewport,
+    Frame, Layer2d, Overlay, Pick, Pixels, Rasterizer, Rect, RenderTarget, RenderTargetId, RenderTargetKind,
+    RenderView, RenderViewId, Renderer, RendererOptions, Statistics, Ticket, Vertex2d, ViewCamera, ViewProjection,
+    Viewport,
 };
 pub use session::EngineSession;
 pub use settings::{
-    ActiveCameraRenderProfile, AmbientOcclusion, AntiAliasing, AutoExposure, Background, Bloom, EffectiveRenderStack,
-    Exposure, GiFallback, GiMode, GiPath, LocalShadows, RayTracingReadiness, RenderOverrides, RenderSettings,
-    RenderViewSettings, ShadowSettings, ToneMap,
+    ActiveCameraRenderProfile, AmbientOcclusion, AntiAliasing, AutoExposure, Background, Bloom, DebugView,
+    EffectiveRenderStack, Exposure, GiFallback, GiMode, GiPath, LeftOut, LocalShadows, RayTracingReadiness,
+    RenderOverrides, RenderSettings, RenderViewSettings, ShadowSettings, ToneMap,
 };
 pub use snapshot::{ObjectSource, RenderLight, RenderObject, Snapshot};
 pub use vulkan::{DeviceInfo, DeviceKind, DeviceSelector, RenderingCapabilities, ValidationLog, devices};
 pub use world::{
     Atmosphere, Camera, DirectionalLight, Fog, Geometry, Layers, Lighting, MeshRenderer, ModelInstance, ModelPart,
-    MorphWeights, Name, Orthographic, Perspective, Pinhole, PlanetAnchor, PointLight, PostProcessVolume, Scene,
-    ShadowCasting, Skin, SpawnedModel, SpawnedScene, SpotLight, Transform, Visibility, VolumeShape, World, load_scene,
+    MorphWeights, Name, Orthographic, Perspective, Pinhole, PlanetAnchor, PointLight, PostProcessVolume,
+    RaytracingExcluded, Scene, ShadowCasting, Skin, SpawnedModel, SpawnedScene, SpotLight, Transform, Visibility,
+    VolumeShape, World, load_scene,
 };
 #[doc(hidden)]
 pub use {render::TestLimits, vulkan::SurfaceFault};

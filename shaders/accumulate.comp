@@ -22,11 +22,9 @@ void main() {
         sum += imageLoad(sum_images[views[view].sum_image], pixel);
         weighted += imageLoad(sum_images[views[view].weighted_sum_image], pixel);
     }
-    if ((views[view].flags & IS_LAST_SAMPLE) == 0) {
-        imageStore(sum_images[views[view].sum_image], pixel, sum);
-        imageStore(sum_images[views[view].weighted_sum_image], pixel, weighted);
-        return;
-    }
+    imageStore(sum_images[views[view].sum_image], pixel, sum);
+    imageStore(sum_images[views[view].weighted_sum_image], pixel, weighted);
+    if ((views[view].flags & IS_LAST_SAMPLE) == 0) return;
     // Division may round down, and a pixel that every sample covered must count as opaque.
     float count = float(views[view].sample_index + 1), coverage = sum.a == count ? 1.0 : sum.a / count;
     vec3 mean = sum.rgb / count, shown = weighted.a > 1e-6 ? min(weighted.rgb * (coverage / weighted.a), max_of(mean)) : mean;

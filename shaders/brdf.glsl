@@ -122,19 +122,30 @@ bool faces_light(Surface s, vec3 to_light) {
 }
 
 // Radiance towards the eye for each lux that arrives along `to_light`.
-vec3 reflect_light(Surface s, vec3 to_light) {
+struct Reflected {
+    vec3 glossy;
+    vec3 diffuse; // sheen included
+};
+
+Reflected reflected_parts(Surface s, vec3 to_light) {
     vec3 halfway = normalize_or(to_light + s.to_eye, s.normal);
     Fresnel fresnel = fresnel_of(s, fifth_power(1.0 - clamp(dot(s.to_eye, halfway), 0.0, 1.0)));
     vec3 diffuse = fresnel.entering * clamp(dot(s.normal, to_light), 0.0, 1.0) / PI;
     float lobe = ggx(s.normal, to_light, s.to_eye, halfway, alpha_of(s.roughness));
 #ifdef LAYERED
     if (s.anisotropy > 0.0) lobe = anisotropic_ggx(s, to_light, halfway);
-    vec3 base = diffuse * (1.0 - s.transmission) + fresnel.reflected * lobe;
-    base = base * under_sheen(s) + s.sheen_color * sheen_lobe(s, to_light, halfway);
-    return mix(base, vec3(ggx(s.coat_normal, to_light, s.to_eye, halfway, alpha_of(s.coat_roughness))), coat_reflectance(s));
+    float coat = coat_reflectance(s), under = under_sheen(s);
+    diffuse = diffuse * (1.0 - s.transmission) * under + s.sheen_color * sheen_lobe(s, to_light, halfway);
+    vec3 coated = vec3(ggx(s.coat_normal, to_light, s.to_eye, halfway, alpha_of(s.coat_roughness)));
+    return Reflected(mix(fresnel.reflected * lobe * under, coated, coat), diffuse * (1.0 - coat));
 #else
-    return diffuse + fresnel.reflected * lobe;
+    return Reflected(fresnel.reflected * lobe, diffuse);
 #endif
+}
+
+vec3 reflect_light(Surface s, vec3 to_light) {
+    Reflected parts = reflected_parts(s, to_light);
+    return parts.glossy + parts.diffuse;
 }
 
 // The shares of the light from all around that go towards the eye.

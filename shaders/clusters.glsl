@@ -12,3 +12,43 @@ uint cluster_columns(uint view) {
 uint slice_of(uint depth_bits, uint farthest, float scale) {
     return uint(min(float(max(depth_bits, farthest) - farthest) * scale, float(CLUSTER_SLICES - 1)));
 }
+
+// The lamps that may reach a pixel.
+struct Cluster {
+    uint first_word;
+    uint slice;
+    uint listed;
+    uint unlisted;
+    uint count;
+};
+
+#define CLUSTER_WORD(cluster, index) uint_table[views[view].cluster_storage].at[cluster.first_word + (index)]
+
+Cluster cluster_of(uint view, ivec2 pixel, uint depth_bits) {
+    // The same for a whole workgroup, which lies in one tile.
+    uvec2 tile = uvec2(pixel.x, pixel.y - views[view].rows.x) / CLUSTER_TILE;
+    Cluster cluster;
+    cluster.first_word = views[view].first_cluster_word + (tile.y * cluster_columns(view) + tile.x) * CLUSTER_WORDS;
+    cluster.slice = slice_of(depth_bits, CLUSTER_WORD(cluster, CLUSTER_FARTHEST), uintBitsToFloat(CLUSTER_WORD(cluster, CLUSTER_SCALE)));
+    cluster.listed = CLUSTER_WORD(cluster, CLUSTER_COUNT);
+    cluster.unlisted = CLUSTER_WORD(cluster, CLUSTER_UNLISTED);
+    cluster.count = cluster.listed + constants.lamp_count - cluster.unlisted;
+    return cluster;
+}
+
+// NONE if that one does not reach the pixel's slice.
+uint lamp_in(uint view, Cluster cluster, uint index) {
+    if (index >= cluster.listed) return cluster.unlisted + index - cluster.listed;
+    uint entry = CLUSTER_WORD(cluster, CLUSTER_HEADER + index);
+    bool is_in_slice = (entry >> SLICE_BITS) % CLUSTER_SLICES <= cluster.slice && cluster.slice <= entry % CLUSTER_SLICES;
+    return is_in_slice ? entry >> 2 * SLICE_BITS : NONE;
+}
+
+// The lux that each of its candela gives a surface that faces it.
+float lamp_share(uint lamp, vec3 from_lamp, out vec3 to_light) {
+    float distance_squared = dot(from_lamp, from_lamp), used = distance_squared * lamps[lamp].inverse_range_squared;
+    to_light = from_lamp * -inversesqrt(max(distance_squared, 1e-30));
+    if (!(used < 1.0)) return 0.0;
+    float cone = clamp((-dot(to_light, lamps[lamp].axis) - lamps[lamp].cone_edge) * lamps[lamp].cone_scale, 0.0, 1.0);
+    return cone * cone * (1.0 - used * used) / max(distance_squared, lamps[lamp].radius * lamps[lamp].radius);
+}

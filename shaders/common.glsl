@@ -95,6 +95,11 @@ vec3 storable(vec3 radiance) {
     return mix(clamp(radiance, 0.0, 65504.0), vec3(0.0), isnan(radiance));
 }
 
+// The same, to the nearest half float. A device may round down as it stores one, which would darken a running mean.
+vec3 rounded_to_half(vec3 radiance) {
+    return uintBitsToFloat(floatBitsToUint(storable(radiance)) + 0x1000u & ~0x1FFFu);
+}
+
 vec3 normalize_or(vec3 v, vec3 fallback) {
     // Scaled first, because the square of a very long or short vector leaves the range of a float.
     // Division is only defined up to 2^126.

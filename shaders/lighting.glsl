@@ -6,36 +6,24 @@
 #include "shadows.glsl"
 #include "air.glsl"
 
-vec3 reflect_lamp(uint view, uint lamp, Surface s) {
-    vec3 from_lamp = s.position - relative_to(view, lamps[lamp].cell, lamps[lamp].offset, constants.cell_size);
-    float distance_squared = dot(from_lamp, from_lamp), used = distance_squared * lamps[lamp].inverse_range_squared;
-    if (!(used < 1.0)) return vec3(0.0);
-    vec3 to_light = from_lamp * -inversesqrt(max(distance_squared, 1e-30));
-    float cone = clamp((-dot(to_light, lamps[lamp].axis) - lamps[lamp].cone_edge) * lamps[lamp].cone_scale, 0.0, 1.0);
-    if (cone == 0.0 || !faces_light(s, to_light)) return vec3(0.0);
-
-    float share = cone * cone * (1.0 - used * used) / max(distance_squared, lamps[lamp].radius * lamps[lamp].radius);
-    if (views[view].lamp_shadow_count > 0 && lamps[lamp].casts_shadows != 0) share *= lamp_visibility(view, lamp, s, from_lamp, to_light);
-    return lamps[lamp].candela * share * reflect_light(s, to_light);
-}
-
-vec3 reflect_lamps(uint view, Surface s, ivec2 pixel, uint depth_bits) {
+// Where rays find the light of lamps that cast shadows, those are left out.
+vec3 reflect_lamps(uint view, Surface s, ivec2 pixel, uint depth_bits, bool is_traced) {
     if (constants.lamp_count == 0) return vec3(0.0);
-    // The same for the whole workgroup, which lies in one tile.
-    uvec2 tile = uvec2(pixel.x, pixel.y - views[view].rows.x) / CLUSTER_TILE;
-    uint first = views[view].first_cluster_word + (tile.y * cluster_columns(view) + tile.x) * CLUSTER_WORDS;
-    #define WORD(index) uint_table[views[view].cluster_storage].at[first + (index)]
-    uint slice = slice_of(depth_bits, WORD(CLUSTER_FARTHEST), uintBitsToFloat(WORD(CLUSTER_SCALE)));
-    uint listed = WORD(CLUSTER_COUNT), unlisted = WORD(CLUSTER_UNLISTED), layers = raster_views[view].layers;
-
+    Cluster cluster = cluster_of(view, pixel, depth_bits);
+    bool has_shadows = (views[view].flags & HAS_LAMP_SHADOWS) != 0;
     vec3 light = vec3(0.0);
-    [[dont_unroll]] for (uint i = 0; i < listed + constants.lamp_count - unlisted; i++) {
-        uint entry = i < listed ? WORD(CLUSTER_HEADER + i) : (unlisted + i - listed) << 2 * SLICE_BITS | (CLUSTER_SLICES - 1);
-        uint lamp = entry >> 2 * SLICE_BITS;
-        bool is_in_slice = (entry >> SLICE_BITS) % CLUSTER_SLICES <= slice && slice <= entry % CLUSTER_SLICES;
-        if (is_in_slice && (lamps[lamp].layers & layers) != 0) light += reflect_lamp(view, lamp, s);
+    [[dont_unroll]] for (uint i = 0; i < cluster.count; i++) {
+        uint lamp = lamp_in(view, cluster, i);
+        if (lamp == NONE || (lamps[lamp].layers & raster_views[view].layers) == 0) continue;
+        vec3 from_lamp = s.position - relative_to(view, lamps[lamp].cell, lamps[lamp].offset, constants.cell_size), to_light;
+        float share = lamp_share(lamp, from_lamp, to_light);
+        if (share == 0.0 || !faces_light(s, to_light)) continue;
+        if (has_shadows && lamps[lamp].casts_shadows != 0) {
+            if (is_traced) continue;
+            if (views[view].lamp_shadow_count > 0) share *= lamp_visibility(view, lamp, s, from_lamp, to_light);
+        }
+        light += lamps[lamp].candela * share * reflect_light(s, to_light);
     }
-    #undef WORD
     return light;
 }
 
@@ -65,10 +53,12 @@ vec3 reflect_surroundings(uint view, Surface s, float open) {
     return light;
 }
 
-// Pre-exposed, and safe to store in half floats.
-vec3 radiance_of(uint view, Surface s, ivec2 pixel, uint depth_bits, float open) {
+// Pre-exposed, and safe to store in half floats. A traced surface gets only the light that needs no ray.
+vec3 radiance_of(uint view, Surface s, ivec2 pixel, uint depth_bits, float open, bool is_traced) {
     if (s.is_unlit) return storable(s.albedo + s.emission * exposure_of(view));
-    vec3 nits = emitted(s) + reflect_surroundings(view, s, open) + reflect_lamps(view, s, pixel, depth_bits);
+    vec3 nits = emitted(s) + reflect_lamps(view, s, pixel, depth_bits, is_traced);
+    if (is_traced) return storable(nits * exposure_of(view));
+    nits += reflect_surroundings(view, s, open);
     for (uint sun = views[view].first_sun; sun < views[view].first_sun + views[view].sun_count; sun++) {
         vec3 to_light = suns[sun].to_light;
         if (!faces_light(s, to_light)) continue;

@@ -10,6 +10,6 @@ bool find_job(out uint job, out ivec2 pixel, out uint index) {
         if (jobs[job + span / 2].first_workgroup <= FOLDED_WORKGROUP) job += span / 2;
     }
     index = (FOLDED_WORKGROUP - jobs[job].first_workgroup) * TILE * TILE + gl_LocalInvocationIndex;
-    pixel = ivec2(index % jobs[job].width, index / jobs[job].width + jobs[job].first_row);
+    pixel = ivec2(index % jobs[job].width + jobs[job].first_column, index / jobs[job].width + jobs[job].first_row);
     return index < jobs[job].pixel_count;
 }

@@ -18,20 +18,20 @@ void main() {
     uint view = jobs[job].source, mode = jobs[job].mode, first = jobs[job].first_word;
 
     uvec2 visibility = read_visibility(view, pixel);
-    if (mode == OUTPUT_DEPTH) {
+    if (mode == OUTPUT_DEPTH || mode == OUTPUT_PICK) {
         uint attachment = jobs[job].image;
         float depth = attachment == NONE ? min(uintBitsToFloat(visibility.y), 1.0) : texelFetch(textures[attachment], pixel, 0).r;
-        words[first + index] = depth == 0.0 ? INFINITY_BITS : floatBitsToUint(metres_at(view, depth));
-        return;
+        words[first + (mode == OUTPUT_PICK ? 1 : index)] = depth == 0.0 ? INFINITY_BITS : floatBitsToUint(metres_at(view, depth));
+        if (mode == OUTPUT_DEPTH) return;
     }
     uvec3 value = uvec3(0);
     if (visibility.y != 0) {
         Hit hit = find_hit(visibility.x, constants.chunk_count);
         Instance instance = INSTANCE_AT(hit.slot);
-        if (mode == OUTPUT_ID) value.x = instance.id;
+        if (mode != OUTPUT_NORMAL) value.x = instance.id;
         else value = floatBitsToUint(surface_at(view, pixel, facet_of(view, hit, instance)).normal);
     }
-    if (mode == OUTPUT_ID) {
+    if (mode != OUTPUT_NORMAL) {
         words[first + index] = value.x;
     } else {
         [[unroll]] for (int i = 0; i < 3; i++) words[first + index * 3 + i] = value[i];

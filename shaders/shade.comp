@@ -53,7 +53,7 @@ void main() {
             radiance = vec4(-1.0);
             if (facet.material.kind == KIND) {
                 Surface s = surface_at(view, pixel, facet);
-                radiance = vec4(radiance_of(view, s, pixel, visibility.y, ambient_visibility(view, pixel, s)), 1.0);
+                radiance = vec4(radiance_of(view, s, pixel, visibility.y, ambient_visibility(view, pixel, s), views[view].trace != NONE), 1.0);
             }
         }
         if (radiance.a >= 0.0) imageStore(radiance_images[views[view].radiance_image], pixel, radiance);

@@ -52,6 +52,18 @@ vec3 refracted(uint view, Surface s, uint material, float blur, out vec3 clear) 
     return light;
 }
 
+// No rays start at a layer, so it is lit like the traced surface behind it. Returns the share of its surroundings that
+// it sees, and in `bounced` what it reflects of any light beyond theirs.
+float borrow_traced_light(uint view, Surface s, ivec2 pixel, out vec3 bounced) {
+    bounced = vec3(0.0);
+    vec4 behind = views[view].traced_light == NONE || s.is_unlit ? vec4(0.0) : texelFetch(textures[views[view].traced_light], pixel, 0);
+    if (behind.a == 0.0) return 1.0;
+    vec3 around = diffuse_surroundings(view, s.normal) * exposure_of(view);
+    float open = min(luminance(behind.rgb) / max(luminance(around), 1e-20), 1.0);
+    bounced = max(behind.rgb - around * open, 0.0) * (s.albedo * (1.0 - s.transmission * (1.0 - s.metallic)) + DIELECTRIC_F0 * s.specular);
+    return open;
+}
+
 void main() {
     uint tile = FOLDED_WORKGROUP;
     if (tile >= constants.tile_count) return;
@@ -72,7 +84,9 @@ void main() {
     float alpha = (flags & MATERIAL_BLENDS) != 0 ? s.alpha : 1.0;
 
     vec3 arriving = 1.0 - unpack_color(peel.blocked), passing = vec3(1.0 - alpha), through = vec3(0.0);
-    vec3 light = radiance_of(view, s, pixel, peel.current.y, 1.0) * (1.0 - unpack_color(peel.haze_blocked));
+    vec3 bounced;
+    float open = borrow_traced_light(view, s, pixel, bounced);
+    vec3 light = (radiance_of(view, s, pixel, peel.current.y, open, false) + bounced) * (1.0 - unpack_color(peel.haze_blocked));
     if ((flags & MATERIAL_TRANSMITS) != 0 && !s.is_unlit) {
         float blur = s.roughness * clamp(s.ior * 2.0 - 2.0, 0.0, 1.0);
         vec3 clear;

@@ -48,6 +48,7 @@ const uint GROUP_MESHLETS = 8;
 const uint INSTANCE_SEEN = 1;
 const uint INSTANCE_CASTS = 2;
 const uint INSTANCE_MIRRORED = 4;
+const uint INSTANCE_TRACED = 8;
 
 struct Instance {
     vec3 x_axis;

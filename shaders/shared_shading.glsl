@@ -9,6 +9,7 @@ struct Sun {
     vec3 to_light;
     uint cascade_count;
     vec3 illuminance;
+    uint is_blocked; // whether it casts shadows, with maps or without
     float cascade_ends[MAX_CASCADES];
     uint cascade_views[MAX_CASCADES]; // NONE where the cascade holds nothing
 };
@@ -111,6 +112,13 @@ const uint SHOWS_SKY = 1;
 const uint IS_METERED = 2;
 const uint IS_LAST_SAMPLE = 4;
 const uint CLAMPS_COLOR = 8;
+const uint HAS_LAMP_SHADOWS = 16;
+
+const uint DEBUG_OFF = 0;
+const uint DEBUG_NORMALS = 1;
+const uint DEBUG_DEPTH = 2;
+const uint DEBUG_MESHLETS = 3;
+const uint DEBUG_CASCADES = 4;
 
 // The ray of pixel (x, y) starts at origin + x origin_dx + y origin_dy, and its direction is made likewise.
 // One unit along it is one metre along the view's axis. Its raster view has the same index. What belongs to an effect
@@ -146,6 +154,8 @@ struct View {
     float occlusion_radius;
     float occlusion_strength;
     uint air;
+    uint trace;
+    uint traced_light; // an image of the mean light that its opaque surfaces reflect, for each unit of albedo
     uint radiance_image;
     uint backdrop; // its opaque radiance with mipmaps, for transmission
     uint tint_image; // the share of the background that gets through its translucent layers, and the mean of that
@@ -154,6 +164,9 @@ struct View {
     uint weighted_sum_image;
     uint smooth_image;
     uint motion_image;
+    uint mark_image;
+    uint outlined; // the storage of the ids
+    uint debug_view;
     vec2 jitter;
     vec4 to_previous[3]; // rows, from a relative position to the last frame's pixel x and y, over the third
 };
@@ -163,6 +176,7 @@ const uint OUTPUT_DEPTH = 1;
 const uint OUTPUT_NORMAL = 2;
 const uint OUTPUT_ID = 3;
 const uint OUTPUT_RADIANCE = 4;
+const uint OUTPUT_PICK = 5;
 
 // Some rows of a view or a picture that a ticket asks for.
 struct OutputJob {
@@ -172,6 +186,7 @@ struct OutputJob {
     uint image; // the depth attachment, or NONE
     uint width;
     uint first_row;
+    uint first_column;
     uint pixel_count;
     uint first_word;
 };
@@ -187,6 +202,8 @@ struct ViewConstants {
     uint first_job;
     uint job_count;
     uint layer;
+    uint wave; // the first of the view's tiles that are being traced
+    uint step;
     uint clamped_sampler;
     uint panorama_sampler;
 };
@@ -256,4 +273,27 @@ struct CompositeConstants {
 struct OverlayVertex {
     vec4 clip;
     vec4 color;
+};
+
+struct MarkConstants {
+    vec4 outline;
+    uint marks;
+    uint target;
+    uint shows_colors;
+    ivec2 corner; // these three as in a Picture
+    ivec2 visible_min;
+    ivec2 visible_max;
+};
+
+struct LayerVertex {
+    vec2 position;
+    vec2 uv;
+    uint color;
+};
+
+struct LayerConstants {
+    vec2 size;
+    uint texture;
+    uint filtering;
+    uint is_srgb;
 };

@@ -111,14 +111,27 @@ Facet facet_of(uint view, Hit hit, Instance instance) {
     return f;
 }
 
-Surface surface_at(uint view, ivec2 pixel, Facet facet) {
+// A ray, and how those beside it differ: by `spacing` at its origin, and by `spreading` more for each unit along it.
+struct Sight {
+    vec3 origin;
+    vec3 direction;
+    mat2x3 spacing;
+    mat2x3 spreading;
+};
+
+Sight sight_of(uint view, ivec2 pixel) {
+    mat2x3 spacing = mat2x3(views[view].origin_dx, views[view].origin_dy), spreading = mat2x3(views[view].direction_dx, views[view].direction_dy);
+    return Sight(ray_origin(view, vec2(pixel)), ray_direction(view, vec2(pixel)), spacing, spreading);
+}
+
+Surface surface_along(uint view, Sight sight, Facet facet) {
     Mesh mesh = facet.mesh;
     Material material = facet.material;
     mat4x3 place = facet.place;
     uvec3 vertices = facet.vertices;
     float handedness = facet.handedness;
 
-    vec3 origin = ray_origin(view, vec2(pixel)), direction = ray_direction(view, vec2(pixel));
+    vec3 origin = sight.origin, direction = sight.direction;
     bool has_face = mesh.corners == 3;
     Triangle t = make_triangle(place, facet.corners, has_face, direction);
     float approach = dot(direction, t.normal);
@@ -167,8 +180,8 @@ Surface surface_at(uint view, ivec2 pixel, Facet facet) {
 
 #ifdef TEXTURED
     // A neighbouring pixel's ray, slid along itself onto the triangle's plane.
-    vec3 dx = views[view].origin_dx + views[view].direction_dx * s.view_depth;
-    vec3 dy = views[view].origin_dy + views[view].direction_dy * s.view_depth;
+    vec3 dx = sight.spacing[0] + sight.spreading[0] * s.view_depth;
+    vec3 dy = sight.spacing[1] + sight.spreading[1] * s.view_depth;
     dx -= direction * (dot(dx, t.normal) / approach);
     dy -= direction * (dot(dy, t.normal) / approach);
 
@@ -187,4 +200,8 @@ Surface surface_at(uint view, ivec2 pixel, Facet facet) {
     s.normal *= side;
 #endif
     return s;
+}
+
+Surface surface_at(uint view, ivec2 pixel, Facet facet) {
+    return surface_along(view, sight_of(view, pixel), facet);
 }

@@ -54,27 +54,43 @@ fn volumes_blend_over_the_project_by_priority_and_the_view_has_the_last_word() {
 }
 
 #[test]
-fn the_resolver_says_why_a_view_is_drawn_by_raster() {
+fn the_resolver_follows_each_row_of_the_policy() {
+    use {GiFallback::*, GiMode::*, RayTracingReadiness as Readiness};
     let mut capabilities = farview::devices().unwrap()[0].capabilities;
-    let mut world = World::new();
-    let lamp = world.spawn(());
+    // The request; the scene's lights and the device; and the path, reason and readiness that come of them.
     let rows = [
-        (GiMode::Raster, true, true, None),
-        (GiMode::Auto, true, true, Some(GiFallback::LocalShadowLights)),
-        (GiMode::Auto, false, true, Some(GiFallback::SoftwareDevice)),
-        (GiMode::Auto, false, false, Some(GiFallback::Unavailable)),
-        (GiMode::RayTraced, true, true, Some(GiFallback::Unavailable)),
+        (Raster, "sun lamp rays warm", (GiPath::Raster, None, Readiness::NotRequested)),
+        (Auto, "sun lamp rays warm", (GiPath::Raster, Some(LocalShadowLights), Readiness::Ready)),
+        (Auto, "sun lamp rays software", (GiPath::Raster, Some(LocalShadowLights), Readiness::NotRequested)),
+        (Auto, "sun rays warm software", (GiPath::Raster, Some(SoftwareDevice), Readiness::NotRequested)),
+        (Auto, "sun lamp no-budget rays warm", (GiPath::RayTraced, None, Readiness::Ready)),
+        (Auto, "sun rays warm", (GiPath::RayTraced, None, Readiness::Ready)),
+        (Auto, "glow rays warm", (GiPath::RayTraced, None, Readiness::Ready)),
+        (Auto, "sky rays warm", (GiPath::RayTraced, None, Readiness::Ready)),
+        (Auto, "lamp no-budget rays warm", (GiPath::Raster, None, Readiness::Ready)),
+        (Auto, "sun rays", (GiPath::Raster, Some(WarmingUp), Readiness::WarmingUp)),
+        (Auto, "sun", (GiPath::Raster, Some(Unavailable), Readiness::Unavailable)),
+        (RayTraced, "lamp rays warm software", (GiPath::RayTraced, None, Readiness::Ready)),
+        (RayTraced, "lamp rays", (GiPath::Raster, Some(WarmingUp), Readiness::WarmingUp)),
+        (RayTraced, "lamp", (GiPath::Raster, Some(Unavailable), Readiness::Unavailable)),
     ];
-    for (gi, casts, is_software, reason) in rows {
-        world.insert(lamp, (changed(SpotLight::default(), |lamp| lamp.casts_shadows = casts),)).unwrap();
-        (world.project_settings_mut().gi, capabilities.is_software) = (gi, is_software);
+    for (gi, facts, expected) in rows {
+        let (mut world, has) = (World::new(), |fact| facts.split(' ').any(|word| word == fact));
+        has("sun").then(|| world.spawn((DirectionalLight::default(),)));
+        has("lamp").then(|| world.spawn((SpotLight::default(),)));
+        has("sky").then(|| world.spawn((Lighting::default(),)));
+        has("glow").then(|| world.add(Transform::IDENTITY, PrimitiveShape::Cube, glowing(Color::WHITE, 1.0)));
+        (capabilities.ray_tracing, capabilities.is_software) = (has("rays"), has("software"));
+        let view = changed(RenderViewSettings::default(), |view| {
+            (view.gi, view.hdr, view.local_shadows) =
+                (Some(gi), Some(false), has("no-budget").then_some(LocalShadows::OFF));
+        });
         let snapshot = world.snapshot();
-        let profile = ActiveCameraRenderProfile::new(&snapshot, DVec3::ZERO, &RenderViewSettings::default());
-        let stack = EffectiveRenderStack::resolve(&profile, &capabilities, &snapshot).unwrap();
-        let readiness =
-            if gi == GiMode::Raster { RayTracingReadiness::NotRequested } else { RayTracingReadiness::Unavailable };
-        assert_eq!((stack.requested_gi, stack.effective_gi, stack.gi_fallback), (gi, GiPath::Raster, reason));
-        assert_eq!((stack.has_local_shadows, stack.ray_tracing), (casts, readiness));
+        let profile = ActiveCameraRenderProfile::new(&snapshot, DVec3::ZERO, &view);
+        let stack = EffectiveRenderStack::resolve(&profile, &capabilities, &snapshot, has("warm")).unwrap();
+        assert_eq!((stack.effective_gi, stack.gi_fallback, stack.ray_tracing), expected, "{gi:?} with {facts}");
+        assert_eq!((stack.requested_gi, stack.has_local_shadows), (gi, has("lamp") && !has("no-budget")));
+        assert_eq!(stack.settings.hdr, expected.0 == GiPath::RayTraced, "rays force HDR");
     }
     let reasons = [GiFallback::LocalShadowLights, GiFallback::SoftwareDevice].map(|reason| reason.to_string());
     assert_eq!(reasons, ["local shadow lights", "software device"]);

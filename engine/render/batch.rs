@@ -7,6 +7,7 @@ use super::{
     scene::{GpuScene, Need},
     stack::ViewStack,
     takes::Take,
+    tracing::ViewTracing,
     view::ViewImages,
 };
 use crate::{
@@ -76,9 +77,17 @@ impl ReadyView<'_> {
         self.stack.effective.settings.ambient_occlusion.strength > 0.0
     }
 
+    /// Rays make them needless, except for translucent layers that are not traced.
+    pub fn has_shadow_maps(&self, scene: &GpuScene) -> bool {
+        self.stack.tracing.is_none() || scene.needs(Need::Translucent) && !self.stack.effective.settings.reference
+    }
+
     /// The most shadow maps that it can have, and their bytes.
-    fn most_shadows(&self, snapshot: &Snapshot) -> (u64, u64) {
-        let stack = &self.stack.effective;
+    fn most_shadows(&self, scene: &GpuScene) -> (u64, u64) {
+        if !self.has_shadow_maps(scene) {
+            return (0, 0);
+        }
+        let (stack, snapshot) = (&self.stack.effective, scene.snapshot());
         let suns = snapshot.0.surroundings.suns(stack.layers).filter(|sun| sun.value.casts_shadows);
         let cascades = suns.take(MOST_SHADOWED_SUNS).count() as u64 * u64::from(stack.settings.shadows.cascades);
         let (faces, settings) = (lamp_maps(stack, snapshot), stack.settings);
@@ -101,6 +110,16 @@ pub(super) struct Band<'a> {
 }
 
 impl Band<'_> {
+    /// `None` in a rehearsal whose light nobody sees.
+    pub fn tracing(&self) -> Option<&ViewTracing> {
+        self.view.stack.tracing.as_ref().filter(|_| self.take.sample.is_some() || self.take.is_metered)
+    }
+
+    /// A reference's rehearsal is denoised, since noise would mislead its meter.
+    pub fn is_reference(&self) -> bool {
+        self.view.stack.effective.settings.reference && self.take.sample.is_some()
+    }
+
     pub fn size(&self) -> UVec2 {
         UVec2::new(self.view.viewport.width, self.rows.len() as u32)
     }
@@ -176,12 +195,14 @@ pub(super) fn split<'a>(
         let (height, rows_in) = (view.viewport.height, |pixels: u32| (pixels / view.viewport.width).max(1));
         let apron = if rows_in(limits.band_pixels) < height { 2 * view.apron() } else { 0 };
         let rows = rows_in(limits.band_pixels).saturating_sub(apron).max(8).min(rows_in(limits.band_pixels(scene)));
-        let (maps, shadow_bytes) = view.most_shadows(scene.snapshot());
+        let (maps, shadow_bytes) = view.most_shadows(scene);
         for first in (0..height).step_by(rows as usize) {
             let band = Band { view, take, rows: first..height.min(first + rows) };
             let needed = band.bytes(scene) + shadow_bytes;
             let has_room = bytes + needed <= limits.bytes && raster_views + maps < limits.raster_views && first == 0;
-            if let Some(batch) = batches.last_mut().filter(|_| has_room) {
+            // Translucent layers are peeled for a whole batch, and a reference traces its own.
+            let is_alike = |batch: &&mut Vec<Band<'_>>| batch[0].is_reference() == band.is_reference();
+            if let Some(batch) = batches.last_mut().filter(|_| has_room).filter(is_alike) {
                 batch.push(band);
                 (bytes, raster_views) = (bytes + needed, raster_views + maps + 1);
             } else {

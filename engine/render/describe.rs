@@ -11,14 +11,15 @@ use super::{
     scene::GpuScene,
     scratch::Pages,
     takes::Sampling,
+    tracing::ViewTracing,
 };
 use crate::{
-    settings::Background,
+    settings::{Background, DebugView},
     snapshot::{Layers, Placed},
-    vulkan::{Device, Image},
+    vulkan::{Buffer, Device, Image},
 };
 use bytemuck::Zeroable;
-use glam::{DMat4, DVec2, DVec3, IVec2, UVec2, Vec2};
+use glam::{DVec2, DVec3, IVec2, UVec2, Vec2};
 use std::collections::HashMap;
 
 /// The mean of samples all over a pixel filters textures too, so each can be sharper.
@@ -73,7 +74,9 @@ impl Batch {
         for (index, band) in bands.iter().enumerate() {
             let mut view = batch.views[index];
             batch.add_suns(&mut view, band.view, scene, &mut pages.shadows);
-            batch.add_lamp_shadows(&mut view, band.view, scene, &mut pages.shadows);
+            if band.view.has_shadow_maps(scene) {
+                batch.add_lamp_shadows(&mut view, band.view, scene, &mut pages.shadows);
+            }
             batch.add_surroundings(&mut view, band.view, scene);
             batch.views[index] = view;
         }
@@ -176,7 +179,8 @@ impl Batch {
             let illuminance = light.color.to_light(light.illuminance);
             let mut sun = gpu::Sun { to_light: -pose.forward().as_vec3(), illuminance, ..Zeroable::zeroed() };
             shadowed += usize::from(light.casts_shadows);
-            if light.casts_shadows && shadowed <= MOST_SHADOWED_SUNS {
+            sun.is_blocked = (light.casts_shadows && fit.settings.cascades > 0).into();
+            if light.casts_shadows && shadowed <= MOST_SHADOWED_SUNS && view.has_shadow_maps(scene) {
                 sun.cascade_count = fit.settings.cascades;
                 for (index, cascade) in fit.cascades(pose.forward()).enumerate() {
                     sun.cascade_ends[index] = cascade.end as f32;
@@ -262,6 +266,7 @@ fn describe_take(band: &Band<'_>, projection: &ViewProjection) -> gpu::View {
         (gpu::IS_METERED, take.is_metered && stack.meter.is_some()),
         (gpu::IS_LAST_SAMPLE, take.is_last),
         (gpu::CLAMPS_COLOR, !settings.hdr),
+        (gpu::HAS_LAMP_SHADOWS, stack.effective.has_local_shadows),
     ];
     let storage = |image: &Option<Image>| image.as_ref().map_or(gpu::NONE, Image::storage_index);
     let if_kept = |image| if take.sample.is_some() { storage(image) } else { gpu::NONE };
@@ -283,6 +288,8 @@ fn describe_take(band: &Band<'_>, projection: &ViewProjection) -> gpu::View {
         occlusion_radius: settings.ambient_occlusion.radius,
         occlusion_strength: settings.ambient_occlusion.strength,
         air: stack.air.as_ref().map_or(gpu::NONE, ViewAir::index),
+        trace: band.tracing().map_or(gpu::NONE, |tracing| tracing.buffer.index()),
+        traced_light: band.tracing().map_or(gpu::NONE, ViewTracing::reflected_light),
         radiance_image: view.images.radiance.storage_index(),
         backdrop: view.images.backdrop.as_ref().map_or(gpu::NONE, Image::texture_index),
         tint_image: storage(&view.images.tint),
@@ -291,19 +298,20 @@ fn describe_take(band: &Band<'_>, projection: &ViewProjection) -> gpu::View {
         weighted_sum_image: if_kept(&stack.sums[1]),
         smooth_image: storage(&stack.smooth),
         motion_image: if_kept(&stack.motion),
+        mark_image: if take.index == 0 { storage(&view.images.marks) } else { gpu::NONE },
+        outlined: view.images.outlined.as_ref().map_or(gpu::NONE, Buffer::index),
+        debug_view: match settings.debug_view {
+            DebugView::Off => gpu::DEBUG_OFF,
+            DebugView::Normals => gpu::DEBUG_NORMALS,
+            DebugView::Depth => gpu::DEBUG_DEPTH,
+            DebugView::Meshlets => gpu::DEBUG_MESHLETS,
+            DebugView::Cascades => gpu::DEBUG_CASCADES,
+        },
         jitter: take.jitter.as_vec2(),
         to_previous: match &stack.takes.sampling {
-            Sampling::Temporal { previous, .. } => rows_to_pixels(previous, projection.origin),
+            Sampling::Temporal { previous, .. } => previous.rows_to_pixels(projection.origin),
             _ => Zeroable::zeroed(),
         },
         ..Zeroable::zeroed()
     }
-}
-
-/// From positions relative to `origin` to a projection's pixel x and y, over the third row.
-fn rows_to_pixels(projection: &ViewProjection, origin: DVec3) -> [[f32; 4]; 3] {
-    let to_clip = projection.relative_to_clip() * DMat4::from_translation(origin - projection.origin);
-    let half = projection.size.as_dvec2() / 2.0;
-    let row = |axis: usize| to_clip.row(axis) * half[axis] + to_clip.row(3) * (half[axis] - 0.5);
-    [row(0), row(1), to_clip.row(3)].map(|row| row.as_vec4().into())
 }

@@ -1,7 +1,7 @@
 //! The frame boundary, and one frame on one target.
 
 use super::{
-    Frame, Rect, RenderTargetId, RenderViewId, Renderer, ViewProjection,
+    Frame, Layer2d, Rect, RenderTargetId, RenderViewId, Renderer, ViewProjection,
     batch::{self, ReadyView},
     pyramids::Pyramids,
     readback::{Readback, Request},
@@ -10,7 +10,9 @@ use super::{
 };
 use crate::{
     Error, Result,
-    settings::{ActiveCameraRenderProfile, AntiAliasing, EffectiveRenderStack},
+    settings::{
+        ActiveCameraRenderProfile, AntiAliasing, EffectiveRenderStack, GiFallback, GiPath, RayTracingReadiness,
+    },
     snapshot::Snapshot,
     vulkan::{Image, Recorder},
 };
@@ -209,9 +211,27 @@ impl Renderer {
             let scene = self.scenes.get(run[0].scene);
             let ready = |prepared| PreparedView::ready(prepared, &self.views, readbacks);
             let views: Vec<ReadyView<'_>> = run.iter().filter_map(ready).collect();
-            self.passes.draw_views(recorder, scene, &views, image)?;
+            // Such a frame can take minutes, and a system resets a GPU that does not answer for seconds.
+            let is_long = self.clock.frame.complete && views.iter().any(|view| view.stack.tracing.is_some());
+            let (queue, device, progress) = (&mut self.queue, &self.device, &mut self.progress);
+            self.passes.draw_views(recorder, scene, &views, image, |recorder, done, all| {
+                if is_long && done > 0 && !recorder.presents() {
+                    queue.submit_part(recorder)?;
+                    device.wait_for(queue.submitted() - 1, &device.counters.pacing_waits)?;
+                    progress.iter_mut().for_each(|report| report(done - 1, all));
+                }
+                Ok(())
+            })?;
         }
         self.passes.end_target(recorder);
+        if let layer @ Layer2d { draws, .. } = &state.target.layer
+            && !layer.is_empty()
+        {
+            recorder.pass("upload");
+            let textures = draws.iter().map(|draw| draw.texture.as_ref());
+            let textures = self.scenes.textures_at_once(recorder, textures, &target_textures)?;
+            self.passes.draw_layer(recorder, (layer, &textures), image)?;
+        }
 
         for readback in readbacks[of_views..].iter().flatten() {
             recorder.pass("read back");
@@ -248,17 +268,35 @@ impl Renderer {
         let projection = state.view.projection(frame_snapshot, viewport.size())?;
         let snapshot = state.view.snapshot_or(frame_snapshot);
         let profile = ActiveCameraRenderProfile::new(snapshot, projection.origin, &state.view.settings);
-        let effective = EffectiveRenderStack::resolve(&profile, &self.device.info().capabilities, snapshot)?;
+        let resolve = |is_warm| EffectiveRenderStack::resolve(&profile, &self.capabilities, snapshot, is_warm);
+        let mut effective = resolve(false)?;
         batch::check_lights(&effective, snapshot, self.device.info())?;
 
         let scene = self.scenes.prepare(recorder, snapshot, state.scene, target_textures)?;
         state.scene = Some(scene);
-        if effective.settings.anti_aliasing == AntiAliasing::Taa {
+        let is_complete = self.clock.frame.complete;
+        if effective.ray_tracing == RayTracingReadiness::WarmingUp {
+            // A complete frame prepares whatever it needs itself, so one that falls back prepares nothing for the next.
+            if is_complete && effective.gi_fallback != Some(GiFallback::WarmingUp) {
+                self.scenes.keep_rays(scene);
+            } else {
+                self.passes.trace.prepare(self.scenes.get(scene), is_complete);
+                self.scenes.prepare_rays(recorder, scene)?;
+            }
+            effective = resolve(self.passes.trace.is_compiled() && self.scenes.is_warm(Some(scene)))?;
+        }
+        let (is_traced, fill) = (effective.effective_gi == GiPath::RayTraced, self.passes.trace.top_level_instances());
+        let rays = is_traced.then(|| self.scenes.ray_source(recorder, scene, fill, (&projection, effective.layers)));
+        let rays = rays.transpose()?;
+        if is_traced || effective.settings.anti_aliasing == AntiAliasing::Taa {
             self.scenes.want_motion(scene);
         }
         let (resident, owner) = (self.scenes.get(scene), state.view.owner(frame_snapshot));
-        let wants_geometry = requests.iter().any(|request| request.output.is_geometry());
-        let request = StackRequest { owner, effective, projection, frame: self.clock.frame, wants_geometry };
+        let wants_geometry =
+            requests.iter().any(|request| request.output.is_geometry()) || state.view.has_marks(&effective);
+        let (frame, snapshot) = (self.clock.frame, resident.snapshot().clone());
+        let is_whole = resident.pending_assets() == 0;
+        let request = StackRequest { owner, effective, projection, frame, wants_geometry, rays, snapshot, is_whole };
         state.advance(recorder, resident, &request)?;
         let last = state.pyramids.take();
         if let Some(stack) = &mut state.stack {
@@ -267,7 +305,8 @@ impl Renderer {
             self.passes.air.prepare(recorder, &mut stack.air, (&effective, &projection), resident.snapshot())?;
         }
         let first = wanted.len();
-        wanted.extend(requests.into_iter().map(|request| (request, viewport.size())));
+        let sized = |request: Request| request.output.size_in(viewport.size()).map(|size| (request, size));
+        wanted.extend(requests.into_iter().filter_map(sized));
         let readbacks = first..wanted.len();
         Ok(Some(PreparedView { id, scene, projection, viewport, visible, readbacks }))
     }

@@ -5,6 +5,7 @@ mod cascades;
 mod describe;
 mod frame;
 mod lamp_shadows;
+mod layer;
 mod options;
 mod overlay;
 mod passes;
@@ -23,6 +24,7 @@ mod stack;
 mod statistics;
 mod takes;
 mod target;
+mod tracing;
 mod view;
 
 /// The Rust side of shaders/shared*.glsl.
@@ -31,10 +33,11 @@ mod gpu {
     include!(concat!(env!("OUT_DIR"), "/shared.rs"));
 }
 
+pub use layer::{Layer2d, Vertex2d};
 pub use options::{Frame, Rasterizer, RendererOptions, TestLimits};
 pub use overlay::Overlay;
 pub use projection::ViewProjection;
-pub use readback::{Pixels, Ticket};
+pub use readback::{Pick, Pixels, Ticket};
 pub use rect::{Rect, Viewport};
 pub use statistics::Statistics;
 pub use target::{RenderTarget, RenderTargetId, RenderTargetKind};
@@ -45,7 +48,7 @@ use crate::{
     assets::{MeshHandle, TextureHandle},
     settings::{ActiveCameraRenderProfile, EffectiveRenderStack},
     snapshot::Snapshot,
-    vulkan::{Device, DeviceInfo, Queue, SurfaceFault, Swapchain, ValidationLog},
+    vulkan::{Device, DeviceInfo, Queue, RenderingCapabilities, SurfaceFault, Swapchain, ValidationLog},
 };
 use glam::UVec2;
 use passes::Passes;
@@ -70,6 +73,9 @@ pub struct Renderer {
     readback_pool: readback_pool::ReadbackPool,
     clock: frame::Clock,
     totals: Statistics,
+    /// The device's, as the resolver is told them.
+    capabilities: RenderingCapabilities,
+    progress: Option<Box<dyn FnMut(u32, u32) + Send + Sync>>,
     queue: Queue,
     device: Arc<Device>,
 }
@@ -79,11 +85,16 @@ impl Renderer {
     pub fn new(options: RendererOptions) -> Result<Self> {
         let cache_folder = options.pipeline_cache.as_deref();
         let device = Device::new(&options.device, options.validation, cache_folder, |capabilities| {
+            capabilities.ray_tracing &= options.test_limits.ray_tracing;
             capabilities.atomics_64 &= options.test_limits.atomics_64;
             capabilities.block_compression &= options.test_limits.block_compression;
         })?;
         let passes = Passes::new(&device, &options)?;
+        let mut capabilities = device.info().capabilities;
+        capabilities.is_software &= !options.test_limits.chooses_like_hardware;
         Ok(Self {
+            capabilities,
+            progress: None,
             views: Slots::default(),
             targets: Slots::default(),
             closing: Vec::new(),
@@ -210,10 +221,18 @@ impl Renderer {
         Ok(ActiveCameraRenderProfile::new(view.snapshot_or(snapshot), eye, &view.settings))
     }
 
-    /// What the view really gets there.
+    /// What the view really gets there, with ray tracing as ready as the last frame left it.
     pub fn effective_stack(&self, view: RenderViewId, snapshot: &Snapshot) -> Result<EffectiveRenderStack> {
         let (profile, snapshot) = (self.profile(view, snapshot)?, self.view(view)?.snapshot_or(snapshot));
-        EffectiveRenderStack::resolve(&profile, &self.device().capabilities, snapshot)
+        let scene = self.views.get(view.0).and_then(|state| state.scene);
+        let is_warm = self.passes.trace.is_compiled() && self.scenes.is_warm(scene);
+        EffectiveRenderStack::resolve(&profile, &self.capabilities, snapshot, is_warm)
+    }
+
+    /// Has complete frames that trace rays into an offscreen target call `report` as they go, with the samples that
+    /// are done and the number of all.
+    pub fn on_progress(&mut self, report: impl FnMut(u32, u32) + Send + Sync + 'static) {
+        self.progress = Some(Box::new(report));
     }
 
     /// Asks for an offscreen or surface target's next picture: sRGB, premultiplied by alpha.
@@ -250,6 +269,12 @@ impl Renderer {
         self.request(view, Output::Id)
     }
 
+    /// Asks what a view's next frame shows at the centre of one pixel of its viewport, as a picture of one pixel. For a
+    /// pixel outside the viewport, the ticket fails with [`Error::NotDrawn`].
+    pub fn pick(&mut self, view: RenderViewId, x: u32, y: u32) -> Result<Ticket<Pick>> {
+        self.request(view, Output::Pick(UVec2::new(x, y)))
+    }
+
     /// Takes a mesh off the GPU. It is uploaded again when next drawn.
     pub fn evict_mesh(&mut self, mesh: &MeshHandle) {
         self.scenes.evict_mesh(mesh);
@@ -261,6 +286,12 @@ impl Renderer {
         let swapchain = self.target_state(target)?.swapchain.as_mut();
         swapchain.ok_or_else(|| Error::invalid("target", "it has no surface"))?.fault = Some(fault);
         Ok(())
+    }
+
+    /// Makes every later wait and submission fail as on a lost device. For farview's own tests; not a stable API.
+    #[doc(hidden)]
+    pub fn inject_device_loss(&mut self) {
+        self.device.feign_loss();
     }
 
     /// Submits two writes with no barrier between them, which validation must report. For farview's own

@@ -42,6 +42,10 @@ pub struct TestLimits {
     pub atomics_64: bool,
     /// False draws as a device without BC texture formats does.
     pub block_compression: bool,
+    /// False draws as a device without ray tracing does.
+    pub ray_tracing: bool,
+    /// True has a software device choose its GI as a hardware one would.
+    pub chooses_like_hardware: bool,
     /// The most meshlet groups that are culled in one round.
     pub groups: u32,
     /// The most triangles that a list may hold.
@@ -59,6 +63,8 @@ impl Default for TestLimits {
         Self {
             atomics_64: true,
             block_compression: true,
+            ray_tracing: true,
+            chooses_like_hardware: false,
             groups: u32::MAX,
             triangles: u32::MAX,
             batch_bytes: u64::MAX,

@@ -1,13 +1,22 @@
 use super::{ViewProjection, gpu};
-use crate::assets::Color;
+use crate::{assets::Color, snapshot::ObjectSource};
 use glam::{DMat4, DVec2, DVec3, DVec4, Vec4Swizzles};
 
 /// Lines and triangles in world coordinates, drawn over a view's finished picture with no depth test:
 /// all triangles, then all lines. Their colours are not lit, exposed or tone mapped.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Overlay {
     lines: Vec<([DVec3; 2], Color, f32)>,
     triangles: Vec<([DVec3; 3], Color)>,
+    /// Ids, in ascending order.
+    pub(super) outlined: Vec<u32>,
+    pub(super) outline_color: Color,
+}
+
+impl Default for Overlay {
+    fn default() -> Self {
+        Self { lines: Vec::new(), triangles: Vec::new(), outlined: Vec::new(), outline_color: Color::TRANSPARENT }
+    }
 }
 
 impl Overlay {
@@ -21,15 +30,23 @@ impl Overlay {
         self.triangles.push((corners, color));
     }
 
+    /// Draws a line two pixels wide around what is seen of these objects, under the lines and triangles. It takes the
+    /// place of any earlier outline.
+    pub fn outline(&mut self, objects: impl IntoIterator<Item = ObjectSource>, color: Color) {
+        (self.outlined, self.outline_color) = (objects.into_iter().map(ObjectSource::id).collect(), color);
+        self.outlined.sort_unstable();
+    }
+
     /// Removes everything.
     pub fn clear(&mut self) {
         self.lines.clear();
         self.triangles.clear();
+        self.outlined.clear();
     }
 
     /// Whether there is nothing to draw.
     pub fn is_empty(&self) -> bool {
-        self.lines.is_empty() && self.triangles.is_empty()
+        self.lines.is_empty() && self.triangles.is_empty() && self.outlined.is_empty()
     }
 
     /// Appends screen triangles. Projecting and clipping in f64 keeps a grid line of any length exact.

@@ -64,7 +64,7 @@ fn picture(view: &ReadyView<'_>, first_tile: u32) -> gpu::Picture {
         history_weight,
         bloom: stack.bloom.first().map_or(gpu::NONE, Image::texture_index),
         bloom_strength: settings.bloom.strength,
-        tint_image: view.images.tint.as_ref().map_or(gpu::NONE, Image::storage_index),
+        tint_image: view.images.tint.as_ref().filter(|_| !settings.reference).map_or(gpu::NONE, Image::storage_index),
         tone_map: match settings.tone_map {
             ToneMap::Neutral => gpu::TONE_MAP_NEUTRAL,
             ToneMap::Agx => gpu::TONE_MAP_AGX,

@@ -122,4 +122,12 @@ impl ViewProjection {
     fn spread(&self, depth: f64) -> f64 {
         if self.is_parallel { 1.0 } else { depth }
     }
+
+    /// From positions relative to `origin` to its pixel x and y, over the third row.
+    pub(super) fn rows_to_pixels(&self, origin: DVec3) -> [[f32; 4]; 3] {
+        let to_clip = self.relative_to_clip() * DMat4::from_translation(origin - self.origin);
+        let half = self.size.as_dvec2() / 2.0;
+        let row = |axis: usize| to_clip.row(axis) * half[axis] + to_clip.row(3) * (half[axis] - 0.5);
+        [row(0), row(1), to_clip.row(3)].map(|row| row.as_vec4().into())
+    }
 }

@@ -32,6 +32,16 @@ impl<T: Copy> Pixels<T> {
     }
 }
 
+/// What a view shows in one pixel.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, bytemuck::Zeroable)]
+pub struct Pick {
+    /// 0 for the background. [`Snapshot::object`](crate::Snapshot::object) tells what it stands for.
+    pub id: u32,
+    /// Metres along the view's axis; infinity for the background.
+    pub depth: f32,
+}
+
 /// A claim on a picture of the next frame that draws its view or target. Neither asking for it nor
 /// holding it stalls the GPU, and it can be sent to another thread. Dropping it cancels the request.
 pub struct Ticket<T> {
@@ -81,17 +91,25 @@ pub(super) enum Output {
     Depth,
     Normal,
     Id,
+    /// Of this pixel.
+    Pick(UVec2),
 }
 
 impl Output {
     /// Whether it comes from a visibility buffer, and not from a finished picture.
     pub fn is_geometry(self) -> bool {
-        matches!(self, Self::Depth | Self::Normal | Self::Id)
+        matches!(self, Self::Depth | Self::Normal | Self::Id | Self::Pick(_))
+    }
+
+    /// Of what is read from a viewport of this size; `None` for a pixel outside it.
+    pub fn size_in(self, viewport: UVec2) -> Option<UVec2> {
+        if let Self::Pick(pixel) = self { pixel.cmplt(viewport).all().then_some(UVec2::ONE) } else { Some(viewport) }
     }
 
     pub fn pixel_bytes(self) -> u64 {
         match self {
             Self::Color | Self::Depth | Self::Id => 4,
+            Self::Pick(_) => 8,
             Self::Normal => 12,
             Self::Radiance => 16,
         }

@@ -3,11 +3,14 @@
 use super::{
     Frame, ViewProjection, gpu,
     passes::ViewAir,
+    scene::RaySource,
     takes::{Sampling, Takes},
+    tracing::ViewTracing,
 };
 use crate::{
     Result,
     settings::{AntiAliasing, AutoExposure, EffectiveRenderStack, Exposure},
+    snapshot::Snapshot,
     vulkan::{Buffer, Format, Image, ImageUse, Memory, Recorder},
 };
 use bytemuck::Zeroable;
@@ -38,6 +41,11 @@ pub(super) struct StackRequest {
     pub frame: Frame,
     /// Whether a ticket wants its depths, normals or ids, which are never jittered.
     pub wants_geometry: bool,
+    /// For a view that is traced.
+    pub rays: Option<RaySource>,
+    pub snapshot: Snapshot,
+    /// Whether all of that has reached the GPU.
+    pub is_whole: bool,
 }
 
 pub(super) struct ViewStack {
@@ -48,6 +56,7 @@ pub(super) struct ViewStack {
     pub exposures: [f32; 2],
     pub meter: Option<Meter>,
     pub air: Option<ViewAir>,
+    pub tracing: Option<ViewTracing>,
     /// Its anti-aliased radiance.
     pub smooth: Option<Image>,
     /// That of the last frame, and the way there from each pixel.
@@ -60,6 +69,10 @@ pub(super) struct ViewStack {
     /// How many samples `smooth` stands for, how it saw them, and when.
     last: Option<(u32, ViewProjection)>,
     last_time: f64,
+    /// What a reference's sums are of, while they can be added to.
+    progress: Option<(Snapshot, EffectiveRenderStack, ViewProjection)>,
+    /// Whether the last frame's traced light can be built on.
+    has_traced_history: bool,
 }
 
 pub(super) struct Meter {
@@ -76,6 +89,7 @@ impl ViewStack {
         let is_new_exposure = stack.apply_exposure(recorder, request)?;
         let sampling = stack.apply_anti_aliasing(recorder, request)?;
         stack.apply_bloom(recorder, request.projection.size)?;
+        stack.apply_tracing(recorder, request)?;
         stack.takes = Takes::new(sampling, is_new_exposure, request);
         stack.last_time = request.frame.time;
         *slot = Some(stack);
@@ -88,7 +102,12 @@ impl ViewStack {
 
     /// Makes its next picture owe nothing to earlier ones.
     pub fn cut(&mut self) {
-        (self.meter, self.last) = (None, None);
+        self.meter = None;
+        self.forget();
+    }
+
+    fn forget(&mut self) {
+        (self.last, self.progress, self.has_traced_history) = (None, None, false);
     }
 
     fn empty(request: &StackRequest) -> Self {
@@ -99,6 +118,9 @@ impl ViewStack {
             exposures: [1.0; 2],
             meter: None,
             air: None,
+            tracing: None,
+            progress: None,
+            has_traced_history: false,
             smooth: None,
             history: None,
             motion: None,
@@ -116,7 +138,7 @@ impl ViewStack {
             Exposure::Ev100(ev100) => {
                 if self.meter.take().is_some() {
                     // Only the GPU knew the exposure of its history.
-                    self.last = None;
+                    self.forget();
                 }
                 self.exposures = [exposure_scale(ev100), self.exposures[0]];
                 return Ok(false);
@@ -134,7 +156,7 @@ impl ViewStack {
         if is_new {
             let exposure = exposure_scale(FIRST_EV100.clamp(min_ev100, max_ev100));
             recorder.upload(&buffer, &[gpu::Meter { exposure, ..Zeroable::zeroed() }])?;
-            self.last = None;
+            self.forget();
         }
         let time_constants = (request.frame.time - self.last_time).abs() as f32 / seconds;
         let mut adaptation = gpu::AdaptConstants {
@@ -155,9 +177,18 @@ impl ViewStack {
     fn apply_anti_aliasing(&mut self, recorder: &mut Recorder, request: &StackRequest) -> Result<Sampling> {
         let (settings, projection) = (self.effective.settings, request.projection);
         let last = self.last.take().filter(|(_, previous)| previous.size == projection.size);
+        let is_unchanged = self.progress.take().is_some_and(|(snapshot, effective, seen)| {
+            snapshot.is_same(&request.snapshot) && effective == self.effective && seen == projection
+        });
+        if settings.reference && request.is_whole {
+            self.progress = Some((request.snapshot.clone(), self.effective, projection));
+        }
+        let accumulates = request.rays.is_some() || settings.anti_aliasing == AntiAliasing::Taa;
         let sampling = match (settings.anti_aliasing, last) {
+            _ if request.frame.complete && accumulates => Sampling::Accumulated(settings.samples),
+            (_, Some((earlier, _))) if is_unchanged => Sampling::Progressive(earlier),
+            _ if settings.reference => Sampling::Progressive(0),
             (AntiAliasing::None | AntiAliasing::Fxaa, _) => Sampling::Centres,
-            (AntiAliasing::Taa, _) if request.frame.complete => Sampling::Accumulated(settings.samples),
             (AntiAliasing::Taa, None) => Sampling::Accumulated(settings.samples.min(FIRST_SAMPLES)),
             (AntiAliasing::Taa, Some((earlier, previous))) => {
                 std::mem::swap(&mut self.smooth, &mut self.history);
@@ -168,20 +199,38 @@ impl ViewStack {
         self.last = match sampling {
             Sampling::Centres => None,
             Sampling::Accumulated(samples) => Some((samples, projection)),
-            Sampling::Temporal { number, .. } => Some((number % (1 << 30) + 1, projection)),
+            Sampling::Progressive(number) | Sampling::Temporal { number, .. } => {
+                Some((number % (1 << 30) + 1, projection))
+            }
         };
 
         let mut fit = |image: &mut Option<Image>, is_needed: bool, name: &str, format: Format| {
             Image::fit(image, recorder, name, is_needed.then_some(projection.size), format, ImageUse::Color)
         };
         let (is_temporal, half) = (matches!(sampling, Sampling::Temporal { .. }), Format::RGBA16_FLOAT);
-        fit(&mut self.smooth, settings.anti_aliasing != AntiAliasing::None, "a view's smooth radiance", half)?;
+        let is_summed = matches!(sampling, Sampling::Accumulated(_) | Sampling::Progressive(_));
+        fit(
+            &mut self.smooth,
+            is_summed || settings.anti_aliasing != AntiAliasing::None,
+            "a view's smooth radiance",
+            half,
+        )?;
         fit(&mut self.history, is_temporal, "a view's smooth radiance", half)?;
         fit(&mut self.motion, is_temporal, "a view's motion", half)?;
         for sum in &mut self.sums {
-            fit(sum, matches!(sampling, Sampling::Accumulated(_)), "a view's sum", Format::RGBA32_FLOAT)?;
+            fit(sum, is_summed, "a view's sum", Format::RGBA32_FLOAT)?;
         }
         Ok(sampling)
+    }
+
+    /// Call it while `takes` are still the last frame's.
+    fn apply_tracing(&mut self, recorder: &mut Recorder, request: &StackRequest) -> Result<()> {
+        let (last, is_reference) = (self.tracing.take(), self.effective.settings.reference);
+        let kept = std::mem::replace(&mut self.has_traced_history, !is_reference).then(|| self.takes.samples());
+        let denoises = !is_reference || self.meter.is_some();
+        let next = |source| ViewTracing::next((last, kept), recorder, request, source, denoises);
+        self.tracing = request.rays.map(next).transpose()?;
+        Ok(())
     }
 
     fn apply_bloom(&mut self, recorder: &mut Recorder, size: UVec2) -> Result<()> {

@@ -8,7 +8,7 @@ use std::{collections::BTreeMap, sync::atomic::Ordering::Relaxed};
 pub struct Statistics {
     /// Frames begun.
     pub frames: u64,
-    /// Queue submissions: one for each target in each frame.
+    /// Queue submissions: one for each target in each frame, or for each sample of a complete ray-traced frame.
     pub submissions: u64,
     /// Meshes copied to the GPU.
     pub mesh_uploads: u64,
@@ -16,6 +16,8 @@ pub struct Statistics {
     pub texture_uploads: u64,
     /// Bytes of objects' transforms and bounds copied to the GPU.
     pub object_upload_bytes: u64,
+    /// Acceleration structures built, top and bottom levels alike.
+    pub structure_builds: u64,
     /// Pipelines built.
     pub pipelines: u64,
     /// Swapchain images acquired.

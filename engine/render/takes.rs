@@ -1,17 +1,22 @@
 //! How often a view is rasterised and shaded in one frame, and where in its pixels each time.
 
 use super::{ViewProjection, stack::StackRequest};
+use crate::settings::{AntiAliasing, Exposure, RenderSettings};
 use glam::DVec2;
 
 /// Realtime frames go round this many places in a pixel, this far on each time.
 const TEMPORAL_PLACES: u32 = 16;
 const TEMPORAL_STRIDE: u32 = 7;
+/// The inverse of the plastic number, and its square: steps that cover a square evenly, however many are taken.
+const PLASTIC_STEP: DVec2 = DVec2::new(0.754_877_666_246_692_7, 0.569_840_290_998_053_2);
 
 #[derive(Clone, Copy)]
 pub(super) enum Sampling {
     Centres,
     /// The mean of this many samples, all taken in this frame.
     Accumulated(u32),
+    /// One more sample, added to the sum of this many.
+    Progressive(u32),
     /// One more sample, blended into the history.
     Temporal {
         number: u32,
@@ -26,6 +31,9 @@ pub(super) struct Takes {
     /// A take at pixel centres whose colour is not kept comes first: to be metered, or for depths, normals and ids.
     has_rehearsal: bool,
     meters_rehearsal: bool,
+    /// Whether its samples are spread over their pixels.
+    is_spread: bool,
+    is_reference: bool,
     pub seed: u32,
 }
 
@@ -45,11 +53,21 @@ pub(super) struct Take {
 impl Takes {
     pub fn new(sampling: Sampling, is_new_exposure: bool, request: &StackRequest) -> Self {
         let seed = (request.frame.seed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32;
-        let takes = Self { sampling, has_rehearsal: false, meters_rehearsal: is_new_exposure, seed };
-        Self { has_rehearsal: is_new_exposure || takes.is_jittered() && request.wants_geometry, ..takes }
+        let RenderSettings { anti_aliasing, exposure, reference: is_reference, .. } = request.effective.settings;
+        let starts_reference = is_reference && !matches!(sampling, Sampling::Progressive(1..));
+        let meters_rehearsal = is_new_exposure || starts_reference && matches!(exposure, Exposure::Auto(_));
+        let is_spread = anti_aliasing == AntiAliasing::Taa;
+        let takes = Self { sampling, has_rehearsal: false, meters_rehearsal, is_spread, is_reference, seed };
+        let has_rehearsal = meters_rehearsal || (takes.is_jittered() || is_reference) && request.wants_geometry;
+        Self { has_rehearsal, ..takes }
     }
 
     pub fn is_jittered(&self) -> bool {
+        self.is_spread && self.is_averaged()
+    }
+
+    /// Whether a pixel shows the mean of several samples.
+    pub fn is_averaged(&self) -> bool {
         !matches!(self.sampling, Sampling::Centres | Sampling::Accumulated(1))
     }
 
@@ -63,16 +81,21 @@ impl Takes {
 
     pub fn get(&self, index: u32) -> Option<Take> {
         let (sample, is_last) = (index.checked_sub(self.has_rehearsal.into()), index + 1 == self.count());
+        let sample = if let Sampling::Progressive(earlier) = self.sampling { sample.map(|_| earlier) } else { sample };
         let (number, jitter) = match (self.sampling, sample) {
             (Sampling::Centres, _) | (_, None) => (0, DVec2::ZERO),
             (Sampling::Accumulated(samples), Some(sample)) => (sample, lattice(sample, samples)),
+            (Sampling::Progressive(number), Some(_)) => {
+                (number, (PLASTIC_STEP * f64::from(number) + 0.5).fract() - 0.5)
+            }
             (Sampling::Temporal { number, .. }, Some(_)) => {
                 (number, lattice(number % TEMPORAL_PLACES * TEMPORAL_STRIDE % TEMPORAL_PLACES, TEMPORAL_PLACES))
             }
         };
         // Steps of the golden ratio spread evenly, however many are taken.
         let noise = self.seed.wrapping_add(number.wrapping_mul(0x9E37_79B9));
-        let is_metered = is_last || sample.is_none() && self.meters_rehearsal;
+        let jitter = if self.is_spread { jitter } else { DVec2::ZERO };
+        let is_metered = is_last && !self.is_reference || sample.is_none() && self.meters_rehearsal;
         (index < self.count()).then_some(Take { index, sample, jitter, noise, is_last, is_metered })
     }
 }

@@ -1,4 +1,4 @@
-use super::{RenderViewId, readback::Request, slots::SlotId};
+use super::{Layer2d, RenderViewId, readback::Request, slots::SlotId};
 use crate::{
     Error, Result,
     assets::{Color, Texture, TextureHandle, TextureSource, unique_id},
@@ -27,6 +27,8 @@ pub enum RenderTargetKind {
 pub struct RenderTarget {
     /// What each frame starts from. It begins as opaque black.
     pub clear_color: Color,
+    /// What is drawn over its views.
+    pub layer: Layer2d,
     kind: RenderTargetKind,
     size: UVec2,
 }
@@ -71,7 +73,7 @@ impl TargetState {
     pub fn new(size: UVec2, swapchain: Option<Swapchain>) -> Self {
         let kind = if swapchain.is_some() { RenderTargetKind::Surface } else { RenderTargetKind::Offscreen };
         Self {
-            target: RenderTarget { clear_color: Color::BLACK, kind, size },
+            target: RenderTarget { clear_color: Color::BLACK, layer: Layer2d::default(), kind, size },
             key: unique_id(),
             views: BTreeSet::new(),
             requests: Vec::new(),

@@ -8,9 +8,9 @@ use super::{
 };
 use crate::{
     Error, Result,
-    settings::RenderViewSettings,
+    settings::{DebugView, EffectiveRenderStack, RenderViewSettings},
     snapshot::{Camera, Snapshot, Transform},
-    vulkan::{Format, Image, ImageUse, Recorder},
+    vulkan::{Buffer, Format, Image, ImageUse, Memory, Recorder},
 };
 use glam::UVec2;
 use hecs::Entity;
@@ -93,6 +93,10 @@ impl RenderView {
         self.snapshot.as_ref().unwrap_or(frame_snapshot)
     }
 
+    pub(super) fn has_marks(&self, stack: &EffectiveRenderStack) -> bool {
+        !self.overlay.outlined.is_empty() || stack.settings.debug_view != DebugView::Off
+    }
+
     pub(super) fn owner(&self, frame_snapshot: &Snapshot) -> Owner {
         let camera = if let ViewCamera::Entity(entity) = self.camera { Some(entity) } else { None };
         Owner { camera, world: self.snapshot_or(frame_snapshot).0.lineage }
@@ -130,6 +134,10 @@ pub(super) struct ViewImages {
     pub backdrop: Option<Image>,
     /// The colour that translucent layers give the background, while its scene has any.
     pub tint: Option<Image>,
+    /// Its diagnostic colours and outlined pixels, while it has either.
+    pub marks: Option<Image>,
+    /// How many objects it outlines, and their ids.
+    pub outlined: Option<Buffer>,
 }
 
 impl ViewState {
@@ -163,8 +171,23 @@ impl ViewState {
             _ => self.view.history_frames = 0,
         }
         self.fit_images(recorder, request.projection.size, scene)?;
+        self.fit_marks(recorder, request)?;
         self.view.history_frames += 1;
         ViewStack::apply(&mut self.stack, recorder, request)
+    }
+
+    fn fit_marks(&mut self, recorder: &mut Recorder, request: &StackRequest) -> Result<()> {
+        let Some(ViewImages { marks, outlined, .. }) = &mut self.images else { return Ok(()) };
+        let size = self.view.has_marks(&request.effective).then_some(request.projection.size);
+        Image::fit(marks, recorder, "a view's marks", size, Format::RGBA8_UNORM, ImageUse::Color)?;
+        let (ids, old) = (&self.view.overlay.outlined, outlined.take());
+        if !ids.is_empty() {
+            let (words, bytes) = ([&[ids.len() as u32], &ids[..]].concat(), (ids.len() as u64 + 1) * 4);
+            let new = || Buffer::new(recorder.device(), "a view's outlined objects", bytes, Memory::Table);
+            let buffer = old.filter(|buffer| buffer.size() >= bytes).map_or_else(new, Ok)?;
+            recorder.upload(outlined.insert(buffer), &words)?;
+        }
+        Ok(())
     }
 
     /// Images of another size retire.
@@ -176,7 +199,7 @@ impl ViewState {
                 self.view.history_frames = 0;
                 let radiance = Image::new(recorder, "a view's radiance", size, half, ImageUse::Color)?;
                 let depth = Image::new(recorder, "a view's depth", size, Format::DEPTH32_FLOAT, ImageUse::Depth)?;
-                ViewImages { radiance, depth, backdrop: None, tint: None }
+                ViewImages { radiance, depth, backdrop: None, tint: None, marks: None, outlined: None }
             }
         };
         let ViewImages { backdrop, tint, .. } = self.images.insert(images);

@@ -16,6 +16,7 @@ impl Blend for f32 {}
 impl Blend for u32 {}
 impl Blend for AntiAliasing {}
 impl Blend for Background {}
+impl Blend for DebugView {}
 impl Blend for GiMode {}
 impl Blend for LocalShadows {}
 impl Blend for ShadowSettings {}
@@ -266,4 +267,21 @@ pub enum GiMode {
     RayTraced,
     /// Direct light, shadow maps, environment light and ambient occlusion.
     Raster,
+}
+
+/// What a view shows instead of its lit picture. Its radiance is not changed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum DebugView {
+    /// The picture.
+    #[default]
+    Off,
+    /// Shading normals along the world's axes, from -1 as black to 1 as white.
+    Normals,
+    /// White at the camera, half as bright at 4 m, and a sixth at 100 m.
+    Depth,
+    /// A colour for each meshlet that is drawn.
+    Meshlets,
+    /// A colour for each cascade of the first sun with shadow maps, and grey beyond them.
+    Cascades,
 }

@@ -5,11 +5,11 @@ mod profile;
 mod stack;
 
 pub use effects::{
-    AmbientOcclusion, AntiAliasing, AutoExposure, Background, Bloom, Exposure, GiMode, LocalShadows, ShadowSettings,
-    ToneMap,
+    AmbientOcclusion, AntiAliasing, AutoExposure, Background, Bloom, DebugView, Exposure, GiMode, LocalShadows,
+    ShadowSettings, ToneMap,
 };
 pub use profile::ActiveCameraRenderProfile;
-pub use stack::{EffectiveRenderStack, GiFallback, GiPath, RayTracingReadiness};
+pub use stack::{EffectiveRenderStack, GiFallback, GiPath, LeftOut, RayTracingReadiness};
 
 use crate::world::Layers;
 use effects::Blend;
@@ -88,6 +88,9 @@ settings! {
     local_shadows: LocalShadows = LocalShadows::default(),
     /// How indirect light is found.
     gi: GiMode = GiMode::Auto,
+    /// Draws with the reference path tracer, which has no denoiser and follows light through any number of bounces and
+    /// through glass. It asks for ray tracing whatever `gi` is. Realtime frames add a sample each while nothing changes.
+    reference: bool = false,
     /// How nearby surfaces shade each other from ambient light.
     ambient_occlusion: AmbientOcclusion = AmbientOcclusion::OFF,
     /// Whether the world's [`Atmosphere`](crate::Atmosphere) is seen and gives light.
@@ -98,7 +101,7 @@ settings! {
     hdr: bool = true,
     /// How edges are smoothed.
     anti_aliasing: AntiAliasing = AntiAliasing::None,
-    /// How many samples a complete frame accumulates for [`AntiAliasing::Taa`], from 1 to 4096.
+    /// How many samples a complete frame accumulates for [`AntiAliasing::Taa`] or for ray tracing, from 1 to 4096.
     samples: u32 = 16,
     /// How radiance becomes brightness.
     exposure: Exposure = Exposure::default(),
@@ -108,6 +111,8 @@ settings! {
     tone_map: ToneMap = ToneMap::Neutral,
     /// Whether noise of one 8-bit step hides the bands in smooth gradients.
     dither: bool = false,
+    /// A diagnostic picture to show instead.
+    debug_view: DebugView = DebugView::Off,
 }
 
 impl RenderSettings {

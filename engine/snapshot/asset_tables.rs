@@ -43,6 +43,13 @@ pub(crate) struct MaterialEntry {
     pub textures: [Option<u32>; Material::TEXTURE_COUNT],
 }
 
+impl MaterialEntry {
+    /// In nits, before its texture.
+    pub fn emission(&self) -> glam::Vec3 {
+        self.version.value.emissive.to_light(self.version.value.emissive_intensity)
+    }
+}
+
 /// A handle's id, and the entity if one has the slot to itself.
 type Key = (u64, Option<Entity>);
 

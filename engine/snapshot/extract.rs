@@ -11,7 +11,7 @@ use super::{
 use crate::{
     assets::unique_id,
     world::{
-        MeshRenderer, Transform, Visibility, World,
+        MeshRenderer, RaytracingExcluded, Transform, Visibility, World,
         changes::{BlockChanges, set_bits},
         frames::Frames,
     },
@@ -91,7 +91,7 @@ impl<'a> Reader<'a> {
         if blocks.peek().is_none() {
             return;
         }
-        let styles = self.ecs.view::<(&MeshRenderer, Option<&Visibility>, Deforming)>();
+        let styles = self.ecs.view::<(&MeshRenderer, Option<&Visibility>, Option<&RaytracingExcluded>, Deforming)>();
         let mut above = self.parents();
         for &(block, marks) in blocks {
             drawn.resize(drawn.len().max(block + 1), 0);
@@ -100,14 +100,24 @@ impl<'a> Reader<'a> {
             for bit in set_bits(marks.restyled) {
                 let (index, mut deformed) = ((block * CHUNK + bit) as u32, None);
                 let object = self.frames.entity(index).and_then(|entity| {
-                    let (renderer, visibility, deforms) = styles.get(entity)?;
+                    let (renderer, visibility, excluded, deforms) = styles.get(entity)?;
+                    let is_traced = above(entity).is_traced && excluded.is_none();
                     above(entity).shows(visibility).then(|| {
                         let (mesh, owner) = (renderer.geometry.mesh(), deforms.then_some(entity));
                         deformed = owner.map(|entity| (entity, mesh.id()));
                         let (mesh, material) = assets.acquire(&mut contents.assets, mesh, &renderer.material, owner);
                         let (source, layers, shadows) =
                             (ObjectSource::Entity(entity), renderer.layers, renderer.shadows);
-                        Object { translation: DVec3::ZERO, linear: Mat3::ZERO, source, mesh, material, layers, shadows }
+                        Object {
+                            translation: DVec3::ZERO,
+                            linear: Mat3::ZERO,
+                            source,
+                            mesh,
+                            material,
+                            layers,
+                            shadows,
+                            is_traced,
+                        }
                     })
                 });
                 deformers.track(self.ecs, index, deformed);

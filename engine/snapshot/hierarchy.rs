@@ -1,7 +1,7 @@
 //! Hands transforms and visibility down the tree of frames, from the entities that changed.
 
 use crate::world::{
-    Transform, Visibility,
+    RaytracingExcluded, Transform, Visibility,
     changes::{BLOCK, Change, Changes, set_bits},
     frames::Frames,
 };
@@ -14,10 +14,11 @@ use std::collections::{HashMap, HashSet};
 pub(super) struct Inherited {
     pub transform: DAffine3,
     pub visible: bool,
+    pub is_traced: bool,
 }
 
 impl Inherited {
-    pub const ROOT: Self = Self { transform: DAffine3::IDENTITY, visible: true };
+    pub const ROOT: Self = Self { transform: DAffine3::IDENTITY, visible: true, is_traced: true };
 
     pub fn shows(&self, own: Option<&Visibility>) -> bool {
         self.visible && own != Some(&Visibility::Hidden)
@@ -46,6 +47,7 @@ impl Hierarchy {
         Inherited {
             transform: above.transform_of(ecs.get::<&Transform>(entity).ok().as_deref()),
             visible: above.shows(ecs.get::<&Visibility>(entity).ok().as_deref()),
+            is_traced: above.is_traced && !ecs.satisfies::<&RaytracingExcluded>(entity),
         }
     }
 
@@ -77,7 +79,8 @@ impl Hierarchy {
             lineage.extend(upwards.take_while(|frame| stale.remove(frame)));
             while let Some(frame) = lineage.pop() {
                 let now = self.resolve(ecs, frames, frame);
-                if self.parents.insert(frame.id(), now).is_some_and(|before| before.visible != now.visible) {
+                let differs = |before: Inherited| (before.visible, before.is_traced) != (now.visible, now.is_traced);
+                if self.parents.insert(frame.id(), now).is_some_and(differs) {
                     frames.children(frame).for_each(|child| changes.mark(child, Change::RESTYLED));
                 }
             }

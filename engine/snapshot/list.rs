@@ -31,12 +31,22 @@ pub struct RenderObject {
     pub layers: Layers,
     /// Whether it is seen, casts shadows, or both.
     pub shadows: ShadowCasting,
+    /// As [`RaytracingExcluded`](crate::RaytracingExcluded) does for an entity.
+    pub is_raytracing_excluded: bool,
 }
 
 impl RenderObject {
     /// An object on the default layer that casts shadows.
     pub fn new(key: u32, mesh: MeshHandle, material: MaterialHandle, transform: DAffine3) -> Self {
-        Self { key, mesh, material, transform, layers: Layers::DEFAULT, shadows: ShadowCasting::On }
+        Self {
+            key,
+            mesh,
+            material,
+            transform,
+            layers: Layers::DEFAULT,
+            shadows: ShadowCasting::On,
+            is_raytracing_excluded: false,
+        }
     }
 }
 
@@ -78,11 +88,21 @@ impl Snapshot {
         let (mut contents, mut assets) = (Contents { lineage: LINEAGE, ..Contents::default() }, AssetUsers::default());
         for (index, objects) in objects.chunks(CHUNK).enumerate() {
             let chunk = std::array::from_fn(|slot| {
-                let RenderObject { key, mesh, material, transform, layers, shadows } = *objects.get(slot)?;
+                let RenderObject { key, mesh, material, transform, layers, shadows, is_raytracing_excluded } =
+                    *objects.get(slot)?;
                 let (mesh, material) = assets.acquire(&mut contents.assets, mesh, material, None);
                 let (translation, linear) = (transform.translation, transform.matrix3.as_mat3());
                 let (source, layers, shadows) = (ObjectSource::Key(*key), *layers, *shadows);
-                Some(Object { translation, linear, source, mesh, material, layers, shadows })
+                Some(Object {
+                    translation,
+                    linear,
+                    source,
+                    mesh,
+                    material,
+                    layers,
+                    shadows,
+                    is_traced: !is_raytracing_excluded,
+                })
             });
             *contents.chunks.slot_mut(index) = Some(Arc::new(chunk));
         }

@@ -6,6 +6,7 @@ mod fixtures;
 mod hierarchy;
 mod lamps;
 mod landmarks;
+mod light_changes;
 mod list;
 mod poses;
 mod recycling;
@@ -74,15 +75,13 @@ pub(crate) struct Object {
     pub material: u32,
     pub layers: Layers,
     pub shadows: ShadowCasting,
+    pub is_traced: bool,
 }
 
 impl Object {
     /// What the id output shows.
     pub fn id(&self) -> u32 {
-        match self.source {
-            ObjectSource::Entity(entity) => entity.id() + 1,
-            ObjectSource::Key(key) => key + 1,
-        }
+        self.source.id()
     }
 
     pub fn transform(&self) -> DAffine3 {
@@ -111,6 +110,15 @@ pub enum ObjectSource {
     Entity(Entity),
     /// The key of a [`RenderObject`].
     Key(u32),
+}
+
+impl ObjectSource {
+    pub(crate) fn id(self) -> u32 {
+        match self {
+            Self::Entity(entity) => entity.id().wrapping_add(1),
+            Self::Key(key) => key.wrapping_add(1),
+        }
+    }
 }
 
 impl Snapshot {
@@ -161,7 +169,11 @@ impl Snapshot {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
-    fn objects(&self) -> impl Iterator<Item = &Object> {
+    pub(crate) fn has_emission(&self) -> bool {
+        self.0.assets.materials.iter().any(|(_, entry)| entry.emission() != glam::Vec3::ZERO)
+    }
+
+    pub(crate) fn objects(&self) -> impl Iterator<Item = &Object> {
         self.0.chunks.iter().flat_map(|(_, chunk)| chunk.iter().flatten())
     }
 }

@@ -1,6 +1,9 @@
 //! The machine's devices: what each can do, and which one to take.
 
-use super::instance::Instance;
+use super::{
+    instance::Instance,
+    rays::{self, RayFeatures},
+};
 use crate::{Error, Result};
 use ash::{ext, khr, vk};
 use serde::Serialize;
@@ -62,6 +65,8 @@ pub struct RenderingCapabilities {
     pub block_compression: bool,
     /// The most samples that anisotropic filtering takes, up to 16; 1 where there is none.
     pub max_anisotropy: u32,
+    /// Ray-tracing pipelines, which ray-traced GI and the reference path tracer need.
+    pub ray_tracing: bool,
     /// Whether it can present to a window.
     pub presentation: bool,
     /// The greatest width or height of a texture or target.
@@ -183,7 +188,7 @@ impl Adapter {
         };
         let has = |name: &CStr| extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
 
-        let mut features = Features::default();
+        let (mut features, mut ray_features) = (Features::default(), RayFeatures::default());
         let mut maintenance = vk::PhysicalDeviceSwapchainMaintenance1FeaturesEXT::default();
         let (mut v11, mut v12) =
             (vk::PhysicalDeviceVulkan11Properties::default(), vk::PhysicalDeviceVulkan12Properties::default());
@@ -198,6 +203,10 @@ impl Adapter {
             }
             if has(ext::swapchain_maintenance1::NAME) && instance.has(ext::surface_maintenance1::NAME) {
                 all = all.push_next(&mut maintenance);
+            }
+            // RenderDoc hides the extensions, and leaves their feature bits set.
+            if rays::EXTENSIONS.into_iter().all(has) {
+                all = all.push_next(&mut ray_features.structures).push_next(&mut ray_features.pipelines);
             }
             // SAFETY: the chains hold only structures that this device's version or extensions define.
             unsafe {
@@ -236,6 +245,8 @@ impl Adapter {
                     vk::TRUE => (limits.max_sampler_anisotropy as u32).clamp(1, 16),
                     _ => 1,
                 },
+                ray_tracing: features.v12.buffer_device_address == vk::TRUE
+                    && ray_features.required().into_iter().all(|on| *on == vk::TRUE),
                 presentation: has(khr::swapchain::NAME) && instance.has(khr::surface::NAME),
                 max_image_size: limits
                     .max_image_dimension2_d

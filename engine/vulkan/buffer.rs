@@ -1,6 +1,7 @@
 use super::{
     Device, During,
     descriptors::{Descriptor, Slot},
+    rays::ADDRESS_ALIGNMENT,
     retire::Garbage,
 };
 use crate::{Error, Result};
@@ -15,6 +16,12 @@ pub(crate) enum Memory {
     Device,
     /// On the device, in the bindless table.
     Table,
+    /// The same, and with an address where rays can be traced, for builds and launches to read.
+    Geometry,
+    /// On the device, for an acceleration structure or the scratch memory of its build.
+    Rays,
+    /// Mapped, for a ray-tracing pipeline's handles.
+    ShaderTable,
     /// Mapped in the host's cached memory, for copying either way.
     Host,
 }
@@ -32,14 +39,22 @@ impl Buffer {
     pub fn new(device: &Arc<Device>, name: &str, size: u64, memory: Memory) -> Result<Self> {
         type Usage = vk::BufferUsageFlags;
         let size = size.max(16);
-        let (mut usage, mut location) = (Usage::TRANSFER_SRC | Usage::TRANSFER_DST, MemoryLocation::GpuToCpu);
-        if memory != Memory::Host {
+        let (copied, addressed) = (Usage::TRANSFER_SRC | Usage::TRANSFER_DST, Usage::SHADER_DEVICE_ADDRESS);
+        let bound = copied | Usage::STORAGE_BUFFER | Usage::UNIFORM_BUFFER | Usage::INDIRECT_BUFFER;
+        let (usage, location) = match memory {
+            Memory::Geometry if device.rays.is_some() => {
+                (bound | addressed | Usage::ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_KHR, MemoryLocation::GpuOnly)
+            }
+            Memory::Device | Memory::Table | Memory::Geometry => (bound, MemoryLocation::GpuOnly),
+            Memory::Rays => {
+                (addressed | Usage::STORAGE_BUFFER | Usage::ACCELERATION_STRUCTURE_STORAGE_KHR, MemoryLocation::GpuOnly)
+            }
+            Memory::ShaderTable => (addressed | Usage::SHADER_BINDING_TABLE_KHR, MemoryLocation::CpuToGpu),
+            Memory::Host => (copied, MemoryLocation::GpuToCpu),
+        };
+        if usage.contains(bound) {
             let most = device.info().capabilities.max_buffer_bytes;
             Error::check_limit(name, size, "bytes in a storage buffer on this device", most)?;
-            (usage, location) = (
-                usage | Usage::STORAGE_BUFFER | Usage::UNIFORM_BUFFER | Usage::INDIRECT_BUFFER,
-                MemoryLocation::GpuOnly,
-            );
         }
         let info = vk::BufferCreateInfo::default().size(size).usage(usage);
         // SAFETY: the device is alive and the size is not zero.
@@ -49,11 +64,14 @@ impl Buffer {
         buffer.count(1);
 
         // SAFETY: the buffer was just made on this device.
-        let requirements = unsafe { device.raw.get_buffer_memory_requirements(raw) };
+        let mut requirements = unsafe { device.raw.get_buffer_memory_requirements(raw) };
+        if usage.contains(Usage::SHADER_DEVICE_ADDRESS) {
+            requirements.alignment = requirements.alignment.max(ADDRESS_ALIGNMENT);
+        }
         let allocation = buffer.allocation.insert(device.allocate(name, requirements, location, true)?);
         // SAFETY: the allocation meets the buffer's requirements, is its alone, and retires with it.
         unsafe { device.raw.bind_buffer_memory(raw, allocation.memory(), allocation.offset()) }.during(name)?;
-        if memory == Memory::Table {
+        if matches!(memory, Memory::Table | Memory::Geometry) {
             buffer.slot = Some(device.tables.lock().add(device, Descriptor::Buffer(raw))?);
         }
         Ok(buffer)
@@ -66,6 +84,13 @@ impl Buffer {
     /// Its index in the bindless table.
     pub fn index(&self) -> u32 {
         self.slot.expect("only table buffers are asked for their index").index
+    }
+
+    pub(super) fn address(&self) -> u64 {
+        let has_address = matches!(self.memory, Memory::Geometry | Memory::Rays | Memory::ShaderTable);
+        assert!(has_address && self.device.rays.is_some(), "only buffers for ray tracing have an address");
+        // SAFETY: it was made with the usage for an address, and has memory.
+        unsafe { self.device.raw.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(self.raw)) }
     }
 
     /// A host buffer's contents. Read them only after the submission that wrote them has completed.
@@ -82,7 +107,7 @@ impl Buffer {
 
     fn count(&self, sign: i64) {
         let (counters, bytes) = (&self.device.counters, (self.size as i64 * sign) as u64);
-        if self.memory == Memory::Host {
+        if matches!(self.memory, Memory::Host | Memory::ShaderTable) {
             counters.host_bytes.fetch_add(bytes, Relaxed);
         } else {
             counters.live_resources.fetch_add(sign as u64, Relaxed);

@@ -6,6 +6,7 @@ use super::{
     descriptors::Tables,
     instance::Instance,
     pipeline_cache::PipelineCache,
+    rays::{self, RayFeatures, Rays},
     retire::RetireQueue,
 };
 use crate::{Error, Result};
@@ -20,7 +21,7 @@ use std::{
     path::Path,
     sync::{
         Arc,
-        atomic::{AtomicU64, Ordering::Relaxed},
+        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
     },
 };
 
@@ -44,6 +45,7 @@ pub(crate) struct Device {
     pub(super) rendering: khr::dynamic_rendering::Device,
     pub(super) sync: khr::synchronization2::Device,
     pub(super) debug: Option<ext::debug_utils::Device>,
+    pub(super) rays: Option<Rays>,
     /// Reaches `n` when the `n`th submission completes.
     pub(super) timeline: vk::Semaphore,
     pub(super) tables: Mutex<Tables>,
@@ -54,6 +56,7 @@ pub(crate) struct Device {
     pub(super) adapter: Adapter,
     pub(super) instance: Instance,
     pub counters: Counters,
+    is_loss_feigned: AtomicBool,
 }
 
 impl Device {
@@ -72,12 +75,14 @@ impl Device {
             rendering: khr::dynamic_rendering::Device::new(&instance.raw, &raw),
             sync: khr::synchronization2::Device::new(&instance.raw, &raw),
             debug: instance.has(ext::debug_utils::NAME).then(|| ext::debug_utils::Device::new(&instance.raw, &raw)),
+            rays: adapter.info.capabilities.ray_tracing.then(|| Rays::new(&instance, adapter.raw, &raw)),
             timeline: vk::Semaphore::null(),
             tables: Mutex::default(),
             retiring: RetireQueue::default(),
             pipeline_cache: None,
             allocator: Mutex::new(None),
             counters: Counters::default(),
+            is_loss_feigned: AtomicBool::new(false),
             raw,
             adapter,
             instance,
@@ -93,7 +98,7 @@ impl Device {
             device: device.raw.clone(),
             physical_device: device.adapter.raw,
             debug_settings: gpu_allocator::AllocatorDebugSettings::default(),
-            buffer_device_address: false,
+            buffer_device_address: device.rays.is_some(),
             allocation_sizes: AllocationSizes::new(64 << 20, 32 << 20),
         });
         *device.allocator.get_mut() = Some(allocator.map_err(|error| Error::Driver(error.to_string()))?);
@@ -124,8 +129,17 @@ impl Device {
         self.adapter.limits.max_draw_indirect_count
     }
 
+    pub fn feign_loss(&self) {
+        self.is_loss_feigned.store(true, Relaxed);
+    }
+
+    pub(super) fn check_alive(&self) -> Result<()> {
+        if self.is_loss_feigned.load(Relaxed) { Err(Error::DeviceLost) } else { Ok(()) }
+    }
+
     /// The number of the last submission that has completed.
     pub fn completed(&self) -> Result<u64> {
+        self.check_alive()?;
         // SAFETY: the timeline lives as long as the device.
         unsafe { self.raw.get_semaphore_counter_value(self.timeline) }.during("reading the timeline")
     }
@@ -191,6 +205,9 @@ fn create_device(instance: &Instance, adapter: &Adapter) -> Result<ash::Device> 
     features.v12.shader_buffer_int64_atomics = capabilities.atomics_64.into();
     features.core.texture_compression_bc = capabilities.block_compression.into();
     features.core.sampler_anisotropy = (capabilities.max_anisotropy > 1).into();
+    features.v12.buffer_device_address = capabilities.ray_tracing.into();
+    let mut ray_features = RayFeatures::default();
+    ray_features.required().into_iter().for_each(|on| *on = vk::TRUE);
     let mut maintenance = vk::PhysicalDeviceSwapchainMaintenance1FeaturesEXT::default().swapchain_maintenance1(true);
 
     let mut extensions = vec![khr::dynamic_rendering::NAME.as_ptr(), khr::synchronization2::NAME.as_ptr()];
@@ -202,6 +219,10 @@ fn create_device(instance: &Instance, adapter: &Adapter) -> Result<ash::Device> 
         .push_next(&mut features.v12)
         .push_next(&mut features.dynamic_rendering)
         .push_next(&mut features.synchronization2);
+    if capabilities.ray_tracing {
+        extensions.extend(rays::EXTENSIONS.map(|name| name.as_ptr()));
+        info = info.push_next(&mut ray_features.structures).push_next(&mut ray_features.pipelines);
+    }
     if capabilities.presentation {
         extensions.push(khr::swapchain::NAME.as_ptr());
         if adapter.has_present_fences {

@@ -21,9 +21,9 @@ impl Format {
     pub const RGBA32_FLOAT: Self = Self(vk::Format::R32G32B32A32_SFLOAT);
     pub const DEPTH32_FLOAT: Self = Self(vk::Format::D32_SFLOAT);
 
-    /// Whether writing to it encodes.
+    /// Whether writing to it encodes, and sampling it decodes.
     pub fn is_srgb(self) -> bool {
-        matches!(self.0, vk::Format::R8G8B8A8_SRGB | vk::Format::B8G8R8A8_SRGB)
+        matches!(self.0, vk::Format::R8G8B8A8_SRGB | vk::Format::B8G8R8A8_SRGB | vk::Format::BC7_SRGB_BLOCK)
     }
 }
 
@@ -48,7 +48,7 @@ pub(crate) struct Image {
     sampled: Option<Slot>,
     storage: Option<Slot>,
     size: UVec2,
-    pub(super) format: Format,
+    pub format: Format,
 }
 
 impl Image {

@@ -9,7 +9,7 @@ use std::sync::{Arc, atomic::Ordering::Relaxed};
 pub(super) const PUSH_BYTES: u32 = 128;
 
 pub(crate) struct PipelineLayout {
-    device: Arc<Device>,
+    pub(super) device: Arc<Device>,
     pub(super) raw: vk::PipelineLayout,
     pub(super) buffer_set: vk::DescriptorSetLayout,
     pub(super) binding_count: u32,
@@ -115,7 +115,7 @@ impl PipelineLayout {
         self.finish(name, made, vk::PipelineBindPoint::GRAPHICS)
     }
 
-    fn finish(
+    pub(super) fn finish(
         &self,
         name: &str,
         made: Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>,
@@ -159,17 +159,17 @@ impl Drop for Pipeline {
     }
 }
 
-struct Module<'a>(&'a Device, vk::ShaderModule);
+pub(super) struct Module<'a>(&'a Device, vk::ShaderModule);
 
 impl<'a> Module<'a> {
-    fn new(device: &'a Device, name: &str, spirv: &[u8]) -> Result<Self> {
+    pub fn new(device: &'a Device, name: &str, spirv: &[u8]) -> Result<Self> {
         let words: Vec<u32> = bytemuck::pod_collect_to_vec(spirv);
         // SAFETY: the code is SPIR-V that the build compiled, and uses only features that are enabled.
         let raw = unsafe { device.raw.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None) };
         Ok(Self(device, raw.inspect(|&raw| device.name(raw, name)).during(name)?))
     }
 
-    fn stage(&self, stage: vk::ShaderStageFlags) -> vk::PipelineShaderStageCreateInfo<'static> {
+    pub fn stage(&self, stage: vk::ShaderStageFlags) -> vk::PipelineShaderStageCreateInfo<'static> {
         vk::PipelineShaderStageCreateInfo::default().stage(stage).module(self.1).name(c"main")
     }
 }

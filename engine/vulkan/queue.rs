@@ -94,6 +94,8 @@ pub(crate) struct Queue {
     submitted: u64,
     in_flight: VecDeque<(u64, Context)>,
     idle: Vec<Context>,
+    /// Of submissions that were recycled in the middle of a frame.
+    reports: Vec<Completed>,
 }
 
 impl Queue {
@@ -103,7 +105,7 @@ impl Queue {
         let raw = unsafe { device.raw.get_device_queue(device.adapter.queue_family, 0) };
         device.name(raw, "farview");
         let (in_flight, idle) = (VecDeque::new(), Vec::new());
-        Self { device: device.clone(), raw, layout: layout.clone(), submitted: 0, in_flight, idle }
+        Self { device: device.clone(), raw, layout: layout.clone(), submitted: 0, in_flight, idle, reports: Vec::new() }
     }
 
     /// The number of the last submission.
@@ -113,9 +115,14 @@ impl Queue {
 
     /// Starts the next submission. It must be submitted even after an error, since uploads count on it.
     pub fn record(&mut self) -> Result<Recorder> {
+        self.begin(self.submitted + 1)
+    }
+
+    fn begin(&mut self, submission: u64) -> Result<Recorder> {
+        self.device.check_alive()?;
         let context = self.idle.pop().map_or_else(|| Context::new(&self.device), Ok)?;
-        let recorder = Recorder::begin(context, self.layout.clone(), self.submitted + 1)?;
-        self.device.retiring.horizon.store(self.submitted + 1, Ordering::SeqCst);
+        let recorder = Recorder::begin(context, self.layout.clone(), submission)?;
+        self.device.retiring.horizon.store(submission, Ordering::SeqCst);
         Ok(recorder)
     }
 
@@ -145,12 +152,26 @@ impl Queue {
 
     /// The reports of the submissions that have completed since the last call, oldest first.
     pub fn take_completed(&mut self) -> Result<Vec<Completed>> {
-        let (completed, mut reports) = (self.device.completed()?, Vec::new());
+        self.recycle()?;
+        Ok(std::mem::take(&mut self.reports))
+    }
+
+    fn recycle(&mut self) -> Result<()> {
+        let completed = self.device.completed()?;
         while let Some((_, mut context)) = self.in_flight.pop_front_if(|(number, _)| *number <= completed) {
-            reports.push(context.recycle()?);
+            self.reports.push(context.recycle()?);
             self.idle.push(context);
         }
-        Ok(reports)
+        Ok(())
+    }
+
+    /// Submits what has been recorded, and has the recorder go on with the next submission, which needs its buffers
+    /// bound anew. It must not have acquired an image.
+    pub fn submit_part(&mut self, recorder: &mut Recorder) -> Result<()> {
+        assert!(!recorder.presents(), "an acquired image is drawn in one submission");
+        self.recycle()?;
+        let next = self.begin(self.submitted + 2)?;
+        self.submit(std::mem::replace(recorder, next))
     }
 
     /// Stalls until the queue is empty. Only a frame boundary that rebuilds swapchains does this.

@@ -88,6 +88,11 @@ impl Recorder {
         self.submission
     }
 
+    /// Whether a swapchain image has been acquired for it.
+    pub fn presents(&self) -> bool {
+        self.ready_to_present.is_some()
+    }
+
     /// Starts a pass: timed, labelled, and behind a barrier. Commands within a pass may overlap.
     pub fn pass(&mut self, name: &'static str) {
         self.end_pass();
@@ -189,7 +194,7 @@ impl Recorder {
         Ok(())
     }
 
-    fn bind<T: Pod>(&mut self, pipeline: &Pipeline, constants: &T) {
+    pub(super) fn bind<T: Pod>(&mut self, pipeline: &Pipeline, constants: &T) {
         const { assert!(size_of::<T>() <= PUSH_BYTES as usize) };
         let (raw, commands, layout) = (&self.device().raw, self.context.commands, self.layout.raw);
         let tables = self.device().tables.lock().sets();

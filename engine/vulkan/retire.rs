@@ -14,6 +14,7 @@ use std::{
 pub(super) enum Garbage {
     Buffer(vk::Buffer, Option<Allocation>, Option<Slot>),
     Image(vk::Image, vk::ImageView, Option<Allocation>, [Option<Slot>; 2]),
+    Structure(vk::AccelerationStructureKHR),
     Sampler(vk::Sampler),
     Pipeline(vk::Pipeline),
     PipelineLayout(vk::PipelineLayout),
@@ -65,6 +66,7 @@ impl Device {
                         self.raw.destroy_image(image, None);
                         (memory, slots) = (allocation, image_slots);
                     }
+                    Garbage::Structure(raw) => self.rays().structures.destroy_acceleration_structure(raw, None),
                     Garbage::Sampler(sampler) => self.raw.destroy_sampler(sampler, None),
                     Garbage::Pipeline(pipeline) => self.raw.destroy_pipeline(pipeline, None),
                     Garbage::PipelineLayout(layout) => self.raw.destroy_pipeline_layout(layout, None),

@@ -21,9 +21,14 @@ impl Recorder {
 
     /// Overwrites the start of `buffer`.
     pub fn upload<T: Pod>(&mut self, buffer: &Buffer, values: &[T]) -> Result<()> {
-        self.upload_runs(buffer, std::iter::once(0..values.len()), values.len(), |staged| {
-            staged.copy_from_slice(values)
-        })
+        self.upload_from(buffer, 0, values)
+    }
+
+    /// Overwrites `buffer` from a byte on.
+    pub fn upload_from<T: Pod>(&mut self, buffer: &Buffer, start: u64, values: &[T]) -> Result<()> {
+        let (start, bytes): (usize, &[u8]) = (start as usize, bytemuck::cast_slice(values));
+        let run = std::iter::once(start..start + bytes.len());
+        self.upload_runs(buffer, run, bytes.len(), |staged| staged.copy_from_slice(bytes))
     }
 
     fn upload_runs<T: Pod>(

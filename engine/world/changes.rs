@@ -2,7 +2,7 @@
 
 use super::{
     Atmosphere, Camera, DirectionalLight, Fog, Lighting, MeshRenderer, MorphWeights, Name, PointLight,
-    PostProcessVolume, Skin, SpotLight, Transform, Visibility,
+    PostProcessVolume, RaytracingExcluded, Skin, SpotLight, Transform, Visibility,
 };
 use hecs::{DynamicBundle, Entity};
 use std::any::TypeId;
@@ -49,6 +49,7 @@ impl Change {
             TypeId::of::<Skin>(),
             TypeId::of::<MorphWeights>(),
             TypeId::of::<Visibility>(),
+            TypeId::of::<RaytracingExcluded>(),
         ];
         match component {
             _ if component == TypeId::of::<Transform>() => Self::MOVED,

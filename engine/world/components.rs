@@ -22,6 +22,11 @@ pub enum Visibility {
     Hidden,
 }
 
+/// Keeps an entity and its descendants out of the ray-traced scene. They are still drawn and lit, but rays pass
+/// through them: they cast no traced shadow, bounce no light and show in no mirror.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RaytracingExcluded;
+
 /// A set of the 32 layers. A view sees the objects and lights that share a layer with it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Layers(pub u32);

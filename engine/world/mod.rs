@@ -17,7 +17,7 @@ mod volume;
 
 pub use air::{Atmosphere, Fog, PlanetAnchor};
 pub use camera::{Camera, Orthographic, Perspective, Pinhole};
-pub use components::{Geometry, Layers, MeshRenderer, Name, ShadowCasting, Visibility};
+pub use components::{Geometry, Layers, MeshRenderer, Name, RaytracingExcluded, ShadowCasting, Visibility};
 pub use deformers::{MorphWeights, Skin};
 pub use files::{Scene, SpawnedScene, load_scene};
 pub use lamps::{PointLight, SpotLight};

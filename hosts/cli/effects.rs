@@ -27,6 +27,9 @@ pub struct EffectOptions {
     /// How indirect light is found [default: auto]
     #[arg(long, help_heading = "Light")]
     gi: Option<Gi>,
+    /// Draw with the reference path tracer: no denoiser, so give it many --samples
+    #[arg(long, conflicts_with = "gi", help_heading = "Light")]
+    reference: bool,
     /// Ambient occlusion by what is within so many metres [default: fitted to the scene]
     #[arg(long, value_name = "RADIUS|off", value_parser = parse::occlusion, help_heading = "Light")]
     ao: Option<AmbientOcclusion>,
@@ -41,7 +44,7 @@ pub struct EffectOptions {
     /// Anti-aliasing; `none` samples pixel centres [default: taa]
     #[arg(long, help_heading = "Picture")]
     aa: Option<Smoothing>,
-    /// The samples that `taa` accumulates for one picture [default: 16]
+    /// The samples that `taa` and ray tracing accumulate for one picture [default: 16]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=4096), help_heading = "Picture")]
     samples: Option<u32>,
     /// The share of the light that the lens spreads, from 0 to 1 [default: 0.03]
@@ -83,6 +86,7 @@ impl EffectOptions {
             Gi::Raytraced => GiMode::RayTraced,
             Gi::Raster => GiMode::Raster,
         });
+        view.reference = (self.reference || self.gi.is_some()).then_some(self.reference);
         view.tone_map = self.tonemap.map(|curve| match curve {
             Curve::Neutral => ToneMap::Neutral,
             Curve::Agx => ToneMap::Agx,

@@ -1,11 +1,17 @@
 //! `farview info`: the devices, and what a file holds.
 
-use crate::{content::Content, options::ContentOptions, plain, stage::name_of};
+use crate::{
+    content::Content,
+    options::ContentOptions,
+    plain,
+    report::{self, Gi, LeftOutObject},
+    stage::name_of,
+};
 use anyhow::Result;
 use clap::Args;
 use farview::{
-    Bounds, DeviceInfo, DirectionalLight, LoadProgress, MeshRenderer, Model, ModelSummary, PointLight, RenderSettings,
-    SpotLight, glam::DVec3,
+    ActiveCameraRenderProfile, Bounds, DeviceInfo, DirectionalLight, EffectiveRenderStack, LoadProgress, MeshRenderer,
+    Model, ModelSummary, PointLight, RenderSettings, RenderViewSettings, SpotLight, glam::DVec3,
 };
 use serde::Serialize;
 use serde_json::json;
@@ -41,6 +47,9 @@ struct Contents {
     /// Of the scene, or of `--project`.
     project: Option<RenderSettings>,
     animations: Vec<Clip>,
+    /// With its own lights and project, on the device that `render` would take.
+    gi: Option<Gi>,
+    left_out_of_ray_tracing: Vec<LeftOutObject>,
     warnings: Vec<String>,
 }
 
@@ -51,10 +60,11 @@ struct Clip {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let contents = arguments.input.as_deref().map(|path| read_contents(path, &arguments.content)).transpose()?;
     // A file is worth describing even on a machine that cannot draw it.
     let devices = farview::devices();
     let listed = devices.as_deref().unwrap_or_default();
+    let best = listed.iter().filter(|device| device.missing.is_empty()).min_by_key(|device| device.kind);
+    let contents = arguments.input.as_deref().map(|path| read_contents(path, &arguments.content, best)).transpose()?;
     let mut out = std::io::stdout().lock();
     if arguments.json {
         writeln!(out, "{:#}", json!({ "devices": listed, "file": contents }))?;
@@ -65,12 +75,20 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     Ok(devices.map(drop)?)
 }
 
-fn read_contents(path: &Path, options: &ContentOptions) -> Result<Contents> {
+fn read_contents(path: &Path, options: &ContentOptions, device: Option<&DeviceInfo>) -> Result<Contents> {
     let mut content = Content::load(path, options, DVec3::ZERO, LoadProgress::default())?;
     let snapshot = content.world.snapshot();
     let bounds = Some(snapshot.bounds()).filter(|bounds| !bounds.is_empty());
     let model = content.models.first().map(|(model, _)| model).filter(|_| !content.is_scene_file);
+    let eye = content.cameras.first().and_then(|&camera| snapshot.camera(camera)).unwrap_or_default().1.translation;
+    let profile = ActiveCameraRenderProfile::new(&snapshot, eye, &RenderViewSettings::default());
+    let stack = device.map(|device| EffectiveRenderStack::resolve(&profile, &device.capabilities, &snapshot, true));
+    let stack = stack.transpose()?;
     Ok(Contents {
+        gi: stack.as_ref().map(Gi::of),
+        left_out_of_ray_tracing: stack
+            .map(|stack| report::left_out(&content.world, &stack, &snapshot))
+            .unwrap_or_default(),
         path: path.display().to_string(),
         summary: model.map_or_else(|| summarize_scene(&content, snapshot.triangle_count()), Model::summary),
         bounds: bounds.map(|Bounds { min, max }| [min.into(), max.into()]),
@@ -114,8 +132,9 @@ fn describe_device(device: &DeviceInfo) -> [String; 5] {
         format!("  {kind:?}, Vulkan {api_version}, {driver}, UUID {uuid}"),
         if missing.is_empty() { "  suitable".into() } else { format!("  unsuitable: lacks {}", missing.join(", ")) },
         format!(
-            "  windows: {}; 64-bit atomics: {}; compressed textures: {}; anisotropy: {}",
+            "  windows: {}; ray tracing: {}; 64-bit atomics: {}; compressed textures: {}; anisotropy: {}",
             yes_or_no(capabilities.presentation),
+            yes_or_no(capabilities.ray_tracing),
             yes_or_no(capabilities.atomics_64),
             yes_or_no(capabilities.block_compression),
             capabilities.max_anisotropy
@@ -149,6 +168,13 @@ fn describe_contents(contents: &Contents) -> Vec<String> {
         lines.push(format!("  animation {index}: {}, {duration:.3} s", if name.is_empty() { "unnamed" } else { name }));
     }
     lines.extend(contents.project.map(|settings| format!("  project: {}", json!(settings))));
+    if let Some(Gi { requested, effective, reason }) = &contents.gi {
+        let reason = reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
+        lines.push(format!("  GI with its own lights: {requested} gives {effective}{reason}"));
+    }
+    for LeftOutObject { name, reason } in &contents.left_out_of_ray_tracing {
+        lines.push(format!("  left out of ray tracing: {} ({reason})", name.as_deref().unwrap_or("unnamed")));
+    }
     lines.extend(contents.warnings.iter().map(|warning| format!("  warning: {warning}")));
     lines
 }

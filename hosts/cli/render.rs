@@ -15,8 +15,11 @@ use farview::{
     Color, Frame, RenderTargetId, RenderViewId, Renderer, Ticket,
     glam::{UVec2, Vec4},
 };
-use indicatif::{ProgressBar, ProgressIterator, ProgressStyle};
+use indicatif::{ProgressBar, ProgressStyle};
 use std::path::{Path, PathBuf};
+
+/// The progress bar's steps, which a ray-traced frame shares among its samples.
+const STEPS_A_FRAME: u64 = 1 << 16;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -48,13 +51,23 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let mut stage = Stage::open(picture, &timeline.cue())?;
     let (target, tiles) = stage.tile_offscreen()?;
     // indicatif draws on a terminal only.
-    let bar = if timeline.is_sequence() { ProgressBar::new(moments.len() as u64) } else { ProgressBar::hidden() };
-    bar.set_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left")?);
-    bar.tick();
-    for moment in moments.progress_with(bar) {
+    let (frames, bar) = (moments.len() as u64, ProgressBar::new(moments.len() as u64 * STEPS_A_FRAME));
+    bar.set_style(ProgressStyle::with_template("{wide_bar} {prefix}{msg}{eta} left")?);
+    let within_frame = bar.clone();
+    stage.session.renderer.on_progress(move |done, all| {
+        let start = within_frame.position() / STEPS_A_FRAME * STEPS_A_FRAME;
+        within_frame.set_position(start + STEPS_A_FRAME * u64::from(done) / u64::from(all));
+        within_frame.set_message(format!("{done}/{all} samples, "));
+    });
+    for (done, moment) in (0..).zip(moments) {
+        if timeline.is_sequence() {
+            bar.set_position(done * STEPS_A_FRAME);
+            bar.set_prefix(format!("{done}/{frames} frames, "));
+        }
         go_to(&mut stage, &tiles, &moment)?;
         draw(&mut stage, target, &tiles, &moment, arguments)?;
     }
+    bar.finish_and_clear();
     stage.close()
 }
 

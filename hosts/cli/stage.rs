@@ -142,7 +142,8 @@ impl Stage {
                 format!("{} lights ask for shadows, and a view has {budget}; --local-shadows sets that", over + budget)
             });
             let gi = match (stack.requested_gi, stack.gi_fallback) {
-                (GiMode::RayTraced, Some(reason)) => Some(format!("--gi raytraced falls back to raster: {reason}")),
+                (_, None | Some(GiFallback::WarmingUp)) => None,
+                (GiMode::RayTraced, Some(reason)) => Some(format!("ray tracing falls back to raster: {reason}")),
                 // Pointing to an option that would fall back too would help nobody.
                 (_, Some(reason @ GiFallback::LocalShadowLights))
                     if stack.ray_tracing != RayTracingReadiness::Unavailable =>

@@ -127,7 +127,9 @@ impl Viewer {
             None => window.describe_playback(&self.stage),
         };
         let name = self.loader.file().file_name().unwrap_or_default().display();
-        crate::plain(&format!("{name}{} - farview", state.map(|state| format!(" ({state})")).unwrap_or_default()))
+        let state = state.map(|state| format!(" ({state})")).unwrap_or_default();
+        let gi = window.describe_gi().map(|gi| format!(" [{gi}]")).unwrap_or_default();
+        crate::plain(&format!("{name}{state} - farview{gi}"))
     }
 }
 

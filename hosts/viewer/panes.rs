@@ -4,7 +4,7 @@ use super::controls::Controls;
 use crate::{framing, stage::Stage};
 use anyhow::{Context, Result};
 use farview::{
-    Camera, Entity, RenderTargetId, RenderViewId, Transform, ViewCamera, Viewport,
+    Camera, EffectiveRenderStack, Entity, RenderTargetId, RenderViewId, Transform, ViewCamera, Viewport,
     glam::{DVec2, UVec2},
 };
 
@@ -83,6 +83,11 @@ impl Panes {
 
     pub fn active(&mut self) -> &mut Controls {
         &mut self.panes[self.active].controls
+    }
+
+    /// What the active pane gets.
+    pub fn stack(&self, stage: &mut Stage) -> farview::Result<EffectiveRenderStack> {
+        stage.session.renderer.effective_stack(self.panes[self.active].view, &stage.session.world.snapshot())
     }
 
     /// Shows the whole scene in the active pane. A file's camera may not reach that far, so the lens is new too.

@@ -8,7 +8,7 @@ use crate::{
 };
 use anyhow::Result;
 use farview::{
-    Animation, Frame, RenderTargetId, World,
+    Animation, EffectiveRenderStack, Frame, GiFallback, GiPath, RenderTargetId, World,
     glam::{DVec2, DVec3, UVec2},
 };
 use std::{
@@ -24,6 +24,8 @@ use winit::{
 };
 
 const RETRY_AFTER: Duration = Duration::from_millis(50);
+/// The frames that a ray-traced picture is given to settle, unless it asks for more samples.
+const LEAST_TRACED_FRAMES: u32 = 64;
 /// A stall must not fling the camera away.
 const LONGEST_STEP_SECONDS: f64 = 0.5;
 const TOUCHPAD_PIXELS_A_NOTCH: f64 = 50.0;
@@ -31,6 +33,10 @@ const TOUCHPAD_PIXELS_A_NOTCH: f64 = 50.0;
 pub struct ViewerWindow {
     window: Arc<Window>,
     title: String,
+    /// What the last frame gave the active pane.
+    stack: Option<EffectiveRenderStack>,
+    /// The frames since the picture last had a reason to change.
+    still_frames: u32,
     target: RenderTargetId,
     size: UVec2,
     is_hidden: bool,
@@ -58,6 +64,8 @@ impl ViewerWindow {
         Ok(Self {
             window,
             title: String::new(),
+            stack: None,
+            still_frames: 0,
             target,
             size,
             is_hidden: false,
@@ -116,6 +124,17 @@ impl ViewerWindow {
         Some(name + if self.playback.is_paused() { ", paused" } else { "" })
     }
 
+    /// How indirect light is found, and why.
+    pub fn describe_gi(&self) -> Option<String> {
+        let stack = self.stack?;
+        Some(match (stack.effective_gi, stack.gi_fallback) {
+            _ if stack.settings.reference => "reference".into(),
+            (GiPath::RayTraced, _) => "ray-traced".into(),
+            (_, Some(reason)) => format!("raster: {reason}"),
+            (_, None) => "raster".into(),
+        })
+    }
+
     /// When to draw again, after a frame that was not shown or not complete.
     pub fn retry_at(&self) -> Option<Instant> {
         self.retry_at
@@ -126,7 +145,10 @@ impl ViewerWindow {
         self.fly();
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
-            WindowEvent::RedrawRequested => self.draw(stage)?,
+            WindowEvent::RedrawRequested => {
+                self.still_frames = 0;
+                self.draw(stage)?;
+            }
             WindowEvent::Resized(size) => {
                 self.size = pixels(size);
                 stage.session.renderer.resize_target(self.target, size.width, size.height)?;
@@ -168,14 +190,22 @@ impl ViewerWindow {
         frame.complete = self.settle_at.take().is_some_and(|due| Instant::now() >= due);
         stage.session.run_frame(frame)?;
 
-        let statistics = stage.session.renderer.statistics();
+        let (statistics, stack) = (stage.session.renderer.statistics(), self.panes.stack(stage)?);
+        let is_loading = statistics.pending_assets > 0 || stack.gi_fallback == Some(GiFallback::WarmingUp);
+        self.stack = Some(stack);
         if stage.session.renderer.target(self.target)?.is_suspended() {
             // The resize that restores it wakes the loop.
         } else if statistics.presents == presents {
             // By a timer: Wayland holds redraws back until the announced frame has been presented.
             self.retry_at = Some(Instant::now() + RETRY_AFTER);
-        } else if is_playing || statistics.pending_assets > 0 || self.held.thrust() != DVec3::ZERO {
+        } else if is_playing || is_loading || self.held.thrust() != DVec3::ZERO {
             self.window.request_redraw();
+        } else if stack.effective_gi == GiPath::RayTraced {
+            // Samples are gathered frame by frame, since a complete frame would keep the window from answering.
+            self.still_frames += 1;
+            if self.still_frames < stack.settings.samples.max(LEAST_TRACED_FRAMES) {
+                self.retry_at = Some(Instant::now());
+            }
         } else if !frame.complete {
             // A realtime frame may lack deep translucent layers, so the picture that stays is a complete one.
             self.settle_at = Some(Instant::now() + RETRY_AFTER);

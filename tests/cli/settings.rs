@@ -92,16 +92,14 @@ fn going_over_the_shadow_budget_and_falling_back_from_ray_tracing_are_told() {
     let lamp = "(translation: (0, 2, 0), point_light: ()),";
     folder.write("lamps.ron", format!("Scene(entities: [(mesh: ()), {}])", lamp.repeat(3)));
     let arguments = "render lamps.ron -o out.png --report report.json --local-shadows 1 --local-shadow-size 16";
-    let output = folder.drawing(&format!("{arguments} --gi raytraced")).output().unwrap();
+    let output = folder.drawing(&format!("{arguments} --gi auto")).output().unwrap();
     let (told, written) = (String::from_utf8(output.stderr).unwrap(), folder.json("report.json"));
-    for words in ["3 lights ask for shadows", "--local-shadows", "--gi raytraced falls back"] {
+    for words in ["3 lights ask for shadows", "--local-shadows", "--gi raytraced"] {
         assert!(told.contains(words) && written["warnings"].to_string().contains(words), "{told}");
     }
     assert_eq!(written["views"][0]["lights_over_shadow_budget"], 2);
-    assert_includes(&written["gi"], json!({ "requested": "raytraced", "effective": "raster" }));
+    assert_eq!(written["gi"], json!({ "requested": "auto", "effective": "raster", "reason": "local shadow lights" }));
 
-    succeeds(&mut folder.drawing(arguments));
-    assert_eq!(folder.json("report.json")["gi"]["reason"], "local shadow lights");
     let without = report(&folder, "lamps.ron --local-shadows 0 --samples 1");
     assert!(without["gi"]["reason"] != "local shadow lights" && without["warnings"] == json!([]), "{without}");
 }

@@ -12,7 +12,9 @@ mod cull;
 mod deform;
 mod depth_pyramid;
 mod exposure;
+mod layer;
 mod lazy;
+mod marks;
 mod outputs;
 mod overlay;
 mod prefilter;
@@ -20,6 +22,7 @@ mod rasterize;
 mod resolve_depth;
 mod shade;
 mod tone_map;
+mod trace;
 mod translucency;
 
 mod spirv {
@@ -29,9 +32,10 @@ mod spirv {
 pub(super) use air::ViewAir;
 pub(super) use deform::Deform;
 pub(super) use prefilter::Prefilter;
+pub(super) use trace::TopLevelInstances;
 
 use super::{
-    RendererOptions,
+    Layer2d, RendererOptions,
     batch::{self, Band, BatchLimits, PEEL_BYTES, ReadyView},
     describe::Batch,
     gpu, pictures,
@@ -60,6 +64,7 @@ pub(super) struct Passes {
     cluster_lamps: cluster_lamps::ClusterLamps,
     ambient_occlusion: ambient_occlusion::AmbientOcclusion,
     shade: shade::Shade,
+    pub trace: trace::Trace,
     pub air: air::Air,
     translucency: translucency::Translucency,
     resolve_depth: resolve_depth::ResolveDepth,
@@ -67,7 +72,9 @@ pub(super) struct Passes {
     anti_aliasing: anti_aliasing::AntiAliasing,
     bloom: bloom::Bloom,
     tone_map: tone_map::ToneMap,
+    marks: marks::Marks,
     overlay: overlay::Overlays,
+    layer: layer::Layer,
     outputs: Outputs,
     composite: composite::Composite,
     layout: Arc<PipelineLayout>,
@@ -103,6 +110,7 @@ impl Passes {
             cluster_lamps: cluster_lamps::ClusterLamps::new(&layout),
             ambient_occlusion: ambient_occlusion::AmbientOcclusion::new(&layout)?,
             shade: shade::Shade::new(&layout, has_uniforms)?,
+            trace: trace::Trace::new(&layout, most_bytes, test.band_pixels),
             air: air::Air::new(&layout, Prefilter::new(&layout, panorama_sampler), clamped_sampler),
             translucency: translucency::Translucency::new(),
             resolve_depth: resolve_depth::ResolveDepth::new(&layout)?,
@@ -110,7 +118,9 @@ impl Passes {
             anti_aliasing: anti_aliasing::AntiAliasing::new(&layout)?,
             bloom: bloom::Bloom::new(&layout)?,
             tone_map: tone_map::ToneMap::new(&layout)?,
+            marks: marks::Marks::new(&layout),
             overlay: overlay::Overlays::new(&layout)?,
+            layer: layer::Layer::new(&layout)?,
             outputs: Outputs::new(&layout, u64::from(band_pixels(16)) * 16)?,
             composite: composite::Composite::default(),
             layout,
@@ -132,15 +142,19 @@ impl Passes {
     }
 
     /// The frame, for views of one scene in the order that they are stacked. The scene's changes have been uploaded.
+    /// `between_takes` is told how many have been recorded, and of how many.
     pub fn draw_views(
         &mut self,
         recorder: &mut Recorder,
         scene: &GpuScene,
         views: &[ReadyView<'_>],
         target: &Image,
+        mut between_takes: impl FnMut(&mut Recorder, u32, u32) -> Result<()>,
     ) -> Result<()> {
         self.build_pipelines_for(scene)?;
-        for take in 0..views.iter().map(|view| view.stack.takes.count()).max().unwrap_or(0) {
+        let takes = views.iter().map(|view| view.stack.takes.count()).max().unwrap_or(0);
+        for take in 0..takes {
+            between_takes(recorder, take, takes)?;
             self.exposure.adapt(recorder, views, take);
             for bands in batch::split(views, take, scene, self.limits) {
                 self.draw_batch(recorder, scene, &bands)?;
@@ -207,8 +221,9 @@ impl Passes {
         self.cluster_lamps.run(recorder, bands, constants)?;
         self.ambient_occlusion.run(recorder, bands, constants);
         self.shade.run(recorder, scene, &batch, constants)?;
+        self.trace.run(recorder, scene, bands, constants)?;
         self.air.run(recorder, &batch, constants)?;
-        if scene.needs(Need::Translucent) {
+        if scene.needs(Need::Translucent) && !bands[0].is_reference() {
             let find_layer = |recorder: &mut Recorder, layer| {
                 for &phase in self.rasterize.phases() {
                     rasterize(
@@ -224,6 +239,7 @@ impl Passes {
         }
         self.resolve_depth.run(recorder, bands, constants);
         self.outputs.read_geometry(recorder, buffers, &outputs, constants);
+        self.marks.find(recorder, &batch, constants)?;
         self.exposure.meter(recorder, &batch, constants);
         self.anti_aliasing.gather(recorder, &batch, constants);
         Ok(())
@@ -249,9 +265,20 @@ impl Passes {
         self.anti_aliasing.resolve(recorder, &pictures, constants);
         self.bloom.run(recorder, views, self.clamped_sampler);
         self.tone_map.run(recorder, &pictures, constants);
+        self.marks.show(recorder, views, target)?;
         self.overlay.run(recorder, target, &overlays);
         self.outputs.read_pictures(recorder, &self.buffers, &outputs, constants);
         Ok(())
+    }
+
+    /// After all of a target's views.
+    pub fn draw_layer(
+        &mut self,
+        recorder: &mut Recorder,
+        layer: (&Layer2d, &[(u32, bool)]),
+        target: &Image,
+    ) -> Result<()> {
+        self.layer.run(recorder, &mut self.buffers, layer, (target, self.clamped_sampler))
     }
 
     /// The pipelines that most scenes never use are built when one first does.
@@ -348,11 +375,13 @@ impl Passes {
     /// Lets go of scratch memory beyond what the last frame needed.
     pub fn trim(&mut self) {
         self.buffers.for_each(Scratch::trim);
+        [&mut self.trace.paths, &mut self.trace.queues].into_iter().for_each(Scratch::trim);
         self.air.trim();
     }
 
     pub fn forget_peaks(&mut self) {
         self.buffers.for_each(Scratch::forget_peak);
+        [&mut self.trace.paths, &mut self.trace.queues].into_iter().for_each(Scratch::forget_peak);
     }
 }
 

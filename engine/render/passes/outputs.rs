@@ -10,6 +10,7 @@ use crate::{
     },
     vulkan::{Buffer, Pipeline, PipelineLayout, Recorder},
 };
+use glam::UVec2;
 use std::ops::Range;
 
 /// Jobs, in rounds that each fit the scratch buffer.
@@ -47,15 +48,18 @@ impl<'a> OutputPlan<'a> {
             Output::Depth => gpu::OUTPUT_DEPTH,
             Output::Normal => gpu::OUTPUT_NORMAL,
             Output::Id => gpu::OUTPUT_ID,
+            Output::Pick(_) => gpu::OUTPUT_PICK,
         };
-        let (first_workgroup, first_word, first_row) = (round.workgroups, (round.bytes / 4) as u32, rows.start);
+        let corner = if let Output::Pick(pixel) = readback.output { pixel } else { UVec2::ZERO };
+        let (first_workgroup, first_word) = (round.workgroups, (round.bytes / 4) as u32);
         self.jobs.push(gpu::OutputJob {
             first_workgroup,
             source,
             mode,
             image,
             width,
-            first_row,
+            first_row: corner.y + rows.start,
+            first_column: corner.x,
             pixel_count,
             first_word,
         });
@@ -104,7 +108,11 @@ impl Outputs {
         for (view, band) in (0..).zip(bands).filter(|(_, band)| band.take.index == 0) {
             let attachment = if ResolveDepth::fills(band) { band.view.images.depth.texture_index() } else { gpu::NONE };
             for readback in band.view.readbacks.iter().flatten().filter(|readback| readback.output.is_geometry()) {
-                plan.add(self.most_bytes, (view, attachment), readback, band.rows.clone());
+                match readback.output {
+                    Output::Pick(pixel) if !band.rows.contains(&pixel.y) => {}
+                    Output::Pick(_) => plan.add(self.most_bytes, (view, attachment), readback, 0..1),
+                    _ => plan.add(self.most_bytes, (view, attachment), readback, band.rows.clone()),
+                }
             }
         }
         plan

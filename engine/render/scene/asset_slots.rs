@@ -31,6 +31,11 @@ impl<U: Upload> AssetSlots<U> {
         Some(&self.shown.get(slot)?.as_ref()?.copy)
     }
 
+    /// Whether a slot shows its snapshot's own version.
+    pub fn is_current(&self, slot: usize) -> bool {
+        !self.waiting.contains_key(&slot)
+    }
+
     pub fn waiting_count(&self) -> usize {
         self.waiting.len()
     }

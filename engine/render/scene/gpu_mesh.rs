@@ -7,7 +7,7 @@ use crate::{
         unique_id,
     },
     render::gpu,
-    vulkan::{Buffer, Device, Memory, Recorder},
+    vulkan::{Buffer, Device, Memory, Recorder, Shapes},
 };
 use bytemuck::{Pod, cast_slice};
 use glam::Vec3;
@@ -39,6 +39,24 @@ pub(super) struct MeshExtent {
     pub bounds: Bounds,
     pub triangles: u32,
     pub groups: u32,
+}
+
+impl GpuMesh {
+    pub fn has_faces(&self) -> bool {
+        self.header.corners == 3 && self.extent.triangles > 0
+    }
+
+    /// Its own triangles, or those of a deformed copy, without the levels of detail.
+    pub fn shapes<'a>(&'a self, posed: Option<&'a Buffer>) -> Shapes<'a> {
+        Shapes::Triangles {
+            buffer: posed.unwrap_or(&self.buffer),
+            positions: self.header.positions,
+            vertex_count: self.deformation.vertex_count,
+            indices: self.header.triangles,
+            count: self.header.own_triangles.min(self.extent.triangles),
+            changes: posed.is_some(),
+        }
+    }
 }
 
 impl Upload for GpuMesh {
@@ -92,7 +110,7 @@ impl Upload for GpuMesh {
     }
 
     fn commit(recorder: &mut Recorder, (header, extent, deformation, staging): Self::Staged) -> Result<Self> {
-        let buffer = Buffer::new(recorder.device(), "a mesh", staging.size(), Memory::Table)?;
+        let buffer = Buffer::new(recorder.device(), "a mesh", staging.size(), Memory::Geometry)?;
         recorder.copy_buffer(&staging, 0..staging.size(), &buffer, 0);
         Ok(Self {
             header: gpu::Mesh { storage: buffer.index(), previous_positions: header.positions, ..header },

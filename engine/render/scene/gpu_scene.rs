@@ -38,6 +38,8 @@ pub(in crate::render) struct GpuScene {
     meshes: AssetSlots<GpuMesh>,
     /// By mesh slot.
     posed: HashMap<usize, PosedMesh>,
+    /// The mesh slots that the last update changed, and whether it gave any another mesh.
+    pub(super) changed_meshes: (Vec<usize>, bool),
     /// The slots of those that were deformed in this frame.
     just_posed: Vec<usize>,
     mesh_extents: Vec<MeshExtent>,
@@ -63,6 +65,7 @@ impl GpuScene {
             just_posed: Vec::new(),
             meshes: AssetSlots::new(),
             posed: HashMap::new(),
+            changed_meshes: Default::default(),
             mesh_extents: Vec::new(),
             mesh_table: Table::new("the scene's meshes"),
             faceless_meshes: 0,
@@ -124,6 +127,7 @@ impl GpuScene {
         shared: &mut Shared,
     ) -> Result<Vec<usize>> {
         let mut changed = self.meshes.update(recorder, &mut shared.meshes, &before.meshes, &now.meshes)?;
+        let has_new_meshes = !changed.is_empty();
         changed.extend(now.poses.differences(&before.poses, Arc::ptr_eq));
         changed.sort_unstable();
         changed.dedup();
@@ -145,7 +149,7 @@ impl GpuScene {
             // A new deformed copy is made from a mesh that may only just have been uploaded.
             recorder.barrier();
         }
-        for slot in changed {
+        for &slot in &changed {
             let old = self.posed.remove(&slot);
             let (header, extent) = match (self.meshes.get(slot), now.poses.get(slot)) {
                 (Some(mesh), Some(pose)) if mesh.extent.triangles > 0 && pose.deforms() => {
@@ -165,6 +169,7 @@ impl GpuScene {
                 reshaped.push(slot);
             }
         }
+        self.changed_meshes = (changed, has_new_meshes);
         self.mesh_table.flush(recorder)?;
         shared.deform.run(recorder, &jobs)?;
         Ok(reshaped)
@@ -190,11 +195,25 @@ impl GpuScene {
         self.texture_table.flush(recorder)
     }
 
+    /// A slot's mesh, and its deformed copy if it has one.
+    pub(super) fn mesh_in(&self, slot: usize) -> Option<(&GpuMesh, Option<&Buffer>)> {
+        Some((self.meshes.get(slot)?, self.posed.get(&slot).map(|posed| &posed.vertices)))
+    }
+
+    /// Whether a slot's mesh is the snapshot's own, and not one that stands in for it.
+    pub(super) fn shows_mesh(&self, slot: usize) -> bool {
+        self.meshes.is_current(slot)
+    }
+
+    pub(super) fn mesh_slots(&self) -> usize {
+        self.mesh_extents.len()
+    }
+
     pub(super) fn evict_mesh(&mut self, version: u64) {
         self.meshes.evict(version);
     }
 
-    pub(super) fn pending_assets(&self) -> u64 {
+    pub fn pending_assets(&self) -> u64 {
         (self.meshes.waiting_count() + self.textures.waiting_count() + self.environments.waiting_count()) as u64
     }
 

@@ -29,6 +29,10 @@ impl GpuTexture {
             Self::Target(key) => target_textures.get(key).copied().unwrap_or(gpu::NONE),
         }
     }
+
+    pub fn is_srgb(&self) -> bool {
+        if let Self::Image(image) = self { image.format.is_srgb() } else { true }
+    }
 }
 
 impl Upload for GpuTexture {

@@ -280,7 +280,8 @@ fn encode_instance(object: &Object, grid: &Grid) -> gpu::Instance {
         ShadowCasting::Off => gpu::INSTANCE_SEEN,
         ShadowCasting::Only => gpu::INSTANCE_CASTS,
     };
-    let flags = role | if linear.as_dmat3().determinant() < 0.0 { gpu::INSTANCE_MIRRORED } else { 0 };
+    let traced = if object.is_traced { gpu::INSTANCE_TRACED } else { 0 };
+    let flags = role | traced | if linear.as_dmat3().determinant() < 0.0 { gpu::INSTANCE_MIRRORED } else { 0 };
     let (x_axis, y_axis, z_axis, layers) = (linear.x_axis, linear.y_axis, linear.z_axis, object.layers.0);
     gpu::Instance { x_axis, mesh, y_axis, material, z_axis, flags, offset, layers, cell, id: object.id() }
 }

@@ -12,7 +12,7 @@ const POSITION_BYTES: u64 = size_of::<[f32; 3]>() as u64;
 pub(super) struct PosedMesh {
     /// The id of the upload that it was copied from.
     source: u64,
-    vertices: Buffer,
+    pub vertices: Buffer,
     /// The palette's rows, then the morph targets in use.
     pose: Buffer,
 }
@@ -40,7 +40,7 @@ impl PosedMesh {
             Some(old) => old,
             None => {
                 let bytes = (previous_positions + u64::from(layout.vertex_count)) * POSITION_BYTES;
-                let vertices = Buffer::new(recorder.device(), "a deformed mesh", bytes, Memory::Table)?;
+                let vertices = Buffer::new(recorder.device(), "a deformed mesh", bytes, Memory::Geometry)?;
                 recorder.copy_buffer(&mesh.buffer, 0..layout.drawn_bytes, &vertices, 0);
                 Self {
                     source: mesh.id,

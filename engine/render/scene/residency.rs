@@ -129,6 +129,14 @@ impl<U: Upload> Residency<U> {
         now.iter().zip(staged).try_for_each(|(version, staged)| self.commit(recorder, version.id, staged))
     }
 
+    pub fn get_at_once(&mut self, recorder: &mut Recorder, version: &Arc<Version<U::Asset>>) -> Result<&U> {
+        if !self.ready.contains_key(&version.id) {
+            version.watch_drop(&self.dropped);
+            self.commit(recorder, version.id, U::stage(&self.device, &version.value, self.options))?;
+        }
+        Ok(&self.ready[&version.id])
+    }
+
     /// Memory may be found next time, but what is past a limit stays so, and is not prepared again.
     fn take_failure(&mut self, version: u64) -> Option<Error> {
         match self.failed.get(&version)? {

@@ -7,6 +7,7 @@ use bytemuck::{Pod, bytes_of};
 /// An array on the GPU with a copy on the CPU. Only the elements that change are uploaded.
 pub(super) struct Table<T> {
     name: &'static str,
+    memory: Memory,
     values: Vec<T>,
     changed: Vec<usize>,
     buffer: Option<Buffer>,
@@ -14,7 +15,15 @@ pub(super) struct Table<T> {
 
 impl<T: Pod> Table<T> {
     pub fn new(name: &'static str) -> Self {
-        Self { name, values: Vec::new(), changed: Vec::new(), buffer: None }
+        Self::in_memory(name, Memory::Device)
+    }
+
+    pub fn in_memory(name: &'static str, memory: Memory) -> Self {
+        Self { name, memory, values: Vec::new(), changed: Vec::new(), buffer: None }
+    }
+
+    pub fn is_flushed(&self) -> bool {
+        self.buffer.is_some() && self.changed.is_empty()
     }
 
     pub fn get(&self, index: usize) -> T {
@@ -36,7 +45,7 @@ impl<T: Pod> Table<T> {
         let (mut changed, bytes) = (std::mem::take(&mut self.changed), size_of_val(&*self.values) as u64);
         let Some(buffer) = self.buffer.as_ref().filter(|buffer| buffer.size() >= bytes) else {
             let size = with_headroom(recorder, bytes);
-            let buffer = self.buffer.insert(Buffer::new(recorder.device(), self.name, size, Memory::Device)?);
+            let buffer = self.buffer.insert(Buffer::new(recorder.device(), self.name, size, self.memory)?);
             return recorder.upload(buffer, &self.values);
         };
         changed.sort_unstable();

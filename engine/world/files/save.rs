@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     Entity, Environment, EnvironmentHandle, Geometry, Lighting, Material, MaterialHandle, MeshRenderer, ModelInstance,
-    ModelPart, Name, PrimitiveShape, Result, Transform, Visibility, World,
+    ModelPart, Name, PrimitiveShape, RaytracingExcluded, Result, Transform, Visibility, World,
     assets::{Origin, paths},
 };
 use glam::{DQuat, DVec3};
@@ -126,6 +126,7 @@ impl<'a> Writer<'a> {
             rotation: differs([x, y, z, w], DQuat::IDENTITY.to_array()).then_some(Rotation::Quaternion(x, y, z, w)),
             scale: differs(scale.to_array(), DVec3::ONE.to_array()).then_some(scale),
             hidden: world.get::<Visibility>(entity).as_deref() == Some(&Visibility::Hidden),
+            raytracing_excluded: world.get::<RaytracingExcluded>(entity).is_some(),
             mesh: world.get::<MeshRenderer>(entity).map(|renderer| self.mesh(&renderer)).transpose()?,
             model: world.get::<ModelInstance>(entity).map(|instance| self.model(&instance)).transpose()?,
             lighting: world.get::<Lighting>(entity).map(|lighting| self.lighting(&lighting)).transpose()?,

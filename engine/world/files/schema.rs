@@ -48,6 +48,8 @@ macro_rules! entity_record {
             pub scale: Option<DVec3>,
             #[serde(skip_serializing_if = "std::ops::Not::not")]
             pub hidden: bool,
+            #[serde(skip_serializing_if = "std::ops::Not::not")]
+            pub raytracing_excluded: bool,
             #[serde(skip_serializing_if = "Option::is_none")]
             pub mesh: Option<MeshRecord>,
             #[serde(skip_serializing_if = "Option::is_none")]

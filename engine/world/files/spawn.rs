@@ -1,7 +1,7 @@
 //! Turns a loaded scene into entities.
 
 use super::Scene;
-use crate::{Camera, Entity, Model, ModelPart, Name, Result, SpawnedModel, Visibility, World};
+use crate::{Camera, Entity, Model, ModelPart, Name, RaytracingExcluded, Result, SpawnedModel, Visibility, World};
 use hecs::EntityBuilder;
 
 /// The entities of a scene that a program most often needs.
@@ -29,6 +29,7 @@ impl World {
             node.record.add_plain_components(components.add(node.transform));
             add_some(&mut components, node.record.name.as_ref().map(Name::new));
             add_some(&mut components, node.record.hidden.then_some(Visibility::Hidden));
+            add_some(&mut components, node.record.raytracing_excluded.then_some(RaytracingExcluded));
             add_some(&mut components, node.record.lighting.as_deref().cloned());
             add_some(&mut components, node.renderer.clone());
             add_some(&mut components, node.model.as_deref().map(|(instance, _)| instance.clone()));

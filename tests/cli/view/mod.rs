@@ -49,7 +49,7 @@ impl Viewer {
 
     fn wait_for_title(&self, title: &str) {
         let mut ask = xdotool(&self.window.display, &format!("getwindowname {}", self.window.id));
-        eventually(&format!("the title is {title}"), || (succeeds(&mut ask).trim() == title).then_some(()));
+        eventually(&format!("the title starts {title}"), || succeeds(&mut ask).starts_with(title).then_some(()));
     }
 
     fn assert_idles(&self) {
