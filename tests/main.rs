@@ -26,6 +26,7 @@ mod material_layers;
 mod overlays;
 mod pipeline_cache;
 mod rasterizers;
+mod ray_tracing;
 mod scale;
 mod shadows;
 mod snapshots;

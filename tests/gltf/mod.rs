@@ -1,7 +1,7 @@
 //! glTF files that have broken other renderers, drawn and compared with the same scene written another way.
 
 mod compression;
-mod fixture;
+pub mod fixture;
 mod surfaces;
 
 use crate::support::*;

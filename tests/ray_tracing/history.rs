@@ -1,0 +1,82 @@
+//! What realtime frames keep of earlier ones.
+
+use super::*;
+
+fn settled_room(gpu: &mut Gpu, source: Source) -> (Cornell, RenderViewId, Pixels<[f32; 4]>) {
+    let room = cornell(&mut gpu.world, Transform::IDENTITY, source);
+    let view = gpu.traced_view(32, room.camera, 1);
+    gpu.warm_up(view);
+    (room, view, gpu.after_frames(view, 64))
+}
+
+#[test]
+fn a_light_that_is_switched_off_has_faded_within_thirty_frames() {
+    for source in [Source::Panel, Source::Point] {
+        let mut gpu = Gpu::new();
+        let (room, view, lit) = settled_room(&mut gpu, source);
+        match source {
+            Source::Panel => gpu.world.get_mut::<MeshRenderer>(room.light).unwrap().material = Material::default().into(),
+            Source::Point => gpu.world.get_mut::<PointLight>(room.light).unwrap().intensity = 0.0,
+        }
+        let left = mean(&gpu.after_frames(view, 30)) / mean(&lit);
+        assert!(left.max_element() < 1e-3, "{source:?}: {left} of it is left");
+    }
+}
+
+#[test]
+fn a_camera_that_jumps_to_a_dark_room_of_the_same_shape_takes_no_light_along() {
+    let mut gpu = Gpu::new();
+    let dark = cornell(&mut gpu.world, Transform::from_xyz(3.0, 0.0, 0.0), Source::Point);
+    gpu.world.despawn(dark.light).unwrap();
+    let (room, view, lit) = settled_room(&mut gpu, Source::Point);
+    assert!(mean(&lit).min_element() > 0.1);
+    gpu.world.get_mut::<Transform>(room.camera).unwrap().translation.x += 3.0;
+    assert_eq!(mean(&gpu.after_frames(view, 1)), DVec3::ZERO);
+}
+
+#[test]
+fn a_cut_gives_the_picture_of_a_new_view() {
+    let mut gpu = Gpu::new();
+    let (room, view, _) = settled_room(&mut gpu, Source::Panel);
+    gpu.world.get_mut::<Transform>(room.camera).unwrap().translation.x += 0.2;
+    gpu.view(view).cut_history();
+    let after_cut = gpu.after_frames(view, 1);
+    let new = gpu.traced_view(32, room.camera, 1);
+    assert_same(&after_cut, &gpu.after_frames(new, 1), "after a cut");
+}
+
+#[test]
+fn light_follows_a_moving_camera_and_a_moving_block() {
+    let mut gpu = Gpu::new();
+    let (room, view, _) = settled_room(&mut gpu, Source::Panel);
+    for _ in 0..30 {
+        gpu.world.get_mut::<Transform>(room.camera).unwrap().translation.x += 0.01;
+        gpu.world.get_mut::<Transform>(room.tall_block).unwrap().translation.x += 0.005;
+        gpu.run_frame(Frame::realtime(0.0)).unwrap();
+    }
+    let moved = gpu.after_frames(view, 1);
+    let settings = &mut gpu.view(view).settings;
+    (settings.reference, settings.samples) = (Some(true), Some(64));
+    let error = block_error(&moved, &gpu.radiance(view));
+    assert!(error < 0.08, "off by {error}");
+}
+
+#[test]
+fn history_survives_the_move_to_another_top_level() {
+    // With this room's near distance, top levels are 128 m apart, so the step crosses from one to the next at 64 m.
+    let pictures = [0.0, 64.0].map(|x| {
+        let mut gpu = Gpu::new();
+        let room = cornell(&mut gpu.world, Transform::from_xyz(x - 0.051, 0.0, 0.0), Source::Panel);
+        let view = gpu.traced_view(32, room.camera, 1);
+        gpu.warm_up(view);
+        gpu.after_frames(view, 16);
+        let builds = gpu.renderer.statistics().structure_builds;
+        let turn = gpu.world.get::<Transform>(room.camera).unwrap().rotation;
+        gpu.view(view).pose_override = Some(Transform::from_xyz(x + 0.001, 0.0, 0.95).with_rotation(turn));
+        let picture = gpu.after_frames(view, 1);
+        assert_eq!(gpu.renderer.statistics().structure_builds - builds, u64::from(x > 0.0));
+        picture
+    });
+    let error = block_error(&pictures[1], &pictures[0]);
+    assert!(error < 0.01, "off by {error}");
+}
