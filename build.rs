@@ -1,81 +1,48 @@
 //! Compiles shaders/ to embedded SPIR-V, and writes the Rust side of shaders/shared*.glsl.
 
-use shaderc::{CompileOptions, Compiler, EnvVersion, OptimizationLevel, ResolvedInclude, ShaderKind, TargetEnv};
+#[path = "shaders/compiler.rs"]
+mod compiler;
+
+use compiler::{Result, ShaderFolder, hash_of};
 use std::{
-    error::Error,
+    env,
     fmt::Write,
     fs,
     path::{Path, PathBuf},
 };
 
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
-
 fn main() {
     println!("cargo::rerun-if-changed=shaders");
     let generate = || -> Result<()> {
-        let out = PathBuf::from(std::env::var("OUT_DIR")?);
-        let mut paths = fs::read_dir("shaders")?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-        paths.sort();
-        let shared =
-            paths.iter().filter(|path| path.file_name().unwrap_or_default().to_string_lossy().starts_with("shared"));
-        let declarations = shared.map(fs::read_to_string).collect::<std::io::Result<String>>()?;
-        fs::write(out.join("shared.rs"), mirror_in_rust(&declarations)?)?;
-        Ok(fs::write(out.join("shaders.rs"), compile_all(&paths, &out)?)?)
+        let (out, shaders) = (PathBuf::from(env::var("OUT_DIR")?), ShaderFolder::open(Path::new("shaders"))?);
+        fs::write(out.join("shared.rs"), mirror_in_rust(&shaders.shared_declarations()?)?)?;
+        Ok(fs::write(out.join("shaders.rs"), compile_all(&shaders, &out)?)?)
     };
     if let Err(error) = generate() {
         error.to_string().lines().for_each(|line| println!("cargo::error={line}"));
     }
 }
 
-/// Compiles each shader, and once more with the names defined for each line `#pragma variant NAME...` in it.
-/// Returns a Rust constant for each, such as `SHADE_COMP` and `SHADE_COMP_TEXTURED`.
-fn compile_all(paths: &[PathBuf], out: &Path) -> Result<String> {
-    let (compiler, mut constants) = (Compiler::new()?, String::new());
-    for path in paths {
-        let kind = match path.extension().and_then(|extension| extension.to_str()) {
-            Some("comp") => ShaderKind::Compute,
-            Some("vert") => ShaderKind::Vertex,
-            Some("frag") => ShaderKind::Fragment,
-            Some("rgen") => ShaderKind::RayGeneration,
-            Some("rmiss") => ShaderKind::Miss,
-            Some("rchit") => ShaderKind::ClosestHit,
-            Some("rahit") => ShaderKind::AnyHit,
-            _ => continue,
-        };
-        let (file, source) = (path.file_name().unwrap_or_default().to_string_lossy(), fs::read_to_string(path)?);
-        let variants = source.lines().filter_map(|line| line.strip_prefix("#pragma variant ")).map(Some);
-        for variant in [None].into_iter().chain(variants) {
-            let suffix = variant.map(|variant| format!("_{}", variant.replace(' ', "_"))).unwrap_or_default();
-            let name = file.replace('.', "_").to_uppercase() + &suffix;
-            // Optimising takes long, so it is skipped for a shader that would come out as it did last time.
-            let (options, last_text) = (options(variant)?, out.join(format!("{name}.txt")));
-            let text =
-                compiler.preprocess(&source, &file, "main", Some(&options))?.as_text() + include_str!("build.rs");
-            if !fs::read_to_string(&last_text).is_ok_and(|last| last == text) {
-                let spirv = compiler.compile_into_spirv(&source, kind, &file, "main", Some(&options))?;
-                fs::write(out.join(format!("{name}.spv")), spirv.as_binary_u8())?;
-                fs::write(last_text, text)?;
-            }
-            writeln!(
-                constants,
-                r#"pub const {name}: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/{name}.spv"));"#
-            )?;
+/// Returns a Rust constant for each variant, and the fingerprints that reloading starts from.
+fn compile_all(shaders: &ShaderFolder, out: &Path) -> Result<String> {
+    let (mut rust, mut fingerprints) = (String::new(), Vec::new());
+    for variant in shaders.variants()? {
+        let (name, fingerprint) = (&variant.name, shaders.fingerprint(&variant)?);
+        // Optimising takes long, so it is skipped for a shader that would come out as it did last time.
+        let last = out.join(format!("{name}.fingerprint"));
+        if !fs::read(&last).is_ok_and(|last| last == fingerprint.to_le_bytes()) {
+            fs::write(out.join(format!("{name}.spv")), shaders.compile(&variant)?)?;
+            fs::write(last, fingerprint.to_le_bytes())?;
         }
+        let spirv = format!(r#"include_bytes!(concat!(env!("OUT_DIR"), "/{name}.spv"))"#);
+        writeln!(rust, "pub const {name}: Shader = Shader {{ name: {name:?}, spirv: {spirv} }};")?;
+        fingerprints.push((variant.name, fingerprint));
     }
-    Ok(constants)
-}
-
-fn options(variant: Option<&str>) -> Result<CompileOptions<'static>> {
-    let mut options = CompileOptions::new()?;
-    options.set_target_env(TargetEnv::Vulkan, EnvVersion::Vulkan1_2 as u32);
-    options.set_optimization_level(OptimizationLevel::Performance);
-    options.set_warnings_as_errors();
-    options.set_include_callback(|name, _, _, _| {
-        let content = fs::read_to_string(Path::new("shaders").join(name)).map_err(|error| error.to_string())?;
-        Ok(ResolvedInclude { resolved_name: name.into(), content })
-    });
-    variant.unwrap_or_default().split_whitespace().for_each(|name| options.add_macro_definition(name, None));
-    Ok(options)
+    if cfg!(feature = "shader-reload") {
+        writeln!(rust, "pub const FINGERPRINTS: &[(&str, u64)] = &{fingerprints:?};")?;
+        writeln!(rust, "pub const SHARED_FINGERPRINT: u64 = {};", hash_of(shaders.shared_declarations()?))?;
+    }
+    Ok(rust)
 }
 
 /// Translates constants and structs, one declaration a line. Every scalar is four bytes and the shaders

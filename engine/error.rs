@@ -66,6 +66,11 @@ pub enum Error {
     /// Validation was asked for, and the layer is missing.
     #[error("the validation layer did not load; install the Vulkan validation layers (VK_LAYER_KHRONOS_validation)")]
     NoValidationLayer,
+    /// A capture was asked for in a program that RenderDoc did not start.
+    #[error(
+        "nothing is captured, since the program does not run under RenderDoc; start it with `renderdoccmd capture`"
+    )]
+    NoRenderDoc,
     /// Something is larger than the device or farview allows.
     #[error("{what} needs {needed}, but the limit ({limit}) is {available}")]
     #[non_exhaustive]
@@ -73,7 +78,7 @@ pub enum Error {
     /// The device or the host has no memory left.
     #[error("out of memory for {0}")]
     OutOfMemory(String),
-    /// The device stopped working; the renderer must be made anew.
+    /// The device stopped working; see [`Renderer::reopen_device`](crate::Renderer::reopen_device).
     #[error("the Vulkan device was lost")]
     DeviceLost,
     /// A window cannot be drawn to.

@@ -1,4 +1,4 @@
-use crate::{Frame, Renderer, RendererOptions, Result, Snapshot, World};
+use crate::{Frame, Renderer, RendererOptions, Result, Snapshot, World, vulkan::Capture};
 
 /// A world and the renderer that draws it. A host changes the world, then calls [`run_frame`](Self::run_frame).
 #[non_exhaustive]
@@ -7,12 +7,18 @@ pub struct EngineSession {
     pub world: World,
     /// The views and targets that show it.
     pub renderer: Renderer,
+    wants_capture: bool,
 }
 
 impl EngineSession {
     /// An empty world, and a renderer without targets.
     pub fn new(options: RendererOptions) -> Result<Self> {
-        Ok(Self { world: World::new(), renderer: Renderer::new(options)? })
+        Ok(Self { world: World::new(), renderer: Renderer::new(options)?, wants_capture: false })
+    }
+
+    /// Has RenderDoc capture the next frame, with all its targets. Fails unless the program runs under RenderDoc.
+    pub fn capture_next_frame(&mut self) -> Result<()> {
+        Capture::check_attached().map(|()| self.wants_capture = true)
     }
 
     /// Extracts the world once and draws every target, in order of creation.
@@ -25,6 +31,7 @@ impl EngineSession {
 
     /// The same with a snapshot of the host's choosing: a kept one, another world's, or a list's.
     pub fn run_frame_with(&mut self, snapshot: &Snapshot, frame: Frame) -> Result<()> {
+        let _capture = std::mem::take(&mut self.wants_capture).then(Capture::start).transpose()?;
         let mut outcome = self.renderer.begin_frame(frame);
         for target in self.renderer.targets() {
             outcome = outcome.and(self.renderer.render_target(target, snapshot));

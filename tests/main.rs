@@ -14,6 +14,7 @@ mod detail_and_occlusion;
 mod environments;
 mod exposure_and_bloom;
 mod extraction;
+mod faults;
 mod files;
 mod gltf;
 mod lamp_shadows;
@@ -28,6 +29,8 @@ mod pipeline_cache;
 mod rasterizers;
 mod ray_tracing;
 mod scale;
+#[cfg(feature = "shader-reload")]
+mod shader_reload;
 mod shadows;
 mod snapshots;
 mod stack;

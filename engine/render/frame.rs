@@ -55,6 +55,8 @@ impl Renderer {
             let oldest = self.clock.ends.pop_front().unwrap_or_default();
             self.pace(oldest)?;
         }
+        #[cfg(feature = "shader-reload")]
+        self.reload_shaders()?;
         let resized = self.apply_sizes();
         self.tidy()?;
         self.passes.forget_peaks();
@@ -107,9 +109,15 @@ impl Renderer {
         outcome.and(view_errors)
     }
 
-    /// Waits until the GPU has drawn all that was submitted, and frees what has retired. A frame loop needs
-    /// no such call; a benchmark ends with one.
+    /// Waits until the GPU has drawn all that was submitted, frees what has retired, and lets go of the windows of
+    /// destroyed targets. A frame loop needs no such call; a benchmark ends with one.
     pub fn finish(&mut self) -> Result<()> {
+        if !self.closing.is_empty() {
+            // A lost device is idle too.
+            let idle = self.queue.wait_idle();
+            self.closing.clear();
+            idle?;
+        }
         self.pace(self.queue.submitted())?;
         self.tidy()
     }
@@ -297,7 +305,7 @@ impl Renderer {
         let (frame, snapshot) = (self.clock.frame, resident.snapshot().clone());
         let is_whole = resident.pending_assets() == 0;
         let request = StackRequest { owner, effective, projection, frame, wants_geometry, rays, snapshot, is_whole };
-        state.advance(recorder, resident, &request)?;
+        state.advance(id, recorder, resident, &request)?;
         let last = state.pyramids.take();
         if let Some(stack) = &mut state.stack {
             let next = || Pyramids::next(last, &self.device, projection, stack.takes.count());

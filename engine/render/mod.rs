@@ -3,9 +3,11 @@
 mod batch;
 mod cascades;
 mod describe;
+mod faults;
 mod frame;
 mod lamp_shadows;
 mod layer;
+mod opening;
 mod options;
 mod overlay;
 mod passes;
@@ -17,6 +19,8 @@ mod readback;
 mod readback_pool;
 mod rect;
 mod reflectance;
+#[cfg(feature = "shader-reload")]
+mod reload;
 mod scene;
 mod scratch;
 mod slots;
@@ -48,7 +52,7 @@ use crate::{
     assets::{MeshHandle, TextureHandle},
     settings::{ActiveCameraRenderProfile, EffectiveRenderStack},
     snapshot::Snapshot,
-    vulkan::{Device, DeviceInfo, Queue, RenderingCapabilities, SurfaceFault, Swapchain, ValidationLog},
+    vulkan::{Device, DeviceInfo, Queue, RenderingCapabilities, Swapchain, ValidationLog},
 };
 use glam::UVec2;
 use passes::Passes;
@@ -76,43 +80,14 @@ pub struct Renderer {
     /// The device's, as the resolver is told them.
     capabilities: RenderingCapabilities,
     progress: Option<Box<dyn FnMut(u32, u32) + Send + Sync>>,
+    #[cfg(feature = "shader-reload")]
+    shader_watch: Option<reload::ShaderWatch>,
+    options: RendererOptions,
     queue: Queue,
     device: Arc<Device>,
 }
 
 impl Renderer {
-    /// Opens a device and builds the pipelines. It needs no display.
-    pub fn new(options: RendererOptions) -> Result<Self> {
-        let cache_folder = options.pipeline_cache.as_deref();
-        let device = Device::new(&options.device, options.validation, cache_folder, |capabilities| {
-            capabilities.ray_tracing &= options.test_limits.ray_tracing;
-            capabilities.atomics_64 &= options.test_limits.atomics_64;
-            capabilities.block_compression &= options.test_limits.block_compression;
-        })?;
-        let passes = Passes::new(&device, &options)?;
-        let mut capabilities = device.info().capabilities;
-        capabilities.is_software &= !options.test_limits.chooses_like_hardware;
-        Ok(Self {
-            capabilities,
-            progress: None,
-            views: Slots::default(),
-            targets: Slots::default(),
-            closing: Vec::new(),
-            scenes: Scenes::new(
-                &device,
-                passes::Deform::new(passes.layout()),
-                passes.prefilter(),
-                !options.skips_levels_of_detail,
-            ),
-            queue: Queue::new(&device, passes.layout()),
-            passes,
-            readback_pool: readback_pool::ReadbackPool::default(),
-            clock: frame::Clock::default(),
-            totals: Statistics::default(),
-            device,
-        })
-    }
-
     /// The device that it draws on.
     pub fn device(&self) -> &DeviceInfo {
         self.device.info()
@@ -278,31 +253,6 @@ impl Renderer {
     /// Takes a mesh off the GPU. It is uploaded again when next drawn.
     pub fn evict_mesh(&mut self, mesh: &MeshHandle) {
         self.scenes.evict_mesh(mesh);
-    }
-
-    /// Makes a surface target's next acquire or present fail. For farview's own tests; not a stable API.
-    #[doc(hidden)]
-    pub fn inject_surface_fault(&mut self, target: RenderTargetId, fault: SurfaceFault) -> Result<()> {
-        let swapchain = self.target_state(target)?.swapchain.as_mut();
-        swapchain.ok_or_else(|| Error::invalid("target", "it has no surface"))?.fault = Some(fault);
-        Ok(())
-    }
-
-    /// Makes every later wait and submission fail as on a lost device. For farview's own tests; not a stable API.
-    #[doc(hidden)]
-    pub fn inject_device_loss(&mut self) {
-        self.device.feign_loss();
-    }
-
-    /// Submits two writes with no barrier between them, which validation must report. For farview's own
-    /// tests; not a stable API.
-    #[doc(hidden)]
-    pub fn inject_hazard(&mut self) -> Result<()> {
-        let buffer = crate::vulkan::Buffer::new(&self.device, "planted hazard", 16, crate::vulkan::Memory::Device)?;
-        let mut recorder = self.queue.record()?;
-        recorder.zero(&buffer, 16);
-        recorder.zero(&buffer, 16);
-        self.queue.submit(recorder)
     }
 
     fn request<T: bytemuck::Pod>(&mut self, view: RenderViewId, output: Output) -> Result<Ticket<T>> {

@@ -18,6 +18,10 @@ pub struct RendererOptions {
     /// Prepares meshes without levels of detail, which takes a quarter of the time and less memory. Every view then
     /// draws as with a [`detail_error`](crate::RenderSettings::detail_error) of 0.
     pub skips_levels_of_detail: bool,
+    /// A copy of farview's `shaders` folder, which is compiled again at a frame boundary whenever a file in it has
+    /// changed. A compile error is logged through `tracing`, and the last good shaders stay in use.
+    #[cfg(feature = "shader-reload")]
+    pub shader_folder: Option<PathBuf>,
     #[doc(hidden)]
     pub test_limits: TestLimits,
 }

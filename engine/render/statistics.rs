@@ -2,7 +2,7 @@ use super::Renderer;
 use serde::Serialize;
 use std::{collections::BTreeMap, sync::atomic::Ordering::Relaxed};
 
-/// What a renderer has done since it was made, and what it holds now. Subtract two to measure an interval.
+/// What a renderer has done since its device was opened, and what it holds now. Subtract two to measure an interval.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Statistics {
@@ -36,6 +36,9 @@ pub struct Statistics {
     pub list_overflows: u64,
     /// Meshes and textures that are being prepared in the background now.
     pub pending_assets: u64,
+    /// Objects that are not drawn now, because their transforms are not finite or have a scale of zero. The first in a
+    /// scene is named in a warning through `tracing`.
+    pub degenerate_objects: u64,
     /// Buffers and images in the device's memory now.
     pub live_resources: u64,
     /// Vulkan objects that wait for the GPU to finish with them now.

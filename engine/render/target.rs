@@ -2,10 +2,10 @@ use super::{Layer2d, RenderViewId, readback::Request, slots::SlotId};
 use crate::{
     Error, Result,
     assets::{Color, Texture, TextureHandle, TextureSource, unique_id},
-    vulkan::{Format, Image, ImageUse, Recorder, Swapchain},
+    vulkan::{Device, Format, Image, ImageUse, Recorder, Swapchain},
 };
 use glam::{UVec2, Vec4};
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 /// Names a target. Once the target is destroyed, its id gives [`Error::StaleTarget`] for ever.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -85,6 +85,12 @@ impl TargetState {
             published: None,
             last_frame: 0,
         }
+    }
+
+    /// Lets go of all that it has on its old device, which must be idle.
+    pub fn move_to(&mut self, device: &Arc<Device>) {
+        self.swapchain = self.swapchain.take().map(|old| old.successor(device));
+        (self.image, self.published, self.requests) = (None, None, Vec::new());
     }
 
     pub fn texture(&mut self) -> Result<TextureHandle> {

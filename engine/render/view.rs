@@ -163,14 +163,20 @@ impl ViewState {
     }
 
     /// Readies its images and its stack for one more picture.
-    pub fn advance(&mut self, recorder: &mut Recorder, scene: &GpuScene, request: &StackRequest) -> Result<()> {
+    pub fn advance(
+        &mut self,
+        id: RenderViewId,
+        recorder: &mut Recorder,
+        scene: &GpuScene,
+        request: &StackRequest,
+    ) -> Result<()> {
         let is_cut = std::mem::take(&mut self.view.is_cut);
         match &mut self.stack {
             Some(stack) if is_cut => stack.cut(),
             Some(stack) if stack.is_owned_by(request.owner) => {}
             _ => self.view.history_frames = 0,
         }
-        self.fit_images(recorder, request.projection.size, scene)?;
+        self.fit_images(id, recorder, request.projection.size, scene)?;
         self.fit_marks(recorder, request)?;
         self.view.history_frames += 1;
         ViewStack::apply(&mut self.stack, recorder, request)
@@ -191,14 +197,15 @@ impl ViewState {
     }
 
     /// Images of another size retire.
-    fn fit_images(&mut self, recorder: &mut Recorder, size: UVec2, scene: &GpuScene) -> Result<()> {
+    fn fit_images(&mut self, id: RenderViewId, recorder: &mut Recorder, size: UVec2, scene: &GpuScene) -> Result<()> {
         let half = Format::RGBA16_FLOAT;
         let images = match self.images.take().filter(|images| images.depth.size() == size) {
             Some(images) => images,
             None => {
                 self.view.history_frames = 0;
-                let radiance = Image::new(recorder, "a view's radiance", size, half, ImageUse::Color)?;
-                let depth = Image::new(recorder, "a view's depth", size, Format::DEPTH32_FLOAT, ImageUse::Depth)?;
+                let name = |part| format!("view {}'s {part}", id.index());
+                let radiance = Image::new(recorder, &name("radiance"), size, half, ImageUse::Color)?;
+                let depth = Image::new(recorder, &name("depth"), size, Format::DEPTH32_FLOAT, ImageUse::Depth)?;
                 ViewImages { radiance, depth, backdrop: None, tint: None, marks: None, outlined: None }
             }
         };

@@ -94,6 +94,11 @@ impl Object {
             && !self.translation.is_nan()
             && self.linear.is_finite()
     }
+
+    /// Nor is one that is scaled to a point.
+    pub fn is_degenerate(&self) -> bool {
+        !self.is_finite() || self.linear == Mat3::ZERO
+    }
 }
 
 #[derive(Clone, Copy)]

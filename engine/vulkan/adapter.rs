@@ -90,7 +90,7 @@ pub enum DeviceSelector {
 
 /// Lists the machine's Vulkan devices, suitable or not.
 pub fn devices() -> Result<Vec<DeviceInfo>> {
-    Ok(Adapter::all(&Instance::new(false)?)?.into_iter().map(|adapter| adapter.info).collect())
+    Ok(Adapter::all(&Instance::new(None)?)?.into_iter().map(|adapter| adapter.info).collect())
 }
 
 pub(super) struct Adapter {

@@ -17,7 +17,9 @@ use gpu_allocator::{
 };
 use parking_lot::Mutex;
 use std::{
+    collections::HashMap,
     ffi::CString,
+    ops::Range,
     path::Path,
     sync::{
         Arc,
@@ -56,18 +58,22 @@ pub(crate) struct Device {
     pub(super) adapter: Adapter,
     pub(super) instance: Instance,
     pub counters: Counters,
+    /// SPIR-V by shader name, which new pipelines take instead of what was built in.
+    pub reloaded_shaders: Mutex<HashMap<String, Vec<u8>>>,
     is_loss_feigned: AtomicBool,
+    /// The allocations that are made to fail, counted from the next.
+    failing_allocations: Mutex<Range<u64>>,
 }
 
 impl Device {
     /// `restrict` may turn off capabilities that the adapter has.
     pub fn new(
         selector: &DeviceSelector,
-        validate: bool,
+        validation: Option<&ValidationLog>,
         cache_folder: Option<&Path>,
         restrict: impl FnOnce(&mut RenderingCapabilities),
     ) -> Result<Arc<Self>> {
-        let instance = Instance::new(validate)?;
+        let instance = Instance::new(validation)?;
         let mut adapter = Adapter::select(&instance, selector)?;
         restrict(&mut adapter.info.capabilities);
         let raw = create_device(&instance, &adapter)?;
@@ -82,7 +88,9 @@ impl Device {
             pipeline_cache: None,
             allocator: Mutex::new(None),
             counters: Counters::default(),
+            reloaded_shaders: Mutex::default(),
             is_loss_feigned: AtomicBool::new(false),
+            failing_allocations: Mutex::default(),
             raw,
             adapter,
             instance,
@@ -131,6 +139,16 @@ impl Device {
 
     pub fn feign_loss(&self) {
         self.is_loss_feigned.store(true, Relaxed);
+    }
+
+    pub fn feign_no_memory(&self, allocations: Range<u64>) {
+        *self.failing_allocations.lock() = allocations;
+    }
+
+    fn is_memory_withheld(&self) -> bool {
+        let mut failing = self.failing_allocations.lock();
+        let later = failing.start.saturating_sub(1)..failing.end.saturating_sub(1);
+        std::mem::replace(&mut *failing, later).contains(&0)
     }
 
     pub(super) fn check_alive(&self) -> Result<()> {
@@ -184,7 +202,10 @@ impl Device {
         let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
         let request = AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
         let mut allocator = self.allocator.lock();
-        allocator.as_mut().ok_or(Error::DeviceLost)?.allocate(&request).map_err(|error| match error {
+        let allocator = allocator.as_mut().ok_or(Error::DeviceLost)?;
+        let made =
+            if self.is_memory_withheld() { Err(AllocationError::OutOfMemory) } else { allocator.allocate(&request) };
+        made.map_err(|error| match error {
             AllocationError::OutOfMemory => Error::OutOfMemory(format!("{name} ({} bytes)", requirements.size)),
             other => Error::Driver(format!("{other} for {name}")),
         })

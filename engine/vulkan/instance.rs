@@ -28,7 +28,8 @@ pub(super) struct Instance {
 }
 
 impl Instance {
-    pub fn new(validate: bool) -> Result<Self> {
+    /// With a log, it loads the validation layer.
+    pub fn new(log: Option<&ValidationLog>) -> Result<Self> {
         // SAFETY: loading the system's Vulkan loader runs only its own initialisers, and `entry` keeps it loaded.
         let entry = unsafe { ash::Entry::load() }.map_err(|_| Error::NoDriver("no Vulkan loader".into()))?;
         // SAFETY: a query with no parameters.
@@ -37,7 +38,7 @@ impl Instance {
         extensions.retain(|&name| offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name)));
         let mut names: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
 
-        let log = ValidationLog::default();
+        let (validate, log) = (log.is_some(), log.cloned().unwrap_or_default());
         let application = vk::ApplicationInfo::default().engine_name(c"farview").api_version(vk::API_VERSION_1_3);
         let layers = [VALIDATION_LAYER.as_ptr()];
         let checks = [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION];

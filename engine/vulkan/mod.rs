@@ -13,6 +13,7 @@
 mod adapter;
 mod buffer;
 mod cache_file;
+mod capture;
 mod descriptors;
 mod device;
 mod image;
@@ -32,9 +33,10 @@ mod validation;
 
 pub use adapter::{DeviceInfo, DeviceKind, DeviceSelector, RenderingCapabilities, devices};
 pub(crate) use buffer::{Buffer, Memory};
+pub(crate) use capture::Capture;
 pub(crate) use device::Device;
 pub(crate) use image::{Format, Image, ImageUse};
-pub(crate) use pipeline::{Attachment, Pipeline, PipelineLayout};
+pub(crate) use pipeline::{Attachment, Pipeline, PipelineLayout, Shader};
 pub(crate) use queue::{Idle, Queue};
 pub(crate) use rays::RayPipeline;
 pub(crate) use recorder::{Canvas, Recorder};

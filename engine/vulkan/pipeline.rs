@@ -8,6 +8,13 @@ use std::sync::{Arc, atomic::Ordering::Relaxed};
 /// Every device has this many bytes of push constants.
 pub(super) const PUSH_BYTES: u32 = 128;
 
+#[derive(Clone, Copy)]
+pub(crate) struct Shader {
+    pub name: &'static str,
+    /// As it was built into the library. The device may hold a newer one.
+    pub spirv: &'static [u8],
+}
+
 pub(crate) struct PipelineLayout {
     pub(super) device: Arc<Device>,
     pub(super) raw: vk::PipelineLayout,
@@ -43,8 +50,8 @@ impl PipelineLayout {
         Ok(Arc::new(layout))
     }
 
-    pub fn compute(&self, name: &str, spirv: &[u8]) -> Result<Pipeline> {
-        let module = Module::new(&self.device, name, spirv)?;
+    pub fn compute(&self, name: &str, shader: Shader) -> Result<Pipeline> {
+        let module = Module::new(&self.device, name, shader)?;
         // Shaders may ask whether the device is software, and for the rows of threads in a workgroup that is 8 wide.
         let is_software = self.device.info().capabilities.is_software;
         let values: [u32; 2] = [is_software.into(), if is_software { 1 } else { 8 }];
@@ -61,7 +68,7 @@ impl PipelineLayout {
     }
 
     /// Draws both faces of triangles whose vertices the shader fetches itself.
-    pub fn graphics(&self, name: &str, vertex: &[u8], fragment: &[u8], attachment: Attachment) -> Result<Pipeline> {
+    pub fn graphics(&self, name: &str, vertex: Shader, fragment: Shader, attachment: Attachment) -> Result<Pipeline> {
         let modules = [Module::new(&self.device, name, vertex)?, Module::new(&self.device, name, fragment)?];
         let stages = [modules[0].stage(vk::ShaderStageFlags::VERTEX), modules[1].stage(vk::ShaderStageFlags::FRAGMENT)];
         let mut formats = vk::PipelineRenderingCreateInfo::default();
@@ -162,9 +169,11 @@ impl Drop for Pipeline {
 pub(super) struct Module<'a>(&'a Device, vk::ShaderModule);
 
 impl<'a> Module<'a> {
-    pub fn new(device: &'a Device, name: &str, spirv: &[u8]) -> Result<Self> {
+    pub fn new(device: &'a Device, name: &str, shader: Shader) -> Result<Self> {
+        let reloaded = device.reloaded_shaders.lock().get(shader.name).cloned();
+        let spirv = reloaded.as_deref().unwrap_or(shader.spirv);
         let words: Vec<u32> = bytemuck::pod_collect_to_vec(spirv);
-        // SAFETY: the code is SPIR-V that the build compiled, and uses only features that are enabled.
+        // SAFETY: the code is SPIR-V that shaderc compiled from our shaders, and uses only features that are enabled.
         let raw = unsafe { device.raw.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None) };
         Ok(Self(device, raw.inspect(|&raw| device.name(raw, name)).during(name)?))
     }

@@ -1,6 +1,8 @@
 //! What a device needs to trace rays, its ray-tracing pipeline, and the launches of that.
 
-use super::{Buffer, Device, During, Memory, Pipeline, PipelineLayout, Recorder, instance::Instance, pipeline::Module};
+use super::{
+    Buffer, Device, During, Memory, Pipeline, PipelineLayout, Recorder, Shader, instance::Instance, pipeline::Module,
+};
 use crate::Result;
 use ash::{khr, vk};
 use bytemuck::Pod;
@@ -76,10 +78,10 @@ pub(crate) struct RayPipeline {
 
 impl PipelineLayout {
     /// `shaders` are for ray generation, a miss, the closest hit and any hit.
-    pub fn rays(&self, name: &str, shaders: [&[u8]; 4]) -> Result<RayPipeline> {
+    pub fn rays(&self, name: &str, shaders: [Shader; 4]) -> Result<RayPipeline> {
         type Stage = vk::ShaderStageFlags;
         let (device, rays) = (&self.device, self.device.rays());
-        let modules = shaders.iter().map(|spirv| Module::new(device, name, spirv)).collect::<Result<Vec<_>>>()?;
+        let modules = shaders.iter().map(|&shader| Module::new(device, name, shader)).collect::<Result<Vec<_>>>()?;
         let kinds = [Stage::RAYGEN_KHR, Stage::MISS_KHR, Stage::CLOSEST_HIT_KHR, Stage::ANY_HIT_KHR];
         let stages: Vec<_> = modules.iter().zip(kinds).map(|(module, kind)| module.stage(kind)).collect();
         let empty = vk::RayTracingShaderGroupCreateInfoKHR::default()

@@ -15,7 +15,7 @@ pub(super) enum Garbage {
     Buffer(vk::Buffer, Option<Allocation>, Option<Slot>),
     Image(vk::Image, vk::ImageView, Option<Allocation>, [Option<Slot>; 2]),
     Structure(vk::AccelerationStructureKHR),
-    Sampler(vk::Sampler),
+    Sampler(vk::Sampler, Option<Slot>),
     Pipeline(vk::Pipeline),
     PipelineLayout(vk::PipelineLayout),
     SetLayout(vk::DescriptorSetLayout),
@@ -67,7 +67,10 @@ impl Device {
                         (memory, slots) = (allocation, image_slots);
                     }
                     Garbage::Structure(raw) => self.rays().structures.destroy_acceleration_structure(raw, None),
-                    Garbage::Sampler(sampler) => self.raw.destroy_sampler(sampler, None),
+                    Garbage::Sampler(sampler, slot) => {
+                        self.raw.destroy_sampler(sampler, None);
+                        slots = [slot, None];
+                    }
                     Garbage::Pipeline(pipeline) => self.raw.destroy_pipeline(pipeline, None),
                     Garbage::PipelineLayout(layout) => self.raw.destroy_pipeline_layout(layout, None),
                     Garbage::SetLayout(layout) => self.raw.destroy_descriptor_set_layout(layout, None),

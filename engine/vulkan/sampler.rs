@@ -1,4 +1,8 @@
-use super::{Device, During, descriptors::Descriptor, retire::Garbage};
+use super::{
+    Device, During,
+    descriptors::{Descriptor, Slot},
+    retire::Garbage,
+};
 use crate::Result;
 use ash::vk;
 use std::{collections::HashMap, sync::Arc};
@@ -25,7 +29,7 @@ impl SamplerDesc {
 /// There are few different samplers, so each is made when first asked for and then kept.
 pub(crate) struct Samplers {
     device: Arc<Device>,
-    made: HashMap<SamplerDesc, (vk::Sampler, u32)>,
+    made: HashMap<SamplerDesc, (vk::Sampler, Slot)>,
 }
 
 impl Samplers {
@@ -35,8 +39,8 @@ impl Samplers {
 
     /// Its index in the table of samplers.
     pub fn index(&mut self, desc: SamplerDesc) -> Result<u32> {
-        if let Some(&(_, index)) = self.made.get(&desc) {
-            return Ok(index);
+        if let Some((_, slot)) = self.made.get(&desc) {
+            return Ok(slot.index);
         }
         let filter = |linear| if linear { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
         let address = |axis: usize| match (desc.repeats[axis], desc.mirrors[axis]) {
@@ -67,14 +71,14 @@ impl Samplers {
         let sampler = unsafe { device.raw.create_sampler(&info, None) }.during("a sampler")?;
         device.name(sampler, "material sampler");
         let slot = device.tables.lock().add(device, Descriptor::Sampler(sampler));
-        let index = slot.inspect_err(|_| device.retire(Garbage::Sampler(sampler)))?.index;
-        self.made.insert(desc, (sampler, index));
-        Ok(index)
+        let slot = slot.inspect_err(|_| device.retire(Garbage::Sampler(sampler, None)))?;
+        self.made.insert(desc, (sampler, slot));
+        Ok(slot.index)
     }
 }
 
 impl Drop for Samplers {
     fn drop(&mut self) {
-        self.made.values().for_each(|&(sampler, _)| self.device.retire(Garbage::Sampler(sampler)));
+        self.made.values().for_each(|&(sampler, slot)| self.device.retire(Garbage::Sampler(sampler, Some(slot))));
     }
 }

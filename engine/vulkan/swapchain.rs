@@ -62,10 +62,21 @@ pub(crate) struct Swapchain {
 impl Swapchain {
     /// Makes the surface. There are no images until the first [`rebuild`](Self::rebuild).
     pub fn new(device: &Arc<Device>, window: Arc<dyn Window>) -> Result<Self> {
-        if !device.info().capabilities.presentation {
-            return Err(Error::Surface(format!("{} cannot present", device.info().name)));
-        }
-        let mut swapchain = Self {
+        device.check_presentation()?;
+        let mut swapchain = Self::without_surface(device, window);
+        swapchain.create_surface()?;
+        swapchain.health = Health::OutOfDate;
+        Ok(swapchain)
+    }
+
+    /// For the same window on another device, which must be able to present. Its first rebuild makes the surface, so
+    /// this one must have been dropped by then.
+    pub fn successor(&self, device: &Arc<Device>) -> Self {
+        Self::without_surface(device, self.window.clone())
+    }
+
+    fn without_surface(device: &Arc<Device>, window: Arc<dyn Window>) -> Self {
+        Self {
             device: device.clone(),
             surfaces: khr::surface::Instance::new(&device.instance.entry, &device.instance.raw),
             swapchains: khr::swapchain::Device::new(&device.instance.raw, &device.raw),
@@ -76,12 +87,10 @@ impl Swapchain {
             last_submission: 0,
             format: Format::RGBA8_UNORM,
             size: UVec2::ZERO,
-            health: Health::OutOfDate,
+            health: Health::Lost,
             fault: None,
             window,
-        };
-        swapchain.create_surface()?;
-        Ok(swapchain)
+        }
     }
 
     fn create_surface(&mut self) -> Result<()> {
@@ -317,6 +326,13 @@ impl Swapchain {
             self.swapchains.destroy_swapchain(std::mem::take(&mut self.raw), None);
             self.surfaces.destroy_surface(std::mem::take(&mut self.surface), None);
         }
+    }
+}
+
+impl Device {
+    pub fn check_presentation(&self) -> Result<()> {
+        let refusal = || Error::Surface(format!("{} cannot present", self.info().name));
+        self.info().capabilities.presentation.then_some(()).ok_or_else(refusal)
     }
 }
 

@@ -117,6 +117,10 @@ fn measure(stage: &mut Stage, arguments: &Arguments, launched: Instant, file: Op
         "readback_waits": after.readback_waits - before.readback_waits,
         "settings": session.renderer.effective_stack(tiles[0].view, &session.world.snapshot())?.settings,
     });
+    if options.capture {
+        crate::capture_next_frame(session);
+        session.run_frame(Frame::realtime(f64::from(number - 1) / 60.0))?;
+    }
     if let Some(file) = file {
         let ticket = session.renderer.read_target(target)?;
         session.run_frame(Frame::complete(f64::from(number - 1) / 60.0))?;

@@ -17,7 +17,7 @@ mod timeline;
 #[path = "../viewer/mod.rs"]
 mod viewer;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use std::{io::Write, process::ExitCode};
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, prelude::*};
@@ -34,6 +34,8 @@ enum Command {
     Bench(bench::Arguments),
     /// List the devices, and what a file holds
     Info(info::Arguments),
+    /// Print the script with which a shell completes these commands
+    Completions { shell: clap_complete::Shell },
 }
 
 fn main() -> ExitCode {
@@ -46,8 +48,21 @@ fn main() -> ExitCode {
         Command::View(arguments) => viewer::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
+        Command::Completions { shell } => print_completions(shell),
     };
     outcome.inspect_err(|error| tell(&format!("{error:#}"))).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+    // Through memory, because the generator panics on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "farview", &mut script);
+    Ok(std::io::stdout().write_all(&script)?)
+}
+
+/// Asks RenderDoc for the next frame. Without RenderDoc, that frame is drawn all the same.
+fn capture_next_frame(session: &mut farview::EngineSession) {
+    session.capture_next_frame().unwrap_or_else(|error| tell(&format!("warning: {error}")));
 }
 
 /// One line on standard error.

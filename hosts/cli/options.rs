@@ -84,6 +84,13 @@ pub struct PictureOptions {
     /// Run under the validation layer with synchronization checks, and fail on any finding
     #[arg(long, help_heading = "Device")]
     pub validate: bool,
+    /// Under RenderDoc, capture the first whole frame; in a window, F12 captures the next
+    #[arg(long, help_heading = "Device")]
+    pub capture: bool,
+    /// A copy of farview's shaders, which is compiled again whenever it changes
+    #[cfg(feature = "shader-reload")]
+    #[arg(long, value_name = "FOLDER", help_heading = "Device")]
+    pub shaders: Option<PathBuf>,
 }
 
 impl PictureOptions {
@@ -93,12 +100,21 @@ impl PictureOptions {
         options.validation = self.validate;
         options.pipeline_cache = choose_native_strategy().ok().map(|folders| folders.cache_dir().join("farview"));
         options.skips_levels_of_detail = self.effects.detail_error == Some(0.0);
+        #[cfg(feature = "shader-reload")]
+        options.shader_folder.clone_from(&self.shaders);
         options.rasterizer = match self.raster {
             Raster::Auto => Rasterizer::Auto,
             Raster::Hardware => Rasterizer::Hardware,
             Raster::Compute => Rasterizer::Compute,
         };
         options
+    }
+
+    pub fn watches_shaders(&self) -> bool {
+        #[cfg(feature = "shader-reload")]
+        return self.shaders.is_some();
+        #[cfg(not(feature = "shader-reload"))]
+        false
     }
 
     pub fn background_color(&self) -> Option<Color> {

@@ -59,6 +59,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         within_frame.set_position(start + STEPS_A_FRAME * u64::from(done) / u64::from(all));
         within_frame.set_message(format!("{done}/{all} samples, "));
     });
+    if picture.capture {
+        crate::capture_next_frame(&mut stage.session);
+    }
     for (done, moment) in (0..).zip(moments) {
         if timeline.is_sequence() {
             bar.set_position(done * STEPS_A_FRAME);

@@ -37,6 +37,7 @@ Controls, for the view under the pointer:
   F                     frame the scene
   Space                 pause or resume the animation
   N                     play the next animation
+  F12                   under RenderDoc, capture a frame
   Esc                   close
 
 Drop a file on the window to open it. A file that changes on disk is loaded again.

@@ -8,7 +8,7 @@ use crate::{
 };
 use anyhow::Result;
 use farview::{
-    Animation, EffectiveRenderStack, Frame, GiFallback, GiPath, RenderTargetId, World,
+    Animation, EffectiveRenderStack, Error, Frame, GiFallback, GiPath, RenderTargetId, World,
     glam::{DVec2, DVec3, UVec2},
 };
 use std::{
@@ -28,6 +28,7 @@ const RETRY_AFTER: Duration = Duration::from_millis(50);
 const LEAST_TRACED_FRAMES: u32 = 64;
 /// A stall must not fling the camera away.
 const LONGEST_STEP_SECONDS: f64 = 0.5;
+const SHADER_POLL: Duration = Duration::from_millis(300);
 const TOUCHPAD_PIXELS_A_NOTCH: f64 = 50.0;
 
 pub struct ViewerWindow {
@@ -188,7 +189,20 @@ impl ViewerWindow {
         }
         let mut frame = Frame::realtime(self.opened.elapsed().as_secs_f64());
         frame.complete = self.settle_at.take().is_some_and(|due| Instant::now() >= due);
-        stage.session.run_frame(frame)?;
+        if stage.scene.player.is_some() && std::mem::take(&mut stage.options.capture) {
+            frame.complete = true;
+            crate::capture_next_frame(&mut stage.session);
+        }
+        match stage.session.run_frame(frame) {
+            Err(Error::DeviceLost) => {
+                crate::tell("warning: the Vulkan device was lost, and is opened again");
+                stage.session.renderer.reopen_device()?;
+                stage.session.run_frame(frame)?;
+                // A scene that loses the device every time must end the program, and not reset the GPU for ever.
+                stage.session.renderer.finish()?;
+            }
+            outcome => outcome?,
+        }
 
         let (statistics, stack) = (stage.session.renderer.statistics(), self.panes.stack(stage)?);
         let is_loading = statistics.pending_assets > 0 || stack.gi_fallback == Some(GiFallback::WarmingUp);
@@ -211,6 +225,9 @@ impl ViewerWindow {
             self.settle_at = Some(Instant::now() + RETRY_AFTER);
             self.retry_at = self.settle_at;
         }
+        if stage.options.watches_shaders() {
+            self.retry_at.get_or_insert(Instant::now() + SHADER_POLL);
+        }
         Ok(())
     }
 
@@ -232,6 +249,10 @@ impl ViewerWindow {
             _ if is_pressed && event.logical_key == NamedKey::Escape => events.exit(),
             PhysicalKey::Code(KeyCode::KeyF) if is_pressed => {
                 self.panes.frame_scene(stage, self.size);
+                self.window.request_redraw();
+            }
+            PhysicalKey::Code(KeyCode::F12) if is_pressed && !event.repeat => {
+                crate::capture_next_frame(&mut stage.session);
                 self.window.request_redraw();
             }
             PhysicalKey::Code(KeyCode::Space) if is_pressed && !event.repeat => {

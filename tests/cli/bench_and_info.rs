@@ -49,3 +49,14 @@ fn info_lists_the_devices_and_describes_a_file() {
     assert_eq!(file["bounds"], json!([[-3.0, 0.0, -3.0], [3.0, 1.0, 3.0]]));
     assert_eq!(file["warnings"], json!([]));
 }
+
+#[test]
+fn bash_completes_commands_and_the_values_of_options() {
+    let folder = Folder::new();
+    folder.write("farview.bash", succeeds(&mut folder.farview("completions bash")));
+    let script = r#". ./farview.bash
+        offer() { COMP_WORDS=(farview "$@"); COMP_CWORD=$#; _farview farview "${@: -1}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}"; }
+        offer ren; offer render --gi ray"#;
+    let mut bash = std::process::Command::new("bash");
+    assert_eq!(succeeds(bash.args(["-c", script]).current_dir(folder.path(""))), "render\nraytraced\n");
+}

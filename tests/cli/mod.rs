@@ -7,6 +7,8 @@ mod choices;
 mod corpus;
 mod failures;
 mod outputs;
+mod ray_tracing;
+mod renderdoc;
 mod scene;
 mod scene_files;
 mod settings;

@@ -60,3 +60,14 @@ fn a_window_that_is_already_gone_gives_a_plain_error() {
     let outcome = made.and_then(|_| shown.gpu.run_frame(Frame::complete(0.0)));
     assert!(matches!(outcome, Err(Error::Surface(_))), "{outcome:?}");
 }
+
+#[test]
+fn a_window_is_drawn_again_after_a_lost_device() {
+    let mut shown = Windowed::new(64, 48);
+    shown.gpu.renderer.inject_device_loss();
+    assert!(matches!(shown.gpu.run_frame(Frame::complete(0.0)), Err(Error::DeviceLost)));
+    shown.gpu.renderer.reopen_device().unwrap();
+    shown.add_cube();
+    assert_eq!(shown.frames(3), Work::of(3, 0));
+    shown.assert_shows_the_offscreen_picture();
+}

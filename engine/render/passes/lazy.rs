@@ -1,6 +1,6 @@
 use crate::{
     Result,
-    vulkan::{Pipeline, PipelineLayout},
+    vulkan::{Pipeline, PipelineLayout, Shader},
 };
 use std::sync::{Arc, OnceLock};
 
@@ -8,20 +8,20 @@ use std::sync::{Arc, OnceLock};
 pub(super) struct Lazy {
     layout: Arc<PipelineLayout>,
     name: &'static str,
-    spirv: &'static [u8],
+    shader: Shader,
     built: OnceLock<Pipeline>,
 }
 
 impl Lazy {
-    pub fn new(layout: &Arc<PipelineLayout>, name: &'static str, spirv: &'static [u8]) -> Self {
-        Self { layout: layout.clone(), name, spirv, built: OnceLock::new() }
+    pub fn new(layout: &Arc<PipelineLayout>, name: &'static str, shader: Shader) -> Self {
+        Self { layout: layout.clone(), name, shader, built: OnceLock::new() }
     }
 
     pub fn get(&self) -> Result<&Pipeline> {
         if let Some(pipeline) = self.built.get() {
             return Ok(pipeline);
         }
-        let pipeline = self.layout.compute(self.name, self.spirv)?;
+        let pipeline = self.layout.compute(self.name, self.shader)?;
         Ok(self.built.get_or_init(|| pipeline))
     }
 }

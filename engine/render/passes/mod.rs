@@ -25,7 +25,9 @@ mod tone_map;
 mod trace;
 mod translucency;
 
-mod spirv {
+pub(super) mod spirv {
+    use crate::vulkan::Shader;
+
     include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
 }
 
@@ -91,11 +93,13 @@ pub(super) struct Passes {
 }
 
 impl Passes {
+    pub fn new_layout(device: &Arc<Device>) -> Result<Arc<PipelineLayout>> {
+        PipelineLayout::new(device, gpu::BINDING_COUNT, if binds_uniforms(device) { gpu::UNIFORM_COUNT } else { 0 })
+    }
+
     /// Builds every pipeline that a view's settings can ask for. Those that only some scenes need come later.
-    pub fn new(device: &Arc<Device>, options: &RendererOptions) -> Result<Self> {
-        let has_uniforms = device.info().capabilities.is_software && device.max_uniform_bytes() >= gpu::UNIFORM_BYTES;
-        let layout =
-            PipelineLayout::new(device, gpu::BINDING_COUNT, if has_uniforms { gpu::UNIFORM_COUNT } else { 0 })?;
+    pub fn new(device: &Arc<Device>, layout: Arc<PipelineLayout>, options: &RendererOptions) -> Result<Self> {
+        let has_uniforms = binds_uniforms(device);
         let mut samplers = Samplers::new(device);
         let clamped_sampler = samplers.index(SamplerDesc::trilinear([false, false]))?;
         let panorama_sampler = samplers.index(SamplerDesc::trilinear([true, false]))?;
@@ -383,6 +387,10 @@ impl Passes {
         self.buffers.for_each(Scratch::forget_peak);
         [&mut self.trace.paths, &mut self.trace.queues].into_iter().for_each(Scratch::forget_peak);
     }
+}
+
+fn binds_uniforms(device: &Device) -> bool {
+    device.info().capabilities.is_software && device.max_uniform_bytes() >= gpu::UNIFORM_BYTES
 }
 
 /// A dispatch of at least `count` workgroups, as the shaders' `FOLDED_WORKGROUP` numbers them.

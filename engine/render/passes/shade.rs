@@ -13,7 +13,7 @@ use crate::{
 use std::sync::Arc;
 
 /// A name, what needs it, and its shaders for storage and for uniform buffers.
-type Kind = (&'static str, Option<Need>, [&'static [u8]; 2]);
+type Kind = (&'static str, Option<Need>, [crate::vulkan::Shader; 2]);
 
 const KINDS: [Kind; 3] = [
     ("shade plain", None, [SHADE_COMP, SHADE_COMP_UNIFORM]),

@@ -52,6 +52,7 @@ pub(in crate::render) struct GpuScene {
     texture_table: Table<u32>,
     /// The texture slots that show targets, whose images change when they are resized.
     target_slots: BTreeSet<usize>,
+    has_warned_of_transforms: bool,
 }
 
 impl GpuScene {
@@ -73,6 +74,7 @@ impl GpuScene {
             textures: AssetSlots::new(),
             texture_table: Table::new("the scene's textures"),
             target_slots: BTreeSet::new(),
+            has_warned_of_transforms: false,
         }
     }
 
@@ -105,6 +107,7 @@ impl GpuScene {
         let (chunks, chunk_count) = ((&previous.0.chunks, &snapshot.0.chunks), self.chunk_count());
         let uploaded = self.instances.update(recorder, chunks, &self.mesh_extents, &reshaped)?;
         shared.object_upload_bytes += uploaded;
+        self.warn_of_transforms();
         let is_restyled =
             assets.1.materials.differences(&assets.0.materials, |a, b| a.version.id == b.version.id).next();
         if uploaded > 0 || is_restyled.is_some() || self.chunk_count() != chunk_count {
@@ -117,6 +120,21 @@ impl GpuScene {
         let mut arrived = changed.into_iter().filter_map(|slot| self.environments.get(slot));
         arrived
             .try_for_each(|map| if map.is_blurred.load(Relaxed) { Ok(()) } else { shared.prefilter.run(recorder, map) })
+    }
+
+    /// Only once, since animations hide things by scaling them to nothing.
+    fn warn_of_transforms(&mut self) {
+        if self.degenerate_objects() > 0
+            && !std::mem::replace(&mut self.has_warned_of_transforms, true)
+            && let Some(object) = self.snapshot.objects().find(|object| object.is_degenerate())
+        {
+            let flaw = if object.is_finite() { "has a scale of zero" } else { "is not finite" };
+            tracing::warn!("{:?} is not drawn: its transform {flaw}", object.source);
+        }
+    }
+
+    pub fn degenerate_objects(&self) -> u64 {
+        self.instances.degenerate_count()
     }
 
     /// Returns the slots whose extents have changed.

@@ -32,6 +32,8 @@ struct Summary {
     groups: u64,
     /// A bit for each mesh slot in use, modulo 64.
     meshes: u64,
+    /// The objects that their transforms leave nothing of.
+    degenerate: u64,
 }
 
 impl Summary {
@@ -41,6 +43,7 @@ impl Summary {
             triangles: self.triangles + other.triangles,
             groups: self.groups + other.groups,
             meshes: self.meshes | other.meshes,
+            degenerate: self.degenerate + other.degenerate,
         }
     }
 }
@@ -82,6 +85,10 @@ impl Instances {
 
     pub fn triangle_count(&self) -> u64 {
         self.total.triangles
+    }
+
+    pub fn degenerate_count(&self) -> u64 {
+        self.total.degenerate
     }
 
     pub fn chunk_count(&self) -> usize {
@@ -236,7 +243,7 @@ impl Instances {
 
 /// The extent of its mesh, if it has something to draw and somewhere to be.
 fn drawable<'a>(object: &Object, meshes: &'a [MeshExtent]) -> Option<&'a MeshExtent> {
-    meshes.get(object.mesh as usize).filter(|mesh| mesh.triangles > 0 && object.is_finite())
+    meshes.get(object.mesh as usize).filter(|mesh| mesh.triangles > 0 && !object.is_degenerate())
 }
 
 fn encode_chunks(
@@ -259,13 +266,14 @@ fn encode_chunk(out: &mut gpu::Chunk, chunk: &Chunk, meshes: &[MeshExtent], grid
         summary.meshes |= object.as_ref().map_or(0, |object| 1 << (object.mesh % 64));
         let Some((object, mesh)) = object.as_ref().and_then(|object| Some((object, drawable(object, meshes)?))) else {
             out.instances[slot] = Zeroable::zeroed();
+            summary.degenerate += u64::from(object.as_ref().is_some_and(Object::is_degenerate));
             continue;
         };
         out.instances[slot] = encode_instance(object, &grid);
         layers |= object.layers.0;
         let bounds = mesh.bounds.transformed(&object.transform());
-        summary =
-            summary.and(Summary { bounds, triangles: mesh.triangles.into(), groups: mesh.groups.into(), meshes: 0 });
+        let (triangles, groups) = (mesh.triangles.into(), mesh.groups.into());
+        summary = summary.and(Summary { bounds, triangles, groups, meshes: 0, degenerate: 0 });
     }
     (out.cell, out.offset) = grid.locate(summary.bounds.center());
     (out.layers, out.half_size) = (layers, (summary.bounds.size() / 2.0).as_vec3() + grid.cell_size() * 1e-6);

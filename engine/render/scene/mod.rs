@@ -221,6 +221,7 @@ impl Scenes {
         (statistics.mesh_uploads, statistics.texture_uploads) = (meshes.uploads, textures.uploads);
         statistics.structure_builds = self.shared.builder.builds;
         statistics.object_upload_bytes = *object_upload_bytes;
+        statistics.degenerate_objects = self.residents.values().map(|it| it.scene.degenerate_objects()).sum();
         statistics.pending_assets = self.residents.values().map(|resident| resident.scene.pending_assets()).sum();
     }
 }

@@ -1,0 +1,40 @@
+//! Faults that farview's own tests bring about. None of this is a stable API.
+
+use super::{RenderTargetId, Renderer};
+use crate::{
+    Error, Result,
+    vulkan::{Buffer, Memory, SurfaceFault},
+};
+use std::ops::Range;
+
+impl Renderer {
+    /// Makes a surface target's next acquire or present fail.
+    #[doc(hidden)]
+    pub fn inject_surface_fault(&mut self, target: RenderTargetId, fault: SurfaceFault) -> Result<()> {
+        let swapchain = self.target_state(target)?.swapchain.as_mut();
+        swapchain.ok_or_else(|| Error::invalid("target", "it has no surface"))?.fault = Some(fault);
+        Ok(())
+    }
+
+    /// Makes every later wait and submission fail as on a lost device.
+    #[doc(hidden)]
+    pub fn inject_device_loss(&mut self) {
+        self.device.feign_loss();
+    }
+
+    /// Submits two writes with no barrier between them, which validation must report.
+    #[doc(hidden)]
+    pub fn inject_hazard(&mut self) -> Result<()> {
+        let buffer = Buffer::new(&self.device, "planted hazard", 16, Memory::Device)?;
+        let mut recorder = self.queue.record()?;
+        recorder.zero(&buffer, 16);
+        recorder.zero(&buffer, 16);
+        self.queue.submit(recorder)
+    }
+
+    /// Makes these allocations of GPU memory fail, counted from 0 for the next.
+    #[doc(hidden)]
+    pub fn inject_out_of_memory(&mut self, allocations: Range<u64>) {
+        self.device.feign_no_memory(allocations);
+    }
+}

@@ -1,0 +1,149 @@
+//! Reading pictures back, and picking.
+
+use crate::{
+    pointers::given,
+    session::{FarviewSession, with},
+    status::{Failure, FarviewStatus, Result, invalid},
+    views::FarviewView,
+    world::FarviewEntity,
+};
+use bytemuck::Pod;
+use farview::{ObjectSource, Pick, Pixels, Snapshot, Ticket};
+use std::{ffi::c_void, mem::MaybeUninit};
+
+/// A claim on what the next frame draws. It ends when it has been read, or is cancelled.
+pub type FarviewTicket = u64;
+
+/// Four bytes a pixel: sRGB, premultiplied by alpha.
+pub const FARVIEW_COLOR: u32 = 1;
+/// Four floats a pixel: nits before exposure, and coverage.
+pub const FARVIEW_RADIANCE: u32 = 2;
+/// One float a pixel: metres along the view's axis, or infinity.
+pub const FARVIEW_DEPTH: u32 = 3;
+/// Three floats a pixel: the normal in the world's axes, or zeros.
+pub const FARVIEW_NORMALS: u32 = 4;
+
+/// What a view showed in one pixel.
+#[repr(C)]
+pub struct FarviewPick {
+    /// 0 for the background, or for an entity that has been destroyed since.
+    pub entity: FarviewEntity,
+    /// Metres along the view's axis; infinity for the background.
+    pub depth: f32,
+}
+
+pub enum Claim {
+    /// Gives the bytes, waiting for them if told to.
+    Picture(Box<dyn Fn(bool) -> Result<Vec<u8>> + Send>),
+    /// With the snapshot that its frame drew, in which its id has a meaning.
+    Pick(Ticket<Pick>, Option<Snapshot>),
+}
+
+impl Claim {
+    fn of<T: Pod>(ticket: Ticket<T>) -> Self {
+        Self::Picture(Box::new(move |wait| Ok(bytemuck::cast_slice(&collect(&ticket, wait)?.data).to_vec())))
+    }
+
+    pub fn note_frame(&mut self, snapshot: &Snapshot) {
+        if let Self::Pick(_, drawn) = self {
+            drawn.get_or_insert_with(|| snapshot.clone());
+        }
+    }
+}
+
+fn collect<T: Pod>(ticket: &Ticket<T>, wait: bool) -> Result<Pixels<T>> {
+    let pixels = if wait { Some(ticket.wait()?) } else { ticket.try_read()? };
+    pixels.ok_or_else(|| Failure(FarviewStatus::Pending, "the picture is not finished".into()))
+}
+
+/// Asks for a view's next picture: `FARVIEW_COLOR`, `FARVIEW_RADIANCE`, `FARVIEW_DEPTH` or `FARVIEW_NORMALS`.
+#[unsafe(no_mangle)]
+pub extern "C" fn farview_view_request(
+    session: FarviewSession,
+    view: FarviewView,
+    output: u32,
+    ticket: Option<&mut MaybeUninit<FarviewTicket>>,
+) -> FarviewStatus {
+    with(session, |session| {
+        let (renderer, view) = (&mut session.engine.renderer, *session.views.get(view)?);
+        let claim = match output {
+            FARVIEW_COLOR => Claim::of(renderer.read_color(view)?),
+            FARVIEW_RADIANCE => Claim::of(renderer.read_radiance(view)?),
+            FARVIEW_DEPTH => Claim::of(renderer.read_depth(view)?),
+            FARVIEW_NORMALS => Claim::of(renderer.read_normals(view)?),
+            _ => return Err(invalid(format!("there is no output {output}"))),
+        };
+        given(ticket, "ticket")?.write(session.tickets.add(claim));
+        Ok(())
+    })
+}
+
+/// Asks what a view's next frame shows in one pixel of its viewport.
+#[unsafe(no_mangle)]
+pub extern "C" fn farview_view_pick(
+    session: FarviewSession,
+    view: FarviewView,
+    x: u32,
+    y: u32,
+    ticket: Option<&mut MaybeUninit<FarviewTicket>>,
+) -> FarviewStatus {
+    with(session, |session| {
+        let claim = Claim::Pick(session.engine.renderer.pick(*session.views.get(view)?, x, y)?, None);
+        given(ticket, "ticket")?.write(session.tickets.add(claim));
+        Ok(())
+    })
+}
+
+/// Copies a picture, top row first, into exactly as many `bytes` as its viewport needs. Without `wait`, it gives
+/// `FARVIEW_STATUS_PENDING` until the GPU has finished.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn farview_ticket_read(
+    session: FarviewSession,
+    ticket: FarviewTicket,
+    wait: bool,
+    pixels: *mut c_void,
+    bytes: usize,
+) -> FarviewStatus {
+    with(session, |session| {
+        given((!pixels.is_null()).then_some(()), "pixels")?;
+        let Claim::Picture(read) = session.tickets.get(ticket)? else {
+            return Err(invalid("the ticket is for a pick"));
+        };
+        let picture = read(wait)?;
+        if picture.len() != bytes {
+            return Err(invalid(format!("the picture has {} bytes, and not {bytes}", picture.len())));
+        }
+        // SAFETY: the caller has room for `bytes` there, and the picture is our own.
+        unsafe { pixels.cast::<u8>().copy_from_nonoverlapping(picture.as_ptr(), bytes) };
+        session.tickets.remove(ticket).map(drop)
+    })
+}
+
+/// The same for a pick.
+#[unsafe(no_mangle)]
+pub extern "C" fn farview_ticket_read_pick(
+    session: FarviewSession,
+    ticket: FarviewTicket,
+    wait: bool,
+    pick: Option<&mut MaybeUninit<FarviewPick>>,
+) -> FarviewStatus {
+    with(session, |session| {
+        let pick = given(pick, "pick")?;
+        let Claim::Pick(claim, drawn) = session.tickets.get(ticket)? else {
+            return Err(invalid("the ticket is for a picture"));
+        };
+        let Pick { id, depth } = collect(claim, wait)?.data[0];
+        let entity = match drawn.as_ref().and_then(|snapshot| snapshot.object(id)) {
+            Some(ObjectSource::Entity(entity)) if session.engine.world.contains(entity) => session.id_of(entity),
+            _ => 0,
+        };
+        pick.write(FarviewPick { entity, depth });
+        session.tickets.remove(ticket).map(drop)
+    })
+}
+
+/// Ends a ticket without reading it.
+#[unsafe(no_mangle)]
+pub extern "C" fn farview_ticket_cancel(session: FarviewSession, ticket: FarviewTicket) -> FarviewStatus {
+    with(session, |session| session.tickets.remove(ticket).map(drop))
+}

@@ -1,0 +1,135 @@
+//! What exists.
+
+use crate::{
+    pointers::{given, produce, text},
+    session::{FarviewSession, with},
+    status::{FarviewStatus, Result, invalid},
+};
+use farview::{Entity, prelude::*};
+use std::{collections::VecDeque, ffi::c_char, mem::MaybeUninit, path::Path};
+
+/// A coordinate frame, and whatever is in it.
+pub type FarviewEntity = u64;
+
+/// A frame within its parent's. Cameras look, and suns shine, along -Z, and +Y is up.
+#[repr(C)]
+pub struct FarviewTransform {
+    /// In metres.
+    pub translation: [f64; 3],
+    /// A quaternion's x, y, z and w. It is normalised.
+    pub rotation: [f64; 4],
+    /// Along each axis.
+    pub scale: [f64; 3],
+}
+
+pub fn transform_of(transform: Option<&FarviewTransform>) -> Result<Transform> {
+    let FarviewTransform { translation, rotation, scale } = *given(transform, "transform")?;
+    let (translation, rotation, scale) =
+        (DVec3::from(translation), DQuat::from_array(rotation).normalize(), scale.into());
+    if !(translation.is_finite() && rotation.is_finite() && DVec3::is_finite(scale)) {
+        return Err(invalid("a transform must be finite, and its rotation not all zeros"));
+    }
+    Ok(Transform { translation, rotation, scale })
+}
+
+/// Adds a .gltf or .glb file, or a scene .ron with its project's settings, under a new entity.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn farview_load(
+    session: FarviewSession,
+    path: *const c_char,
+    root: Option<&mut MaybeUninit<FarviewEntity>>,
+) -> FarviewStatus {
+    with(session, |session| {
+        // SAFETY: the header asks for text that ends with a zero.
+        let (path, world) = (Path::new(unsafe { text(path, "path") }?), &mut session.engine.world);
+        let root = given(root, "root")?;
+        let entity = if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron")) {
+            let (scene, entity) = (load_scene(path)?, world.spawn((Transform::IDENTITY,)));
+            world.spawn_scene(&scene, Some(entity)).map(|_| entity)?
+        } else {
+            world.spawn_model(&load_gltf(path)?, Transform::IDENTITY).root
+        };
+        root.write(session.id_of(entity));
+        Ok(())
+    })
+}
+
+/// Adds a white sun of `lux`, which shines along its entity's -Z, and `ambient_nits` from all around.
+#[unsafe(no_mangle)]
+pub extern "C" fn farview_add_daylight(
+    session: FarviewSession,
+    lux: f32,
+    ambient_nits: f32,
+    entity: Option<&mut MaybeUninit<FarviewEntity>>,
+) -> FarviewStatus {
+    with(session, |session| {
+        produce(entity, "entity", || {
+            if ![lux, ambient_nits].iter().all(|amount| (0.0..f32::INFINITY).contains(amount)) {
+                return Err(invalid("light must be finite, and not negative"));
+            }
+            let lights = (DirectionalLight::new(lux), Lighting::ambient(Color::WHITE, ambient_nits));
+            let entity = session.engine.world.spawn(lights);
+            Ok(session.id_of(entity))
+        })
+    })
+}
+
+/// Finds the entity of this name that is nearest below `root`, or gives 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn farview_entity_find(
+    session: FarviewSession,
+    root: FarviewEntity,
+    name: *const c_char,
+    entity: Option<&mut MaybeUninit<FarviewEntity>>,
+) -> FarviewStatus {
+    with(session, |session| {
+        produce(entity, "entity", || {
+            // SAFETY: the header asks for text that ends with a zero.
+            let (name, world) = (unsafe { text(name, "name") }?, &session.engine.world);
+            let mut waiting = VecDeque::from([*session.entities.get(root)?]);
+            let mut downwards =
+                std::iter::from_fn(|| waiting.pop_front().inspect(|&next| waiting.extend(world.children(next))));
+            let found = downwards.find(|&next: &Entity| world.get::<Name>(next).is_some_and(|it| it.0 == name));
+            Ok(found.map_or(0, |found| session.id_of(found)))
+        })
+    })
+}
+
+/// Gives an entity's parent, or 0 for a root. A model's meshes can lie below its named nodes.
+#[unsafe(no_mangle)]
+pub extern "C" fn farview_entity_parent(
+    session: FarviewSession,
+    entity: FarviewEntity,
+    parent: Option<&mut MaybeUninit<FarviewEntity>>,
+) -> FarviewStatus {
+    with(session, |session| {
+        let found = session.engine.world.parent(*session.entities.get(entity)?);
+        produce(parent, "parent", || Ok(found.map_or(0, |found| session.id_of(found))))
+    })
+}
+
+/// Places an entity, and with it its descendants.
+#[unsafe(no_mangle)]
+pub extern "C" fn farview_entity_set_transform(
+    session: FarviewSession,
+    entity: FarviewEntity,
+    transform: Option<&FarviewTransform>,
+) -> FarviewStatus {
+    with(session, |session| {
+        Ok(session.engine.world.insert(*session.entities.get(entity)?, (transform_of(transform)?,))?)
+    })
+}
+
+/// Removes an entity and its descendants.
+#[unsafe(no_mangle)]
+pub extern "C" fn farview_entity_destroy(session: FarviewSession, entity: FarviewEntity) -> FarviewStatus {
+    with(session, |session| {
+        let (world, entity) = (&mut session.engine.world, *session.entities.get(entity)?);
+        let mut doomed = vec![entity];
+        while let Some(next) = doomed.pop() {
+            doomed.extend(world.children(next));
+            session.entity_ids.remove(&next).map(|id| session.entities.remove(id)).transpose()?;
+        }
+        Ok(world.despawn(entity)?)
+    })
+}
