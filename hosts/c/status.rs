@@ -88,5 +88,5 @@ pub extern "C" fn farview_last_error() -> *const c_char {
 #[test]
 fn a_panic_becomes_a_code_and_a_sentence() {
     assert!(matches!(guarded(|| panic!("planted")), FarviewStatus::Panic));
-    assert_eq!(LAST_ERROR.take(), c"a bug in farview: planted".into());
+    assert_eq!(LAST_ERROR.take().to_str(), Ok("a bug in farview: planted"));
 }
