@@ -36,11 +36,13 @@ Dice dice_for(ivec2 pixel, uint sample_number, uint seed) {
     return Dice(spread.x | spread.y << 1, sample_number, scrambled(seed));
 }
 
-// Each roll is independent of the others.
+// Each roll is independent of the others. A pixel shifts the samples' points by a point of its own, which is scrambled
+// first: the plain ones would only reorder them, and neighbours would all get the same set.
 uvec2 roll_bits(inout Dice dice) {
     uint seed = scrambled(dice.seed += GOLDEN), other = scrambled(seed);
-    uvec2 bits = sobol_bits(dice.pixel, seed) ^ sobol_bits(dice.sample_number, other);
-    return bitfieldReverse(uvec2(shuffled_upwards(bits.x, seed ^ other), shuffled_upwards(bits.y, seed + other)));
+    uvec2 shift = sobol_bits(dice.pixel, seed);
+    shift = uvec2(shuffled_upwards(shift.x, seed ^ other), shuffled_upwards(shift.y, seed + other));
+    return bitfieldReverse(shift ^ sobol_bits(dice.sample_number, other));
 }
 
 vec2 roll(inout Dice dice) {

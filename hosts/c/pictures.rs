@@ -132,7 +132,7 @@ pub extern "C" fn farview_ticket_read_pick(
         let Claim::Pick(claim, drawn) = session.tickets.get(ticket)? else {
             return Err(invalid("the ticket is for a picture"));
         };
-        let Pick { id, depth } = collect(claim, wait)?.data[0];
+        let Pick { id, depth, .. } = collect(claim, wait)?.data[0];
         let entity = match drawn.as_ref().and_then(|snapshot| snapshot.object(id)) {
             Some(ObjectSource::Entity(entity)) if session.engine.world.contains(entity) => session.id_of(entity),
             _ => 0,

@@ -161,10 +161,10 @@ impl ApplicationHandler<Message> for Viewer {
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
         let now = Instant::now();
-        if self.window.as_ref().and_then(ViewerWindow::retry_at).is_some_and(|retry| retry <= now) {
-            self.attempt(events, ViewerWindow::draw);
+        if self.window.as_ref().and_then(ViewerWindow::next_wake).is_some_and(|due| due <= now) {
+            self.attempt(events, ViewerWindow::wake);
         }
-        let deadlines = [self.loader.poll(now), self.window.as_ref().and_then(ViewerWindow::retry_at)];
+        let deadlines = [self.loader.poll(now), self.window.as_ref().and_then(ViewerWindow::next_wake)];
         events
             .set_control_flow(deadlines.into_iter().flatten().min().map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
         if let Some(title) = self.window.as_ref().map(|window| self.title(window)) {

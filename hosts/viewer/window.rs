@@ -46,7 +46,10 @@ pub struct ViewerWindow {
     held: Held,
     pointer: Option<DVec2>,
     playback: Playback,
+    /// When to draw again, after a frame that was not shown.
     retry_at: Option<Instant>,
+    /// When to ask for a frame although nothing has changed.
+    follow_up_at: Option<Instant>,
     /// From when on a frame is drawn complete, since nothing has happened for a moment.
     settle_at: Option<Instant>,
     opened: Instant,
@@ -76,6 +79,7 @@ impl ViewerWindow {
             pointer: None,
             playback: Playback::default(),
             retry_at: None,
+            follow_up_at: None,
             settle_at: None,
             opened: now,
             last_step: now,
@@ -107,7 +111,7 @@ impl ViewerWindow {
         {
             self.handle(events, stage, WindowEvent::Resized(size))?;
         }
-        self.window.request_redraw();
+        self.note_change();
         Ok(())
     }
 
@@ -136,9 +140,17 @@ impl ViewerWindow {
         })
     }
 
-    /// When to draw again, after a frame that was not shown or not complete.
-    pub fn retry_at(&self) -> Option<Instant> {
-        self.retry_at
+    pub fn next_wake(&self) -> Option<Instant> {
+        self.retry_at.or(self.follow_up_at)
+    }
+
+    /// Only a frame that was not shown is drawn at once. Wayland holds a redraw back while the window is hidden, and
+    /// a second present would block for as long.
+    pub fn wake(&mut self, stage: &mut Stage) -> Result<()> {
+        if self.follow_up_at.take().is_some() {
+            self.window.request_redraw();
+        }
+        if self.retry_at.is_some() { self.draw(stage) } else { Ok(()) }
     }
 
     pub fn handle(&mut self, events: &ActiveEventLoop, stage: &mut Stage, event: WindowEvent) -> Result<()> {
@@ -146,18 +158,15 @@ impl ViewerWindow {
         self.fly();
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
-            WindowEvent::RedrawRequested => {
-                self.still_frames = 0;
-                self.draw(stage)?;
-            }
+            WindowEvent::RedrawRequested => self.draw(stage)?,
             WindowEvent::Resized(size) => {
                 self.size = pixels(size);
                 stage.session.renderer.resize_target(self.target, size.width, size.height)?;
-                self.window.request_redraw();
+                self.note_change();
             }
             WindowEvent::Occluded(is_hidden) => {
                 self.is_hidden = is_hidden;
-                self.window.request_redraw();
+                self.note_change();
             }
             WindowEvent::Focused(false) => self.held = Held::default(),
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => self.key(events, stage, &event),
@@ -168,7 +177,7 @@ impl ViewerWindow {
                     MouseScrollDelta::LineDelta(_, notches) => notches.into(),
                     MouseScrollDelta::PixelDelta(pixels) => pixels.y / TOUCHPAD_PIXELS_A_NOTCH,
                 });
-                self.window.request_redraw();
+                self.note_change();
             }
             _ => {}
         }
@@ -176,8 +185,8 @@ impl ViewerWindow {
     }
 
     /// Draws a frame, and asks for another only if the picture is still changing or was not shown.
-    pub fn draw(&mut self, stage: &mut Stage) -> Result<()> {
-        self.retry_at = None;
+    fn draw(&mut self, stage: &mut Stage) -> Result<()> {
+        (self.retry_at, self.follow_up_at) = (None, None);
         if self.is_hidden {
             return Ok(());
         }
@@ -213,22 +222,27 @@ impl ViewerWindow {
             // By a timer: Wayland holds redraws back until the announced frame has been presented.
             self.retry_at = Some(Instant::now() + RETRY_AFTER);
         } else if is_playing || is_loading || self.held.thrust() != DVec3::ZERO {
-            self.window.request_redraw();
+            self.note_change();
         } else if stack.effective_gi == GiPath::RayTraced {
             // Samples are gathered frame by frame, since a complete frame would keep the window from answering.
             self.still_frames += 1;
             if self.still_frames < stack.settings.samples.max(LEAST_TRACED_FRAMES) {
-                self.retry_at = Some(Instant::now());
+                self.follow_up_at = Some(Instant::now());
             }
         } else if !frame.complete {
             // A realtime frame may lack deep translucent layers, so the picture that stays is a complete one.
             self.settle_at = Some(Instant::now() + RETRY_AFTER);
-            self.retry_at = self.settle_at;
+            self.follow_up_at = self.settle_at;
         }
         if stage.options.watches_shaders() {
-            self.retry_at.get_or_insert(Instant::now() + SHADER_POLL);
+            self.follow_up_at.get_or_insert(Instant::now() + SHADER_POLL);
         }
         Ok(())
+    }
+
+    fn note_change(&mut self) {
+        self.still_frames = 0;
+        self.window.request_redraw();
     }
 
     /// Poses the scene for now. Returns whether it will move on.
@@ -249,27 +263,27 @@ impl ViewerWindow {
             _ if is_pressed && event.logical_key == NamedKey::Escape => events.exit(),
             PhysicalKey::Code(KeyCode::KeyF) if is_pressed => {
                 self.panes.frame_scene(stage, self.size);
-                self.window.request_redraw();
+                self.note_change();
             }
             PhysicalKey::Code(KeyCode::F12) if is_pressed && !event.repeat => {
                 crate::capture_next_frame(&mut stage.session);
-                self.window.request_redraw();
+                self.note_change();
             }
             PhysicalKey::Code(KeyCode::Space) if is_pressed && !event.repeat => {
                 self.playback.toggle_pause();
-                self.window.request_redraw();
+                self.note_change();
             }
             PhysicalKey::Code(KeyCode::KeyN) if is_pressed && !event.repeat => {
                 select_animation(stage, current_animation(stage).map_or(0, |(index, _)| index + 1));
                 self.playback.rewind();
-                self.window.request_redraw();
+                self.note_change();
             }
             PhysicalKey::Code(key) if is_pressed => _ = self.held.keys.insert(key),
             PhysicalKey::Code(key) => _ = self.held.keys.remove(&key),
             PhysicalKey::Unidentified(_) => {}
         }
         if self.held.thrust() != thrust {
-            self.window.request_redraw();
+            self.note_change();
         }
     }
 
@@ -279,7 +293,7 @@ impl ViewerWindow {
         if let Some(drag) = self.held.drag() {
             let by = (pointer - from) / self.panes.cell(self.size).y;
             self.panes.active().drag(drag, by);
-            self.window.request_redraw();
+            self.note_change();
         } else {
             self.panes.activate_at(pointer, self.size);
         }

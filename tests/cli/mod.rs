@@ -13,6 +13,7 @@ mod scene;
 mod scene_files;
 mod settings;
 mod view;
+mod wayland;
 
 use exr::prelude::{FlatSamples, read_first_flat_layer_from_file};
 use image::RgbaImage;
