@@ -33,7 +33,10 @@ impl Desktop {
     fn sway(scale: &str) -> Self {
         let (folder, mut sway) = (Folder::new(), Command::new("sway"));
         let output = format!("output * resolution 800x600 scale {scale}");
-        folder.write("sway", ["xwayland disable", "swaybg_command -", &output, "for_window [title=.] floating enable"].join("\n"));
+        folder.write(
+            "sway",
+            ["xwayland disable", "swaybg_command -", &output, "for_window [title=.] floating enable"].join("\n"),
+        );
         if fs::metadata(folder.path("")).unwrap().uid() == 0 {
             // It is not meant to run as root.
             std::os::unix::fs::chown(folder.path(""), Some(NOBODY), Some(NOBODY)).unwrap();
@@ -137,7 +140,8 @@ fn a_hidden_window_keeps_its_timers_and_closes_when_asked() {
     let scene = desktop.folder.read("scene.gltf");
     for (contents, title) in [(&b"{"[..], "(failed to load)"), (&scene, "scene.gltf - farview")].repeat(2) {
         desktop.folder.write("scene.gltf", contents);
-        let has_title = |log: String| log.lines().rfind(|line| line.contains("set_title")).is_some_and(|it| it.contains(title));
+        let has_title =
+            |log: String| log.lines().rfind(|line| line.contains("set_title")).is_some_and(|it| it.contains(title));
         eventually(&format!("the title says {title}"), || has_title(desktop.log()).then_some(()));
         std::thread::sleep(std::time::Duration::from_millis(200));
     }
