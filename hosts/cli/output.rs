@@ -71,3 +71,16 @@ fn straight_alpha(&[r, g, b, alpha]: &[u8; 4]) -> [u8; 4] {
 fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }
+
+#[cfg(all(test, target_os = "linux"))]
+#[test]
+fn a_full_disk_is_named_and_leaves_the_old_file_and_no_other() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("report.json");
+    std::fs::write(&path, "precious").unwrap();
+    let mut file = OutputFile::create(&path).unwrap();
+    *file.temporary.as_file_mut() = File::create("/dev/full").unwrap();
+    let message = format!("{:#}", file.save_json(&"new".into()).unwrap_err());
+    assert!(message.contains("report.json") && message.contains("No space left"), "{message}");
+    assert_eq!((std::fs::read(&path).unwrap(), folder.path().read_dir().unwrap().count()), (b"precious".to_vec(), 1));
+}

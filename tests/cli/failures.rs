@@ -124,18 +124,6 @@ fn the_viewer_without_a_display_points_to_render() {
 }
 
 #[test]
-fn a_write_that_fails_as_on_a_full_disk_is_named_and_leaves_the_old_file() {
-    let folder = Folder::new();
-    folder.write("out.png", "precious");
-    let render = folder.drawing("render scene.gltf -o out.png");
-    let mut limited = std::process::Command::new("sh");
-    limited.args(["-c", r#"trap "" XFSZ; ulimit -f 0; exec "$@""#, "sh"]).arg(render.get_program());
-    fails_saying(limited.args(render.get_args()).current_dir(folder.path("")), &["cannot write out.png", "too large"]);
-    assert_eq!(folder.read("out.png"), b"precious");
-    assert_eq!(folder.listing(), ["out.png", "scene.gltf"]);
-}
-
-#[test]
 fn an_object_of_no_size_and_a_capture_without_renderdoc_give_warnings() {
     let folder = Folder::new();
     folder.write("dot.ron", "Scene(entities: [(mesh: ()), (mesh: (), scale: (0, 0, 0))])");

@@ -5,8 +5,7 @@ use std::process::Command;
 
 fn renderdoc(folder: &Folder, arguments: &str) -> Command {
     let mut command = Command::new("renderdoccmd");
-    // It keeps its settings in the home folder.
-    command.args(arguments.split_whitespace()).current_dir(folder.path("")).env("HOME", folder.path(""));
+    command.args(arguments.split_whitespace()).current_dir(folder.path(""));
     command
 }
 

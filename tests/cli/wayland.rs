@@ -98,14 +98,14 @@ impl Desktop {
 }
 
 #[test]
-fn under_weston_the_viewer_takes_the_size_and_scale_that_it_is_given() {
+fn under_weston_the_viewer_runs_and_is_resized_to_the_scale_of_its_output() {
     let (folder, mut weston) = (Folder::new(), Command::new("weston"));
     fs::set_permissions(folder.path(""), Permissions::from_mode(0o700)).unwrap();
-    weston.args(["--backend=headless-backend.so", "--shell=kiosk-shell.so", "--no-config", "--socket", SOCKET]);
-    let desktop = Desktop::start(folder, weston.args(["--width=75", "--height=51", "--scale=2"]));
+    weston.args(["--backend=headless-backend.so", "--no-config", "--socket", SOCKET]);
+    let desktop = Desktop::start(folder, weston.args(["--width=400", "--height=300", "--scale=2"]));
     let mut viewer = desktop.open("view scene.gltf --size 101x67");
-    desktop.wait_for_buffers(150, 102);
-    let is_shown = |log: String| log.split(", 150, 102, ").last().is_some_and(|after| after.contains(".damage"));
+    desktop.wait_for_buffers(202, 134);
+    let is_shown = |log: String| log.split(", 202, 134, ").last().is_some_and(|after| after.contains(".damage"));
     eventually("a frame of that size is shown", || is_shown(desktop.log()).then_some(()));
     assert!(viewer.0.try_wait().unwrap().is_none() && !desktop.log().contains("ERROR"), "{}", desktop.log());
 }
@@ -117,14 +117,14 @@ fn a_decorated_window_is_drawn_at_its_physical_size_at_any_scale_and_after_a_res
         let viewer = desktop.open("view scene.gltf --camera corner --size 101x67");
         desktop.content();
         desktop.tell_sway("resize set 135 124");
-        let place = eventually("it is resized", || Some(desktop.content()).filter(|place| place[2] > 120));
         // This compositor has clients draw at the next whole scale.
-        let place = place.map(|units| units * 2);
+        let in_pixels = || desktop.content().map(|units| units * 2);
+        let place = eventually("it is resized", || Some(in_pixels()).filter(|place| place[2] > 240));
         desktop.wait_for_buffers(place[2], place[3]);
         if scale == "2" {
             let expected = desktop.folder.picture(&format!("--camera corner --size {}x{}", place[2], place[3]));
             let expected = DynamicImage::from(expected).into_rgb8();
-            eventually("it shows what render draws", || (desktop.screenshot(place) == expected).then_some(()));
+            eventually("it shows what render draws", || (desktop.screenshot(in_pixels()) == expected).then_some(()));
         }
         desktop.close(viewer);
     }

@@ -22,7 +22,7 @@ use std::{
 };
 
 /// The surfaces at which a path scatters. A reference's nearly always ends by chance long before.
-const BOUNCES: u32 = 5;
+const BOUNCES: u32 = 7;
 const REFERENCE_BOUNCES: u32 = 64;
 const MOST_WAVE_PATHS: u64 = 1 << 20;
 const PATH_BYTES: u64 = gpu::PATH_PLANES as u64 * 16;
