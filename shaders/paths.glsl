@@ -31,6 +31,7 @@ const uint PATH_IS_DIFFUSED = 4;
 
 // Under these are 16 bits for the share that is glossy, and 8 for how much of the bulge its origin takes.
 const uint SHADOW_MASK_SHIFT = 24;
+const uint SHADOW_IS_SHARP = 1u << 31; // its light goes past the denoiser
 
 const float NO_END = 1e30;
 

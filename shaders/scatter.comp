@@ -26,6 +26,10 @@ IMAGE_TABLE(rgba32f) writeonly image2D float_images[];
 const float DIFFUSED_ROUGHNESS = 0.3;
 // The last surface that scatters stands for all later ones, as in a room of its own albedo, up to this one.
 const float MOST_TAIL_ALBEDO = 0.85;
+// A light that is wider than this angle casts a penumbra too broad to be left to anti-aliasing.
+const float SHARP_SIZE = 0.015;
+// The share of denoised paths that go on to a third surface, before their albedos thin them.
+const float DEEP_PATHS = 0.6;
 
 struct Path {
     vec3 origin;
@@ -117,7 +121,8 @@ uint cast_rays(uint view, uint index, inout Path path, Surface s, Lobes lobes, v
 
         vec3 kept = path.throughput * (parts.diffuse + parts.glossy);
         vec2 split = path.split;
-        if (splits && ray >= SHARP_LIGHTS) {
+        bool is_sharp = ray < SHARP_LIGHTS && !(traces(TRACES_SOFT_SHADOWS) && light.mask != 0 && light.size > SHARP_SIZE);
+        if (splits && !is_sharp) {
             kept = vec3(1.0);
             split.x = is_punctual && max_of(lobes.diffuse) > 1e-6 ? max_of(parts.diffuse) / max_of(lobes.diffuse) : lambert;
             split.y = max_of(parts.glossy) / max(max_of(lobes.glossy), 1e-6);
@@ -139,6 +144,7 @@ uint cast_rays(uint view, uint index, inout Path path, Surface s, Lobes lobes, v
         // Near the terminator a coarse mesh's flat faces would shadow the smooth surface that it is shaded as.
         float bulge = is_punctual && s.bulge != vec3(0.0) ? 1.0 - smoothstep(0.1, 0.4, dot(s.face_normal, light.to_light)) : 0.0;
         uint bits = packUnorm2x16(vec2(split.y / (split.x + split.y), 0.0)) | packUnorm4x8(vec4(0.0, 0.0, bulge, 0.0)) | light.mask << SHADOW_MASK_SHIFT;
+        if (is_sharp) bits |= SHADOW_IS_SHARP;
         write_plane(PATH_SHADOWS + 2 * ray, index, normalize(frame_around(light.to_light) * vec3(strays * light.size, 1.0)), light.reach);
         write_plane(PATH_SHADOWS + 2 * ray + 1, index, arriving, bits);
         rays |= 1u << ray;
@@ -153,7 +159,7 @@ uint cast_rays(uint view, uint index, inout Path path, Surface s, Lobes lobes, v
     // A shading normal can send a ray to the wrong side of its triangle.
     path.direction = normalize_or(onwards - s.face_normal * side * 2.0 * min(dot(onwards, s.face_normal) * side, 0.0), s.face_normal * side);
     path.origin = (side > 0.0 ? start : s.position) + lift * side;
-    if (step > (traces(TRACES_REFERENCE) ? 1 : 0)) survival *= min(max_of(path.throughput), 1.0);
+    if (step > (traces(TRACES_REFERENCE) ? 1 : 0)) survival *= min(max_of(path.throughput) * (traces(TRACES_REFERENCE) ? 1.0 : DEEP_PATHS), 1.0);
     path.throughput /= survival;
     return rays | (fates.y < survival && all(lessThan(path.throughput, vec3(1e30))) ? PATH_GOES_ON : 0);
 }

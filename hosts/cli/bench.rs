@@ -123,7 +123,7 @@ fn measure(stage: &mut Stage, arguments: &Arguments, launched: Instant, file: Op
     }
     if let Some(file) = file {
         let ticket = session.renderer.read_target(target)?;
-        session.run_frame(Frame::complete(f64::from(number - 1) / 60.0))?;
+        session.run_frame(Frame::realtime(f64::from(number - 1) / 60.0))?;
         file.save_png(&ticket.wait()?)?;
     }
     Ok(result)

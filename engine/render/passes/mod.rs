@@ -114,7 +114,7 @@ impl Passes {
             cluster_lamps: cluster_lamps::ClusterLamps::new(&layout),
             ambient_occlusion: ambient_occlusion::AmbientOcclusion::new(&layout)?,
             shade: shade::Shade::new(&layout, has_uniforms)?,
-            trace: trace::Trace::new(&layout, most_bytes, test.band_pixels),
+            trace: trace::Trace::new(&layout, device.info(), test.band_pixels),
             air: air::Air::new(&layout, Prefilter::new(&layout, panorama_sampler), clamped_sampler),
             translucency: translucency::Translucency::new(),
             resolve_depth: resolve_depth::ResolveDepth::new(&layout)?,

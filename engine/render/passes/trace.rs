@@ -12,7 +12,7 @@ use crate::{
         scene::{GpuScene, Need},
         scratch::Scratch,
     },
-    vulkan::{Memory, PipelineLayout, RayPipeline, Recorder},
+    vulkan::{DeviceInfo, Memory, PipelineLayout, RayPipeline, Recorder},
 };
 use glam::UVec3;
 use std::{
@@ -24,7 +24,6 @@ use std::{
 /// The surfaces at which a path scatters. A reference's nearly always ends by chance long before.
 const BOUNCES: u32 = 7;
 const REFERENCE_BOUNCES: u32 = 64;
-const MOST_WAVE_PATHS: u64 = 1 << 20;
 const PATH_BYTES: u64 = gpu::PATH_PLANES as u64 * 16;
 const TILE_PATHS: u32 = gpu::TILE * gpu::TILE;
 const _: () = assert!(TILE_PATHS == gpu::PATH_WORKGROUP && size_of::<gpu::PathCount>() == 6 * 4);
@@ -82,7 +81,9 @@ pub(in crate::render) struct Trace {
 }
 
 impl Trace {
-    pub(super) fn new(layout: &Arc<PipelineLayout>, most_bytes: u64, most_pixels: u32) -> Self {
+    pub(super) fn new(layout: &Arc<PipelineLayout>, device: &DeviceInfo, most_pixels: u32) -> Self {
+        // An accelerator has no units for rays, and each launch waits long for its slowest. So it gets fewer waves.
+        let (wave_paths, most_bytes) = (if device.is_accelerator() { 1 << 21 } else { 1 << 20 }, device.capabilities.max_buffer_bytes);
         let lazy = |name, spirv| Lazy::new(layout, name, spirv);
         let pipelines = Pipelines {
             layout: layout.clone(),
@@ -98,7 +99,7 @@ impl Trace {
             is_compiled: false,
             paths: Scratch::new("paths", Memory::Table),
             queues: Scratch::new("path queues", Memory::Geometry),
-            most_paths: ((most_bytes / PATH_BYTES).min(MOST_WAVE_PATHS) as u32).min(most_pixels),
+            most_paths: ((most_bytes / PATH_BYTES).min(wave_paths) as u32).min(most_pixels),
         }
     }
 
