@@ -83,7 +83,8 @@ pub(in crate::render) struct Trace {
 impl Trace {
     pub(super) fn new(layout: &Arc<PipelineLayout>, device: &DeviceInfo, most_pixels: u32) -> Self {
         // An accelerator has no units for rays, and each launch waits long for its slowest. So it gets fewer waves.
-        let (wave_paths, most_bytes) = (if device.is_accelerator() { 1 << 21 } else { 1 << 20 }, device.capabilities.max_buffer_bytes);
+        let (wave_paths, most_bytes) =
+            (if device.is_accelerator() { 1 << 21 } else { 1 << 20 }, device.capabilities.max_buffer_bytes);
         let lazy = |name, spirv| Lazy::new(layout, name, spirv);
         let pipelines = Pipelines {
             layout: layout.clone(),
