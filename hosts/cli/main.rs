@@ -2,6 +2,9 @@
 
 mod bench;
 mod content;
+#[cfg(feature = "editor")]
+#[path = "../editor/mod.rs"]
+mod editor;
 mod effects;
 mod framing;
 mod info;
@@ -30,6 +33,9 @@ enum Command {
     Render(render::Arguments),
     /// Open a window with orbit and fly controls
     View(viewer::Arguments),
+    /// Build, light and play a scene
+    #[cfg(feature = "editor")]
+    Edit(editor::Arguments),
     /// Time the frame loop and print the result as JSON
     Bench(bench::Arguments),
     /// List the devices, and what a file holds
@@ -44,6 +50,8 @@ fn main() -> ExitCode {
     let outcome = match command {
         Command::Render(arguments) => render::run(&arguments),
         Command::View(arguments) => viewer::run(&arguments),
+        #[cfg(feature = "editor")]
+        Command::Edit(arguments) => editor::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
     };

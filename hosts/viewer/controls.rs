@@ -108,12 +108,28 @@ impl Controls {
     }
 
     /// The metres that the view spans there.
-    fn height_at_pivot(&self) -> f64 {
+    pub fn height_at_pivot(&self) -> f64 {
         match self.camera {
             Camera::Orthographic(lens) => lens.height,
             Camera::Perspective(lens) => 2.0 * (lens.fov_y_degrees / 2.0).to_radians().tan() * self.pivot_distance,
             _ => self.pivot_distance,
         }
+    }
+}
+
+#[cfg(feature = "editor")]
+impl Controls {
+    /// With the pivot this far ahead, whatever the scene's middle.
+    pub fn with_pivot_at(self, pivot_distance: f64) -> Self {
+        Self { pivot_distance, ..self }
+    }
+
+    pub fn pivot(&self) -> DVec3 {
+        self.start + (self.moved - self.back() * self.pivot_distance)
+    }
+
+    pub fn pivot_distance(&self) -> f64 {
+        self.pivot_distance
     }
 }
 

@@ -1,7 +1,7 @@
 //! `farview view`: a window with orbit and fly controls.
 
-mod controls;
-mod input;
+pub mod controls;
+pub mod input;
 mod loader;
 mod panes;
 mod playback;

@@ -1,0 +1,236 @@
+//! The editor apart from any window: input goes in through `update`, and pictures come out through `draw`.
+
+use super::{
+    commands::Command,
+    document::Document,
+    files::{Files, Recovery},
+    graphics::{Graphics, MakeScreen, Stage},
+    layout::Layout,
+    notices::Notices,
+    panels::Panels,
+    theme,
+    viewport::{Tools, VIEWPORTS, Viewport},
+};
+use anyhow::{Context as _, Result, ensure};
+use egui::{Context, PlatformOutput, RawInput, Vec2, ViewportId};
+use farview::{
+    Error, RendererOptions,
+    glam::{DVec3, UVec2},
+};
+use std::{
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+/// A smaller window is as good as minimised. Laying it out would squeeze the panels for good.
+const SMALLEST_WINDOW: Vec2 = Vec2::new(240.0, 120.0);
+const PROGRESS_EVERY: Duration = Duration::from_millis(100);
+/// A stall must not fling the camera away.
+const LONGEST_STEP_SECONDS: f64 = 0.5;
+
+pub struct Setup {
+    pub renderer: RendererOptions,
+    pub layout_file: PathBuf,
+    pub recovery_folder: PathBuf,
+    pub recovery_interval: Duration,
+}
+
+pub struct Editor {
+    pub ctx: Context,
+    pub document: Document,
+    pub files: Files,
+    pub graphics: Graphics,
+    pub layout: Layout,
+    pub panels: Panels,
+    pub notices: Notices,
+    pub tools: Tools,
+    pub viewports: [Viewport; VIEWPORTS],
+    /// The viewport that the pointer was last over.
+    pub active: usize,
+    /// The one that the scene's camera has, during play.
+    pub possessed: Option<usize>,
+    /// Where the held keys would fly.
+    pub thrust: DVec3,
+    /// Since the last update.
+    pub step_seconds: f64,
+    /// To be run at the end of this update, after the fields that are being typed in have had their say.
+    pub commands: Vec<Command>,
+    /// Set once the editor is to end.
+    pub outcome: Option<Result<()>>,
+    last_time: f64,
+    next_update: Option<Instant>,
+}
+
+impl Editor {
+    pub fn new(setup: Setup) -> Result<Self> {
+        let (ctx, document, mut notices) = (Context::default(), Document::new(), Notices::default());
+        theme::apply(&ctx);
+        let layout = Layout::load(setup.layout_file, &mut notices);
+        let mut editor = Self {
+            ctx,
+            viewports: layout.facings.map(Viewport::new),
+            document,
+            files: Files::new(Recovery::new(setup.recovery_folder, setup.recovery_interval))?,
+            graphics: Graphics::new(setup.renderer),
+            layout,
+            panels: Panels::default(),
+            notices,
+            tools: Tools::default(),
+            active: 0,
+            possessed: None,
+            thrust: DVec3::ZERO,
+            step_seconds: 0.0,
+            commands: Vec::new(),
+            outcome: None,
+            last_time: 0.0,
+            next_update: None,
+        };
+        editor.reset_cameras();
+        Ok(editor)
+    }
+
+    /// Opens the device. `make_screen` is called again if that is lost.
+    pub fn attach(&mut self, size: UVec2, make_screen: MakeScreen) -> Result<()> {
+        self.graphics.attach(size, make_screen).context("cannot start the editor")
+    }
+
+    pub fn resize(&mut self, size: UVec2) {
+        self.notices.note(self.graphics.resize(size).map_err(Into::into));
+    }
+
+    pub fn request_quit(&mut self) {
+        self.commands.push(Command::Quit);
+    }
+
+    pub fn title(&self) -> String {
+        let unsaved = if self.document.is_unsaved() { "*" } else { "" };
+        let playing = if self.document.is_playing() { " (playing)" } else { "" };
+        format!("{}{unsaved}{playing} - farview", self.document.title())
+    }
+
+    /// One pass of the UI. There can be several to a frame.
+    pub fn update(&mut self, input: RawInput) -> PlatformOutput {
+        let mut output = self.ctx.clone().run(input, |ctx| self.pass(ctx));
+        let delay = output.viewport_output.get(&ViewportId::ROOT).map(|root| root.repaint_delay);
+        self.next_update = delay.and_then(|delay| Instant::now().checked_add(delay));
+        let platform = std::mem::take(&mut output.platform_output);
+        self.graphics.painter.take(output);
+        platform
+    }
+
+    pub fn wants_update_now(&self) -> bool {
+        self.next_update.is_some_and(|due| due <= Instant::now())
+    }
+
+    /// When to update and draw again without any input; `None` once all has settled.
+    pub fn next_frame(&self) -> Option<Instant> {
+        self.next_update.into_iter().chain(self.graphics.next_frame()).min()
+    }
+
+    pub fn draw(&mut self) {
+        let Self { document, viewports, tools, possessed, .. } = self;
+        let stage = Stage { document, viewports, tools, possessed: *possessed };
+        match self.graphics.draw(&self.ctx, stage) {
+            Ok(()) => {}
+            Err(Error::DeviceLost) => self.survive_device_loss(),
+            Err(error @ Error::Surface(_)) => self.outcome = Some(Err(error.into())),
+            Err(error) => {
+                let text = format!("cannot draw the scene: {error}");
+                if self.graphics.failure.replace(text.clone()).as_ref() != Some(&text) {
+                    self.notices.warn(&text);
+                    self.next_update = Some(Instant::now());
+                }
+            }
+        }
+    }
+
+    pub fn keep_recovery_copy(&mut self, now: Instant) {
+        if let Err(error) = self.files.recovery.keep_up(&self.document, now) {
+            self.notices.warn(&format!("{error:#}"));
+            self.next_update = Some(now);
+        }
+    }
+
+    pub fn replace_document(&mut self, document: Document) {
+        self.files.jobs.running.clear();
+        self.files.recovery.clear();
+        (self.document, self.panels, self.possessed) = (document, Panels::default(), None);
+        self.graphics.forget_scene();
+        self.reset_cameras();
+    }
+
+    /// Keeps what is unsaved if the editor failed, and fails if validation found anything.
+    pub fn close(mut self, outcome: Result<()>) -> Result<()> {
+        self.remember_layout();
+        let outcome = outcome.map_err(|error| match self.document.is_unsaved() {
+            true => match self.files.recovery.write(&self.document) {
+                Ok(copy) => error.context(format!("the editor ended; the unsaved scene is in {}", copy.display())),
+                Err(second) => error.context(second),
+            },
+            false => error,
+        });
+        let findings = self.graphics.close();
+        outcome?;
+        ensure!(findings == 0, "validation reported {findings} findings while editing {}", self.document.title());
+        Ok(())
+    }
+
+    fn pass(&mut self, ctx: &Context) {
+        let (time, is_dragging) = ctx.input(|input| (input.time, input.pointer.any_down()));
+        let seconds = time - std::mem::replace(&mut self.last_time, time);
+        self.step_seconds = seconds.clamp(0.0, LONGEST_STEP_SECONDS);
+        self.document.advance(seconds);
+        self.finish_jobs(is_dragging);
+        if let Some((entity, extends)) = self.graphics.take_pick() {
+            self.select_in_viewport(entity, extends);
+        }
+        for path in ctx.input(|input| input.raw.dropped_files.clone()).into_iter().filter_map(|file| file.path) {
+            let taken = self.take_dropped(path);
+            self.notices.alert(taken);
+        }
+
+        let revision = self.document.revision();
+        self.viewports.iter_mut().for_each(|viewport| viewport.size = UVec2::ZERO);
+        if ctx.content_rect().size().min(SMALLEST_WINDOW) == SMALLEST_WINDOW {
+            self.read_shortcuts(ctx);
+            self.show_panels(ctx);
+        }
+        for command in std::mem::take(&mut self.commands) {
+            self.document.end_gesture();
+            let done = self.run(command);
+            self.notices.note(done);
+            ctx.request_repaint();
+        }
+        if !is_dragging {
+            self.document.end_gesture();
+            self.remember_layout();
+        }
+        // The panels before the one that made an edit have not seen it.
+        if self.document.is_animating() || self.document.revision() != revision {
+            ctx.request_repaint();
+        } else if !self.files.jobs.running.is_empty() {
+            ctx.request_repaint_after(PROGRESS_EVERY);
+        }
+    }
+
+    fn remember_layout(&mut self) {
+        self.layout.facings = self.viewports.each_ref().map(|viewport| viewport.facing);
+        self.notices.note(self.layout.save_if_changed());
+    }
+
+    /// The work goes to disk first, since a new device may not be had.
+    fn survive_device_loss(&mut self) {
+        if self.document.is_unsaved() {
+            self.notices.note(self.files.recovery.write(&self.document));
+        }
+        match self.graphics.restart() {
+            Ok(()) => {
+                const TEXT: &str = "the Vulkan device was lost, and has been opened anew; the scene is as it was";
+                crate::tell(&format!("warning: {TEXT}"));
+                self.notices.warn(TEXT);
+                self.next_update = Some(Instant::now());
+            }
+            Err(error) => self.outcome = Some(Err(anyhow::Error::from(error).context("cannot open the device anew"))),
+        }
+    }
+}

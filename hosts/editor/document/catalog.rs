@@ -1,0 +1,84 @@
+//! What a scene holds, gathered once for each change of its structure so that no frame has to walk it.
+
+use super::{Components, Document, Spawned};
+use farview::{
+    Atmosphere, Camera, DirectionalLight, Entity, Lighting, MaterialHandle, MeshRenderer, Model, ModelInstance,
+    PointLight, PostProcessVolume, SpotLight, hecs::Component,
+};
+use std::collections::{HashMap, HashSet};
+
+#[derive(Default)]
+pub struct Catalog {
+    pub entities: usize,
+    /// The lights, cameras and volumes that are shown, and so have icons.
+    pub fixtures: Vec<Entity>,
+    /// The one that `farview render` takes.
+    pub camera: Option<Entity>,
+    pub has_light: bool,
+    /// Each with its first user. Those of models' parts are left out.
+    pub materials: Vec<(MaterialHandle, Entity)>,
+    uses: HashMap<MaterialHandle, usize>,
+    /// Each once; `None` where the file could not be loaded.
+    pub models: Vec<(ModelInstance, Option<Model>)>,
+    /// The roots of the models that have an animation.
+    pub animated: Vec<Entity>,
+}
+
+impl Catalog {
+    pub(super) fn of(document: &Document) -> Self {
+        let (world, mut catalog) = (document.world(), Self::default());
+        let (mut known_models, mut model_camera) = (HashSet::new(), None);
+        for entity in document.tree(document.root()).skip(1) {
+            catalog.entities += 1;
+            if document.is_part(entity) {
+                continue;
+            }
+            catalog.camera = catalog.camera.or(world.get::<Camera>(entity).map(|_| entity));
+            if let Some(renderer) = world.get::<MeshRenderer>(entity) {
+                let uses = catalog.uses.entry(renderer.material.clone()).or_default();
+                catalog.materials.extend((*uses == 0).then(|| (renderer.material.clone(), entity)));
+                *uses += 1;
+            }
+            let Some(instance) = world.get::<ModelInstance>(entity) else { continue };
+            let spawned = world.get::<Spawned>(entity);
+            if let Some(Spawned(model, spawned)) = spawned.as_deref() {
+                catalog.animated.extend(model.animations().first().map(|_| entity));
+                model_camera = model_camera.or(spawned.cameras.first().copied());
+            }
+            if known_models.insert(ModelInstance::clone(&instance)) {
+                catalog.models.push((ModelInstance::clone(&instance), spawned.map(|spawned| spawned.0.clone())));
+            }
+        }
+        catalog.camera = catalog.camera.or(model_camera);
+        let lights = [shown::<DirectionalLight>(document), shown::<PointLight>(document), shown::<SpotLight>(document)];
+        let surroundings = [shown::<Lighting>(document), shown::<Atmosphere>(document)];
+        catalog.has_light = lights.iter().chain(&surroundings).any(|entities| !entities.is_empty());
+        catalog.fixtures = [lights.concat(), shown::<Camera>(document), shown::<PostProcessVolume>(document)].concat();
+        catalog.fixtures.sort_unstable();
+        catalog.fixtures.dedup();
+        catalog
+    }
+
+    /// How many entities have it.
+    pub fn uses(&self, material: &MaterialHandle) -> usize {
+        self.uses.get(material).copied().unwrap_or(0)
+    }
+}
+
+impl Document {
+    pub fn components(&self, entity: Entity) -> Components {
+        Components::read(&self.world, entity)
+    }
+
+    /// Its file's name or its own, or else that of an entity that has it.
+    pub fn material_label(&self, material: &MaterialHandle, user: Entity) -> String {
+        let own = material.path().map(crate::editor::files::name_of).or(material.name().map(crate::plain));
+        own.unwrap_or_else(|| self.components(user).label())
+    }
+}
+
+/// Limbo is hidden, so what is deleted is left out too.
+fn shown<T: Component>(document: &Document) -> Vec<Entity> {
+    let mut query = document.world().query::<(Entity, &T)>();
+    query.iter().map(|(entity, _)| entity).filter(|&entity| !document.is_hidden(entity)).collect()
+}

@@ -1,0 +1,98 @@
+//! All that an entity has and a scene file keeps, as one value.
+
+use farview::{
+    Atmosphere, Camera, DirectionalLight, Entity, Fog, Lighting, MeshRenderer, ModelInstance, Name, PointLight,
+    PostProcessVolume, RaytracingExcluded, SpotLight, Transform, Visibility, World, hecs::Component,
+};
+
+macro_rules! components {
+    ($($field:ident: $kind:ty,)*) => {
+        #[derive(Clone, Debug, Default, PartialEq)]
+        pub struct Components {
+            pub transform: Transform,
+            $(pub $field: Option<$kind>,)*
+        }
+
+        impl Components {
+            pub fn read(world: &World, entity: Entity) -> Self {
+                Self {
+                    transform: world.get::<Transform>(entity).map_or(Transform::IDENTITY, |transform| *transform),
+                    $($field: world.get::<$kind>(entity).as_deref().cloned(),)*
+                }
+            }
+
+            /// With the components of `other` that it lacks, a name apart.
+            pub fn or(&self, other: &Self) -> Self {
+                let merged = Self { transform: self.transform, $($field: self.$field.clone().or(other.$field.clone()),)* };
+                Self { name: self.name.clone(), ..merged }
+            }
+
+            pub(super) fn write(&self, world: &mut World, entity: Entity) {
+                // Always, since 0 and -0 are equal and are saved apart.
+                let _ = world.insert(entity, (self.transform,));
+                $(write_if_changed(world, entity, &self.$field);)*
+            }
+
+            /// Whether the hierarchy and the catalog show the two alike.
+            pub(super) fn is_listed_like(&self, other: &Self) -> bool {
+                let material = |it: &Self| it.mesh.as_ref().map(|mesh| mesh.material.clone());
+                $(self.$field.is_some() == other.$field.is_some() &&)*
+                self.name == other.name && self.visibility == other.visibility && material(self) == material(other)
+            }
+        }
+    };
+}
+
+components! {
+    name: Name,
+    visibility: Visibility,
+    raytracing_excluded: RaytracingExcluded,
+    mesh: MeshRenderer,
+    model: ModelInstance,
+    camera: Camera,
+    sun: DirectionalLight,
+    point_light: PointLight,
+    spot_light: SpotLight,
+    lighting: Lighting,
+    atmosphere: Atmosphere,
+    fog: Fog,
+    volume: PostProcessVolume,
+}
+
+impl Components {
+    pub fn named(name: &str) -> Self {
+        Self { name: Some(Name::new(name)), ..Self::default() }
+    }
+
+    /// What it mostly is: an icon and a noun.
+    pub fn kind(&self) -> (&'static str, &'static str) {
+        let kinds = [
+            (self.model.is_some(), "📦", "Model"),
+            (self.mesh.is_some(), "⬛", "Mesh"),
+            (self.camera.is_some(), "🎥", "Camera"),
+            (self.sun.is_some(), "☀", "Sun"),
+            (self.point_light.is_some(), "💡", "Point light"),
+            (self.spot_light.is_some(), "🔦", "Spot light"),
+            (self.lighting.is_some(), "🌐", "Ambient light"),
+            (self.atmosphere.is_some(), "🌍", "Atmosphere"),
+            (self.fog.is_some(), "☁", "Fog"),
+            (self.volume.is_some(), "⛶", "Volume"),
+        ];
+        kinds.into_iter().find(|kind| kind.0).map_or(("○", "Empty"), |(_, icon, noun)| (icon, noun))
+    }
+
+    /// Its name as one short line, or else its kind.
+    pub fn label(&self) -> String {
+        let name = self.name.as_ref().filter(|name| !name.0.is_empty());
+        name.map_or_else(|| self.kind().1.into(), |name| crate::plain(&format!("{:.200}", name.0)))
+    }
+}
+
+fn write_if_changed<T: Component + Clone + PartialEq>(world: &mut World, entity: Entity, value: &Option<T>) {
+    if world.get::<T>(entity).as_deref() != value.as_ref() {
+        match value {
+            Some(value) => _ = world.insert(entity, (value.clone(),)),
+            None => _ = world.remove::<T>(entity),
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Each thing that a user can do to a scene, as one step of its history.
+
+use super::{Components, Document, Spawned, history::Change};
+use anyhow::{Result, ensure};
+use farview::{
+    Entity, Material, MaterialHandle, Model, Name, RenderSettings, Transform,
+    glam::{DAffine3, DVec3},
+};
+use std::collections::{HashSet, VecDeque};
+
+impl Document {
+    /// At the end of the hierarchy, and selected.
+    pub fn add(&mut self, mut components: Components) -> Result<Entity> {
+        self.check_stopped()?;
+        components.name = components.name.map(|name| self.unused_name(&name.0, self.root));
+        let entity = self.spawn(self.limbo, &components);
+        self.commit("Add", vec![Change::Place { entity, parent: self.root, before: None }], vec![entity]);
+        Ok(entity)
+    }
+
+    pub fn add_model(&mut self, model: &Model, name: &str, place: DVec3) -> Result<Entity> {
+        self.check_stopped()?;
+        let entity = self.spawn_model(self.limbo, model, Transform::from_translation(place));
+        self.world.insert(entity, (self.unused_name(name, self.root),))?;
+        self.commit("Add model", vec![Change::Place { entity, parent: self.root, before: None }], vec![entity]);
+        Ok(entity)
+    }
+
+    pub fn edit(&mut self, label: &'static str, edits: impl IntoIterator<Item = (Entity, Components)>) -> Result<()> {
+        let edits: Vec<_> = edits.into_iter().collect();
+        for (entity, Components { transform: Transform { translation, rotation, scale }, .. }) in &edits {
+            self.check_editable(*entity)?;
+            // The scene could not be saved.
+            ensure!(translation.is_finite() && rotation.is_finite() && scale.is_finite(), "that is too far or large");
+        }
+        if edits.iter().any(|(entity, components)| self.components(*entity) != *components) {
+            let changes = edits.into_iter().map(|(entity, components)| Change::Components(entity, components.into()));
+            self.commit(label, changes.collect(), Vec::new());
+        }
+        Ok(())
+    }
+
+    pub fn edit_one(&mut self, label: &'static str, entity: Entity, edit: impl FnOnce(&mut Components)) -> Result<()> {
+        let mut components = self.components(entity);
+        edit(&mut components);
+        self.edit(label, [(entity, components)])
+    }
+
+    pub fn rename(&mut self, entity: Entity, name: &str) -> Result<()> {
+        self.edit_one("Rename", entity, |it| it.name = (!name.is_empty()).then(|| Name::new(name)))
+    }
+
+    /// For all that have it.
+    pub fn edit_material(&mut self, handle: &MaterialHandle, material: Material) -> Result<()> {
+        self.check_stopped()?;
+        if *handle.get() != material {
+            self.commit("Edit material", vec![Change::Material(handle.clone(), material.into())], Vec::new());
+        }
+        Ok(())
+    }
+
+    pub fn assign_material(&mut self, material: &MaterialHandle, entities: &[Entity]) -> Result<()> {
+        let with_material = |&entity: &Entity| {
+            let mut components = self.components(entity);
+            components.mesh.as_mut()?.material = material.clone();
+            Some((entity, components))
+        };
+        let edits: Vec<_> = entities.iter().filter_map(with_material).collect();
+        ensure!(!edits.is_empty(), "select a cube, sphere or plane to give it this material");
+        self.edit("Assign material", edits)
+    }
+
+    /// This alone is allowed during play, and is kept afterwards.
+    pub fn apply_settings(&mut self, settings: RenderSettings) -> Result<()> {
+        settings.check()?;
+        if *self.world.project_settings() != settings {
+            self.commit("Apply settings", vec![Change::Settings(settings.into())], Vec::new());
+        }
+        Ok(())
+    }
+
+    /// The selected entities that have no selected ancestor.
+    pub fn selected_tops(&self) -> Vec<Entity> {
+        let selected: HashSet<Entity> = self.selection.iter().copied().collect();
+        let is_top = |&entity: &Entity| !self.lineage(entity).skip(1).any(|above| selected.contains(&above));
+        self.selection.iter().copied().filter(is_top).collect()
+    }
+
+    pub fn delete(&mut self) -> Result<()> {
+        let (tops, parent) = (self.editable_tops()?, self.limbo);
+        let changes = tops.into_iter().map(|entity| Change::Place { entity, parent, before: None });
+        self.commit("Delete", changes.collect(), Vec::new());
+        Ok(())
+    }
+
+    /// Each copy follows its original.
+    pub fn duplicate(&mut self) -> Result<()> {
+        let (mut changes, mut copies) = (Vec::new(), Vec::new());
+        for original in self.editable_tops()? {
+            let (entity, parent) = (self.copy_tree(original), self.world.parent(original).unwrap_or(self.root));
+            if let Some(name) = self.components(original).name {
+                self.world.insert(entity, (self.unused_name(&name.0, parent),))?;
+            }
+            let before = self.world.children(parent).skip_while(|&sibling| sibling != original).nth(1);
+            changes.push(Change::Place { entity, parent, before });
+            copies.push(entity);
+        }
+        self.commit("Duplicate", changes, copies);
+        Ok(())
+    }
+
+    /// Moves the selection under `parent`, before one of its children or else last. It stays where it is in the world.
+    pub fn reparent(&mut self, parent: Entity, before: Option<Entity>) -> Result<()> {
+        let tops = self.editable_tops()?;
+        ensure!(!self.is_part(parent), "nothing can hang from a part of a model; drop it on the model itself");
+        ensure!(!self.lineage(parent).any(|above| tops.contains(&above)), "an entity cannot go under itself");
+        let before = self.world.children(parent).skip_while(|&it| Some(it) != before).find(|it| !tops.contains(it));
+        let mut changes = Vec::new();
+        for entity in tops {
+            changes.push(Change::Place { entity, parent, before });
+            let mut components = self.components(entity);
+            components.transform = reframed(components.transform, self.parent_frame(entity), self.frame(parent));
+            changes.push(Change::Components(entity, components.into()));
+        }
+        self.commit("Reparent", changes, Vec::new());
+        Ok(())
+    }
+
+    /// Puts an entity at a pose in the world, and keeps its scale.
+    pub fn pose(&mut self, entity: Entity, pose: Transform) -> Result<()> {
+        let local = reframed(pose, DAffine3::IDENTITY, self.parent_frame(entity));
+        self.edit_one("Move", entity, |it| it.transform = local.with_scale(it.transform.scale))
+    }
+
+    fn editable_tops(&self) -> Result<Vec<Entity>> {
+        let tops = self.selected_tops();
+        tops.iter().try_for_each(|&entity| self.check_editable(entity))?;
+        Ok(tops)
+    }
+
+    fn check_editable(&self, entity: Entity) -> Result<()> {
+        self.check_stopped()?;
+        ensure!(self.contains(entity), "that entity has been deleted");
+        ensure!(!self.is_part(entity), "a part of a model cannot be edited, since it comes from the model's file");
+        Ok(())
+    }
+
+    fn spawn_model(&mut self, parent: Entity, model: &Model, transform: Transform) -> Entity {
+        let spawned = self.world.spawn_model(model, transform);
+        let root = spawned.root;
+        let placed = self.world.set_parent(root, Some(parent));
+        placed.and(self.world.insert(root, (Spawned(model.clone(), spawned),))).expect("it was just spawned");
+        root
+    }
+
+    /// In limbo. A material that is named or shared stays shared, and any other is copied.
+    fn copy_tree(&mut self, top: Entity) -> Entity {
+        let (mut waiting, mut first) = (VecDeque::from([(top, self.limbo)]), None);
+        while let Some((original, parent)) = waiting.pop_front() {
+            let mut components = self.components(original);
+            if let Some(material) = components.mesh.as_mut().map(|mesh| &mut mesh.material)
+                && material.name().is_none()
+                && self.catalog.uses(material) == 1
+            {
+                *material = Material::clone(&material.get()).into();
+            }
+            let model = self.world.get::<Spawned>(original).map(|spawned| spawned.0.clone());
+            let copy = match model {
+                Some(model) => self.spawn_model(parent, &model, components.transform),
+                None => self.spawn(parent, &Components::default()),
+            };
+            components.write(&mut self.world, copy);
+            waiting.extend(self.world.children(original).filter(|&it| !self.is_part(it)).map(|child| (child, copy)));
+            first.get_or_insert(copy);
+        }
+        first.unwrap_or(top)
+    }
+
+    /// "Cube" becomes "Cube 2" if a child of `parent` has it, and "Cube 2" becomes "Cube 3".
+    fn unused_name(&self, wanted: &str, parent: Entity) -> Name {
+        let numbered = wanted.rsplit_once(' ').filter(|(_, number)| number.parse::<u32>().is_ok());
+        let stem = numbered.map_or(wanted, |(stem, _)| stem);
+        let names = self.world.children(parent).filter_map(|child| self.world.get::<Name>(child));
+        let taken: HashSet<String> = names.filter(|name| name.0.starts_with(stem)).map(|name| name.0.clone()).collect();
+        let mut candidates = std::iter::once(wanted.into()).chain((2_u64..).map(|number| format!("{stem} {number}")));
+        Name(candidates.find(|name| !taken.contains(name)).unwrap_or_default())
+    }
+}
+
+/// The same place in the world, seen from another frame. Shear is lost, and a frame without volume changes nothing.
+fn reframed(local: Transform, from: DAffine3, to: DAffine3) -> Transform {
+    // The frames' origins are subtracted first, which is exact where both are far out.
+    let inverse = to.matrix3.inverse();
+    let translation = inverse * (from.translation - to.translation + from.matrix3 * local.translation);
+    if from == to || !translation.is_finite() {
+        return local;
+    }
+    let linear = DAffine3::from_mat3(inverse * from.matrix3 * local.to_affine().matrix3);
+    let (scale, rotation, _) = linear.to_scale_rotation_translation();
+    if from.matrix3 == to.matrix3 || !scale.is_finite() || !rotation.normalize().is_finite() {
+        return Transform { translation, ..local };
+    }
+    Transform { translation, rotation: rotation.normalize(), scale }
+}

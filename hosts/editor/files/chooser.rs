@@ -1,0 +1,63 @@
+//! The dialog in which a file is chosen.
+
+use super::{Job, has_extension, name_of};
+use egui::{Align2, Context};
+use egui_file_dialog::{DialogState, FileDialog};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+pub enum Purpose {
+    Open,
+    SaveAs,
+    Load(Job),
+}
+
+#[derive(Default)]
+pub struct Chooser {
+    open: Option<(FileDialog, Purpose)>,
+    last_folder: Option<PathBuf>,
+}
+
+pub enum Answer {
+    Chosen(Purpose, PathBuf),
+    Cancelled,
+}
+
+impl Chooser {
+    pub fn is_open(&self) -> bool {
+        self.open.is_some()
+    }
+
+    pub fn open(&mut self, purpose: Purpose, scene: Option<&Path>) {
+        let (title, kind, extensions): (_, _, &[&str]) = match purpose {
+            Purpose::Open => ("Open", "Scenes and models", &["ron", "gltf", "glb"]),
+            Purpose::SaveAs => ("Save as", "Scenes", &["ron"]),
+            Purpose::Load(Job::Texture(..)) => ("Choose a texture", "Images", &["png", "jpg", "jpeg", "webp", "ktx2"]),
+            Purpose::Load(Job::Environment(_)) => ("Choose a panorama", "Panoramas", &["hdr", "exr"]),
+            Purpose::Load(_) => ("Import", "glTF models", &["gltf", "glb"]),
+        };
+        let mut dialog = FileDialog::new()
+            .title(title)
+            .anchor(Align2::CENTER_CENTER, [0.0, 0.0])
+            .add_file_filter(kind, Arc::new(|path| has_extension(path, extensions)))
+            .default_file_filter(kind)
+            .default_file_name(&scene.map_or("scene.ron".into(), name_of));
+        let is_saving = matches!(purpose, Purpose::SaveAs);
+        let (beside_scene, last) = (scene.and_then(Path::parent), self.last_folder.as_deref());
+        if let Some(folder) = if is_saving { beside_scene.or(last) } else { last.or(beside_scene) } {
+            dialog = dialog.initial_directory(folder.into());
+        }
+        if is_saving { dialog.save_file() } else { dialog.pick_file() }
+        self.open = Some((dialog, purpose));
+    }
+
+    pub fn show(&mut self, ctx: &Context) -> Option<Answer> {
+        let state = self.open.as_mut()?.0.update(ctx).state().clone();
+        let (_, purpose) = self.open.take_if(|_| state != DialogState::Open)?;
+        let DialogState::Picked(path) = state else { return Some(Answer::Cancelled) };
+        self.last_folder = path.parent().map(Into::into);
+        Some(Answer::Chosen(purpose, path))
+    }
+}

@@ -1,0 +1,122 @@
+//! Loads files on other threads, so that the editor keeps responding.
+
+use super::{has_extension, recovery::Slot, stem_of};
+use crate::editor::document::Document;
+use anyhow::Result;
+use farview::{
+    ColorSpace, Entity, EnvironmentHandle, LoadOptions, LoadProgress, Material, MaterialHandle, MaterialTexture, Model,
+    TextureHandle, load_gltf_with,
+};
+use std::{
+    path::{Path, PathBuf},
+    sync::mpsc::{Receiver, channel},
+};
+
+pub enum Job {
+    /// A scene, or a model in a new scene.
+    Open,
+    Recover(Slot),
+    Import,
+    Texture(MaterialHandle, TextureSlot),
+    Environment(Entity),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TextureSlot {
+    Albedo,
+    Normal,
+    Emissive,
+}
+
+impl TextureSlot {
+    pub fn of(self, material: &mut Material) -> &mut Option<MaterialTexture> {
+        match self {
+            Self::Albedo => &mut material.albedo_texture,
+            Self::Normal => &mut material.normal_texture,
+            Self::Emissive => &mut material.emissive_texture,
+        }
+    }
+}
+
+pub enum Loaded {
+    /// With its warnings, and where it was recovered from.
+    Scene(Box<Document>, Vec<String>, Option<Slot>),
+    Model(Model),
+    Texture(MaterialHandle, TextureSlot, TextureHandle),
+    Environment(Entity, EnvironmentHandle),
+}
+
+pub struct Ended {
+    pub path: PathBuf,
+    pub outcome: Result<Loaded>,
+    /// Whether the command line asked for it, so that its failure ends the program.
+    pub is_essential: bool,
+}
+
+pub struct Running {
+    pub path: PathBuf,
+    pub progress: LoadProgress,
+    /// Whether it will take the scene's place.
+    pub is_opening: bool,
+    end: Receiver<Ended>,
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.progress.cancel();
+    }
+}
+
+pub struct Jobs {
+    /// Of its own, since a frame's work would wait in the global pool behind the decoding.
+    pool: rayon::ThreadPool,
+    /// Removing one cancels it.
+    pub running: Vec<Running>,
+}
+
+impl Jobs {
+    pub fn new() -> Result<Self> {
+        Ok(Self { pool: rayon::ThreadPoolBuilder::new().build()?, running: Vec::new() })
+    }
+
+    pub fn start(&mut self, job: Job, path: &Path, is_essential: bool) {
+        let ((sender, end), progress) = (channel(), LoadProgress::default());
+        let (is_opening, path) = (matches!(job, Job::Open | Job::Recover(_)), path.to_owned());
+        self.running.push(Running { path: path.clone(), progress: progress.clone(), is_opening, end });
+        // Nobody listens to a job that was cancelled.
+        self.pool.spawn(move || _ = sender.send(Ended { outcome: job.run(&path, progress), path, is_essential }));
+    }
+
+    pub fn is_opening(&self) -> bool {
+        self.running.iter().any(|job| job.is_opening)
+    }
+
+    pub(super) fn take_ended(&mut self, takes_edits: bool) -> Option<Ended> {
+        let mut wanted = self.running.iter().enumerate().filter(|(_, job)| job.is_opening || takes_edits);
+        let (index, ended) = wanted.find_map(|(index, job)| Some((index, job.end.try_recv().ok()?)))?;
+        self.running.remove(index);
+        Some(ended)
+    }
+}
+
+impl Job {
+    fn run(self, path: &Path, progress: LoadProgress) -> Result<Loaded> {
+        let mut options = LoadOptions::default();
+        options.progress = progress;
+        let scene = |slot| Document::load(path).map(|(scene, warnings)| Loaded::Scene(scene.into(), warnings, slot));
+        Ok(match self {
+            Self::Open if has_extension(path, &["ron"]) => scene(None)?,
+            Self::Open => {
+                let model = load_gltf_with(path, &options)?;
+                Loaded::Scene(Document::around(&model, &stem_of(path))?.into(), model.warnings().to_vec(), None)
+            }
+            Self::Recover(slot) => scene(Some(slot))?,
+            Self::Import => Loaded::Model(load_gltf_with(path, &options)?),
+            Self::Texture(material, slot) => {
+                let space = if slot == TextureSlot::Normal { ColorSpace::Linear } else { ColorSpace::Srgb };
+                Loaded::Texture(material, slot, TextureHandle::load(path, space)?)
+            }
+            Self::Environment(entity) => Loaded::Environment(entity, EnvironmentHandle::load(path)?),
+        })
+    }
+}

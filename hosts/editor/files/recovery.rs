@@ -1,0 +1,120 @@
+//! Keeps a copy of unsaved work where the next editor will find it.
+
+use crate::editor::document::Document;
+use anyhow::{Context, Result};
+use std::{
+    ffi::OsString,
+    fs::{self, File},
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
+
+/// A scene so large that writing it takes a while is written more rarely, to keep to this share of the time.
+const SHARE_OF_TIME: f64 = 0.05;
+
+/// A folder with one scene's copy. Its lock tells that an editor is alive and has it.
+pub struct Slot {
+    folder: PathBuf,
+    /// The file that the scene belongs in.
+    pub origin: Option<PathBuf>,
+    lock: File,
+}
+
+impl Slot {
+    fn create(within: &Path, origin: Option<&Path>) -> Result<Self> {
+        fs::create_dir_all(within)?;
+        let folder = tempfile::Builder::new().prefix("scene-").tempdir_in(within)?;
+        // As an `OsString`, since a path need not be UTF-8.
+        fs::write(folder.path().join("origin"), ron::to_string(&origin.map(Path::as_os_str))?)?;
+        let lock = File::create(folder.path().join("lock"))?;
+        lock.lock()?;
+        Ok(Self { folder: folder.keep(), origin: origin.map(Into::into), lock })
+    }
+
+    fn claim(folder: PathBuf) -> Option<Self> {
+        let origin: Option<OsString> = ron::from_str(&fs::read_to_string(folder.join("origin")).ok()?).ok()?;
+        let lock = File::open(folder.join("lock")).ok().filter(|lock| lock.try_lock().is_ok())?;
+        Some(Self { folder, origin: origin.map(Into::into), lock })
+    }
+
+    pub fn scene(&self) -> PathBuf {
+        self.folder.join("scene.ron")
+    }
+
+    pub fn remove(self) {
+        let _ = fs::remove_file(self.scene());
+        drop(self.lock);
+        let _ = fs::remove_dir_all(&self.folder);
+    }
+}
+
+pub struct Recovery {
+    folder: PathBuf,
+    interval: Duration,
+    last_write_took: Duration,
+    slot: Option<Slot>,
+    /// The document's state when a copy was last tried.
+    written: Option<u64>,
+    due: Option<Instant>,
+}
+
+impl Recovery {
+    pub fn new(folder: PathBuf, interval: Duration) -> Self {
+        Self { folder, interval, last_write_took: Duration::ZERO, slot: None, written: None, due: None }
+    }
+
+    /// The newest copy that no living editor has, of those whose origin is wanted.
+    pub fn abandoned(&self, is_wanted: impl Fn(Option<&Path>) -> bool) -> Option<Slot> {
+        let folders = fs::read_dir(&self.folder).ok()?.filter_map(|entry| Some(entry.ok()?.path()));
+        let written = |folder: PathBuf| Some((folder.join("scene.ron").metadata().ok()?.modified().ok()?, folder));
+        let mut copies: Vec<_> = folders.filter_map(written).collect();
+        copies.sort();
+        copies.into_iter().rev().filter_map(|(_, it)| Slot::claim(it)).find(|slot| is_wanted(slot.origin.as_deref()))
+    }
+
+    /// Makes a document that was loaded from a slot stand for the scene that it is a copy of.
+    pub fn adopt(&mut self, slot: Slot, document: &mut Document) {
+        document.path.clone_from(&slot.origin);
+        document.mark_unsaved();
+        (self.slot, self.written) = (Some(slot), Some(document.state()));
+    }
+
+    /// When to call [`keep_up`](Self::keep_up) next.
+    pub fn due(&self) -> Option<Instant> {
+        self.due
+    }
+
+    /// Writes a copy one interval after the first change that the last copy lacks.
+    pub fn keep_up(&mut self, document: &Document, now: Instant) -> Result<()> {
+        let interval = self.interval.max(self.last_write_took.div_f64(SHARE_OF_TIME));
+        if !document.is_unsaved() {
+            self.clear();
+        } else if self.written == Some(document.state()) {
+            self.due = None;
+        } else if *self.due.get_or_insert(now + interval) <= now {
+            self.write(document)?;
+        }
+        Ok(())
+    }
+
+    /// Writes a copy now, and returns where it is.
+    pub fn write(&mut self, document: &Document) -> Result<PathBuf> {
+        let started = Instant::now();
+        (self.written, self.due) = (Some(document.state()), None);
+        let slot = match self.slot.take() {
+            Some(slot) => slot,
+            None => Slot::create(&self.folder, document.path.as_deref())
+                .with_context(|| format!("cannot keep a recovery copy in {}", self.folder.display()))?,
+        };
+        let path = self.slot.insert(slot).scene();
+        document.write(&path).context("cannot keep a recovery copy")?;
+        self.last_write_took = started.elapsed();
+        Ok(path)
+    }
+
+    /// For when the work is saved, or the user has given it up.
+    pub fn clear(&mut self) {
+        self.slot.take().into_iter().for_each(Slot::remove);
+        (self.written, self.due) = (None, None);
+    }
+}

@@ -1,0 +1,35 @@
+//! The GPU's time in each pass, as a mean over the last run of frames that drew the scene.
+
+use farview::Statistics;
+use std::collections::BTreeMap;
+
+/// A longer run is reported in parts.
+const LONGEST_RUN: u32 = 30;
+
+#[derive(Default)]
+pub struct PassTimes {
+    /// Seconds a frame, longest first.
+    pub means: Vec<(&'static str, f64)>,
+    totals_before: BTreeMap<&'static str, f64>,
+    frames: u32,
+}
+
+impl PassTimes {
+    pub fn note_scene_frame(&mut self) {
+        self.frames += 1;
+    }
+
+    /// A frame's times arrive two frames later, so a run ends only then.
+    pub fn update(&mut self, statistics: &Statistics, has_run_ended: bool) {
+        if self.frames >= if has_run_ended { 1 } else { LONGEST_RUN } {
+            let before = |pass| self.totals_before.get(pass).copied().unwrap_or(0.0);
+            let means = statistics.gpu_pass_seconds.iter().map(|(&pass, total)| (pass, total - before(pass)));
+            self.means = means.filter(|mean| mean.1 > 0.0).map(|(it, sum)| (it, sum / f64::from(self.frames))).collect();
+            self.means.sort_by(|a, b| b.1.total_cmp(&a.1));
+            self.frames = 0;
+        }
+        if self.frames == 0 {
+            self.totals_before.clone_from(&statistics.gpu_pass_seconds);
+        }
+    }
+}

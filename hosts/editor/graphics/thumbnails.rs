@@ -1,0 +1,159 @@
+//! Small pictures of assets, each drawn once by an offscreen view of a world of its own.
+
+use crate::framing;
+use egui::TextureId;
+use farview::{
+    AntiAliasing, Camera, Color, DirectionalLight, Entity, Environment, Exposure, GiMode, Lighting, Material,
+    MaterialHandle, MeshRenderer, Model, ModelInstance, PointLight, PrimitiveShape, RenderSettings, RenderTargetId,
+    RenderViewId, Renderer, Result, ShadowSettings, SpotLight, TextureHandle, Transform, ViewCamera, World,
+    glam::DVec3, hecs::Component,
+};
+use std::sync::Arc;
+
+const MOST_BEGUN_A_FRAME: usize = 8;
+/// Beyond this many, those that are not on show are let go.
+const MOST_KEPT: usize = 128;
+
+#[derive(Clone)]
+pub enum Subject {
+    Shape(PrimitiveShape),
+    Material(MaterialHandle),
+    Model(ModelInstance, Model),
+}
+
+impl PartialEq for Subject {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Shape(a), Self::Shape(b)) => a == b,
+            (Self::Material(a), Self::Material(b)) => a == b,
+            (Self::Model(a, _), Self::Model(b, _)) => a == b,
+            _ => false,
+        }
+    }
+}
+
+struct Thumbnail {
+    subject: Subject,
+    number: u64,
+    /// The side that is wanted, in pixels; `None` unless it has been asked for since the last frame.
+    wanted: Option<u32>,
+    /// The side and the version of the material that it has, or is getting.
+    drawn: Option<(u32, Option<Arc<Material>>)>,
+    /// Suspended once it is drawn. Its texture keeps the picture.
+    target: Option<(RenderTargetId, TextureHandle)>,
+    view: Option<RenderViewId>,
+}
+
+pub struct Thumbnails {
+    all: Vec<Thumbnail>,
+    next_number: u64,
+}
+
+impl Thumbnails {
+    /// Numbers its textures after so many others.
+    pub fn after(others: usize) -> Self {
+        Self { all: Vec::new(), next_number: others as u64 }
+    }
+
+    /// The picture shows once it is drawn.
+    pub fn request(&mut self, subject: &Subject, side: u32) -> TextureId {
+        let index = self.all.iter().position(|known| known.subject == *subject).unwrap_or_else(|| {
+            let (subject, number) = (subject.clone(), self.next_number);
+            self.all.push(Thumbnail { subject, number, wanted: None, drawn: None, target: None, view: None });
+            self.next_number += 1;
+            self.all.len() - 1
+        });
+        self.all[index].wanted = Some(side);
+        TextureId::User(self.all[index].number)
+    }
+
+    pub fn texture(&self, number: u64) -> Option<TextureHandle> {
+        Some(self.all.iter().find(|known| known.number == number)?.target.as_ref()?.1.clone())
+    }
+
+    /// Returns whether a frame is needed. None is begun while the scene changes, which comes first.
+    pub fn arrange(&mut self, renderer: &mut Renderer, is_scene_changing: bool) -> Result<bool> {
+        if self.all.len() > MOST_KEPT {
+            for (target, _) in self.all.extract_if(.., |it| it.wanted.is_none()).filter_map(|it| it.target) {
+                renderer.destroy_target(target)?;
+            }
+        }
+        let mut budget = if is_scene_changing && self.all.iter().any(|it| it.drawn.is_some()) { 0 } else { MOST_BEGUN_A_FRAME };
+        for thumbnail in &mut self.all {
+            let Some(side) = thumbnail.wanted.take() else { continue };
+            let material = if let Subject::Material(handle) = &thumbnail.subject { Some(handle.get()) } else { None };
+            let state = Some((side, material));
+            if budget > 0 && thumbnail.view.is_none() && thumbnail.drawn != state {
+                (thumbnail.drawn, budget) = (state, budget - 1);
+                thumbnail.begin(renderer, side)?;
+            }
+        }
+        Ok(self.all.iter().any(|thumbnail| thumbnail.view.is_some()))
+    }
+
+    /// `is_final` if the frame lacked nothing.
+    pub fn note_frame(&mut self, renderer: &mut Renderer, is_final: bool) -> Result<()> {
+        for thumbnail in self.all.iter_mut().filter(|_| is_final) {
+            if let (Some(view), Some((target, _))) = (thumbnail.view.take(), &thumbnail.target) {
+                renderer.destroy_view(view)?;
+                renderer.resize_target(*target, 0, 0)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Thumbnail {
+    fn begin(&mut self, renderer: &mut Renderer, side: u32) -> Result<()> {
+        let target = match self.target {
+            Some((target, _)) => target,
+            None => renderer.create_offscreen_target(0, 0)?,
+        };
+        self.target = Some((target, renderer.target_texture(target)?));
+        renderer.resize_target(target, side, side)?;
+        renderer.target_mut(target)?.clear_color = Color::TRANSPARENT;
+
+        let snapshot = self.subject.world().snapshot();
+        let bounds = framing::usable_bounds(snapshot.bounds(), DVec3::ZERO);
+        let lens = Camera::perspective(framing::FOV_DEGREES).with_depth_range(framing::near_plane(bounds), None);
+        let mut pose = framing::frame(bounds, framing::FOV_DEGREES, 1.0);
+        if let Subject::Material(_) | Subject::Shape(PrimitiveShape::Sphere) = self.subject {
+            // A ball leaves the corners of its box empty.
+            pose.translation *= 0.72;
+        }
+        let view = *self.view.insert(renderer.create_view(target, ViewCamera::Fixed(lens, pose))?);
+        let mut settings = RenderSettings::default();
+        (settings.shadows, settings.gi) = (ShadowSettings::OFF, GiMode::Raster);
+        (settings.anti_aliasing, settings.exposure) = (AntiAliasing::Fxaa, Exposure::Ev100(0.0));
+        let view = renderer.view_mut(view)?;
+        (view.snapshot, view.settings) = (Some(snapshot), settings.into());
+        Ok(())
+    }
+}
+
+impl Subject {
+    fn world(&self) -> World {
+        let mut world = World::new();
+        let grey = Material::diffuse(Color::rgb(0.6, 0.6, 0.6));
+        match self {
+            Self::Shape(shape) => _ = world.spawn((MeshRenderer::with_material(*shape, grey),)),
+            Self::Material(handle) => _ = world.spawn((MeshRenderer::with_material(PrimitiveShape::Sphere, handle),)),
+            Self::Model(_, model) => _ = world.spawn_model(model, Transform::IDENTITY),
+        }
+        // A model's own lights are made for another exposure.
+        remove_all::<DirectionalLight>(&mut world);
+        remove_all::<PointLight>(&mut world);
+        remove_all::<SpotLight>(&mut world);
+        let key = Transform::from_xyz(-0.45, 0.8, 0.65).looking_at(DVec3::ZERO, DVec3::Y);
+        world.spawn((key, DirectionalLight::new(2.2)));
+        world.spawn((Lighting::environment(Environment::studio(), 0.5),));
+        world
+    }
+}
+
+fn remove_all<T: Component>(world: &mut World) {
+    let entities = Vec::from_iter(world.query::<(Entity, &T)>().iter().map(|(entity, _)| entity));
+    for entity in entities {
+        world.remove::<T>(entity);
+    }
+}

@@ -1,0 +1,136 @@
+//! Keeps each viewport's view and target as the editor wants them, and notices when their pictures would change.
+
+use crate::editor::{
+    document::Document,
+    viewport::{Handle, Tools, VIEWPORTS, Viewport, draw_overlay},
+};
+use farview::{
+    Color, DebugView, EffectiveRenderStack, Entity, ObjectSource, Pick, Rect, RenderTargetId, RenderViewId, Renderer,
+    Result, Snapshot, TextureHandle, Ticket, Transform, ViewCamera, ViewProjection, glam::UVec2,
+};
+
+/// What `farview render` shows where a project sets no background.
+const BACKGROUND: Color = Color::rgb(0.07, 0.075, 0.085);
+
+/// What is to be drawn.
+pub struct Stage<'a> {
+    pub document: &'a mut Document,
+    pub viewports: &'a mut [Viewport; VIEWPORTS],
+    pub tools: &'a Tools,
+    pub possessed: Option<usize>,
+}
+
+/// All that the viewports' pictures depend on.
+#[derive(PartialEq)]
+struct Look {
+    revision: u64,
+    selection: Vec<Entity>,
+    tools: Tools,
+    is_playing: bool,
+    possessed: Option<usize>,
+    viewports: [(UVec2, f32, ViewCamera, DebugView, Option<Handle>); VIEWPORTS],
+}
+
+pub struct Slot {
+    pub target: RenderTargetId,
+    pub view: RenderViewId,
+    texture: TextureHandle,
+}
+
+pub struct Views {
+    pub slots: Vec<Slot>,
+    /// Of the last change; `None` for a viewport that is not shown.
+    pub stacks: [Option<EffectiveRenderStack>; VIEWPORTS],
+    pub snapshot: Snapshot,
+    look: Option<Look>,
+    /// With the snapshot that its id belongs to, and whether it extends the selection.
+    pick: Option<(Ticket<Pick>, Snapshot, bool)>,
+}
+
+impl Views {
+    /// All suspended.
+    pub fn new(renderer: &mut Renderer) -> Result<Self> {
+        let mut slot = |_| {
+            let target = renderer.create_offscreen_target(0, 0)?;
+            renderer.target_mut(target)?.clear_color = BACKGROUND;
+            let view = renderer.create_view(target, Transform::IDENTITY)?;
+            Ok(Slot { target, view, texture: renderer.target_texture(target)? })
+        };
+        let slots = (0..VIEWPORTS).map(&mut slot).collect::<Result<_>>()?;
+        Ok(Self { slots, stacks: [None; VIEWPORTS], snapshot: Snapshot::default(), look: None, pick: None })
+    }
+
+    pub fn forget_scene(&mut self) {
+        (self.look, self.pick) = (None, None);
+    }
+
+    pub fn texture(&self, number: u64) -> Option<TextureHandle> {
+        Some(self.slots.get(usize::try_from(number).ok()?)?.texture.clone())
+    }
+
+    pub fn projection(&self, renderer: &mut Renderer, index: usize, viewport: &Viewport) -> Result<ViewProjection> {
+        self.aim(renderer, index, viewport, None)?;
+        renderer.projection(self.slots[index].view, &self.snapshot)
+    }
+
+    pub fn is_picking(&self) -> bool {
+        self.pick.is_some()
+    }
+
+    pub fn take_pick(&mut self) -> Option<(Option<ObjectSource>, bool)> {
+        let picture = self.pick.as_ref()?.0.try_read().transpose()?;
+        let (_, snapshot, extends) = self.pick.take()?;
+        Some((snapshot.object(picture.ok()?.get(0, 0)?.id), extends))
+    }
+
+    /// Returns whether the scene must be drawn anew.
+    pub fn arrange(&mut self, renderer: &mut Renderer, stage: Stage<'_>) -> Result<bool> {
+        let Stage { document, viewports, tools, possessed } = stage;
+        let look = Some(Look {
+            revision: document.revision(),
+            selection: document.selection.clone(),
+            tools: *tools,
+            is_playing: document.is_playing(),
+            possessed,
+            viewports: viewports.each_ref().map(|it| (it.size, it.scale, it.camera(), it.debug_view, it.lit_handle)),
+        });
+        if self.look == look && viewports.iter().all(|viewport| viewport.click.is_none()) {
+            return Ok(false);
+        }
+        (self.look, self.snapshot) = (look, document.snapshot());
+        for (index, viewport) in viewports.iter_mut().enumerate() {
+            let (Slot { target, view, .. }, click) = (&self.slots[index], viewport.click.take());
+            let owner = document.catalog().camera.filter(|_| possessed == Some(index));
+            renderer.resize_target(*target, viewport.size.x, viewport.size.y)?;
+            self.aim(renderer, index, viewport, owner)?;
+            renderer.view_mut(*view)?.overlay.clear();
+            self.stacks[index] = None;
+            // The frame reports a view that cannot be drawn.
+            let Ok(projection) = renderer.projection(*view, &self.snapshot) else { continue };
+            if !viewport.is_shown() {
+                continue;
+            }
+            self.stacks[index] = renderer.effective_stack(*view, &self.snapshot).ok();
+            if owner.is_none() && tools.shows_overlays {
+                draw_overlay(&mut renderer.view_mut(*view)?.overlay, document, viewport, projection, tools);
+            }
+            if let Some((pixel, extends)) = click.filter(|(pixel, _)| pixel.cmplt(viewport.size).all()) {
+                self.pick = Some((renderer.pick(*view, pixel.x, pixel.y)?, self.snapshot.clone(), extends));
+            }
+        }
+        Ok(true)
+    }
+
+    /// Says which camera owns the view. The renderer does the rest of a change of owner.
+    fn aim(&self, renderer: &mut Renderer, index: usize, viewport: &Viewport, owner: Option<Entity>) -> Result<()> {
+        let view = renderer.view_mut(self.slots[index].view)?;
+        (view.camera, view.pose_override) = match owner {
+            Some(camera) => (camera.into(), None),
+            None => (viewport.camera(), Some(viewport.pose())),
+        };
+        // In pixels, so that its projection is right before the target has taken its new size.
+        view.viewport = Rect::new(0, 0, viewport.size.x, viewport.size.y).into();
+        view.settings.debug_view = Some(viewport.debug_view).filter(|&debug_view| debug_view != DebugView::Off);
+        Ok(())
+    }
+}

@@ -1,0 +1,73 @@
+//! `farview edit`: an egui application on the public API. `docs/editor.md` is its manual.
+
+mod app;
+mod commands;
+mod document;
+mod files;
+mod graphics;
+mod layout;
+mod notices;
+mod panels;
+#[cfg(test)]
+mod tests;
+mod theme;
+mod viewport;
+mod window;
+
+use crate::parse;
+use anyhow::{Context, Result, anyhow};
+use app::{Editor, Setup};
+use clap::Args;
+use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
+use farview::{DeviceSelector, RendererOptions, glam::UVec2};
+use std::{path::PathBuf, time::Duration};
+use window::Host;
+use winit::{event_loop::EventLoop, platform::run_on_demand::EventLoopExtRunOnDemand};
+
+#[derive(Args)]
+#[command(after_help = "F1 in the editor lists its keys.")]
+pub struct Arguments {
+    /// A scene .ron, or a .gltf or .glb file to start a new scene with [default: a new scene]
+    input: Option<PathBuf>,
+    /// The size of the window in pixels [default: 1280x800 times the screen's scale factor, or what fits]
+    #[arg(long, value_name = "WxH", value_parser = parse::size)]
+    size: Option<UVec2>,
+    /// How long after an edit a copy of the unsaved scene is kept for recovery
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = clap::value_parser!(u16))]
+    recovery_interval: u16,
+    /// The device to draw on, as `farview info` lists it [default: the best suitable one]
+    #[arg(long, value_name = "INDEX|NAME|UUID", value_parser = parse::device)]
+    device: Option<DeviceSelector>,
+    /// Run under the validation layer with synchronization checks, and fail on any finding
+    #[arg(long)]
+    validate: bool,
+    /// For farview's own tests: F9 loses the device.
+    #[arg(long, hide = true)]
+    fault_key: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let mut events = EventLoop::new().map_err(|error| {
+        // winit's message begins with a place in its own source.
+        let error = error.to_string();
+        let cause = error.split_once(": ").map_or(&*error, |(_, cause)| cause).trim_end_matches('.');
+        let scene = arguments.input.as_ref().map_or("a scene".into(), |input| input.display().to_string());
+        anyhow!("cannot edit {scene}: no display could be opened ({cause})")
+    })?;
+    let folders = choose_native_strategy().context("cannot find a home folder for the layout and recovery copies")?;
+    let mut renderer = RendererOptions::default();
+    (renderer.device, renderer.validation) = (arguments.device.clone().unwrap_or_default(), arguments.validate);
+    renderer.pipeline_cache = Some(folders.cache_dir().join("farview"));
+    let mut editor = Editor::new(Setup {
+        renderer,
+        layout_file: folders.config_dir().join("farview/layout.ron"),
+        recovery_folder: folders.state_dir().unwrap_or_else(|| folders.data_dir()).join("farview/recovery"),
+        recovery_interval: Duration::from_secs(arguments.recovery_interval.into()),
+    })?;
+    editor.start(arguments.input.as_deref());
+
+    let mut host = Host::new(editor, arguments.size, arguments.fault_key);
+    // On demand, so that the connection to the display outlives the swapchain.
+    let ended = events.run_app_on_demand(&mut host);
+    host.close(ended.context("the display failed"))
+}

@@ -1,0 +1,87 @@
+//! The shapes, and the models and materials of the scene, as thumbnails.
+
+use crate::editor::{
+    app::Editor,
+    commands::Command,
+    document::Addition,
+    files::{name_of, stem_of},
+    graphics::Subject,
+    theme,
+};
+use egui::{Align2, Color32, FontId, Pos2, Rect, ScrollArea, Sense, Ui, pos2, text::LayoutJob, vec2};
+use farview::PrimitiveShape;
+
+const SIDE: f32 = 60.0;
+const TILE: egui::Vec2 = vec2(SIDE + 8.0, SIDE + 22.0);
+const SHAPES: [(PrimitiveShape, Addition); 3] = [
+    (PrimitiveShape::Cube, Addition::Cube),
+    (PrimitiveShape::Sphere, Addition::Sphere),
+    (PrimitiveShape::Plane, Addition::Plane),
+];
+
+impl Editor {
+    pub(super) fn show_assets(&mut self, ui: &mut Ui) {
+        let catalog = self.document.catalog();
+        let count = SHAPES.len() + catalog.models.len() + catalog.materials.len();
+        let columns = ((ui.available_width() - 12.0) / TILE.x).max(1.0) as usize;
+        ui.spacing_mut().item_spacing = vec2(0.0, 0.0);
+        ScrollArea::vertical().auto_shrink(false).show_rows(ui, TILE.y, count.div_ceil(columns), |ui, rows| {
+            for row in rows {
+                ui.horizontal(|ui| (row * columns..count).take(columns).for_each(|index| self.show_tile(ui, index)));
+            }
+        });
+    }
+
+    /// Its label, what a click does, and the asset unless its file is missing.
+    fn asset(&self, index: usize) -> Option<(String, &'static str, Option<Subject>)> {
+        let catalog = self.document.catalog();
+        let Some(index) = index.checked_sub(SHAPES.len()) else {
+            return Some((format!("{:?}", SHAPES[index].0), "Click to add one", Some(Subject::Shape(SHAPES[index].0))));
+        };
+        if let Some((instance, model)) = catalog.models.get(index) {
+            let subject = model.clone().map(|model| Subject::Model(instance.clone(), model));
+            let hint = if subject.is_some() { "Click to add a copy" } else { "It could not be loaded" };
+            let label = match &instance.scene {
+                Some(farview::Choice::Name(scene)) => crate::plain(scene),
+                _ => name_of(&instance.path),
+            };
+            return Some((label, hint, subject));
+        }
+        let (material, user) = catalog.materials.get(index - catalog.models.len())?;
+        let label = self.document.material_label(material, *user);
+        Some((label, "A material: click to give it to the selection", Some(Subject::Material(material.clone()))))
+    }
+
+    fn show_tile(&mut self, ui: &mut Ui, index: usize) {
+        let Some((label, hint, subject)) = self.asset(index) else { return };
+        let (place, response) = ui.allocate_exact_size(TILE, Sense::CLICK);
+        let (scale, painter) = (ui.pixels_per_point(), ui.painter());
+        let side = (SIDE * scale).round();
+        let corner = ((place.min + vec2(4.0, 2.0)) * scale).round();
+        let picture = Rect::from_min_size(corner, vec2(side, side)) / scale;
+        painter.rect_filled(picture, 4.0, if response.hovered() { theme::ACCENT } else { theme::BACKDROP });
+        match (&subject, &mut self.graphics.gpu) {
+            (Some(subject), Some(gpu)) => {
+                let texture = gpu.thumbnails.request(subject, side as u32);
+                painter.image(texture, picture, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
+            }
+            _ => _ = painter.text(picture.center(), Align2::CENTER_CENTER, "⚠", FontId::default(), theme::WARNING),
+        }
+        let color = ui.visuals().text_color();
+        let mut caption = LayoutJob::simple_singleline(format!("{label:.200}"), FontId::proportional(11.0), color);
+        caption.wrap = egui::text::TextWrapping::truncate_at_width(TILE.x - 4.0);
+        let caption = painter.layout_job(caption);
+        painter.galley(pos2(place.center().x - caption.size().x / 2.0, picture.bottom() + 2.0), caption, color);
+
+        match subject.filter(|_| response.on_hover_text(format!("{label:.200}\n{hint}")).clicked()) {
+            Some(Subject::Shape(_)) => self.commands.push(Command::Add(SHAPES[index].1)),
+            Some(Subject::Model(instance, model)) => {
+                self.notices.note(self.document.add_model(&model, &stem_of(&instance.path), self.ground()));
+            }
+            Some(Subject::Material(material)) => {
+                self.notices.note(self.document.assign_material(&material, &self.document.selection.clone()));
+            }
+            None => {}
+        }
+    }
+}

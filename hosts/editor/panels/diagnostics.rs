@@ -1,0 +1,99 @@
+//! What the active viewport really gets, and what it costs.
+
+use super::{
+    fields::{self, fact, section},
+    menus::DEBUG_VIEWS,
+};
+use crate::editor::{app::Editor, theme};
+use egui::{Grid, Ui};
+use farview::{EffectiveRenderStack, GiMode, GiPath, ObjectSource, RayTracingReadiness, Snapshot};
+
+const MOST_LISTED: usize = 50;
+
+/// What takes a visit to every object, kept for as long as the scene is not edited.
+#[derive(Default)]
+pub struct Census {
+    of: Option<(u64, EffectiveRenderStack)>,
+    lines: Vec<String>,
+    count: usize,
+    triangles: u64,
+}
+
+impl Editor {
+    pub(super) fn show_diagnostics(&mut self, ui: &mut Ui) {
+        fields::row(ui, "Show", |ui| fields::choice(ui, &mut self.viewports[self.active].debug_view, &DEBUG_VIEWS));
+        if let Some((stack, snapshot)) = self.graphics.stack(self.active).map(|(it, snapshot)| (it, snapshot.clone())) {
+            // Not during a drag, which changes the scene in every frame.
+            if !ui.input(|input| input.pointer.any_down()) {
+                self.count_objects(stack, &snapshot);
+            }
+            self.show_stack(ui, &stack);
+        }
+        if let Some(gpu) = &self.graphics.gpu {
+            let (statistics, device) = (gpu.session.renderer.statistics(), gpu.session.renderer.device());
+            let mebibytes = |bytes: u64| format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20));
+            section(ui, "Memory and counts", false);
+            fact(ui, "Device", &device.name);
+            fact(ui, "GPU memory", mebibytes(statistics.gpu_bytes));
+            fact(ui, "Staging", mebibytes(statistics.staging_bytes));
+            fact(ui, "Resources", format!("{}, {} retiring", statistics.live_resources, statistics.retiring_resources));
+            fact(ui, "Entities", self.document.catalog().entities);
+            fact(ui, "Triangles", self.panels.census.triangles);
+            fact(ui, "Uploads", format!("{} meshes, {} textures", statistics.mesh_uploads, statistics.texture_uploads));
+            fact(ui, "Pipelines", statistics.pipelines);
+            fact(ui, "Frames", statistics.frames);
+
+            section(ui, "GPU time a frame", false);
+            let (means, width) = (&gpu.pass_times.means, ui.available_width() / 2.0 - 4.0);
+            Grid::new("passes").striped(true).min_col_width(width).min_row_height(14.0).show(ui, |ui| {
+                for (pass, seconds) in [("all passes", means.iter().map(|mean| mean.1).sum())].iter().chain(means) {
+                    ui.label(*pass);
+                    ui.monospace(format!("{:8.2} ms", seconds * 1e3));
+                    ui.end_row();
+                }
+            });
+        }
+        section(ui, "Messages", false);
+        for notice in self.notices.log.iter().rev() {
+            ui.colored_label(if notice.is_problem { theme::WARNING } else { ui.visuals().text_color() }, &notice.text);
+        }
+    }
+
+    fn show_stack(&self, ui: &mut Ui, stack: &EffectiveRenderStack) {
+        section(ui, "Indirect light", false);
+        let requested = if stack.requested_gi == GiMode::RayTraced { "Ray-traced".into() } else { format!("{:?}", stack.requested_gi) };
+        fact(ui, "Requested", requested);
+        fact(ui, "Effective", if stack.effective_gi == GiPath::RayTraced { "Ray-traced" } else { "Raster" });
+        if let Some(reason) = stack.gi_fallback {
+            fact(ui, "Reason", reason);
+        }
+        let readiness = match stack.ray_tracing {
+            RayTracingReadiness::NotRequested => "Not requested",
+            RayTracingReadiness::WarmingUp => "Warming up",
+            RayTracingReadiness::Ready => "Ready",
+            _ => "Unavailable",
+        };
+        fact(ui, "Ray tracing", readiness);
+        if stack.lights_over_shadow_budget > 0 {
+            fact(ui, "No shadows", format!("{} lamps, over the budget", stack.lights_over_shadow_budget));
+        }
+        let list = &self.panels.census;
+        fact(ui, "Left out", format!("{} meshes", list.count));
+        list.lines.iter().for_each(|line| _ = ui.label(line));
+    }
+
+    fn count_objects(&mut self, stack: EffectiveRenderStack, snapshot: &Snapshot) {
+        // Play changes the revision in every frame, and none of this.
+        let revision = if self.document.is_playing() { 0 } else { snapshot.revision() };
+        if self.panels.census.of == Some((revision, stack)) {
+            return;
+        }
+        let left_out = stack.left_out_of_ray_tracing(snapshot);
+        let line = |(source, reason): &(ObjectSource, _)| match source {
+            ObjectSource::Entity(entity) => format!("{}: {reason}", self.document.components(*entity).label()),
+            ObjectSource::Key(key) => format!("{key}: {reason}"),
+        };
+        let (lines, count) = (left_out.iter().take(MOST_LISTED).map(line).collect(), left_out.len());
+        self.panels.census = Census { of: Some((revision, stack)), lines, count, triangles: snapshot.triangle_count() };
+    }
+}

@@ -1,0 +1,180 @@
+//! The project's settings, which wait for Apply, and the same fields for a volume.
+
+use super::fields::{self, Number, choice, color, kind, row, row_with};
+use crate::editor::{app::Editor, theme};
+use egui::{Button, Label, ScrollArea, Ui};
+use farview::{
+    AmbientOcclusion, AntiAliasing, Background, Bloom, Color, Exposure, GiMode, LocalShadows, RenderOverrides,
+    RenderSettings, ShadowSettings, ToneMap,
+};
+
+/// What has been typed, and the project's settings that it started from.
+#[derive(Default)]
+pub struct Draft {
+    typed: RenderSettings,
+    base: RenderSettings,
+}
+
+/// Each setting has a field for its own row, and may have rows below that.
+macro_rules! settings {
+    ($($name:ident: $label:literal, $field:expr $(, $details:expr)?;)*) => {
+        fn project(ui: &mut Ui, settings: &mut RenderSettings) {
+            $(
+                row(ui, $label, |ui| $field(ui, &mut settings.$name));
+                $(ui.push_id(($label, "details"), |ui| $details(ui, &mut settings.$name));)?
+            )*
+        }
+
+        /// A setting that is ticked starts from the project's value.
+        pub fn overrides(ui: &mut Ui, overrides: &mut RenderOverrides, project: &RenderSettings) {
+            $(
+                let mut value = overrides.$name;
+                let tick = |ui: &mut Ui| {
+                    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
+                    fields::toggle(ui, $label, &mut overrides.$name, project.$name)
+                };
+                row_with(ui, $label, tick, |ui| value.iter_mut().for_each(|value| $field(ui, value)));
+                $(value.iter_mut().for_each(|value| _ = ui.push_id(($label, "details"), |ui| $details(ui, value)));)?
+                overrides.$name = overrides.$name.map(|ticked| value.unwrap_or(ticked));
+            )*
+        }
+    };
+}
+
+settings! {
+    background: "Background", background, background_details;
+    exposure: "Exposure", exposure, exposure_details;
+    tone_map: "Tone curve", tone_map;
+    gi: "Indirect light", gi;
+    reference: "Path tracer", flag;
+    shadows: "Sun shadows", cascades, shadow_details;
+    local_shadows: "Lamp shadows", lamp_count, lamp_details;
+    ambient_occlusion: "Occlusion", occlusion, occlusion_details;
+    anti_aliasing: "Anti-aliasing", anti_aliasing;
+    samples: "Samples", samples;
+    bloom: "Bloom", bloom;
+    detail_error: "Detail error", detail_error;
+    atmosphere: "Atmosphere", flag;
+    fog: "Fog", flag;
+    hdr: "HDR", flag;
+    dither: "Dither", flag;
+}
+
+impl Editor {
+    pub(super) fn show_settings(&mut self, ui: &mut Ui) {
+        let (draft, applied) = (&mut self.panels.draft, *self.document.world().project_settings());
+        if draft.base != applied {
+            *draft = Draft { typed: applied, base: applied };
+        }
+        let (mistake, is_changed) = (draft.typed.check().err(), draft.typed != applied);
+        // Always enabled, since the click that ends the typing of a value is the one that should apply it.
+        let (applies, reverts) = ui
+            .horizontal(|ui| {
+                let apply = Button::new("Apply");
+                let applies = ui.add(if is_changed { apply.fill(theme::ACCENT) } else { apply }).clicked();
+                let reverts = ui.add_enabled(is_changed, Button::new("Revert")).clicked();
+                ui.add(Label::new(if is_changed { "Not applied yet" } else { "For the whole project" }).truncate());
+                (applies, reverts)
+            })
+            .inner;
+        ui.separator();
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            let before = draft.typed;
+            project(ui, &mut draft.typed);
+            if let Some(mistake) = mistake {
+                ui.colored_label(theme::WARNING, mistake.to_string());
+            }
+            if draft.typed != before {
+                ui.ctx().request_repaint();
+            }
+        });
+        if applies {
+            self.notices.note(self.document.apply_settings(draft.typed));
+        } else if reverts {
+            draft.typed = applied;
+        }
+    }
+}
+
+fn flag(ui: &mut Ui, value: &mut bool) {
+    ui.checkbox(value, "");
+}
+
+fn background(ui: &mut Ui, value: &mut Background) {
+    let plain = Background::Color(Color::rgb(0.045, 0.05, 0.06));
+    kind(ui, value, &[(plain, "Colour"), (Background::Sky, "Sky"), (Background::Target, "The program's")]);
+}
+
+fn background_details(ui: &mut Ui, value: &mut Background) {
+    if let Background::Color(value) = value {
+        color(ui, "    Colour", value);
+    }
+}
+
+fn exposure(ui: &mut Ui, value: &mut Exposure) {
+    kind(ui, value, &[(Exposure::default(), "Fixed"), (Exposure::AUTO, "Metered")]);
+}
+
+fn exposure_details(ui: &mut Ui, value: &mut Exposure) {
+    let stops = |least: f32, most: f32| Number::new(0.02).within(least.into()..=most.into());
+    match value {
+        Exposure::Ev100(ev100) => stops(-64.0, 64.0).row(ui, "    EV100", ev100),
+        Exposure::Auto(auto) => {
+            stops(-64.0, 64.0).row(ui, "    Brighter by", &mut auto.compensation);
+            stops(-64.0, auto.max_ev100).row(ui, "    Least EV100", &mut auto.min_ev100);
+            stops(auto.min_ev100, 64.0).row(ui, "    Most EV100", &mut auto.max_ev100);
+            Number::new(0.01).within(0.0..=3600.0).unit(" s").row(ui, "    Adapts in", &mut auto.seconds);
+        }
+        _ => {}
+    }
+}
+
+fn tone_map(ui: &mut Ui, value: &mut ToneMap) {
+    use ToneMap::{Aces, Agx, Neutral, None};
+    choice(ui, value, &[(Neutral, "Neutral"), (Agx, "AgX"), (Aces, "ACES"), (None, "None")]);
+}
+
+fn gi(ui: &mut Ui, value: &mut GiMode) {
+    choice(ui, value, &[(GiMode::Auto, "Auto"), (GiMode::RayTraced, "Ray-traced"), (GiMode::Raster, "Raster")]);
+}
+
+fn cascades(ui: &mut Ui, value: &mut ShadowSettings) {
+    Number::new(0.03).within(0.0..=8.0).unit(" cascades").show(ui, &mut value.cascades);
+}
+
+fn shadow_details(ui: &mut Ui, value: &mut ShadowSettings) {
+    Number::new(8.0).within(16.0..=8192.0).unit(" texels").row(ui, "    Size", &mut value.size);
+    Number::length().row(ui, "    Distance", &mut value.distance);
+}
+
+fn lamp_count(ui: &mut Ui, value: &mut LocalShadows) {
+    Number::new(0.1).within(0.0..=64.0).unit(" lamps").show(ui, &mut value.count);
+}
+
+fn lamp_details(ui: &mut Ui, value: &mut LocalShadows) {
+    Number::new(8.0).within(16.0..=4096.0).unit(" texels").row(ui, "    Size", &mut value.size);
+}
+
+fn occlusion(ui: &mut Ui, value: &mut AmbientOcclusion) {
+    Number::share().show(ui, &mut value.strength);
+}
+
+fn occlusion_details(ui: &mut Ui, value: &mut AmbientOcclusion) {
+    Number::length().row(ui, "    Radius", &mut value.radius);
+}
+
+fn anti_aliasing(ui: &mut Ui, value: &mut AntiAliasing) {
+    choice(ui, value, &[(AntiAliasing::None, "None"), (AntiAliasing::Fxaa, "FXAA"), (AntiAliasing::Taa, "Temporal")]);
+}
+
+fn samples(ui: &mut Ui, value: &mut u32) {
+    Number::new(0.2).within(1.0..=4096.0).show(ui, value);
+}
+
+fn bloom(ui: &mut Ui, value: &mut Bloom) {
+    Number::new(0.001).within(0.0..=1.0).show(ui, &mut value.strength);
+}
+
+fn detail_error(ui: &mut Ui, value: &mut f32) {
+    Number::new(0.02).within(0.0..=64.0).unit(" px").show(ui, value);
+}

@@ -1,0 +1,143 @@
+//! A drag of one of the gizmo's handles. It is measured from the gizmo, so it is as exact far out as at the origin.
+
+use super::{
+    gizmo::{Gizmo, Handle, LENGTH, Tool},
+    sight::Sight,
+};
+use crate::editor::document::{Components, Document};
+use farview::{
+    Entity, Transform,
+    glam::{DMat3, DQuat, DVec2, DVec3},
+};
+
+const LEAST_SCALE_FACTOR: f64 = 0.01;
+
+pub struct Grab {
+    pub handle: Handle,
+    gizmo: Gizmo,
+    start: DVec2,
+    /// Each entity as it was, and its parent's axes in the world.
+    held: Vec<(Entity, Components, DMat3)>,
+    /// After Escape, until the button is let go.
+    pub is_cancelled: bool,
+}
+
+enum Motion {
+    Shift(DVec3),
+    Turn(DVec3, f64),
+    Stretch(DVec3),
+}
+
+impl Grab {
+    pub fn new(gizmo: Gizmo, handle: Handle, start: DVec2, document: &Document) -> Self {
+        let hold = |entity| (entity, document.components(entity), document.parent_frame(entity).matrix3);
+        let held = document.selected_tops().into_iter().filter(|&entity| !document.is_part(entity)).map(hold).collect();
+        Self { handle, gizmo, start, held, is_cancelled: false }
+    }
+
+    pub fn label(&self) -> &'static str {
+        ["Move", "Rotate", "Scale"][self.gizmo.tool as usize]
+    }
+
+    /// What is held, with the pointer at `pixel`. Each entity turns and scales about its own origin.
+    pub fn edits(&self, sight: &Sight, pixel: DVec2, snap: Option<f64>) -> Option<Vec<(Entity, Components)>> {
+        let motion = self.motion(sight, pixel, snap)?;
+        let edit = |(entity, components, parent): &(Entity, Components, DMat3)| {
+            let transform = motion.applied(components.transform, *parent);
+            (*entity, Components { transform, ..components.clone() })
+        };
+        Some(self.held.iter().map(edit).collect())
+    }
+
+    /// Without snapping, it is rounded to less than a pixel's worth, which keeps the numbers short.
+    fn motion(&self, sight: &Sight, pixel: DVec2, snap: Option<f64>) -> Option<Motion> {
+        let Gizmo { tool, axes, length, .. } = self.gizmo;
+        let rounded = |value: f64, fine: f64| (value / snap.unwrap_or(fine)).round() * snap.unwrap_or(fine);
+        let metres = |value| rounded(value, 10_f64.powf((length / LENGTH / sight.scale).log10().floor()));
+        let factor = |value: f64| (1.0 + rounded(value - 1.0, 0.01)).max(LEAST_SCALE_FACTOR);
+        Some(match self.handle {
+            Handle::Axis(axis) => {
+                let (from, to) = (self.along(sight, self.start, axes[axis])?, self.along(sight, pixel, axes[axis])?);
+                match tool {
+                    Tool::Scale => Motion::Stretch(DVec3::ONE + DVec3::AXES[axis] * (factor(to / from) - 1.0)),
+                    _ => Motion::Shift(axes[axis] * metres(to - from)),
+                }
+            }
+            Handle::Plane(axis) => {
+                let [u, v] = [1, 2].map(|next| axes[(axis + next) % 3]);
+                let normal = u.cross(v).try_normalize()?;
+                let shift = self.across(sight, pixel, normal)? - self.across(sight, self.start, normal)?;
+                let shares = DMat3::from_cols(u, v, normal).inverse() * shift;
+                Motion::Shift(u * metres(shares.x) + v * metres(shares.y))
+            }
+            Handle::Ring(axis) => {
+                let degrees = self.angle(sight, pixel, axes[axis])?.to_degrees();
+                Motion::Turn(axes[axis], rounded(degrees, 0.1).to_radians())
+            }
+            Handle::Middle => {
+                let points = (pixel - self.start).dot(DVec2::new(1.0, -1.0)) / sight.scale;
+                Motion::Stretch(DVec3::splat(factor((points / LENGTH).clamp(-20.0, 20.0).exp2())))
+            }
+        })
+    }
+
+    /// How far along an axis through the gizmo the pointer is.
+    fn along(&self, sight: &Sight, pixel: DVec2, axis: DVec3) -> Option<f64> {
+        let (origin, on_screen) = (sight.pixel(self.gizmo.origin)?, self.on_screen(sight, axis)?);
+        let (start, direction) = sight.ray(origin + (pixel - origin).project_onto(on_screen), self.gizmo.origin);
+        let cosine = axis.dot(direction);
+        let metres = (start.dot(axis) - start.dot(direction) * cosine) / (1.0 - cosine * cosine);
+        let is_ahead = sight.is_parallel() || (axis * metres - start).dot(direction) > 0.0;
+        (metres.is_finite() && is_ahead).then_some(metres)
+    }
+
+    /// Where the pointer is on a plane through the gizmo, measured from the gizmo.
+    fn across(&self, sight: &Sight, pixel: DVec2, normal: DVec3) -> Option<DVec3> {
+        let (start, direction) = sight.ray(pixel, self.gizmo.origin);
+        let distance = -start.dot(normal) / direction.dot(normal);
+        (distance.is_finite() && (distance > 0.0 || sight.is_parallel())).then(|| start + direction * distance)
+    }
+
+    /// A ring that is seen nearly edge on rolls under the pointer instead of following it.
+    fn angle(&self, sight: &Sight, pixel: DVec2, axis: DVec3) -> Option<f64> {
+        if axis.dot(self.gizmo.line_of_sight).abs() < 0.25 {
+            let tangent = self.on_screen(sight, self.gizmo.line_of_sight.cross(axis))?;
+            return Some((pixel - self.start).dot(tangent) / (LENGTH * sight.scale));
+        }
+        let (from, to) = (self.across(sight, self.start, axis)?, self.across(sight, pixel, axis)?);
+        Some(from.cross(to).dot(axis).atan2(from.dot(to)))
+    }
+
+    fn on_screen(&self, sight: &Sight, direction: DVec3) -> Option<DVec2> {
+        let Gizmo { origin, length, .. } = self.gizmo;
+        (sight.pixel(origin + direction * length)? - sight.pixel(origin)?).try_normalize()
+    }
+}
+
+impl Motion {
+    /// A parent without volume has no way back from the world, so its child stays.
+    fn applied(&self, local: Transform, parent: DMat3) -> Transform {
+        let inverse = Some(parent.inverse()).filter(DMat3::is_finite).unwrap_or(DMat3::ZERO);
+        match *self {
+            Self::Shift(by) => Transform { translation: tidy(local.translation, local.translation + inverse * by), ..local },
+            Self::Stretch(by) => local.with_scale(tidy(local.scale, local.scale * by)),
+            Self::Turn(axis, angle) => match (inverse * axis).try_normalize().filter(|_| angle != 0.0) {
+                Some(axis) => {
+                    let turn = DQuat::from_axis_angle(axis, angle * parent.determinant().signum());
+                    local.with_rotation((turn * local.rotation).normalize())
+                }
+                None => local,
+            },
+        }
+    }
+}
+
+/// Makes 0.1 and 0.2 add up to 0.3, by taking the shortest decimal within the sum's rounding error.
+fn tidy(before: DVec3, after: DVec3) -> DVec3 {
+    let shortest = |before: f64, after: f64| {
+        let error = before.abs().max(after.abs()) * f64::EPSILON * 4.0;
+        let decimals = (0..12).filter_map(|digits| format!("{after:.digits$}").parse::<f64>().ok());
+        decimals.take_while(|_| before != after).find(|short| (short - after).abs() <= error).map_or(after, |it| it + 0.0)
+    };
+    DVec3::from_array([0, 1, 2].map(|axis| shortest(before[axis], after[axis])))
+}

@@ -1,0 +1,86 @@
+//! Where the editor puts its cameras, and new entities.
+
+use super::{Facing, Viewport};
+use crate::{
+    editor::{app::Editor, layout::Tab},
+    framing,
+};
+use farview::{Bounds, Entity, glam::DVec3};
+
+impl Editor {
+    /// For a scene that has just opened: through its camera if it has one, or else on all of it.
+    pub fn reset_cameras(&mut self) {
+        let scene = self.scene_bounds();
+        for index in 0..self.viewports.len() {
+            let viewport = &mut self.viewports[index];
+            *viewport = Viewport { size: viewport.size, ..Viewport::new(viewport.facing) };
+            viewport.set_range(scene);
+            viewport.aim(scene.center(), 1.0, viewport.facing.rotation());
+            viewport.frame(scene);
+            if let Some(camera) = self.document.catalog().camera.filter(|_| viewport.facing == Facing::Perspective) {
+                self.look_through(index, camera);
+            }
+        }
+    }
+
+    pub fn look_through(&mut self, index: usize, camera: Entity) {
+        if let Some((lens, pose)) = self.document.snapshot().camera(camera) {
+            let scene = self.scene_bounds();
+            self.viewports[index].set_range(scene);
+            self.viewports[index].look_through(lens, pose, scene);
+        }
+    }
+
+    /// With nothing selected, the whole scene.
+    pub fn frame_selection(&mut self) {
+        let (scene, document) = (self.scene_bounds(), &self.document);
+        let around = |entity| match document.bounds(entity) {
+            bounds if bounds.is_empty() || bounds.size() == DVec3::ZERO => around(document.frame(entity).translation, 1.0),
+            bounds => bounds,
+        };
+        let subject = document.selected_tops().into_iter().map(around).reduce(Bounds::union).unwrap_or(scene);
+        if subject.size().length().is_normal() {
+            let viewport = &mut self.viewports[self.active];
+            viewport.set_range(scene);
+            viewport.frame(subject);
+        }
+    }
+
+    /// Under the middle of the view: on the ground if that is near, and at round coordinates.
+    pub fn ground(&self) -> DVec3 {
+        let controls = &self.viewports[self.active].controls;
+        let (pivot, span) = (controls.pivot(), controls.height_at_pivot());
+        let per_metre = 10_f64.powf(-(span / 2.0).log10().floor());
+        let place = if pivot.y.abs() < span { pivot.with_y(0.0) } else { pivot };
+        // The sum turns -0 into 0.
+        (place * per_metre).round() / per_metre + 0.0
+    }
+
+    /// The viewport that play takes: a perspective one if there is one on show.
+    pub fn main_viewport(&mut self) -> usize {
+        let shown = || [self.active].into_iter().chain(0..self.viewports.len()).filter(|&it| self.viewports[it].is_shown());
+        let best = shown().find(|&it| self.viewports[it].facing == Facing::Perspective).or(shown().next());
+        best.unwrap_or_else(|| {
+            self.layout.reveal(Tab::Viewport(0));
+            0
+        })
+    }
+
+    /// A part of a model stands for the whole, since only that can be edited.
+    pub fn select_in_viewport(&mut self, entity: Option<Entity>, extends: bool) {
+        self.document.select(entity.map(|entity| self.document.owner(entity)), extends);
+    }
+
+    /// An empty scene counts as a few metres across.
+    fn scene_bounds(&self) -> Bounds {
+        let bounds = self.document.bounds(self.document.root());
+        if bounds.is_empty() || !bounds.size().length().is_finite() {
+            return around(DVec3::Y * 0.5, 2.0);
+        }
+        framing::usable_bounds(bounds, DVec3::ZERO)
+    }
+}
+
+fn around(middle: DVec3, reach: f64) -> Bounds {
+    Bounds { min: middle - reach, max: middle + reach }
+}

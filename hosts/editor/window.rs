@@ -1,0 +1,178 @@
+//! The editor's window: its events, and when it draws.
+
+use super::app::Editor;
+use crate::viewer::input::Held;
+use anyhow::{Context, Result};
+use farview::glam::UVec2;
+use std::{sync::Arc, time::Instant};
+use winit::{
+    application::ApplicationHandler,
+    dpi::{LogicalSize, PhysicalSize, Size},
+    event::WindowEvent,
+    event_loop::{ActiveEventLoop, ControlFlow},
+    keyboard::{KeyCode, PhysicalKey},
+    window::{Window, WindowId},
+};
+
+/// In scale-independent units.
+const DEFAULT_SIZE: LogicalSize<f64> = LogicalSize::new(1280.0, 800.0);
+/// A popup is measured in one pass and placed in the next, and only then can it be hit.
+const MOST_PASSES_AN_EVENT: u32 = 3;
+
+pub struct Host {
+    editor: Editor,
+    wanted_size: Option<UVec2>,
+    has_fault_key: bool,
+    open: Option<Open>,
+}
+
+struct Open {
+    window: Arc<Window>,
+    input: egui_winit::State,
+    held: Held,
+    title: String,
+    is_hidden: bool,
+    /// Wayland holds a requested redraw back for as long as the window is not seen.
+    is_redraw_requested: bool,
+}
+
+impl Host {
+    pub fn new(editor: Editor, wanted_size: Option<UVec2>, has_fault_key: bool) -> Self {
+        Self { editor, wanted_size, has_fault_key, open: None }
+    }
+
+    pub fn close(mut self, ended: Result<()>) -> Result<()> {
+        let outcome = self.editor.outcome.take().unwrap_or(Ok(()));
+        self.editor.close(outcome.and(ended))
+    }
+
+    fn open(&mut self, events: &ActiveEventLoop) -> Result<Open> {
+        let size = self.wanted_size.map_or_else(|| fitting_size(events), |it| PhysicalSize::new(it.x, it.y).into());
+        let attributes = Window::default_attributes().with_title("farview").with_inner_size(size);
+        let window = Arc::new(events.create_window(attributes).context("cannot open the editor's window")?);
+        let surface = window.clone();
+        self.editor.attach(
+            pixels(window.inner_size()),
+            Box::new(move |renderer, size| renderer.create_surface_target(surface.clone(), size.x, size.y)),
+        )?;
+        let (ctx, scale) = (self.editor.ctx.clone(), Some(window.scale_factor() as f32));
+        let input = egui_winit::State::new(ctx, egui::ViewportId::ROOT, &window, scale, None, None);
+        let (held, title) = Default::default();
+        Ok(Open { window, input, held, title, is_hidden: false, is_redraw_requested: false })
+    }
+}
+
+impl Open {
+    /// Lets the UI see the input so far. It draws nothing, and so is quick.
+    fn update(&mut self, editor: &mut Editor) {
+        for _ in 0..MOST_PASSES_AN_EVENT {
+            let output = editor.update(self.input.take_egui_input(&self.window));
+            self.input.handle_platform_output(&self.window, output);
+            if !editor.wants_update_now() {
+                break;
+            }
+        }
+    }
+
+    fn draw(&mut self, editor: &mut Editor) {
+        self.update(editor);
+        if self.window.inner_size().width > 0 && editor.outcome.is_none() {
+            self.window.pre_present_notify();
+        }
+        editor.draw();
+    }
+
+    fn request_redraw(&mut self) {
+        self.is_redraw_requested = true;
+        self.window.request_redraw();
+    }
+}
+
+impl ApplicationHandler for Host {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        match self.open(events) {
+            Ok(open) => self.open.insert(open).request_redraw(),
+            Err(error) => self.editor.outcome = Some(Err(error)),
+        }
+    }
+
+    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let (Some(open), editor) = (&mut self.open, &mut self.editor) else { return };
+        if editor.outcome.is_some() {
+            return;
+        }
+        // Where frames are slow, a press, a move and a release arrive together, and egui would see only their sum.
+        let is_decisive = matches!(
+            event,
+            WindowEvent::MouseInput { .. } | WindowEvent::KeyboardInput { .. } | WindowEvent::CloseRequested
+        );
+        if is_decisive {
+            open.update(editor);
+        }
+        let repaints = open.input.on_window_event(&open.window, &event).repaint;
+        match &event {
+            WindowEvent::RedrawRequested => {
+                open.is_redraw_requested = false;
+                return if !open.is_hidden { open.draw(editor) };
+            }
+            WindowEvent::CloseRequested => editor.request_quit(),
+            WindowEvent::Destroyed => editor.outcome = Some(Err(anyhow::anyhow!("the editor's window was destroyed"))),
+            WindowEvent::Resized(size) => editor.resize(pixels(*size)),
+            WindowEvent::Occluded(is_hidden) => open.is_hidden = *is_hidden,
+            WindowEvent::Focused(false) => open.held = Held::default(),
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => match event.physical_key {
+                PhysicalKey::Code(KeyCode::F9) if self.has_fault_key && event.state.is_pressed() => {
+                    editor.graphics.inject_device_loss();
+                }
+                PhysicalKey::Code(key) if event.state.is_pressed() => _ = open.held.keys.insert(key),
+                PhysicalKey::Code(key) => _ = open.held.keys.remove(&key),
+                PhysicalKey::Unidentified(_) => {}
+            },
+            _ => {}
+        }
+        editor.thrust = open.held.thrust();
+        if is_decisive {
+            open.update(editor);
+        }
+        if repaints && editor.outcome.is_none() {
+            open.request_redraw();
+        }
+    }
+
+    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        let (Some(open), None) = (&mut self.open, &self.editor.outcome) else { return events.exit() };
+        let now = Instant::now();
+        self.editor.keep_recovery_copy(now);
+        if self.editor.graphics.retry_at().is_some_and(|retry| retry <= now) && !open.is_hidden {
+            // By a timer: Wayland holds redraws back until the announced frame has been presented.
+            open.draw(&mut self.editor);
+        }
+        let is_free = !open.is_hidden && !open.is_redraw_requested && self.editor.graphics.retry_at().is_none();
+        let mut next_frame = self.editor.next_frame().filter(|_| is_free);
+        if next_frame.take_if(|due| *due <= Instant::now()).is_some() {
+            open.request_redraw();
+        }
+        let retry = self.editor.graphics.retry_at().filter(|_| !open.is_hidden);
+        let deadline = [next_frame, retry, self.editor.files.recovery.due()].into_iter().flatten().min();
+        events.set_control_flow(deadline.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+        let title = self.editor.title();
+        if open.title != title {
+            open.window.set_title(&title);
+            open.title = title;
+        }
+        if self.editor.outcome.is_some() {
+            events.exit();
+        }
+    }
+}
+
+fn fitting_size(events: &ActiveEventLoop) -> Size {
+    // Without a monitor to ask about, winit describes one of a single pixel.
+    let screen = events.primary_monitor().or(events.available_monitors().next()).filter(|it| it.size().width > 1);
+    let room = screen.map_or(DEFAULT_SIZE, |screen| screen.size().to_logical(screen.scale_factor()));
+    LogicalSize::new(DEFAULT_SIZE.width.min(room.width), DEFAULT_SIZE.height.min(room.height)).into()
+}
+
+fn pixels(size: PhysicalSize<u32>) -> UVec2 {
+    UVec2::new(size.width, size.height)
+}
