@@ -113,7 +113,9 @@ impl ApplicationHandler for Host {
         match &event {
             WindowEvent::RedrawRequested => {
                 open.is_redraw_requested = false;
-                return if !open.is_hidden { open.draw(editor) };
+                return if !open.is_hidden {
+                    open.draw(editor)
+                };
             }
             WindowEvent::CloseRequested => editor.request_quit(),
             WindowEvent::Destroyed => editor.outcome = Some(Err(anyhow::anyhow!("the editor's window was destroyed"))),

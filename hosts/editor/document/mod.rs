@@ -15,8 +15,10 @@ pub use components::Components;
 use crate::framing;
 use anyhow::{Result, ensure};
 use farview::{
-    Bounds, Camera, Entity, Exposure, MeshRenderer, Model, ModelPart, Snapshot, SpawnedModel, Transform, Visibility, World,
-    glam::{DAffine3, DVec3}, load_scene,
+    Bounds, Camera, Entity, Exposure, MeshRenderer, Model, ModelPart, Snapshot, SpawnedModel, Transform, Visibility,
+    World,
+    glam::{DAffine3, DVec3},
+    load_scene,
 };
 use history::History;
 use std::path::{Path, PathBuf};

@@ -49,7 +49,11 @@ impl Chooser {
         if let Some(folder) = if is_saving { beside_scene.or(last) } else { last.or(beside_scene) } {
             dialog = dialog.initial_directory(folder.into());
         }
-        if is_saving { dialog.save_file() } else { dialog.pick_file() }
+        if is_saving {
+            dialog.save_file()
+        } else {
+            dialog.pick_file()
+        }
         self.open = Some((dialog, purpose));
     }
 

@@ -24,7 +24,8 @@ impl PassTimes {
         if self.frames >= if has_run_ended { 1 } else { LONGEST_RUN } {
             let before = |pass| self.totals_before.get(pass).copied().unwrap_or(0.0);
             let means = statistics.gpu_pass_seconds.iter().map(|(&pass, total)| (pass, total - before(pass)));
-            self.means = means.filter(|mean| mean.1 > 0.0).map(|(it, sum)| (it, sum / f64::from(self.frames))).collect();
+            self.means =
+                means.filter(|mean| mean.1 > 0.0).map(|(it, sum)| (it, sum / f64::from(self.frames))).collect();
             self.means.sort_by(|a, b| b.1.total_cmp(&a.1));
             self.frames = 0;
         }

@@ -78,7 +78,8 @@ impl Thumbnails {
                 renderer.destroy_target(target)?;
             }
         }
-        let mut budget = if is_scene_changing && self.all.iter().any(|it| it.drawn.is_some()) { 0 } else { MOST_BEGUN_A_FRAME };
+        let mut budget =
+            if is_scene_changing && self.all.iter().any(|it| it.drawn.is_some()) { 0 } else { MOST_BEGUN_A_FRAME };
         for thumbnail in &mut self.all {
             let Some(side) = thumbnail.wanted.take() else { continue };
             let material = if let Subject::Material(handle) = &thumbnail.subject { Some(handle.get()) } else { None };

@@ -54,7 +54,9 @@ impl Editor {
                 let text = match self.notices.log.back() {
                     Some(notice) if notice.is_problem => RichText::new(&notice.text).color(theme::WARNING),
                     Some(notice) => RichText::new(&notice.text),
-                    None => RichText::new("Left drag orbits, right drag pans, the wheel zooms. Shift+A adds. F1 lists the keys."),
+                    None => RichText::new(
+                        "Left drag orbits, right drag pans, the wheel zooms. Shift+A adds. F1 lists the keys.",
+                    ),
                 };
                 if ui.add(Label::new(text).truncate().sense(Sense::CLICK)).clicked() {
                     self.panels.to_reveal = Some(Tab::Diagnostics);

@@ -61,7 +61,11 @@ impl Editor {
 
     fn show_stack(&self, ui: &mut Ui, stack: &EffectiveRenderStack) {
         section(ui, "Indirect light", false);
-        let requested = if stack.requested_gi == GiMode::RayTraced { "Ray-traced".into() } else { format!("{:?}", stack.requested_gi) };
+        let requested = if stack.requested_gi == GiMode::RayTraced {
+            "Ray-traced".into()
+        } else {
+            format!("{:?}", stack.requested_gi)
+        };
         fact(ui, "Requested", requested);
         fact(ui, "Effective", if stack.effective_gi == GiPath::RayTraced { "Ray-traced" } else { "Raster" });
         if let Some(reason) = stack.gi_fallback {

@@ -219,7 +219,8 @@ pub fn layers(ui: &mut Ui, layers: &mut Layers) {
             .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside)
             .show_ui(ui, |ui| {
                 for bit in 0..32 {
-                    layers.0 ^= u32::from(ui.checkbox(&mut (layers.0 >> bit & 1 == 1), bit.to_string()).changed()) << bit;
+                    layers.0 ^=
+                        u32::from(ui.checkbox(&mut (layers.0 >> bit & 1 == 1), bit.to_string()).changed()) << bit;
                 }
             });
     });

@@ -93,17 +93,17 @@ impl Editor {
 
     pub(super) fn show_hierarchy(&mut self, ui: &mut Ui) {
         let hierarchy = &mut self.panels.hierarchy;
-        if ui.add(TextEdit::singleline(&mut hierarchy.filter).hint_text("Find").desired_width(f32::INFINITY)).changed() {
+        if ui.add(TextEdit::singleline(&mut hierarchy.filter).hint_text("Find").desired_width(f32::INFINITY)).changed()
+        {
             hierarchy.listed = None;
         }
         let (wanted_row, count) = (hierarchy.refresh(&self.document), hierarchy.rows.len());
         ui.spacing_mut().item_spacing.y = 0.0;
         // The space below the rows stands for the top of the scene.
         let below = ui.interact(ui.available_rect_before_wrap(), ui.id().with("below"), Sense::CLICK);
-        let area = ScrollArea::vertical().auto_shrink(false).scroll_source(egui::scroll_area::ScrollSource {
-            drag: false,
-            ..Default::default()
-        });
+        let area = ScrollArea::vertical()
+            .auto_shrink(false)
+            .scroll_source(egui::scroll_area::ScrollSource { drag: false, ..Default::default() });
         area.show_rows(ui, ROW, count + 1, |ui, range| {
             if let Some(row) = wanted_row {
                 let top = ui.cursor().top() + (row as f32 - range.start as f32) * ROW;
@@ -128,7 +128,11 @@ impl Editor {
         let response = ui.interact(place, id, Sense::CLICK | Sense::DRAG);
         let (is_selected, is_part) = (self.document.selection.contains(&entity), self.document.is_part(entity));
         if is_selected || response.contains_pointer() {
-            ui.painter().rect_filled(place, 3.0, if is_selected { theme::ACCENT } else { Color32::from_white_alpha(8) });
+            ui.painter().rect_filled(
+                place,
+                3.0,
+                if is_selected { theme::ACCENT } else { Color32::from_white_alpha(8) },
+            );
         }
         let is_dim = is_part || self.document.is_hidden(entity);
         let color = Color32::from_gray(if is_selected { 255 } else { 215 } - if is_dim { 80 } else { 0 });
@@ -161,7 +165,13 @@ impl Editor {
             self.show_rename_field(&mut ui.new_child(UiBuilder::new().max_rect(label)), entity, &name);
         } else {
             let painter = ui.painter().with_clip_rect(label);
-            painter.text(label.left_center(), Align2::LEFT_CENTER, components.label(), FontId::proportional(13.0), color);
+            painter.text(
+                label.left_center(),
+                Align2::LEFT_CENTER,
+                components.label(),
+                FontId::proportional(13.0),
+                color,
+            );
         }
         self.take_row_input(ui, &response, entity, is_selected);
     }
@@ -188,7 +198,10 @@ impl Editor {
         }
         response.dnd_set_drag_payload(Rows);
         response.context_menu(|ui| {
-            self.items(ui, &[&[Command::Rename, Command::Duplicate, Command::Hide, Command::Delete], &[Command::Frame]]);
+            self.items(
+                ui,
+                &[&[Command::Rename, Command::Duplicate, Command::Hide, Command::Delete], &[Command::Frame]],
+            );
         });
 
         // The middle of a row makes children of it, and its edges make siblings.
@@ -204,7 +217,11 @@ impl Editor {
         if parent == entity {
             ui.painter().rect_stroke(place, 3.0, stroke, StrokeKind::Inside);
         } else {
-            ui.painter().hline(place.x_range(), if before == Some(entity) { place.top() } else { place.bottom() }, stroke);
+            ui.painter().hline(
+                place.x_range(),
+                if before == Some(entity) { place.top() } else { place.bottom() },
+                stroke,
+            );
         }
         if response.dnd_release_payload::<Rows>().is_some() && !is_selected {
             self.notices.note(self.document.reparent(parent, before));

@@ -54,7 +54,8 @@ impl Gizmo {
             let (parent, rotation) = (document.parent_frame(entity).matrix3, document.transform(entity).rotation);
             axes = axes.map(|axis| (parent * (rotation * axis)).normalize_or(axis));
         }
-        let (length, line_of_sight) = (sight.metres_a_point(origin)? * LENGTH, sight.ray(sight.pixel(origin)?, origin).1);
+        let (length, line_of_sight) =
+            (sight.metres_a_point(origin)? * LENGTH, sight.ray(sight.pixel(origin)?, origin).1);
         Some(Self { tool: tools.tool, origin, axes, length, line_of_sight })
     }
 

@@ -119,7 +119,9 @@ impl Motion {
     fn applied(&self, local: Transform, parent: DMat3) -> Transform {
         let inverse = Some(parent.inverse()).filter(DMat3::is_finite).unwrap_or(DMat3::ZERO);
         match *self {
-            Self::Shift(by) => Transform { translation: tidy(local.translation, local.translation + inverse * by), ..local },
+            Self::Shift(by) => {
+                Transform { translation: tidy(local.translation, local.translation + inverse * by), ..local }
+            }
             Self::Stretch(by) => local.with_scale(tidy(local.scale, local.scale * by)),
             Self::Turn(axis, angle) => match (inverse * axis).try_normalize().filter(|_| angle != 0.0) {
                 Some(axis) => {
@@ -137,7 +139,10 @@ fn tidy(before: DVec3, after: DVec3) -> DVec3 {
     let shortest = |before: f64, after: f64| {
         let error = before.abs().max(after.abs()) * f64::EPSILON * 4.0;
         let decimals = (0..12).filter_map(|digits| format!("{after:.digits$}").parse::<f64>().ok());
-        decimals.take_while(|_| before != after).find(|short| (short - after).abs() <= error).map_or(after, |it| it + 0.0)
+        decimals
+            .take_while(|_| before != after)
+            .find(|short| (short - after).abs() <= error)
+            .map_or(after, |it| it + 0.0)
     };
     DVec3::from_array([0, 1, 2].map(|axis| shortest(before[axis], after[axis])))
 }

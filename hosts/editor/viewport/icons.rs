@@ -91,7 +91,8 @@ fn reach(components: &Components, frame: DAffine3, length: f64) -> Vec<Vec<DVec3
         lines.extend(ball([x, y, z].map(|axis| axis * f64::from(range))));
     }
     if let Some(light) = &components.spot_light {
-        let side = DVec2::from_angle(f64::from(light.outer_degrees).to_radians()) * light.range.map_or(length, f64::from);
+        let side =
+            DVec2::from_angle(f64::from(light.outer_degrees).to_radians()) * light.range.map_or(length, f64::from);
         lines.extend(spokes(circle(origin - z * side.x, x * side.y, y * side.y, 32), 8));
     }
     if let Some(camera) = components.camera {

@@ -35,7 +35,9 @@ impl Editor {
     pub fn frame_selection(&mut self) {
         let (scene, document) = (self.scene_bounds(), &self.document);
         let around = |entity| match document.bounds(entity) {
-            bounds if bounds.is_empty() || bounds.size() == DVec3::ZERO => around(document.frame(entity).translation, 1.0),
+            bounds if bounds.is_empty() || bounds.size() == DVec3::ZERO => {
+                around(document.frame(entity).translation, 1.0)
+            }
             bounds => bounds,
         };
         let subject = document.selected_tops().into_iter().map(around).reduce(Bounds::union).unwrap_or(scene);
@@ -58,7 +60,8 @@ impl Editor {
 
     /// The viewport that play takes: a perspective one if there is one on show.
     pub fn main_viewport(&mut self) -> usize {
-        let shown = || [self.active].into_iter().chain(0..self.viewports.len()).filter(|&it| self.viewports[it].is_shown());
+        let shown =
+            || [self.active].into_iter().chain(0..self.viewports.len()).filter(|&it| self.viewports[it].is_shown());
         let best = shown().find(|&it| self.viewports[it].facing == Facing::Perspective).or(shown().next());
         best.unwrap_or_else(|| {
             self.layout.reveal(Tab::Viewport(0));

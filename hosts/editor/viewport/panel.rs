@@ -48,7 +48,8 @@ impl Editor {
     fn hint(&self, index: usize) -> Option<String> {
         let is_flying = self.tools.is_flying && self.active == index && self.possessed != Some(index);
         let is_dark = !self.document.catalog().has_light && self.tools.shows_overlays && self.possessed != Some(index);
-        let flying = is_flying.then(|| "Flying: W A S D move, Q E sink and rise, a drag looks around. Esc ends it.".into());
+        let flying =
+            is_flying.then(|| "Flying: W A S D move, Q E sink and rise, a drag looks around. Esc ends it.".into());
         self.graphics.failure.clone().or(flying).or(is_dark.then(|| "The scene has no light. Add one.".into()))
     }
 
@@ -68,7 +69,8 @@ impl Editor {
                 document.cancel_gesture();
             }
             let snap = (self.tools.snaps != modifiers.command).then(|| self.tools.snap_steps[self.tools.tool as usize]);
-            if let Some(edits) = pixel.filter(|_| !grab.is_cancelled).and_then(|pixel| grab.edits(&sight, pixel, snap)) {
+            if let Some(edits) = pixel.filter(|_| !grab.is_cancelled).and_then(|pixel| grab.edits(&sight, pixel, snap))
+            {
                 self.notices.note(document.edit(grab.label(), edits));
             }
             viewport.grab.take_if(|_| !pointer.primary_down());
