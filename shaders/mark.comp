@@ -1,12 +1,11 @@
 #version 460
 // Writes what is drawn over a view's finished picture from its visibility buffer: a diagnostic colour in RGB, and in
-// alpha whether the pixel's object is outlined.
+// alpha 0 for the background, a half for an object, and 1 for one that is outlined.
 
-#define TEXTURED
+#pragma variant TEXTURED
+
 #include "common.glsl"
 #include "views.glsl"
-#include "surface.glsl"
-#include "noise.glsl"
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
 
@@ -21,15 +20,20 @@ bool is_listed(uint storage, uint id) {
     return uint_table[storage].at[index] == id;
 }
 
+// Only diagnostic colours need the surface, whose code is slow to compile.
+#ifdef TEXTURED
+#include "surface.glsl"
+#include "noise.glsl"
+
 vec3 hue(float turns) {
     return 0.55 + 0.4 * cos(2.0 * PI * (turns - vec3(0.0, 1.0, 2.0) / 3.0));
 }
 
-// Meshlets are in the order of their errors, so each is tried.
+// Meshlets are in the order of their errors, so each is tried, the few coarse ones first.
 uint meshlet_of(Mesh mesh, uint triangle) {
     #define MESHLET meshlet_table[nonuniformEXT(mesh.storage)].at[meshlet]
-    uint meshlet = 0;
-    while (meshlet + 1 < mesh.meshlet_count && triangle - MESHLET.first_triangle >= MESHLET.triangle_count) meshlet++;
+    uint meshlet = mesh.meshlet_count - 1;
+    while (meshlet > 0 && triangle - MESHLET.first_triangle >= MESHLET.triangle_count) meshlet--;
     return meshlet;
 }
 
@@ -52,6 +56,7 @@ vec3 diagnostic_color(uint view, ivec2 pixel, Hit hit) {
     }
     return vec3(0.5 * shade);
 }
+#endif
 
 void main() {
     uint view;
@@ -61,8 +66,11 @@ void main() {
     vec4 mark = vec4(0.0);
     if (visibility.y != 0) {
         Hit hit = find_hit(visibility.x, constants.chunk_count);
+#ifdef TEXTURED
         if (views[view].debug_view != DEBUG_OFF) mark.rgb = diagnostic_color(view, pixel, hit);
-        if (views[view].outlined != NONE) mark.a = float(is_listed(views[view].outlined, INSTANCE_AT(hit.slot).id));
+#endif
+        mark.a = 0.5;
+        if (views[view].outlined != NONE && is_listed(views[view].outlined, INSTANCE_AT(hit.slot).id)) mark.a = 1.0;
     }
     imageStore(mark_images[views[view].mark_image], pixel, mark);
 }

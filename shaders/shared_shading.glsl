@@ -275,6 +275,11 @@ struct OverlayVertex {
     vec4 color;
 };
 
+struct OverlayConstants {
+    ivec2 corner; // of the viewport
+    uint marks; // NONE unless objects hide what is drawn
+};
+
 struct MarkConstants {
     vec4 outline;
     uint marks;

@@ -2,11 +2,14 @@ use super::{ViewProjection, gpu};
 use crate::{assets::Color, snapshot::ObjectSource};
 use glam::{DMat4, DVec2, DVec3, DVec4, Vec4Swizzles};
 
+type Line = ([DVec3; 2], Color, f32);
+
 /// Lines and triangles in world coordinates, drawn over a view's finished picture with no depth test:
-/// all triangles, then all lines. Their colours are not lit, exposed or tone mapped.
+/// the background's lines, then all triangles, then all other lines. Their colours are not lit, exposed or tone mapped.
 #[derive(Clone, Debug)]
 pub struct Overlay {
-    lines: Vec<([DVec3; 2], Color, f32)>,
+    background_lines: Vec<Line>,
+    lines: Vec<Line>,
     triangles: Vec<([DVec3; 3], Color)>,
     /// Ids, in ascending order.
     pub(super) outlined: Vec<u32>,
@@ -15,7 +18,8 @@ pub struct Overlay {
 
 impl Default for Overlay {
     fn default() -> Self {
-        Self { lines: Vec::new(), triangles: Vec::new(), outlined: Vec::new(), outline_color: Color::TRANSPARENT }
+        let (background_lines, lines, triangles, outlined) = Default::default();
+        Self { background_lines, lines, triangles, outlined, outline_color: Color::TRANSPARENT }
     }
 }
 
@@ -23,6 +27,11 @@ impl Overlay {
     /// Adds a line that is `width` physical pixels wide.
     pub fn line(&mut self, from: DVec3, to: DVec3, color: Color, width: f32) {
         self.lines.push(([from, to], color, width));
+    }
+
+    /// Adds a line that shows only where no object does, however near the line is. It suits a grid.
+    pub fn background_line(&mut self, from: DVec3, to: DVec3, color: Color, width: f32) {
+        self.background_lines.push(([from, to], color, width));
     }
 
     /// Adds a triangle, seen from both sides.
@@ -39,6 +48,7 @@ impl Overlay {
 
     /// Removes everything.
     pub fn clear(&mut self) {
+        self.background_lines.clear();
         self.lines.clear();
         self.triangles.clear();
         self.outlined.clear();
@@ -46,33 +56,42 @@ impl Overlay {
 
     /// Whether there is nothing to draw.
     pub fn is_empty(&self) -> bool {
-        self.lines.is_empty() && self.triangles.is_empty() && self.outlined.is_empty()
+        self.lines.is_empty() && self.triangles.is_empty() && !self.needs_marks()
     }
 
-    /// Appends screen triangles. Projecting and clipping in f64 keeps a grid line of any length exact.
-    pub(super) fn tessellate(&self, projection: &ViewProjection, vertices: &mut Vec<gpu::OverlayVertex>) {
+    /// Whether it has to know which pixels show objects.
+    pub(super) fn needs_marks(&self) -> bool {
+        !self.outlined.is_empty() || !self.background_lines.is_empty()
+    }
+
+    /// Appends screen triangles, and returns where those of the background end. Projecting and clipping in f64 keeps a
+    /// grid line of any length exact.
+    pub(super) fn tessellate(&self, projection: &ViewProjection, vertices: &mut Vec<gpu::OverlayVertex>) -> usize {
         let (to_clip, half_size) = (projection.relative_to_clip(), projection.size.as_dvec2() / 2.0);
         let on_screen =
             |points: &[DVec3], margin: f64| clip(points, projection.origin, &to_clip, 1.0 + margin / half_size);
-        let mut push_fan = |polygon: &[DVec2], color: Color| {
-            let color = color.to_stored().into();
-            let vertex = |at: DVec2| gpu::OverlayVertex { clip: [at.x as f32, at.y as f32, 0.0, 1.0], color };
-            vertices.extend(polygon.windows(2).skip(1).flat_map(|edge| [polygon[0], edge[0], edge[1]].map(vertex)));
-        };
-        for (corners, color) in &self.triangles {
-            push_fan(&on_screen(corners, 1.0), *color);
-        }
-        for &(ends, color, width) in &self.lines {
+        let push_line = |vertices: &mut Vec<_>, &(ends, color, width): &Line| {
             let half_width = f64::from(width.clamp(0.0, 1024.0)) / 2.0;
             // A line is clipped as a polygon of two corners, which leaves its ends among a few repeats.
             let points = on_screen(&ends, half_width + 1.0);
-            let Some(&from) = points.first() else { continue };
+            let Some(&from) = points.first() else { return };
             let to =
                 points.iter().copied().max_by(|a, b| a.distance(from).total_cmp(&b.distance(from))).unwrap_or(from);
             let side = ((to - from) * half_size).normalize_or_zero().perp() * half_width / half_size;
-            push_fan(&[from - side, from + side, to + side, to - side], color);
-        }
+            push_fan(vertices, &[from - side, from + side, to + side, to - side], color);
+        };
+        self.background_lines.iter().for_each(|line| push_line(vertices, line));
+        let background_end = vertices.len();
+        self.triangles.iter().for_each(|(corners, color)| push_fan(vertices, &on_screen(corners, 1.0), *color));
+        self.lines.iter().for_each(|line| push_line(vertices, line));
+        background_end
     }
+}
+
+fn push_fan(vertices: &mut Vec<gpu::OverlayVertex>, polygon: &[DVec2], color: Color) {
+    let color = color.to_stored().into();
+    let vertex = |at: DVec2| gpu::OverlayVertex { clip: [at.x as f32, at.y as f32, 0.0, 1.0], color };
+    vertices.extend(polygon.windows(2).skip(1).flat_map(|edge| [polygon[0], edge[0], edge[1]].map(vertex)));
 }
 
 /// The part of a polygon in front of the near plane and within `reach` of the centre, in device coordinates.

@@ -94,7 +94,7 @@ impl RenderView {
     }
 
     pub(super) fn has_marks(&self, stack: &EffectiveRenderStack) -> bool {
-        !self.overlay.outlined.is_empty() || stack.settings.debug_view != DebugView::Off
+        self.overlay.needs_marks() || stack.settings.debug_view != DebugView::Off
     }
 
     pub(super) fn owner(&self, frame_snapshot: &Snapshot) -> Owner {
@@ -134,7 +134,7 @@ pub(super) struct ViewImages {
     pub backdrop: Option<Image>,
     /// The colour that translucent layers give the background, while its scene has any.
     pub tint: Option<Image>,
-    /// Its diagnostic colours and outlined pixels, while it has either.
+    /// Its diagnostic colours and which pixels show objects, while it or its overlay needs either.
     pub marks: Option<Image>,
     /// How many objects it outlines, and their ids.
     pub outlined: Option<Buffer>,

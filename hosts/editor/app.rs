@@ -24,6 +24,8 @@ use std::{
 
 /// A smaller window is as good as minimised. Laying it out would squeeze the panels for good.
 const SMALLEST_WINDOW: Vec2 = Vec2::new(240.0, 120.0);
+/// A popup is measured in one pass and placed in the next, and only then can it be hit.
+const MOST_PASSES_AN_UPDATE: u32 = 2;
 const PROGRESS_EVERY: Duration = Duration::from_millis(100);
 /// A stall must not fling the camera away.
 const LONGEST_STEP_SECONDS: f64 = 0.5;
@@ -57,6 +59,10 @@ pub struct Editor {
     pub commands: Vec<Command>,
     /// Set once the editor is to end.
     pub outcome: Option<Result<()>>,
+    /// The CPU time of the last frame, apart from the renderer's.
+    pub ui_time: Duration,
+    /// That of the updates since.
+    update_time: Duration,
     last_time: f64,
     next_update: Option<Instant>,
 }
@@ -82,6 +88,8 @@ impl Editor {
             step_seconds: 0.0,
             commands: Vec::new(),
             outcome: None,
+            ui_time: Duration::ZERO,
+            update_time: Duration::ZERO,
             last_time: 0.0,
             next_update: None,
         };
@@ -108,18 +116,23 @@ impl Editor {
         format!("{}{unsaved}{playing} - farview", self.document.title())
     }
 
-    /// One pass of the UI. There can be several to a frame.
-    pub fn update(&mut self, input: RawInput) -> PlatformOutput {
-        let mut output = self.ctx.clone().run(input, |ctx| self.pass(ctx));
-        let delay = output.viewport_output.get(&ViewportId::ROOT).map(|root| root.repaint_delay);
-        self.next_update = delay.and_then(|delay| Instant::now().checked_add(delay));
-        let platform = std::mem::take(&mut output.platform_output);
-        self.graphics.painter.take(output);
+    /// Lets the UI see some input. It draws nothing, and so is quick. There can be several to a frame.
+    pub fn update(&mut self, mut input: RawInput) -> PlatformOutput {
+        let (started, mut platform) = (Instant::now(), PlatformOutput::default());
+        for _ in 0..MOST_PASSES_AN_UPDATE {
+            // What is left is the same state without the events.
+            let rest = RawInput { events: Vec::new(), dropped_files: Vec::new(), ..input.clone() };
+            let mut output = self.ctx.clone().run(std::mem::replace(&mut input, rest), |ctx| self.pass(ctx));
+            let delay = output.viewport_output.get(&ViewportId::ROOT).map(|root| root.repaint_delay);
+            self.next_update = delay.and_then(|delay| Instant::now().checked_add(delay));
+            platform.append(std::mem::take(&mut output.platform_output));
+            self.graphics.painter.take(output);
+            if delay != Some(Duration::ZERO) {
+                break;
+            }
+        }
+        self.update_time += started.elapsed();
         platform
-    }
-
-    pub fn wants_update_now(&self) -> bool {
-        self.next_update.is_some_and(|due| due <= Instant::now())
     }
 
     /// When to update and draw again without any input; `None` once all has settled.
@@ -130,7 +143,10 @@ impl Editor {
     pub fn draw(&mut self) {
         let Self { document, viewports, tools, possessed, .. } = self;
         let stage = Stage { document, viewports, tools, possessed: *possessed };
-        match self.graphics.draw(&self.ctx, stage) {
+        let started = Instant::now();
+        let prepared = self.graphics.prepare(&self.ctx, stage);
+        self.ui_time = std::mem::take(&mut self.update_time) + started.elapsed();
+        match prepared.and_then(|needs| self.graphics.draw(needs)) {
             Ok(()) => {}
             Err(Error::DeviceLost) => self.survive_device_loss(),
             Err(error @ Error::Surface(_)) => self.outcome = Some(Err(error.into())),
@@ -195,7 +211,9 @@ impl Editor {
             self.read_shortcuts(ctx);
             self.show_panels(ctx);
         }
-        for command in std::mem::take(&mut self.commands) {
+        // A key that follows a click means what was clicked, which the GPU may not have said yet.
+        let waits = self.is_picking() && !self.commands.contains(&Command::Quit);
+        for command in if waits { Vec::new() } else { std::mem::take(&mut self.commands) } {
             self.document.end_gesture();
             let done = self.run(command);
             self.notices.note(done);
@@ -211,6 +229,11 @@ impl Editor {
         } else if !self.files.jobs.running.is_empty() {
             ctx.request_repaint_after(PROGRESS_EVERY);
         }
+    }
+
+    fn is_picking(&self) -> bool {
+        let is_clicked = self.viewports.iter().any(|viewport| viewport.click.is_some());
+        self.graphics.gpu.as_ref().is_some_and(|gpu| is_clicked || gpu.views.is_picking())
     }
 
     fn remember_layout(&mut self) {

@@ -1,10 +1,12 @@
 //! `farview edit`: an egui application on the public API. `docs/editor.md` is its manual.
 
 mod app;
+mod bench;
 mod commands;
 mod document;
 mod files;
 mod graphics;
+mod headless;
 mod layout;
 mod notices;
 mod panels;
@@ -41,12 +43,23 @@ pub struct Arguments {
     /// Run under the validation layer with synchronization checks, and fail on any finding
     #[arg(long)]
     validate: bool,
+    /// Open no window: time the UI's work for a frame and print it as JSON [default scene: 100,000 entities]
+    #[arg(long)]
+    bench: bool,
     /// For farview's own tests: F9 loses the device.
     #[arg(long, hide = true)]
     fault_key: bool,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
+    let folders = choose_native_strategy().context("cannot find a home folder for the layout and recovery copies")?;
+    let mut renderer = RendererOptions::default();
+    (renderer.device, renderer.validation) = (arguments.device.clone().unwrap_or_default(), arguments.validate);
+    renderer.pipeline_cache = Some(folders.cache_dir().join("farview"));
+    if arguments.bench {
+        return bench::run(arguments.input.as_deref(), arguments.size, renderer);
+    }
+
     let mut events = EventLoop::new().map_err(|error| {
         // winit's message begins with a place in its own source.
         let error = error.to_string();
@@ -54,10 +67,6 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         let scene = arguments.input.as_ref().map_or("a scene".into(), |input| input.display().to_string());
         anyhow!("cannot edit {scene}: no display could be opened ({cause})")
     })?;
-    let folders = choose_native_strategy().context("cannot find a home folder for the layout and recovery copies")?;
-    let mut renderer = RendererOptions::default();
-    (renderer.device, renderer.validation) = (arguments.device.clone().unwrap_or_default(), arguments.validate);
-    renderer.pipeline_cache = Some(folders.cache_dir().join("farview"));
     let mut editor = Editor::new(Setup {
         renderer,
         layout_file: folders.config_dir().join("farview/layout.ron"),

@@ -16,8 +16,6 @@ use winit::{
 
 /// In scale-independent units.
 const DEFAULT_SIZE: LogicalSize<f64> = LogicalSize::new(1280.0, 800.0);
-/// A popup is measured in one pass and placed in the next, and only then can it be hit.
-const MOST_PASSES_AN_EVENT: u32 = 3;
 
 pub struct Host {
     editor: Editor,
@@ -63,15 +61,9 @@ impl Host {
 }
 
 impl Open {
-    /// Lets the UI see the input so far. It draws nothing, and so is quick.
     fn update(&mut self, editor: &mut Editor) {
-        for _ in 0..MOST_PASSES_AN_EVENT {
-            let output = editor.update(self.input.take_egui_input(&self.window));
-            self.input.handle_platform_output(&self.window, output);
-            if !editor.wants_update_now() {
-                break;
-            }
-        }
+        let output = editor.update(self.input.take_egui_input(&self.window));
+        self.input.handle_platform_output(&self.window, output);
     }
 
     fn draw(&mut self, editor: &mut Editor) {

@@ -11,8 +11,8 @@ use std::ops::Range;
 #[derive(Default)]
 pub(super) struct Tessellated {
     pub vertices: Vec<gpu::OverlayVertex>,
-    /// A view's viewport, its visible part, and its vertices.
-    draws: Vec<(Rect, Rect, Range<u32>)>,
+    /// A view's viewport, its visible part, some of its vertices, and the marks that hide them.
+    draws: Vec<(Rect, Rect, Range<u32>, u32)>,
 }
 
 pub(super) fn tessellate(views: &[ReadyView<'_>]) -> Tessellated {
@@ -20,8 +20,13 @@ pub(super) fn tessellate(views: &[ReadyView<'_>]) -> Tessellated {
     for view in views {
         if !view.overlay.is_empty() && !view.visible.is_empty() {
             let first = all.vertices.len() as u32;
-            view.overlay.tessellate(&view.projection, &mut all.vertices);
-            all.draws.push((view.viewport, view.visible, first..all.vertices.len() as u32));
+            let background_end = view.overlay.tessellate(&view.projection, &mut all.vertices) as u32;
+            let marks = view.images.marks.as_ref().map_or(gpu::NONE, Image::texture_index);
+            for (vertices, marks) in
+                [(first..background_end, marks), (background_end..all.vertices.len() as u32, gpu::NONE)]
+            {
+                all.draws.extend((!vertices.is_empty()).then_some((view.viewport, view.visible, vertices, marks)));
+            }
         }
     }
     all
@@ -36,12 +41,13 @@ impl Overlays {
     }
 
     pub fn run(&self, recorder: &mut Recorder, target: &Image, overlays: &Tessellated) {
-        for (viewport, visible, vertices) in &overlays.draws {
+        for (viewport, visible, vertices, marks) in &overlays.draws {
             recorder.pass("overlay");
             let canvas = Canvas::color(target)
                 .within(visible.corner().as_uvec2(), visible.size())
                 .with_viewport(viewport.corner().as_vec2(), viewport.size().as_vec2());
-            recorder.draw(&canvas, &self.0, &0_u32, vertices.clone());
+            let constants = gpu::OverlayConstants { corner: viewport.corner(), marks: *marks };
+            recorder.draw(&canvas, &self.0, &constants, vertices.clone());
         }
     }
 }

@@ -32,6 +32,13 @@ const MOST_LOSSES_IN_A_ROW: u32 = 3;
 /// Makes the target that the UI is painted on.
 pub type MakeScreen = Box<dyn Fn(&mut Renderer, UVec2) -> Result<RenderTargetId>>;
 
+/// What the next frame has to draw besides the UI.
+#[derive(Default)]
+pub struct Needs {
+    has_changed: bool,
+    wants_thumbnails: bool,
+}
+
 /// All that goes with a device.
 pub struct Gpu {
     pub session: EngineSession,
@@ -123,20 +130,26 @@ impl Graphics {
         if gpu.views.is_picking() { Some(Instant::now()) } else { gpu.settling.next_frame() }
     }
 
-    pub fn draw(&mut self, ctx: &Context, stage: Stage<'_>) -> Result<()> {
+    /// Tells the renderer of the views, the thumbnails and the UI's triangles.
+    pub fn prepare(&mut self, ctx: &Context, stage: Stage<'_>) -> Result<Needs> {
         self.retry_at = None;
-        let Some(Gpu { session, views, screen, thumbnails, pass_times, settling }) = &mut self.gpu else {
-            return Ok(());
-        };
+        let Some(Gpu { session, views, screen, thumbnails, .. }) = &mut self.gpu else { return Ok(Needs::default()) };
         let has_changed = views.arrange(&mut session.renderer, stage)?;
         let wants_thumbnails = thumbnails.arrange(&mut session.renderer, has_changed)?;
         let texture = |number: u64| views.texture(number).or_else(|| thumbnails.texture(number));
         self.painter.paint(ctx, &mut session.renderer.target_mut(*screen)?.layer, texture)?;
+        Ok(Needs { has_changed, wants_thumbnails })
+    }
 
+    pub fn draw(&mut self, Needs { has_changed, wants_thumbnails }: Needs) -> Result<()> {
+        let Some(Gpu { session, views, screen, thumbnails, pass_times, settling }) = &mut self.gpu else {
+            return Ok(());
+        };
         let presents = session.renderer.statistics().presents;
         let drawn = match settling.begin(has_changed, wants_thumbnails) {
             Some(frame) => {
                 let drawn = session.run_frame_with(&views.snapshot, frame);
+                views.read_stacks(&session.renderer);
                 let pending_assets = session.renderer.statistics().pending_assets;
                 thumbnails.note_frame(&mut session.renderer, pending_assets == 0 || drawn.is_err())?;
                 let is_software = session.renderer.device().capabilities.is_software;

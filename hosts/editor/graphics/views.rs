@@ -39,7 +39,7 @@ pub struct Slot {
 
 pub struct Views {
     pub slots: Vec<Slot>,
-    /// Of the last change; `None` for a viewport that is not shown.
+    /// After the last frame that drew the scene; `None` for a viewport that is not shown.
     pub stacks: [Option<EffectiveRenderStack>; VIEWPORTS],
     pub snapshot: Snapshot,
     look: Option<Look>,
@@ -104,13 +104,11 @@ impl Views {
             renderer.resize_target(*target, viewport.size.x, viewport.size.y)?;
             self.aim(renderer, index, viewport, owner)?;
             renderer.view_mut(*view)?.overlay.clear();
-            self.stacks[index] = None;
             // The frame reports a view that cannot be drawn.
             let Ok(projection) = renderer.projection(*view, &self.snapshot) else { continue };
             if !viewport.is_shown() {
                 continue;
             }
-            self.stacks[index] = renderer.effective_stack(*view, &self.snapshot).ok();
             if owner.is_none() && tools.shows_overlays {
                 draw_overlay(&mut renderer.view_mut(*view)?.overlay, document, viewport, projection, tools);
             }
@@ -119,6 +117,14 @@ impl Views {
             }
         }
         Ok(true)
+    }
+
+    /// After each frame, since ray tracing warms up without any change to the scene.
+    pub fn read_stacks(&mut self, renderer: &Renderer) {
+        for (stack, slot) in self.stacks.iter_mut().zip(&self.slots) {
+            let is_shown = renderer.target(slot.target).is_ok_and(|target| !target.is_suspended());
+            *stack = renderer.effective_stack(slot.view, &self.snapshot).ok().filter(|_| is_shown);
+        }
     }
 
     /// Says which camera owns the view. The renderer does the rest of a change of owner.

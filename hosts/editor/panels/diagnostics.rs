@@ -6,7 +6,7 @@ use super::{
 };
 use crate::editor::{app::Editor, theme};
 use egui::{Grid, Ui};
-use farview::{EffectiveRenderStack, GiMode, GiPath, ObjectSource, RayTracingReadiness, Snapshot};
+use farview::{EffectiveRenderStack, GiMode, GiPath, ObjectSource, Snapshot};
 
 const MOST_LISTED: usize = 50;
 
@@ -42,6 +42,7 @@ impl Editor {
             fact(ui, "Uploads", format!("{} meshes, {} textures", statistics.mesh_uploads, statistics.texture_uploads));
             fact(ui, "Pipelines", statistics.pipelines);
             fact(ui, "Frames", statistics.frames);
+            fact(ui, "UI on the CPU", format!("{:.2} ms", self.ui_time.as_secs_f64() * 1e3));
 
             section(ui, "GPU time a frame", false);
             let (means, width) = (&gpu.pass_times.means, ui.available_width() / 2.0 - 4.0);
@@ -71,13 +72,7 @@ impl Editor {
         if let Some(reason) = stack.gi_fallback {
             fact(ui, "Reason", reason);
         }
-        let readiness = match stack.ray_tracing {
-            RayTracingReadiness::NotRequested => "Not requested",
-            RayTracingReadiness::WarmingUp => "Warming up",
-            RayTracingReadiness::Ready => "Ready",
-            _ => "Unavailable",
-        };
-        fact(ui, "Ray tracing", readiness);
+        fact(ui, "Ray tracing", stack.ray_tracing);
         if stack.lights_over_shadow_budget > 0 {
             fact(ui, "No shadows", format!("{} lamps, over the budget", stack.lights_over_shadow_budget));
         }

@@ -38,7 +38,7 @@ pub fn draw(overlay: &mut Overlay, sight: &Sight, viewport: &Viewport) {
                 let fade = 1.0 - offset.hypot((f64::from(piece) + 0.5) / f64::from(PIECES)).powi(2);
                 if fade > 0.0 {
                     let color = Color { a: strength * fade as f32, ..color };
-                    sight.stroke(overlay, &[point(piece), point(piece + 1)], color, 1.0);
+                    overlay.background_line(point(piece), point(piece + 1), color, sight.scale as f32);
                 }
             }
         }
