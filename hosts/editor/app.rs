@@ -185,7 +185,7 @@ impl Editor {
             },
             false => error,
         });
-        let findings = self.graphics.close();
+        let findings = self.graphics.close().len();
         outcome?;
         ensure!(findings == 0, "validation reported {findings} findings while editing {}", self.document.title());
         Ok(())

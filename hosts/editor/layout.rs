@@ -2,12 +2,13 @@
 
 use super::{
     notices::Notices,
+    stored,
     viewport::{Facing, VIEWPORTS},
 };
 use anyhow::{Context, Result, ensure};
 use egui_dock::{DockState, Node, NodeIndex, Split, Tree};
 use serde::{Deserialize, Serialize};
-use std::{fs, io::Write, path::PathBuf};
+use std::path::PathBuf;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Tab {
@@ -42,8 +43,7 @@ pub struct Layout {
 impl Layout {
     pub fn load(file: PathBuf, notices: &mut Notices) -> Self {
         let read = || -> Result<Record> {
-            ensure!(file.is_file(), "it is not a file");
-            let record: Record = ron::from_str(&fs::read_to_string(&file)?)?;
+            let record: Record = stored::read(&file)?;
             ensure!(record.panes.is_sound(&mut Vec::new()), "a panel is unknown, doubled or out of range");
             Ok(record)
         };
@@ -80,14 +80,9 @@ impl Layout {
             return Ok(());
         }
         self.saved = record;
-        let (Some(record), Some(folder)) = (&self.saved, self.file.parent()) else { return Ok(()) };
-        let write = || -> Result<()> {
-            fs::create_dir_all(folder)?;
-            let mut file = tempfile::NamedTempFile::new_in(folder)?;
-            file.write_all(ron::ser::to_string_pretty(record, Default::default())?.as_bytes())?;
-            Ok(file.persist(&self.file).map(drop)?)
-        };
-        write().with_context(|| format!("cannot remember the layout in {}", self.file.display()))
+        let Some(record) = &self.saved else { return Ok(()) };
+        stored::write(&self.file, record)
+            .with_context(|| format!("cannot remember the layout in {}", self.file.display()))
     }
 
     /// The share of each split. The dock clamps them to what fits now, which would outlast a small window.

@@ -10,6 +10,7 @@ mod headless;
 mod layout;
 mod notices;
 mod panels;
+mod stored;
 #[cfg(test)]
 mod tests;
 mod theme;

@@ -71,7 +71,7 @@ impl Document {
             settings.shadows.distance = (4.0 * bounds.size().length()).clamp(1e-20, 1e20);
             settings.ambient_occlusion.radius = framing::occlusion_radius(bounds, pose.translation);
         }
-        document.history = History::default();
+        document.forget_history();
         Ok(document)
     }
 
@@ -126,6 +126,11 @@ impl Document {
     /// For a scene that came from somewhere else than its own file.
     pub fn mark_unsaved(&mut self) {
         self.history.mark_unsaved();
+    }
+
+    /// Makes the scene as it is now the first one, and saved.
+    pub fn forget_history(&mut self) {
+        self.history = History::default();
     }
 
     /// Equal for two moments only if the edits in force are the same.

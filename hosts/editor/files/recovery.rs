@@ -1,6 +1,6 @@
 //! Keeps a copy of unsaved work where the next editor will find it.
 
-use crate::editor::document::Document;
+use crate::editor::{document::Document, stored};
 use anyhow::{Context, Result};
 use std::{
     ffi::OsString,
@@ -25,14 +25,14 @@ impl Slot {
         fs::create_dir_all(within)?;
         let folder = tempfile::Builder::new().prefix("scene-").tempdir_in(within)?;
         // As an `OsString`, since a path need not be UTF-8.
-        fs::write(folder.path().join("origin"), ron::to_string(&origin.map(Path::as_os_str))?)?;
+        stored::write(&folder.path().join("origin.ron"), &origin.map(Path::as_os_str))?;
         let lock = File::create(folder.path().join("lock"))?;
         lock.lock()?;
         Ok(Self { folder: folder.keep(), origin: origin.map(Into::into), lock })
     }
 
     fn claim(folder: PathBuf) -> Option<Self> {
-        let origin: Option<OsString> = ron::from_str(&fs::read_to_string(folder.join("origin")).ok()?).ok()?;
+        let origin: Option<OsString> = stored::read(&folder.join("origin.ron")).ok()?;
         let lock = File::open(folder.join("lock")).ok().filter(|lock| lock.try_lock().is_ok())?;
         Some(Self { folder, origin: origin.map(Into::into), lock })
     }

@@ -79,10 +79,10 @@ impl Graphics {
         if self.losses_in_a_row >= MOST_LOSSES_IN_A_ROW { Err(Error::DeviceLost) } else { self.open() }
     }
 
-    /// Returns how many findings validation made, those of the shutdown included.
-    pub fn close(&mut self) -> usize {
+    /// Returns what validation found, in the shutdown too.
+    pub fn close(&mut self) -> Vec<String> {
         self.gpu = None;
-        self.logs.iter().map(|log| log.findings().len()).sum()
+        self.logs.iter().flat_map(ValidationLog::findings).collect()
     }
 
     pub fn inject_device_loss(&mut self) {

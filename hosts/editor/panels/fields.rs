@@ -1,7 +1,7 @@
 //! Labelled rows that edit one value. None changes a value that is only looked at, or accepts one that is not finite.
 
 use egui::{
-    Align, Color32, ComboBox, DragValue, Id, Key, Label, Layout, Response, RichText, Sense, TextEdit, Ui,
+    Align, Color32, ComboBox, Context, DragValue, Id, Key, Label, Layout, Response, RichText, Sense, TextEdit, Ui,
     emath::Numeric, vec2,
 };
 use farview::{Color, Layers, glam::DVec3};
@@ -84,9 +84,10 @@ impl Number {
     /// Fills the width that is left.
     pub fn show<T: Numeric + Display>(&self, ui: &mut Ui, value: &mut T) {
         let (before, shown) = (value.to_f64(), self.format(*value));
+        let ctx = ui.ctx().clone();
         let parse = |text: &str| match text.trim().trim_end_matches(self.unit.trim()).trim() {
             text if text == shown => Some(before),
-            text => text.parse::<f64>().ok().filter(|number| number.is_finite()),
+            text => self.parse(&ctx, text),
         };
         // What is out of range stays so until it is changed.
         let range = self.range.start().min(before)..=self.range.end().max(before);
@@ -125,6 +126,22 @@ impl Number {
         });
     }
 
+    fn parse(&self, ctx: &Context, text: &str) -> Option<f64> {
+        let number = text.parse::<f64>().ok().filter(|number| number.is_finite());
+        match number {
+            None => complain(ctx, format!("\"{text:.40}\" is not a number")),
+            Some(number) if !self.range.contains(&number) => {
+                let [least, most] = [*self.range.start(), *self.range.end()].map(|end| self.format(end));
+                complain(
+                    ctx,
+                    format!("{text:.40} is not between {least} and {most}, so the nearer of those was taken"),
+                );
+            }
+            Some(_) => {}
+        }
+        number
+    }
+
     fn format<T: Numeric + Display>(&self, value: T) -> String {
         let (exact, number) = (value.to_string(), value.to_f64());
         match exact.len() {
@@ -137,6 +154,16 @@ impl Number {
             _ => exact,
         }
     }
+}
+
+fn complain(ctx: &Context, text: String) {
+    ctx.data_mut(|data| data.insert_temp(Id::new("complaint"), text));
+    ctx.request_repaint();
+}
+
+/// What was wrong with the last thing typed into a field.
+pub fn take_complaint(ctx: &Context) -> Option<String> {
+    ctx.data_mut(|data| data.remove_temp(Id::new("complaint")))
 }
 
 /// A check box that gives the option its `first` value, or takes its value away.
@@ -186,7 +213,7 @@ pub fn text(ui: &mut Ui, id: Id, current: &str, hint: &str) -> Option<String> {
     (typed != current && !ui.input(|input| input.key_pressed(Key::Escape))).then_some(typed)
 }
 
-pub fn select_all(ctx: &egui::Context, id: Id, text: &str) {
+pub fn select_all(ctx: &Context, id: Id, text: &str) {
     use egui::text::{CCursor, CCursorRange};
     let mut state = TextEdit::load_state(ctx, id).unwrap_or_default();
     state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()))));
@@ -203,8 +230,10 @@ pub fn color(ui: &mut Ui, label: &str, color: &mut Color) {
         }
         let [r, g, b] = [color.r, color.g, color.b].map(egui::ecolor::gamma_u8_from_linear_f32);
         let typed = text(ui, ui.id().with("hex"), &format!("#{r:02x}{g:02x}{b:02x}"), "");
-        if let Some(Ok(typed)) = typed.map(|it| Color32::from_hex(&format!("#{}", it.trim().trim_start_matches('#')))) {
-            *color = Color { a: color.a, ..crate::editor::theme::linear(typed) };
+        let Some(typed) = typed else { return };
+        match Color32::from_hex(&format!("#{}", typed.trim().trim_start_matches('#'))) {
+            Ok(parsed) if parsed.is_opaque() => *color = Color { a: color.a, ..crate::editor::theme::linear(parsed) },
+            _ => complain(ui.ctx(), format!("\"{typed:.40}\" is not a colour like #ff8800")),
         }
     });
 }

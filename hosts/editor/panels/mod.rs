@@ -41,6 +41,7 @@ impl Editor {
             self.layout.reveal(tab);
             ctx.request_repaint();
         }
+        fields::take_complaint(ctx).inspect(|complaint| self.notices.warn(complaint));
         self.show_add_popup(ctx);
         self.show_help(ctx);
         if self.notices.alerts.is_empty() {

@@ -1,1 +1,9 @@
-//! Tests.
+//! The editor without a window, through made-up input. `tests/editor` drives the real one.
+
+mod files;
+mod history;
+mod layout;
+mod panels;
+mod play;
+mod user;
+mod viewports;

@@ -10,7 +10,7 @@ mod sight;
 
 pub use gizmo::{Handle, Tool};
 #[cfg(test)]
-pub use {gizmo::Gizmo, sight::Sight};
+pub use sight::Sight;
 
 use super::{document::Document, theme};
 use crate::viewer::controls::{Controls, Drag};
