@@ -1,7 +1,7 @@
 //! The dialog in which a file is chosen.
 
 use super::{Job, has_extension, name_of};
-use egui::{Align2, Context};
+use egui::{Align2, Context, Key};
 use egui_file_dialog::{DialogState, FileDialog};
 use std::{
     path::{Path, PathBuf},
@@ -58,7 +58,12 @@ impl Chooser {
     }
 
     pub fn show(&mut self, ctx: &Context) -> Option<Answer> {
-        let state = self.open.as_mut()?.0.update(ctx).state().clone();
+        // The dialog would spend a first Escape on leaving the field for the name.
+        let escapes = ctx.input(|input| input.key_pressed(Key::Escape));
+        let state = if escapes { DialogState::Cancelled } else { self.open.as_mut()?.0.update(ctx).state().clone() };
+        if state != DialogState::Open {
+            ctx.request_repaint();
+        }
         let (_, purpose) = self.open.take_if(|_| state != DialogState::Open)?;
         let DialogState::Picked(path) = state else { return Some(Answer::Cancelled) };
         self.last_folder = path.parent().map(Into::into);

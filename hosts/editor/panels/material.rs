@@ -54,7 +54,7 @@ impl Editor {
             None => {}
         }
         if let Some(used) = slot_value {
-            let (axes, before) = (&mut used.transform.matrix2, used.transform.matrix2.x_axis.length());
+            let (before, axes) = (used.transform.matrix2.x_axis.length(), &mut used.transform.matrix2);
             let mut repeats = before;
             ui.push_id(label, |ui| Number::amount("×").within(1e-3..=1e6).row(ui, "    Repeats", &mut repeats));
             if repeats != before {

@@ -8,8 +8,9 @@ use std::{fs, time::Instant};
 impl User {
     /// Opens a file of the folder that the dialog shows.
     pub fn choose(&mut self, name: &str) {
-        let entry = self.texts().into_iter().rfind(|(text, _)| text.ends_with(name));
-        self.click_at(entry.unwrap_or_else(|| panic!("{name} is not in {:?}", self.texts())).1.center());
+        let entry = format!("🗋 {name}");
+        self.wait_until(name, |user| user.sees(&entry));
+        self.click(&entry);
         self.press(Key::Enter);
         self.wait_for_loads();
     }

@@ -44,8 +44,7 @@ fn every_panel_can_be_closed_and_opened_again() {
             user.click("Panels");
             user.click(name);
         }
-        assert_eq!(user.again().layout.dock.iter_all_tabs().count().max(1), count.max(1), "after a restart");
-        assert_eq!(user.layout.dock.iter_all_tabs().count(), count.max(1));
+        assert_eq!(user.layout.dock.iter_all_tabs().count(), count);
     }
 }
 

@@ -99,9 +99,14 @@ impl User {
     }
 
     pub fn wait_for_loads(&mut self) {
+        self.wait_until("the end of a load", |user| user.files.jobs.running.is_empty());
+    }
+
+    /// For what another thread brings about. The limit is generous, for a busy machine.
+    pub fn wait_until(&mut self, what: &str, is_so: impl Fn(&Self) -> bool) {
         let started = Instant::now();
-        while !self.files.jobs.running.is_empty() {
-            assert!(started.elapsed() < Duration::from_secs(120), "a load never ended");
+        while !is_so(self) {
+            assert!(started.elapsed() < Duration::from_secs(60), "timed out waiting for {what}: {:?}", self.texts());
             std::thread::sleep(Duration::from_millis(2));
             self.look();
         }
