@@ -271,7 +271,8 @@ struct CompositeConstants {
 };
 
 struct OverlayVertex {
-    vec4 clip;
+    vec2 position; // in device coordinates
+    vec2 across; // in pixels: how far it is from the middle of its line, and how far from there the line has faded out
     vec4 color;
 };
 

@@ -61,7 +61,7 @@ fn a_pick_of_each_pixel_agrees_with_the_ids_and_depths_under_jitter_in_bands_and
 fn a_pick_obeys_the_layers_of_its_view_and_fails_outside_it() {
     let mut gpu = Gpu::new();
     let [floor, roof] =
-        [0.0, 1.0].map(|y| gpu.world.add(Transform::from_xyz(0.0, y, 0.0), Mesh::plane(9.0), matte(GREY)));
+        [0.0, 1.0].map(|y| gpu.world.add(Transform::from_xyz(0.0, y, 0.0), Mesh::plane(9.0), Material::default()));
     gpu.world.get_mut::<MeshRenderer>(roof).unwrap().layers = Layers(2);
     let view = gpu.lone_view(16, overhead(4.0));
     assert_eq!(picked(&mut gpu, view, 15, 15), Some(ObjectSource::Entity(roof)));
@@ -78,7 +78,11 @@ fn an_outline_lies_within_two_pixels_outside_what_is_seen_of_its_objects() {
     let mut gpu = Gpu::new();
     let yard = gpu.world.add_yard(Transform::IDENTITY);
     // It hides a part of the cube.
-    gpu.world.add(Transform::from_xyz(0.3, 0.9, 0.9).with_scale(DVec3::splat(0.4)), PrimitiveShape::Cube, matte(GREY));
+    gpu.world.add(
+        Transform::from_xyz(0.3, 0.9, 0.9).with_scale(DVec3::splat(0.4)),
+        PrimitiveShape::Cube,
+        Material::default(),
+    );
     let (target, place) = (gpu.add_target(70, 60), Rect::new(5, 3, 61, 53));
     let view = gpu.add_view(target, place, yard_pose());
     let (plain, snapshot) = (gpu.outputs(view), gpu.world.snapshot());
@@ -124,6 +128,21 @@ fn a_background_line_is_hidden_by_objects_and_other_lines_are_not() {
     }
 }
 
+#[test]
+fn a_line_covers_as_much_as_its_width_wherever_it_lies_between_pixels() {
+    let mut gpu = Gpu::new();
+    let view = gpu.lone_view(32, overhead(4.0));
+    for (width, z) in [(0.5, 0.0), (1.0, 0.03), (1.5, 0.1), (4.0, 0.05)] {
+        gpu.view(view).overlay.clear();
+        gpu.view(view).overlay.line(DVec3::new(-9.0, 0.0, z), DVec3::new(9.0, 0.0, z + 0.4), Color::WHITE, width);
+        let picture = gpu.color(view);
+        for x in 0..32 {
+            let covered: f32 = (0..32).map(|y| f32::from(picture.at(x, y)[0]) / 255.0).sum();
+            assert!((covered - width).abs() < 0.03, "{covered} of column {x} for a width of {width}");
+        }
+    }
+}
+
 fn debug_picture(gpu: &mut Gpu, view: RenderViewId, debug_view: DebugView) -> Pixels<[u8; 4]> {
     gpu.view(view).settings.debug_view = Some(debug_view);
     gpu.color(view)
@@ -161,7 +180,7 @@ fn each_meshlet_and_each_cascade_has_a_colour_of_its_own() {
         }
         distinct.len()
     };
-    let floor = gpu.world.add(Transform::IDENTITY, Mesh::plane(400.0), matte(GREY));
+    let floor = gpu.world.add(Transform::IDENTITY, Mesh::plane(400.0), Material::default());
     gpu.world.add_sun(direction(60.0, 0.0));
     let view = gpu.lone_view(64, from(0.0, 2.0, 4.0));
     assert_eq!(hues(debug_picture(&mut gpu, view, DebugView::Meshlets)), 1, "two triangles are one meshlet");
@@ -174,7 +193,7 @@ fn each_meshlet_and_each_cascade_has_a_colour_of_its_own() {
     }
 
     gpu.world.despawn(floor).unwrap();
-    gpu.world.add(Transform::IDENTITY, Mesh::uv_sphere(2.0, 64, 32), matte(GREY));
+    gpu.world.add(Transform::IDENTITY, Mesh::uv_sphere(2.0, 64, 32), Material::default());
     gpu.view(view).settings.detail_error = Some(0.0);
     let count = hues(debug_picture(&mut gpu, view, DebugView::Meshlets));
     assert!(count >= 8, "{count} colours on the near side of 4,000 triangles");

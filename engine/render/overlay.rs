@@ -24,7 +24,7 @@ impl Default for Overlay {
 }
 
 impl Overlay {
-    /// Adds a line that is `width` physical pixels wide.
+    /// Adds a line with smooth sides that is `width` physical pixels wide.
     pub fn line(&mut self, from: DVec3, to: DVec3, color: Color, width: f32) {
         self.lines.push(([from, to], color, width));
     }
@@ -71,26 +71,32 @@ impl Overlay {
         let on_screen =
             |points: &[DVec3], margin: f64| clip(points, projection.origin, &to_clip, 1.0 + margin / half_size);
         let push_line = |vertices: &mut Vec<_>, &(ends, color, width): &Line| {
-            let half_width = f64::from(width.clamp(0.0, 1024.0)) / 2.0;
+            let width = width.clamp(0.0, 1024.0);
+            // Its sides fade over one pixel, and a line that is thinner than that is fainter instead.
+            let (reach, color) = (width.max(1.0) / 2.0 + 0.5, Color { a: color.a * width.min(1.0), ..color });
             // A line is clipped as a polygon of two corners, which leaves its ends among a few repeats.
-            let points = on_screen(&ends, half_width + 1.0);
+            let points = on_screen(&ends, f64::from(reach) + 1.0);
             let Some(&from) = points.first() else { return };
             let to =
                 points.iter().copied().max_by(|a, b| a.distance(from).total_cmp(&b.distance(from))).unwrap_or(from);
-            let side = ((to - from) * half_size).normalize_or_zero().perp() * half_width / half_size;
-            push_fan(vertices, &[from - side, from + side, to + side, to - side], color);
+            let side = ((to - from) * half_size).normalize_or_zero().perp() * f64::from(reach) / half_size;
+            let corners = [(from - side, -reach), (from + side, reach), (to + side, reach), (to - side, -reach)];
+            push_fan(vertices, &corners.map(|(at, across)| (at, [across, reach])), color);
         };
         self.background_lines.iter().for_each(|line| push_line(vertices, line));
         let background_end = vertices.len();
-        self.triangles.iter().for_each(|(corners, color)| push_fan(vertices, &on_screen(corners, 1.0), *color));
+        for (corners, color) in &self.triangles {
+            push_fan(vertices, &Vec::from_iter(on_screen(corners, 1.0).into_iter().map(|at| (at, [0.0, 1.0]))), *color);
+        }
         self.lines.iter().for_each(|line| push_line(vertices, line));
         background_end
     }
 }
 
-fn push_fan(vertices: &mut Vec<gpu::OverlayVertex>, polygon: &[DVec2], color: Color) {
+fn push_fan(vertices: &mut Vec<gpu::OverlayVertex>, polygon: &[(DVec2, [f32; 2])], color: Color) {
     let color = color.to_stored().into();
-    let vertex = |at: DVec2| gpu::OverlayVertex { clip: [at.x as f32, at.y as f32, 0.0, 1.0], color };
+    let vertex =
+        |(at, across): (DVec2, [f32; 2])| gpu::OverlayVertex { position: at.as_vec2(), across: across.into(), color };
     vertices.extend(polygon.windows(2).skip(1).flat_map(|edge| [polygon[0], edge[0], edge[1]].map(vertex)));
 }
 

@@ -64,6 +64,8 @@ pub struct Editor {
     /// That of the updates since.
     update_time: Duration,
     last_time: f64,
+    /// The document's, at the end of the last gesture.
+    last_state: u64,
     next_update: Option<Instant>,
 }
 
@@ -91,6 +93,7 @@ impl Editor {
             ui_time: Duration::ZERO,
             update_time: Duration::ZERO,
             last_time: 0.0,
+            last_state: 0,
             next_update: None,
         };
         editor.reset_cameras();
@@ -222,6 +225,9 @@ impl Editor {
         if !is_dragging {
             self.document.end_gesture();
             self.remember_layout();
+            if std::mem::replace(&mut self.last_state, self.document.state()) != self.document.state() {
+                self.keep_selection_in_range();
+            }
         }
         // The panels before the one that made an edit have not seen it.
         if self.document.is_animating() || self.document.revision() != revision {

@@ -4,14 +4,14 @@ use super::{
     app::{Editor, Setup},
     headless::Headless,
 };
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use egui::{Event, Modifiers, MouseWheelUnit, PointerButton, Pos2, pos2, vec2};
 use farview::{RendererOptions, glam::UVec2};
 use serde_json::{Value, json};
 use std::{io::Write, path::Path, time::Duration};
 
 const CUBES: u32 = 100_000;
-const FRAMES: u32 = 40;
+const FRAMES: u32 = 25;
 const SIZE: UVec2 = UVec2::new(1280, 800);
 
 pub fn run(input: Option<&Path>, size: Option<UVec2>, renderer: RendererOptions) -> Result<()> {
@@ -43,12 +43,17 @@ pub fn run(input: Option<&Path>, size: Option<UVec2>, renderer: RendererOptions)
     })?;
     host.button(middle(0), PointerButton::Primary, true);
     let orbiting = measure(&mut host, |host, frame| host.send(Event::PointerMoved(middle(frame + 8))))?;
+    host.button(middle(FRAMES + 7), PointerButton::Primary, false);
+    let position_field = |frame: u32| pos2(window.x - 50.0 + frame as f32, 144.0);
+    host.button(position_field(0), PointerButton::Primary, true);
+    let moving = measure(&mut host, |host, frame| host.send(Event::PointerMoved(position_field(frame + 8))))?;
+    ensure!(host.editor.document.is_unsaved(), "the benchmark found nothing to move: it needs four entities and room");
 
     let report = json!({
         "entities": host.editor.document.catalog().entities,
         "size": host.size,
         "frames": FRAMES,
-        "ui_milliseconds": { "scrolling": scrolling, "selecting": selecting, "orbiting": orbiting },
+        "ui_milliseconds": { "scrolling": scrolling, "selecting": selecting, "orbiting": orbiting, "moving": moving },
     });
     host.editor.close(Ok(()))?;
     Ok(writeln!(std::io::stdout(), "{report:#}")?)

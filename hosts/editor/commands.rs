@@ -103,6 +103,7 @@ impl Editor {
                 _ if is_typing && !command.interrupts_typing() => {}
                 // These keys fly now.
                 Command::Use(_) | Command::AddMenu if is_flying => {}
+                Command::Deselect if self.panels.shows_help => self.commands.push(Command::Help),
                 Command::Deselect if self.tools.is_flying => self.commands.push(Command::Fly),
                 command => self.commands.push(command),
             }

@@ -108,7 +108,7 @@ impl Pane {
     }
 
     fn around(middle: Self) -> Self {
-        let left = Self::split(false, 0.58, Self::tabs(&[Tab::Hierarchy]), Self::tabs(&[Tab::Assets]));
+        let left = Self::split(false, 0.5, Self::tabs(&[Tab::Hierarchy]), Self::tabs(&[Tab::Assets]));
         let right = Self::tabs(&[Tab::Inspector, Tab::Settings, Tab::Diagnostics]);
         Self::split(true, 0.19, left, Self::split(true, 0.69, middle, right))
     }

@@ -45,6 +45,7 @@ pub fn apply(ctx: &Context) {
 pub fn dock(style: &egui::Style) -> egui_dock::Style {
     let mut dock = egui_dock::Style::from_egui(style);
     (dock.separator.width, dock.separator.extra, dock.separator.color_idle) = (2.0, 60.0, BACKDROP);
+    (dock.separator.color_hovered, dock.separator.color_dragged) = (ACCENT, ACCENT);
     dock.tab_bar.corner_radius = CornerRadius::ZERO;
     let body = &mut dock.tab.tab_body;
     (body.stroke, body.corner_radius, body.inner_margin) = (Stroke::NONE, CornerRadius::ZERO, Margin::same(6));

@@ -1,8 +1,9 @@
 //! All that an entity has and a scene file keeps, as one value.
 
 use farview::{
-    Atmosphere, Camera, DirectionalLight, Entity, Fog, Lighting, MeshRenderer, ModelInstance, Name, PointLight,
-    PostProcessVolume, RaytracingExcluded, SpotLight, Transform, Visibility, World, hecs::Component,
+    Atmosphere, Camera, DirectionalLight, Entity, Fog, Geometry, Lighting, MeshRenderer, ModelInstance, Name,
+    PointLight, PostProcessVolume, PrimitiveShape, RaytracingExcluded, SpotLight, Transform, Visibility, World,
+    hecs::Component,
 };
 
 macro_rules! components {
@@ -66,8 +67,11 @@ impl Components {
 
     /// What it mostly is: an icon and a noun.
     pub fn kind(&self) -> (&'static str, &'static str) {
+        let is_shape = |shape| self.mesh.as_ref().is_some_and(|mesh| mesh.geometry == Geometry::Shape(shape));
         let kinds = [
             (self.model.is_some(), "📦", "Model"),
+            (is_shape(PrimitiveShape::Sphere), "⚫", "Sphere"),
+            (is_shape(PrimitiveShape::Plane), "➖", "Plane"),
             (self.mesh.is_some(), "⬛", "Mesh"),
             (self.camera.is_some(), "🎥", "Camera"),
             (self.sun.is_some(), "☀", "Sun"),

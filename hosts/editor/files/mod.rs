@@ -112,7 +112,9 @@ impl Editor {
             }
             Loaded::Model(model) => {
                 self.document.add_model(&model, &stem_of(path), self.ground())?;
-                self.notices.say(format!("Imported {}", name_of(path)));
+                // Models come in any unit, and one that is far too large or small is hard to make out.
+                let size = self.selection_bounds().map_or(0.0, |bounds| bounds.size().max_element());
+                self.notices.say(format!("Imported {}, which is {size:.2} m across; F frames it", name_of(path)));
                 self.notices.warn_of(path, model.warnings());
             }
             Loaded::Texture(handle, slot, texture) => {

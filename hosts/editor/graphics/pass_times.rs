@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 
 /// A longer run is reported in parts.
 const LONGEST_RUN: u32 = 30;
+/// These run in the frames that paint only the UI too.
+const UI_PASSES: [&str; 2] = ["2D layer", "composite"];
 
 #[derive(Default)]
 pub struct PassTimes {
@@ -12,6 +14,8 @@ pub struct PassTimes {
     pub means: Vec<(&'static str, f64)>,
     totals_before: BTreeMap<&'static str, f64>,
     frames: u32,
+    /// `Statistics::frames` when the run began.
+    frames_before: u64,
 }
 
 impl PassTimes {
@@ -24,13 +28,15 @@ impl PassTimes {
         if self.frames >= if has_run_ended { 1 } else { LONGEST_RUN } {
             let before = |pass| self.totals_before.get(pass).copied().unwrap_or(0.0);
             let means = statistics.gpu_pass_seconds.iter().map(|(&pass, total)| (pass, total - before(pass)));
-            self.means =
-                means.filter(|mean| mean.1 > 0.0).map(|(it, sum)| (it, sum / f64::from(self.frames))).collect();
+            let all_frames = (statistics.frames - self.frames_before) as f64;
+            let frames = |pass| if UI_PASSES.contains(&pass) { all_frames } else { self.frames.into() };
+            self.means = means.filter(|mean| mean.1 > 0.0).map(|(pass, sum)| (pass, sum / frames(pass))).collect();
             self.means.sort_by(|a, b| b.1.total_cmp(&a.1));
             self.frames = 0;
         }
         if self.frames == 0 {
             self.totals_before.clone_from(&statistics.gpu_pass_seconds);
+            self.frames_before = statistics.frames;
         }
     }
 }

@@ -12,7 +12,7 @@ use egui::{Align2, Color32, FontId, Pos2, Rect, ScrollArea, Sense, Ui, pos2, tex
 use farview::PrimitiveShape;
 
 const SIDE: f32 = 60.0;
-const TILE: egui::Vec2 = vec2(SIDE + 8.0, SIDE + 22.0);
+const TILE: egui::Vec2 = vec2(SIDE + 8.0, SIDE + 18.0);
 const SHAPES: [(PrimitiveShape, Addition); 3] = [
     (PrimitiveShape::Cube, Addition::Cube),
     (PrimitiveShape::Sphere, Addition::Sphere),
@@ -22,12 +22,22 @@ const SHAPES: [(PrimitiveShape, Addition); 3] = [
 impl Editor {
     pub(super) fn show_assets(&mut self, ui: &mut Ui) {
         let catalog = self.document.catalog();
-        let count = SHAPES.len() + catalog.models.len() + catalog.materials.len();
+        let groups =
+            [("Shapes", SHAPES.len()), ("Models", catalog.models.len()), ("Materials", catalog.materials.len())];
         let columns = ((ui.available_width() - 12.0) / TILE.x).max(1.0) as usize;
-        ui.spacing_mut().item_spacing = vec2(0.0, 0.0);
-        ScrollArea::vertical().auto_shrink(false).show_rows(ui, TILE.y, count.div_ceil(columns), |ui, rows| {
-            for row in rows {
-                ui.horizontal(|ui| (row * columns..count).take(columns).for_each(|index| self.show_tile(ui, index)));
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            let mut first = 0;
+            for (title, count) in groups.into_iter().filter(|group| group.1 > 0) {
+                ui.label(title);
+                let area = ui.allocate_space(vec2(ui.available_width(), count.div_ceil(columns) as f32 * TILE.y)).1;
+                // Only the rows on show, of which there may be thousands more.
+                let row_at = |y: f32| ((y - area.top()) / TILE.y).max(0.0);
+                let rows = row_at(ui.clip_rect().top()) as usize..row_at(ui.clip_rect().bottom()).ceil() as usize;
+                for index in rows.start * columns..(rows.end * columns).min(count) {
+                    let corner = area.min + vec2((index % columns) as f32, (index / columns) as f32) * TILE;
+                    self.show_tile(ui, Rect::from_min_size(corner, TILE), first + index);
+                }
+                first += count;
             }
         });
     }
@@ -52,12 +62,12 @@ impl Editor {
         Some((label, "A material: click to give it to the selection", Some(Subject::Material(material.clone()))))
     }
 
-    fn show_tile(&mut self, ui: &mut Ui, index: usize) {
+    fn show_tile(&mut self, ui: &mut Ui, place: Rect, index: usize) {
         let Some((label, hint, subject)) = self.asset(index) else { return };
-        let (place, response) = ui.allocate_exact_size(TILE, Sense::CLICK);
+        let response = ui.interact(place, ui.id().with(index), Sense::CLICK);
         let (scale, painter) = (ui.pixels_per_point(), ui.painter());
         let side = (SIDE * scale).round();
-        let corner = ((place.min + vec2(4.0, 2.0)) * scale).round();
+        let corner = ((place.min + vec2(4.0, 0.0)) * scale).round();
         let picture = Rect::from_min_size(corner, vec2(side, side)) / scale;
         painter.rect_filled(picture, 4.0, if response.hovered() { theme::ACCENT } else { theme::BACKDROP });
         match (&subject, &mut self.graphics.gpu) {

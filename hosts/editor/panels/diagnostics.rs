@@ -6,7 +6,7 @@ use super::{
 };
 use crate::editor::{app::Editor, theme};
 use egui::{Grid, Ui};
-use farview::{EffectiveRenderStack, GiMode, GiPath, ObjectSource, Snapshot};
+use farview::{EffectiveRenderStack, GiFallback, GiMode, GiPath, ObjectSource, RayTracingReadiness, Snapshot};
 
 const MOST_LISTED: usize = 50;
 
@@ -73,6 +73,11 @@ impl Editor {
             fact(ui, "Reason", reason);
         }
         fact(ui, "Ray tracing", stack.ray_tracing);
+        let could_trace = stack.ray_tracing != RayTracingReadiness::Unavailable;
+        if could_trace && matches!(stack.gi_fallback, Some(GiFallback::LocalShadowLights | GiFallback::SoftwareDevice))
+        {
+            ui.weak("Ray-traced indirect light, in Settings, traces it anyway.");
+        }
         if stack.lights_over_shadow_budget > 0 {
             fact(ui, "No shadows", format!("{} lamps, over the budget", stack.lights_over_shadow_budget));
         }

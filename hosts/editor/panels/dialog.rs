@@ -45,8 +45,9 @@ impl Editor {
             rows.extend(keys.map(|(name, key)| (name.trim_end_matches('…'), ctx.format_shortcut(&key))));
             rows.dedup();
             ui.horizontal_top(|ui| {
+                ui.spacing_mut().item_spacing.x = 32.0;
                 for (index, column) in rows.chunks(rows.len().div_ceil(2)).enumerate() {
-                    Grid::new(index).striped(true).min_row_height(16.0).show(ui, |ui| {
+                    Grid::new(index).striped(true).min_row_height(16.0).spacing([18.0, 4.0]).show(ui, |ui| {
                         for (what, how) in column {
                             ui.label(*what);
                             ui.strong(how);

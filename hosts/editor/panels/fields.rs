@@ -1,8 +1,9 @@
 //! Labelled rows that edit one value. None changes a value that is only looked at, or accepts one that is not finite.
 
+use crate::editor::theme;
 use egui::{
-    Align, Color32, ComboBox, Context, DragValue, Id, Key, Label, Layout, Response, RichText, Sense, TextEdit, Ui,
-    emath::Numeric, vec2,
+    Align, Color32, ComboBox, Context, DragValue, Id, Key, Label, Layout, Rect, Response, RichText, Sense, TextEdit,
+    Ui, emath::Numeric, vec2,
 };
 use farview::{Color, Layers, glam::DVec3};
 use std::{fmt::Display, ops::RangeInclusive};
@@ -115,13 +116,20 @@ impl Number {
         });
     }
 
+    /// With a mark in the colour of the axis.
+    pub fn show_for_axis(&self, ui: &mut Ui, axis: usize, value: &mut f64) {
+        let mark = Rect::from_min_size(ui.available_rect_before_wrap().min, vec2(2.0, HEIGHT));
+        self.show(ui, value);
+        ui.painter().rect_filled(mark.shrink2(vec2(0.0, 2.0)), 1.0, theme::AXES[axis].gamma_multiply(0.8));
+    }
+
     pub fn vector_row(&self, ui: &mut Ui, label: &str, vector: &mut DVec3) {
         row(ui, label, |ui| {
             ui.spacing_mut().item_spacing.x = 3.0;
             ui.spacing_mut().button_padding.x = 2.0;
             let size = vec2(((ui.available_width() - 6.0) / 3.0).max(1.0), HEIGHT);
             for axis in 0..3 {
-                ui.allocate_ui(size, |ui| self.show(ui, &mut vector[axis]));
+                ui.allocate_ui(size, |ui| self.show_for_axis(ui, axis, &mut vector[axis]));
             }
         });
     }
@@ -132,10 +140,7 @@ impl Number {
             None => complain(ctx, format!("\"{text:.40}\" is not a number")),
             Some(number) if !self.range.contains(&number) => {
                 let [least, most] = [*self.range.start(), *self.range.end()].map(|end| self.format(end));
-                complain(
-                    ctx,
-                    format!("{text:.40} is not between {least} and {most}, so the nearer of those was taken"),
-                );
+                complain(ctx, format!("{text:.40} is not between {least} and {most}, so the nearer was taken"));
             }
             Some(_) => {}
         }
@@ -232,7 +237,7 @@ pub fn color(ui: &mut Ui, label: &str, color: &mut Color) {
         let typed = text(ui, ui.id().with("hex"), &format!("#{r:02x}{g:02x}{b:02x}"), "");
         let Some(typed) = typed else { return };
         match Color32::from_hex(&format!("#{}", typed.trim().trim_start_matches('#'))) {
-            Ok(parsed) if parsed.is_opaque() => *color = Color { a: color.a, ..crate::editor::theme::linear(parsed) },
+            Ok(parsed) if parsed.is_opaque() => *color = Color { a: color.a, ..theme::linear(parsed) },
             _ => complain(ui.ctx(), format!("\"{typed:.40}\" is not a colour like #ff8800")),
         }
     });

@@ -223,7 +223,7 @@ impl Editor {
                 stroke,
             );
         }
-        if response.dnd_release_payload::<Rows>().is_some() {
+        if response.dnd_release_payload::<Rows>().is_some() && !is_selected {
             self.notices.note(self.document.reparent(parent, before));
             self.panels.hierarchy.followed = None;
         }

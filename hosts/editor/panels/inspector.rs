@@ -116,7 +116,7 @@ impl Editor {
         // A row each, since a position can have seventeen digits.
         for (axis, label) in ["Position X", "Position Y", "Position Z"].into_iter().enumerate() {
             let field = Number::new(0.01).within(f64::MIN..=f64::MAX).unit(" m").with_all_digits();
-            field.row(ui, label, &mut transform.translation[axis]);
+            fields::row(ui, label, |ui| field.show_for_axis(ui, axis, &mut transform.translation[axis]));
         }
         self.panels.euler.row(ui, &mut transform.rotation);
         Number::new(0.01).vector_row(ui, "Scale", &mut transform.scale);

@@ -36,7 +36,8 @@ impl Editor {
         let bar = Frame::new().fill(theme::PANEL).inner_margin(Margin::symmetric(8, 4));
         TopBottomPanel::top("menus").frame(bar).show(ctx, |ui| self.show_top_bar(ui));
         TopBottomPanel::bottom("status").frame(bar).show(ctx, |ui| self.show_status_bar(ui));
-        CentralPanel::default().frame(Frame::new().fill(theme::BACKDROP)).show(ctx, |ui| self.show_dock(ui));
+        // The target is cleared to the backdrop, and a software device pays for each layer over it.
+        CentralPanel::default().frame(Frame::NONE).show(ctx, |ui| self.show_dock(ui));
         if let Some(tab) = self.panels.to_reveal.take() {
             self.layout.reveal(tab);
             ctx.request_repaint();
@@ -96,6 +97,10 @@ impl TabViewer for Editor {
             Tab::Settings => self.show_settings(ui),
             Tab::Diagnostics => self.show_diagnostics(ui),
         }
+    }
+
+    fn clear_background(&self, tab: &Tab) -> bool {
+        !matches!(tab, Tab::Viewport(_))
     }
 
     fn allowed_in_windows(&self, _: &mut Tab) -> bool {

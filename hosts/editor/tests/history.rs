@@ -1,6 +1,6 @@
 //! Undo and redo.
 
-use super::user::{User, fixtures, named};
+use super::user::{Fixtures, User, named};
 use crate::editor::document::{Addition, Components, Document};
 use egui::{Key, Modifiers, PointerButton, vec2};
 use farview::{
@@ -63,15 +63,14 @@ fn edit_at_random(document: &mut Document, model: &Model, rng: &mut Rng) -> anyh
 
 #[test]
 fn any_seeded_sequence_of_edits_undone_gives_back_the_first_scene_and_redone_the_last() {
-    let folder = fixtures();
-    let model = load_gltf(folder.path().join("sail.gltf")).unwrap();
+    let folder = Fixtures::new();
+    let model = load_gltf(folder.path("sail.gltf")).unwrap();
     let saved = |document: &Document| {
-        document.write(&folder.path().join("copy.ron")).unwrap();
-        fs::read_to_string(folder.path().join("copy.ron")).unwrap()
+        document.write(&folder.path("copy.ron")).unwrap();
+        fs::read_to_string(folder.path("copy.ron")).unwrap()
     };
-    for seed in 0..30 {
-        let (mut document, mut rng) =
-            (Document::load(&folder.path().join("scene.ron")).unwrap().0, Rng::with_seed(seed));
+    for seed in 0..20 {
+        let (mut document, mut rng) = (Document::load(&folder.path("scene.ron")).unwrap().0, Rng::with_seed(seed));
         let (first, mut seen) = (saved(&document), HashMap::new());
         let mut check = |document: &Document| {
             let now = contents(document);

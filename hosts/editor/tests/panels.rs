@@ -2,7 +2,7 @@
 
 use super::user::{CTRL, User, named};
 use crate::editor::{document::Addition, layout::Tab};
-use egui::{Key, Modifiers, PointerButton, vec2};
+use egui::{Event, FontId, Key, Modifiers, PointerButton, vec2};
 use farview::{
     Camera, Color, Exposure, VolumeShape,
     glam::{DQuat, DVec3},
@@ -20,7 +20,9 @@ fn all_that_the_add_menu_makes_can_be_saved_and_opened() {
     for addition in Addition::ALL.concat() {
         let kind = addition.components(DVec3::ZERO, &Default::default()).label();
         let entity = user.add(&kind);
-        assert!(user.document.components(entity).label().starts_with(&kind));
+        let components = user.document.components(entity);
+        assert!(components.label().starts_with(&kind));
+        assert!(user.ctx.fonts_mut(|fonts| fonts.has_glyphs(&FontId::default(), components.kind().0)), "{kind}'s icon");
     }
     let (names, path) = (top_names(&user), user.path("all.ron"));
     assert_eq!((names.len(), names[8].as_str()), (15, "Sun 2"));
@@ -113,7 +115,9 @@ fn looking_at_every_kind_of_entity_and_entering_its_fields_changes_nothing() {
         user.document.select(Some(entity), false);
         user.look();
         user.click_at(user.values("Position X")[0].1.center());
-        (0..30).for_each(|_| user.press(Key::Tab));
+        let tab =
+            Event::Key { key: Key::Tab, physical_key: None, pressed: true, repeat: false, modifiers: Modifiers::NONE };
+        (0..24).for_each(|_| user.host.send(tab.clone()));
         user.press(Key::Escape);
         assert!(!user.document.is_unsaved(), "{}", user.document.components(entity).label());
     }
@@ -129,7 +133,7 @@ fn a_half_typed_value_goes_to_its_own_entity_and_into_a_save() {
     user.save_as(path);
     for (text, saves) in [("7.25", true), ("8.5", false)] {
         user.click_at(user.values("Position Y")[0].1.center());
-        user.host.send(egui::Event::Text(text.into()));
+        user.host.send(Event::Text(text.into()));
         if saves { user.chord(CTRL, Key::S) } else { user.select("Sun") }
     }
     assert!(user.read("cube.ron").contains("7.25"));
@@ -157,10 +161,8 @@ fn the_hierarchy_renames_reparents_reorders_duplicates_hides_and_deletes() {
     assert_eq!(user.document.tree(user.entity("Cube 2")).count(), 2);
 
     user.press(Key::H);
-    assert_eq!(user.document.snapshot().triangle_count(), {
-        user.press(Key::Delete);
-        user.document.snapshot().triangle_count()
-    });
+    assert!(user.document.is_hidden(user.entity("Cube 2")) && !user.document.is_hidden(cube));
+    user.press(Key::Delete);
     user.select("Cube");
     user.host.modifiers = Modifiers::SHIFT;
     user.select("Sun");

@@ -29,17 +29,29 @@ const MOST_FRAMES: u32 = 200;
 
 pub struct User {
     pub host: Headless,
-    folder: Rc<TempDir>,
+    folder: Rc<Fixtures>,
 }
 
 /// A copy of the files that use every field, with the scene as scene.ron.
-pub fn fixtures() -> TempDir {
-    let folder = tempfile::Builder::new().prefix("mes scènes ").tempdir().unwrap();
-    for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/version-1")).unwrap() {
-        let file = file.unwrap();
-        fs::copy(file.path(), folder.path().join(file.file_name())).unwrap();
+pub struct Fixtures(TempDir);
+
+impl Fixtures {
+    pub fn new() -> Self {
+        let (copy, originals) = (Self(TempDir::new().unwrap()), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests"));
+        fs::create_dir(copy.path("")).unwrap();
+        // The textures are one folder up.
+        for (from, to) in [("fixtures", ".."), ("fixtures/version-1", ".")] {
+            let files = fs::read_dir(originals.join(from)).unwrap().map(Result::unwrap);
+            for file in files.filter(|file| file.path().is_file()) {
+                fs::copy(file.path(), copy.path(to).join(file.file_name())).unwrap();
+            }
+        }
+        copy
     }
-    folder
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join("mes scènes").join(name)
+    }
 }
 
 pub fn named(document: &Document, name: &str) -> Option<Entity> {
@@ -49,12 +61,13 @@ pub fn named(document: &Document, name: &str) -> Option<Entity> {
 impl User {
     /// With no device, in a window so tall that no panel scrolls.
     pub fn new() -> Self {
-        Self::in_folder(fixtures().into(), UVec2::new(1280, 1400))
+        Self::in_folder(Fixtures::new().into(), UVec2::new(1280, 1400))
     }
 
     /// With a validated device, in a window of 640x400 points.
     pub fn with_device(scale: f32) -> Self {
-        let mut user = Self::in_folder(fixtures().into(), (DVec2::new(640.0, 400.0) * f64::from(scale)).as_uvec2());
+        let mut user =
+            Self::in_folder(Fixtures::new().into(), (DVec2::new(640.0, 400.0) * f64::from(scale)).as_uvec2());
         user.host.scale = scale;
         user.host.open_device().unwrap();
         user.look();
@@ -66,10 +79,10 @@ impl User {
         Self::in_folder(self.folder.clone(), self.host.size)
     }
 
-    fn in_folder(folder: Rc<TempDir>, size: UVec2) -> Self {
+    fn in_folder(folder: Rc<Fixtures>, size: UVec2) -> Self {
         let mut renderer = RendererOptions::default();
         renderer.validation = true;
-        let [layout_file, recovery_folder] = ["layout.ron", "recovery"].map(|name| folder.path().join(name));
+        let [layout_file, recovery_folder] = ["layout.ron", "recovery"].map(|name| folder.path(name));
         let setup = Setup { renderer, layout_file, recovery_folder, recovery_interval: RECOVERY_INTERVAL };
         let mut user = Self { host: Headless::new(Editor::new(setup).unwrap(), size), folder };
         // So that a test draws the same on any device.
@@ -86,7 +99,7 @@ impl User {
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().join(name)
+        self.folder.path(name)
     }
 
     pub fn read(&self, name: &str) -> String {

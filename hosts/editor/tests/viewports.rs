@@ -177,41 +177,46 @@ fn a_settled_editor_sleeps_and_a_pointer_over_a_panel_redraws_only_the_ui() {
     user.host.send(Event::PointerMoved(row));
     assert_same(&user.picture(), &settled, "without a change");
     assert_eq!(user.statistics().submissions, submissions + 1);
+}
 
+#[test]
+fn the_diagnostics_show_the_stack_the_costs_what_is_left_out_and_the_normals() {
+    let mut user = User::with_device(1.0);
+    user.resize(1280, 900);
+    user.open_text(&yard(0.0));
+    user.select("Cube");
+    user.click("Traced");
     user.click("Diagnostics");
-    user.resize(640, 900);
+    // A narrow viewport is quicker to draw.
+    let edge = user.panel(Tab::Viewport(0)).right_center() + vec2(1.0, 0.0);
+    user.drag(PointerButton::Primary, edge, edge - vec2(600.0, 0.0));
     user.settle();
     for (label, value) in
-        [("Requested", "Raster"), ("Ray tracing", "not requested"), ("Entities", "4"), ("Triangles", "12")]
+        [("Requested", "Raster"), ("Ray tracing", "not requested"), ("Entities", "6"), ("Triangles", "14")]
     {
         assert_eq!(user.values(label)[0].0, value);
     }
-    ["GPU memory", "tone map", "shade"].into_iter().for_each(|words| user.assert_sees(words));
-    user.resize(640, 400);
-    user.click("Inspector");
-    user.click("Traced");
-    user.click("Diagnostics");
+    ["GPU memory", "tone map", "shade", "Cube: excluded"].into_iter().for_each(|words| user.assert_sees(words));
     user.click("Lit");
     user.click("Normals");
     assert!(user.picture().pixels().any(|pixel| pixel[0].abs_diff(128) <= 1 && pixel[1] == 255), "the cube's top");
-    user.look();
-    user.assert_sees("Cube: excluded");
 }
 
 #[test]
 fn thumbnails_show_their_assets_and_follow_an_edit() {
     let mut user = User::with_device(1.0);
-    user.resize(640, 1000);
+    user.resize(640, 1100);
     user.click("Panels");
     user.click("Perspective viewport");
     user.open("sail.gltf");
     user.add("Sphere");
+    user.fill("Name", &["Paint"]);
     let mut colors = Vec::new();
     for albedo in ["#ff0000", "#0000ff"] {
         user.fill("Albedo", &[albedo]);
         user.settle();
         let whole = user.screenshot();
-        let [material, model] = ["Sphere", "sail.gltf"].map(|label| {
+        let [material, model] = ["Paint", "sail.gltf"].map(|label| {
             let caption = user.find(Tab::Assets, label).center_top();
             crop_imm(&whole, caption.x as u32 - 28, caption.y as u32 - 60, 56, 56).to_image()
         });
@@ -220,4 +225,21 @@ fn thumbnails_show_their_assets_and_follow_an_edit() {
         colors.push(*material.get_pixel(28, 34));
     }
     assert!(colors[0][0] / 2 > colors[0][2] && colors[1][2] / 2 > colors[1][0], "{colors:?}");
+}
+
+#[test]
+fn an_orthographic_view_sees_what_an_edit_puts_far_above_and_a_drag_keeps_its_direction() {
+    let mut user = User::with_device(1.0);
+    user.open_text(&yard(0.0));
+    user.press(Key::Num7);
+    let before = user.viewports[0].pose();
+    user.drag(PointerButton::Primary, user.on_nothing(), user.on_nothing() + vec2(10.0, 0.0));
+    assert!(user.viewports[0].pose().rotation == before.rotation && user.viewports[0].pose() != before);
+    user.select_named("Cube");
+    user.fill("Position Y", &["500"]);
+    user.press(Key::Escape);
+    let place = user.on_point(DVec3::ZERO);
+    user.click_at(place);
+    user.wait_for_pick();
+    assert_eq!(user.document.selection, [user.entity("Cube")]);
 }

@@ -93,6 +93,9 @@ impl Gizmo {
                     };
                     fan(overlay, tip, &rim, color);
                     fan(overlay, rim[0], &rim, color);
+                    // Lines have smooth sides, and triangles do not.
+                    rim.iter().for_each(|&corner| sight.stroke(overlay, &[tip, corner], color, 1.0));
+                    sight.stroke(overlay, &rim, color, 1.0);
                     sight.stroke(overlay, &[outline[0], tip - along * 0.06], color, 2.5);
                 }
                 Handle::Plane(_) | Handle::Middle => {

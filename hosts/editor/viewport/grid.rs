@@ -18,13 +18,15 @@ pub fn draw(overlay: &mut Overlay, sight: &Sight, viewport: &Viewport) {
     let reach = span * if viewport.facing == Facing::Perspective { 1.6 } else { 2.5 };
     let mut middle = pivot;
     // Far above or below the origin, it lies at the nearest round height instead.
-    middle[normal] = (pivot[normal] / (spacing * 1000.0)).round() * spacing * 1000.0;
+    let height = (pivot[normal] / (spacing * 1000.0)).round() * spacing * 1000.0;
+    // An orthographic view sees it alike at any depth, if that is within its range.
+    middle[normal] = if viewport.facing == Facing::Perspective { height } else { pivot[normal] };
     let lines = (reach / spacing) as i32;
     for (along, across) in [(u, v), (v, u)] {
         for number in (-lines..=lines).map(|step| (pivot[across] / spacing).round() + f64::from(step)) {
             let offset = (number * spacing - pivot[across]) / reach;
             let (color, strength) = match number {
-                0.0 if middle[normal] == 0.0 => (theme::linear(theme::AXES[along]), 0.5),
+                0.0 if height == 0.0 => (theme::linear(theme::AXES[along]), 0.5),
                 _ if number % 10.0 == 0.0 => (Color::rgb(0.4, 0.4, 0.4), 0.4),
                 _ => (Color::rgb(0.4, 0.4, 0.4), 0.22),
             };

@@ -37,7 +37,9 @@ pub fn draw(overlay: &mut Overlay, sight: &Sight, document: &Document) {
     for (entity, _) in placed(sight, document) {
         let origin = document.frame(entity).translation;
         let [right, up] = sight.screen_axes().map(|axis| axis * sight.metres_a_point(origin).unwrap_or(0.0));
-        fan(overlay, origin, &circle(origin, right * RADIUS, up * RADIUS, 20), Color::rgba(0.01, 0.01, 0.01, 0.6));
+        let rim = circle(origin, right * RADIUS, up * RADIUS, 24);
+        fan(overlay, origin, &rim, Color::rgba(0.01, 0.01, 0.01, 0.7));
+        sight.stroke(overlay, &rim, Color::rgb(0.02, 0.02, 0.02), 1.2);
         let color = if document.selection.contains(&entity) { selected } else { Color::rgb(0.85, 0.85, 0.85) };
         for line in glyph(&document.components(entity)) {
             let points = Vec::from_iter(line.iter().map(|point| origin + (right * point.x + up * point.y)));

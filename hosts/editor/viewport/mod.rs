@@ -24,6 +24,8 @@ pub const VIEWPORTS: usize = 4;
 const FOV_DEGREES: f64 = 45.0;
 /// However small the scene, the camera can go as far as it could in one of this many metres.
 const LEAST_SCENE_SIZE: f64 = 20.0;
+/// How far an orthographic view sees to either side of its pivot.
+const MOST_DEPTH_IN_HEIGHTS: f64 = 1000.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Facing {
@@ -92,7 +94,7 @@ pub struct Viewport {
     /// Where it has been flying since the last update.
     thrust: DVec3,
     controls: Controls,
-    /// The box that sets how far the camera can zoom and how fast it flies.
+    /// The box that sets how far the camera can zoom, how fast it flies, and how deep an orthographic one sees.
     range: Bounds,
     /// The lens of the scene's camera, for as long as the viewport stands where that does.
     borrowed_lens: Option<Camera>,
@@ -128,8 +130,13 @@ impl Viewport {
     pub fn camera(&self) -> ViewCamera {
         let own = match self.controls.camera() {
             lens @ Camera::Orthographic(_) => {
-                let reach = self.range.size().length() * 20.0;
-                lens.with_depth_range(-reach, Some(reach))
+                // No deeper than the scene needs, since depths and the sun's shadow maps are spread over all of it.
+                let (pose, pivot) = (self.pose(), self.controls.pivot_distance());
+                let (middle, reach) =
+                    ((self.range.center() - pose.translation).dot(pose.forward()), self.range.size().length());
+                let most = self.controls.height_at_pivot() * MOST_DEPTH_IN_HEIGHTS;
+                let near = (middle - reach).min(0.0).max(pivot - most);
+                lens.with_depth_range(near, Some((middle + reach).max(pivot * 2.0).min(pivot + most)))
             }
             lens => lens.with_depth_range((self.controls.pivot_distance() * 0.02).min(0.1), None),
         };

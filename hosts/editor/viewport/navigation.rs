@@ -33,19 +33,31 @@ impl Editor {
 
     /// With nothing selected, the whole scene.
     pub fn frame_selection(&mut self) {
-        let (scene, document) = (self.scene_bounds(), &self.document);
+        let scene = self.scene_bounds();
+        let subject = self.selection_bounds().unwrap_or(scene);
+        let viewport = &mut self.viewports[self.active];
+        viewport.set_range(scene.union(subject));
+        viewport.frame(subject);
+    }
+
+    /// After an edit, which may have put the selection beyond the depths that an orthographic view sees.
+    pub fn keep_selection_in_range(&mut self) {
+        if let Some(bounds) = self.selection_bounds() {
+            self.viewports.iter_mut().for_each(|viewport| viewport.range = viewport.range.union(bounds));
+        }
+    }
+
+    /// What has no mesh counts as two metres across.
+    pub fn selection_bounds(&self) -> Option<Bounds> {
+        let document = &self.document;
         let around = |entity| match document.bounds(entity) {
             bounds if bounds.is_empty() || bounds.size() == DVec3::ZERO => {
                 around(document.frame(entity).translation, 1.0)
             }
             bounds => bounds,
         };
-        let subject = document.selected_tops().into_iter().map(around).reduce(Bounds::union).unwrap_or(scene);
-        if subject.size().length().is_normal() {
-            let viewport = &mut self.viewports[self.active];
-            viewport.set_range(scene);
-            viewport.frame(subject);
-        }
+        let all = document.selected_tops().into_iter().map(around).reduce(Bounds::union);
+        all.filter(|bounds| bounds.size().length().is_normal())
     }
 
     /// Under the middle of the view: on the ground if that is near, and at round coordinates.
