@@ -50,7 +50,12 @@ fn a_scene_that_is_built_played_and_saved_in_the_window_renders_as_the_viewport_
 
     editor.click(VIEWPORT_MIDDLE);
     let (x, y) = arrow(&editor.wait_to_see("the cube selected", has_outline)).unwrap();
-    editor.send(&format!("mousemove {x} {} mousedown 1 mousemove {} {} mouseup 1", y - 3, x + 50, y + 10));
+    editor.send(&format!(
+        "mousemove {x} {} mousedown 1 mousemove {} {} mouseup 1 mousemove 9 9",
+        y - 3,
+        x + 50,
+        y + 10
+    ));
     editor.wait_to_see("the gizmo moved", |window| arrow(window).is_some_and(|(now, _)| now > x + 40));
 
     editor.click(ALBEDO_DIGITS);

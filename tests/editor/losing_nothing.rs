@@ -5,7 +5,7 @@ use crate::window::x11::eventually;
 use std::{fs, os::unix::process::ExitStatusExt, process::Command};
 
 const OPTIONS: &str = "scene.ron --size 420x260";
-const FIRST_ROW: (u32, u32) = (50, 92);
+const FIRST_ROW: (u32, u32) = (30, 92);
 /// Less than the scene, and more than anything else that is written meanwhile.
 const FILE_LIMIT: u64 = 8192;
 const SIGXFSZ: i32 = 25;

@@ -234,19 +234,23 @@ impl Document {
 
     /// In the world, around the meshes of the entity and of those descendants that are shown.
     pub fn bounds(&self, top: Entity) -> Bounds {
-        let (mut bounds, mut waiting) = (Bounds::EMPTY, vec![(top, self.frame(top))]);
-        while let Some((entity, frame)) = waiting.pop() {
-            if let Some(renderer) = self.world.get::<MeshRenderer>(entity) {
-                let local = renderer.geometry.mesh().get().bounds();
-                let (middle, half) = (frame.transform_point3(local.center()), frame.matrix3.abs() * local.size() / 2.0);
-                if middle.is_finite() && half.is_finite() {
-                    bounds = bounds.union(Bounds { min: middle - half, max: middle + half });
-                }
-            }
+        self.mesh_bounds(top).fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    /// The same for each of those meshes.
+    pub fn mesh_bounds(&self, top: Entity) -> impl Iterator<Item = Bounds> {
+        let mut waiting = vec![(top, self.frame(top))];
+        let frames = std::iter::from_fn(move || {
+            let (entity, frame) = waiting.pop()?;
             let shown = self.world.children(entity).filter(|&child| !self.hides(child));
             waiting.extend(shown.map(|child| (child, frame * self.transform(child).to_affine())));
-        }
-        bounds
+            Some((entity, frame))
+        });
+        frames.filter_map(|(entity, frame)| {
+            let local = self.world.get::<MeshRenderer>(entity)?.geometry.mesh().get().bounds();
+            let (middle, half) = (frame.transform_point3(local.center()), frame.matrix3.abs() * local.size() / 2.0);
+            (middle.is_finite() && half.is_finite()).then_some(Bounds { min: middle - half, max: middle + half })
+        })
     }
 
     fn restructure(&mut self) {

@@ -27,7 +27,12 @@ pub fn row_with<R>(
         label(&mut ui.new_child(egui::UiBuilder::new().max_rect(place).layout(Layout::left_to_right(Align::Center))));
         value(ui)
     };
-    ui.push_id(id, |ui| ui.horizontal(contents).inner).inner
+    // What does not fit a narrow panel is cut off, and does not widen the rows below it.
+    let room = ui.available_rect_before_wrap();
+    let mut row = ui.new_child(egui::UiBuilder::new().id_salt(id).max_rect(room));
+    let outcome = row.horizontal(contents).inner;
+    ui.advance_cursor_after_rect(row.min_rect().with_max_x(room.right()));
+    outcome
 }
 
 /// A heading, and whether its button for removing the component was clicked.
@@ -126,7 +131,7 @@ impl Number {
     pub fn vector_row(&self, ui: &mut Ui, label: &str, vector: &mut DVec3) {
         row(ui, label, |ui| {
             ui.spacing_mut().item_spacing.x = 3.0;
-            ui.spacing_mut().button_padding.x = 2.0;
+            (ui.spacing_mut().button_padding.x, ui.spacing_mut().interact_size.x) = (2.0, HEIGHT);
             let size = vec2(((ui.available_width() - 6.0) / 3.0).max(1.0), HEIGHT);
             for axis in 0..3 {
                 ui.allocate_ui(size, |ui| self.show_for_axis(ui, axis, &mut vector[axis]));

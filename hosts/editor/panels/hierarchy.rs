@@ -151,7 +151,8 @@ impl Editor {
         }
         write(ui, cell(left + 16.0), components.kind().0);
         let (eye, hides) = (cell(place.right() - 20.0), self.document.hides(entity));
-        if !is_part && (hides || response.contains_pointer()) {
+        let shows_eye = !is_part && (hides || response.contains_pointer());
+        if shows_eye {
             write(ui, eye, if hides { "🚫" } else { "👁" });
         }
         if !is_part && ui.interact(eye, id.with("eye"), Sense::CLICK).on_hover_text("Hide or show (H)").clicked() {
@@ -159,7 +160,8 @@ impl Editor {
             self.notices.note(toggled);
         }
 
-        let label = Rect::from_x_y_ranges(left + 38.0..=eye.left().max(left + 39.0), place.y_range());
+        let right = if shows_eye { eye.left() } else { place.right() };
+        let label = Rect::from_x_y_ranges(left + 38.0..=right.max(left + 39.0), place.y_range());
         if self.panels.hierarchy.renaming == Some(entity) {
             let name = components.name.map(|name| name.0).unwrap_or_default();
             self.show_rename_field(&mut ui.new_child(UiBuilder::new().max_rect(label)), entity, &name);

@@ -128,6 +128,21 @@ fn the_camera_moves_alike_a_billion_metres_out_and_never_changes_the_world() {
 }
 
 #[test]
+fn a_camera_above_a_planet_circles_what_it_looks_at() {
+    let mut user = User::new();
+    user.open_text(
+        "Scene(project: Inline(), entities: [
+            (translation: (0, -7e6, 0), scale: (1.2e7, 1.2e7, 1.2e7), mesh: (shape: Sphere)),
+            (mesh: (shape: Cube)),
+            (translation: (0, 30, 40), rotation: LookAt(0, 0, 0), camera: Perspective()),
+        ])",
+    );
+    user.drag(PointerButton::Primary, user.on_nothing(), user.on_nothing() + vec2(200.0, 0.0));
+    let eye = user.viewports[0].pose().translation;
+    assert!(eye.x < -10.0 && (eye.length() - 50.0).abs() < 1e-6, "{eye}");
+}
+
+#[test]
 fn the_gizmos_move_rotate_and_scale_with_snapping_at_the_origin_and_far_out() {
     let mut user = User::with_device(1.0);
     for offset in [0.0, 1e9] {
@@ -184,7 +199,7 @@ fn the_diagnostics_show_the_stack_the_costs_what_is_left_out_and_the_normals() {
     let mut user = User::with_device(1.0);
     user.resize(1280, 900);
     user.open_text(&yard(0.0));
-    user.select("Cube");
+    user.select_named("Cube");
     user.click("Traced");
     user.click("Diagnostics");
     // A narrow viewport is quicker to draw.

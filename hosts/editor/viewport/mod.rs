@@ -171,11 +171,13 @@ impl Viewport {
         self.range = Bounds { min: scene.center() - half, max: scene.center() + half };
     }
 
-    /// Stands exactly where a camera of the scene does, with its lens.
-    fn look_through(&mut self, lens: Camera, pose: Transform, scene: Bounds) {
+    /// Stands exactly where a camera of the scene does, with its lens. `subject` is how far off the things in view are.
+    fn look_through(&mut self, lens: Camera, pose: Transform, scene: Bounds, subject: Option<f64>) {
         let fov_degrees = if let Camera::Perspective(lens) = lens { lens.fov_y_degrees } else { FOV_DEGREES };
         let own = Camera::perspective(fov_degrees);
-        let distance = Controls::new(own, pose, scene).pivot_distance();
+        let middle = Controls::new(own, pose, scene).pivot_distance();
+        // To circle the middle of a planet would lose the station above it.
+        let distance = subject.filter(|subject| subject * 4.0 < middle).unwrap_or(middle);
         self.controls = Controls::new(own, pose, self.range).with_pivot_at(distance);
         (self.facing, self.borrowed_lens) = (Facing::Perspective, Some(lens));
     }

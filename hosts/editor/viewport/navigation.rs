@@ -26,9 +26,21 @@ impl Editor {
     pub fn look_through(&mut self, index: usize, camera: Entity) {
         if let Some((lens, pose)) = self.document.snapshot().camera(camera) {
             let scene = self.scene_bounds();
+            let subject = self.median_depth(pose);
             self.viewports[index].set_range(scene);
-            self.viewports[index].look_through(lens, pose, scene);
+            self.viewports[index].look_through(lens, pose, scene, subject);
         }
+    }
+
+    /// Of the meshes within 45 degrees of where a camera looks.
+    fn median_depth(&self, pose: Transform) -> Option<f64> {
+        let depth = |bounds: Bounds| {
+            let local = pose.rotation.inverse() * (bounds.center() - pose.translation);
+            Some(-local.z).filter(|&depth| depth > local.truncate().length())
+        };
+        let mut depths = Vec::from_iter(self.document.mesh_bounds(self.document.root()).filter_map(depth));
+        depths.sort_by(f64::total_cmp);
+        depths.get(depths.len() / 2).copied()
     }
 
     /// With nothing selected, the whole scene.
