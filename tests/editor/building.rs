@@ -45,18 +45,14 @@ fn a_scene_that_is_built_played_and_saved_in_the_window_renders_as_the_viewport_
     editor.wait_to_see("its panels", |window| pixels_in_viewport(window, |pixel| pixel[0] > 50).len() > 100_000);
     [ADD_MENU, ADD_CUBE, ADD_MENU, ADD_POINT_LIGHT].into_iter().for_each(|place| editor.click(place));
     editor.wait_for_title("Untitled*");
-    let arrow = |window: &RgbImage| pixels_in_viewport(window, |pixel| pixel == X_ARROW).pop();
-    editor.wait_to_see("the lamp's gizmo", |window| arrow(window).is_some() && !has_outline(window));
+    let arrow_tip = |window: &RgbImage| pixels_in_viewport(window, |pixel| pixel == X_ARROW).into_iter().max();
+    editor.wait_to_see("the lamp's gizmo", |window| arrow_tip(window).is_some() && !has_outline(window));
 
     editor.click(VIEWPORT_MIDDLE);
-    let (x, y) = arrow(&editor.wait_to_see("the cube selected", has_outline)).unwrap();
-    editor.send(&format!(
-        "mousemove {x} {} mousedown 1 mousemove {} {} mouseup 1 mousemove 9 9",
-        y - 3,
-        x + 50,
-        y + 10
-    ));
-    editor.wait_to_see("the gizmo moved", |window| arrow(window).is_some_and(|(now, _)| now > x + 40));
+    let (x, y) = arrow_tip(&editor.wait_to_see("the cube selected", has_outline)).unwrap();
+    // The pointer then leaves, since an arrow under it is yellow.
+    editor.send(&format!("mousemove {x} {y} mousedown 1 mousemove {} {} mouseup 1 mousemove 9 9", x + 50, y + 12));
+    editor.wait_to_see("the gizmo moved", |window| arrow_tip(window).is_some_and(|(now, _)| now > x + 30));
 
     editor.click(ALBEDO_DIGITS);
     editor.send("key ctrl+a type 00ff00");

@@ -5,7 +5,7 @@ use crate::{
     editor::{app::Editor, layout::Tab},
     framing,
 };
-use farview::{Bounds, Entity, glam::DVec3};
+use farview::{Bounds, Entity, Transform, glam::DVec3};
 
 impl Editor {
     /// For a scene that has just opened: through its camera if it has one, or else on all of it.
