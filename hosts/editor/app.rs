@@ -24,8 +24,6 @@ use std::{
 
 /// A smaller window is as good as minimised. Laying it out would squeeze the panels for good.
 const SMALLEST_WINDOW: Vec2 = Vec2::new(240.0, 120.0);
-/// A popup is measured in one pass and placed in the next, and only then can it be hit.
-const MOST_PASSES_AN_UPDATE: u32 = 2;
 const PROGRESS_EVERY: Duration = Duration::from_millis(100);
 /// A stall must not fling the camera away.
 const LONGEST_STEP_SECONDS: f64 = 0.5;
@@ -120,20 +118,13 @@ impl Editor {
     }
 
     /// Lets the UI see some input. It draws nothing, and so is quick. There can be several to a frame.
-    pub fn update(&mut self, mut input: RawInput) -> PlatformOutput {
-        let (started, mut platform) = (Instant::now(), PlatformOutput::default());
-        for _ in 0..MOST_PASSES_AN_UPDATE {
-            // What is left is the same state without the events.
-            let rest = RawInput { events: Vec::new(), dropped_files: Vec::new(), ..input.clone() };
-            let mut output = self.ctx.clone().run(std::mem::replace(&mut input, rest), |ctx| self.pass(ctx));
-            let delay = output.viewport_output.get(&ViewportId::ROOT).map(|root| root.repaint_delay);
-            self.next_update = delay.and_then(|delay| Instant::now().checked_add(delay));
-            platform.append(std::mem::take(&mut output.platform_output));
-            self.graphics.painter.take(output);
-            if delay != Some(Duration::ZERO) {
-                break;
-            }
-        }
+    pub fn update(&mut self, input: RawInput) -> PlatformOutput {
+        let started = Instant::now();
+        let mut output = self.ctx.clone().run(input, |ctx| self.pass(ctx));
+        let delay = output.viewport_output.get(&ViewportId::ROOT).map(|root| root.repaint_delay);
+        self.next_update = delay.and_then(|delay| Instant::now().checked_add(delay));
+        let platform = std::mem::take(&mut output.platform_output);
+        self.graphics.painter.take(output);
         self.update_time += started.elapsed();
         platform
     }

@@ -5,13 +5,13 @@ use super::{
     headless::Headless,
 };
 use anyhow::{Result, ensure};
-use egui::{Event, Modifiers, MouseWheelUnit, PointerButton, Pos2, pos2, vec2};
+use egui::{Event, Modifiers, MouseWheelUnit, PointerButton, Pos2, RawInput, pos2, vec2};
 use farview::{RendererOptions, glam::UVec2};
 use serde_json::{Value, json};
 use std::{io::Write, path::Path, time::Duration};
 
 const CUBES: u32 = 100_000;
-const FRAMES: u32 = 25;
+const FRAMES: u32 = 24;
 const SIZE: UVec2 = UVec2::new(1280, 800);
 
 pub fn run(input: Option<&Path>, size: Option<UVec2>, renderer: RendererOptions) -> Result<()> {
@@ -30,7 +30,7 @@ pub fn run(input: Option<&Path>, size: Option<UVec2>, renderer: RendererOptions)
     host.editor.outcome.take().transpose()?;
 
     let window = vec2(host.size.x as f32, host.size.y as f32);
-    let row = |frame: u32| pos2(window.x * 0.1, 90.0 + (frame % 4) as f32 * 22.0);
+    let row = |frame: u32| pos2(window.x * 0.1, 90.0 + (frame % 3) as f32 * 22.0);
     let middle = |frame: u32| Pos2::ZERO + window * vec2(0.3, 0.2) + vec2(frame as f32, 0.0);
     host.send(Event::PointerMoved(row(0)));
     let scrolling = measure(&mut host, |host, _| {
@@ -38,8 +38,10 @@ pub fn run(input: Option<&Path>, size: Option<UVec2>, renderer: RendererOptions)
         host.send(Event::MouseWheel { unit: MouseWheelUnit::Point, delta, modifiers: Modifiers::NONE });
     })?;
     let selecting = measure(&mut host, |host, frame| {
+        // A window gives a button an update of its own, between two others.
         host.time += 1.0;
-        [true, false].into_iter().for_each(|is_down| host.button(row(frame), PointerButton::Primary, is_down));
+        host.button(row(frame / 2), PointerButton::Primary, frame % 2 == 0);
+        host.update(RawInput::default());
     })?;
     host.button(middle(0), PointerButton::Primary, true);
     let orbiting = measure(&mut host, |host, frame| host.send(Event::PointerMoved(middle(frame + 8))))?;
@@ -47,7 +49,7 @@ pub fn run(input: Option<&Path>, size: Option<UVec2>, renderer: RendererOptions)
     let position_field = |frame: u32| pos2(window.x - 50.0 + frame as f32, 144.0);
     host.button(position_field(0), PointerButton::Primary, true);
     let moving = measure(&mut host, |host, frame| host.send(Event::PointerMoved(position_field(frame + 8))))?;
-    ensure!(host.editor.document.is_unsaved(), "the benchmark found nothing to move: it needs four entities and room");
+    ensure!(host.editor.document.is_unsaved(), "the benchmark found nothing to move: it needs a few entities and room");
 
     let report = json!({
         "entities": host.editor.document.catalog().entities,

@@ -94,6 +94,7 @@ impl ApplicationHandler for Host {
             return;
         }
         // Where frames are slow, a press, a move and a release arrive together, and egui would see only their sum.
+        // The update before one also places the popup that the last one opened, so that it can be hit.
         let is_decisive = matches!(
             event,
             WindowEvent::MouseInput { .. } | WindowEvent::KeyboardInput { .. } | WindowEvent::CloseRequested

@@ -108,7 +108,7 @@ impl User {
 
     /// Lets the UI catch up, without drawing.
     pub fn look(&mut self) {
-        (0..2).for_each(|_| self.host.update(RawInput::default()));
+        (0..3).for_each(|_| self.host.update(RawInput::default()));
     }
 
     pub fn wait_for_loads(&mut self) {
