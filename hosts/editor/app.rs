@@ -129,6 +129,11 @@ impl Editor {
         platform
     }
 
+    /// Whether the last update has left the UI something to catch up on, such as a popup to place.
+    pub fn is_behind(&self) -> bool {
+        self.next_update.is_some_and(|due| due <= Instant::now())
+    }
+
     /// When to update and draw again without any input; `None` once all has settled.
     pub fn next_frame(&self) -> Option<Instant> {
         self.next_update.into_iter().chain(self.graphics.next_frame()).min()

@@ -38,9 +38,13 @@ pub fn run(input: Option<&Path>, size: Option<UVec2>, renderer: RendererOptions)
         host.send(Event::MouseWheel { unit: MouseWheelUnit::Point, delta, modifiers: Modifiers::NONE });
     })?;
     let selecting = measure(&mut host, |host, frame| {
-        // A window gives a button an update of its own, between two others.
         host.time += 1.0;
-        host.button(row(frame / 2), PointerButton::Primary, frame % 2 == 0);
+        // Point, press, release. As in a window, a button gets an update of its own before the frame's.
+        let (pos, button, modifiers) = (row(frame / 3), PointerButton::Primary, Modifiers::NONE);
+        if frame % 3 == 0 {
+            return host.send(Event::PointerMoved(pos));
+        }
+        host.send(Event::PointerButton { pos, button, pressed: frame % 3 == 1, modifiers });
         host.update(RawInput::default());
     })?;
     host.button(middle(0), PointerButton::Primary, true);

@@ -94,12 +94,11 @@ impl ApplicationHandler for Host {
             return;
         }
         // Where frames are slow, a press, a move and a release arrive together, and egui would see only their sum.
-        // The update before one also places the popup that the last one opened, so that it can be hit.
         let is_decisive = matches!(
             event,
             WindowEvent::MouseInput { .. } | WindowEvent::KeyboardInput { .. } | WindowEvent::CloseRequested
         );
-        if is_decisive {
+        if is_decisive && (editor.is_behind() || !open.input.egui_input().events.is_empty()) {
             open.update(editor);
         }
         let repaints = open.input.on_window_event(&open.window, &event).repaint;
