@@ -74,16 +74,15 @@ fn a_scene_that_is_built_played_and_saved_in_the_window_renders_as_the_viewport_
     editor.send("key ctrl+s type lit");
     editor.send("key Return");
     editor.wait_for_title("lit.ron");
-    editor.wait_for_sleep();
-    let shown = crop(&editor.window.screenshot(), RESIZED_VIEWPORT);
-    editor.quit_cleanly();
 
-    let size = format!("{}x{}", shown.width(), shown.height());
+    let size = format!("{}x{}", RESIZED_VIEWPORT[2], RESIZED_VIEWPORT[3]);
     let render = ["render", "lit.ron", "-o", "lit.png", "--validate", "--size", &size];
     let output = home.command(FARVIEW).args(render).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let rendered = image::open(home.path("lit.png")).unwrap().into_rgb8();
-    assert_eq!(rendered.pixels().zip(shown.pixels()).filter(|(a, b)| a != b).count(), 0, "pixels differ");
+    editor.wait_to_see("exactly what `render` draws", |window| crop(window, RESIZED_VIEWPORT) == rendered);
+    editor.wait_for_sleep();
+    editor.quit_cleanly();
 
     let mut world = World::new();
     world.spawn_scene(&load_scene(home.path("lit.ron")).unwrap(), None).unwrap();

@@ -70,7 +70,7 @@ impl Components {
         let is_shape = |shape| self.mesh.as_ref().is_some_and(|mesh| mesh.geometry == Geometry::Shape(shape));
         let kinds = [
             (self.model.is_some(), "📦", "Model"),
-            (is_shape(PrimitiveShape::Sphere), "⚫", "Sphere"),
+            (is_shape(PrimitiveShape::Sphere), "⏺", "Sphere"),
             (is_shape(PrimitiveShape::Plane), "➖", "Plane"),
             (self.mesh.is_some(), "⬛", "Mesh"),
             (self.camera.is_some(), "🎥", "Camera"),

@@ -46,6 +46,8 @@ pub struct Gpu {
     pub screen: RenderTargetId,
     pub thumbnails: Thumbnails,
     pub pass_times: PassTimes,
+    /// The meshes and textures that the last frame lacked.
+    pub pending_assets: u64,
     settling: Settling,
 }
 
@@ -142,7 +144,8 @@ impl Graphics {
     }
 
     pub fn draw(&mut self, Needs { has_changed, wants_thumbnails }: Needs) -> Result<()> {
-        let Some(Gpu { session, views, screen, thumbnails, pass_times, settling }) = &mut self.gpu else {
+        let Some(Gpu { session, views, screen, thumbnails, pass_times, pending_assets, settling }) = &mut self.gpu
+        else {
             return Ok(());
         };
         let presents = session.renderer.statistics().presents;
@@ -150,10 +153,10 @@ impl Graphics {
             Some(frame) => {
                 let drawn = session.run_frame_with(&views.snapshot, frame);
                 views.read_stacks(&session.renderer);
-                let pending_assets = session.renderer.statistics().pending_assets;
-                thumbnails.note_frame(&mut session.renderer, pending_assets == 0 || drawn.is_err())?;
+                *pending_assets = session.renderer.statistics().pending_assets;
+                thumbnails.note_frame(&mut session.renderer, *pending_assets == 0 || drawn.is_err())?;
                 let is_software = session.renderer.device().capabilities.is_software;
-                settling.end(drawn.is_ok().then_some(&views.stacks), pending_assets, is_software);
+                settling.end(drawn.is_ok().then_some(&views.stacks), *pending_assets, is_software);
                 pass_times.note_scene_frame();
                 self.failure.take_if(|_| drawn.is_ok());
                 drawn
@@ -185,7 +188,7 @@ impl Graphics {
         let screen = make_screen(&mut session.renderer, self.size)?;
         session.renderer.target_mut(screen)?.clear_color = theme::linear(theme::BACKDROP);
         let (thumbnails, pass_times, settling) = (Thumbnails::after(VIEWPORTS), <_>::default(), <_>::default());
-        self.gpu = Some(Gpu { session, views, screen, thumbnails, pass_times, settling });
+        self.gpu = Some(Gpu { session, views, screen, thumbnails, pass_times, pending_assets: 0, settling });
         Ok(())
     }
 }

@@ -138,7 +138,12 @@ impl Subject {
         let grey = Material::diffuse(Color::rgb(0.6, 0.6, 0.6));
         match self {
             Self::Shape(shape) => _ = world.spawn((MeshRenderer::with_material(*shape, grey),)),
-            Self::Material(handle) => _ = world.spawn((MeshRenderer::with_material(PrimitiveShape::Sphere, handle),)),
+            Self::Material(handle) => {
+                // A glow that suits the scene's exposure would burn out to white at this one.
+                let mut material = Material::clone(&handle.get());
+                material.emissive_intensity = material.emissive_intensity.min(0.6);
+                world.spawn((MeshRenderer::with_material(PrimitiveShape::Sphere, material),));
+            }
             Self::Model(_, model) => _ = world.spawn_model(model, Transform::IDENTITY),
         }
         // A model's own lights are made for another exposure.

@@ -50,6 +50,9 @@ impl Editor {
                 ui.add(ProgressBar::new(job.progress.fraction()).desired_width(200.0).corner_radius(2).text(text));
                 !is_cancelled
             });
+            if let Some(count @ 1..) = self.graphics.gpu.as_ref().map(|gpu| gpu.pending_assets) {
+                ui.label(format!("Meshes and textures to prepare: {count}"));
+            }
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                 let text = match self.notices.log.back() {
                     Some(notice) if notice.is_problem => RichText::new(&notice.text).color(theme::WARNING),
