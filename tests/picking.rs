@@ -24,7 +24,7 @@ fn a_pick_changes_at_the_very_pixel_where_an_edge_is_at_the_origin_and_far_out()
     for site in [DVec3::ZERO, DVec3::splat(1e9)] {
         // Eight pixels to the metre: it covers columns 20 to 27 and rows 8 to 15.
         let place = Transform::from_translation(site + DVec3::new(1.0, 0.0, -0.5));
-        let cube = Some(gpu.world.add(place, PrimitiveShape::Cube, Material::default())).map(ObjectSource::Entity);
+        let cube = Some(ObjectSource::Entity(gpu.world.add(place, PrimitiveShape::Cube, Material::default())));
         let view = gpu.lone_view(32, overhead(4.0));
         let above = Transform::from_translation(site + DVec3::Y * 5.0).looking_at(site, DVec3::NEG_Z);
         gpu.view(view).pose_override = Some(above);

@@ -1,5 +1,7 @@
 //! `farview edit`, driven through X as a hand would drive it. `hosts/editor/tests` has what needs no window.
 
+#![cfg(target_os = "linux")]
+
 mod building;
 mod losing_nothing;
 

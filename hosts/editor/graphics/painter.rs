@@ -53,7 +53,7 @@ impl Painter {
                 managed => self.images.get(&managed).map(|image| image.handle.clone()),
             };
             let Some(texture) = texture else { continue };
-            mesh.vertices.iter_mut().for_each(|vertex| vertex.pos = vertex.pos * scale);
+            mesh.vertices.iter_mut().for_each(|vertex| vertex.pos *= scale);
             let clip = clipped.clip_rect.intersect(ctx.viewport_rect());
             let (min, max) = ((clip.min * scale).round(), (clip.max * scale).round());
             let clip = Rect::new(min.x as i32, min.y as i32, (max.x - min.x) as u32, (max.y - min.y) as u32);

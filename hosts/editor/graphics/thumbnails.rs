@@ -18,7 +18,7 @@ const MOST_KEPT: usize = 128;
 pub enum Subject {
     Shape(PrimitiveShape),
     Material(MaterialHandle),
-    Model(ModelInstance, Model),
+    Model(ModelInstance, Box<Model>),
 }
 
 impl PartialEq for Subject {

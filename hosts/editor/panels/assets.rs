@@ -49,7 +49,7 @@ impl Editor {
             return Some((format!("{:?}", SHAPES[index].0), "Click to add one", Some(Subject::Shape(SHAPES[index].0))));
         };
         if let Some((instance, model)) = catalog.models.get(index) {
-            let subject = model.clone().map(|model| Subject::Model(instance.clone(), model));
+            let subject = model.clone().map(|model| Subject::Model(instance.clone(), model.into()));
             let hint = if subject.is_some() { "Click to add a copy" } else { "It could not be loaded" };
             let label = match &instance.scene {
                 Some(farview::Choice::Name(scene)) => crate::plain(scene),
