@@ -3,8 +3,8 @@
 use super::*;
 use crate::gltf::fixture::{self, Fixture};
 use farview::{
-    AlphaMode, ColorSpace, Filter, GiFallback, Layers, LeftOut, MaterialTexture, MorphTarget, MorphWeights,
-    ObjectSource, RaytracingExcluded, ShadowCasting, Topology, Transmission,
+    AlphaMode, ColorSpace, Filter, GiFallback, Layers, LeftOut, MaterialTexture, MorphTarget, MorphWeights, ObjectSource,
+    RaytracingExcluded, ShadowCasting, Topology, Transmission,
 };
 use serde_json::json;
 
@@ -27,8 +27,7 @@ fn meshes_of_every_form_are_seen_block_light_and_bounce_it() {
     let order = [0, 1, 2, 0, 2, 3];
     let short = changed(Fixture::of(&corners), |wall| wall.indices(fixture::U16, &order.map(|index| index as u16)));
     let bytes = changed(Fixture::of(&corners), |wall| wall.indices(fixture::U8, &order.map(|index| index as u8)));
-    let tinted =
-        changed(short.clone(), |wall| drop(wall.attribute("COLOR_0", fixture::F32, &[[1.0_f32, 0.0, 0.0]; 4])));
+    let tinted = changed(short.clone(), |wall| drop(wall.attribute("COLOR_0", fixture::F32, &[[1.0_f32, 0.0, 0.0]; 4])));
     let walls = [(short, 0.0), (bytes, 0.0), (Fixture::of(&order.map(|index| corners[index])), 0.0), (tinted, 1.0)];
 
     let mut gpu = Gpu::new();
@@ -36,9 +35,7 @@ fn meshes_of_every_form_are_seen_block_light_and_bounce_it() {
     gpu.world.spawn((from(0.0, 1.0, 1.0), DirectionalLight::new(4.0)));
     let view = gpu.traced_view(32, from(3.0, 2.0, 1.2), 16);
     for (index, (mut wall, rest)) in walls.into_iter().enumerate() {
-        wall.material(
-            json!({"pbrMetallicRoughness": {"baseColorFactor": [1.0, rest, rest, 1.0], "metallicFactor": 0}}),
-        );
+        wall.material(json!({"pbrMetallicRoughness": {"baseColorFactor": [1.0, rest, rest, 1.0], "metallicFactor": 0}}));
         let model = farview::load_gltf_slice(&wall.glb()).unwrap();
         let root = gpu.world.spawn_model(&model, Transform::IDENTITY).root;
         let (picture, projection) = (gpu.radiance(view), gpu.projection(view));
@@ -57,11 +54,7 @@ fn a_red_bounce_a_lamps_shadow_and_light_through_a_mask_come_together_or_the_vie
     for has_rays in [true, false] {
         let mut gpu = Gpu::with(|options| options.test_limits.ray_tracing = has_rays);
         gpu.world.add(Transform::IDENTITY, Mesh::plane(20.0), Material::diffuse(GREY));
-        gpu.world.add(
-            sheet(DVec3::new(-1.5, 1.0, 0.0), DVec3::X, 4.0),
-            PrimitiveShape::Plane,
-            Material::diffuse(Color::RED),
-        );
+        gpu.world.add(sheet(DVec3::new(-1.5, 1.0, 0.0), DVec3::X, 4.0), PrimitiveShape::Plane, Material::diffuse(Color::RED));
         let mut holes = MaterialTexture::new(texture(2, ColorSpace::Srgb, |x, y| [0, 0, 0, 255 * ((x + y) % 2) as u8]));
         holes.sampler.mag_filter = Filter::Nearest;
         let grid = changed(Material::default(), |grid| {
@@ -77,8 +70,7 @@ fn a_red_bounce_a_lamps_shadow_and_light_through_a_mask_come_together_or_the_vie
         assert_eq!(by_wall.x > 1.15 * by_wall.y, has_rays, "the floor by the wall is {by_wall}");
 
         let stack = gpu.stack(view);
-        let expected =
-            if has_rays { (GiPath::RayTraced, None) } else { (GiPath::Raster, Some(GiFallback::Unavailable)) };
+        let expected = if has_rays { (GiPath::RayTraced, None) } else { (GiPath::Raster, Some(GiFallback::Unavailable)) };
         assert_eq!((stack.requested_gi, (stack.effective_gi, stack.gi_fallback)), (GiMode::RayTraced, expected));
     }
 }
@@ -118,8 +110,7 @@ fn exclusion_layers_shadow_modes_and_glass_decide_what_blocks_a_ray() {
     let speck = gpu.world.spawn(changed(roof(), |(at, _)| at.scale = DVec3::ZERO));
     assert_near(mean(&gpu.radiance(view)), open, 1e-3, "under what is left out");
     let listed = gpu.stack(view).left_out_of_ray_tracing(&gpu.world.snapshot());
-    let expected =
-        [(excluded, LeftOut::Excluded), (wire, LeftOut::NotTriangles), (speck, LeftOut::DegenerateTransform)];
+    let expected = [(excluded, LeftOut::Excluded), (wire, LeftOut::NotTriangles), (speck, LeftOut::DegenerateTransform)];
     assert_eq!(listed.len(), 3);
     assert!(expected.iter().all(|&(entity, why)| listed.contains(&(ObjectSource::Entity(entity), why))), "{listed:?}");
     gpu.world.remove::<RaytracingExcluded>(parent);

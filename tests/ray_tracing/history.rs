@@ -15,9 +15,7 @@ fn a_light_that_is_switched_off_has_faded_within_thirty_frames() {
         let mut gpu = Gpu::new();
         let (room, view, lit) = settled_room(&mut gpu, source);
         match source {
-            Source::Panel => {
-                gpu.world.get_mut::<MeshRenderer>(room.light).unwrap().material = Material::default().into()
-            }
+            Source::Panel => gpu.world.get_mut::<MeshRenderer>(room.light).unwrap().material = Material::default().into(),
             Source::Point => gpu.world.get_mut::<PointLight>(room.light).unwrap().intensity = 0.0,
         }
         let left = mean(&gpu.after_frames(view, 30)) / mean(&lit);

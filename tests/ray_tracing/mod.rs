@@ -90,8 +90,7 @@ fn cornell(world: &mut World, root: Transform, source: Source) -> Cornell {
         }
     };
     let pose = Transform::from_xyz(0.05, 0.0, 0.95).looking_at(DVec3::new(0.0, -0.25, 0.0), DVec3::Y);
-    let lens =
-        changed(farview::Perspective::default(), |lens| (lens.fov_y_degrees, lens.z_near) = (90.0, 0.05 * metres));
+    let lens = changed(farview::Perspective::default(), |lens| (lens.fov_y_degrees, lens.z_near) = (90.0, 0.05 * metres));
     let camera = world.spawn_child(root, (pose, Camera::Perspective(lens))).unwrap();
     Cornell { light: light.unwrap(), tall_block, camera }
 }

@@ -23,9 +23,7 @@ fn white_things_vanish_in_a_furnace() {
     });
     let materials = [matte(Color::WHITE), plastic(0.2), plastic(1.0), metal(0.0), metal(0.5), metal(1.0), glass];
     for (index, material) in materials.into_iter().enumerate() {
-        parts
-            .iter()
-            .for_each(|&part| gpu.world.get_mut::<MeshRenderer>(part).unwrap().material = material.clone().into());
+        parts.iter().for_each(|&part| gpu.world.get_mut::<MeshRenderer>(part).unwrap().material = material.clone().into());
         assert_near(mean(&gpu.radiance(view)), DVec3::ONE, 0.01, &format!("material {index}"));
     }
 }
@@ -54,8 +52,7 @@ fn each_kind_of_light_gives_a_floor_the_radiance_of_its_formula() {
     let square = 4.0 * 0.2_f64.sqrt() * 0.2_f64.sqrt().atan();
     let panel = sheet(DVec3::Y * 2.0, DVec3::NEG_Y, 2.0);
     let stripes = texture(64, farview::ColorSpace::Linear, |x, _| if x < 32 { WHITE } else { BLACK });
-    let striped =
-        changed(glowing(Color::WHITE, 8.0), |it| it.emissive_texture = Some(farview::MaterialTexture::new(stripes)));
+    let striped = changed(glowing(Color::WHITE, 8.0), |it| it.emissive_texture = Some(farview::MaterialTexture::new(stripes)));
     // Lit within 45 degrees of the zenith.
     let cap: Vec<_> = (0..256 * 128).map(|texel| [f32::from(texel / 256 < 32); 3]).collect();
     let cap = Environment::from_rgb(256, 128, &cap).unwrap();
