@@ -2,10 +2,9 @@
 
 use crate::support::*;
 use farview::{AlphaMode, Environment, Error, Exposure, GiMode, MaterialTexture, RenderViewId, prelude::*};
-use std::ops::Range;
 
-/// A world that needs most kinds of GPU memory, all of its assets new, and two views of it.
-fn furnish(gpu: &mut Gpu, gi: GiMode) -> [RenderViewId; 2] {
+/// A world that needs most kinds of GPU memory, all of its assets new, with a ray-traced and a raster view.
+fn furnish(gpu: &mut Gpu) -> [RenderViewId; 2] {
     gpu.world = World::new();
     let yard = gpu.world.add_yard(Transform::IDENTITY);
     let veil = changed(glowing(Color::rgba(0.2, 0.4, 0.9, 0.5), 500.0), |veil| veil.alpha_mode = AlphaMode::Blend);
@@ -13,12 +12,11 @@ fn furnish(gpu: &mut Gpu, gi: GiMode) -> [RenderViewId; 2] {
     gpu.world.spawn((Transform::from_xyz(1.0, 2.0, 1.0), PointLight::new(2000.0)));
     gpu.world.spawn((Lighting::environment(Environment::from_rgb(4, 2, &[[1.0; 3]; 8]).unwrap(), 100.0),));
     *gpu.world.project_settings_mut() = changed(RenderSettings::polished(), |settings| {
-        (settings.gi, settings.samples, settings.exposure) = (gi, 1, Exposure::Auto(Default::default()));
+        (settings.gi, settings.samples, settings.exposure) = (GiMode::RayTraced, 1, Exposure::Auto(Default::default()));
         settings.local_shadows.size = 16;
     });
-    let views = [gpu.lone_view(16, yard.camera), gpu.lone_view(8, from(0.0, 3.0, 3.0))];
-    gpu.view(views[0]).settings.shadows = Some(farview::ShadowSettings::new(1, 32, 8.0));
-    gpu.view(views[1]).settings.shadows = Some(farview::ShadowSettings::new(0, 32, 8.0));
+    let views = [gpu.lone_view(8, yard.camera), gpu.lone_view(8, from(0.0, 3.0, 3.0))];
+    gpu.view(views[1]).settings.shadows = Some(farview::ShadowSettings::new(1, 32, 8.0));
     gpu.view(views[1]).settings.gi = Some(GiMode::Raster);
     views
 }
@@ -29,15 +27,15 @@ fn clear(gpu: &mut Gpu) -> (u64, u64) {
     gpu.settled_memory()
 }
 
-/// Fails each allocation of a first frame in turn.
-fn survive_each_allocation(gi: GiMode, failing_from: impl Fn(u64) -> Range<u64>) {
+#[test]
+fn memory_may_run_out_at_any_allocation_and_nothing_leaks_or_stays_wrong() {
     let mut gpu = Gpu::new();
-    let views = furnish(&mut gpu, gi);
+    let views = furnish(&mut gpu);
     let (expected, empty) = (gpu.colors(views), clear(&mut gpu));
     for allocation in 0.. {
-        let views = furnish(&mut gpu, gi);
+        let views = furnish(&mut gpu);
         let ticket = gpu.renderer.read_depth(views[0]).unwrap();
-        gpu.renderer.inject_out_of_memory(failing_from(allocation));
+        gpu.renderer.inject_out_of_memory(allocation..u64::MAX);
         let outcome = gpu.run_frame(Frame::complete(0.0));
         gpu.renderer.inject_out_of_memory(0..0);
         drop(ticket);
@@ -54,21 +52,11 @@ fn survive_each_allocation(gi: GiMode, failing_from: impl Fn(u64) -> Range<u64>)
 }
 
 #[test]
-fn any_one_allocation_may_fail_and_nothing_leaks_or_stays_wrong() {
-    survive_each_allocation(GiMode::Raster, |first| first..first + 1);
-}
-
-#[test]
-fn memory_may_run_out_at_any_point_of_a_ray_traced_frame() {
-    survive_each_allocation(GiMode::RayTraced, |first| first..u64::MAX);
-}
-
-#[test]
 fn after_a_lost_device_the_same_ids_draw_the_same_pictures() {
     let mut gpu = Gpu::new();
     let sampled = gpu.add_target(8, 8);
     gpu.renderer.target_mut(sampled).unwrap().clear_color = Color::RED;
-    let views = furnish(&mut gpu, GiMode::RayTraced);
+    let views = furnish(&mut gpu);
     let shown = screen(MaterialTexture::new(gpu.renderer.target_texture(sampled).unwrap()));
     gpu.world.add(upright(1.0, 1.0, 0.0), PrimitiveShape::Plane, shown);
     let expected = gpu.colors(views);

@@ -30,7 +30,8 @@ fn a_pick_changes_at_the_very_pixel_where_an_edge_is_at_the_origin_and_far_out()
         gpu.view(view).pose_override = Some(above);
         for (inside, outside) in [((20, 8), (19, 8)), ((20, 8), (20, 7)), ((27, 15), (28, 15)), ((27, 15), (27, 16))] {
             assert_eq!(picked(&mut gpu, view, inside.0, inside.1), cube, "{inside:?} at {site}");
-            assert_eq!(pick(&mut gpu, view, outside.0, outside.1), Pick { id: 0, depth: f32::INFINITY });
+            let Pick { id, depth, .. } = pick(&mut gpu, view, outside.0, outside.1);
+            assert_eq!((id, depth), (0, f32::INFINITY));
         }
         assert!((pick(&mut gpu, view, 24, 12).depth - 4.5).abs() < 1e-4);
         gpu.renderer.destroy_view(view).unwrap();
@@ -52,7 +53,8 @@ fn a_pick_of_each_pixel_agrees_with_the_ids_and_depths_under_jitter_in_bands_and
     let tickets = Vec::from_iter((0..24 * 20).map(|index| gpu.renderer.pick(view, index % 24, index / 24).unwrap()));
     gpu.run_frame(Frame::realtime(0.1)).unwrap();
     for (index, ticket) in tickets.iter().enumerate() {
-        assert_eq!(ticket.wait().unwrap().data, [Pick { id: ids.data[index], depth: depths.data[index] }], "{index}");
+        let picked: Vec<_> = ticket.wait().unwrap().data.iter().map(|pick| (pick.id, pick.depth)).collect();
+        assert_eq!(picked, [(ids.data[index], depths.data[index])], "{index}");
     }
     assert_eq!(gpu.renderer.statistics().queue_waits, 0);
 }

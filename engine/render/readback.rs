@@ -35,6 +35,7 @@ impl<T: Copy> Pixels<T> {
 /// What a view shows in one pixel.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, bytemuck::Zeroable)]
+#[non_exhaustive]
 pub struct Pick {
     /// 0 for the background. [`Snapshot::object`](crate::Snapshot::object) tells what it stands for.
     pub id: u32,

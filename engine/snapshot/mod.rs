@@ -110,6 +110,7 @@ pub(crate) struct PlacedCamera {
 
 /// What an object id stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum ObjectSource {
     /// An entity of the world that the snapshot was extracted from.
     Entity(Entity),

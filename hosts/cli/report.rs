@@ -30,7 +30,7 @@ pub fn describe(stage: &mut Stage, tiles: &[Tile], ids: &[u32]) -> Result<Value>
     let names: Map<String, Value> = (seen.into_iter())
         .filter_map(|id| match snapshot.object(id)? {
             ObjectSource::Entity(entity) => Some((id.to_string(), json!(name_of(world, entity)))),
-            ObjectSource::Key(_) => None,
+            _ => None,
         })
         .collect();
     let stack = renderer.effective_stack(tiles[0].view, &snapshot)?;

@@ -118,6 +118,9 @@ impl ApplicationHandler for Host {
                 PhysicalKey::Code(KeyCode::F9) if self.has_fault_key && event.state.is_pressed() => {
                     editor.graphics.inject_device_loss();
                 }
+                PhysicalKey::Code(KeyCode::F12) if event.state.is_pressed() && !event.repeat => {
+                    editor.graphics.capture_next_frame();
+                }
                 PhysicalKey::Code(key) if event.state.is_pressed() => _ = open.held.keys.insert(key),
                 PhysicalKey::Code(key) => _ = open.held.keys.remove(&key),
                 PhysicalKey::Unidentified(_) => {}

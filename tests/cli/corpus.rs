@@ -10,7 +10,7 @@ const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/hosts/examples");
 fn the_demo_scenes_render_lit_and_without_warnings() {
     for (scene, views) in [("room.ron", 1), ("station.ron", 2)] {
         let folder = Folder::new();
-        let options = "--camera all --local-shadow-size 64 --aa taa --samples 2 --ao 0.5 --bloom 0.03";
+        let options = "--gi raster --camera all --local-shadow-size 64 --aa taa --samples 2 --ao 0.5 --bloom 0.03";
         let mut command = folder.drawing(&format!("render -o out.png --report report.json {options}"));
         succeeds(command.arg(Path::new(EXAMPLES).join(scene)));
         assert_eq!(folder.json("report.json")["warnings"], serde_json::json!([]), "{scene}");

@@ -94,7 +94,8 @@ fn exclusion_layers_shadow_modes_and_glass_decide_what_blocks_a_ray() {
     let veil = changed(Material::metal(Color { a: 0.25, ..Color::BLACK }, 1.0), |veil| {
         (veil.alpha_mode, veil.double_sided) = (AlphaMode::Blend, true);
     });
-    let cases: [(&dyn Fn(&mut MeshRenderer), DVec3); 6] = [
+    type Change<'a> = &'a dyn Fn(&mut MeshRenderer);
+    let cases: [(Change, DVec3); 6] = [
         (&|_| {}, DVec3::ZERO),
         (&|roof| roof.shadows = ShadowCasting::Only, DVec3::ZERO),
         (&|roof| roof.shadows = ShadowCasting::Off, DVec3::ONE),

@@ -59,7 +59,8 @@ fn each_kind_of_light_gives_a_floor_the_radiance_of_its_formula() {
     // Lit within 45 degrees of the zenith.
     let cap: Vec<_> = (0..256 * 128).map(|texel| [f32::from(texel / 256 < 32); 3]).collect();
     let cap = Environment::from_rgb(256, 128, &cap).unwrap();
-    let lights: [(&dyn Fn(&mut World) -> Entity, f64); 6] = [
+    type Add<'a> = &'a dyn Fn(&mut World) -> Entity;
+    let lights: [(Add, f64); 6] = [
         (&|world| world.spawn((from(1.0, 1.0, 0.0), DirectionalLight::new(4.0))), 4.0 * 0.5_f64.sqrt()),
         (&|world| world.spawn((above, PointLight::new(12.0))), 3.0),
         (&|world| world.spawn((above, SpotLight::new(12.0, 20.0, 30.0))), 3.0),

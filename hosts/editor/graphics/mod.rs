@@ -87,6 +87,12 @@ impl Graphics {
         self.logs.iter().flat_map(ValidationLog::findings).collect()
     }
 
+    /// With the viewports, which a frame would otherwise leave as they are.
+    pub fn capture_next_frame(&mut self) {
+        self.gpu.iter_mut().for_each(|gpu| crate::capture_next_frame(&mut gpu.session));
+        self.forget_scene();
+    }
+
     pub fn inject_device_loss(&mut self) {
         self.gpu.iter_mut().for_each(|gpu| gpu.session.renderer.inject_device_loss());
     }

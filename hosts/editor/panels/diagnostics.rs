@@ -95,7 +95,7 @@ impl Editor {
         let left_out = stack.left_out_of_ray_tracing(snapshot);
         let line = |(source, reason): &(ObjectSource, _)| match source {
             ObjectSource::Entity(entity) => format!("{}: {reason}", self.document.components(*entity).label()),
-            ObjectSource::Key(key) => format!("{key}: {reason}"),
+            other => format!("{other:?}: {reason}"),
         };
         let (lines, count) = (left_out.iter().take(MOST_LISTED).map(line).collect(), left_out.len());
         self.panels.census = Census { of: Some((revision, stack)), lines, count, triangles: snapshot.triangle_count() };
