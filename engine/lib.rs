@@ -16,7 +16,7 @@ mod snapshot;
 mod vulkan;
 mod world;
 
-pub use {glam, hecs};
+pub use {glam, hecs, raw_window_handle};
 
 pub use assets::{
     AlphaMode, Animation, Anisotropy, Bounds, Choice, Clearcoat, Color, ColorSpace, Environment, EnvironmentHandle,

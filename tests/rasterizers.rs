@@ -95,15 +95,10 @@ fn views_cut_into_batches_and_bands_draw_the_usual_bytes() {
 
 #[test]
 fn every_limit_at_once_draws_the_usual_bytes() {
-    let least = TestLimits {
-        atomics_64: false,
-        groups: 100,
-        triangles: 2000,
-        batch_bytes: 1,
-        band_pixels: 13_000,
-        ..TestLimits::default()
-    };
-    assert_draws_the_usual_bytes(|limits| *limits = least);
+    assert_draws_the_usual_bytes(|limits| {
+        (limits.atomics_64, limits.groups, limits.triangles) = (false, 100, 2000);
+        (limits.batch_bytes, limits.band_pixels) = (1, 13_000);
+    });
 }
 
 fn with_each_rasterizer(test: impl Fn(&mut Gpu, Rasterizer)) {

@@ -5,7 +5,7 @@ use crate::{Error, Result};
 use glam::{UVec2, Vec3};
 use half::f16;
 use rayon::prelude::*;
-use std::{f32::consts::PI, path::Path, sync::LazyLock};
+use std::{f32::consts::PI, path::Path, sync::OnceLock};
 
 /// Wider panoramas are reduced to this.
 const WIDEST: u32 = 8192;
@@ -73,9 +73,12 @@ impl Environment {
 
     /// A photographer's studio of soft boxes, with a mean of one nit. Every call gives the same asset.
     pub fn studio() -> EnvironmentHandle {
-        static STUDIO: LazyLock<EnvironmentHandle> =
-            LazyLock::new(|| EnvironmentHandle::named(Environment::STUDIO, studio::paint()));
-        STUDIO.clone()
+        static STUDIO: OnceLock<EnvironmentHandle> = OnceLock::new();
+        STUDIO.get().cloned().unwrap_or_else(|| {
+            // Outside the lock: while rayon paints it, this thread may take up another job that asks for it.
+            let painted = studio::paint();
+            STUDIO.get_or_init(|| EnvironmentHandle::named(Environment::STUDIO, painted)).clone()
+        })
     }
 
     /// The mean radiance over all directions, in nits.

@@ -303,7 +303,7 @@ impl Renderer {
         let wants_geometry =
             requests.iter().any(|request| request.output.is_geometry()) || state.view.has_marks(&effective);
         let (frame, snapshot) = (self.clock.frame, resident.snapshot().clone());
-        let is_whole = resident.pending_assets() == 0;
+        let is_whole = if is_traced { self.scenes.is_whole(scene) } else { resident.pending_assets() == 0 };
         let request = StackRequest { owner, effective, projection, frame, wants_geometry, rays, snapshot, is_whole };
         state.advance(id, recorder, resident, &request)?;
         let last = state.pyramids.take();

@@ -41,6 +41,7 @@ pub enum Rasterizer {
 
 /// Makes a device seem smaller than it is. For farview's own tests; not a stable API.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct TestLimits {
     /// False draws as a device without 64-bit atomics does.
     pub atomics_64: bool,

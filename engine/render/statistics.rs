@@ -34,7 +34,7 @@ pub struct Statistics {
     pub readback_waits: u64,
     /// Times that a list of triangles was full, and the rest were drawn a slower way.
     pub list_overflows: u64,
-    /// Meshes and textures that are being prepared in the background now.
+    /// Meshes and textures that are being prepared now, in the background or for rays.
     pub pending_assets: u64,
     /// Objects that are not drawn now, because their transforms are not finite or have a scale of zero. The first in a
     /// scene is named in a warning through `tracing`.

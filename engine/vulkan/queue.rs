@@ -121,7 +121,7 @@ impl Queue {
     fn begin(&mut self, submission: u64) -> Result<Recorder> {
         self.device.check_alive()?;
         let context = self.idle.pop().map_or_else(|| Context::new(&self.device), Ok)?;
-        let recorder = Recorder::begin(context, self.layout.clone(), submission)?;
+        let recorder = Recorder::begin(context, self.layout.clone())?;
         self.device.retiring.horizon.store(submission, Ordering::SeqCst);
         Ok(recorder)
     }

@@ -14,7 +14,6 @@ const SETS_PER_POOL: usize = 16;
 pub(crate) struct Recorder {
     pub(super) context: Context,
     layout: Arc<PipelineLayout>,
-    submission: u64,
     buffer_set: Option<vk::DescriptorSet>,
     in_pass: bool,
     /// Set once a swapchain image has been acquired for this submission.
@@ -63,11 +62,11 @@ impl<'a> Canvas<'a> {
 }
 
 impl Recorder {
-    pub(super) fn begin(context: Context, layout: Arc<PipelineLayout>, submission: u64) -> Result<Self> {
+    pub(super) fn begin(context: Context, layout: Arc<PipelineLayout>) -> Result<Self> {
         let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: the context is new or recycled, so its command buffer is in the initial state.
         unsafe { context.device.raw.begin_command_buffer(context.commands, &info) }.during("recording")?;
-        Ok(Self { context, layout, submission, buffer_set: None, in_pass: false, ready_to_present: None })
+        Ok(Self { context, layout, buffer_set: None, in_pass: false, ready_to_present: None })
     }
 
     pub(super) fn end(mut self) -> Result<(Context, Option<vk::Semaphore>)> {
@@ -81,11 +80,6 @@ impl Recorder {
 
     pub fn device(&self) -> &Arc<Device> {
         &self.context.device
-    }
-
-    /// The number that this submission will have.
-    pub fn submission(&self) -> u64 {
-        self.submission
     }
 
     /// Whether a swapchain image has been acquired for it.

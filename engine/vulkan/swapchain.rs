@@ -16,6 +16,7 @@ impl<T: HasWindowHandle + HasDisplayHandle + Send + Sync> Window for T {}
 
 /// A failure of the window system that a test can bring about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum SurfaceFault {
     /// The next acquire reports that the swapchain is out of date.
     AcquireOutOfDate,
@@ -233,7 +234,6 @@ impl Swapchain {
         let Ok((index, _)) = result else { return Ok(None) };
         self.device.counters.acquires.fetch_add(1, Relaxed);
         recorder.ready_to_present = Some(self.images[index as usize].ready_to_present);
-        self.last_submission = recorder.submission();
         Ok(Some(index))
     }
 
@@ -249,6 +249,8 @@ impl Swapchain {
     }
 
     pub fn present(&mut self, queue: &mut Queue, index: u32) -> Result<()> {
+        // Not before, since a submission that is never made would be waited for without end.
+        self.last_submission = queue.submitted();
         self.forget_finished_presents();
         let (swapchains, indices) = ([self.raw], [index]);
         let waits = [self.images[index as usize].ready_to_present];

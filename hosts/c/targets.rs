@@ -5,7 +5,7 @@ use crate::{
     session::{FarviewSession, with},
     status::{FarviewStatus, Result, invalid},
 };
-use raw_window_handle::*;
+use farview::raw_window_handle::*;
 use std::{
     ffi::{c_int, c_ulong, c_void},
     mem::MaybeUninit,

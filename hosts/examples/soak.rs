@@ -36,7 +36,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             let view = renderer.view_mut(id)?;
             view.viewport = Rect::new(rng.i32(0..32), rng.i32(0..32), rng.u32(8..32), rng.u32(8..32)).into();
             view.settings.anti_aliasing = rng.choice([AntiAliasing::None, AntiAliasing::Fxaa, AntiAliasing::Taa]);
-            view.settings.gi = rng.choice([GiMode::Raster, GiMode::RayTraced]);
+            view.settings.gi = Some(if rng.u32(..16) == 0 { GiMode::RayTraced } else { GiMode::Raster });
             view.settings.bloom = rng.bool().then(Default::default);
             let _depths = renderer.read_depth(id)?;
             session.run_frame(Frame::realtime(f64::from(frame) / 60.0))?;

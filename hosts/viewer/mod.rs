@@ -3,6 +3,7 @@
 pub mod controls;
 pub mod input;
 mod loader;
+pub mod losses;
 mod panes;
 mod playback;
 mod watch;

@@ -1,6 +1,6 @@
 //! The open window: its events, and when it draws.
 
-use super::{input::Held, panes::Panes, playback::Playback};
+use super::{input::Held, losses::Losses, panes::Panes, playback::Playback};
 use crate::{
     framing,
     player::Player,
@@ -52,6 +52,7 @@ pub struct ViewerWindow {
     follow_up_at: Option<Instant>,
     /// From when on a frame is drawn complete, since nothing has happened for a moment.
     settle_at: Option<Instant>,
+    losses: Losses,
     opened: Instant,
     last_step: Instant,
 }
@@ -81,6 +82,7 @@ impl ViewerWindow {
             retry_at: None,
             follow_up_at: None,
             settle_at: None,
+            losses: Losses::default(),
             opened: now,
             last_step: now,
         })
@@ -204,11 +206,10 @@ impl ViewerWindow {
         }
         match stage.session.run_frame(frame) {
             Err(Error::DeviceLost) => {
+                self.losses.note(Instant::now())?;
                 crate::tell("warning: the Vulkan device was lost, and is opened again");
                 stage.session.renderer.reopen_device()?;
                 stage.session.run_frame(frame)?;
-                // A scene that loses the device every time must end the program, and not reset the GPU for ever.
-                stage.session.renderer.finish()?;
             }
             outcome => outcome?,
         }
@@ -241,7 +242,7 @@ impl ViewerWindow {
     }
 
     fn note_change(&mut self) {
-        self.still_frames = 0;
+        (self.still_frames, self.settle_at) = (0, None);
         self.window.request_redraw();
     }
 

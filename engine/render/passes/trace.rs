@@ -17,6 +17,7 @@ use crate::{
 use glam::UVec3;
 use std::{
     mem::offset_of,
+    ops::Range,
     sync::{Arc, OnceLock},
     thread::JoinHandle,
 };
@@ -61,11 +62,11 @@ impl Pipelines {
     }
 
     /// A failure comes up again, and is reported, where the pipeline is used.
-    fn build(&self, is_layered: bool) {
-        let computes = [&self.scatter[usize::from(is_layered)], &self.instances.0, &self.gather, &self.denoise];
+    fn build(&self, scatters: Range<usize>) {
+        let computes = self.scatter[scatters].iter().chain([&self.instances.0, &self.gather, &self.denoise]);
         std::thread::scope(|scope| {
             scope.spawn(|| drop(self.rays()));
-            computes.into_iter().for_each(|pipeline| drop(pipeline.get()));
+            computes.for_each(|pipeline| drop(pipeline.get()));
         });
     }
 }
@@ -111,8 +112,10 @@ impl Trace {
     /// Starts on the pipelines, which take too long for a realtime frame to wait.
     pub fn prepare(&mut self, scene: &GpuScene, is_complete: bool) {
         if !self.is_compiled && self.compiler.is_none() {
-            let (pipelines, is_layered) = (self.pipelines.clone(), scene.needs(Need::Layered));
-            self.compiler = Some(std::thread::spawn(move || pipelines.build(is_layered)));
+            // A window's scene may get a layered material at any time.
+            let (pipelines, needed) = (self.pipelines.clone(), usize::from(scene.needs(Need::Layered)));
+            let scatters = if is_complete { needed..needed + 1 } else { 0..2 };
+            self.compiler = Some(std::thread::spawn(move || pipelines.build(scatters)));
         }
         if let Some(compiler) = self.compiler.take_if(|compiler| is_complete || compiler.is_finished()) {
             self.is_compiled = compiler.join().is_ok();

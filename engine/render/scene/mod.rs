@@ -67,6 +67,12 @@ struct Resident {
     is_current: bool,
 }
 
+impl Resident {
+    fn pending_assets(&self) -> u64 {
+        self.scene.pending_assets() + self.rays.as_ref().map_or(0, RayScene::unbuilt_meshes)
+    }
+}
+
 /// One resident scene for each different snapshot that views draw.
 pub(super) struct Scenes {
     residents: BTreeMap<SceneId, Resident>,
@@ -200,6 +206,11 @@ impl Scenes {
         &self.residents[&id].scene
     }
 
+    /// Whether such a scene has all its assets, for rays too.
+    pub fn is_whole(&self, id: SceneId) -> bool {
+        self.residents[&id].pending_assets() == 0
+    }
+
     /// Drops the scenes that no view last drew, and the assets that no longer exist.
     pub fn retain(&mut self, wanted: impl Iterator<Item = SceneId>) {
         let wanted: BTreeSet<SceneId> = wanted.collect();
@@ -222,6 +233,6 @@ impl Scenes {
         statistics.structure_builds = self.shared.builder.builds;
         statistics.object_upload_bytes = *object_upload_bytes;
         statistics.degenerate_objects = self.residents.values().map(|it| it.scene.degenerate_objects()).sum();
-        statistics.pending_assets = self.residents.values().map(|resident| resident.scene.pending_assets()).sum();
+        statistics.pending_assets = self.residents.values().map(Resident::pending_assets).sum();
     }
 }

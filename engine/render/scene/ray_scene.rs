@@ -79,6 +79,10 @@ impl RayScene {
         self.top_levels.retain(|_, top| std::mem::take(&mut top.is_wanted));
     }
 
+    pub fn unbuilt_meshes(&self) -> u64 {
+        self.bottom_levels.stale.len() as u64
+    }
+
     /// Call it after each update of the scene.
     pub fn note_changes(&mut self, scene: &GpuScene) {
         let (slots, has_new_meshes) = &scene.changed_meshes;

@@ -13,9 +13,10 @@ use super::{
     theme,
     viewport::{VIEWPORTS, Viewport},
 };
+use crate::viewer::losses::Losses;
 use egui::{Context, TextureId};
 use farview::{
-    EffectiveRenderStack, EngineSession, Entity, Error, Frame, ObjectSource, RenderTargetId, Renderer, RendererOptions,
+    EffectiveRenderStack, EngineSession, Entity, Frame, ObjectSource, RenderTargetId, Renderer, RendererOptions,
     Result, Snapshot, ValidationLog, ViewProjection, glam::UVec2,
 };
 use painter::Painter;
@@ -26,8 +27,6 @@ use thumbnails::Thumbnails;
 use views::Views;
 
 const RETRY_AFTER: Duration = Duration::from_millis(50);
-/// A device that is lost this often without a frame in between is given up.
-const MOST_LOSSES_IN_A_ROW: u32 = 3;
 
 /// Makes the target that the UI is painted on.
 pub type MakeScreen = Box<dyn Fn(&mut Renderer, UVec2) -> Result<RenderTargetId>>;
@@ -60,14 +59,14 @@ pub struct Graphics {
     make_screen: Option<MakeScreen>,
     size: UVec2,
     logs: Vec<ValidationLog>,
-    losses_in_a_row: u32,
+    losses: Losses,
     retry_at: Option<Instant>,
 }
 
 impl Graphics {
     pub fn new(options: RendererOptions) -> Self {
-        let (painter, gpu, failure, make_screen, size, logs, losses_in_a_row, retry_at) = Default::default();
-        Self { painter, gpu, failure, options, make_screen, size, logs, losses_in_a_row, retry_at }
+        let (painter, gpu, failure, make_screen, size, logs, losses, retry_at) = Default::default();
+        Self { painter, gpu, failure, options, make_screen, size, logs, losses, retry_at }
     }
 
     pub fn attach(&mut self, size: UVec2, make_screen: MakeScreen) -> Result<()> {
@@ -77,8 +76,8 @@ impl Graphics {
 
     /// After a lost device.
     pub fn restart(&mut self) -> Result<()> {
-        self.losses_in_a_row += 1;
-        if self.losses_in_a_row >= MOST_LOSSES_IN_A_ROW { Err(Error::DeviceLost) } else { self.open() }
+        self.losses.note(Instant::now())?;
+        self.open()
     }
 
     /// Returns what validation found, in the shutdown too.
@@ -176,7 +175,6 @@ impl Graphics {
         let (statistics, target) = (session.renderer.statistics(), session.renderer.target(*screen)?);
         pass_times.update(&statistics, settling.is_finishing());
         if drawn.is_ok() {
-            self.losses_in_a_row = 0;
             let is_window = target.kind() == farview::RenderTargetKind::Surface && !target.is_suspended();
             self.retry_at = (is_window && statistics.presents == presents).then(|| Instant::now() + RETRY_AFTER);
         }

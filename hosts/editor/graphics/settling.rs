@@ -95,8 +95,8 @@ impl Settling {
 
 fn frames_to_settle(stack: &EffectiveRenderStack) -> u32 {
     match (stack.effective_gi, stack.settings.anti_aliasing) {
-        (GiPath::RayTraced, _) if stack.settings.reference => REFERENCE_FRAMES,
-        (GiPath::RayTraced, _) => TRACED_FRAMES,
+        (GiPath::RayTraced, _) if stack.settings.reference => REFERENCE_FRAMES.max(stack.settings.samples),
+        (GiPath::RayTraced, _) => TRACED_FRAMES.max(stack.settings.samples),
         (_, AntiAliasing::Taa) => TAA_FRAMES,
         _ => 0,
     }
