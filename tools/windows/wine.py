@@ -72,13 +72,15 @@ def settled(window: str) -> Image.Image:
 
 
 def exercise(exe: Path, arguments: list[str], size: tuple[int, int], saved: Path) -> None:
-    with running("wine", exe, *arguments, "--validate") as program:
-        search = ("search", "--onlyvisible", "--name", "demo.*farview")
+    with running("wine", exe, *arguments) as program:
+        search = ("search", "--onlyvisible", "--name", ".+farview")
         eventually("the window opens", lambda: program.poll() is not None or xdotool(*search))
         window = xdotool(*search)
         if not window:
             raise SystemExit(f"{arguments[0]} ended with status {program.returncode}")
         settled(window)
+        if "khronos_validation" not in Path(f"/proc/{program.pid}/maps").read_text():
+            raise SystemExit("the validation layer did not load")
         xdotool("windowmove", window, "10", "30", "windowsize", "--sync", window, *map(str, size))
         resized = settled(window)
         resized.save(saved)
@@ -90,8 +92,9 @@ def exercise(exe: Path, arguments: list[str], size: tuple[int, int], saved: Path
         # The editor's diagnostics may show other times.
         eventually("it is restored", lambda: share_differing(pixels(screenshot(window)), pixels(resized)) < 0.002)
         xdotool("key", "alt+F4")
-        if program.wait(60) != 0:
-            raise SystemExit(f"{arguments[0]} ended with status {program.returncode}")
+        findings = program.communicate(timeout=60)[0]
+        if program.returncode != 0 or findings:
+            raise SystemExit(f"{arguments[0]} ended with status {program.returncode}\n{findings}")
         print(f"{arguments[0]}: resized, minimised, restored and closed")
 
 
@@ -108,6 +111,8 @@ def main() -> None:
         assert server.stdout
         os.environ.update(DISPLAY=f":{server.stdout.readline().strip()}", WINEPREFIX=scratch, WINEDEBUG="-all")
         os.environ.update(WINEDLLOVERRIDES="mscoree,mshtml=", LC_ALL="C.UTF-8")
+        # Wine hides layers from its programs, so the host's loader adds this one, which writes to standard output.
+        os.environ.update(VK_INSTANCE_LAYERS="VK_LAYER_KHRONOS_validation", VK_LAYER_VALIDATE_SYNC="1")
         folder = (args.pictures or Path(scratch)).resolve()
         try:
             pictures = []
