@@ -31,7 +31,9 @@ impl Desktop {
     }
 
     fn sway(scale: &str) -> Self {
-        let (folder, mut sway) = (Folder::new(), Command::new("sway"));
+        // Where another user can reach it, which need not hold for `TMPDIR`.
+        let (folder, mut sway) = (Folder(tempfile::TempDir::new_in("/tmp").unwrap()), Command::new("sway"));
+        folder.write("scene.gltf", super::scene::courtyard(0.0).to_string());
         let output = format!("output * resolution 800x600 scale {scale}");
         folder.write(
             "sway",
