@@ -79,7 +79,7 @@ impl Tables {
         self.0.each_ref().map(|table| table.layout)
     }
 
-    /// These change when a table grows, so they are bound anew with each pipeline.
+    /// These change when a table grows, even in the middle of a recording.
     pub fn sets(&self) -> [vk::DescriptorSet; 4] {
         self.0.each_ref().map(|table| table.set)
     }

@@ -15,6 +15,8 @@ pub(crate) struct Recorder {
     pub(super) context: Context,
     layout: Arc<PipelineLayout>,
     buffer_set: Option<vk::DescriptorSet>,
+    /// What the last pipeline was given: its kind, its buffers and the tables.
+    bound: Option<(vk::PipelineBindPoint, Option<vk::DescriptorSet>, [vk::DescriptorSet; 4])>,
     in_pass: bool,
     /// Set once a swapchain image has been acquired for this submission.
     pub(super) ready_to_present: Option<vk::Semaphore>,
@@ -66,7 +68,7 @@ impl Recorder {
         let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: the context is new or recycled, so its command buffer is in the initial state.
         unsafe { context.device.raw.begin_command_buffer(context.commands, &info) }.during("recording")?;
-        Ok(Self { context, layout, buffer_set: None, in_pass: false, ready_to_present: None })
+        Ok(Self { context, layout, buffer_set: None, bound: None, in_pass: false, ready_to_present: None })
     }
 
     pub(super) fn end(mut self) -> Result<(Context, Option<vk::Semaphore>)> {
@@ -190,15 +192,18 @@ impl Recorder {
 
     pub(super) fn bind<T: Pod>(&mut self, pipeline: &Pipeline, constants: &T) {
         const { assert!(size_of::<T>() <= PUSH_BYTES as usize) };
-        let (raw, commands, layout) = (&self.device().raw, self.context.commands, self.layout.raw);
-        let tables = self.device().tables.lock().sets();
+        let (device, commands, layout) = (&self.context.device, self.context.commands, self.layout.raw);
+        let (raw, tables) = (&device.raw, device.tables.lock().sets());
+        let sets = (pipeline.bind_point, self.buffer_set, tables);
         // SAFETY: the command buffer is recording, and every pipeline and set was made for this layout.
         unsafe {
             raw.cmd_bind_pipeline(commands, pipeline.bind_point, pipeline.raw);
-            if let Some(set) = self.buffer_set {
-                raw.cmd_bind_descriptor_sets(commands, pipeline.bind_point, layout, 0, &[set], &[]);
+            if self.bound.replace(sets) != Some(sets) {
+                if let Some(set) = self.buffer_set {
+                    raw.cmd_bind_descriptor_sets(commands, pipeline.bind_point, layout, 0, &[set], &[]);
+                }
+                raw.cmd_bind_descriptor_sets(commands, pipeline.bind_point, layout, 1, &tables, &[]);
             }
-            raw.cmd_bind_descriptor_sets(commands, pipeline.bind_point, layout, 1, &tables, &[]);
             raw.cmd_push_constants(commands, layout, vk::ShaderStageFlags::ALL, 0, bytemuck::bytes_of(constants));
         }
     }

@@ -76,6 +76,31 @@ pub(crate) struct BlockChanges {
     pub refitted: u64,
 }
 
+/// Some entities, as blocks with a bit for each. Those that follow each other in a block take one entry.
+// Neighbours in a list are written by different threads, so each has a cache line of its own.
+#[derive(Default)]
+#[repr(align(64))]
+pub(super) struct EntityBits {
+    earlier: Vec<(usize, u64)>,
+    last: (usize, u64),
+}
+
+impl EntityBits {
+    #[inline]
+    pub fn insert(&mut self, entity: Entity) {
+        let (block, bit) = place_of(entity);
+        if block != self.last.0 {
+            self.earlier.push(std::mem::replace(&mut self.last, (block, 0)));
+        }
+        self.last.1 |= bit;
+    }
+}
+
+#[inline]
+fn place_of(entity: Entity) -> (usize, u64) {
+    (entity.id() as usize / BLOCK, 1 << (entity.id() as usize % BLOCK))
+}
+
 #[derive(Default)]
 pub(crate) struct Changes {
     pub revision: u64,
@@ -86,12 +111,22 @@ pub(crate) struct Changes {
 impl Changes {
     #[inline]
     pub fn note(&mut self, entity: Entity, change: Change) {
+        self.note_bits(place_of(entity), change);
+    }
+
+    pub(super) fn note_all(&mut self, entities: &EntityBits, change: Change) {
+        let blocks = entities.earlier.iter().chain([&entities.last]).filter(|&&(_, bits)| bits != 0);
+        blocks.for_each(|&bits| self.note_bits(bits, change));
+    }
+
+    #[inline]
+    fn note_bits(&mut self, bits: (usize, u64), change: Change) {
         if change == Change::NONE {
             return;
         }
         self.revision += 1;
         if change != Change::RENAMED {
-            self.mark(entity, change);
+            self.mark_bits(bits, change);
         }
     }
 
@@ -100,9 +135,9 @@ impl Changes {
     pub fn noting(&mut self, change: Change) -> impl FnMut(Entity) {
         let mut moved_block = usize::MAX;
         move |entity| {
-            let index = entity.id() as usize / BLOCK;
+            let (index, bit) = place_of(entity);
             if index == moved_block {
-                self.blocks[index].any |= 1 << (entity.id() as usize % BLOCK);
+                self.blocks[index].any |= bit;
             } else {
                 self.note(entity, change);
                 moved_block = if change == Change::MOVED { index } else { usize::MAX };
@@ -113,7 +148,11 @@ impl Changes {
     /// Marks an entity without counting a revision, as when it inherits a change.
     #[inline]
     pub fn mark(&mut self, entity: Entity, change: Change) {
-        let (index, bit) = (entity.id() as usize / BLOCK, 1 << (entity.id() as usize % BLOCK));
+        self.mark_bits(place_of(entity), change);
+    }
+
+    #[inline]
+    fn mark_bits(&mut self, (index, bits): (usize, u64), change: Change) {
         if index >= self.blocks.len() {
             self.blocks.resize(index + 1, BlockChanges::default());
         }
@@ -121,12 +160,12 @@ impl Changes {
         if block.any == 0 {
             self.touched.push(index);
         }
-        block.any |= bit;
+        block.any |= bits;
         if change.includes(Change::RESTYLED) {
-            block.restyled |= bit;
+            block.restyled |= bits;
         }
         if change.includes(Change::REFITTED) {
-            block.refitted |= bit;
+            block.refitted |= bits;
         }
     }
 

@@ -1,5 +1,13 @@
-use super::{World, changes::Change};
+use super::{
+    World,
+    changes::{Change, EntityBits},
+};
 use hecs::{Entity, Fetch, Query, QueryBorrow, QueryShared};
+use rayon::prelude::*;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+/// Fewer entities than this are not worth another thread's waking.
+const ENTITIES_PER_TASK: u32 = 2048;
 
 impl World {
     /// Runs a read-only [`hecs`] query.
@@ -27,16 +35,50 @@ impl World {
     /// }
     /// ```
     pub fn query_mut<Q: Query>(&mut self) -> impl Iterator<Item = Q::Item<'_>> {
-        let mut change = Change::NONE;
-        Q::Fetch::for_each_borrow(|component, writes| {
-            if writes {
-                change = change.and(Change::of_type(component));
-            }
-        });
-        let mut note = self.changes.noting(change);
+        let mut note = self.changes.noting(change_by::<Q>());
         self.ecs.query_mut::<(Entity, Q)>().into_iter().map(move |(entity, item)| {
             note(entity);
             item
         })
     }
+
+    /// The same as a loop over [`query_mut`](Self::query_mut), but on all cores and in no set order.
+    ///
+    /// ```
+    /// # use farview::prelude::*;
+    /// # struct Velocity(DVec3);
+    /// # let mut world = World::new();
+    /// world.par_for_each_mut::<(&mut Transform, &Velocity)>(|(transform, velocity)| {
+    ///     transform.translation += velocity.0 / 60.0;
+    /// });
+    /// ```
+    pub fn par_for_each_mut<Q: Query>(&mut self, visit: impl Fn(Q::Item<'_>) + Sync)
+    where
+        for<'a> Q::Item<'a>: Send,
+    {
+        let query = self.ecs.query_mut::<(Entity, Q)>();
+        let mut tasks: Vec<_> =
+            query.into_iter_batched(ENTITIES_PER_TASK).map(|batch| (batch, EntityBits::default())).collect();
+        let run = |(batch, visited): &mut (hecs::Batch<'_, (Entity, Q)>, EntityBits)| {
+            for (entity, item) in batch {
+                visited.insert(entity);
+                visit(item);
+            }
+        };
+        // A caller that survives a panic in `visit` must not be left with writes that nothing noted.
+        let outcome = catch_unwind(AssertUnwindSafe(|| tasks.par_iter_mut().for_each(run)));
+        let change = change_by::<Q>();
+        tasks.iter().for_each(|(_, visited)| self.changes.note_all(visited, change));
+        outcome.unwrap_or_else(|panic| resume_unwind(panic));
+    }
+}
+
+fn change_by<Q: Query>() -> Change {
+    let mut change = Change::NONE;
+    Q::Fetch::for_each_borrow(|component, writes| {
+        if writes {
+            change = change.and(Change::of_type(component));
+        }
+    });
+    change
 }

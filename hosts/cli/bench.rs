@@ -76,9 +76,9 @@ fn measure(stage: &mut Stage, arguments: &Arguments, launched: Instant, file: Op
     let mut run = |count: u32| -> farview::Result<_> {
         let (started, before) = (Instant::now(), session.renderer.statistics());
         for _ in 0..count {
-            for (transform, spin) in session.world.query_mut::<(&mut Transform, &Spin)>() {
+            session.world.par_for_each_mut::<(&mut Transform, &Spin)>(|(transform, spin)| {
                 transform.rotation = spin.0 * transform.rotation;
-            }
+            });
             let renderer = &mut session.renderer;
             let ask = |tile: &Tile| Ok((renderer.read_color(tile.view)?, renderer.read_depth(tile.view)?));
             in_flight.push_back(tiles.iter().filter(|_| arguments.read).map(ask).collect::<farview::Result<Vec<_>>>()?);
@@ -119,11 +119,12 @@ fn measure(stage: &mut Stage, arguments: &Arguments, launched: Instant, file: Op
     });
     if options.capture {
         crate::capture_next_frame(session);
+    }
+    let ticket = file.is_some().then(|| session.renderer.read_target(target)).transpose()?;
+    if options.capture || ticket.is_some() {
         session.run_frame(Frame::realtime(f64::from(number - 1) / 60.0))?;
     }
-    if let Some(file) = file {
-        let ticket = session.renderer.read_target(target)?;
-        session.run_frame(Frame::realtime(f64::from(number - 1) / 60.0))?;
+    if let Some((file, ticket)) = file.zip(ticket) {
         file.save_png(&ticket.wait()?)?;
     }
     Ok(result)

@@ -16,8 +16,11 @@ impl DepthPyramid {
     }
 
     pub fn run(&self, recorder: &mut Recorder, bands: &[Band<'_>], constants: gpu::ViewConstants) -> Result<()> {
+        recorder.pass("depth pyramid");
         for level in 1..gpu::PYRAMID_LEVELS {
-            recorder.pass("depth pyramid");
+            if level > 1 {
+                recorder.barrier();
+            }
             let mut view = 0;
             for alike in bands.chunk_by(|a, b| a.size() == b.size()) {
                 let size = alike[0].size().map(|pixels| pixels.div_ceil((gpu::PYRAMID_STEP as u32).pow(level)));
