@@ -15,7 +15,8 @@ void main() {
     if (!find_pixel(FOLDED_WORKGROUP, gl_LocalInvocationID.xy, view, pixel)) return;
     vec4 sum = imageLoad(half_images[views[view].radiance_image], pixel);
     if ((views[view].flags & CLAMPS_COLOR) != 0) imageStore(half_images[views[view].radiance_image], pixel, sum = min(sum, 1.0));
-    if (views[view].sum_image == NONE) return;
+    bool is_last = (views[view].flags & IS_LAST_SAMPLE) != 0;
+    if (views[view].sum_image == NONE || (sum == vec4(0.0) && views[view].sample_index > 0 && !is_last)) return;
     // What is shown counts a sample for less the more it exceeds white, or a bright edge would stay jagged.
     vec4 weighted = sum / max(max_of(sum.rgb), 1.0);
     if (views[view].sample_index > 0) {
@@ -24,7 +25,7 @@ void main() {
     }
     imageStore(sum_images[views[view].sum_image], pixel, sum);
     imageStore(sum_images[views[view].weighted_sum_image], pixel, weighted);
-    if ((views[view].flags & IS_LAST_SAMPLE) == 0) return;
+    if (!is_last) return;
     // Division may round down, and a pixel that every sample covered must count as opaque.
     float count = float(views[view].sample_index + 1), coverage = sum.a == count ? 1.0 : sum.a / count;
     vec3 mean = sum.rgb / count, shown = weighted.a > 1e-6 ? min(weighted.rgb * (coverage / weighted.a), max_of(mean)) : mean;

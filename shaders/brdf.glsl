@@ -1,7 +1,7 @@
 // The BRDF of the glTF specification: GGX with height-correlated Smith visibility and Schlick's Fresnel term,
 // over a Lambert base that gets what the surface does not reflect. LAYERED adds the material extensions.
 
-SMALL_TABLE(BIND_REFLECTANCE, vec2, lobes, UNIFORM_LOBES);
+SMALL_TABLE(BIND_REFLECTANCE, uint, lobes, UNIFORM_LOBES);
 
 const float DIELECTRIC_F0 = 0.04;
 // A sun has no size here, so a perfect mirror would show no highlight at all.
@@ -58,12 +58,18 @@ Fresnel fresnel_of(Surface s, float grazing) {
     return mixed_by_metalness(s, dielectric_fresnel(s, grazing), metal_fresnel(s, grazing));
 }
 
+// In 65535ths.
+vec2 lobe_at(uint index) {
+    return vec2(ivec2(lobes[index] & 0xFFFFu, lobes[index] >> 16));
+}
+
 // Under light from all around: the share that leaves a GGX lobe after one bounce, and its mean of Schlick's weight.
 vec2 lobe_means(vec3 normal, vec3 to_eye, float roughness) {
     vec2 at = clamp(vec2(sqrt(abs(dot(normal, to_eye))), roughness), 0.0, 0.99999) * float(REFLECTANCE_SIZE - 1);
-    uint first = uint(at.y) * REFLECTANCE_SIZE + uint(at.x), above = first + REFLECTANCE_SIZE;
+    uvec2 cell = whole_to_uint(floor(at));
+    uint first = cell.y * REFLECTANCE_SIZE + cell.x, above = first + REFLECTANCE_SIZE;
     vec2 t = fract(at);
-    return mix(mix(lobes[first], lobes[first + 1], t.x), mix(lobes[above], lobes[above + 1], t.x), t.y);
+    return mix(mix(lobe_at(first), lobe_at(first + 1), t.x), mix(lobe_at(above), lobe_at(above + 1), t.x), t.y) / 65535.0;
 }
 
 // The same division for light from all around. None is lost between facets, so a white surface returns all of it.

@@ -77,6 +77,18 @@ mat3 cofactor(mat3 m) {
     return mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
 }
 
+// A software driver divides integers, and turns floats into them, one thread at a time. These two avoid both.
+// For whole numbers from 0 to 2^23.
+uvec2 whole_to_uint(vec2 whole) {
+    return IS_SOFTWARE ? floatBitsToUint(whole + 8388608.0) & 0x7FFFFFu : uvec2(whole);
+}
+
+// The column and row of a numbered cell, in a grid of up to 2048 by 2048.
+uvec2 place_in_grid(uint cell, uint columns) {
+    uint row = IS_SOFTWARE ? whole_to_uint(vec2(floor((float(int(cell)) + 0.5) / float(int(columns))))).x : cell / columns;
+    return uvec2(cell - row * columns, row);
+}
+
 float max_of(vec3 v) {
     return max(v.x, max(v.y, v.z));
 }

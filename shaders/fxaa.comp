@@ -5,6 +5,8 @@
 #include "common.glsl"
 #include "pictures.glsl"
 
+layout(local_size_x = TILE, local_size_y = TILE) in;
+
 const float LEAST_CONTRAST = 0.03, RELATIVE_CONTRAST = 0.125, LONE_PIXEL_BLEND = 0.5;
 const int SEARCH_STEPS = 10;
 

@@ -27,6 +27,22 @@ vec3 reflect_lamps(uint view, Surface s, ivec2 pixel, uint depth_bits, bool is_t
     return light;
 }
 
+vec3 reflect_suns(uint view, uint first_sun, Surface s) {
+    vec3 light = vec3(0.0);
+    uint count = views[view].sun_count;
+    if (count == 0) return light;
+    // The first is read ahead of the loop, where its address can come from constants.
+    Sun sun = suns[first_sun];
+    [[dont_unroll]] for (uint i = 0; i < count; i++) {
+        if (i > 0) sun = suns[first_sun + i];
+        if (faces_light(s, sun.to_light)) {
+            vec3 arriving = sun.illuminance * sun_visibility(sun, s) * sunlight_through_air(view, s.position, sun.to_light);
+            light += arriving * reflect_light(s, sun.to_light);
+        }
+    }
+    return light;
+}
+
 // `open` is the share of the hemisphere that nothing nearby hides.
 vec3 reflect_surroundings(uint view, Surface s, float open) {
     AmbientResponse response = ambient_response(s);
@@ -54,16 +70,10 @@ vec3 reflect_surroundings(uint view, Surface s, float open) {
 }
 
 // Pre-exposed, and safe to store in half floats. A traced surface gets only the light that needs no ray.
-vec3 radiance_of(uint view, Surface s, ivec2 pixel, uint depth_bits, float open, bool is_traced) {
+vec3 radiance_of(uint view, uint first_sun, Surface s, ivec2 pixel, uint depth_bits, float open, bool is_traced) {
     if (s.is_unlit) return storable(s.albedo + s.emission * exposure_of(view));
     vec3 nits = emitted(s) + reflect_lamps(view, s, pixel, depth_bits, is_traced);
     if (is_traced) return storable(nits * exposure_of(view));
     nits += reflect_surroundings(view, s, open);
-    for (uint sun = views[view].first_sun; sun < views[view].first_sun + views[view].sun_count; sun++) {
-        vec3 to_light = suns[sun].to_light;
-        if (!faces_light(s, to_light)) continue;
-        vec3 arriving = suns[sun].illuminance * sun_visibility(sun, s) * sunlight_through_air(view, s.position, to_light);
-        nits += arriving * reflect_light(s, to_light);
-    }
-    return storable(nits * exposure_of(view));
+    return storable((nits + reflect_suns(view, first_sun, s)) * exposure_of(view));
 }

@@ -50,8 +50,9 @@ vec3 diagnostic_color(uint view, ivec2 pixel, Hit hit) {
         return hue(fraction_of(scrambled(hit.slot) + meshlet_of(facet.mesh, hit.triangle) * GOLDEN)) * shade;
     }
     for (uint sun = views[view].first_sun; sun < views[view].first_sun + views[view].sun_count; sun++) {
-        for (uint cascade = 0; cascade < suns[sun].cascade_count; cascade++) {
-            if (s.view_depth < suns[sun].cascade_ends[cascade]) return hue(float(cascade) * 0.29) * shade;
+        float end = suns[sun].first_cascade_end;
+        for (uint cascade = 0; cascade < suns[sun].cascade_count; cascade++, end *= CASCADE_GROWTH) {
+            if (s.view_depth < end) return hue(float(cascade) * 0.29) * shade;
         }
     }
     return vec3(0.5 * shade);

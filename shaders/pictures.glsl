@@ -1,12 +1,11 @@
 // For passes over whole pictures. Their tiles are numbered in one sequence, as those of views are.
 
-layout(local_size_x = TILE, local_size_y = TILE) in;
 layout(push_constant, scalar) uniform Push { PictureConstants constants; };
 
 BUFFER(BIND_PICTURES) readonly buffer Pictures { Picture pictures[]; };
 IMAGE_TABLE(rgba16f) image2D half_images[];
 
-// False if the thread has no pixel.
+// False if the thread has no pixel. A workgroup is TILE threads wide, and has a tile.
 bool find_pixel(out uint picture, out ivec2 pixel) {
     picture = IS_SOFTWARE ? constants.picture : 0;
     uint tile = FOLDED_WORKGROUP + (IS_SOFTWARE ? pictures[picture].first_tile : 0);
@@ -14,7 +13,7 @@ bool find_pixel(out uint picture, out ivec2 pixel) {
         if (pictures[picture + span / 2].first_tile <= tile) picture += span / 2;
     }
     uint columns = (uint(pictures[picture].size.x) + TILE - 1) / TILE, in_picture = tile - pictures[picture].first_tile;
-    pixel = ivec2(uvec2(in_picture % columns, in_picture / columns) * TILE + gl_LocalInvocationID.xy);
+    pixel = ivec2(place_in_grid(in_picture, columns) * TILE + gl_LocalInvocationID.xy);
     return all(lessThan(pixel, pictures[picture].size));
 }
 

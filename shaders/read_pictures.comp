@@ -5,6 +5,8 @@
 #include "pictures.glsl"
 #include "output_jobs.glsl"
 
+layout(local_size_x = TILE, local_size_y = TILE) in;
+
 IMAGE_TABLE(rgba8) readonly image2D target_images[];
 
 void main() {

@@ -4,8 +4,8 @@
 #pragma variant UNIFORM
 #pragma variant TEXTURED UNIFORM
 #pragma variant TEXTURED LAYERED UNIFORM
-// Shades the pixels of one kind of material into pre-exposed radiance, with coverage in alpha. The plain kind
-// goes first: it also writes the background, and notes which other kinds each tile holds.
+// Shades the pixels of one kind of material into pre-exposed radiance, with coverage in alpha. The kind that
+// goes first also writes the background, and notes which other kinds each tile holds.
 
 #include "common.glsl"
 #include "views.glsl"
@@ -33,8 +33,10 @@ vec4 background_at(uint view, ivec2 pixel) {
 
 void main() {
     uint tile = FOLDED_WORKGROUP + (IS_SOFTWARE ? views[constants.view].first_tile : 0);
-    if (tile >= constants.tile_count || (KIND != KIND_PLAIN && (tile_kinds[tile] & (1u << KIND)) == 0)) return;
+    bool is_first = constants.is_first_kind != 0;
+    if (tile >= constants.tile_count || (!is_first && (tile_kinds[tile] & (1u << KIND)) == 0)) return;
     uint view = IS_SOFTWARE ? constants.view : view_of_tile(tile), id = NONE;
+    uint first_sun = IS_SOFTWARE ? constants.first_sun : views[view].first_sun;
     Facet facet;
     [[dont_unroll]] for (uint row = gl_LocalInvocationID.y; row < TILE; row += gl_WorkGroupSize.y) {
         ivec2 pixel;
@@ -42,18 +44,18 @@ void main() {
         uvec2 visibility = read_visibility(view, pixel);
         vec4 radiance;
         if (visibility.y == 0) {
-            radiance = KIND == KIND_PLAIN ? background_at(view, pixel) : vec4(-1.0);
+            radiance = is_first ? background_at(view, pixel) : vec4(-1.0);
         } else {
             if (!IS_SOFTWARE || visibility.x != id) {
                 Hit hit = find_hit(id = visibility.x, constants.chunk_count);
                 facet = facet_of(view, hit, INSTANCE_AT(hit.slot));
                 uint kind = facet.material.kind;
-                if (KIND == KIND_PLAIN && kind != KIND && (tile_kinds[tile] & (1u << kind)) == 0) atomicOr(tile_kinds[tile], 1u << kind);
+                if (is_first && kind != KIND && (tile_kinds[tile] & (1u << kind)) == 0) atomicOr(tile_kinds[tile], 1u << kind);
             }
             radiance = vec4(-1.0);
             if (facet.material.kind == KIND) {
                 Surface s = surface_at(view, pixel, facet);
-                radiance = vec4(radiance_of(view, s, pixel, visibility.y, ambient_visibility(view, pixel, s), views[view].trace != NONE), 1.0);
+                radiance = vec4(radiance_of(view, first_sun, s, pixel, visibility.y, ambient_visibility(view, pixel, s), views[view].trace != NONE), 1.0);
             }
         }
         if (radiance.a >= 0.0) imageStore(radiance_images[views[view].radiance_image], pixel, radiance);

@@ -86,7 +86,7 @@ void main() {
     vec3 arriving = 1.0 - unpack_color(peel.blocked), passing = vec3(1.0 - alpha), through = vec3(0.0);
     vec3 bounced;
     float open = borrow_traced_light(view, s, pixel, bounced);
-    vec3 light = (radiance_of(view, s, pixel, peel.current.y, open, false) + bounced) * (1.0 - unpack_color(peel.haze_blocked));
+    vec3 light = (radiance_of(view, views[view].first_sun, s, pixel, peel.current.y, open, false) + bounced) * (1.0 - unpack_color(peel.haze_blocked));
     if ((flags & MATERIAL_TRANSMITS) != 0 && !s.is_unlit) {
         float blur = s.roughness * clamp(s.ior * 2.0 - 2.0, 0.0, 1.0);
         vec3 clear;

@@ -13,14 +13,14 @@ vec4 b_spline_weights(float t) {
 
 // The share of the 4x4 texels around `at` that hide nothing of a plane, which has this depth there and this slope.
 float filtered_light(uint view, vec2 at, float depth, vec2 slope) {
-    ivec2 first = ivec2(at) - 1;
+    uvec2 first = whole_to_uint(floor(at)) - 1;
     vec2 fraction = fract(at);
     vec4 weights_x = b_spline_weights(fraction.x), weights_y = b_spline_weights(fraction.y);
     vec4 steps = vec4(-1.0, 0.0, 1.0, 2.0);
     vec4 row_depths = depth + (steps - fraction.x) * slope.x;
 
     uint storage = raster_views[view].storage, width = uint(raster_views[view].size.x);
-    uint index = raster_views[view].first_texel + uint(first.y) * width + uint(first.x);
+    uint index = raster_views[view].first_texel + first.y * width + first.x;
     float light = 0.0;
     [[unroll]] for (int row = 0; row < 4; row++, index += width) {
         vec4 casters;
@@ -33,24 +33,22 @@ float filtered_light(uint view, vec2 at, float depth, vec2 slope) {
 }
 
 // A cascade shares its camera's origin. Its depths are metres towards the light.
-float cascade_light(uint view, vec3 position, vec3 face_normal) {
-    if (view == NONE) return 1.0;
-    vec4 to_x = raster_views[view].to_clip[0] * CLIP_UNIT, to_y = raster_views[view].to_clip[1] * CLIP_UNIT;
-    vec4 to_depth = raster_views[view].to_clip[2];
+float cascade_light(Sun sun, uint view, vec3 position, vec3 face_normal) {
+    vec2 shift = vec2(raster_views[view].to_clip[0].w, raster_views[view].to_clip[1].w) * CLIP_UNIT;
     ivec2 size = raster_views[view].size;
-    float texel = inversesqrt(dot(to_x.xyz, to_x.xyz));
+    float texel = raster_views[view].texel;
 
     // Each texel is compared with the receiver's plane at that texel, so a flat receiver needs no bias at any
     // angle. The lift and the bias are for receivers that curve within the filter, and for rounding.
-    vec2 tilt = vec2(dot(face_normal, to_x.xyz), dot(face_normal, to_y.xyz)) * texel;
-    float facing = max(dot(face_normal, to_depth.xyz), 0.0), limited = max(facing, length(tilt) / MAX_SLOPE + 1e-6);
+    vec2 tilt = vec2(dot(face_normal, sun.right), dot(face_normal, sun.up));
+    float facing = max(dot(face_normal, sun.to_light), 0.0), limited = max(facing, length(tilt) / MAX_SLOPE + 1e-6);
     vec2 slope = -tilt * texel / limited;
     // A receiver steeper than the limit rises through that plane, so it is lifted by up to the filter's reach.
-    vec4 lifted = vec4(position + face_normal * (texel * (0.6 + 2.0 * (1.0 - facing / limited))), 1.0);
-    float depth = dot(to_depth, lifted);
+    vec3 lifted = position + face_normal * (texel * (0.6 + 2.0 * (1.0 - facing / limited)));
+    float depth = dot(sun.to_light, lifted) + raster_views[view].to_clip[2].w;
     depth += texel * 0.5 + 4e-6 * (abs(depth) + max_of(abs(position)));
 
-    vec2 at = vec2(dot(to_x, lifted), dot(to_y, lifted)) + vec2(size - 1) * 0.5;
+    vec2 at = vec2(dot(sun.right, lifted), dot(sun.up, lifted)) / texel + shift + vec2(size - 1) * 0.5;
     if (any(lessThan(at, vec2(1.0))) || any(greaterThanEqual(at, vec2(size - 2)))) return 1.0;
     return filtered_light(view, at, depth, slope);
 }
@@ -95,13 +93,15 @@ float lamp_visibility(uint view, uint lamp, Surface s, vec3 from_lamp, vec3 to_l
     return lamp_face_light(lamp_shadows[shadow].faces[face], from_lamp, s.face_normal, rounding);
 }
 
-float sun_visibility(uint sun, Surface s) {
-    vec3 position = s.position + bulge_towards(s, suns[sun].to_light);
-    float light = 0.0, unassigned = 1.0;
-    [[dont_unroll]] for (uint cascade = 0; cascade < suns[sun].cascade_count && unassigned > 0.0; cascade++) {
-        float end = suns[sun].cascade_ends[cascade];
+float sun_visibility(Sun sun, Surface s) {
+    vec3 position = s.position + bulge_towards(s, sun.to_light);
+    float light = 0.0, unassigned = 1.0, end = sun.first_cascade_end;
+    uint map = sun.first_map;
+    [[dont_unroll]] for (uint cascade = 0; cascade < sun.cascade_count && unassigned > 0.0; cascade++, end *= CASCADE_GROWTH) {
+        bool is_mapped = (sun.mapped_cascades & (1u << cascade)) != 0;
         float share = unassigned * clamp((end - s.view_depth) / (end * CASCADE_BLEND), 0.0, 1.0);
-        if (share > 0.0) light += share * cascade_light(suns[sun].cascade_views[cascade], position, s.face_normal);
+        if (share > 0.0) light += share * (is_mapped ? cascade_light(sun, map, position, s.face_normal) : 1.0);
+        map += uint(is_mapped);
         unassigned -= share;
     }
     return light + unassigned;

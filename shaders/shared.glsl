@@ -149,10 +149,10 @@ const uint TEXTURE_FILM_THICKNESS = 15;
 const uint TEXTURE_ANISOTROPY = 16;
 const uint TEXTURE_COUNT = 17;
 
-// Each kind of material has a shading pipeline of its own.
-const uint KIND_PLAIN = 0;
-const uint KIND_TEXTURED = 1;
-const uint KIND_LAYERED = 2;
+// Each kind of material has a shading pipeline of its own. An empty slot has 0.
+const uint KIND_PLAIN = 1;
+const uint KIND_TEXTURED = 2;
+const uint KIND_LAYERED = 3;
 
 // Each kind of coverage is rasterised apart. Lines and points go with the cut-outs.
 const uint COVERAGE_SOLID = 0;
@@ -247,6 +247,8 @@ struct RasterView {
     float detail; // the error that is allowed for each unit of clip space's w
     uint pyramid; // these two may be NONE
     uint old_pyramid;
+    float texel; // of a sun's map, in metres
+    uint padding[3];
     vec4 to_old_clip[4];
 };
 

@@ -1,7 +1,8 @@
 // What the host and the shaders both know of lights and views. It is written like shared.glsl.
 
 const uint TILE = 8;
-const uint MAX_CASCADES = 8;
+// How much farther each cascade reaches than the last.
+const float CASCADE_GROWTH = 3.0;
 // The last tenth of a cascade blends into the next.
 const float CASCADE_BLEND = 0.1;
 
@@ -10,8 +11,12 @@ struct Sun {
     uint cascade_count;
     vec3 illuminance;
     uint is_blocked; // whether it casts shadows, with maps or without
-    float cascade_ends[MAX_CASCADES];
-    uint cascade_views[MAX_CASCADES]; // NONE where the cascade holds nothing
+    float first_cascade_end;
+    uint mapped_cascades; // a bit for each that holds anything
+    uint first_map; // the raster views of those follow each other
+    vec3 right; // the axes of its maps
+    vec3 up;
+    uint padding[3];
 };
 
 // A point or a spot light. An empty slot has no layers.
@@ -199,6 +204,8 @@ struct ViewConstants {
     uint view_count;
     uint tile_count;
     uint view; // for passes over one view
+    uint first_sun; // of that view
+    uint is_first_kind;
     uint first_job;
     uint job_count;
     uint layer;

@@ -187,6 +187,7 @@ Surface surface_along(uint view, Sight sight, Facet facet) {
 
     Texturing texturing;
     texturing.material = facet.material_slot;
+    texturing.textures = material.textures;
     texturing.weights = mat3x2(weights.yz, weights_of(t, dx * views[view].footprint), weights_of(t, dy * views[view].footprint));
     texturing.first_uvs = uv_corners(mesh, vertices, 0);
     texturing.second_uvs = uv_corners(mesh, vertices, 1);

@@ -5,6 +5,8 @@
 #include "common.glsl"
 #include "pictures.glsl"
 
+layout(local_size_x = TILE, local_size_y = TILE) in;
+
 const mat4 TO_LUMA_CHROMA = mat4(0.25, 0.5, -0.25, 0.0, 0.5, 0.0, 0.5, 0.0, 0.25, -0.5, -0.25, 0.0, 0.0, 0.0, 0.0, 1.0);
 const mat4 TO_RGB = mat4(1.0, 1.0, 1.0, 0.0, 1.0, 0.0, -1.0, 0.0, -1.0, 1.0, -1.0, 0.0, 0.0, 0.0, 0.0, 1.0);
 

@@ -2,17 +2,42 @@
 
 struct Texturing {
     uint material;
+    uint textures; // a bit for each that it has
     mat3x2 weights; // of corners 1 and 2, and their change per pixel in x and y
     mat3x2 first_uvs;
     mat3x2 second_uvs;
     mat3 frame; // where a normal map's red, green and blue point, on the side that is seen
 };
 
-// White where the material has no such texture.
-vec4 texture_of(Texturing t, uint which, vec4 pending) {
-    if (!has_texture(t.material, which)) return vec4(1.0);
+bool uses(Texturing t, uint which) {
+    return (t.textures & (1u << which)) != 0;
+}
+
+vec4 sample_texture(Texturing t, uint which, vec4 pending) {
     TextureUse use = details[t.material].textures[which];
     return sample_use(use, use.uv_set == 0 ? t.first_uvs : t.second_uvs, t.weights, pending);
+}
+
+#ifdef LAYERED
+const uint SAMPLED_COUNT = TEXTURE_COUNT;
+#else
+const uint SAMPLED_COUNT = TEXTURE_EMISSIVE + 1;
+#endif
+vec4 sampled[SAMPLED_COUNT];
+
+// A software driver takes about a second to compile each place that samples, so there one loop samples them all.
+void sample_ahead(Texturing t) {
+    [[dont_unroll]] for (uint left = t.textures & ((1u << SAMPLED_COUNT) - 1u); left != 0; left &= left - 1u) {
+        uint which = findLSB(left);
+        sampled[which] = sample_texture(t, which, vec4(-1.0));
+    }
+}
+
+// White where the material has no such texture.
+vec4 texture_of(Texturing t, uint which, vec4 pending) {
+    if (!uses(t, which)) return vec4(1.0);
+    if (IS_SOFTWARE) return sampled[which].a < 0.0 ? pending : sampled[which];
+    return sample_texture(t, which, pending);
 }
 
 // Without an authored tangent, the frame follows the UVs that the normal map uses.
@@ -21,7 +46,7 @@ mat3 tangent_frame(Texturing texturing, vec4 authored, Triangle t, vec3 normal) 
     float side = authored.w;
     if (right == vec3(0.0)) {
         uint material = texturing.material;
-        bool is_second = has_texture(material, TEXTURE_NORMAL) && details[material].textures[TEXTURE_NORMAL].uv_set != 0;
+        bool is_second = uses(texturing, TEXTURE_NORMAL) && details[material].textures[TEXTURE_NORMAL].uv_set != 0;
         mat3x2 uvs = is_second ? texturing.second_uvs : texturing.first_uvs;
         float orientation = sign(determinant(mat2(uvs[1], uvs[2])));
         right = (t.u * uvs[2].y - t.v * uvs[1].y) * orientation;
@@ -32,12 +57,13 @@ mat3 tangent_frame(Texturing texturing, vec4 authored, Triangle t, vec3 normal) 
 }
 
 vec3 mapped_normal(Texturing t, uint which, float scale) {
-    if (!has_texture(t.material, which)) return t.frame[2];
+    if (!uses(t, which)) return t.frame[2];
     vec3 tilt = texture_of(t, which, vec4(0.5, 0.5, 1.0, 1.0)).xyz * 2.0 - 1.0;
     return normalize_or(t.frame * vec3(tilt.xy * scale, tilt.z), t.frame[2]);
 }
 
 void apply_textures(Texturing t, inout Surface s) {
+    if (IS_SOFTWARE) sample_ahead(t);
     vec4 albedo = texture_of(t, TEXTURE_ALBEDO, vec4(0.5, 0.5, 0.5, 0.0));
     vec4 packed = texture_of(t, TEXTURE_METALLIC_ROUGHNESS, vec4(0.0, 1.0, 0.0, 1.0));
     s.albedo *= albedo.rgb;
@@ -45,10 +71,10 @@ void apply_textures(Texturing t, inout Surface s) {
     s.roughness *= packed.g;
     s.metallic *= packed.b;
     s.emission *= texture_of(t, TEXTURE_EMISSIVE, vec4(0.0)).rgb;
-    if (has_texture(t.material, TEXTURE_OCCLUSION)) {
+    if (uses(t, TEXTURE_OCCLUSION)) {
         s.occlusion += details[t.material].occlusion_strength * (texture_of(t, TEXTURE_OCCLUSION, vec4(1.0)).r - 1.0);
     }
-    s.normal = mapped_normal(t, TEXTURE_NORMAL, has_texture(t.material, TEXTURE_NORMAL) ? details[t.material].normal_scale : 1.0);
+    s.normal = mapped_normal(t, TEXTURE_NORMAL, uses(t, TEXTURE_NORMAL) ? details[t.material].normal_scale : 1.0);
 }
 
 #ifdef LAYERED
@@ -85,7 +111,7 @@ void apply_layers(Texturing t, mat3 linear, inout Surface s) {
     }
 
     vec2 turn = DETAIL.anisotropy_direction;
-    vec3 brushed = has_texture(t.material, TEXTURE_ANISOTROPY) ? texture_of(t, TEXTURE_ANISOTROPY, BLACK).rgb : vec3(1.0, 0.5, 1.0);
+    vec3 brushed = uses(t, TEXTURE_ANISOTROPY) ? texture_of(t, TEXTURE_ANISOTROPY, BLACK).rgb : vec3(1.0, 0.5, 1.0);
     vec3 grain = t.frame * vec3(mat2(turn, -turn.y, turn.x) * (brushed.xy * 2.0 - 1.0), 0.0);
     s.grain = normalize_or(grain - s.normal * dot(grain, s.normal), vec3(0.0));
     s.anisotropy = s.grain == vec3(0.0) ? 0.0 : DETAIL.anisotropy * brushed.b;

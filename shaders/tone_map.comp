@@ -7,6 +7,8 @@
 #include "srgb.glsl"
 #include "tone_curves.glsl"
 
+layout(local_size_x = TILE, local_size_y_id = 1) in;
+
 IMAGE_TABLE(rgba8) image2D target_images[];
 
 // Mixes in linear light. `behind` and the result are as targets store them: encoded, then multiplied by alpha.
@@ -27,10 +29,7 @@ vec3 dithered(vec4 color, ivec2 pixel, uint seed) {
     return color.rgb + noise * clamp(min(color.rgb, color.a - color.rgb), 0.0, 1.0 / 255.0);
 }
 
-void main() {
-    uint picture;
-    ivec2 pixel;
-    if (!find_pixel(picture, pixel)) return;
+void develop(uint picture, ivec2 pixel) {
     #define PICTURE pictures[picture]
     ivec2 in_target = pixel + PICTURE.corner;
     if (any(lessThan(in_target, PICTURE.visible_min)) || any(greaterThanEqual(in_target, PICTURE.visible_max))) return;
@@ -54,4 +53,11 @@ void main() {
     }
     if (PICTURE.dither != NONE && radiance.a > 0.0) color.rgb = dithered(color, pixel, PICTURE.dither);
     imageStore(target_images[constants.target], in_target, color);
+}
+
+void main() {
+    uint picture;
+    ivec2 pixel;
+    if (!find_pixel(picture, pixel)) return;
+    [[dont_unroll]] for (int row = 0; row < (IS_SOFTWARE ? TILE : 1); row++) develop(picture, pixel + ivec2(0, row));
 }

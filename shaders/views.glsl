@@ -17,7 +17,7 @@ uint view_of_tile(uint tile) {
 bool pixel_in_tile(uint view, uint tile_in_view, uvec2 in_tile, out ivec2 pixel) {
     int width = raster_views[view].size.x;
     uint columns = (uint(width) + TILE - 1) / TILE;
-    pixel = ivec2(uvec2(tile_in_view % columns, tile_in_view / columns) * TILE + in_tile);
+    pixel = ivec2(place_in_grid(tile_in_view, columns) * TILE + in_tile);
     pixel.y += views[view].rows.x;
     return pixel.x < width && pixel.y < views[view].rows.y;
 }

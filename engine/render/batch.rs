@@ -22,7 +22,6 @@ use std::ops::Range;
 /// Further suns give light without shadows.
 pub(super) const MOST_SHADOWED_SUNS: usize = 4;
 pub(super) const PEEL_BYTES: u64 = size_of::<gpu::Peel>() as u64;
-const _: () = assert!(EffectiveRenderStack::MAX_CASCADES == gpu::MAX_CASCADES);
 
 /// Refuses one view what would otherwise fail its whole batch, or keep the GPU busy for minutes.
 pub(super) fn check_lights(stack: &EffectiveRenderStack, snapshot: &Snapshot, device: &DeviceInfo) -> Result<()> {

@@ -12,8 +12,6 @@ use crate::{
 };
 use glam::{DAffine3, DMat3, DVec3, DVec4, UVec2};
 
-/// How much farther each cascade reaches than the last.
-const GROWTH: f64 = 3.0;
 /// Texels around the receivers, for the filter and its offsets.
 const BORDER: f64 = 4.0;
 
@@ -34,13 +32,18 @@ pub(super) struct CascadeFit<'a> {
     pub landmark: DVec3,
 }
 
+/// Across a sun's maps, up them, and towards the sun.
+pub(super) fn map_axes(light_direction: DVec3) -> DMat3 {
+    DMat3::from_quat(Transform::IDENTITY.looking_at(light_direction, DVec3::Y).rotation)
+}
+
 impl CascadeFit<'_> {
-    pub fn cascades(&self, light_direction: DVec3) -> impl Iterator<Item = Cascade> {
-        let light = Transform::IDENTITY.looking_at(light_direction, DVec3::Y).rotation;
-        let (to_light, count) = (DMat3::from_quat(light.inverse()), self.settings.cascades as i32);
+    /// `axes` are those of [`map_axes`].
+    pub fn cascades(&self, axes: DMat3) -> impl Iterator<Item = Cascade> {
+        let (to_light, count) = (axes.transpose(), self.settings.cascades as i32);
         let mut start = self.projection.near;
         (1..=count).map(move |number| {
-            let end = self.settings.distance * GROWTH.powi(number - count);
+            let end = self.settings.distance * f64::from(gpu::CASCADE_GROWTH).powi(number - count);
             let view = (end > start).then(|| self.fit(to_light, start, end)).flatten();
             start = start.max(end * (1.0 - f64::from(gpu::CASCADE_BLEND)));
             Cascade { end, view }

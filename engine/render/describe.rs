@@ -3,7 +3,7 @@
 use super::{
     ViewProjection,
     batch::{Band, MOST_SHADOWED_SUNS, PEEL_BYTES, ReadyView, map_bytes},
-    cascades::CascadeFit,
+    cascades::{CascadeFit, map_axes},
     gpu,
     lamp_shadows::LampShadows,
     passes::ViewAir,
@@ -181,15 +181,20 @@ impl Batch {
             shadowed += usize::from(light.casts_shadows);
             sun.is_blocked = (light.casts_shadows && fit.settings.cascades > 0).into();
             if light.casts_shadows && shadowed <= MOST_SHADOWED_SUNS && view.has_shadow_maps(scene) {
-                sun.cascade_count = fit.settings.cascades;
-                for (index, cascade) in fit.cascades(pose.forward()).enumerate() {
-                    sun.cascade_ends[index] = cascade.end as f32;
-                    sun.cascade_views[index] = self.add_shadow_map(
+                (sun.cascade_count, sun.first_map) = (fit.settings.cascades, self.raster_views.len() as u32);
+                let axes = map_axes(pose.forward());
+                (sun.right, sun.up) = (axes.x_axis.as_vec3(), axes.y_axis.as_vec3());
+                for (index, cascade) in fit.cascades(axes).enumerate() {
+                    if index == 0 {
+                        sun.first_cascade_end = cascade.end as f32;
+                    }
+                    let map = self.add_shadow_map(
                         cascade.view,
                         (fit.settings.size, stack.settings.detail_error),
                         scene,
                         pages,
                     );
+                    sun.mapped_cascades |= u32::from(map != gpu::NONE) << index;
                 }
             }
             self.suns.push(sun);

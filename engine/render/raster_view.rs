@@ -90,6 +90,7 @@ impl RasterView {
             detail: (f64::from(detail_error) / self.pixels_per_metre()) as f32,
             pyramid: gpu::NONE,
             old_pyramid: gpu::NONE,
+            texel: self.to_pixels[0].truncate().length_recip() as f32,
             ..Zeroable::zeroed()
         }
     }

@@ -9,14 +9,20 @@ use std::{
 
 const SAMPLES: u32 = 128;
 
-/// A row for each roughness, and a column for each square root of the view's cosine.
-pub(super) static LOBES: LazyLock<Vec<Vec2>> = LazyLock::new(|| {
+/// A row for each roughness, and a column for each square root of the view's cosine. Each holds two
+/// 16-bit fractions.
+pub(super) static LOBES: LazyLock<Vec<u32>> = LazyLock::new(|| {
     let turns: Vec<Vec2> =
         (0..SAMPLES).map(|index| Vec2::from_angle((index as f32 * GOLDEN_RATIO).fract() * TAU)).collect();
     let squared = |step: u32| (step as f32 / (REFLECTANCE_SIZE - 1) as f32).powi(2).max(1e-3);
     let lobe = |index: u32| lobe_means(squared(index % REFLECTANCE_SIZE), squared(index / REFLECTANCE_SIZE), &turns);
-    (0..REFLECTANCE_SIZE * REFLECTANCE_SIZE).map(lobe).collect()
+    (0..REFLECTANCE_SIZE * REFLECTANCE_SIZE).map(lobe).map(packed).collect()
 });
+
+fn packed(means: Vec2) -> u32 {
+    let steps = (means.clamp(Vec2::ZERO, Vec2::ONE) * f32::from(u16::MAX)).round().as_uvec2();
+    steps.x | steps.y << 16
+}
 
 /// The share of light that leaves after one bounce off perfect mirror facets, and its mean of Schlick's weight.
 /// Facets are sampled as they are seen, by way of a spherical cap (Dupuy and Benyoub 2023).

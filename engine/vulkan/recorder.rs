@@ -73,8 +73,8 @@ impl Recorder {
 
     pub(super) fn end(mut self) -> Result<(Context, Option<vk::Semaphore>)> {
         self.end_pass();
-        self.memory_barrier(vk::PipelineStageFlags2::HOST, vk::AccessFlags2::HOST_READ);
         self.context.timer.mark(self.context.commands, "end");
+        self.memory_barrier(vk::PipelineStageFlags2::HOST, vk::AccessFlags2::HOST_READ);
         // SAFETY: the command buffer is recording, and every render pass and label has been ended.
         unsafe { self.context.device.raw.end_command_buffer(self.context.commands) }.during("recording")?;
         Ok((self.context, self.ready_to_present))
@@ -92,8 +92,9 @@ impl Recorder {
     /// Starts a pass: timed, labelled, and behind a barrier. Commands within a pass may overlap.
     pub fn pass(&mut self, name: &'static str) {
         self.end_pass();
-        self.barrier();
+        // Lavapipe takes a timestamp only at the next barrier.
         self.context.timer.mark(self.context.commands, name);
+        self.barrier();
         if let (Some(debug), Ok(name)) = (&self.context.device.debug, CString::new(name)) {
             let label = vk::DebugUtilsLabelEXT::default().label_name(&name);
             // SAFETY: the command buffer is recording, and `end_pass` closes the label.

@@ -13,12 +13,12 @@ use crate::{
 use std::sync::Arc;
 
 /// A name, what needs it, and its shaders for storage and for uniform buffers.
-type Kind = (&'static str, Option<Need>, [crate::vulkan::Shader; 2]);
+type Kind = (&'static str, Need, [crate::vulkan::Shader; 2]);
 
 const KINDS: [Kind; 3] = [
-    ("shade plain", None, [SHADE_COMP, SHADE_COMP_UNIFORM]),
-    ("shade textured", Some(Need::Textured), [SHADE_COMP_TEXTURED, SHADE_COMP_TEXTURED_UNIFORM]),
-    ("shade layered", Some(Need::Layered), [SHADE_COMP_TEXTURED_LAYERED, SHADE_COMP_TEXTURED_LAYERED_UNIFORM]),
+    ("shade plain", Need::Plain, [SHADE_COMP, SHADE_COMP_UNIFORM]),
+    ("shade textured", Need::Textured, [SHADE_COMP_TEXTURED, SHADE_COMP_TEXTURED_UNIFORM]),
+    ("shade layered", Need::Layered, [SHADE_COMP_TEXTURED_LAYERED, SHADE_COMP_TEXTURED_LAYERED_UNIFORM]),
 ];
 
 const _: () = {
@@ -54,15 +54,18 @@ impl Shade {
             [batch.suns.len(), batch.lamp_shadows.len(), batch.environments.len(), constants.lamp_count as usize];
         let fits = batch.raster_views.len() <= gpu::UNIFORM_VIEWS as usize
             && lights.iter().all(|&count| count <= gpu::UNIFORM_LIGHTS as usize);
-        for ((name, need, _), variants) in KINDS.into_iter().zip(&self.pipelines) {
-            if need.is_some_and(|need| !scene.needs(need)) {
-                continue;
-            }
+        let needed = KINDS.map(|(_, need, _)| scene.needs(need));
+        // A scene without materials still has a background.
+        let first = needed.iter().position(|&is_needed| is_needed).unwrap_or(0);
+        for kind in (0..KINDS.len()).filter(|&kind| needed[kind] || kind == first) {
+            let (name, variants) = (KINDS[kind].0, &self.pipelines[kind]);
             let pipeline = variants[usize::from(self.has_uniforms && fits)].get()?;
             recorder.pass(name);
             let starts = batch.views.iter().map(|view| view.first_tile);
             for (view, tiles) in super::dispatches(recorder, starts, constants.tile_count) {
-                let constants = gpu::ViewConstants { view, tile_count: tiles.end, ..constants };
+                let (first_sun, is_first_kind) = (batch.views[view as usize].first_sun, (kind == first).into());
+                let constants =
+                    gpu::ViewConstants { view, first_sun, is_first_kind, tile_count: tiles.end, ..constants };
                 recorder.dispatch(pipeline, &constants, folded(tiles.len() as u32));
             }
         }

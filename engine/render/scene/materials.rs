@@ -16,6 +16,7 @@ const _: () = assert!(Material::TEXTURE_COUNT == gpu::TEXTURE_COUNT as usize);
 /// Work that a frame does only if some material asks for it.
 #[derive(Clone, Copy)]
 pub(in crate::render) enum Need {
+    Plain,
     Textured,
     Layered,
     CutOut,
@@ -28,13 +29,13 @@ pub(super) struct Materials {
     /// Reaches only as far as the last material that is not plain.
     pub details: Table<gpu::MaterialDetail>,
     /// How many materials have each [`Need`].
-    counts: [usize; 5],
+    counts: [usize; 6],
 }
 
 impl Materials {
     pub fn new() -> Self {
         let (table, details) = (Table::new("the scene's materials"), Table::new("the scene's material details"));
-        Self { table, details, counts: [0; 5] }
+        Self { table, details, counts: [0; 6] }
     }
 
     pub fn need(&self, need: Need) -> bool {
@@ -65,8 +66,9 @@ impl Materials {
 }
 
 /// In the order of [`Need`].
-fn needs(material: &gpu::Material) -> [bool; 5] {
+fn needs(material: &gpu::Material) -> [bool; 6] {
     [
+        material.kind == gpu::KIND_PLAIN,
         material.kind == gpu::KIND_TEXTURED,
         material.kind == gpu::KIND_LAYERED,
         material.coverage == gpu::COVERAGE_CUT_OUT || material.shadow_coverage == gpu::COVERAGE_CUT_OUT,
