@@ -15,9 +15,12 @@ layout(constant_id = 0) const bool IS_SOFTWARE = false;
 const float PI = 3.14159265359;
 
 #define BUFFER(slot) layout(scalar, set = 0, binding = slot) restrict
+// UNIFORM variants are for a software driver, whose time to compile grows with each read that is written out.
 #ifdef UNIFORM
+#define UNROLL_READS [[dont_unroll]]
 #define SMALL_TABLE(slot, Type, name, count) layout(scalar, set = 0, binding = BINDING_COUNT + slot) uniform Type##Block { Type name[count]; }
 #else
+#define UNROLL_READS [[unroll]]
 #define SMALL_TABLE(slot, Type, name, count) BUFFER(slot) readonly buffer Type##Block { Type name[]; }
 #endif
 #define STORAGE_TABLE layout(scalar, set = 1, binding = 0)
@@ -66,7 +69,7 @@ Hit find_hit(uint id, uint chunk_count) {
         chunk += chunk_starts[chunk + span / 2] <= id ? span / 2 : 0;
     }
     id -= chunk_starts[chunk];
-    [[unroll]] for (uint step = CHUNK_SIZE / 2; step > 0; step /= 2) {
+    UNROLL_READS for (uint step = CHUNK_SIZE / 2; step > 0; step /= 2) {
         in_chunk += chunks[chunk].first_triangles[in_chunk + step] <= id ? step : 0;
     }
     return Hit(chunk * CHUNK_SIZE + in_chunk, id - chunks[chunk].first_triangles[in_chunk]);

@@ -1,4 +1,5 @@
 #version 460
+#pragma variant UNIFORM
 // A workgroup for each chunk in each view. Lists the meshlet groups of the instances that the view may see.
 
 #include "common.glsl"

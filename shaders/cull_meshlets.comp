@@ -1,4 +1,5 @@
 #version 460
+#pragma variant UNIFORM
 // A thread for each group. Clears the bits of its meshlets that are at another level of detail, outside the view,
 // facing away from it or hidden.
 

@@ -12,8 +12,8 @@ float ambient_visibility(uint view, ivec2 pixel, Surface s) {
     ivec2 least = ivec2(0, raster_views[view].first_row), most = ivec2(raster_views[view].size.x, raster_views[view].end_row) - 1;
 
     vec2 sum = vec2(0.0);
-    for (int i = 0; i < 16; i++) {
-        ivec2 other = clamp(pixel + ivec2(i % 4, i / 4) - 1 - ivec2(views[view].noise >> 30 & 1u), least, most);
+    UNROLL_READS for (int i = 0; i < 16; i++) {
+        ivec2 other = clamp(pixel + ivec2(i & 3, i >> 2) - 1 - ivec2(views[view].noise >> 30 & 1u), least, most);
         uint word = uint_table[storage].at[views[view].first_occlusion + texel_of(view, other)];
         float gap = uintBitsToFloat(word & ~255u) - s.view_depth - dot(slope, vec2(other - pixel));
         sum += vec2(float(word & 255u), 1.0) * (other == pixel ? 1.0 : clamp(1.5 - abs(gap) * strictness, 0.0, 1.0));

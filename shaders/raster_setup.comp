@@ -1,4 +1,5 @@
 #version 460
+#pragma variant UNIFORM
 #pragma variant NARROW_ATOMICS
 #pragma variant TESTED
 #pragma variant TESTED NARROW_ATOMICS

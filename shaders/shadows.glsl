@@ -16,18 +16,17 @@ float filtered_light(uint view, vec2 at, float depth, vec2 slope) {
     uvec2 first = whole_to_uint(floor(at)) - 1;
     vec2 fraction = fract(at);
     vec4 weights_x = b_spline_weights(fraction.x), weights_y = b_spline_weights(fraction.y);
-    vec4 steps = vec4(-1.0, 0.0, 1.0, 2.0);
-    vec4 row_depths = depth + (steps - fraction.x) * slope.x;
+    vec4 row_depths = depth + (vec4(-1.0, 0.0, 1.0, 2.0) - fraction.x) * slope.x;
 
     uint storage = raster_views[view].storage, width = uint(raster_views[view].size.x);
     uint index = raster_views[view].first_texel + first.y * width + first.x;
     float light = 0.0;
-    [[unroll]] for (int row = 0; row < 4; row++, index += width) {
+    UNROLL_READS for (int row = 0; row < 4; row++, index += width, weights_y = weights_y.yzwx) {
         vec4 casters;
         [[unroll]] for (int i = 0; i < 4; i++) casters[i] = shadow_table[nonuniformEXT(storage)].at[index + i];
         // What is farther from the light than the point itself cannot shadow it, such as a wall just behind it.
-        vec4 receivers = max(row_depths + (steps[row] - fraction.y) * slope.y, max(depth, 0.0));
-        light += weights_y[row] * dot(weights_x, step(casters, receivers));
+        vec4 receivers = max(row_depths + (float(row - 1) - fraction.y) * slope.y, max(depth, 0.0));
+        light += weights_y.x * dot(weights_x, step(casters, receivers));
     }
     return light;
 }

@@ -71,7 +71,9 @@ vec2 weights_of(Triangle t, vec3 offset) {
 
 vec4 interpolate(Mesh mesh, uint first, uvec3 vertices, vec3 weights) {
     vec4 sum = vec4(0.0);
-    [[unroll]] for (int i = 0; i < 3; i++) sum += vec4_table[nonuniformEXT(mesh.storage)].at[first + vertices[i]] * weights[i];
+    UNROLL_READS for (int i = 0; i < 3; i++, vertices = vertices.yzx, weights = weights.yzx) {
+        sum += vec4_table[nonuniformEXT(mesh.storage)].at[first + vertices.x] * weights.x;
+    }
     return sum;
 }
 
@@ -103,10 +105,12 @@ Facet facet_of(uint view, Hit hit, Instance instance) {
     f.is_simplified = hit.triangle >= f.mesh.own_triangles;
     f.vertices = uvec3_table[nonuniformEXT(f.mesh.storage)].at[f.mesh.triangles + hit.triangle];
     mat3 linear = mat3(f.place), turn = cofactor(linear / max_of(abs(linear[0]) + abs(linear[1]) + abs(linear[2])));
-    [[unroll]] for (int i = 0; i < 3; i++) {
-        f.corners[i] = vec3_table[nonuniformEXT(f.mesh.storage)].at[f.mesh.positions + f.vertices[i]];
-        f.normals[i] = vec3(0.0);
-        if (f.mesh.normals != NONE) f.normals[i] = turn * vec3_table[nonuniformEXT(f.mesh.storage)].at[f.mesh.normals + f.vertices[i]] * f.handedness;
+    // Each corner is shifted in from the right, since a loop that stays one cannot index cheaply.
+    f.corners = f.normals = mat3(0.0);
+    UNROLL_READS for (int i = 0; i < 3; i++, f.vertices = f.vertices.yzx) {
+        vec3 normal = f.mesh.normals == NONE ? vec3(0.0) : vec3_table[nonuniformEXT(f.mesh.storage)].at[f.mesh.normals + f.vertices.x];
+        f.corners = mat3(f.corners[1], f.corners[2], vec3_table[nonuniformEXT(f.mesh.storage)].at[f.mesh.positions + f.vertices.x]);
+        f.normals = mat3(f.normals[1], f.normals[2], turn * normal * f.handedness);
     }
     return f;
 }

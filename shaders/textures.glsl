@@ -11,8 +11,10 @@ bool has_texture(uint material, uint which) {
 mat3x2 uv_corners(Mesh mesh, uvec3 vertices, uint uv_set) {
     uint first = uv_set == 0 ? mesh.uvs[0] : mesh.uvs[1];
     if (first == NONE) return mat3x2(0.0);
-    mat3x2 uvs;
-    [[unroll]] for (int i = 0; i < 3; i++) uvs[i] = vec2_table[nonuniformEXT(mesh.storage)].at[first + vertices[i]];
+    mat3x2 uvs = mat3x2(0.0);
+    UNROLL_READS for (int i = 0; i < 3; i++, vertices = vertices.yzx) {
+        uvs = mat3x2(uvs[1], uvs[2], vec2_table[nonuniformEXT(mesh.storage)].at[first + vertices.x]);
+    }
     return mat3x2(uvs[0], uvs[1] - uvs[0], uvs[2] - uvs[0]);
 }
 

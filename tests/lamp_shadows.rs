@@ -158,6 +158,23 @@ fn the_budget_goes_to_the_brightest_lamps_in_view_and_going_over_it_is_reported(
     }
 }
 
+/// Their 132 maps are more than a software device reads from a uniform buffer.
+#[test]
+fn many_shadowed_lamps_in_one_place_light_as_one_does() {
+    let mut gpu = Gpu::new();
+    floor(&mut gpu);
+    gpu.world.add(Transform::from_xyz(0.0, 0.5, 0.0), PrimitiveShape::Cube, Material::default());
+    gpu.world.project_settings_mut().local_shadows = LocalShadows::new(22, 64);
+    let view = gpu.lone_view(64, from(1.0, 3.0, 6.0));
+    let add_lamp = |gpu: &mut Gpu| gpu.world.spawn((Transform::from_xyz(-1.0, 1.5, 0.0), PointLight::default()));
+    add_lamp(&mut gpu);
+    let one = gpu.color(view);
+    (1..22).for_each(|_| _ = add_lamp(&mut gpu));
+    gpu.world.query_mut::<&mut PointLight>().for_each(|lamp| lamp.intensity /= 22.0);
+    assert_detailed(&one);
+    assert_alike(&gpu.color(view), &one, "22 lamps");
+}
+
 #[test]
 fn a_still_camera_sees_every_change_of_a_shadow() {
     let mut gpu = Gpu::new();

@@ -92,15 +92,40 @@ fn users_components_and_reading_leave_the_revision_alone() {
     let revision = world.snapshot().revision();
 
     world.query_mut::<(&Transform, &mut Health)>().for_each(|(_, health)| health.0 += 1);
+    world.par_for_each_mut::<(&Transform, &mut Health)>(|(_, health)| health.0 += 1);
     world.get_mut::<Health>(entity).unwrap().0 += 1;
     world.insert(entity, (7_u8,)).unwrap();
-    assert_eq!(world.query::<&Health>().iter().map(|health| health.0).sum::<u32>(), 5);
+    assert_eq!(world.query::<&Health>().iter().map(|health| health.0).sum::<u32>(), 6);
     assert_eq!((world.revision(), world.snapshot().revision()), (revision, revision));
 
     world.query_mut::<Option<&mut Transform>>().flatten().for_each(|transform| transform.translation.x = 4.0);
     let snapshot = world.snapshot();
     assert!(snapshot.revision() > revision && snapshot.revision() == world.revision());
     assert_eq!(snapshot.bounds().center(), DVec3::X * 4.0);
+}
+
+#[test]
+fn a_parallel_query_visits_each_entity_once_and_none_of_its_writes_goes_unnoticed() {
+    let (mut world, cube) = (World::new(), MeshRenderer::default());
+    let entities: Vec<Entity> = (0..10_000).map(|_| world.spawn((Transform::IDENTITY, cube.clone()))).collect();
+    // Another archetype, and so another order than that of the indices.
+    entities.iter().rev().step_by(3).for_each(|&entity| world.insert(entity, (7_u8,)).unwrap());
+    world.snapshot();
+
+    world.par_for_each_mut::<&mut Transform>(|transform| transform.translation.x += 4.0);
+    let bounds = world.snapshot().bounds();
+    assert_eq!((bounds.center(), bounds.size()), (DVec3::X * 4.0, DVec3::ONE));
+
+    let interrupted = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+        world.par_for_each_mut::<(Entity, &mut Transform)>(|(entity, transform)| {
+            if entity == entities[5_000] {
+                transform.translation.y = 9.0;
+                std::panic::resume_unwind(Box::new(()));
+            }
+        });
+    }));
+    assert!(interrupted.is_err());
+    assert_eq!(world.snapshot().bounds().max.y, 9.5);
 }
 
 #[test]

@@ -54,7 +54,8 @@ impl Churn {
             19 => self.light_or_camera(world, entity),
             20 => {
                 world.query_mut::<&mut DirectionalLight>().for_each(|sun| sun.color = self.color());
-                world.query_mut::<&mut Lighting>().for_each(|ambient| ambient.color = self.color());
+                let color = self.color();
+                world.par_for_each_mut::<&mut Lighting>(|ambient| ambient.color = color);
                 world.query_mut::<&mut Camera>().for_each(|camera| *camera = self.camera());
             }
             21 => self.meshes[index].clone().replace(self.mesh()),

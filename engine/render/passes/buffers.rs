@@ -10,6 +10,8 @@ use crate::{
 pub(super) struct Buffers {
     pub pages: BatchPages,
     pub raster_views: Scratch,
+    /// Whether they fit a uniform buffer.
+    pub has_few_raster_views: bool,
     pub views: Scratch,
     pub suns: Scratch,
     pub lamp_shadows: Scratch,
@@ -31,6 +33,7 @@ impl Buffers {
         Self {
             pages: BatchPages::new(device),
             raster_views: scratch("raster views"),
+            has_few_raster_views: false,
             views: scratch("views"),
             suns: scratch("suns"),
             lamp_shadows: scratch("lamp shadows"),

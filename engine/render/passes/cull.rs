@@ -1,6 +1,6 @@
 //! Culls instances, then meshlets, for many views at once.
 
-use super::{Buffers, spirv};
+use super::{Buffers, Twins, spirv};
 use crate::{
     Result,
     render::{
@@ -30,8 +30,8 @@ pub(super) struct Rounds {
 }
 
 pub(super) struct Cull {
-    instances: Pipeline,
-    meshlets: Pipeline,
+    instances: Twins,
+    meshlets: Twins,
     plan_dispatches: Pipeline,
     most_groups: u64,
 }
@@ -40,8 +40,20 @@ impl Cull {
     pub fn new(device: &Device, layout: &PipelineLayout, most_groups: u32) -> Result<Self> {
         let fitting = device.info().capabilities.max_buffer_bytes / size_of::<gpu::Group>() as u64;
         Ok(Self {
-            instances: layout.compute("cull instances", spirv::CULL_INSTANCES_COMP)?,
-            meshlets: layout.compute("cull meshlets", spirv::CULL_MESHLETS_COMP)?,
+            instances: Twins::new(
+                device,
+                layout,
+                "cull instances",
+                spirv::CULL_INSTANCES_COMP,
+                Some(spirv::CULL_INSTANCES_COMP_UNIFORM),
+            )?,
+            meshlets: Twins::new(
+                device,
+                layout,
+                "cull meshlets",
+                spirv::CULL_MESHLETS_COMP,
+                Some(spirv::CULL_MESHLETS_COMP_UNIFORM),
+            )?,
             plan_dispatches: layout.compute("plan dispatches", spirv::PLAN_DISPATCHES_COMP)?,
             most_groups: fitting.min(most_groups.min(MOST_GROUPS).into()),
         })
@@ -77,7 +89,7 @@ impl Cull {
         recorder.zero(counters, offset_of!(gpu::Counters, layers_wanted) as u64);
         recorder.barrier();
         recorder.dispatch(
-            &self.instances,
+            self.instances.fitting(buffers),
             &constants,
             UVec3::new(round.chunks.len() as u32, round.views.len() as u32, 1),
         );
@@ -85,7 +97,7 @@ impl Cull {
 
         recorder.pass("cull meshlets");
         recorder.dispatch_indirect(
-            &self.meshlets,
+            self.meshlets.fitting(buffers),
             &constants,
             counters,
             offset_of!(gpu::Counters, cull_meshlets_dispatch),

@@ -24,6 +24,7 @@ mod shade;
 mod tone_map;
 mod trace;
 mod translucency;
+mod twins;
 
 pub(super) mod spirv {
     use crate::vulkan::Shader;
@@ -54,6 +55,7 @@ use glam::{UVec2, UVec3};
 use lazy::Lazy;
 use outputs::{OutputPlan, Outputs};
 use std::{mem::offset_of, ops::Range, sync::Arc};
+use twins::Twins;
 
 /// More views than fit in this much scratch memory are drawn in several batches.
 const BATCH_BYTES: u64 = 512 << 20;
@@ -116,7 +118,7 @@ impl Passes {
             shade: shade::Shade::new(&layout, has_uniforms)?,
             trace: trace::Trace::new(&layout, device.info(), test.band_pixels),
             air: air::Air::new(&layout, Prefilter::new(&layout, panorama_sampler), clamped_sampler),
-            translucency: translucency::Translucency::new(),
+            translucency: translucency::Translucency::new(&layout),
             resolve_depth: resolve_depth::ResolveDepth::new(&layout)?,
             exposure: exposure::Exposure::new(&layout)?,
             anti_aliasing: anti_aliasing::AntiAliasing::new(&layout)?,
@@ -155,7 +157,7 @@ impl Passes {
         target: &Image,
         mut between_takes: impl FnMut(&mut Recorder, u32, u32) -> Result<()>,
     ) -> Result<()> {
-        self.build_pipelines_for(scene)?;
+        self.rasterize.build_for(recorder.device(), &self.layout, scene)?;
         let takes = views.iter().map(|view| view.stack.takes.count()).max().unwrap_or(0);
         for take in 0..takes {
             between_takes(recorder, take, takes)?;
@@ -239,7 +241,7 @@ impl Passes {
                 }
             };
             let haze = self.air.layer_pipeline(&batch)?;
-            self.translucency.run(recorder, buffers, bands, (constants, self.is_complete), haze, find_layer);
+            self.translucency.run(recorder, buffers, bands, (constants, self.is_complete), haze, find_layer)?;
         }
         self.resolve_depth.run(recorder, bands, constants);
         self.outputs.read_geometry(recorder, buffers, &outputs, constants);
@@ -285,12 +287,6 @@ impl Passes {
         self.layer.run(recorder, &mut self.buffers, layer, (target, self.clamped_sampler))
     }
 
-    /// The pipelines that most scenes never use are built when one first does.
-    fn build_pipelines_for(&mut self, scene: &GpuScene) -> Result<()> {
-        self.rasterize.build_for(&self.layout, scene)?;
-        self.translucency.build_for(&self.layout, scene)
-    }
-
     /// Returns whether the batch's shadow maps are still there from the last one.
     fn prepare_buffers(
         &mut self,
@@ -316,6 +312,7 @@ impl Passes {
         buffers.pages.peels.clear(recorder);
 
         buffers.raster_views.upload(recorder, &batch.raster_views)?;
+        buffers.has_few_raster_views = batch.raster_views.len() <= gpu::UNIFORM_VIEWS as usize;
         buffers.views.upload(recorder, &batch.views)?;
         buffers.suns.upload(recorder, &batch.suns)?;
         buffers.lamp_shadows.upload(recorder, &batch.lamp_shadows)?;

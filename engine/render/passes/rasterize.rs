@@ -3,7 +3,7 @@
 //! One compute pass sets every triangle up and fills the small ones. It lists the others for the graphics
 //! pipeline or for the compute filler, and what a full list cannot hold is drawn straight from its mesh.
 
-use super::{Buffers, cull::Cull, spirv};
+use super::{Buffers, Twins, cull::Cull, spirv};
 use crate::{
     Result,
     render::{
@@ -44,15 +44,17 @@ impl Split {
 }
 
 struct Pipelines {
-    setup: Pipeline,
+    setup: Twins,
     /// In compute or in hardware, as the split has it.
     fill: Pipeline,
     spilled: Pipeline,
 }
 
 impl Pipelines {
-    fn new(layout: &PipelineLayout, split: Split, has_atomics_64: bool, is_tested: bool) -> Result<Self> {
+    fn new(device: &Device, layout: &PipelineLayout, split: Split, is_tested: bool) -> Result<Self> {
         use spirv::*;
+        let has_atomics_64 = device.info().capabilities.atomics_64;
+        let uniform_setup = (has_atomics_64 && !is_tested).then_some(RASTER_SETUP_COMP_UNIFORM);
         let [setup, fill, fragment] = match (is_tested, has_atomics_64) {
             (false, true) => [RASTER_SETUP_COMP, RASTER_FILL_COMP, RASTER_HARDWARE_FRAG],
             (true, true) => [RASTER_SETUP_COMP_TESTED, RASTER_FILL_COMP_TESTED, RASTER_HARDWARE_FRAG_TESTED],
@@ -66,7 +68,7 @@ impl Pipelines {
             ],
         };
         Ok(Self {
-            setup: layout.compute("set up triangles", setup)?,
+            setup: Twins::new(device, layout, "set up triangles", setup, uniform_setup)?,
             fill: match split.huge_area {
                 Some(_) => layout.compute("fill in compute", fill)?,
                 None => layout.graphics("fill in hardware", RASTER_HARDWARE_VERT, fragment, Attachment::None)?,
@@ -103,7 +105,7 @@ impl Rasterize {
             capabilities.max_buffer_bytes.min(MOST_LIST_BYTES) / size_of::<gpu::ScreenTriangle>() as u64 / 9 * 8;
         let most_triangles = options.test_limits.triangles.min(fitting as u32);
         Ok(Self {
-            solid: Pipelines::new(layout, split, capabilities.atomics_64, false)?,
+            solid: Pipelines::new(device, layout, split, false)?,
             tested: None,
             split,
             has_atomics_64: capabilities.atomics_64,
@@ -116,9 +118,9 @@ impl Rasterize {
         })
     }
 
-    pub fn build_for(&mut self, layout: &PipelineLayout, scene: &GpuScene) -> Result<()> {
+    pub fn build_for(&mut self, device: &Device, layout: &PipelineLayout, scene: &GpuScene) -> Result<()> {
         if self.tested.is_none() && (scene.needs(Need::CutOut) || scene.needs(Need::Translucent)) {
-            self.tested = Some(Pipelines::new(layout, self.split, self.has_atomics_64, true)?);
+            self.tested = Some(Pipelines::new(device, layout, self.split, true)?);
         }
         Ok(())
     }
@@ -175,7 +177,12 @@ impl Rasterize {
         let pipelines =
             self.tested.as_ref().filter(|_| constants.coverage != gpu::COVERAGE_SOLID).unwrap_or(&self.solid);
         recorder.pass("set up triangles");
-        recorder.dispatch_indirect(&pipelines.setup, &constants, counters, offset_of!(gpu::Counters, setup_dispatch));
+        recorder.dispatch_indirect(
+            pipelines.setup.fitting(buffers),
+            &constants,
+            counters,
+            offset_of!(gpu::Counters, setup_dispatch),
+        );
         cull.plan_dispatches(recorder, constants);
 
         let guard = Vec2::splat(-gpu::GUARD_PIXELS as f32);

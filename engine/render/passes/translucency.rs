@@ -3,41 +3,33 @@
 //! Each layer goes through the same culling, rasterising and shading as opaque surfaces do, so the order is right
 //! for every pixel, within a mesh too, and nothing is sorted.
 
-use super::{Buffers, folded, spirv};
+use super::{Buffers, Lazy, folded, spirv};
 use crate::{
     Result,
-    render::{
-        batch::Band,
-        gpu,
-        scene::{GpuScene, Need},
-    },
+    render::{batch::Band, gpu},
     vulkan::{Pipeline, PipelineLayout, Recorder},
 };
 use glam::UVec2;
-use std::mem::offset_of;
+use std::{mem::offset_of, sync::Arc};
 
 const MOST_LAYERS: u32 = 64;
 const FIRST_LAYERS: u32 = 8;
 
 pub(super) struct Translucency {
-    /// To shade a layer, and to merge them all.
-    pipelines: Option<[Pipeline; 2]>,
+    shade: Lazy,
+    merge: Lazy,
     /// The GPU skips the layers that no pixel wants, but recording them is not free. So realtime frames
     /// record only somewhat more than have been wanted so far.
     realtime_layers: u32,
 }
 
 impl Translucency {
-    pub fn new() -> Self {
-        Self { pipelines: None, realtime_layers: FIRST_LAYERS }
-    }
-
-    pub fn build_for(&mut self, layout: &PipelineLayout, scene: &GpuScene) -> Result<()> {
-        if self.pipelines.is_none() && scene.needs(Need::Translucent) {
-            let shade = layout.compute("shade layer", spirv::SHADE_LAYER_COMP)?;
-            self.pipelines = Some([shade, layout.compute("merge layers", spirv::MERGE_LAYERS_COMP)?]);
+    pub fn new(layout: &Arc<PipelineLayout>) -> Self {
+        Self {
+            shade: Lazy::new(layout, "shade layer", spirv::SHADE_LAYER_COMP),
+            merge: Lazy::new(layout, "merge layers", spirv::MERGE_LAYERS_COMP),
+            realtime_layers: FIRST_LAYERS,
         }
-        Ok(())
     }
 
     pub fn grow(&mut self, feedback: gpu::Feedback) {
@@ -55,8 +47,8 @@ impl Translucency {
         (constants, is_complete): (gpu::ViewConstants, bool),
         haze: Option<&Pipeline>,
         rasterize: impl Fn(&mut Recorder, u32),
-    ) {
-        let Some([shade, merge]) = &self.pipelines else { return };
+    ) -> Result<()> {
+        let (shade, merge) = (self.shade.get()?, self.merge.get()?);
         for band in bands {
             let Some(backdrop) = &band.view.images.backdrop else { continue };
             recorder.pass("blur backdrop");
@@ -73,5 +65,6 @@ impl Translucency {
         }
         recorder.pass("merge layers");
         recorder.dispatch(merge, &constants, folded(constants.tile_count));
+        Ok(())
     }
 }

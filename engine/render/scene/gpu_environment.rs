@@ -1,9 +1,9 @@
-use super::residency::Upload;
+use super::residency::{Upload, staging};
 use crate::{
     Result,
     assets::Environment,
     render::gpu,
-    vulkan::{Buffer, Device, Format, Image, ImageUse, Memory, Recorder},
+    vulkan::{Buffer, Device, Format, Image, ImageUse, Recorder},
 };
 use glam::{DMat3, DQuat, UVec2, Vec3};
 use std::{
@@ -60,9 +60,7 @@ impl Upload for GpuEnvironment {
 
     fn stage(device: &Arc<Device>, environment: &Environment, (): ()) -> Result<Self::Staged> {
         let bytes: &[u8] = bytemuck::cast_slice(&environment.texels);
-        let mut staging = Buffer::new(device, "a panorama's upload", bytes.len() as u64, Memory::Host)?;
-        staging.bytes_mut().copy_from_slice(bytes);
-        Ok((staging, environment.size.x, environment.nits))
+        Ok((staging(device, &[bytes])?, environment.size.x, environment.nits))
     }
 
     fn commit(recorder: &mut Recorder, (staging, width, nits): Self::Staged) -> Result<Self> {

@@ -1,9 +1,9 @@
-use super::residency::Upload;
+use super::residency::{Upload, staging};
 use crate::{
     Error, Result,
     assets::{ColorSpace, Texture, TextureSource},
     render::gpu,
-    vulkan::{Buffer, Device, Format, Image, ImageUse, Memory, Recorder},
+    vulkan::{Buffer, Device, Format, Image, ImageUse, Recorder},
 };
 use glam::UVec2;
 use std::{collections::HashMap, sync::Arc};
@@ -93,14 +93,4 @@ fn stage_pixels(device: &Arc<Device>, size: UVec2, pixels: &[u8], color_space: C
         ColorSpace::Linear => Format::RGBA8_UNORM,
     };
     Ok(StagedTexture::Pixels(staging(device, &[pixels])?, size, format))
-}
-
-fn staging(device: &Arc<Device>, levels: &[impl AsRef<[u8]>]) -> Result<Buffer> {
-    let bytes = levels.iter().map(|level| level.as_ref().len() as u64).sum();
-    let (mut buffer, mut start) = (Buffer::new(device, "a texture's upload", bytes, Memory::Host)?, 0);
-    for level in levels.iter().map(AsRef::as_ref) {
-        buffer.bytes_mut()[start..][..level.len()].copy_from_slice(level);
-        start += level.len();
-    }
-    Ok(buffer)
 }

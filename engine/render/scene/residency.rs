@@ -3,7 +3,7 @@
 use crate::{
     Error, Result,
     assets::{Inbox, Version},
-    vulkan::{Device, Recorder},
+    vulkan::{Buffer, Device, Memory, Recorder},
 };
 use rayon::prelude::*;
 use std::{
@@ -32,6 +32,17 @@ pub(super) trait Upload: Sized + 'static {
     fn stage(device: &Arc<Device>, asset: &Self::Asset, options: Self::Options) -> Result<Self::Staged>;
     /// Records the copy to the GPU.
     fn commit(recorder: &mut Recorder, staged: Self::Staged) -> Result<Self>;
+}
+
+/// An image's levels, one after another, in memory that they can be copied from.
+pub(super) fn staging(device: &Arc<Device>, levels: &[impl AsRef<[u8]>]) -> Result<Buffer> {
+    let bytes = levels.iter().map(|level| level.as_ref().len() as u64).sum();
+    let (mut buffer, mut start) = (Buffer::new(device, "an image's upload", bytes, Memory::Host)?, 0);
+    for level in levels.iter().map(AsRef::as_ref) {
+        buffer.bytes_mut()[start..][..level.len()].copy_from_slice(level);
+        start += level.len();
+    }
+    Ok(buffer)
 }
 
 type Finished<U> = (u64, usize, Result<<U as Upload>::Staged>);
