@@ -59,6 +59,11 @@ impl<T: Pod> Ticket<T> {
         (Self { delivery, device: device.clone(), pixel: PhantomData }, request)
     }
 
+    /// Whether a frame has drawn it, which the GPU need not have finished. One that skips its target does not.
+    pub fn is_drawn(&self) -> bool {
+        self.delivery.get().is_some()
+    }
+
     /// The picture if the GPU has finished it, without waiting. Fails with [`Error::NotDrawn`] if it never
     /// will, as when its view was destroyed first.
     pub fn try_read(&self) -> Result<Option<Pixels<T>>> {

@@ -25,6 +25,8 @@ pub struct EffectiveRenderStack {
     pub gi_fallback: Option<GiFallback>,
     /// Whether rays could be traced now.
     pub ray_tracing: RayTracingReadiness,
+    /// Whether ray tracing has turned on an `hdr` that was asked to be off.
+    pub forces_hdr: bool,
     /// Whether any point or spot light casts shadows in this view.
     pub has_local_shadows: bool,
     /// How many more point and spot lights ask for shadows than the budget allows; 0 if it turns them all off,
@@ -157,6 +159,7 @@ impl EffectiveRenderStack {
         };
 
         let is_traced = effective_gi == GiPath::RayTraced;
+        let forces_hdr = is_traced && !settings.hdr;
         settings.reference &= is_traced;
         if is_traced {
             (settings.hdr, settings.ambient_occlusion, settings.detail_error) = (true, AmbientOcclusion::OFF, 0.0);
@@ -168,6 +171,7 @@ impl EffectiveRenderStack {
             effective_gi,
             gi_fallback,
             ray_tracing,
+            forces_hdr,
             has_local_shadows: casting > 0,
             lights_over_shadow_budget: if is_traced { 0 } else { casting.saturating_sub(budget) },
         })

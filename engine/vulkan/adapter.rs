@@ -88,6 +88,32 @@ pub enum DeviceSelector {
     Matching(String),
 }
 
+impl DeviceSelector {
+    /// The one of [`devices`] that a renderer would take. Fails if none matches, or if that is unsuitable.
+    pub fn choose<'a>(&self, devices: &'a [DeviceInfo]) -> Result<&'a DeviceInfo> {
+        let matching = devices.iter().filter(|info| match self {
+            Self::Best => true,
+            Self::Index(index) => info.index == *index,
+            Self::Matching(text) => {
+                let text = text.to_lowercase();
+                info.name.to_lowercase().contains(&text) || info.uuid == text.replace('-', "")
+            }
+        });
+        let best = matching.min_by_key(|info| (!info.missing.is_empty(), info.kind)).ok_or_else(|| {
+            let listing = Vec::from_iter(devices.iter().map(|info| format!("{} is {}", info.index, info.name)));
+            Error::NoSuitableDevice(format!("none is the one asked for; device {}", listing.join(", ")))
+        })?;
+        let DeviceInfo { name, driver, missing, .. } = best;
+        if !missing.is_empty() {
+            return Err(Error::NoSuitableDevice(format!(
+                "{name} ({driver}) lacks {}; install a newer GPU driver, or Mesa 25 or newer to draw on the CPU",
+                missing.join(", ")
+            )));
+        }
+        Ok(best)
+    }
+}
+
 /// Lists the machine's Vulkan devices, suitable or not.
 pub fn devices() -> Result<Vec<DeviceInfo>> {
     Ok(Adapter::all(&Instance::new(None)?)?.into_iter().map(|adapter| adapter.info).collect())
@@ -144,27 +170,8 @@ impl Features {
 impl Adapter {
     pub fn select(instance: &Instance, selector: &DeviceSelector) -> Result<Self> {
         let mut adapters = Self::all(instance)?;
-        let listing: Vec<String> = adapters.iter().map(|a| format!("{} is {}", a.info.index, a.info.name)).collect();
-        adapters.retain(|Self { info, .. }| match selector {
-            DeviceSelector::Best => true,
-            DeviceSelector::Index(index) => info.index == *index,
-            DeviceSelector::Matching(text) => {
-                let text = text.to_lowercase();
-                info.name.to_lowercase().contains(&text) || info.uuid == text.replace('-', "")
-            }
-        });
-        let best = adapters.into_iter().min_by_key(|adapter| (!adapter.info.missing.is_empty(), adapter.info.kind));
-        let best = best.ok_or_else(|| {
-            Error::NoSuitableDevice(format!("none is the one asked for; device {}", listing.join(", ")))
-        })?;
-        if !best.info.missing.is_empty() {
-            let DeviceInfo { name, driver, missing, .. } = best.info;
-            return Err(Error::NoSuitableDevice(format!(
-                "{name} ({driver}) lacks {}; install a newer GPU driver, or Mesa 25 or newer to draw on the CPU",
-                missing.join(", ")
-            )));
-        }
-        Ok(best)
+        let devices = Vec::from_iter(adapters.iter().map(|adapter| adapter.info.clone()));
+        Ok(adapters.swap_remove(selector.choose(&devices)?.index))
     }
 
     fn all(instance: &Instance) -> Result<Vec<Self>> {
