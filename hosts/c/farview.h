@@ -1,7 +1,9 @@
 // farview's C API, generated from hosts/c by cbindgen. docs/c.md is its manual.
 //
-// Every call returns a FarviewStatus, and any thread may make it. An id is never 0 and never used twice. A pointer must
-// be null, which is an error, or valid for its type during the call; text is UTF-8 that ends with a zero.
+// Any thread may make any call. An id is never 0 and never used twice. A pointer must be null, which is an error, or
+// valid for its type during the call; text is UTF-8 that ends with a zero.
+//
+// No struct, constant or signature here will change. Later versions only add new ones.
 
 #ifndef FARVIEW_H
 #define FARVIEW_H
@@ -9,6 +11,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+// The version of this header. It rises with each release that adds to it.
+#define FARVIEW_API_VERSION 1
 
 // Four bytes a pixel: sRGB, premultiplied by alpha.
 #define FARVIEW_COLOR 1
@@ -37,8 +42,12 @@
 // `display` is an `HINSTANCE`, and `window` an `HWND`.
 #define FARVIEW_WIN32 4
 
-// How a call ended. Later versions may add codes.
-typedef enum FarviewStatus {
+// How a call ended. Later versions may add codes, which are all failures.
+enum FarviewStatus
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
   // It worked.
   FARVIEW_STATUS_OK = 0,
   // The GPU has not finished the picture yet. It is no failure.
@@ -63,7 +72,14 @@ typedef enum FarviewStatus {
   FARVIEW_STATUS_PANIC = 10,
   // Any other failure.
   FARVIEW_STATUS_FAILED = 11,
-} FarviewStatus;
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum FarviewStatus FarviewStatus;
+#else
+typedef int32_t FarviewStatus;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
 
 // A world, and the renderer that draws it.
 typedef uint64_t FarviewSession;
@@ -112,122 +128,113 @@ typedef struct FarviewTransform {
 extern "C" {
 #endif // __cplusplus
 
+// The `FARVIEW_API_VERSION` of the library that is loaded. It has all that headers up to that version declare.
+uint32_t farview_api_version(void);
+
 // Asks for a view's next picture: `FARVIEW_COLOR`, `FARVIEW_RADIANCE`, `FARVIEW_DEPTH` or `FARVIEW_NORMALS`.
-enum FarviewStatus farview_view_request(FarviewSession session,
-                                        FarviewView view,
-                                        uint32_t output,
-                                        FarviewTicket *ticket);
+FarviewStatus farview_view_request(FarviewSession session, FarviewView view, uint32_t output, FarviewTicket *ticket);
 
 // Asks what a view's next frame shows in one pixel of its viewport.
-enum FarviewStatus farview_view_pick(FarviewSession session,
-                                     FarviewView view,
-                                     uint32_t x,
-                                     uint32_t y,
-                                     FarviewTicket *ticket);
+FarviewStatus farview_view_pick(FarviewSession session,
+                                FarviewView view,
+                                uint32_t x,
+                                uint32_t y,
+                                FarviewTicket *ticket);
 
 // Copies a picture, top row first, into exactly as many `bytes` as its viewport needs. Without `wait`, it gives
 // `FARVIEW_STATUS_PENDING` until the GPU has finished.
-enum FarviewStatus farview_ticket_read(FarviewSession session,
-                                       FarviewTicket ticket,
-                                       bool wait,
-                                       void *pixels,
-                                       size_t bytes);
+FarviewStatus farview_ticket_read(FarviewSession session, FarviewTicket ticket, bool wait, void *pixels, size_t bytes);
 
 // The same for a pick.
-enum FarviewStatus farview_ticket_read_pick(FarviewSession session,
-                                            FarviewTicket ticket,
-                                            bool wait,
-                                            struct FarviewPick *pick);
+FarviewStatus farview_ticket_read_pick(FarviewSession session,
+                                       FarviewTicket ticket,
+                                       bool wait,
+                                       struct FarviewPick *pick);
 
 // Ends a ticket without reading it.
-enum FarviewStatus farview_ticket_cancel(FarviewSession session, FarviewTicket ticket);
+FarviewStatus farview_ticket_cancel(FarviewSession session, FarviewTicket ticket);
 
 // Makes an empty world, and opens the best device. `flags` is 0 or `FARVIEW_VALIDATE`.
-enum FarviewStatus farview_session_create(uint32_t flags, FarviewSession *session);
+FarviewStatus farview_session_create(uint32_t flags, FarviewSession *session);
 
 // Ends a session and all that it holds. Its windows may be closed afterwards.
-enum FarviewStatus farview_session_destroy(FarviewSession session);
+FarviewStatus farview_session_destroy(FarviewSession session);
 
 // Draws every target once, showing the moment `seconds`. A complete frame leaves nothing for a later one, however long
 // that takes. A view that fails does not keep the others from being drawn.
-enum FarviewStatus farview_run_frame(FarviewSession session, double seconds, bool complete);
+FarviewStatus farview_run_frame(FarviewSession session, double seconds, bool complete);
 
 // Starts afresh on a device after `FARVIEW_STATUS_DEVICE_LOST`. Only unread tickets are lost.
-enum FarviewStatus farview_reopen_device(FarviewSession session);
+FarviewStatus farview_reopen_device(FarviewSession session);
 
 // Why this thread's last failed call did. The text lasts until its next one.
 const char *farview_last_error(void);
 
 // Adds an image to draw into.
-enum FarviewStatus farview_target_create_offscreen(FarviewSession session,
-                                                   uint32_t width,
-                                                   uint32_t height,
-                                                   FarviewTarget *target);
+FarviewStatus farview_target_create_offscreen(FarviewSession session,
+                                              uint32_t width,
+                                              uint32_t height,
+                                              FarviewTarget *target);
 
 // Adds a target that presents to a window, which is now `width` by `height` physical pixels.
-enum FarviewStatus farview_target_create_window(FarviewSession session,
-                                                const struct FarviewWindow *window,
-                                                uint32_t width,
-                                                uint32_t height,
-                                                FarviewTarget *target);
+FarviewStatus farview_target_create_window(FarviewSession session,
+                                           const struct FarviewWindow *window,
+                                           uint32_t width,
+                                           uint32_t height,
+                                           FarviewTarget *target);
 
 // Gives a target a new size from the next frame on. A width or height of 0 suspends it.
-enum FarviewStatus farview_target_resize(FarviewSession session, FarviewTarget target, uint32_t width, uint32_t height);
+FarviewStatus farview_target_resize(FarviewSession session, FarviewTarget target, uint32_t width, uint32_t height);
 
 // Removes a target and its views. For a window it waits for the GPU, so that the window can be closed at once.
-enum FarviewStatus farview_target_destroy(FarviewSession session, FarviewTarget target);
+FarviewStatus farview_target_destroy(FarviewSession session, FarviewTarget target);
 
 // Adds a view that fills a target. It follows a file's camera entity, or with 0 has a perspective camera of its own.
-enum FarviewStatus farview_view_create(FarviewSession session,
-                                       FarviewTarget target,
-                                       FarviewEntity camera,
-                                       FarviewView *view);
+FarviewStatus farview_view_create(FarviewSession session,
+                                  FarviewTarget target,
+                                  FarviewEntity camera,
+                                  FarviewView *view);
 
 // Removes a view.
-enum FarviewStatus farview_view_destroy(FarviewSession session, FarviewView view);
+FarviewStatus farview_view_destroy(FarviewSession session, FarviewView view);
 
 // Gives a view a pose in the world, in place of its camera's. The scale is ignored.
-enum FarviewStatus farview_view_set_pose(FarviewSession session,
-                                         FarviewView view,
-                                         const struct FarviewTransform *transform);
+FarviewStatus farview_view_set_pose(FarviewSession session, FarviewView view, const struct FarviewTransform *transform);
 
 // Gives a perspective view a vertical field of view, in place of its camera's.
-enum FarviewStatus farview_view_set_fov(FarviewSession session, FarviewView view, double degrees);
+FarviewStatus farview_view_set_fov(FarviewSession session, FarviewView view, double degrees);
 
 // Keeps a view to a rectangle of pixels, counted from its target's top left.
-enum FarviewStatus farview_view_set_viewport(FarviewSession session,
-                                             FarviewView view,
-                                             int32_t x,
-                                             int32_t y,
-                                             uint32_t width,
-                                             uint32_t height);
+FarviewStatus farview_view_set_viewport(FarviewSession session,
+                                        FarviewView view,
+                                        int32_t x,
+                                        int32_t y,
+                                        uint32_t width,
+                                        uint32_t height);
 
 // Replaces the settings in which a view differs from its project. They are written as in a scene's volumes, such as
 // `(exposure: Ev100(12), anti_aliasing: Taa, gi: Raster)`.
-enum FarviewStatus farview_view_set_settings(FarviewSession session, FarviewView view, const char *settings);
+FarviewStatus farview_view_set_settings(FarviewSession session, FarviewView view, const char *settings);
 
 // Adds a .gltf or .glb file, or a scene .ron with its project's settings, under a new entity.
-enum FarviewStatus farview_load(FarviewSession session, const char *path, FarviewEntity *root);
+FarviewStatus farview_load(FarviewSession session, const char *path, FarviewEntity *root);
 
 // Adds a white sun of `lux`, which shines along its entity's -Z, and `ambient_nits` from all around.
-enum FarviewStatus farview_add_daylight(FarviewSession session, float lux, float ambient_nits, FarviewEntity *entity);
+FarviewStatus farview_add_daylight(FarviewSession session, float lux, float ambient_nits, FarviewEntity *entity);
 
 // Finds the entity of this name that is nearest below `root`, or gives 0.
-enum FarviewStatus farview_entity_find(FarviewSession session,
-                                       FarviewEntity root,
-                                       const char *name,
-                                       FarviewEntity *entity);
+FarviewStatus farview_entity_find(FarviewSession session, FarviewEntity root, const char *name, FarviewEntity *entity);
 
 // Gives an entity's parent, or 0 for a root. A model's meshes can lie below its named nodes.
-enum FarviewStatus farview_entity_parent(FarviewSession session, FarviewEntity entity, FarviewEntity *parent);
+FarviewStatus farview_entity_parent(FarviewSession session, FarviewEntity entity, FarviewEntity *parent);
 
 // Places an entity, and with it its descendants.
-enum FarviewStatus farview_entity_set_transform(FarviewSession session,
-                                                FarviewEntity entity,
-                                                const struct FarviewTransform *transform);
+FarviewStatus farview_entity_set_transform(FarviewSession session,
+                                           FarviewEntity entity,
+                                           const struct FarviewTransform *transform);
 
 // Removes an entity and its descendants.
-enum FarviewStatus farview_entity_destroy(FarviewSession session, FarviewEntity entity);
+FarviewStatus farview_entity_destroy(FarviewSession session, FarviewEntity entity);
 
 #ifdef __cplusplus
 }  // extern "C"

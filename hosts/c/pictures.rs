@@ -2,7 +2,7 @@
 
 use crate::{
     pointers::given,
-    session::{FarviewSession, with},
+    session::{FarviewSession, produce, with},
     status::{Failure, FarviewStatus, Result, invalid},
     views::FarviewView,
     world::FarviewEntity,
@@ -44,9 +44,10 @@ impl Claim {
         Self::Picture(Box::new(move |wait| Ok(bytemuck::cast_slice(&collect(&ticket, wait)?.data).to_vec())))
     }
 
+    /// After each frame. A pick outlasts those in which its target is suspended or skipped.
     pub fn note_frame(&mut self, snapshot: &Snapshot) {
-        if let Self::Pick(_, drawn) = self {
-            drawn.get_or_insert_with(|| snapshot.clone());
+        if let Self::Pick(ticket, drawn @ None) = self {
+            *drawn = ticket.is_drawn().then(|| snapshot.clone());
         }
     }
 }
@@ -64,7 +65,7 @@ pub extern "C" fn farview_view_request(
     output: u32,
     ticket: Option<&mut MaybeUninit<FarviewTicket>>,
 ) -> FarviewStatus {
-    with(session, |session| {
+    produce(session, ticket, "ticket", |session| {
         let (renderer, view) = (&mut session.engine.renderer, *session.views.get(view)?);
         let claim = match output {
             FARVIEW_COLOR => Claim::of(renderer.read_color(view)?),
@@ -73,8 +74,7 @@ pub extern "C" fn farview_view_request(
             FARVIEW_NORMALS => Claim::of(renderer.read_normals(view)?),
             _ => return Err(invalid(format!("there is no output {output}"))),
         };
-        given(ticket, "ticket")?.write(session.tickets.add(claim));
-        Ok(())
+        Ok(session.tickets.add(claim))
     })
 }
 
@@ -87,10 +87,9 @@ pub extern "C" fn farview_view_pick(
     y: u32,
     ticket: Option<&mut MaybeUninit<FarviewTicket>>,
 ) -> FarviewStatus {
-    with(session, |session| {
+    produce(session, ticket, "ticket", |session| {
         let claim = Claim::Pick(session.engine.renderer.pick(*session.views.get(view)?, x, y)?, None);
-        given(ticket, "ticket")?.write(session.tickets.add(claim));
-        Ok(())
+        Ok(session.tickets.add(claim))
     })
 }
 
@@ -127,8 +126,7 @@ pub extern "C" fn farview_ticket_read_pick(
     wait: bool,
     pick: Option<&mut MaybeUninit<FarviewPick>>,
 ) -> FarviewStatus {
-    with(session, |session| {
-        let pick = given(pick, "pick")?;
+    produce(session, pick, "pick", |session| {
         let Claim::Pick(claim, drawn) = session.tickets.get(ticket)? else {
             return Err(invalid("the ticket is for a picture"));
         };
@@ -137,8 +135,8 @@ pub extern "C" fn farview_ticket_read_pick(
             Some(ObjectSource::Entity(entity)) if session.engine.world.contains(entity) => session.id_of(entity),
             _ => 0,
         };
-        pick.write(FarviewPick { entity, depth });
-        session.tickets.remove(ticket).map(drop)
+        session.tickets.remove(ticket)?;
+        Ok(FarviewPick { entity, depth })
     })
 }
 

@@ -1,10 +1,7 @@
 //! The caller's pointers. Those to one value arrive as `Option`s of references, which C passes alike.
 
 use crate::status::{Failure, FarviewStatus, Result, invalid};
-use std::{
-    ffi::{CStr, c_char},
-    mem::MaybeUninit,
-};
+use std::ffi::{CStr, c_char};
 
 pub fn given<T>(pointer: Option<T>, name: &str) -> Result<T> {
     pointer.ok_or_else(|| Failure(FarviewStatus::NullPointer, format!("`{name}` is null")))
@@ -15,10 +12,4 @@ pub unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Result<&'a str> {
     given((!pointer.is_null()).then_some(()), name)?;
     // SAFETY: it is not null, and the caller promises the rest.
     unsafe { CStr::from_ptr(pointer) }.to_str().map_err(|_| invalid(format!("`{name}` is not UTF-8")))
-}
-
-/// Checks that there is somewhere to put a result before anything is made.
-pub fn produce<T>(out: Option<&mut MaybeUninit<T>>, name: &str, make: impl FnOnce() -> Result<T>) -> Result {
-    given(out, name)?.write(make()?);
-    Ok(())
 }

@@ -2,7 +2,7 @@
 
 use crate::{
     pictures::Claim,
-    pointers::produce,
+    pointers::given,
     status::{Failure, FarviewStatus, Result, guarded, invalid},
 };
 use farview::{EngineSession, Entity, Frame, RenderTargetId, RenderViewId, RendererOptions};
@@ -84,13 +84,27 @@ pub fn with(id: FarviewSession, body: impl FnOnce(&mut Session) -> Result) -> Fa
     })
 }
 
+/// The same for a function with a result. Nothing is made unless `out`, which C knows as `name`, can take it.
+pub fn produce<T>(
+    id: FarviewSession,
+    out: Option<&mut MaybeUninit<T>>,
+    name: &str,
+    make: impl FnOnce(&mut Session) -> Result<T>,
+) -> FarviewStatus {
+    with(id, |session| {
+        given(out, name)?.write(make(session)?);
+        Ok(())
+    })
+}
+
 /// Makes an empty world, and opens the best device. `flags` is 0 or `FARVIEW_VALIDATE`.
 #[unsafe(no_mangle)]
 pub extern "C" fn farview_session_create(
     flags: u32,
     session: Option<&mut MaybeUninit<FarviewSession>>,
 ) -> FarviewStatus {
-    let create = || {
+    guarded(|| {
+        let session = given(session, "session")?;
         if flags & !FARVIEW_VALIDATE != 0 {
             return Err(invalid(format!("the flags {flags:#x} are not all known")));
         }
@@ -104,9 +118,9 @@ pub extern "C" fn farview_session_create(
             entity_ids: HashMap::new(),
             engine: EngineSession::new(options)?,
         };
-        Ok(sessions().add(Arc::new(Mutex::new(Some(made)))))
-    };
-    guarded(|| produce(session, "session", create))
+        session.write(sessions().add(Arc::new(Mutex::new(Some(made)))));
+        Ok(())
+    })
 }
 
 /// Ends a session and all that it holds. Its windows may be closed afterwards.
@@ -127,9 +141,10 @@ pub extern "C" fn farview_session_destroy(session: FarviewSession) -> FarviewSta
 pub extern "C" fn farview_run_frame(session: FarviewSession, seconds: f64, complete: bool) -> FarviewStatus {
     with(session, |session| {
         let snapshot = session.engine.world.snapshot();
-        session.tickets.things.values_mut().for_each(|claim| claim.note_frame(&snapshot));
         let frame = if complete { Frame::complete(seconds) } else { Frame::realtime(seconds) };
-        Ok(session.engine.run_frame_with(&snapshot, frame)?)
+        let drawn = session.engine.run_frame_with(&snapshot, frame);
+        session.tickets.things.values_mut().for_each(|claim| claim.note_frame(&snapshot));
+        Ok(drawn?)
     })
 }
 

@@ -7,8 +7,8 @@ use std::{
     panic::{AssertUnwindSafe, catch_unwind},
 };
 
-/// How a call ended. Later versions may add codes.
-#[repr(C)]
+/// How a call ended. Later versions may add codes, which are all failures.
+#[repr(i32)]
 #[derive(Clone, Copy)]
 pub enum FarviewStatus {
     /// It worked.

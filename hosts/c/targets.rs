@@ -1,8 +1,8 @@
 //! Where pixels go.
 
 use crate::{
-    pointers::{given, produce},
-    session::{FarviewSession, with},
+    pointers::given,
+    session::{FarviewSession, produce, with},
     status::{FarviewStatus, Result, invalid},
 };
 use farview::raw_window_handle::*;
@@ -93,9 +93,8 @@ pub extern "C" fn farview_target_create_offscreen(
     height: u32,
     target: Option<&mut MaybeUninit<FarviewTarget>>,
 ) -> FarviewStatus {
-    with(session, |session| {
-        let renderer = &mut session.engine.renderer;
-        produce(target, "target", || Ok(session.targets.add(renderer.create_offscreen_target(width, height)?)))
+    produce(session, target, "target", |session| {
+        Ok(session.targets.add(session.engine.renderer.create_offscreen_target(width, height)?))
     })
 }
 
@@ -108,9 +107,9 @@ pub unsafe extern "C" fn farview_target_create_window(
     height: u32,
     target: Option<&mut MaybeUninit<FarviewTarget>>,
 ) -> FarviewStatus {
-    with(session, |session| {
-        let (renderer, window) = (&mut session.engine.renderer, Arc::new(Handles::of(given(window, "window")?)?));
-        produce(target, "target", || Ok(session.targets.add(renderer.create_surface_target(window, width, height)?)))
+    produce(session, target, "target", |session| {
+        let window = Arc::new(Handles::of(given(window, "window")?)?);
+        Ok(session.targets.add(session.engine.renderer.create_surface_target(window, width, height)?))
     })
 }
 

@@ -1,8 +1,8 @@
 //! What looks at the world.
 
 use crate::{
-    pointers::{produce, text},
-    session::{FarviewSession, with},
+    pointers::text,
+    session::{FarviewSession, produce, with},
     status::{FarviewStatus, Result, invalid},
     targets::FarviewTarget,
     world::{FarviewEntity, FarviewTransform, transform_of},
@@ -26,14 +26,14 @@ pub extern "C" fn farview_view_create(
     camera: FarviewEntity,
     view: Option<&mut MaybeUninit<FarviewView>>,
 ) -> FarviewStatus {
-    with(session, |session| {
+    produce(session, view, "view", |session| {
         let (engine, target) = (&mut session.engine, *session.targets.get(target)?);
         let camera = match (camera != 0).then(|| session.entities.get(camera)).transpose()? {
             Some(&entity) if engine.world.get::<Camera>(entity).is_some() => ViewCamera::Entity(entity),
             Some(_) => return Err(invalid(format!("entity {camera} is not a camera"))),
             None => Transform::IDENTITY.into(),
         };
-        produce(view, "view", || Ok(session.views.add(engine.renderer.create_view(target, camera)?)))
+        Ok(session.views.add(engine.renderer.create_view(target, camera)?))
     })
 }
 

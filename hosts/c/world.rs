@@ -1,8 +1,8 @@
 //! What exists.
 
 use crate::{
-    pointers::{given, produce, text},
-    session::{FarviewSession, with},
+    pointers::{given, text},
+    session::{FarviewSession, produce, with},
     status::{FarviewStatus, Result, invalid},
 };
 use farview::{Entity, prelude::*};
@@ -39,18 +39,16 @@ pub unsafe extern "C" fn farview_load(
     path: *const c_char,
     root: Option<&mut MaybeUninit<FarviewEntity>>,
 ) -> FarviewStatus {
-    with(session, |session| {
+    produce(session, root, "root", |session| {
         // SAFETY: the header asks for text that ends with a zero.
         let (path, world) = (Path::new(unsafe { text(path, "path") }?), &mut session.engine.world);
-        let root = given(root, "root")?;
         let entity = if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron")) {
             let (scene, entity) = (load_scene(path)?, world.spawn((Transform::IDENTITY,)));
             world.spawn_scene(&scene, Some(entity)).map(|_| entity)?
         } else {
             world.spawn_model(&load_gltf(path)?, Transform::IDENTITY).root
         };
-        root.write(session.id_of(entity));
-        Ok(())
+        Ok(session.id_of(entity))
     })
 }
 
@@ -62,15 +60,13 @@ pub extern "C" fn farview_add_daylight(
     ambient_nits: f32,
     entity: Option<&mut MaybeUninit<FarviewEntity>>,
 ) -> FarviewStatus {
-    with(session, |session| {
-        produce(entity, "entity", || {
-            if ![lux, ambient_nits].iter().all(|amount| (0.0..f32::INFINITY).contains(amount)) {
-                return Err(invalid("light must be finite, and not negative"));
-            }
-            let lights = (DirectionalLight::new(lux), Lighting::ambient(Color::WHITE, ambient_nits));
-            let entity = session.engine.world.spawn(lights);
-            Ok(session.id_of(entity))
-        })
+    produce(session, entity, "entity", |session| {
+        if ![lux, ambient_nits].iter().all(|amount| (0.0..f32::INFINITY).contains(amount)) {
+            return Err(invalid("light must be finite, and not negative"));
+        }
+        let lights = (DirectionalLight::new(lux), Lighting::ambient(Color::WHITE, ambient_nits));
+        let entity = session.engine.world.spawn(lights);
+        Ok(session.id_of(entity))
     })
 }
 
@@ -82,16 +78,14 @@ pub unsafe extern "C" fn farview_entity_find(
     name: *const c_char,
     entity: Option<&mut MaybeUninit<FarviewEntity>>,
 ) -> FarviewStatus {
-    with(session, |session| {
-        produce(entity, "entity", || {
-            // SAFETY: the header asks for text that ends with a zero.
-            let (name, world) = (unsafe { text(name, "name") }?, &session.engine.world);
-            let mut waiting = VecDeque::from([*session.entities.get(root)?]);
-            let mut downwards =
-                std::iter::from_fn(|| waiting.pop_front().inspect(|&next| waiting.extend(world.children(next))));
-            let found = downwards.find(|&next: &Entity| world.get::<Name>(next).is_some_and(|it| it.0 == name));
-            Ok(found.map_or(0, |found| session.id_of(found)))
-        })
+    produce(session, entity, "entity", |session| {
+        // SAFETY: the header asks for text that ends with a zero.
+        let (name, world) = (unsafe { text(name, "name") }?, &session.engine.world);
+        let mut waiting = VecDeque::from([*session.entities.get(root)?]);
+        let mut downwards =
+            std::iter::from_fn(|| waiting.pop_front().inspect(|&next| waiting.extend(world.children(next))));
+        let found = downwards.find(|&next: &Entity| world.get::<Name>(next).is_some_and(|it| it.0 == name));
+        Ok(found.map_or(0, |found| session.id_of(found)))
     })
 }
 
@@ -102,9 +96,9 @@ pub extern "C" fn farview_entity_parent(
     entity: FarviewEntity,
     parent: Option<&mut MaybeUninit<FarviewEntity>>,
 ) -> FarviewStatus {
-    with(session, |session| {
+    produce(session, parent, "parent", |session| {
         let found = session.engine.world.parent(*session.entities.get(entity)?);
-        produce(parent, "parent", || Ok(found.map_or(0, |found| session.id_of(found))))
+        Ok(found.map_or(0, |found| session.id_of(found)))
     })
 }
 

@@ -35,6 +35,11 @@ fn the_header_is_what_the_crate_generates() {
 }
 
 #[test]
+fn all_of_version_1_is_as_it_was() {
+    run(&build("tests/version_1.c", &[]), &mut Command::new("./program"));
+}
+
+#[test]
 fn the_example_draws_and_picks_a_cube() {
     let folder = build("example.c", &[]);
     let said = run(&folder, Command::new("./program").args(["scène 1.RON", "out.ppm"]).env("VALIDATE", "1"));

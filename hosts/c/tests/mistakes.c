@@ -75,6 +75,20 @@ int main(void) {
     EXPECT(OK, farview_ticket_read_pick(session, id, true, &pick));
     ASSERT(pick.entity == cube && pick.depth == depths[4 * 8 + 4]);
 
+    // A pick waits for its suspended target, and then finds what has been loaded since.
+    uint64_t nearer;
+    EXPECT(OK, farview_target_resize(session, target, 0, 0));
+    EXPECT(OK, farview_view_pick(session, view, 4, 4, &ticket));
+    EXPECT(OK, farview_run_frame(session, 0, true));
+    EXPECT(PENDING, farview_ticket_read_pick(session, ticket, false, &pick));
+    EXPECT(OK, farview_load(session, "scène 1.RON", &nearer));
+    EXPECT(OK, farview_entity_set_transform(session, nearer, &(FarviewTransform){{0, 0, 1}, {0, 0, 0, 1}, {1, 1, 1}}));
+    EXPECT(OK, farview_entity_find(session, nearer, "cube", &id));
+    EXPECT(OK, farview_target_resize(session, target, 8, 8));
+    EXPECT(OK, farview_run_frame(session, 0, true));
+    EXPECT(OK, farview_ticket_read_pick(session, ticket, true, &pick));
+    ASSERT(pick.entity == id && fabs(pick.depth - 1.5) < 1e-4);
+
     EXPECT(OK, farview_session_create(FARVIEW_VALIDATE, &other));
     EXPECT(STALE_ID, farview_target_resize(other, target, 4, 4));
     EXPECT(OK, farview_session_destroy(other));
