@@ -11,6 +11,8 @@ use std::{
 
 /// A scene so large that writing it takes a while is written more rarely, to keep to this share of the time.
 const SHARE_OF_TIME: f64 = 0.05;
+/// So that an interval of zero does not spin on a full disk.
+const SOONEST_RETRY: Duration = Duration::from_secs(1);
 
 /// A folder with one scene's copy. Its lock tells that an editor is alive and has it.
 pub struct Slot {
@@ -53,7 +55,7 @@ pub struct Recovery {
     interval: Duration,
     last_write_took: Duration,
     slot: Option<Slot>,
-    /// The document's state when a copy was last tried.
+    /// The state of the document that the copy has.
     written: Option<u64>,
     due: Option<Instant>,
 }
@@ -84,7 +86,7 @@ impl Recovery {
         self.due
     }
 
-    /// Writes a copy one interval after the first change that the last copy lacks.
+    /// Writes a copy one interval after the first change that the last copy lacks, or after a try that failed.
     pub fn keep_up(&mut self, document: &Document, now: Instant) -> Result<()> {
         let interval = self.interval.max(self.last_write_took.div_f64(SHARE_OF_TIME));
         if !document.is_unsaved() {
@@ -92,7 +94,7 @@ impl Recovery {
         } else if self.written == Some(document.state()) {
             self.due = None;
         } else if *self.due.get_or_insert(now + interval) <= now {
-            self.write(document)?;
+            self.write(document).inspect_err(|_| self.due = Some(now + interval.max(SOONEST_RETRY)))?;
         }
         Ok(())
     }
@@ -100,15 +102,17 @@ impl Recovery {
     /// Writes a copy now, and returns where it is.
     pub fn write(&mut self, document: &Document) -> Result<PathBuf> {
         let started = Instant::now();
-        (self.written, self.due) = (Some(document.state()), None);
-        let slot = match self.slot.take() {
+        // Someone may have cleared the folder out meanwhile.
+        let slot = match self.slot.take().filter(|slot| slot.folder.is_dir()) {
             Some(slot) => slot,
             None => Slot::create(&self.folder, document.path.as_deref())
                 .with_context(|| format!("cannot keep a recovery copy in {}", self.folder.display()))?,
         };
         let path = self.slot.insert(slot).scene();
-        document.write(&path).context("cannot keep a recovery copy")?;
+        let outcome = document.write(&path);
         self.last_write_took = started.elapsed();
+        outcome.context("cannot keep a recovery copy")?;
+        (self.written, self.due) = (Some(document.state()), None);
         Ok(path)
     }
 

@@ -190,3 +190,25 @@ fn a_recovery_copy_is_offered_only_once_its_editor_is_gone_and_until_it_is_saved
     assert!(["\"Cube\"", "\"sail.gltf\"", "File(\"project.ron\")"].iter().all(|it| text.contains(it)), "{text}");
     assert_eq!(fs::read_dir(third.path("recovery")).unwrap().count(), 0);
 }
+
+#[test]
+fn a_recovery_copy_that_fails_is_tried_again_without_another_edit_and_outlives_its_folder() {
+    let mut user = User::new();
+    fs::write(user.path("recovery"), "a file in the folder's place").unwrap();
+    user.add("Cube");
+    user.wait_one_recovery_interval();
+    user.look();
+    user.assert_sees("Cannot keep a recovery copy");
+
+    fs::remove_file(user.path("recovery")).unwrap();
+    let assert_copies = |user: &mut User, name: &str| {
+        user.wait_one_recovery_interval();
+        let slot = fs::read_dir(user.path("recovery")).unwrap().next().unwrap().unwrap().path();
+        assert!(fs::read_to_string(slot.join("scene.ron")).unwrap().contains(&format!("{name:?}")));
+        assert_eq!(user.files.recovery.due(), None);
+    };
+    assert_copies(&mut user, "Cube");
+    fs::remove_dir_all(user.path("recovery")).unwrap();
+    user.add("Sphere");
+    assert_copies(&mut user, "Sphere");
+}
