@@ -14,15 +14,20 @@ use tempfile::NamedTempFile;
 /// A temporary file beside its destination. It is made before drawing, so that a bad path is told at once.
 pub struct OutputFile {
     path: PathBuf,
+    /// What `path` links to, or else `path`.
+    destination: PathBuf,
     temporary: NamedTempFile,
 }
 
 impl OutputFile {
     pub fn create(path: &Path) -> Result<Self> {
         ensure!(!path.is_dir(), "cannot write {}: it is a folder", path.display());
+        // The rename would put a file in the place of a device such as /dev/null, or of a link.
+        ensure!(path.is_file() || !path.exists(), "cannot write {}: it is not an ordinary file", path.display());
+        let destination = path.canonicalize().unwrap_or_else(|_| path.into());
         let open = |temporary: &Path| File::create_new(temporary);
-        let temporary = tempfile::Builder::new().prefix(".farview").make_in(path.parent().unwrap_or(path), open);
-        Ok(Self { path: path.into(), temporary: temporary.with_context(|| cannot_write(path))? })
+        let temporary = tempfile::Builder::new().prefix(".farview").make_in(destination.parent().unwrap_or(path), open);
+        Ok(Self { path: path.into(), destination, temporary: temporary.with_context(|| cannot_write(path))? })
     }
 
     pub fn save_png(self, picture: &Pixels<[u8; 4]>) -> Result<()> {
@@ -52,7 +57,7 @@ impl OutputFile {
             let mut file = BufWriter::new(self.temporary.as_file());
             write(&mut file)?;
             file.into_inner().map_err(std::io::IntoInnerError::into_error)?.sync_all()?;
-            self.temporary.persist(&self.path).map_err(|failure| failure.error)?;
+            self.temporary.persist(&self.destination).map_err(|failure| failure.error)?;
             Ok(())
         };
         replace().with_context(|| cannot_write(&self.path))
@@ -83,4 +88,18 @@ fn a_full_disk_is_named_and_leaves_the_old_file_and_no_other() {
     let message = format!("{:#}", file.save_json(&"new".into()).unwrap_err());
     assert!(message.contains("report.json") && message.contains("No space left"), "{message}");
     assert_eq!((std::fs::read(&path).unwrap(), folder.path().read_dir().unwrap().count()), (b"precious".to_vec(), 1));
+}
+
+#[cfg(all(test, target_os = "linux"))]
+#[test]
+fn a_link_is_written_through_and_a_pipe_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let [real, link, pipe] = ["real.json", "link.json", "pipe.json"].map(|name| folder.path().join(name));
+    std::fs::write(&real, "old").unwrap();
+    std::os::unix::fs::symlink(&real, &link).unwrap();
+    OutputFile::create(&link).unwrap().save_json(&7.into()).unwrap();
+    assert!(link.is_symlink() && std::fs::read(&real).unwrap() == b"7\n");
+    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let message = OutputFile::create(&pipe).err().unwrap().to_string();
+    assert!(message.contains("pipe.json: it is not an ordinary file"), "{message}");
 }
