@@ -1,7 +1,7 @@
 //! Camera, shadow and occlusion distances that follow from a scene's size.
 
 use farview::{
-    Bounds, Transform,
+    Bounds, Camera, Transform,
     glam::{BVec3, DVec3},
 };
 
@@ -18,8 +18,8 @@ pub fn usable_bounds(bounds: Bounds, origin: DVec3) -> Bounds {
     }
 }
 
-/// A pose in front of the scene, a little to the right and above, from which all of it is seen.
-pub fn frame(bounds: Bounds, fov_degrees: f64, aspect: f64) -> Transform {
+/// A camera in front of the scene, a little to the right and above, that sees all of it.
+pub fn frame(bounds: Bounds, fov_degrees: f64, aspect: f64) -> (Camera, Transform) {
     const MARGIN: f64 = 1.05;
     let size = bounds.size();
     // A scene that lies flat is seen from higher up, and one that is thin from side to side is seen from its side.
@@ -32,7 +32,8 @@ pub fn frame(bounds: Bounds, fov_degrees: f64, aspect: f64) -> Transform {
         .map(|corner| aim.rotation.inverse() * corner)
         .map(|corner| corner.z + (corner.x.abs() / aspect).max(corner.y.abs()) / spread)
         .fold(size.length() * 0.51, f64::max);
-    Transform { translation: bounds.center() + back.normalize() * distance, ..aim }
+    let lens = Camera::perspective(fov_degrees).with_depth_range(near_plane(bounds), None);
+    (lens, Transform { translation: bounds.center() + back.normalize() * distance, ..aim })
 }
 
 /// Depth is reversed and floating, so a near plane this close costs no precision.

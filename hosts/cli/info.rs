@@ -1,20 +1,15 @@
 //! `farview info`: the devices, and what a file holds.
 
-use crate::{
-    content::Content,
-    options::ContentOptions,
-    plain,
-    report::{self, Gi, LeftOutObject},
-    stage::name_of,
-};
+use crate::{content::Content, entities::name_of, indirect::IndirectLight, options::ContentOptions, plain};
 use anyhow::Result;
 use clap::Args;
 use farview::{
-    ActiveCameraRenderProfile, Bounds, DeviceInfo, DirectionalLight, EffectiveRenderStack, LoadProgress, MeshRenderer,
-    Model, ModelSummary, PointLight, RenderSettings, RenderViewSettings, SpotLight, glam::DVec3,
+    ActiveCameraRenderProfile, Bounds, DeviceInfo, DeviceSelector, DirectionalLight, EffectiveRenderStack,
+    LoadProgress, MeshRenderer, Model, ModelSummary, PointLight, RenderSettings, RenderViewSettings, SpotLight,
+    glam::DVec3,
 };
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use std::{
     collections::HashSet,
     io::Write,
@@ -48,8 +43,11 @@ struct Contents {
     project: Option<RenderSettings>,
     animations: Vec<Clip>,
     /// With its own lights and project, on the device that `render` would take.
-    gi: Option<Gi>,
-    left_out_of_ray_tracing: Vec<LeftOutObject>,
+    #[serde(skip)]
+    indirect: Option<IndirectLight>,
+    /// The same as in a report.
+    gi: Option<Value>,
+    ray_tracing: Option<Value>,
     warnings: Vec<String>,
 }
 
@@ -63,7 +61,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     // A file is worth describing even on a machine that cannot draw it.
     let devices = farview::devices();
     let listed = devices.as_deref().unwrap_or_default();
-    let best = listed.iter().filter(|device| device.missing.is_empty()).min_by_key(|device| device.kind);
+    let best = DeviceSelector::Best.choose(listed).ok();
     let contents = arguments.input.as_deref().map(|path| read_contents(path, &arguments.content, best)).transpose()?;
     let mut out = std::io::stdout().lock();
     if arguments.json {
@@ -82,13 +80,13 @@ fn read_contents(path: &Path, options: &ContentOptions, device: Option<&DeviceIn
     let model = content.models.first().map(|(model, _)| model).filter(|_| !content.is_scene_file);
     let eye = content.cameras.first().and_then(|&camera| snapshot.camera(camera)).unwrap_or_default().1.translation;
     let profile = ActiveCameraRenderProfile::new(&snapshot, eye, &RenderViewSettings::default());
+    // As a complete frame has it, which waits until rays are ready.
     let stack = device.map(|device| EffectiveRenderStack::resolve(&profile, &device.capabilities, &snapshot, true));
-    let stack = stack.transpose()?;
+    let indirect = stack.transpose()?.map(|stack| IndirectLight::of(stack, &content.world, &snapshot));
     Ok(Contents {
-        gi: stack.as_ref().map(Gi::of),
-        left_out_of_ray_tracing: stack
-            .map(|stack| report::left_out(&content.world, &stack, &snapshot))
-            .unwrap_or_default(),
+        gi: indirect.as_ref().map(IndirectLight::gi_json),
+        ray_tracing: indirect.as_ref().map(IndirectLight::ray_tracing_json),
+        indirect,
         path: path.display().to_string(),
         summary: model.map_or_else(|| summarize_scene(&content, snapshot.triangle_count()), Model::summary),
         bounds: bounds.map(|Bounds { min, max }| [min.into(), max.into()]),
@@ -168,12 +166,9 @@ fn describe_contents(contents: &Contents) -> Vec<String> {
         lines.push(format!("  animation {index}: {}, {duration:.3} s", if name.is_empty() { "unnamed" } else { name }));
     }
     lines.extend(contents.project.map(|settings| format!("  project: {}", json!(settings))));
-    if let Some(Gi { requested, effective, reason }) = &contents.gi {
-        let reason = reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
-        lines.push(format!("  GI with its own lights: {requested} gives {effective}{reason}"));
-    }
-    for LeftOutObject { name, reason } in &contents.left_out_of_ray_tracing {
-        lines.push(format!("  left out of ray tracing: {} ({reason})", name.as_deref().unwrap_or("unnamed")));
+    if let Some(indirect) = &contents.indirect {
+        lines.push(format!("  GI with its own lights: {indirect}"));
+        lines.extend(indirect.left_out.iter().map(|object| format!("  {object}")));
     }
     lines.extend(contents.warnings.iter().map(|warning| format!("  warning: {warning}")));
     lines

@@ -1,6 +1,11 @@
 //! The light that the options ask for or a file lacks, and an exposure to suit it.
 
-use crate::{content::Content, options::PictureOptions, parse::Surround, stage::lineage};
+use crate::{
+    content::Content,
+    entities::{lineage, remove_all},
+    options::PictureOptions,
+    parse::Surround,
+};
 use anyhow::Result;
 use farview::{
     Atmosphere, AutoExposure, Bounds, Color, DirectionalLight, Entity, Environment, EnvironmentHandle, Exposure,
@@ -132,12 +137,6 @@ fn shown<T: Component + Clone>(world: &World) -> impl Iterator<Item = (Entity, T
     let hides = |entity| world.get::<Visibility>(entity).as_deref() == Some(&Visibility::Hidden);
     let all = Vec::from_iter(world.query::<(Entity, &T)>().iter().map(|(entity, it)| (entity, it.clone())));
     all.into_iter().filter(move |&(entity, _)| !lineage(world, entity).any(hides))
-}
-
-fn remove_all<T: Component + Clone>(world: &mut World) {
-    for (entity, _) in Vec::from_iter(shown::<T>(world)) {
-        world.remove::<T>(entity);
-    }
 }
 
 fn rgb(color: Color) -> Vec3 {

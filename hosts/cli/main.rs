@@ -1,12 +1,15 @@
 //! The `farview` program.
 
 mod bench;
+mod choosing;
 mod content;
 #[cfg(feature = "editor")]
 #[path = "../editor/mod.rs"]
 mod editor;
 mod effects;
+mod entities;
 mod framing;
+mod indirect;
 mod info;
 mod lighting;
 mod options;
@@ -19,9 +22,11 @@ mod stage;
 mod timeline;
 #[path = "../viewer/mod.rs"]
 mod viewer;
+#[path = "../windowing/mod.rs"]
+mod windowing;
 
 use clap::{CommandFactory, Parser};
-use std::{io::Write, process::ExitCode};
+use std::{io::Write, path::Path, process::ExitCode};
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, prelude::*};
 
@@ -71,6 +76,10 @@ fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
 /// Asks RenderDoc for the next frame. Without RenderDoc, that frame is drawn all the same.
 fn capture_next_frame(session: &mut farview::EngineSession) {
     session.capture_next_frame().unwrap_or_else(|error| tell(&format!("warning: {error}")));
+}
+
+fn warn(file: &Path, warning: &str) {
+    tell(&format!("warning: {}: {warning}", file.display()));
 }
 
 /// One line on standard error.

@@ -34,6 +34,26 @@ impl ContentOptions {
     }
 }
 
+/// Which device draws, and whether it is checked.
+#[derive(Args, Clone)]
+pub struct DeviceOptions {
+    /// The device to draw on, as `farview info` lists it [default: the best suitable one]
+    #[arg(long, value_name = "INDEX|NAME|UUID", value_parser = parse::device, help_heading = "Device")]
+    device: Option<DeviceSelector>,
+    /// Run under the validation layer with synchronization checks, and fail on any finding
+    #[arg(long, help_heading = "Device")]
+    validate: bool,
+}
+
+impl DeviceOptions {
+    pub fn renderer_options(&self) -> RendererOptions {
+        let mut options = RendererOptions::default();
+        (options.device, options.validation) = (self.device.clone().unwrap_or_default(), self.validate);
+        options.pipeline_cache = choose_native_strategy().ok().map(|folders| folders.cache_dir().join("farview"));
+        options
+    }
+}
+
 #[derive(Args, Clone)]
 pub struct PictureOptions {
     /// A .gltf or .glb file, or a scene .ron
@@ -75,15 +95,11 @@ pub struct PictureOptions {
     #[arg(skip)]
     pub is_bench: bool,
 
-    /// The device to draw on, as `farview info` lists it [default: the best suitable one]
-    #[arg(long, value_name = "INDEX|NAME|UUID", value_parser = parse::device, help_heading = "Device")]
-    pub device: Option<DeviceSelector>,
+    #[command(flatten)]
+    pub device: DeviceOptions,
     /// Which rasteriser takes the triangles that either can
     #[arg(long, default_value = "auto", help_heading = "Device")]
     pub raster: Raster,
-    /// Run under the validation layer with synchronization checks, and fail on any finding
-    #[arg(long, help_heading = "Device")]
-    pub validate: bool,
     /// Under RenderDoc, capture the first whole frame; in a window, F12 captures the next
     #[arg(long, help_heading = "Device")]
     pub capture: bool,
@@ -95,10 +111,7 @@ pub struct PictureOptions {
 
 impl PictureOptions {
     pub fn renderer_options(&self) -> RendererOptions {
-        let mut options = RendererOptions::default();
-        options.device = self.device.clone().unwrap_or_default();
-        options.validation = self.validate;
-        options.pipeline_cache = choose_native_strategy().ok().map(|folders| folders.cache_dir().join("farview"));
+        let mut options = self.device.renderer_options();
         options.skips_levels_of_detail = self.effects.detail_error == Some(0.0);
         #[cfg(feature = "shader-reload")]
         options.shader_folder.clone_from(&self.shaders);

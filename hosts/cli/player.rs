@@ -1,6 +1,6 @@
 //! Spawned models, and which of their animations is on.
 
-use crate::{content::Content, stage::pick};
+use crate::{choosing::pick, content::Content};
 use anyhow::Result;
 use farview::{Animation, Bounds, Model, SpawnedModel, World};
 

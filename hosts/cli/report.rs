@@ -1,9 +1,12 @@
 //! What `--report` writes.
 
-use crate::stage::{Stage, Tile, name_of};
+use crate::{
+    entities::name_of,
+    indirect::IndirectLight,
+    stage::{Stage, Tile},
+};
 use anyhow::Result;
-use farview::{EffectiveRenderStack, Exposure, GiMode, LeftOut, ObjectSource, Snapshot, World, glam::DMat4};
-use serde::Serialize;
+use farview::{Exposure, ObjectSource, glam::DMat4};
 use serde_json::{Map, Value, json};
 use std::collections::BTreeSet;
 
@@ -33,53 +36,17 @@ pub fn describe(stage: &mut Stage, tiles: &[Tile], ids: &[u32]) -> Result<Value>
             _ => None,
         })
         .collect();
-    let stack = renderer.effective_stack(tiles[0].view, &snapshot)?;
+    let indirect = IndirectLight::of(renderer.effective_stack(tiles[0].view, &snapshot)?, world, &snapshot);
     Ok(json!({
         "device": renderer.device().name,
         "triangles": snapshot.triangle_count(),
         "warnings": stage.scene.warnings,
-        "gi": Gi::of(&stack),
-        "ray_tracing": {
-            "readiness": stack.ray_tracing.to_string(),
-            "left_out": left_out(world, &stack, &snapshot),
-        },
+        "gi": indirect.gi_json(),
+        "ray_tracing": indirect.ray_tracing_json(),
         "views": tiles.iter().map(view).collect::<Result<Vec<_>>>()?,
         "ids": names,
         "statistics": renderer.statistics(),
     }))
-}
-
-/// The objects that rays pass through, unless none are asked for.
-pub fn left_out(world: &World, stack: &EffectiveRenderStack, snapshot: &Snapshot) -> Vec<LeftOutObject> {
-    let describe = |(object, reason): (ObjectSource, LeftOut)| {
-        let name = if let ObjectSource::Entity(entity) = object { name_of(world, entity) } else { None };
-        LeftOutObject { name, reason: reason.to_string() }
-    };
-    let objects = (stack.requested_gi != GiMode::Raster).then(|| stack.left_out_of_ray_tracing(snapshot));
-    objects.into_iter().flatten().map(describe).collect()
-}
-
-#[derive(Serialize)]
-pub struct LeftOutObject {
-    pub name: Option<String>,
-    pub reason: String,
-}
-
-#[derive(Serialize)]
-pub struct Gi {
-    pub requested: String,
-    pub effective: String,
-    pub reason: Option<String>,
-}
-
-impl Gi {
-    pub fn of(stack: &EffectiveRenderStack) -> Self {
-        Self {
-            requested: format!("{:?}", stack.requested_gi).to_lowercase(),
-            effective: format!("{:?}", stack.effective_gi).to_lowercase(),
-            reason: stack.gi_fallback.map(|reason| reason.to_string()),
-        }
-    }
 }
 
 fn rows(matrix: DMat4) -> [[f64; 4]; 4] {

@@ -1,22 +1,25 @@
 //! A file made ready to draw: spawned, lit, and with its cameras chosen.
 
 use crate::{
+    choosing::choose_cameras,
     content::Content,
     framing, lighting,
     options::PictureOptions,
     parse::Surround,
     player::{Cue, Player},
+    warn,
 };
 use anyhow::{Context, Result, bail, ensure};
 use farview::{
     ActiveCameraRenderProfile, AmbientOcclusion, Background, Bounds, Camera, Color, EngineSession, Entity, Exposure,
-    GiFallback, GiMode, LoadProgress, LocalShadows, Name, RayTracingReadiness, Rect, RenderSettings, RenderTargetId,
+    GiFallback, GiMode, LoadProgress, LocalShadows, RayTracingReadiness, Rect, RenderSettings, RenderTargetId,
     RenderViewId, RenderViewSettings, Transform, World,
     glam::{DVec3, UVec2},
 };
 use std::path::{Path, PathBuf};
 
-const DEFAULT_BACKGROUND: Color = Color::rgb(0.07, 0.075, 0.085);
+/// Where neither the options nor a project give one.
+pub const DEFAULT_BACKGROUND: Color = Color::rgb(0.07, 0.075, 0.085);
 
 pub struct Stage {
     pub session: EngineSession,
@@ -69,6 +72,13 @@ impl Scene {
             files.push(panorama.clone());
         }
         Ok((world, Self { cameras, player: Some(player), bounds, warnings, files, missing, is_fitted }))
+    }
+
+    /// The columns and rows in which its cameras are tiled.
+    pub fn grid(&self) -> UVec2 {
+        let count = self.cameras.len() as u32;
+        let columns = f64::from(count).sqrt().ceil() as u32;
+        UVec2::new(columns, count.div_ceil(columns))
     }
 
     pub fn print_warnings(&self, file: &Path) {
@@ -164,14 +174,13 @@ impl Stage {
 
     /// An offscreen target with a view for each camera, row by row in a square grid.
     pub fn tile_offscreen(&mut self) -> Result<(RenderTargetId, Vec<Tile>)> {
-        let (count, size) = (self.scene.cameras.len() as u32, self.options.size);
-        let columns = f64::from(count).sqrt().ceil() as u32;
-        let whole = size.saturating_mul(UVec2::new(columns, count.div_ceil(columns)));
+        let (grid, size) = (self.scene.grid(), self.options.size);
+        let whole = size.saturating_mul(grid);
         let target = self.session.renderer.create_offscreen_target(whole.x, whole.y);
         let target = target.with_context(|| cannot_draw(&self.options))?;
         let cameras = self.scene.cameras.clone();
         let tile = |(index, camera): (u32, Entity)| {
-            let corner = (size * UVec2::new(index % columns, index / columns)).as_ivec2();
+            let corner = (size * UVec2::new(index % grid.x, index / grid.x)).as_ivec2();
             let (view, rect) = (self.add_view(target, camera)?, Rect::new(corner.x, corner.y, size.x, size.y));
             self.session.renderer.view_mut(view)?.viewport = rect.into();
             Ok(Tile { view, camera, rect })
@@ -206,67 +215,6 @@ fn bench_settings() -> RenderSettings {
     settings
 }
 
-fn warn(file: &Path, warning: &str) {
-    crate::tell(&format!("warning: {}: {warning}", file.display()));
-}
-
 pub fn cannot_draw(options: &PictureOptions) -> String {
     format!("cannot draw {}", options.input.display())
-}
-
-/// The entity, then each of its ancestors.
-pub fn lineage(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
-    std::iter::successors(Some(entity), |&entity| world.parent(entity))
-}
-
-/// The entity's name, or else that of its nearest ancestor with one.
-pub fn name_of(world: &World, entity: Entity) -> Option<String> {
-    lineage(world, entity).find_map(|entity| Some(world.get::<Name>(entity)?.0.clone()))
-}
-
-fn choose_cameras(
-    world: &mut World,
-    in_file: &[Entity],
-    bounds: Bounds,
-    options: &PictureOptions,
-) -> Result<Vec<Entity>> {
-    let mut own = |camera: Camera, pose: Transform| {
-        Ok(vec![world.spawn((camera.with_depth_range(framing::near_plane(bounds), None), pose))])
-    };
-    if let Some(eye) = options.eye {
-        // Aimed in the file's coordinates, so that the direction does not depend on where the file stands.
-        let subject = options.look_at.unwrap_or(bounds.center() - options.origin);
-        ensure!(subject != eye, "the camera stands on the point that it looks at");
-        let aim = Transform::from_translation(eye).looking_at(subject, DVec3::Y);
-        return own(Camera::default(), Transform { translation: options.origin + eye, ..aim });
-    }
-    match (options.camera.as_deref(), in_file) {
-        (None | Some("all"), []) => {
-            let (fov, size) = (options.fov.unwrap_or(framing::FOV_DEGREES), options.size.as_dvec2());
-            own(Camera::perspective(fov), framing::frame(bounds, fov, size.x / size.y))
-        }
-        (None, [first, ..]) => Ok(vec![*first]),
-        (Some("all"), all) => Ok(all.to_vec()),
-        (Some(wanted), all) => {
-            let names: Vec<_> = all.iter().map(|&camera| name_of(world, camera).unwrap_or_default()).collect();
-            Ok(vec![all[pick("camera", wanted, &names)?]])
-        }
-    }
-}
-
-/// Finds `wanted` as an index, or else among `names`. The error lists them.
-pub fn pick(noun: &str, wanted: &str, names: &[String]) -> Result<usize> {
-    const MOST_LISTED: usize = 32;
-    let by_index = wanted.parse().ok().filter(|&index| index < names.len());
-    by_index.or_else(|| names.iter().position(|name| name == wanted)).with_context(|| {
-        let describe = |(index, name): (usize, &String)| {
-            if name.is_empty() { format!("{index}") } else { format!("{index} ({name})") }
-        };
-        let mut listing: Vec<String> = names.iter().enumerate().take(MOST_LISTED).map(describe).collect();
-        listing.extend((names.len() > MOST_LISTED).then(|| format!("and {} more", names.len() - MOST_LISTED)));
-        format!(
-            "it has no {noun} `{wanted}`; it has {}",
-            if names.is_empty() { "none".into() } else { listing.join(", ") }
-        )
-    })
 }

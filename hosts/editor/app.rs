@@ -4,17 +4,18 @@ use super::{
     commands::Command,
     document::Document,
     files::{Files, Recovery},
-    graphics::{Graphics, MakeScreen, Stage},
+    graphics::{Graphics, Stage},
     layout::Layout,
     notices::Notices,
     panels::Panels,
     theme,
     viewport::{Tools, VIEWPORTS, Viewport},
 };
+use crate::windowing::controls::LONGEST_STEP_SECONDS;
 use anyhow::{Context as _, Result, ensure};
 use egui::{Context, PlatformOutput, RawInput, Vec2, ViewportId};
 use farview::{
-    Error, RendererOptions,
+    Error, RenderTargetId, Renderer, RendererOptions,
     glam::{DVec3, UVec2},
 };
 use std::{
@@ -25,8 +26,6 @@ use std::{
 /// A smaller window is as good as minimised. Laying it out would squeeze the panels for good.
 const SMALLEST_WINDOW: Vec2 = Vec2::new(240.0, 120.0);
 const PROGRESS_EVERY: Duration = Duration::from_millis(100);
-/// A stall must not fling the camera away.
-const LONGEST_STEP_SECONDS: f64 = 0.5;
 
 pub struct Setup {
     pub renderer: RendererOptions,
@@ -98,8 +97,12 @@ impl Editor {
         Ok(editor)
     }
 
-    /// Opens the device. `make_screen` is called again if that is lost.
-    pub fn attach(&mut self, size: UVec2, make_screen: MakeScreen) -> Result<()> {
+    /// Opens the device. `make_screen` makes the target that the UI is painted on.
+    pub fn attach(
+        &mut self,
+        size: UVec2,
+        make_screen: impl FnOnce(&mut Renderer, UVec2) -> farview::Result<RenderTargetId>,
+    ) -> Result<()> {
         self.graphics.attach(size, make_screen).context("cannot start the editor")
     }
 
@@ -248,7 +251,7 @@ impl Editor {
         if self.document.is_unsaved() {
             self.notices.note(self.files.recovery.write(&self.document));
         }
-        match self.graphics.restart() {
+        match self.graphics.reopen_device() {
             Ok(()) => {
                 const TEXT: &str = "the Vulkan device was lost, and has been opened anew; the scene is as it was";
                 crate::tell(&format!("warning: {TEXT}"));

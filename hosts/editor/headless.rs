@@ -25,7 +25,7 @@ impl Headless {
 
     /// Until then it only lays itself out.
     pub fn open_device(&mut self) -> Result<()> {
-        self.editor.attach(self.size, Box::new(|renderer, size| renderer.create_offscreen_target(size.x, size.y)))
+        self.editor.attach(self.size, |renderer, size| renderer.create_offscreen_target(size.x, size.y))
     }
 
     pub fn update(&mut self, mut input: RawInput) {

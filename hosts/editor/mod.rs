@@ -17,15 +17,15 @@ mod theme;
 mod viewport;
 mod window;
 
-use crate::parse;
-use anyhow::{Context, Result, anyhow};
+use crate::{options::DeviceOptions, parse, windowing};
+use anyhow::{Context, Result};
 use app::{Editor, Setup};
 use clap::Args;
 use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
-use farview::{DeviceSelector, RendererOptions, glam::UVec2};
+use farview::glam::UVec2;
 use std::{path::PathBuf, time::Duration};
 use window::Host;
-use winit::{event_loop::EventLoop, platform::run_on_demand::EventLoopExtRunOnDemand};
+use winit::platform::run_on_demand::EventLoopExtRunOnDemand;
 
 #[derive(Args)]
 #[command(after_help = "F1 in the editor lists its keys.")]
@@ -38,36 +38,25 @@ pub struct Arguments {
     /// How long after an edit a copy of the unsaved scene is kept for recovery
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = clap::value_parser!(u16))]
     recovery_interval: u16,
-    /// The device to draw on, as `farview info` lists it [default: the best suitable one]
-    #[arg(long, value_name = "INDEX|NAME|UUID", value_parser = parse::device)]
-    device: Option<DeviceSelector>,
-    /// Run under the validation layer with synchronization checks, and fail on any finding
-    #[arg(long)]
-    validate: bool,
     /// Open no window: time the UI's work for a frame and print it as JSON [default scene: 100,000 entities]
     #[arg(long)]
     bench: bool,
     /// For farview's own tests: F9 loses the device.
     #[arg(long, hide = true)]
     fault_key: bool,
+    #[command(flatten)]
+    device: DeviceOptions,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let folders = choose_native_strategy().context("cannot find a home folder for the layout and recovery copies")?;
-    let mut renderer = RendererOptions::default();
-    (renderer.device, renderer.validation) = (arguments.device.clone().unwrap_or_default(), arguments.validate);
-    renderer.pipeline_cache = Some(folders.cache_dir().join("farview"));
+    let renderer = arguments.device.renderer_options();
     if arguments.bench {
         return bench::run(arguments.input.as_deref(), arguments.size, renderer);
     }
 
-    let mut events = EventLoop::new().map_err(|error| {
-        // winit's message begins with a place in its own source.
-        let error = error.to_string();
-        let cause = error.split_once(": ").map_or(&*error, |(_, cause)| cause).trim_end_matches('.');
-        let scene = arguments.input.as_ref().map_or("a scene".into(), |input| input.display().to_string());
-        anyhow!("cannot edit {scene}: no display could be opened ({cause})")
-    })?;
+    let folders = choose_native_strategy().context("cannot find a home folder for the layout and recovery copies")?;
+    let scene = arguments.input.as_ref().map_or("a scene".into(), |input| input.display().to_string());
+    let mut events = windowing::open_display().with_context(|| format!("cannot edit {scene}"))?;
     let mut editor = Editor::new(Setup {
         renderer,
         layout_file: folders.config_dir().join("farview/layout.ron"),
@@ -77,7 +66,6 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     editor.start(arguments.input.as_deref());
 
     let mut host = Host::new(editor, arguments.size, arguments.fault_key);
-    // On demand, so that the connection to the display outlives the swapchain.
     let ended = events.run_app_on_demand(&mut host);
     host.close(ended.context("the display failed"))
 }

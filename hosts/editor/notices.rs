@@ -29,7 +29,7 @@ impl Notices {
 
     pub fn warn_of(&mut self, file: &Path, warnings: &[String]) {
         for warning in warnings {
-            crate::tell(&format!("warning: {}: {warning}", file.display()));
+            crate::warn(file, warning);
             self.warn(&format!("{}: {warning}", super::files::name_of(file)));
         }
     }

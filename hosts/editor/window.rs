@@ -1,7 +1,7 @@
 //! The editor's window: its events, and when it draws.
 
 use super::app::Editor;
-use crate::viewer::input::Held;
+use crate::windowing::{Title, input::Held, monitors, pixels, sleep_until};
 use anyhow::{Context, Result};
 use farview::glam::UVec2;
 use std::{sync::Arc, time::Instant};
@@ -9,8 +9,8 @@ use winit::{
     application::ApplicationHandler,
     dpi::{LogicalSize, PhysicalSize, Size},
     event::WindowEvent,
-    event_loop::{ActiveEventLoop, ControlFlow},
-    keyboard::{KeyCode, PhysicalKey},
+    event_loop::ActiveEventLoop,
+    keyboard::KeyCode,
     window::{Window, WindowId},
 };
 
@@ -28,7 +28,7 @@ struct Open {
     window: Arc<Window>,
     input: egui_winit::State,
     held: Held,
-    title: String,
+    title: Title,
     is_hidden: bool,
     /// Wayland holds a requested redraw back for as long as the window is not seen.
     is_redraw_requested: bool,
@@ -48,11 +48,9 @@ impl Host {
         let size = self.wanted_size.map_or_else(|| fitting_size(events), |it| PhysicalSize::new(it.x, it.y).into());
         let attributes = Window::default_attributes().with_title("farview").with_inner_size(size);
         let window = Arc::new(events.create_window(attributes).context("cannot open the editor's window")?);
-        let surface = window.clone();
-        self.editor.attach(
-            pixels(window.inner_size()),
-            Box::new(move |renderer, size| renderer.create_surface_target(surface.clone(), size.x, size.y)),
-        )?;
+        self.editor.attach(pixels(window.inner_size()), |renderer, size| {
+            renderer.create_surface_target(window.clone(), size.x, size.y)
+        })?;
         let (ctx, scale) = (self.editor.ctx.clone(), Some(window.scale_factor() as f32));
         let input = egui_winit::State::new(ctx, egui::ViewportId::ROOT, &window, scale, None, None);
         let (held, title) = Default::default();
@@ -114,16 +112,10 @@ impl ApplicationHandler for Host {
             WindowEvent::Resized(size) => editor.resize(pixels(*size)),
             WindowEvent::Occluded(is_hidden) => open.is_hidden = *is_hidden,
             WindowEvent::Focused(false) => open.held = Held::default(),
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => match event.physical_key {
-                PhysicalKey::Code(KeyCode::F9) if self.has_fault_key && event.state.is_pressed() => {
-                    editor.graphics.inject_device_loss();
-                }
-                PhysicalKey::Code(KeyCode::F12) if event.state.is_pressed() && !event.repeat => {
-                    editor.graphics.capture_next_frame();
-                }
-                PhysicalKey::Code(key) if event.state.is_pressed() => _ = open.held.keys.insert(key),
-                PhysicalKey::Code(key) => _ = open.held.keys.remove(&key),
-                PhysicalKey::Unidentified(_) => {}
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => match open.held.note_key(event) {
+                Some(KeyCode::F9) if self.has_fault_key => editor.graphics.inject_device_loss(),
+                Some(KeyCode::F12) => editor.graphics.capture_next_frame(),
+                _ => {}
             },
             _ => {}
         }
@@ -141,7 +133,6 @@ impl ApplicationHandler for Host {
         let now = Instant::now();
         self.editor.keep_recovery_copy(now);
         if self.editor.graphics.retry_at().is_some_and(|retry| retry <= now) && !open.is_hidden {
-            // By a timer: Wayland holds redraws back until the announced frame has been presented.
             open.draw(&mut self.editor);
         }
         let is_free = !open.is_hidden && !open.is_redraw_requested && self.editor.graphics.retry_at().is_none();
@@ -150,13 +141,8 @@ impl ApplicationHandler for Host {
             open.request_redraw();
         }
         let retry = self.editor.graphics.retry_at().filter(|_| !open.is_hidden);
-        let deadline = [next_frame, retry, self.editor.files.recovery.due()].into_iter().flatten().min();
-        events.set_control_flow(deadline.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
-        let title = self.editor.title();
-        if open.title != title {
-            open.window.set_title(&title);
-            open.title = title;
-        }
+        sleep_until(events, [next_frame, retry, self.editor.files.recovery.due()]);
+        open.title.set(&open.window, self.editor.title());
         if self.editor.outcome.is_some() {
             events.exit();
         }
@@ -164,12 +150,6 @@ impl ApplicationHandler for Host {
 }
 
 fn fitting_size(events: &ActiveEventLoop) -> Size {
-    // Without a monitor to ask about, winit describes one of a single pixel.
-    let screen = events.primary_monitor().or(events.available_monitors().next()).filter(|it| it.size().width > 1);
-    let room = screen.map_or(DEFAULT_SIZE, |screen| screen.size().to_logical(screen.scale_factor()));
+    let room = monitors(events).next().map_or(DEFAULT_SIZE, |screen| screen.size().to_logical(screen.scale_factor()));
     LogicalSize::new(DEFAULT_SIZE.width.min(room.width), DEFAULT_SIZE.height.min(room.height)).into()
-}
-
-fn pixels(size: PhysicalSize<u32>) -> UVec2 {
-    UVec2::new(size.width, size.height)
 }

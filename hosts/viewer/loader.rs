@@ -94,7 +94,7 @@ impl Loader {
     }
 
     fn warn_unwatched(&self, error: &notify::Error) {
-        crate::tell(&format!("warning: {}: changes to it may go unnoticed: {error}", self.file().display()));
+        crate::warn(self.file(), &format!("changes to it may go unnoticed: {error}"));
     }
 
     fn load(&mut self) {

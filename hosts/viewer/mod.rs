@@ -1,9 +1,8 @@
 //! `farview view`: a window with orbit and fly controls.
 
-pub mod controls;
-pub mod input;
+mod drawing;
+mod gi_status;
 mod loader;
-pub mod losses;
 mod panes;
 mod playback;
 mod watch;
@@ -13,6 +12,7 @@ use crate::{
     options::PictureOptions,
     player::Cue,
     stage::{Scene, Stage, cannot_draw},
+    windowing,
 };
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
@@ -21,11 +21,8 @@ use loader::{Loaded, Loader};
 use std::{path::PathBuf, time::Instant};
 use window::ViewerWindow;
 use winit::{
-    application::ApplicationHandler,
-    event::WindowEvent,
-    event_loop::{ActiveEventLoop, ControlFlow, EventLoop},
-    platform::run_on_demand::EventLoopExtRunOnDemand,
-    window::WindowId,
+    application::ApplicationHandler, event::WindowEvent, event_loop::ActiveEventLoop,
+    platform::run_on_demand::EventLoopExtRunOnDemand, window::WindowId,
 };
 
 const CONTROLS: &str = "\
@@ -58,18 +55,13 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { split, animation, picture }: &Arguments) -> Result<()> {
-    let mut events = EventLoop::with_user_event().build().map_err(|error| {
-        // winit's message begins with a place in its own source.
-        let (error, input) = (error.to_string(), picture.input.display());
-        let cause = error.split_once(": ").map_or(&*error, |(_, cause)| cause).trim_end_matches('.');
-        anyhow!("cannot show {input}: no display could be opened ({cause}); `farview render` needs none")
-    })?;
+    let mut events = windowing::open_display()
+        .map_err(|error| anyhow!("cannot show {}: {error}; `farview render` needs none", picture.input.display()))?;
     let cue = animation.clone().map_or(Cue::First, Cue::Chosen);
     let loader = Loader::start(picture, cue, events.create_proxy())?;
     let stage = Stage::empty(picture)?;
     let mut viewer =
         Viewer { stage, loader, split: *split, window: None, shown: None, has_failed: false, outcome: Ok(()) };
-    // On demand, so that the connection to the display outlives the swapchain.
     let ended = events.run_app_on_demand(&mut viewer);
     viewer.loader.cancel();
     ended.with_context(|| cannot_draw(picture))?;
@@ -130,7 +122,7 @@ impl Viewer {
         };
         let name = self.loader.file().file_name().unwrap_or_default().display();
         let state = state.map(|state| format!(" ({state})")).unwrap_or_default();
-        let gi = window.describe_gi().map(|gi| format!(" [{gi}]")).unwrap_or_default();
+        let gi = window.describe_gi().map(|gi| format!(" [GI {gi}]")).unwrap_or_default();
         crate::plain(&format!("{name}{state} - farview{gi}"))
     }
 }
@@ -166,10 +158,11 @@ impl ApplicationHandler<Message> for Viewer {
             self.attempt(events, ViewerWindow::wake);
         }
         let deadlines = [self.loader.poll(now), self.window.as_ref().and_then(ViewerWindow::next_wake)];
-        events
-            .set_control_flow(deadlines.into_iter().flatten().min().map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
-        if let Some(title) = self.window.as_ref().map(|window| self.title(window)) {
-            self.window.iter_mut().for_each(|window| window.set_title(&title));
+        windowing::sleep_until(events, deadlines);
+        if let Some(title) = self.window.as_ref().map(|window| self.title(window))
+            && let Some(window) = &mut self.window
+        {
+            window.set_title(title);
         }
     }
 }

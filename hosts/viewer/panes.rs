@@ -1,7 +1,6 @@
 //! The views that share the window, each with controls of its own.
 
-use super::controls::Controls;
-use crate::{framing, stage::Stage};
+use crate::{framing, stage::Stage, windowing::controls::Controls};
 use anyhow::{Context, Result};
 use farview::{
     Camera, EffectiveRenderStack, Entity, RenderTargetId, RenderViewId, Transform, ViewCamera, Viewport,
@@ -30,9 +29,7 @@ struct Pane {
 impl Panes {
     /// Columns and rows.
     pub fn grid(stage: &Stage, split: bool) -> UVec2 {
-        let count = stage.scene.cameras.len() as u32;
-        let columns = f64::from(count).sqrt().ceil() as u32;
-        UVec2::new(columns * if split { 2 } else { 1 }, count.div_ceil(columns))
+        stage.scene.grid() * UVec2::new(if split { 2 } else { 1 }, 1)
     }
 
     pub fn new(stage: &mut Stage, target: RenderTargetId, split: bool) -> Result<Self> {
@@ -85,17 +82,17 @@ impl Panes {
         &mut self.panes[self.active].controls
     }
 
-    /// What the active pane gets.
-    pub fn stack(&self, stage: &mut Stage) -> farview::Result<EffectiveRenderStack> {
-        stage.session.renderer.effective_stack(self.panes[self.active].view, &stage.session.world.snapshot())
+    /// What each pane gets, the active one first.
+    pub fn stacks(&self, stage: &mut Stage) -> farview::Result<Vec<EffectiveRenderStack>> {
+        let (snapshot, (before, rest)) = (stage.session.world.snapshot(), self.panes.split_at(self.active));
+        rest.iter().chain(before).map(|pane| stage.session.renderer.effective_stack(pane.view, &snapshot)).collect()
     }
 
     /// Shows the whole scene in the active pane. A file's camera may not reach that far, so the lens is new too.
     pub fn frame_scene(&mut self, stage: &Stage, window: UVec2) {
         let (cell, fov) = (self.cell(window), stage.options.fov.unwrap_or(framing::FOV_DEGREES));
-        let camera = Camera::perspective(fov).with_depth_range(framing::near_plane(stage.scene.bounds), None);
-        *self.active() =
-            Controls::new(camera, framing::frame(stage.scene.bounds, fov, cell.x / cell.y), stage.scene.bounds);
+        let (camera, pose) = framing::frame(stage.scene.bounds, fov, cell.x / cell.y);
+        *self.active() = Controls::new(camera, pose, stage.scene.bounds);
     }
 
     /// Sets each pose on its view. The world is left as it is.

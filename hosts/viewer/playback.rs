@@ -1,5 +1,7 @@
-//! The clock of the animation that loops in the window.
+//! The animation that loops in the window, and its clock.
 
+use crate::{framing, player::Player, stage::Stage};
+use farview::Animation;
 use std::time::Instant;
 
 #[derive(Default)]
@@ -12,25 +14,48 @@ pub struct Playback {
 }
 
 impl Playback {
-    pub fn is_paused(&self) -> bool {
-        self.is_paused
+    /// The animation's name, and whether it is paused.
+    pub fn describe(&self, stage: &Stage) -> Option<String> {
+        let (index, animation) = current_animation(stage)?;
+        let name = if animation.name().is_empty() { format!("animation {index}") } else { animation.name().into() };
+        Some(name + if self.is_paused { ", paused" } else { "" })
+    }
+
+    /// Poses the scene for now. Returns whether it will move on.
+    pub fn animate(&mut self, stage: &mut Stage) -> bool {
+        let duration = current_animation(stage).map_or(0.0, |(_, animation)| animation.duration());
+        stage.pose(self.advance(Instant::now(), duration));
+        duration > 0.0 && !self.is_paused
     }
 
     pub fn toggle_pause(&mut self) {
         (self.is_paused, self.shown_at) = (!self.is_paused, None);
     }
 
-    pub fn rewind(&mut self) {
+    pub fn start_next(&mut self, stage: &mut Stage) {
+        select_animation(stage, current_animation(stage).map_or(0, |(index, _)| index + 1));
         (self.seconds, self.shown_at) = (0.0, None);
     }
 
     /// Returns the moment to show `now`, in a loop of `duration` seconds.
-    pub fn advance(&mut self, now: Instant, duration: f64) -> f64 {
+    fn advance(&mut self, now: Instant, duration: f64) -> f64 {
         if !self.is_paused && duration > 0.0 {
             let step = now - self.shown_at.replace(now).unwrap_or(now);
             self.seconds = (self.seconds + step.as_secs_f64()) % duration;
         }
         self.seconds
+    }
+}
+
+pub fn current_animation(stage: &Stage) -> Option<(usize, &Animation)> {
+    stage.scene.player.as_ref()?.current()
+}
+
+pub fn select_animation(Stage { session, options, scene }: &mut Stage, index: usize) {
+    let is_another = |player: &&mut Player| player.current().is_some_and(|(current, _)| current != index);
+    if let Some(player) = scene.player.as_mut().filter(is_another) {
+        player.select(&mut session.world, index);
+        scene.bounds = framing::usable_bounds(player.swept_bounds(&mut session.world), options.origin);
     }
 }
 

@@ -6,6 +6,7 @@ mod cameras;
 mod choices;
 mod corpus;
 mod failures;
+pub mod hand;
 mod outputs;
 mod ray_tracing;
 mod renderdoc;

@@ -153,6 +153,7 @@ fn a_report_gives_the_device_triangles_warnings_gi_matrices_and_statistics() {
     assert_eq!(report["triangles"], 4);
     assert!(report["warnings"][0].as_str().unwrap().contains("ACME_sparkle"));
     assert_eq!(report["gi"], json!({ "requested": "raster", "effective": "raster", "reason": null }));
+    assert_eq!(report["ray_tracing"], json!({ "readiness": "not requested", "forces_hdr": false, "left_out": [] }));
     assert_eq!([&report["statistics"]["frames"], &report["statistics"]["queue_waits"]], [1, 0]);
 
     let matrix = |name: &str| {

@@ -51,28 +51,32 @@ fn a_scene_that_is_built_played_and_saved_in_the_window_renders_as_the_viewport_
     editor.click(VIEWPORT_MIDDLE);
     let (x, y) = arrow_tip(&editor.wait_to_see("the cube selected", has_outline)).unwrap();
     // The pointer then leaves, since an arrow under it is yellow.
-    editor.send(&format!("mousemove {x} {y} mousedown 1 mousemove {} {} mouseup 1 mousemove 9 9", x + 50, y + 12));
+    editor.window.send(&format!(
+        "mousemove {x} {y} mousedown 1 mousemove {} {} mouseup 1 mousemove 9 9",
+        x + 50,
+        y + 12
+    ));
     editor.wait_to_see("the gizmo moved", |window| arrow_tip(window).is_some_and(|(now, _)| now > x + 30));
 
     editor.click(ALBEDO_DIGITS);
-    editor.send("key ctrl+a type 00ff00");
-    editor.send("key Return");
+    editor.window.send("key ctrl+a type 00ff00");
+    editor.window.send("key Return");
     editor.wait_to_see("a green cube", has_green_cube);
-    editor.send("key ctrl+z");
+    editor.window.send("key ctrl+z");
     editor.wait_to_see("a grey cube", |window| has_outline(window) && !has_green_cube(window));
-    editor.send("key ctrl+shift+z");
+    editor.window.send("key ctrl+shift+z");
     editor.wait_to_see("a green cube again", has_green_cube);
 
-    editor.send("key F5");
+    editor.window.send("key F5");
     editor.wait_for_title("Untitled* (playing)");
     editor.wait_to_see("the scene alone", |window| has_green_cube(window) && !has_outline(window));
-    editor.send("key F5");
+    editor.window.send("key F5");
     editor.wait_to_see("the overlays again", has_outline);
 
-    editor.send("key o");
+    editor.window.send("key o");
     editor.window.resize(680, 400);
-    editor.send("key ctrl+s type lit");
-    editor.send("key Return");
+    editor.window.send("key ctrl+s type lit");
+    editor.window.send("key Return");
     editor.wait_for_title("lit.ron");
 
     let size = format!("{}x{}", RESIZED_VIEWPORT[2], RESIZED_VIEWPORT[3]);

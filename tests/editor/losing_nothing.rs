@@ -25,13 +25,13 @@ fn has_copy_with(home: &Home, name: &str) -> Option<()> {
 impl Editor<'_> {
     fn duplicate_the_box(&self) {
         self.click(FIRST_ROW);
-        self.send("key ctrl+d");
+        self.window.send("key ctrl+d");
         self.wait_for_title("scene.ron*");
     }
 
     fn accept_recovery(&self) {
         self.wait_for_title("scene.ron");
-        self.send("key Return");
+        self.window.send("key Return");
         self.wait_for_title("scene.ron*");
     }
 
@@ -54,17 +54,17 @@ fn a_save_that_fails_part_way_is_shown_and_leaves_the_old_file_and_the_unsaved_s
     editor.duplicate_the_box();
     editor.limit_files(&FILE_LIMIT.to_string());
     let before = editor.window.screenshot();
-    editor.send("key ctrl+s");
+    editor.window.send("key ctrl+s");
     editor.wait_to_see("a dialog that dims the rest", |window| window[(2, 2)][0] < before[(2, 2)][0]);
     editor.wait_for_title("scene.ron*");
     assert_eq!(home.read("scene.ron"), scene);
 
     editor.limit_files("unlimited");
-    editor.send("key Return");
+    editor.window.send("key Return");
     editor.wait_to_see("no dialog", |window| window[(2, 2)] == before[(2, 2)]);
-    editor.ask_to_close();
+    editor.window.ask_to_close();
     editor.wait_to_see("the question", |window| window[(2, 2)][0] < before[(2, 2)][0]);
-    editor.send("key Return");
+    editor.window.send("key Return");
     let (status, errors) = editor.wait_for_exit();
     assert!(status.success() && errors.len() == 1 && errors[0].contains("scene.ron: File too large"), "{errors:?}");
     assert!(home.read("scene.ron").contains("Box 2"));
@@ -77,17 +77,19 @@ fn edits_are_offered_back_after_a_kill_a_lost_device_and_a_kill_during_a_save() 
     editor.wait_for_title("scene.ron");
     editor.duplicate_the_box();
     eventually("there is a recovery copy", || has_copy_with(&home, "Box 2"));
+    editor.window.send("key F12");
+    eventually("F12 asks for RenderDoc", || home.read("stderr").contains("RenderDoc").then_some(()));
     editor.process.0.kill().unwrap();
-    assert_eq!(editor.wait_for_exit().1, [""; 0]);
+    assert_eq!(editor.wait_for_exit().1.len(), 1);
 
     let editor = home.edit(&format!("{OPTIONS} --recovery-interval 3600 --fault-key"));
     editor.accept_recovery();
     editor.duplicate_the_box();
-    editor.send("key F9");
+    editor.window.send("key F9");
     eventually("the lost device has left a copy", || has_copy_with(&home, "Box 3"));
     eventually("there is a new device", || home.read("stderr").contains("opened anew").then_some(()));
     editor.limit_files(&FILE_LIMIT.to_string());
-    editor.send("key ctrl+s");
+    editor.window.send("key ctrl+s");
     let (status, errors) = editor.wait_for_exit();
     assert_eq!((status.signal(), errors.len()), (Some(SIGXFSZ), 1), "{errors:?}");
     let mut sizes = fs::read_dir(home.path("")).unwrap().map(|file| file.unwrap().metadata().unwrap().len());
@@ -96,7 +98,7 @@ fn edits_are_offered_back_after_a_kill_a_lost_device_and_a_kill_during_a_save() 
     let editor = home.edit(OPTIONS);
     editor.accept_recovery();
     assert_eq!(home.read("scene.ron"), scene);
-    editor.send("key ctrl+s");
+    editor.window.send("key ctrl+s");
     editor.wait_for_title("scene.ron");
     editor.quit_cleanly();
     assert!(["Box 2", "Box 3"].iter().all(|name| home.read("scene.ron").contains(name)));

@@ -5,16 +5,18 @@
 mod building;
 mod losing_nothing;
 
-use crate::window::x11::{Display, Process, Window, eventually};
+use crate::{
+    cli::hand::launch,
+    window::x11::{Display, Process, Window, eventually},
+};
 use image::RgbImage;
 use std::{
-    fs::{self, File},
+    fs,
     path::{Path, PathBuf},
     process::{Command, ExitStatus},
     time::Duration,
 };
 use tempfile::TempDir;
-use x11rb::protocol::xproto::{ClientMessageEvent, ConnectionExt, EventMask};
 
 const FARVIEW: &str = env!("CARGO_BIN_EXE_farview");
 
@@ -49,17 +51,9 @@ impl Home {
 
     /// Its window has the keyboard.
     fn edit_with(&self, mut farview: Command, arguments: &str) -> Editor<'_> {
-        let display = Display::start();
-        farview.args(["edit", "--validate"]).args(arguments.split_whitespace());
-        farview.env("DISPLAY", &display.name).env("WINIT_X11_SCALE_FACTOR", "1");
-        let mut process = Process(farview.stderr(File::create(self.path("stderr")).unwrap()).spawn().unwrap());
-        let id = eventually("the window opens", || {
-            assert_eq!(process.0.try_wait().unwrap(), None, "{}", self.read("stderr"));
-            xdotool(&display, "search --onlyvisible --name farview").trim().parse().ok()
-        });
-        let editor = Editor { process, window: Window { display, id }, home: self };
-        editor.send(&format!("windowfocus --sync {id}"));
-        editor
+        farview.args(["edit", "--validate"]).args(arguments.split_whitespace()).env("WINIT_X11_SCALE_FACTOR", "1");
+        let (process, window) = launch(&mut farview, &self.path("stderr"), "farview");
+        Editor { process, window, home: self }
     }
 }
 
@@ -70,18 +64,14 @@ struct Editor<'a> {
 }
 
 impl Editor<'_> {
-    fn send(&self, input: &str) {
-        xdotool(&self.window.display, input);
-    }
-
     fn click(&self, (x, y): (u32, u32)) {
-        self.send(&format!("mousemove {x} {y} click 1"));
+        self.window.send(&format!("mousemove {x} {y} click 1"));
     }
 
     #[track_caller]
     fn wait_for_title(&self, title: &str) {
-        let now = || xdotool(&self.window.display, &format!("getwindowname {}", self.window.id));
-        eventually(&format!("the title is {title}"), || (now().trim() == format!("{title} - farview")).then_some(()));
+        let whole = format!("{title} - farview");
+        eventually(&format!("the title is {title}"), || (self.window.title() == whole).then_some(()));
     }
 
     #[track_caller]
@@ -103,14 +93,6 @@ impl Editor<'_> {
         });
     }
 
-    /// As a window manager does.
-    fn ask_to_close(&self) {
-        let (x, id) = (&self.window.display.connection, self.window.id);
-        let atom = |name: &str| x.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
-        let close = ClientMessageEvent::new(32, id, atom("WM_PROTOCOLS"), [atom("WM_DELETE_WINDOW"), 0, 0, 0, 0]);
-        x.send_event(false, id, EventMask::NO_EVENT, close).unwrap().check().unwrap();
-    }
-
     /// With the lines that it wrote to standard error, where validation's findings go too.
     #[track_caller]
     fn wait_for_exit(mut self) -> (ExitStatus, Vec<String>) {
@@ -120,15 +102,10 @@ impl Editor<'_> {
 
     #[track_caller]
     fn quit_cleanly(self) {
-        self.send("key ctrl+q");
+        self.window.send("key ctrl+q");
         let (status, errors) = self.wait_for_exit();
         assert!(status.success() && errors.is_empty(), "{status}: {errors:?}");
     }
-}
-
-fn xdotool(display: &Display, arguments: &str) -> String {
-    let output = Command::new("xdotool").env("DISPLAY", &display.name).args(arguments.split_whitespace()).output();
-    String::from_utf8(output.expect("the tests need xdotool").stdout).unwrap()
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Each thing that a user can do to a scene, as one step of its history.
 
-use super::{Components, Document, Spawned, history::Change};
+use super::{Components, Document, Spawned, history::Change, next_sibling};
 use anyhow::{Result, ensure};
 use farview::{
     Entity, Material, MaterialHandle, Model, Name, RenderSettings, Transform,
@@ -101,7 +101,7 @@ impl Document {
             if let Some(name) = self.components(original).name {
                 self.world.insert(entity, (self.unused_name(&name.0, parent),))?;
             }
-            let before = self.world.children(parent).skip_while(|&sibling| sibling != original).nth(1);
+            let before = next_sibling(&self.world, original);
             changes.push(Change::Place { entity, parent, before });
             copies.push(entity);
         }

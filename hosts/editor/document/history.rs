@@ -1,6 +1,6 @@
 //! The changes that edits are made of, and the steps that can be undone and redone.
 
-use super::Components;
+use super::{Components, next_sibling};
 use farview::{Entity, Material, MaterialHandle, RenderSettings, World};
 
 pub enum Change {
@@ -22,7 +22,7 @@ impl Change {
         match self {
             Self::Place { entity, parent, before } => {
                 let old_parent = world.parent(entity).expect(CHECKED);
-                let old_next = world.children(old_parent).skip_while(|&sibling| sibling != entity).nth(1);
+                let old_next = next_sibling(world, entity);
                 world.set_parent(entity, Some(parent)).expect(CHECKED);
                 // A frame can only join at the end, so those that follow it join again.
                 let followers = before.into_iter().flat_map(|before| {

@@ -15,8 +15,7 @@ pub use components::Components;
 use crate::framing;
 use anyhow::{Result, ensure};
 use farview::{
-    Bounds, Camera, Entity, Exposure, MeshRenderer, Model, ModelPart, Snapshot, SpawnedModel, Transform, Visibility,
-    World,
+    Bounds, Entity, Exposure, MeshRenderer, Model, ModelPart, Snapshot, SpawnedModel, Transform, Visibility, World,
     glam::{DAffine3, DVec3},
     load_scene,
 };
@@ -64,8 +63,7 @@ impl Document {
         let (camera, entity) = (document.catalog.camera, document.add_model(model, name, DVec3::ZERO)?);
         let bounds = framing::usable_bounds(document.bounds(entity), DVec3::ZERO);
         if let Some(camera) = camera {
-            let lens = Camera::perspective(framing::FOV_DEGREES).with_depth_range(framing::near_plane(bounds), None);
-            let pose = framing::frame(bounds, framing::FOV_DEGREES, 1.3);
+            let (lens, pose) = framing::frame(bounds, framing::FOV_DEGREES, 1.3);
             document.edit_one("Edit", camera, |it| (it.camera, it.transform) = (Some(lens), pose))?;
             let settings = document.world.project_settings_mut();
             settings.shadows.distance = (4.0 * bounds.size().length()).clamp(1e-20, 1e20);
@@ -204,7 +202,7 @@ impl Document {
 
     /// The entity, then each of its ancestors.
     pub fn lineage(&self, entity: Entity) -> impl Iterator<Item = Entity> {
-        crate::stage::lineage(&self.world, entity)
+        crate::entities::lineage(&self.world, entity)
     }
 
     /// The entity and its descendants, in the hierarchy's order.
@@ -263,4 +261,8 @@ impl Document {
         components.write(&mut self.world, entity);
         entity
     }
+}
+
+pub fn next_sibling(world: &World, entity: Entity) -> Option<Entity> {
+    world.children(world.parent(entity)?).skip_while(|&sibling| sibling != entity).nth(1)
 }

@@ -2,7 +2,6 @@
 
 mod painter;
 mod pass_times;
-mod settling;
 mod thumbnails;
 mod views;
 
@@ -13,7 +12,7 @@ use super::{
     theme,
     viewport::{VIEWPORTS, Viewport},
 };
-use crate::viewer::losses::Losses;
+use crate::windowing::{self, losses::Losses, settling::Settling};
 use egui::{Context, TextureId};
 use farview::{
     EffectiveRenderStack, EngineSession, Entity, Frame, ObjectSource, RenderTargetId, Renderer, RendererOptions,
@@ -21,15 +20,12 @@ use farview::{
 };
 use painter::Painter;
 use pass_times::PassTimes;
-use settling::Settling;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 use thumbnails::Thumbnails;
 use views::Views;
 
-const RETRY_AFTER: Duration = Duration::from_millis(50);
-
-/// Makes the target that the UI is painted on.
-pub type MakeScreen = Box<dyn Fn(&mut Renderer, UVec2) -> Result<RenderTargetId>>;
+/// The UI is painted this often after the scene has settled, for the pass times and thumbnails that arrive late.
+const LATE_FRAMES: u32 = 3;
 
 /// What the next frame has to draw besides the UI.
 #[derive(Default)]
@@ -48,6 +44,8 @@ pub struct Gpu {
     /// The meshes and textures that the last frame lacked.
     pub pending_assets: u64,
     settling: Settling,
+    /// Those that are still owed.
+    late_frames: u32,
 }
 
 pub struct Graphics {
@@ -56,34 +54,50 @@ pub struct Graphics {
     /// Why the scene was last not drawn.
     pub failure: Option<String>,
     options: RendererOptions,
-    make_screen: Option<MakeScreen>,
     size: UVec2,
-    logs: Vec<ValidationLog>,
     losses: Losses,
     retry_at: Option<Instant>,
 }
 
 impl Graphics {
     pub fn new(options: RendererOptions) -> Self {
-        let (painter, gpu, failure, make_screen, size, logs, losses, retry_at) = Default::default();
-        Self { painter, gpu, failure, options, make_screen, size, logs, losses, retry_at }
+        let (painter, gpu, failure, size, losses, retry_at) = Default::default();
+        Self { painter, gpu, failure, options, size, losses, retry_at }
     }
 
-    pub fn attach(&mut self, size: UVec2, make_screen: MakeScreen) -> Result<()> {
-        (self.size, self.make_screen) = (size, Some(make_screen));
-        self.open()
+    pub fn attach(
+        &mut self,
+        size: UVec2,
+        make_screen: impl FnOnce(&mut Renderer, UVec2) -> Result<RenderTargetId>,
+    ) -> Result<()> {
+        let mut session = EngineSession::new(self.options.clone())?;
+        // Before the screen, since targets draw in order of creation and it samples them.
+        let views = Views::new(&mut session.renderer)?;
+        let screen = make_screen(&mut session.renderer, size)?;
+        session.renderer.target_mut(screen)?.clear_color = theme::linear(theme::BACKDROP);
+        // On a CPU, a complete frame with all of its samples would hold the UI up for seconds.
+        let settling = Settling::new(!session.renderer.device().capabilities.is_software);
+        let (thumbnails, (pass_times, pending_assets, late_frames)) = (Thumbnails::after(VIEWPORTS), <_>::default());
+        let gpu = Gpu { session, views, screen, thumbnails, pass_times, pending_assets, settling, late_frames };
+        (self.size, self.gpu) = (size, Some(gpu));
+        Ok(())
     }
 
-    /// After a lost device.
-    pub fn restart(&mut self) -> Result<()> {
-        self.losses.note(Instant::now())?;
-        self.open()
+    /// After a lost device. Views and targets stay, and their pictures are drawn anew.
+    pub fn reopen_device(&mut self) -> Result<()> {
+        let Some(gpu) = &mut self.gpu else { return Ok(()) };
+        self.losses.reopen(&mut gpu.session.renderer)?;
+        gpu.views.forget_scene();
+        gpu.thumbnails.forget_pictures();
+        gpu.pass_times.restart(&gpu.session.renderer.statistics());
+        self.retry_at = Some(Instant::now());
+        Ok(())
     }
 
     /// Returns what validation found, in the shutdown too.
     pub fn close(&mut self) -> Vec<String> {
-        self.gpu = None;
-        self.logs.iter().flat_map(ValidationLog::findings).collect()
+        let log = self.gpu.take().map(|gpu| gpu.session.renderer.validation_log());
+        log.iter().flat_map(ValidationLog::findings).collect()
     }
 
     /// With the viewports, which a frame would otherwise leave as they are.
@@ -134,7 +148,8 @@ impl Graphics {
 
     pub fn next_frame(&self) -> Option<Instant> {
         let gpu = self.gpu.as_ref().filter(|_| self.size.min_element() > 0)?;
-        if gpu.views.is_picking() { Some(Instant::now()) } else { gpu.settling.next_frame() }
+        let late = || (gpu.late_frames > 0).then(Instant::now);
+        if gpu.views.is_picking() { Some(Instant::now()) } else { gpu.settling.next_frame().or_else(late) }
     }
 
     /// Tells the renderer of the views, the thumbnails and the UI's triangles.
@@ -148,51 +163,44 @@ impl Graphics {
         Ok(Needs { has_changed, wants_thumbnails })
     }
 
-    pub fn draw(&mut self, Needs { has_changed, wants_thumbnails }: Needs) -> Result<()> {
-        let Some(Gpu { session, views, screen, thumbnails, pass_times, pending_assets, settling }) = &mut self.gpu
-        else {
-            return Ok(());
-        };
-        let presents = session.renderer.statistics().presents;
-        let drawn = match settling.begin(has_changed, wants_thumbnails) {
-            Some(frame) => {
-                let drawn = session.run_frame_with(&views.snapshot, frame);
-                views.read_stacks(&session.renderer);
-                *pending_assets = session.renderer.statistics().pending_assets;
-                thumbnails.note_frame(&mut session.renderer, *pending_assets == 0 || drawn.is_err())?;
-                let is_software = session.renderer.device().capabilities.is_software;
-                settling.end(drawn.is_ok().then_some(&views.stacks), *pending_assets, is_software);
-                pass_times.note_scene_frame();
-                self.failure.take_if(|_| drawn.is_ok());
-                drawn
-            }
-            // The viewports keep their settled pictures, so that the UI costs no more than its own triangles.
-            None => {
-                let begun = session.renderer.begin_frame(Frame::realtime(settling.time()));
-                begun.and(session.renderer.render_target(*screen, &views.snapshot))
-            }
-        };
-        let (statistics, target) = (session.renderer.statistics(), session.renderer.target(*screen)?);
-        pass_times.update(&statistics, settling.is_finishing());
-        if drawn.is_ok() {
-            let is_window = target.kind() == farview::RenderTargetKind::Surface && !target.is_suspended();
-            self.retry_at = (is_window && statistics.presents == presents).then(|| Instant::now() + RETRY_AFTER);
+    pub fn draw(&mut self, needs: Needs) -> Result<()> {
+        let Some(gpu) = &mut self.gpu else { return Ok(()) };
+        if needs.has_changed {
+            gpu.settling.note_change();
         }
+        let (presents, due) = (gpu.session.renderer.statistics().presents, gpu.settling.next_frame());
+        let drawn = if needs.wants_thumbnails || due.is_some_and(|due| due <= Instant::now()) {
+            gpu.draw_scene().inspect(|()| self.failure = None)
+        } else {
+            gpu.late_frames = gpu.late_frames.saturating_sub(due.is_none().into());
+            gpu.draw_ui()
+        };
+        // By then the times of the last frame that drew the scene are in, and one frame is left to show them.
+        gpu.pass_times.update(&gpu.session.renderer.statistics(), gpu.late_frames == 1);
+        drawn?;
+        self.retry_at = windowing::retry_at(&gpu.session.renderer, gpu.screen, presents)?;
+        Ok(())
+    }
+}
+
+impl Gpu {
+    fn draw_scene(&mut self) -> Result<()> {
+        let drawn = self.session.run_frame_with(&self.views.snapshot, self.settling.begin());
+        let renderer = &mut self.session.renderer;
+        self.views.read_stacks(renderer);
+        (self.pending_assets, self.late_frames) = (renderer.statistics().pending_assets, LATE_FRAMES);
+        self.thumbnails.note_frame(renderer, self.pending_assets == 0 || drawn.is_err())?;
+        match drawn {
+            Ok(()) => self.settling.end(&Vec::from_iter(self.views.stacks.into_iter().flatten()), self.pending_assets),
+            Err(_) => self.settling.give_up(),
+        }
+        self.pass_times.note_scene_frame();
         drawn
     }
 
-    fn open(&mut self) -> Result<()> {
-        // The old swapchain must let go of the window first.
-        self.gpu = None;
-        let Some(make_screen) = &self.make_screen else { return Ok(()) };
-        let mut session = EngineSession::new(self.options.clone())?;
-        self.logs.push(session.renderer.validation_log());
-        // Before the screen, since targets draw in order of creation and it samples them.
-        let views = Views::new(&mut session.renderer)?;
-        let screen = make_screen(&mut session.renderer, self.size)?;
-        session.renderer.target_mut(screen)?.clear_color = theme::linear(theme::BACKDROP);
-        let (thumbnails, pass_times, settling) = (Thumbnails::after(VIEWPORTS), <_>::default(), <_>::default());
-        self.gpu = Some(Gpu { session, views, screen, thumbnails, pass_times, pending_assets: 0, settling });
-        Ok(())
+    /// The viewports keep their settled pictures, so that the UI costs no more than its own triangles.
+    fn draw_ui(&mut self) -> Result<()> {
+        let begun = self.session.renderer.begin_frame(Frame::realtime(self.settling.time()));
+        begun.and(self.session.renderer.render_target(self.screen, &self.views.snapshot))
     }
 }

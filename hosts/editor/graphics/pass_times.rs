@@ -35,8 +35,13 @@ impl PassTimes {
             self.frames = 0;
         }
         if self.frames == 0 {
-            self.totals_before.clone_from(&statistics.gpu_pass_seconds);
-            self.frames_before = statistics.frames;
+            self.restart(statistics);
         }
+    }
+
+    /// Begins a run.
+    pub fn restart(&mut self, statistics: &Statistics) {
+        self.totals_before.clone_from(&statistics.gpu_pass_seconds);
+        (self.frames, self.frames_before) = (0, statistics.frames);
     }
 }

@@ -1,12 +1,11 @@
 //! Small pictures of assets, each drawn once by an offscreen view of a world of its own.
 
-use crate::framing;
+use crate::{entities::remove_all, framing};
 use egui::TextureId;
 use farview::{
-    AntiAliasing, Camera, Color, DirectionalLight, Entity, Environment, Exposure, GiMode, Lighting, Material,
-    MaterialHandle, MeshRenderer, Model, ModelInstance, PointLight, PrimitiveShape, RenderSettings, RenderTargetId,
-    RenderViewId, Renderer, Result, ShadowSettings, SpotLight, TextureHandle, Transform, ViewCamera, World,
-    glam::DVec3, hecs::Component,
+    AntiAliasing, Color, DirectionalLight, Environment, Exposure, GiMode, Lighting, Material, MaterialHandle,
+    MeshRenderer, Model, ModelInstance, PointLight, PrimitiveShape, RenderSettings, RenderTargetId, RenderViewId,
+    Renderer, Result, ShadowSettings, SpotLight, TextureHandle, Transform, ViewCamera, World, glam::DVec3,
 };
 use std::sync::Arc;
 
@@ -71,6 +70,11 @@ impl Thumbnails {
         Some(self.all.iter().find(|known| known.number == number)?.target.as_ref()?.1.clone())
     }
 
+    /// They go with the device. One that is still being drawn loses nothing.
+    pub fn forget_pictures(&mut self) {
+        self.all.iter_mut().filter(|it| it.view.is_none()).for_each(|it| it.drawn = None);
+    }
+
     /// Returns whether a frame is needed. None is begun while the scene changes, which comes first.
     pub fn arrange(&mut self, renderer: &mut Renderer, is_scene_changing: bool) -> Result<bool> {
         if self.all.len() > MOST_KEPT {
@@ -116,8 +120,7 @@ impl Thumbnail {
 
         let snapshot = self.subject.world().snapshot();
         let bounds = framing::usable_bounds(snapshot.bounds(), DVec3::ZERO);
-        let lens = Camera::perspective(framing::FOV_DEGREES).with_depth_range(framing::near_plane(bounds), None);
-        let mut pose = framing::frame(bounds, framing::FOV_DEGREES, 1.0);
+        let (lens, mut pose) = framing::frame(bounds, framing::FOV_DEGREES, 1.0);
         if let Subject::Material(_) | Subject::Shape(PrimitiveShape::Sphere) = self.subject {
             // A ball leaves the corners of its box empty.
             pose.translation *= 0.72;
@@ -154,12 +157,5 @@ impl Subject {
         world.spawn((key, DirectionalLight::new(2.2)));
         world.spawn((Lighting::environment(Environment::studio(), 0.5),));
         world
-    }
-}
-
-fn remove_all<T: Component>(world: &mut World) {
-    let entities = Vec::from_iter(world.query::<(Entity, &T)>().iter().map(|(entity, _)| entity));
-    for entity in entities {
-        world.remove::<T>(entity);
     }
 }

@@ -1,16 +1,16 @@
 //! Keeps each viewport's view and target as the editor wants them, and notices when their pictures would change.
 
-use crate::editor::{
-    document::Document,
-    viewport::{Handle, Tools, VIEWPORTS, Viewport, draw_overlay},
+use crate::{
+    editor::{
+        document::Document,
+        viewport::{Handle, Tools, VIEWPORTS, Viewport, draw_overlay},
+    },
+    stage::DEFAULT_BACKGROUND,
 };
 use farview::{
-    Color, DebugView, EffectiveRenderStack, Entity, ObjectSource, Pick, Rect, RenderTargetId, RenderViewId, Renderer,
-    Result, Snapshot, TextureHandle, Ticket, Transform, ViewCamera, ViewProjection, glam::UVec2,
+    DebugView, EffectiveRenderStack, Entity, ObjectSource, Pick, Rect, RenderTargetId, RenderViewId, Renderer, Result,
+    Snapshot, TextureHandle, Ticket, Transform, ViewCamera, ViewProjection, glam::UVec2,
 };
-
-/// What `farview render` shows where a project sets no background.
-const BACKGROUND: Color = Color::rgb(0.07, 0.075, 0.085);
 
 /// What is to be drawn.
 pub struct Stage<'a> {
@@ -52,7 +52,7 @@ impl Views {
     pub fn new(renderer: &mut Renderer) -> Result<Self> {
         let mut slot = |_| {
             let target = renderer.create_offscreen_target(0, 0)?;
-            renderer.target_mut(target)?.clear_color = BACKGROUND;
+            renderer.target_mut(target)?.clear_color = DEFAULT_BACKGROUND;
             let view = renderer.create_view(target, Transform::IDENTITY)?;
             Ok(Slot { target, view, texture: renderer.target_texture(target)? })
         };
@@ -61,7 +61,7 @@ impl Views {
     }
 
     pub fn forget_scene(&mut self) {
-        (self.look, self.pick) = (None, None);
+        (self.look, self.pick, self.stacks) = (None, None, [None; VIEWPORTS]);
     }
 
     pub fn texture(&self, number: u64) -> Option<TextureHandle> {

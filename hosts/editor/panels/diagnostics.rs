@@ -3,10 +3,11 @@
 use super::{
     fields::{self, fact, section},
     menus::DEBUG_VIEWS,
+    settings::GI_MODES,
 };
 use crate::editor::{app::Editor, theme};
 use egui::{Grid, Ui};
-use farview::{EffectiveRenderStack, GiFallback, GiMode, GiPath, ObjectSource, RayTracingReadiness, Snapshot};
+use farview::{EffectiveRenderStack, GiFallback, GiPath, ObjectSource, RayTracingReadiness, Snapshot};
 
 const MOST_LISTED: usize = 50;
 
@@ -62,17 +63,16 @@ impl Editor {
 
     fn show_stack(&self, ui: &mut Ui, stack: &EffectiveRenderStack) {
         section(ui, "Indirect light", false);
-        let requested = if stack.requested_gi == GiMode::RayTraced {
-            "Ray-traced".into()
-        } else {
-            format!("{:?}", stack.requested_gi)
-        };
-        fact(ui, "Requested", requested);
+        let requested = GI_MODES.iter().find(|mode| mode.0 == stack.requested_gi);
+        fact(ui, "Requested", requested.map_or("Other", |mode| mode.1));
         fact(ui, "Effective", if stack.effective_gi == GiPath::RayTraced { "Ray-traced" } else { "Raster" });
         if let Some(reason) = stack.gi_fallback {
             fact(ui, "Reason", reason);
         }
         fact(ui, "Ray tracing", stack.ray_tracing);
+        if stack.forces_hdr {
+            fact(ui, "HDR", "forced by ray tracing");
+        }
         let could_trace = stack.ray_tracing != RayTracingReadiness::Unavailable;
         if could_trace && matches!(stack.gi_fallback, Some(GiFallback::LocalShadowLights | GiFallback::SoftwareDevice))
         {

@@ -1,7 +1,13 @@
 //! The tree of entities. Only the rows on show are laid out, so its cost does not grow with the scene.
 
 use super::fields;
-use crate::editor::{app::Editor, commands::Command, document::Document, layout::Tab, theme};
+use crate::editor::{
+    app::Editor,
+    commands::Command,
+    document::{Document, next_sibling},
+    layout::Tab,
+    theme,
+};
 use anyhow::Result;
 use egui::{
     Align2, Color32, DragAndDrop, FontId, Id, Rect, Response, ScrollArea, Sense, Stroke, StrokeKind, TextEdit, Ui,
@@ -213,7 +219,7 @@ impl Editor {
         let above = world.parent(entity).unwrap_or(self.document.root());
         let (parent, before) = match (pointer.y - place.top()) / ROW {
             ..0.25 => (above, Some(entity)),
-            0.75.. => (above, world.children(above).skip_while(|&sibling| sibling != entity).nth(1)),
+            0.75.. => (above, next_sibling(world, entity)),
             _ => (entity, None),
         };
         if parent == entity {

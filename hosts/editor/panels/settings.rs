@@ -8,6 +8,9 @@ use farview::{
     RenderSettings, ShadowSettings, ToneMap,
 };
 
+pub const GI_MODES: [(GiMode, &str); 3] =
+    [(GiMode::Auto, "Auto"), (GiMode::RayTraced, "Ray-traced"), (GiMode::Raster, "Raster")];
+
 /// What has been typed, and the project's settings that it started from.
 #[derive(Default)]
 pub struct Draft {
@@ -135,7 +138,7 @@ fn tone_map(ui: &mut Ui, value: &mut ToneMap) {
 }
 
 fn gi(ui: &mut Ui, value: &mut GiMode) {
-    choice(ui, value, &[(GiMode::Auto, "Auto"), (GiMode::RayTraced, "Ray-traced"), (GiMode::Raster, "Raster")]);
+    choice(ui, value, &GI_MODES);
 }
 
 fn cascades(ui: &mut Ui, value: &mut ShadowSettings) {

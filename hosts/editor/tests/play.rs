@@ -24,14 +24,17 @@ fn brightness(picture: &RgbaImage) -> f64 {
 }
 
 #[test]
-fn edit_and_play_give_the_same_pixels_from_the_same_pose_in_every_frame() {
+fn edit_and_play_give_the_same_pixels_in_every_frame_and_leave_thumbnails_alone() {
     let mut user = lit_scene();
     let (edited, camera) = (user.settled_picture(), ViewCamera::Entity(user.entity("Camera")));
+    let thumbnail = user.thumbnail();
     assert_detailed(&edited);
+    assert_detailed(&thumbnail);
     for (key, is_possessed) in [(Key::F5, true), (Key::F8, false), (Key::F8, true), (Key::F5, false)] {
         user.press(key);
         assert_same(&user.picture(), &edited, &format!("in the frame after {key:?}"));
         assert_eq!(owner(&user) == camera, is_possessed);
+        assert_same(&user.thumbnail(), &thumbnail, &format!("in a thumbnail after {key:?}"));
     }
 
     user.drag(PointerButton::Primary, user.on_nothing(), user.on_nothing() + vec2(60.0, 0.0));

@@ -329,6 +329,12 @@ impl User {
         crop_imm(&whole, corner.x, corner.y, size.x, size.y).to_image()
     }
 
+    /// The same for the first of the thumbnails.
+    pub fn thumbnail(&mut self) -> RgbaImage {
+        let (whole, caption) = (self.screenshot(), self.find(Tab::Assets, "Shapes").left_bottom());
+        crop_imm(&whole, caption.x as u32, caption.y as u32, 68, 68).to_image()
+    }
+
     pub fn settled_picture(&mut self) -> RgbaImage {
         self.settle();
         self.picture()

@@ -184,7 +184,7 @@ fn the_gizmos_move_rotate_and_scale_with_snapping_at_the_origin_and_far_out() {
 }
 
 #[test]
-fn a_settled_editor_sleeps_and_a_pointer_over_a_panel_redraws_only_the_ui() {
+fn a_settled_editor_redraws_only_its_ui_until_a_lost_device_takes_its_pictures() {
     let mut user = User::with_device(1.0);
     user.add("Cube");
     let settled = user.settled_picture();
@@ -192,6 +192,13 @@ fn a_settled_editor_sleeps_and_a_pointer_over_a_panel_redraws_only_the_ui() {
     user.host.send(Event::PointerMoved(row));
     assert_same(&user.picture(), &settled, "without a change");
     assert_eq!(user.statistics().submissions, submissions + 1);
+
+    let thumbnail = user.thumbnail();
+    assert_detailed(&thumbnail);
+    user.graphics.inject_device_loss();
+    assert_same(&user.settled_picture(), &settled, "on the new device");
+    assert_same(&user.thumbnail(), &thumbnail, "in a thumbnail on the new device");
+    user.assert_sees("device was lost");
 }
 
 #[test]

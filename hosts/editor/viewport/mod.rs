@@ -13,7 +13,7 @@ pub use gizmo::{Handle, Tool};
 pub use sight::Sight;
 
 use super::{document::Document, theme};
-use crate::viewer::controls::{Controls, Drag};
+use crate::windowing::controls::{Controls, Drag};
 use farview::{
     Bounds, Camera, DebugView, ObjectSource, Overlay, Transform, ViewCamera, ViewProjection,
     glam::{DQuat, DVec2, DVec3, UVec2},

@@ -3,14 +3,12 @@
 use super::{Facing, gizmo::Gizmo, grab::Grab, icons, sight::Sight};
 use crate::{
     editor::{app::Editor, graphics::Graphics, theme},
-    viewer::controls::Drag,
+    windowing::controls::{Drag, TOUCHPAD_NOTCH},
 };
 use egui::{
     Align2, Color32, Event, FontId, Key, MouseWheelUnit, PointerButton, Pos2, Rect, Response, Sense, Ui, pos2, vec2,
 };
 use farview::glam::{DVec2, DVec3};
-
-const TOUCHPAD_POINTS_A_NOTCH: f32 = 50.0;
 
 impl Editor {
     pub fn is_grabbing(&self) -> bool {
@@ -123,7 +121,7 @@ impl Editor {
             viewport.drag(drag, DVec2::new(by.x.into(), by.y.into()));
         }
         let notches = |event: &Event| match event {
-            Event::MouseWheel { unit: MouseWheelUnit::Point, delta, .. } => delta.y / TOUCHPAD_POINTS_A_NOTCH,
+            Event::MouseWheel { unit: MouseWheelUnit::Point, delta, .. } => delta.y / TOUCHPAD_NOTCH as f32,
             Event::MouseWheel { delta, .. } => delta.y,
             _ => 0.0,
         };

@@ -32,15 +32,15 @@ fn an_animation_plays_until_paused_and_n_goes_to_the_start_of_the_next() {
     eventually("the picture keeps changing", || {
         (seen.insert(viewer.window.screenshot()) && seen.len() > 4).then_some(())
     });
-    viewer.send("key space");
+    viewer.window.send("key space");
     viewer.wait_for_title("scene.gltf (rise, paused) - farview");
-    viewer.send("key n");
+    viewer.window.send("key n");
     viewer.wait_for_title("scene.gltf (crane, paused) - farview");
     let start = viewer.rendered("--animation crane");
     viewer.window.assert_shows(&start);
     viewer.assert_idles();
 
-    viewer.send("key space");
+    viewer.window.send("key space");
     // The crane takes the camera up, so the floor leaves a pixel near its edge.
     let has_risen = |picture: RgbImage| picture.get_pixel(9, 32) == start.get_pixel(2, 2);
     assert!(!has_risen(start.clone()));
@@ -84,18 +84,18 @@ fn a_changed_file_or_buffer_is_reloaded_under_the_same_camera_and_a_damaged_one_
     viewer.window.resize(70, 70);
     viewer.window.resize(64, 64);
     viewer.window.assert_shows(&small);
-    viewer.send("key Escape");
+    viewer.window.send("key Escape");
     let (status, message) = viewer.wait_for_exit();
     assert!(status == Some(0) && message.contains("cannot load scene.gltf: it is not valid JSON"), "{message}");
 }
 
 #[test]
-fn a_scene_is_reloaded_when_its_material_or_the_project_changes() {
+fn a_scene_is_reloaded_when_its_material_or_the_project_changes_and_tells_what_rays_leave_out() {
     let folder = Folder::new();
     folder.write("room.ron", r#"Scene(entities: [(mesh: (material: File("paint.ron")))])"#);
     folder.write("paint.ron", "Material(albedo: (1, 0, 0))");
     folder.write("project.ron", "Project()");
-    let viewer = Viewer::open_file(folder, "room.ron", "--project project.ron", &[]);
+    let mut viewer = Viewer::open_file(folder, "room.ron", "--project project.ron", &[]);
     let mut seen = HashSet::new();
     let mut shows_a_new_picture = || {
         succeeds(&mut viewer.folder.drawing("render room.ron --project project.ron -o out.png"));
@@ -108,7 +108,21 @@ fn a_scene_is_reloaded_when_its_material_or_the_project_changes() {
     shows_a_new_picture();
     viewer.folder.write("project.ron", "Project(background: Color(0, 1, 0))");
     shows_a_new_picture();
-    viewer.escape_cleanly();
+
+    let room = r#"Scene(entities: [(name: "wire\u{1b}[2J", mesh: (), raytracing_excluded: true), (lighting: ())])"#;
+    viewer.folder.write("room.ron", room);
+    let info = succeeds(&mut viewer.folder.farview("info room.ron --project project.ron"));
+    let gi = info.lines().find_map(|line| line.strip_prefix("  GI with its own lights: ")).unwrap();
+    assert!(gi.starts_with("auto gives ") && gi.contains("; ray tracing ") && gi.ends_with("; 1 left out"), "{gi}");
+    viewer.wait_for_title(&format!("room.ron - farview [GI {gi}]"));
+    viewer.folder.write("project.ron", "Project(gi: Raster)");
+    viewer.wait_for_title("room.ron - farview [GI raster gives raster; ray tracing not requested]");
+    viewer.window.send("key Escape");
+    let told = [
+        r"farview: room.ron: left out of ray tracing: wire\u{1b}[2J (excluded from ray tracing)",
+        "farview: room.ron: nothing is left out of ray tracing now\n",
+    ];
+    assert_eq!(viewer.wait_for_exit(), (Some(0), told.join("\n")));
 }
 
 #[test]

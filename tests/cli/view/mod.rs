@@ -2,12 +2,12 @@
 
 mod files_and_playback;
 
-use super::{Folder, scene::bare_model, succeeds};
-use crate::window::x11::{Display, Process, Window, eventually};
+use super::{Folder, hand::launch, scene::bare_model};
+use crate::window::x11::{Process, Window, eventually};
 use image::{DynamicImage, RgbImage, imageops::crop_imm};
-use std::{fs::File, process::Command, time::Duration};
+use std::time::Duration;
 use x11rb::connection::Connection;
-use x11rb::protocol::xproto::{ClientMessageEvent, ConnectionExt, CreateGCAux, EventMask, MapState, Rectangle};
+use x11rb::protocol::xproto::{ConnectionExt, CreateGCAux, Rectangle};
 
 struct Viewer {
     process: Process,
@@ -22,25 +22,11 @@ impl Viewer {
 
     /// Its window is found by its title, and has the keyboard.
     fn open_file(folder: Folder, file: &str, options: &str, variables: &[(&str, &str)]) -> Self {
-        let display = Display::start();
         let mut command = folder.drawing(&format!("view {file} {options}"));
-        command.env("DISPLAY", &display.name).envs(variables.iter().copied());
-        let mut process = Process(command.stderr(File::create(folder.path("stderr")).unwrap()).spawn().unwrap());
-        let id = eventually("the window opens", || {
-            assert_eq!(process.0.try_wait().unwrap(), None, "{}", String::from_utf8_lossy(&folder.read("stderr")));
-            let found =
-                xdotool(&display, &format!("search --name {file}.*farview")).output().expect("the tests need xdotool");
-            let id = String::from_utf8(found.stdout).unwrap().trim().parse().ok()?;
-            let attributes = display.connection.get_window_attributes(id).unwrap().reply().unwrap();
-            (attributes.map_state == MapState::VIEWABLE).then_some(id)
-        });
-        let viewer = Self { process, window: Window { display, id }, folder };
-        viewer.send(&format!("windowfocus --sync {id} mousemove 20 20"));
-        viewer
-    }
-
-    fn send(&self, input: &str) {
-        succeeds(&mut xdotool(&self.window.display, input));
+        command.envs(variables.iter().copied());
+        let (process, window) = launch(&mut command, &folder.path("stderr"), &format!("{file}.*farview"));
+        window.send("mousemove 20 20");
+        Self { process, window, folder }
     }
 
     fn rendered(&self, options: &str) -> RgbImage {
@@ -48,8 +34,7 @@ impl Viewer {
     }
 
     fn wait_for_title(&self, title: &str) {
-        let mut ask = xdotool(&self.window.display, &format!("getwindowname {}", self.window.id));
-        eventually(&format!("the title starts {title}"), || succeeds(&mut ask).starts_with(title).then_some(()));
+        eventually(&format!("the title starts {title}"), || self.window.title().starts_with(title).then_some(()));
     }
 
     fn assert_idles(&self) {
@@ -74,15 +59,9 @@ impl Viewer {
 
     #[track_caller]
     fn escape_cleanly(mut self) {
-        self.send("key Escape");
+        self.window.send("key Escape");
         assert_eq!(self.wait_for_exit(), (Some(0), String::new()));
     }
-}
-
-fn xdotool(display: &Display, arguments: &str) -> Command {
-    let mut command = Command::new("xdotool");
-    command.env("DISPLAY", &display.name).args(arguments.split_whitespace());
-    command
 }
 
 #[test]
@@ -112,7 +91,7 @@ fn a_split_window_has_two_views_and_a_drag_turns_only_the_one_under_the_pointer(
     let [left, right] = halves();
     assert!(right != left && right.pixels().any(|pixel| pixel[0] / 2 > pixel[1]), "the roof is seen from elsewhere");
 
-    viewer.send("mousemove 80 30 mousedown 1 mousemove 50 30 mouseup 1");
+    viewer.window.send("mousemove 80 30 mousedown 1 mousemove 50 30 mouseup 1");
     eventually("the right half turns", || (halves()[1] != right).then_some(()));
     assert!(halves()[0] == left);
     viewer.escape_cleanly();
@@ -127,16 +106,16 @@ fn each_control_moves_the_camera_a_billion_metres_out_and_f_brings_it_back() {
     let gestures =
         [(drag(1), ""), (drag(2), ""), (drag(3), ""), ("click 4".into(), ""), ("keydown w".into(), "keyup w")];
     for (gesture, release) in gestures {
-        viewer.send(&gesture);
+        viewer.window.send(&gesture);
         eventually(&format!("`{gesture}` shows"), || (viewer.window.screenshot() != framed).then_some(()));
-        viewer.send(&format!("{release} key f"));
+        viewer.window.send(&format!("{release} key f"));
         viewer.window.assert_shows(&framed);
     }
     viewer.escape_cleanly();
 }
 
 #[test]
-fn an_idle_viewer_draws_only_when_exposed_and_closes_when_the_window_manager_asks() {
+fn an_idle_viewer_draws_only_when_exposed_takes_f12_and_closes_when_the_window_manager_asks() {
     let mut viewer = Viewer::open(Folder::new(), "", &[]);
     let expected = viewer.rendered("");
     viewer.window.assert_shows(&expected);
@@ -145,10 +124,11 @@ fn an_idle_viewer_draws_only_when_exposed_and_closes_when_the_window_manager_ask
     x.clear_area(true, id, 0, 0, 8, 8).unwrap().check().unwrap();
     viewer.window.assert_shows(&expected);
 
-    let atom = |name: &str| x.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
-    let close = ClientMessageEvent::new(32, id, atom("WM_PROTOCOLS"), [atom("WM_DELETE_WINDOW"), 0, 0, 0, 0]);
-    x.send_event(false, id, EventMask::NO_EVENT, close).unwrap().check().unwrap();
-    assert_eq!(viewer.wait_for_exit(), (Some(0), String::new()));
+    viewer.window.send("key F12");
+    eventually("F12 asks for RenderDoc", || (!viewer.folder.read("stderr").is_empty()).then_some(()));
+    viewer.window.ask_to_close();
+    let (status, message) = viewer.wait_for_exit();
+    assert!(status == Some(0) && message.lines().count() == 1 && message.contains("RenderDoc"), "{message}");
 }
 
 #[test]
@@ -160,7 +140,7 @@ fn validation_findings_give_status_1() {
         ("VK_LAYER_ENABLES", "VK_VALIDATION_FEATURE_ENABLE_BEST_PRACTICES_EXT"),
     ];
     let mut viewer = Viewer::open(Folder::new(), "", &advice);
-    viewer.send("key Escape");
+    viewer.window.send("key Escape");
     let (status, message) = viewer.wait_for_exit();
     assert!(status == Some(1) && message.contains("validation reported"), "{status:?}: {message}");
 }

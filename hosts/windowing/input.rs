@@ -3,7 +3,10 @@
 use super::controls::Drag;
 use farview::glam::DVec3;
 use std::collections::HashSet;
-use winit::{event::MouseButton, keyboard::KeyCode};
+use winit::{
+    event::{KeyEvent, MouseButton},
+    keyboard::{KeyCode, PhysicalKey},
+};
 
 /// By place on the keyboard, so that they keep their shape in any layout.
 const THRUSTS: [(KeyCode, DVec3); 6] = [
@@ -18,11 +21,22 @@ const HURRY: f64 = 4.0;
 
 #[derive(Default)]
 pub struct Held {
-    pub keys: HashSet<KeyCode>,
+    keys: HashSet<KeyCode>,
     pub button: Option<MouseButton>,
 }
 
 impl Held {
+    /// Returns the key if it has just gone down.
+    pub fn note_key(&mut self, event: &KeyEvent) -> Option<KeyCode> {
+        let PhysicalKey::Code(key) = event.physical_key else { return None };
+        if event.state.is_pressed() {
+            self.keys.insert(key);
+        } else {
+            self.keys.remove(&key);
+        }
+        (event.state.is_pressed() && !event.repeat).then_some(key)
+    }
+
     /// Zero unless the camera is flying.
     pub fn thrust(&self) -> DVec3 {
         let sum: DVec3 = THRUSTS.iter().filter(|(key, _)| self.keys.contains(key)).map(|&(_, thrust)| thrust).sum();

@@ -1,4 +1,4 @@
-//! When to stop opening a lost device again.
+//! Opens a lost device again, and knows when to stop.
 
 use std::time::{Duration, Instant};
 
@@ -10,8 +10,13 @@ const REMEMBERED_FOR: Duration = Duration::from_secs(120);
 pub struct Losses(Vec<Instant>);
 
 impl Losses {
-    /// Fails once they come so often that going on would only keep resetting the GPU.
-    pub fn note(&mut self, now: Instant) -> farview::Result<()> {
+    /// Fails once losses come so often that going on would only keep resetting the GPU.
+    pub fn reopen(&mut self, renderer: &mut farview::Renderer) -> farview::Result<()> {
+        self.note(Instant::now())?;
+        renderer.reopen_device()
+    }
+
+    fn note(&mut self, now: Instant) -> farview::Result<()> {
         self.0.retain(|&earlier| now - earlier < REMEMBERED_FOR);
         self.0.push(now);
         if self.0.len() < MOST_LOSSES { Ok(()) } else { Err(farview::Error::DeviceLost) }

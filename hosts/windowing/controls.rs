@@ -9,6 +9,10 @@ use std::f64::consts::{FRAC_PI_2, PI};
 /// Just short of the poles, past which the picture would turn upside down.
 const STEEPEST: f64 = FRAC_PI_2 - 0.01;
 const ZOOM_A_NOTCH: f64 = 0.85;
+/// A stall must not fling the camera away.
+pub const LONGEST_STEP_SECONDS: f64 = 0.5;
+/// How far a touchpad scrolls for one notch of a wheel.
+pub const TOUCHPAD_NOTCH: f64 = 50.0;
 
 /// What a drag does.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,0 +1,64 @@
+//! What the viewer and the editor share.
+
+pub mod controls;
+pub mod input;
+pub mod losses;
+pub mod settling;
+
+use anyhow::{Result, anyhow};
+use farview::{RenderTargetId, RenderTargetKind, Renderer, glam::UVec2};
+use std::time::{Duration, Instant};
+use winit::{
+    dpi::PhysicalSize,
+    event_loop::{ActiveEventLoop, ControlFlow, EventLoop},
+    monitor::MonitorHandle,
+    window::Window,
+};
+
+const RETRY_AFTER: Duration = Duration::from_millis(50);
+
+/// Run it on demand, so that the connection to the display outlives the swapchain.
+pub fn open_display<T>() -> Result<EventLoop<T>> {
+    EventLoop::with_user_event().build().map_err(|error| {
+        // winit's message begins with a place in its own source.
+        let error = error.to_string();
+        let cause = error.split_once(": ").map_or(&*error, |(_, cause)| cause).trim_end_matches('.');
+        anyhow!("no display could be opened ({cause})")
+    })
+}
+
+/// The primary one first.
+pub fn monitors(events: &ActiveEventLoop) -> impl Iterator<Item = MonitorHandle> {
+    // Without a monitor to ask about, winit describes one of a single pixel.
+    events.primary_monitor().into_iter().chain(events.available_monitors()).filter(|it| it.size().width > 1)
+}
+
+/// Until the first of these, or an event.
+pub fn sleep_until<const N: usize>(events: &ActiveEventLoop, deadlines: [Option<Instant>; N]) {
+    events.set_control_flow(deadlines.into_iter().flatten().min().map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+}
+
+/// When to draw again, if a window has not taken the frame that began after so many `presents`. That takes a timer:
+/// Wayland holds redraws back until the announced frame has been presented.
+pub fn retry_at(renderer: &Renderer, target: RenderTargetId, presents: u64) -> farview::Result<Option<Instant>> {
+    let target = renderer.target(target)?;
+    let is_shown = target.kind() == RenderTargetKind::Surface && !target.is_suspended();
+    Ok((is_shown && renderer.statistics().presents == presents).then(|| Instant::now() + RETRY_AFTER))
+}
+
+pub fn pixels(size: PhysicalSize<u32>) -> UVec2 {
+    UVec2::new(size.width, size.height)
+}
+
+/// A window's title, which goes to the display only when it changes.
+#[derive(Default)]
+pub struct Title(String);
+
+impl Title {
+    pub fn set(&mut self, window: &Window, title: String) {
+        if self.0 != title {
+            window.set_title(&title);
+            self.0 = title;
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Which frames draw the scene: those that follow a change, until the picture can get no better.
+
+use farview::{AntiAliasing, EffectiveRenderStack, Frame, GiPath, RayTracingReadiness};
+use std::time::{Duration, Instant};
+
+/// So that the slower, complete frame does not fall between two moves of the pointer.
+const PAUSE: Duration = Duration::from_millis(150);
+/// Time runs faster while nothing changes, so that metered exposure arrives within the frames that settle.
+const SECONDS_A_STILL_FRAME: f64 = 0.25;
+const TAA_FRAMES: u32 = 16;
+const TRACED_FRAMES: u32 = 64;
+const REFERENCE_FRAMES: u32 = 1024;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    Realtime,
+    /// A realtime frame may lack deep translucent layers, so the picture that stays is a complete one if it can be.
+    CompleteAt(Instant),
+    Settled,
+}
+
+pub struct Settling {
+    phase: Phase,
+    /// Those drawn since the last change.
+    still_frames: u32,
+    completes_taa: bool,
+    opened: Instant,
+    skipped_seconds: f64,
+}
+
+impl Settling {
+    /// A complete frame takes all of its samples at once, and the window does not answer meanwhile. Rays are always
+    /// gathered frame by frame instead, and so is temporal anti-aliasing unless it `completes_taa`.
+    pub fn new(completes_taa: bool) -> Self {
+        Self { phase: Phase::Realtime, still_frames: 0, completes_taa, opened: Instant::now(), skipped_seconds: 0.0 }
+    }
+
+    pub fn time(&self) -> f64 {
+        self.opened.elapsed().as_secs_f64() + self.skipped_seconds
+    }
+
+    /// `None` once the picture has settled.
+    pub fn next_frame(&self) -> Option<Instant> {
+        match self.phase {
+            Phase::Realtime => Some(Instant::now()),
+            Phase::CompleteAt(due) => Some(due),
+            Phase::Settled => None,
+        }
+    }
+
+    pub fn note_change(&mut self) {
+        (self.phase, self.still_frames) = (Phase::Realtime, 0);
+    }
+
+    /// The frame to draw the scene in. One that was not due keeps the samples that have gathered.
+    pub fn begin(&mut self) -> Frame {
+        match self.phase {
+            Phase::CompleteAt(due) if due <= Instant::now() => return Frame::complete(self.time()),
+            Phase::Realtime if self.still_frames > 0 => self.skipped_seconds += SECONDS_A_STILL_FRAME,
+            _ => self.phase = Phase::Realtime,
+        }
+        Frame::realtime(self.time())
+    }
+
+    /// After a frame that was shown, with what its views got.
+    pub fn end(&mut self, stacks: &[EffectiveRenderStack], pending_assets: u64) {
+        if self.phase != Phase::Realtime {
+            return self.phase = Phase::Settled;
+        }
+        if pending_assets > 0 || stacks.iter().any(|stack| stack.ray_tracing == RayTracingReadiness::WarmingUp) {
+            return self.note_change();
+        }
+        let needed = stacks.iter().map(frames_to_settle).max().unwrap_or(0);
+        self.still_frames = self.still_frames.saturating_add(1);
+        if needed == 0 || (needed == TAA_FRAMES && self.completes_taa) {
+            self.phase = Phase::CompleteAt(Instant::now() + PAUSE);
+        } else if self.still_frames > needed {
+            self.phase = Phase::Settled;
+        }
+    }
+
+    /// After a frame that failed, which only a change can mend.
+    #[cfg(feature = "editor")]
+    pub fn give_up(&mut self) {
+        self.phase = Phase::Settled;
+    }
+}
+
+fn frames_to_settle(stack: &EffectiveRenderStack) -> u32 {
+    match (stack.effective_gi, stack.settings.anti_aliasing) {
+        (GiPath::RayTraced, _) if stack.settings.reference => REFERENCE_FRAMES.max(stack.settings.samples),
+        (GiPath::RayTraced, _) => TRACED_FRAMES.max(stack.settings.samples),
+        (_, AntiAliasing::Taa) => TAA_FRAMES,
+        _ => 0,
+    }
+}
