@@ -1,6 +1,9 @@
 //! What can go wrong, each as one sentence that names the cause.
 
-use std::path::PathBuf;
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
 
 /// The result of a call into farview.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -13,7 +16,7 @@ pub enum Error {
     /// A file could not be read.
     #[error("cannot read {}: {cause}", path.display())]
     #[non_exhaustive]
-    Read { path: PathBuf, cause: std::io::Error },
+    Read { path: PathBuf, cause: io::Error },
     /// A glTF file is damaged, or needs something that farview lacks.
     #[error("cannot load {file}: {reason}")]
     #[non_exhaustive]
@@ -96,6 +99,11 @@ pub(crate) fn in_field(field: &str) -> String {
 impl Error {
     pub(crate) fn invalid(what: &'static str, reason: impl Into<String>) -> Self {
         Self::Invalid { what, reason: reason.into() }
+    }
+
+    /// For a file that was read, and does not hold what it should.
+    pub(crate) fn damaged(path: &Path, reason: String) -> Self {
+        Self::Read { path: path.into(), cause: io::Error::new(io::ErrorKind::InvalidData, reason) }
     }
 
     pub(crate) fn check_limit(what: &str, needed: u64, limit: &'static str, available: u64) -> Result<()> {

@@ -154,11 +154,21 @@ fn files_of_version_1_open_and_survive_a_save_into_another_folder() {
 }
 
 #[test]
-fn crlf_and_an_upper_case_extension_change_nothing() {
-    let folder = Folder::new();
-    folder.write("Été 1.RON", folder.read("scene.ron").replace('\n', "\r\n"));
-    let (world, spawned) = folder.open("Été 1.RON");
-    assert_is_the_fixture(&world, &spawned);
+fn files_as_windows_editors_save_them_open_like_clean_ones() {
+    let utf16 = |text: String| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let encodings: [fn(String) -> Vec<u8>; 2] = [String::into_bytes, utf16];
+    for (mark, encode) in [("", encodings[0]), ("\u{feff}", encodings[0]), ("\u{feff}", encodings[1])] {
+        let folder = Folder::new();
+        let as_saved = |text: &str| encode(mark.to_owned() + &text.replace('\n', "\r\n"));
+        for (from, to) in [("scene.ron", "Été 1.RON"), ("material.ron", "material.ron"), ("project.ron", "project.ron")]
+        {
+            folder.write(to, as_saved(&folder.read(from)));
+        }
+        let (world, spawned) = folder.open("Été 1.RON");
+        assert_is_the_fixture(&world, &spawned);
+        let error = load_scene(folder.write("bad.ron", as_saved("Scene(entites: [])\n"))).unwrap_err();
+        assert!(matches!(error, Error::Mistake { line: 1, column: 7, .. }), "{error}");
+    }
 }
 
 #[test]
@@ -240,7 +250,7 @@ fn a_newer_version_another_kind_and_a_mistake_in_a_named_file_are_told() {
         (b"Project()", "it is a project file, not a scene file"),
         (b"", "it is empty"),
         (b"{\"asset\": {}}", "starts with `Scene(`"),
-        (b"Scene(\xe9)", "not UTF-8"),
+        (b"Scene(\n// \xe9\n)", "line 2 is not UTF-8"),
         (b"Scene(entities: [(mesh: (material: File(\"worn.ron\")))])", "worn.ron:2:3: in `rougness`"),
     ];
     for (text, words) in cases {

@@ -45,11 +45,13 @@ pub fn options() -> ron::Options {
 
 impl Document {
     pub fn read(path: &Path) -> Result<Self> {
-        let not_text = |error| Error::Read {
-            path: path.into(),
-            cause: io::Error::new(io::ErrorKind::InvalidData, format!("it is not UTF-8 text ({error})")),
-        };
-        Ok(Self { path: path.into(), text: String::from_utf8(read_file(path)?).map_err(not_text)? })
+        let bytes = read_file(path)?;
+        let (text, encoding, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+        if is_damaged {
+            let (line, _) = outline::line_and_column(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
+            return Err(Error::damaged(path, format!("line {line} is not {} text", encoding.name())));
+        }
+        Ok(Self { path: path.into(), text: text.into_owned() })
     }
 
     /// Where its relative paths start.
