@@ -143,6 +143,7 @@ fn hdr_and_exr_files_load_and_anything_else_is_refused_by_name() {
             assert!(matches!(error, Error::Read { .. }) && error.to_string().contains(name), "{error}");
         }
     }
+    assert!(Environment::load(folder.path()).unwrap_err().to_string().contains("not a regular file"));
     assert!(Environment::from_rgb(2, 2, &[[1.0; 3]; 3]).is_err() && Environment::from_rgb(0, 0, &[]).is_err());
     let spoilt = Environment::from_rgb(2, 1, &[[f32::NAN, -1.0, f32::INFINITY], [2.0; 3]]).unwrap();
     assert_near(spoilt.mean().as_dvec3(), DVec3::ONE, 1e-4, "what is no light counts as black");

@@ -1,6 +1,6 @@
 //! Panoramas of radiance that light a scene from afar.
 
-use super::{EnvironmentHandle, studio};
+use super::{EnvironmentHandle, codec, read_file, studio};
 use crate::{Error, Result};
 use glam::{UVec2, Vec3};
 use half::f16;
@@ -53,22 +53,21 @@ impl Environment {
     /// Reads a Radiance `.hdr` or an OpenEXR file, whose values are taken for nits.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let unreadable = |cause| Error::Read { path: path.into(), cause };
-        let bytes = std::fs::read(path).map_err(unreadable)?;
-        let damaged = |reason: String| unreadable(std::io::Error::new(std::io::ErrorKind::InvalidData, reason));
-        let picture = match image::guess_format(&bytes) {
-            Ok(format @ (image::ImageFormat::Hdr | image::ImageFormat::OpenExr)) => {
-                let mut reader = image::ImageReader::with_format(std::io::Cursor::new(bytes), format);
-                let mut limits = image::Limits::default();
-                // Enough for 16384x8192 with alpha.
-                limits.max_alloc = Some(2 << 30);
-                reader.limits(limits);
-                reader.decode().map_err(|error| damaged(error.to_string()))?.into_rgb32f()
-            }
-            _ => return Err(damaged("it is neither a Radiance .hdr nor an OpenEXR picture".into())),
+        let bytes = read_file(path)?;
+        codec::guarded(|| Self::decode(bytes)).map_err(|reason| Error::damaged(path, reason))
+    }
+
+    fn decode(file: Vec<u8>) -> Result<Self, String> {
+        let Ok(format @ (image::ImageFormat::Hdr | image::ImageFormat::OpenExr)) = image::guess_format(&file) else {
+            return Err("it is neither a Radiance .hdr nor an OpenEXR picture".into());
         };
-        Self::from_rgb(picture.width(), picture.height(), picture.as_chunks().0)
-            .map_err(|error| damaged(error.to_string()))
+        let mut reader = image::ImageReader::with_format(std::io::Cursor::new(file), format);
+        let mut limits = image::Limits::default();
+        // Enough for 16384x8192 with alpha.
+        limits.max_alloc = Some(2 << 30);
+        reader.limits(limits);
+        let picture = reader.decode().map_err(|error| error.to_string())?.into_rgb32f();
+        Self::from_rgb(picture.width(), picture.height(), picture.as_chunks().0).map_err(|error| error.to_string())
     }
 
     /// A photographer's studio of soft boxes, with a mean of one nit. Every call gives the same asset.

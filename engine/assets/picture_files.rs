@@ -2,7 +2,7 @@
 
 use super::{ColorSpace, Environment, EnvironmentHandle, TextureHandle, gltf};
 use crate::{Error, Result};
-use std::{io, path::Path};
+use std::path::Path;
 
 impl TextureHandle {
     /// Reads a PNG, JPEG, WebP or KTX2 file. Saved scenes and materials name the texture by its path.
@@ -10,18 +10,14 @@ impl TextureHandle {
         let path = path.as_ref();
         let handle = Self::of_file(path, Default::default());
         let decoded = gltf::decode_image(&handle, color_space, &read_file(path)?);
-        let damaged =
-            |reason| Error::Read { path: path.into(), cause: io::Error::new(io::ErrorKind::InvalidData, reason) };
-        decoded.map(|()| handle).map_err(damaged)
+        decoded.map(|()| handle).map_err(|reason| Error::damaged(path, reason))
     }
 }
 
 impl EnvironmentHandle {
     /// Reads a file as [`Environment::load`] does. Saved scenes name the environment by its path.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        gltf::read_start(path, 0, &|_| Ok(())).map_err(|cause| Error::Read { path: path.into(), cause })?;
-        Ok(Self::of_file(path, Environment::load(path)?))
+        Ok(Self::of_file(path.as_ref(), Environment::load(&path)?))
     }
 }
 
