@@ -13,11 +13,15 @@ impl Record for RenderSettings {
     const KIND: &str = "Project";
 
     fn check(&self) -> Checked {
-        let Err(Error::Invalid { reason, .. }) = RenderSettings::check(self) else { return Ok(()) };
-        // It names the setting first.
-        let named = reason.strip_prefix('`').and_then(|rest| rest.split_once('`'));
-        Err(named.map_or_else(|| Mistake::new("", &reason), |(field, rest)| Mistake::new(field, format!("it{rest}"))))
+        by_field(RenderSettings::check(self))
     }
+}
+
+/// For the checks that a frame makes too, whose reasons start with the field's name in backticks.
+fn by_field(checked: crate::Result<()>) -> Checked {
+    let Err(Error::Invalid { reason, .. }) = checked else { return Ok(()) };
+    let named = reason.strip_prefix('`').and_then(|rest| rest.split_once('`'));
+    Err(named.map_or_else(|| Mistake::new("", &reason), |(field, rest)| Mistake::new(field, format!("it{rest}"))))
 }
 
 impl Record for Material {
@@ -88,11 +92,9 @@ fn components(record: &EntityRecord) -> Checked {
             material.check().map_err(|it| it.within("mesh.material"))?;
         }
     }
-    if let Some(Camera::Perspective(lens)) = record.camera.as_deref() {
-        let is_possible = lens.fov_y_degrees > 0.0 && lens.fov_y_degrees < 180.0;
-        require(is_possible, "camera.fov_y_degrees", "it must be above 0 and below 180")?;
-        require(lens.z_near > 0.0, "camera.z_near", "it must be above 0")?;
-    }
+    record.camera.as_deref().map_or(Ok(()), camera).map_err(|it| it.within("camera"))?;
+    record.atmosphere.iter().try_for_each(|air| by_field(air.check())).map_err(|it| it.within("atmosphere"))?;
+    record.fog.iter().try_for_each(|fog| by_field(fog.check())).map_err(|it| it.within("fog"))?;
     if let Some(light) = &record.spot_light {
         within("spot_light.outer_degrees", light.outer_degrees, 0.0..=90.0)?;
         within("spot_light.inner_degrees", light.inner_degrees, 0.0..=light.outer_degrees)?;
@@ -108,6 +110,35 @@ fn components(record: &EntityRecord) -> Checked {
     ];
     amounts.into_iter().try_for_each(|(field, value)| amount(field, value.unwrap_or(0.0)))?;
     record.volume.iter().try_for_each(|volume| overrides(&volume.settings)).map_err(|it| it.within("volume.settings"))
+}
+
+fn camera(camera: &Camera) -> Checked {
+    let positive =
+        |field, value: f64| require(value > 0.0 && value.is_finite(), field, "it must be finite and above 0");
+    let (near, far) = match *camera {
+        Camera::Perspective(lens) => {
+            let is_possible = lens.fov_y_degrees > 0.0 && lens.fov_y_degrees < 180.0;
+            require(is_possible, "fov_y_degrees", "it must be above 0 and below 180")?;
+            positive("z_near", lens.z_near)?;
+            (lens.z_near, lens.z_far)
+        }
+        Camera::Orthographic(lens) => {
+            positive("height", lens.height)?;
+            require(lens.z_near.is_finite(), "z_near", "it must be finite")?;
+            require(lens.z_far.is_finite(), "z_far", "it must be finite")?;
+            (lens.z_near, Some(lens.z_far))
+        }
+        Camera::Pinhole(lens) => {
+            positive("fx", lens.fx)?;
+            positive("fy", lens.fy)?;
+            require(lens.cx.is_finite(), "cx", "it must be finite")?;
+            require(lens.cy.is_finite(), "cy", "it must be finite")?;
+            require(!lens.size.contains(&0), "size", "its numbers must be above 0")?;
+            positive("z_near", lens.z_near)?;
+            (lens.z_near, lens.z_far)
+        }
+    };
+    require(far.is_none_or(|far| far > near), "z_far", "it must be beyond `z_near`")
 }
 
 /// Their text reads as the default settings with these changed.
