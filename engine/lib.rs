@@ -37,7 +37,7 @@ pub use settings::{
     EffectiveRenderStack, Exposure, GiFallback, GiMode, GiPath, LeftOut, LocalShadows, RayTracingReadiness,
     RenderOverrides, RenderSettings, RenderViewSettings, ShadowSettings, ToneMap,
 };
-pub use snapshot::{ObjectSource, RenderLight, RenderObject, Snapshot};
+pub use snapshot::{ObjectSource, RenderLight, RenderLightKind, RenderObject, Snapshot};
 pub use vulkan::{DeviceInfo, DeviceKind, DeviceSelector, RenderingCapabilities, ValidationLog, devices};
 pub use world::{
     Atmosphere, Camera, DirectionalLight, Fog, Geometry, Layers, Lighting, MeshRenderer, ModelInstance, ModelPart,

@@ -1,7 +1,10 @@
 //! The atmosphere and fog against their formulas, and against integrals done on the CPU.
 
 use crate::support::*;
-use farview::{AlphaMode, Atmosphere, Background, Exposure, Fog, Frame, RenderViewId, ViewCamera, prelude::*};
+use farview::{
+    AlphaMode, Atmosphere, Background, Exposure, Fog, Frame, PlanetAnchor, RenderLight, RenderViewId, Snapshot,
+    ViewCamera, prelude::*,
+};
 use std::f64::consts::PI;
 
 const LUX: f64 = 100_000.0;
@@ -173,6 +176,28 @@ fn the_sky_is_the_same_far_away_turned_and_whatever_else_was_drawn() {
     add_planet(&mut gpu, root, Atmosphere::default(), to_sun);
     let view = sky_view(&mut gpu, root, 2.0, towards);
     assert_alike(&gpu.color(view), &expected, "far away and turned");
+}
+
+#[test]
+fn the_sky_is_the_same_from_a_frame_at_the_planets_centre_and_in_a_list() {
+    let mut gpu = Gpu::new();
+    let (air, to_sun) = (Atmosphere::default(), direction(10.0, 20.0));
+    let planet = add_planet(&mut gpu, Transform::IDENTITY, air.clone(), to_sun);
+    let fog = (Transform::from_xyz(0.0, -5.0, 0.0), changed(Fog::new(0.002), |fog| fog.scale_height = Some(20.0)));
+    gpu.world.spawn(fog.clone());
+    let view = sky_view(&mut gpu, Transform::IDENTITY, 2.0, direction(5.0, 0.0));
+    let expected = gpu.color(view);
+    assert_detailed(&expected);
+
+    let center = Transform::from_xyz(0.0, -air.planet_radius, 0.0);
+    let air = changed(air, |air| air.anchor = PlanetAnchor::Center);
+    gpu.world.insert(planet, (center, air.clone())).unwrap();
+    assert_alike(&gpu.color(view), &expected, "from the centre");
+
+    let sun = RenderLight::new(DirectionalLight::new(LUX as f32), from(to_sun.x, to_sun.y, to_sun.z));
+    let lights = [sun, RenderLight::new(air, center), RenderLight::new(fog.1, fog.0)];
+    gpu.view(view).snapshot = Some(Snapshot::from_objects(&[], &lights).unwrap());
+    assert_alike(&gpu.color(view), &expected, "a list");
 }
 
 #[test]

@@ -12,6 +12,7 @@ const NAN: f64 = f64::NAN;
 fn malformed_meshes_textures_and_lists_are_refused() {
     let triangle = || vec![[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
     let object = |key| RenderObject::new(key, Mesh::cube().into(), MaterialHandle::default(), Default::default());
+    let unturnable = Transform::IDENTITY.with_rotation(DQuat::from_array([0.0; 4]));
     let outcomes = [
         Mesh::from_positions(triangle(), vec![0, 1]).map(drop),
         Mesh::from_positions(triangle(), vec![0, 1, 3]).map(drop),
@@ -21,7 +22,7 @@ fn malformed_meshes_textures_and_lists_are_refused() {
         Texture::from_rgba8(u32::MAX, u32::MAX, vec![0; 4], ColorSpace::Srgb).map(drop),
         Snapshot::from_objects(&[object(1), object(1)], &[]).map(drop),
         Snapshot::from_objects(&[object(u32::MAX)], &[]).map(drop),
-        Snapshot::from_objects(&[], &[RenderLight::Directional(DirectionalLight::default(), DVec3::ZERO)]).map(drop),
+        Snapshot::from_objects(&[], &[RenderLight::new(DirectionalLight::default(), unturnable)]).map(drop),
     ];
     assert!(outcomes.iter().all(|outcome| matches!(outcome, Err(Error::Invalid { .. }))), "{outcomes:?}");
 }

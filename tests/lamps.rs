@@ -173,10 +173,7 @@ fn a_list_has_the_same_lamps_as_a_world() {
     assert_detailed(&expected);
 
     let floor = RenderObject::new(0, Mesh::plane(2000.0).into(), Material::diffuse(GREY).into(), DAffine3::IDENTITY);
-    let lights = [
-        RenderLight::Point(PointLight::new(500.0), point.translation),
-        RenderLight::Spot(SpotLight::default(), spot.translation, spot.forward()),
-    ];
+    let lights = [RenderLight::new(PointLight::new(500.0), point), RenderLight::new(SpotLight::default(), spot)];
     gpu.view(view).snapshot = Some(Snapshot::from_objects(&[floor], &lights).unwrap());
     assert_alike(&gpu.color(view), &expected, "a list");
 }

@@ -84,11 +84,8 @@ fn a_list_of_objects_draws_as_the_same_world_does_and_maps_ids_to_keys() {
             RenderObject::new(key(entity), shown.geometry.mesh().clone(), shown.material.clone(), transform)
         })
         .collect();
-    let sunlight = gpu.world.get::<Transform>(yard.lights).unwrap().forward();
-    let lights = [
-        RenderLight::Directional(DirectionalLight::default(), sunlight * 3.0),
-        RenderLight::Ambient(Lighting::default()),
-    ];
+    let pose = gpu.world.get::<Transform>(yard.lights).unwrap().with_scale(DVec3::splat(3.0));
+    let lights = [RenderLight::new(DirectionalLight::default(), pose), RenderLight::new(Lighting::default(), pose)];
     let list = Snapshot::from_objects(&objects, &lights).unwrap();
 
     let view = gpu.lone_view(96, yard_pose());
@@ -117,7 +114,8 @@ fn a_model_draws_the_same_spawned_with_its_hierarchy_or_listed_flat() {
     views.iter().for_each(|&view| gpu.view(view).settings.shadows = Some(ShadowSettings::OFF));
 
     let flat = (0..).zip(model.objects()).map(|(key, o)| RenderObject::new(key, o.mesh, o.material, o.transform));
-    let list = Snapshot::from_objects(&flat.collect::<Vec<_>>(), &[RenderLight::Ambient(Lighting::default())]);
+    let ambient = RenderLight::new(Lighting::default(), Transform::IDENTITY);
+    let list = Snapshot::from_objects(&flat.collect::<Vec<_>>(), &[ambient]);
     gpu.view(views[1]).snapshot = Some(list.unwrap());
     let [spawned, listed] = gpu.colors(views);
     assert_detailed(&spawned);

@@ -9,7 +9,7 @@ use crate::{
     assets::{MaterialHandle, MeshHandle},
     world::{PointLight, SpotLight},
 };
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DQuat, DVec4};
 use std::sync::Arc;
 
 /// No world has this lineage.
@@ -19,7 +19,9 @@ pub(super) const LINEAGE: u64 = 0;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RenderObject {
-    /// Unique in its list and below `u32::MAX`. An object that keeps its key keeps its id.
+    /// Unique in its list. An object that keeps its key keeps its id.
+    ///
+    /// `u32::MAX` is refused: ids have 32 bits, and one of them is the background's.
     pub key: u32,
     /// What is drawn.
     pub mesh: MeshHandle,
@@ -51,23 +53,61 @@ impl RenderObject {
 }
 
 /// A light, or the air that it passes through, placed in the world, without an entity.
+///
+/// ```
+/// # use farview::{RenderLight, prelude::*};
+/// let from_above = Transform::from_xyz(1.0, 3.0, 2.0).looking_at(DVec3::ZERO, DVec3::Y);
+/// let lights = [
+///     RenderLight::new(DirectionalLight::default(), from_above),
+///     RenderLight::new(Lighting::default(), Transform::IDENTITY),
+/// ];
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub enum RenderLight {
-    /// A sun, and the way that its light travels.
-    Directional(DirectionalLight, DVec3),
-    /// A point light, and its position.
-    Point(PointLight, DVec3),
-    /// A spot light, its position, and the way that it points.
-    Spot(SpotLight, DVec3, DVec3),
-    /// Light from all around.
-    Ambient(Lighting),
-    /// The same, with its panorama turned.
-    Environment(Lighting, DQuat),
-    /// An atmosphere, and the pose of its frame.
-    Atmosphere(Atmosphere, Transform),
-    /// Fog, and the pose of its frame.
-    Fog(Fog, Transform),
+pub struct RenderLight {
+    /// The component that an entity would have.
+    pub kind: RenderLightKind,
+    /// Its frame in the world, whose scale is ignored. Suns and spot lights shine along its -Z.
+    pub pose: Transform,
+}
+
+impl RenderLight {
+    /// One of the components of [`RenderLightKind`] at a pose.
+    pub fn new(kind: impl Into<RenderLightKind>, pose: Transform) -> Self {
+        Self { kind: kind.into(), pose }
+    }
+}
+
+macro_rules! light_kinds {
+    ($(#[doc = $doc:literal] $variant:ident($component:ty),)*) => {
+        /// What a [`RenderLight`] is. Each component converts into it.
+        #[derive(Clone, Debug)]
+        #[non_exhaustive]
+        pub enum RenderLightKind {
+            $(#[doc = $doc] $variant($component),)*
+        }
+
+        $(impl From<$component> for RenderLightKind {
+            fn from(component: $component) -> Self {
+                Self::$variant(component)
+            }
+        })*
+    };
+}
+
+light_kinds! {
+    /// A sun.
+    Directional(DirectionalLight),
+    /// A point light.
+    Point(PointLight),
+    /// A spot light.
+    Spot(SpotLight),
+    /// Light from all around, uniform or from a panorama.
+    Lighting(Lighting),
+    /// A planet's air.
+    Atmosphere(Atmosphere),
+    /// Fog.
+    Fog(Fog),
 }
 
 impl Snapshot {
@@ -75,6 +115,10 @@ impl Snapshot {
     ///
     /// It has the default project settings and no cameras: give its views a
     /// [`ViewCamera::Fixed`](crate::ViewCamera::Fixed) and settings of their own.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`] if a key is used twice or is `u32::MAX`, or a light's quaternion is zero or not finite.
     pub fn from_objects(objects: &[RenderObject], lights: &[RenderLight]) -> Result<Self> {
         let mut objects: Vec<&RenderObject> = objects.iter().collect();
         objects.sort_unstable_by_key(|object| object.key);
@@ -114,26 +158,21 @@ impl Snapshot {
     }
 }
 
-fn add_light(contents: &mut Contents, index: u32, light: RenderLight) -> Result<()> {
-    let aimed = |position: DVec3, direction: DVec3| {
-        let no_direction = || Error::invalid("light list", format!("light {index} has no direction"));
-        let aim = Transform::IDENTITY.looking_at(direction.try_normalize().ok_or_else(no_direction)?, DVec3::Y);
-        Ok::<_, Error>(Transform { translation: position, ..aim })
-    };
+fn add_light(contents: &mut Contents, index: u32, RenderLight { kind, pose }: RenderLight) -> Result<()> {
+    let no_rotation = || Error::invalid("light list", format!("the quaternion of light {index} is no rotation"));
+    let rotation = DVec4::from(pose.rotation).try_normalize().ok_or_else(no_rotation)?;
+    let pose = Transform::from_translation(pose.translation).with_rotation(DQuat::from_vec4(rotation));
     fn place<T: Clone>(map: &mut ByIndex<Placed<T>>, index: u32, pose: Transform, value: T) {
         Arc::make_mut(map).insert(index, Placed::at(pose, value));
     }
     let (around, lamps, slot) = (&mut contents.surroundings, &mut contents.lamps, index as usize);
-    match light {
-        RenderLight::Directional(sun, direction) => place(&mut around.suns, index, aimed(DVec3::ZERO, direction)?, sun),
-        RenderLight::Point(light, at) => lamps.set(slot, Lamp::point(&light, Transform::from_translation(at))),
-        RenderLight::Spot(light, at, direction) => lamps.set(slot, Lamp::spot(&light, aimed(at, direction)?)),
-        RenderLight::Ambient(lighting) => place(&mut around.ambients, index, Transform::IDENTITY, lighting),
-        RenderLight::Environment(lighting, turn) => {
-            place(&mut around.ambients, index, Transform::IDENTITY.with_rotation(turn), lighting);
-        }
-        RenderLight::Atmosphere(air, pose) => place(&mut around.atmospheres, index, pose, air),
-        RenderLight::Fog(fog, pose) => place(&mut around.fogs, index, pose, fog),
+    match kind {
+        RenderLightKind::Directional(sun) => place(&mut around.suns, index, pose, sun),
+        RenderLightKind::Point(light) => lamps.set(slot, Lamp::point(&light, pose)),
+        RenderLightKind::Spot(light) => lamps.set(slot, Lamp::spot(&light, pose)),
+        RenderLightKind::Lighting(lighting) => place(&mut around.ambients, index, pose, lighting),
+        RenderLightKind::Atmosphere(air) => place(&mut around.atmospheres, index, pose, air),
+        RenderLightKind::Fog(fog) => place(&mut around.fogs, index, pose, fog),
     }
     Ok(())
 }

@@ -16,7 +16,7 @@ mod surroundings;
 pub(crate) use asset_tables::{AssetEntry, AssetTables, MaterialEntry};
 pub(crate) use extract::Extraction;
 pub(crate) use lamps::Lamp;
-pub use list::{RenderLight, RenderObject};
+pub use list::{RenderLight, RenderLightKind, RenderObject};
 pub(crate) use poses::Pose;
 pub(crate) use shared_vec::{PAGE, SharedVec};
 pub(crate) use surroundings::Placed;
