@@ -2,7 +2,7 @@
 
 use crate::support::*;
 use farview::{
-    AntiAliasing, DebugView, Error, Layers, ObjectSource, Pick, Pixels, Rect, RenderViewId, ShadowSettings,
+    AntiAliasing, DebugView, Error, Layers, ObjectSource, Overlay, Pick, Pixels, Rect, RenderViewId, ShadowSettings,
     glam::DVec2, prelude::*,
 };
 use std::collections::HashSet;
@@ -199,4 +199,10 @@ fn each_meshlet_and_each_cascade_has_a_colour_of_its_own() {
     gpu.view(view).settings.detail_error = Some(0.0);
     let count = hues(debug_picture(&mut gpu, view, DebugView::Meshlets));
     assert!(count >= 8, "{count} colours on the near side of 4,000 triangles");
+}
+
+#[test]
+fn the_key_that_no_object_can_have_outlines_nothing() {
+    let is_empty = |key| changed(Overlay::default(), |it| it.outline([ObjectSource::Key(key)], Color::RED)).is_empty();
+    assert_eq!([0, u32::MAX - 1, u32::MAX].map(is_empty), [false, false, true]);
 }

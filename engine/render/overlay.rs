@@ -42,7 +42,9 @@ impl Overlay {
     /// Draws a line two pixels wide around what is seen of these objects, under the lines and triangles. It takes the
     /// place of any earlier outline.
     pub fn outline(&mut self, objects: impl IntoIterator<Item = ObjectSource>, color: Color) {
-        (self.outlined, self.outline_color) = (objects.into_iter().map(ObjectSource::id).collect(), color);
+        // A key that no object can have comes to the background's id.
+        let ids = objects.into_iter().map(ObjectSource::id).filter(|&id| id != 0);
+        (self.outlined, self.outline_color) = (ids.collect(), color);
         self.outlined.sort_unstable();
     }
 
