@@ -4,6 +4,9 @@
 //! any number of views draw that snapshot into their targets.
 //!
 //! Units are metres, seconds, lux and nits. Frames are right-handed with +Y up, and cameras look along -Z.
+//!
+//! A program that uses what is documented here keeps compiling with later releases. Structs and enums that are
+//! `#[non_exhaustive]` may grow: start from a constructor or the default and set fields, and give a `match` a `_` arm.
 
 #![deny(unsafe_code)]
 
@@ -45,8 +48,15 @@ pub use world::{
     RaytracingExcluded, Scene, ShadowCasting, Skin, SpawnedModel, SpawnedScene, SpotLight, Transform, Visibility,
     VolumeShape, World, load_scene,
 };
+
+/// For farview's own tests. These, and `RendererOptions::test_limits`, may change or go in any release.
 #[doc(hidden)]
-pub use {render::TestLimits, vulkan::SurfaceFault};
+pub mod test_hooks {
+    pub use crate::{
+        render::{InjectFaults, TestLimits},
+        vulkan::SurfaceFault,
+    };
+}
 
 /// What a first program needs.
 pub mod prelude {

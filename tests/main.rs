@@ -4,6 +4,7 @@
 mod air;
 mod ambient_occlusion;
 mod anti_aliasing;
+mod api;
 mod assets;
 mod bad_input;
 mod cameras;

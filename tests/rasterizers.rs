@@ -3,7 +3,7 @@
 use crate::support::*;
 use farview::{
     AlphaMode, ColorSpace, MaterialHandle, MaterialTexture, MeshHandle, Rasterizer, Rect, RenderObject, Snapshot,
-    TestLimits, Topology, ViewCamera, prelude::*,
+    Topology, ViewCamera, prelude::*, test_hooks::TestLimits,
 };
 use std::sync::LazyLock;
 

@@ -7,24 +7,33 @@ use crate::{
 };
 use std::ops::Range;
 
-impl Renderer {
+/// A trait, so that no program calls these without naming `test_hooks`.
+pub trait InjectFaults {
     /// Makes a surface target's next acquire or present fail.
-    #[doc(hidden)]
-    pub fn inject_surface_fault(&mut self, target: RenderTargetId, fault: SurfaceFault) -> Result<()> {
+    fn inject_surface_fault(&mut self, target: RenderTargetId, fault: SurfaceFault) -> Result<()>;
+
+    /// Makes every later wait and submission fail as on a lost device.
+    fn inject_device_loss(&mut self);
+
+    /// Submits two writes with no barrier between them, which validation must report.
+    fn inject_hazard(&mut self) -> Result<()>;
+
+    /// Makes these allocations of GPU memory fail, counted from 0 for the next.
+    fn inject_out_of_memory(&mut self, allocations: Range<u64>);
+}
+
+impl InjectFaults for Renderer {
+    fn inject_surface_fault(&mut self, target: RenderTargetId, fault: SurfaceFault) -> Result<()> {
         let swapchain = self.target_state(target)?.swapchain.as_mut();
         swapchain.ok_or_else(|| Error::invalid("target", "it has no surface"))?.fault = Some(fault);
         Ok(())
     }
 
-    /// Makes every later wait and submission fail as on a lost device.
-    #[doc(hidden)]
-    pub fn inject_device_loss(&mut self) {
+    fn inject_device_loss(&mut self) {
         self.device.feign_loss();
     }
 
-    /// Submits two writes with no barrier between them, which validation must report.
-    #[doc(hidden)]
-    pub fn inject_hazard(&mut self) -> Result<()> {
+    fn inject_hazard(&mut self) -> Result<()> {
         let buffer = Buffer::new(&self.device, "planted hazard", 16, Memory::Device)?;
         let mut recorder = self.queue.record()?;
         recorder.zero(&buffer, 16);
@@ -32,9 +41,7 @@ impl Renderer {
         self.queue.submit(recorder)
     }
 
-    /// Makes these allocations of GPU memory fail, counted from 0 for the next.
-    #[doc(hidden)]
-    pub fn inject_out_of_memory(&mut self, allocations: Range<u64>) {
+    fn inject_out_of_memory(&mut self, allocations: Range<u64>) {
         self.device.feign_no_memory(allocations);
     }
 }

@@ -37,6 +37,7 @@ mod gpu {
     include!(concat!(env!("OUT_DIR"), "/shared.rs"));
 }
 
+pub use faults::InjectFaults;
 pub use layer::{Layer2d, Vertex2d};
 pub use options::{Frame, Rasterizer, RendererOptions, TestLimits};
 pub use overlay::Overlay;

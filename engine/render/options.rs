@@ -22,6 +22,7 @@ pub struct RendererOptions {
     /// changed. A compile error is logged through `tracing`, and the last good shaders stay in use.
     #[cfg(feature = "shader-reload")]
     pub shader_folder: Option<PathBuf>,
+    /// For farview's own tests. It may change or go in any release.
     #[doc(hidden)]
     pub test_limits: TestLimits,
 }

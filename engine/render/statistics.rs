@@ -24,7 +24,8 @@ pub struct Statistics {
     pub acquires: u64,
     /// Swapchain images presented.
     pub presents: u64,
-    /// Waits for the whole queue: one for each frame boundary that rebuilt swapchains.
+    /// Waits for the whole queue: one for each frame boundary that rebuilt swapchains. Closing a destroyed target's
+    /// takes one too, in [`Renderer::finish`] or on a device that cannot tell when a present is done.
     pub queue_waits: u64,
     /// Times that the CPU waited because it was two frames ahead, or in [`Renderer::finish`].
     pub pacing_waits: u64,

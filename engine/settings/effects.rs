@@ -228,7 +228,7 @@ impl Default for ShadowSettings {
 }
 
 /// A view's budget for the shadows of point and spot lights.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct LocalShadows {

@@ -14,6 +14,7 @@ impl Name {
 
 /// Whether an entity's meshes and lights take part in the picture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Visibility {
     /// Shown unless an ancestor is hidden; the same as having no `Visibility`.
     #[default]
@@ -38,7 +39,7 @@ impl Layers {
     pub const ALL: Self = Self(u32::MAX);
 
     /// Whether the two have a layer in common.
-    pub const fn intersects(self, other: Self) -> bool {
+    pub(crate) const fn intersects(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
 }

@@ -8,6 +8,7 @@ mod scenes;
 mod views;
 
 pub use churn::*;
+pub use farview::test_hooks::InjectFaults;
 pub use formulas::*;
 pub use harness::*;
 pub use pictures::*;

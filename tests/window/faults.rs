@@ -1,5 +1,8 @@
 use super::{Windowed, Work, add_view};
-use farview::{Error, Frame, SurfaceFault, Viewport};
+use farview::{
+    Error, Frame, Viewport,
+    test_hooks::{InjectFaults, SurfaceFault},
+};
 
 /// The work of the frame that meets the fault. The next one must rebuild, and the rest be as if nothing had happened.
 fn recover_from(fault: SurfaceFault) -> Work {

@@ -17,7 +17,7 @@ use crate::viewer::losses::Losses;
 use egui::{Context, TextureId};
 use farview::{
     EffectiveRenderStack, EngineSession, Entity, Frame, ObjectSource, RenderTargetId, Renderer, RendererOptions,
-    Result, Snapshot, ValidationLog, ViewProjection, glam::UVec2,
+    Result, Snapshot, ValidationLog, ViewProjection, glam::UVec2, test_hooks::InjectFaults,
 };
 use painter::Painter;
 use pass_times::PassTimes;
