@@ -89,6 +89,18 @@ fn a_complete_frame_owes_nothing_to_earlier_ones_and_its_other_outputs_are_not_j
     assert_same(&first.normals, &plain.normals, "normals");
 }
 
+#[test]
+fn the_hosts_seed_alone_decides_the_noise() {
+    let mut gpu = Gpu::new();
+    let yard = gpu.world.add_yard(Transform::IDENTITY);
+    let view = gpu.lone_view(32, yard.camera);
+    gpu.view(view).settings.dither = Some(true);
+    let [first, other, again] = [(1, 0.0), (2, 0.0), (1, 5.0)]
+        .map(|(seed, time)| gpu.color_and_radiance(view, changed(Frame::complete(time), |frame| frame.seed = seed)).0);
+    assert!(other.data != first.data, "another seed changed nothing");
+    assert!(again.data == first.data, "the same seed gave other bytes");
+}
+
 /// Fine detail smears unless its history is fetched from the right place.
 fn speckled() -> Material {
     let mut random = fastrand::Rng::with_seed(5);

@@ -92,8 +92,8 @@ fn the_resolver_follows_each_row_of_the_policy() {
         assert_eq!((stack.requested_gi, stack.has_local_shadows), (gi, has("lamp") && !has("no-budget")));
         assert_eq!(stack.settings.hdr, expected.0 == GiPath::RayTraced, "rays force HDR");
     }
-    let reasons = [GiFallback::LocalShadowLights, GiFallback::SoftwareDevice].map(|reason| reason.to_string());
-    assert_eq!(reasons, ["local shadow lights", "software device"]);
+    let reasons = [LocalShadowLights, SoftwareDevice, WarmingUp].map(|reason| reason.to_string());
+    assert_eq!(reasons, ["local shadow lights", "software device", "warming up"]);
 }
 
 #[test]
