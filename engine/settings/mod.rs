@@ -66,7 +66,7 @@ macro_rules! settings {
         }
 
         impl RenderSettings {
-            fn blended(self, overrides: &RenderOverrides, weight: f32) -> Self {
+            pub(crate) fn blended(self, overrides: &RenderOverrides, weight: f32) -> Self {
                 Self { $($name: overrides.$name.map_or(self.$name, |value| self.$name.blend(value, weight)),)* }
             }
 

@@ -2,7 +2,7 @@
 
 use super::{
     Checked, Mistake,
-    document::{self, Record},
+    document::Record,
     schema::{EntityRecord, MaterialRecord, ProjectRecord, Rotation, SceneRecord, Shape},
 };
 use crate::{Camera, Error, Material, RenderOverrides, RenderSettings};
@@ -141,10 +141,8 @@ fn camera(camera: &Camera) -> Checked {
     require(far.is_none_or(|far| far > near), "z_far", "it must be beyond `z_near`")
 }
 
-/// Their text reads as the default settings with these changed.
 fn overrides(overrides: &RenderOverrides) -> Checked {
-    let text = document::options().to_string(overrides).unwrap_or_default();
-    document::options().from_str::<RenderSettings>(&text).iter().try_for_each(Record::check)
+    Record::check(&RenderSettings::default().blended(overrides, 1.0))
 }
 
 fn within<T: PartialOrd + Display>(field: &str, value: T, range: RangeInclusive<T>) -> Checked {
