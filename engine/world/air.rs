@@ -79,9 +79,10 @@ impl Atmosphere {
 
     pub(crate) fn check(&self) -> Result<()> {
         let is_amount = |amount: Vec3| amount.is_finite() && amount.min_element() >= 0.0;
+        let heights = self.planet_radius * 1e-5..=self.planet_radius * 10.0;
         let rules = [
             ((1e-3..=1e15).contains(&self.planet_radius), "`planet_radius` must be from 1e-3 to 1e15"),
-            ((1e-5..=10.0).contains(&(self.height / self.planet_radius)), "`height` must be from 1e-5 to 10 radii"),
+            (heights.contains(&self.height), "`height` must be from 1e-5 to 10 radii"),
             (is_amount(self.rayleigh_scattering), "`rayleigh_scattering` must be finite and not negative"),
             (is_amount(Vec3::splat(self.mie_scattering)), "`mie_scattering` must be finite and not negative"),
             (is_amount(Vec3::splat(self.mie_absorption)), "`mie_absorption` must be finite and not negative"),

@@ -89,7 +89,9 @@ pub fn atmosphere(ui: &mut Ui, air: &mut Atmosphere) {
     let anchors = [(PlanetAnchor::Surface, "On the surface"), (PlanetAnchor::Center, "At the centre")];
     row(ui, "Frame", |ui| fields::choice(ui, &mut air.anchor, &anchors));
     Number::length().within(1e-3..=1e15).row(ui, "Planet radius", &mut air.planet_radius);
-    Number::length().within(air.planet_radius * 1e-5..=air.planet_radius * 10.0).row(ui, "Height", &mut air.height);
+    let (least, most) = (air.planet_radius * 1e-5, air.planet_radius * 10.0);
+    air.height = air.height.clamp(least, most);
+    Number::length().within(least..=most).row(ui, "Height", &mut air.height);
     color(ui, "Ground", &mut air.ground_albedo);
     Number::amount(" /m").row(ui, "Haze", &mut air.mie_scattering);
     layers(ui, &mut air.layers);
