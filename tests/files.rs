@@ -154,11 +154,21 @@ fn files_of_version_1_open_and_survive_a_save_into_another_folder() {
 }
 
 #[test]
-fn crlf_and_an_upper_case_extension_change_nothing() {
-    let folder = Folder::new();
-    folder.write("Été 1.RON", folder.read("scene.ron").replace('\n', "\r\n"));
-    let (world, spawned) = folder.open("Été 1.RON");
-    assert_is_the_fixture(&world, &spawned);
+fn files_as_windows_editors_save_them_open_like_clean_ones() {
+    let utf16 = |text: String| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let encodings: [fn(String) -> Vec<u8>; 2] = [String::into_bytes, utf16];
+    for (mark, encode) in [("", encodings[0]), ("\u{feff}", encodings[0]), ("\u{feff}", encodings[1])] {
+        let folder = Folder::new();
+        let as_saved = |text: &str| encode(mark.to_owned() + &text.replace('\n', "\r\n"));
+        for (from, to) in [("scene.ron", "Été 1.RON"), ("material.ron", "material.ron"), ("project.ron", "project.ron")]
+        {
+            folder.write(to, as_saved(&folder.read(from)));
+        }
+        let (world, spawned) = folder.open("Été 1.RON");
+        assert_is_the_fixture(&world, &spawned);
+        let error = load_scene(folder.write("bad.ron", as_saved("Scene(entites: [])\n"))).unwrap_err();
+        assert!(matches!(error, Error::Mistake { line: 1, column: 7, .. }), "{error}");
+    }
 }
 
 #[test]
@@ -212,6 +222,11 @@ fn a_mistake_gives_its_line_column_and_field() {
         ("entities: [(^scale: (1, inf, 1))]", "entities[0].scale", "finite"),
         ("entities: [(fog: (anisotropy: ^NaN))]", "entities[0].fog.anisotropy", "NaN"),
         ("entities: [(^rotation: Quaternion(0, 0, 0, 0))]", "entities[0].rotation", "no rotation"),
+        ("entities: [(fog: (^scale_height: 0))]", "entities[0].fog.scale_height", "positive"),
+        ("entities: [(atmosphere: (^height: 1))]", "entities[0].atmosphere.height", "radii"),
+        ("entities: [(camera: Perspective(z_near: 2, ^z_far: 1))]", "entities[0].camera.z_far", "beyond"),
+        ("entities: [(camera: Orthographic(^height: 0))]", "entities[0].camera.height", "above 0"),
+        ("entities: [(camera: Pinhole(^size: (0, 480)))]", "entities[0].camera.size", "above 0"),
         ("entities: [(model: (^path: \"\"))]", "entities[0].model.path", "local file"),
         ("entities: [(volume: (settings: (tone_map: ^None)))]", "entities[0].volume.settings.tone_map", "Some(None)"),
         ("project: Inline(shadows: (^cascades: 9))", "project.shadows.cascades", "between 0 and 8"),
@@ -240,7 +255,7 @@ fn a_newer_version_another_kind_and_a_mistake_in_a_named_file_are_told() {
         (b"Project()", "it is a project file, not a scene file"),
         (b"", "it is empty"),
         (b"{\"asset\": {}}", "starts with `Scene(`"),
-        (b"Scene(\xe9)", "not UTF-8"),
+        (b"Scene(\n// \xe9\n)", "line 2 is not UTF-8"),
         (b"Scene(entities: [(mesh: (material: File(\"worn.ron\")))])", "worn.ron:2:3: in `rougness`"),
     ];
     for (text, words) in cases {

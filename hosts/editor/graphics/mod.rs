@@ -16,7 +16,7 @@ use crate::windowing::{self, losses::Losses, settling::Settling};
 use egui::{Context, TextureId};
 use farview::{
     EffectiveRenderStack, EngineSession, Entity, Frame, ObjectSource, RenderTargetId, Renderer, RendererOptions,
-    Result, Snapshot, ValidationLog, ViewProjection, glam::UVec2,
+    Result, Snapshot, ValidationLog, ViewProjection, glam::UVec2, test_hooks::InjectFaults,
 };
 use painter::Painter;
 use pass_times::PassTimes;
