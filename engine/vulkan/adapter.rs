@@ -279,3 +279,19 @@ impl Adapter {
         }
     }
 }
+
+#[cfg(test)]
+#[test]
+fn the_best_device_is_a_suitable_one_and_hardware_before_software() {
+    let real = devices().unwrap().remove(0);
+    let device = |index, kind, missing: &[_]| DeviceInfo { index, kind, missing: missing.to_vec(), ..real.clone() };
+    let listed = [
+        device(0, DeviceKind::Software, &[]),
+        device(1, DeviceKind::Discrete, &["synchronization2"]),
+        device(2, DeviceKind::Integrated, &[]),
+        device(3, DeviceKind::Discrete, &[]),
+    ];
+    let best_of = |count: usize| DeviceSelector::Best.choose(&listed[..count]).unwrap().index;
+    assert_eq!([1, 2, 3, 4].map(best_of), [0, 0, 2, 3]);
+    assert!(DeviceSelector::Index(1).choose(&listed).unwrap_err().to_string().contains("synchronization2"));
+}

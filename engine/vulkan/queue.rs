@@ -174,7 +174,7 @@ impl Queue {
         self.submit(std::mem::replace(recorder, next))
     }
 
-    /// Stalls until the queue is empty. Only a frame boundary that rebuilds swapchains does this.
+    /// Stalls until the queue is empty. In a frame loop, only a boundary that rebuilds or closes swapchains does this.
     pub fn wait_idle(&mut self) -> Result<Idle> {
         self.device.counters.queue_waits.fetch_add(1, Ordering::Relaxed);
         // SAFETY: the queue is ours alone.

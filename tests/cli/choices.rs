@@ -34,3 +34,12 @@ fn the_choices_are_listed_by_info_and_after_a_wrong_one() {
     let mut command = folder.drawing("render scene.gltf -o out.png --variant thatch");
     fails_saying(&mut command, &["scene.gltf", "thatch", "slate"]);
 }
+
+#[test]
+fn a_picture_is_full_hd_unless_a_size_is_chosen() {
+    let folder = Folder::new();
+    succeeds(
+        &mut folder.farview("render scene.gltf -o out.png --validate --aa none --ao off --cascades 0 --gi raster"),
+    );
+    assert_eq!(folder.png("out.png").dimensions(), (1920, 1080));
+}
