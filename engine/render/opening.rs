@@ -49,7 +49,7 @@ impl Renderer {
         })?;
         let (passes, scenes) = Self::equip(&device, Passes::new_layout(&device)?, &options)?;
         let mut capabilities = device.info().capabilities;
-        capabilities.is_software &= !limits.chooses_like_hardware;
+        capabilities.is_software = limits.chooses_like_software.unwrap_or(capabilities.is_software);
         Ok(Self {
             views: Default::default(),
             targets: Default::default(),

@@ -50,8 +50,8 @@ pub struct TestLimits {
     pub block_compression: bool,
     /// False draws as a device without ray tracing does.
     pub ray_tracing: bool,
-    /// True has a software device choose its GI as a hardware one would.
-    pub chooses_like_hardware: bool,
+    /// If set, `Auto` chooses its GI as on a software device or as on hardware, whichever this is.
+    pub chooses_like_software: Option<bool>,
     /// The most meshlet groups that are culled in one round.
     pub groups: u32,
     /// The most triangles that a list may hold.
@@ -70,7 +70,7 @@ impl Default for TestLimits {
             atomics_64: true,
             block_compression: true,
             ray_tracing: true,
-            chooses_like_hardware: false,
+            chooses_like_software: None,
             groups: u32::MAX,
             triangles: u32::MAX,
             batch_bytes: u64::MAX,

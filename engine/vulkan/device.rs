@@ -4,7 +4,7 @@ use super::{
     DeviceInfo, DeviceSelector, During, RenderingCapabilities, ValidationLog,
     adapter::{Adapter, Features},
     descriptors::Tables,
-    instance::Instance,
+    instance::{Instance, LIFE_CYCLE},
     pipeline_cache::PipelineCache,
     rays::{self, RayFeatures, Rays},
     retire::RetireQueue,
@@ -251,6 +251,7 @@ fn create_device(instance: &Instance, adapter: &Adapter) -> Result<ash::Device> 
             info = info.push_next(&mut maintenance);
         }
     }
+    let _in_turn = LIFE_CYCLE.write();
     // SAFETY: the adapter was found to offer each feature and extension, and `info` borrows only locals.
     unsafe { instance.raw.create_device(adapter.raw, &info.enabled_extension_names(&extensions), None) }
         .during("the device")
@@ -266,6 +267,7 @@ impl Drop for Device {
         if let Some(cache) = self.pipeline_cache.take() {
             cache.close(self);
         }
+        let _in_turn = LIFE_CYCLE.write();
         // SAFETY: every child held the device or was on the retire queue, so all have been destroyed.
         unsafe {
             self.raw.destroy_semaphore(self.timeline, None);

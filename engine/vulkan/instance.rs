@@ -1,9 +1,14 @@
 //! The Vulkan instance, with the validation layer when asked for.
 
-use super::{During, ValidationLog};
+use super::{Capture, During, ValidationLog};
 use crate::{Error, Result};
 use ash::{ext, khr, vk};
-use std::ffi::CStr;
+use parking_lot::RwLock;
+use std::{ffi::CStr, sync::OnceLock};
+
+/// Held alone while an instance or a device is made or destroyed, and shared while a ray-tracing pipeline is built.
+/// NVIDIA's driver for Linux takes two locks of its own in opposite orders for those, and would deadlock.
+pub(super) static LIFE_CYCLE: RwLock<()> = RwLock::new(());
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
@@ -30,6 +35,7 @@ pub(super) struct Instance {
 impl Instance {
     /// With a log, it loads the validation layer.
     pub fn new(log: Option<&ValidationLog>) -> Result<Self> {
+        let in_turn = LIFE_CYCLE.write();
         // SAFETY: loading the system's Vulkan loader runs only its own initialisers, and `entry` keeps it loaded.
         let entry = unsafe { ash::Entry::load() }.map_err(|_| Error::NoDriver("no Vulkan loader".into()))?;
         // SAFETY: a query with no parameters.
@@ -71,6 +77,7 @@ impl Instance {
             Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => return Err(Error::NoDriver("the loader lists none".into())),
             result => result.during("the instance")?,
         };
+        drop(in_turn);
         let mut instance = Self { entry, raw, log, extensions, messenger: None };
         if validate {
             let info = instance.log.messenger_info();
@@ -85,6 +92,19 @@ impl Instance {
         self.extensions.contains(&extension)
     }
 
+    /// The loader unloads drivers with the last instance, but NVIDIA's has left a destructor in each thread that called
+    /// it, which would then crash as it ends. So one bare instance is never destroyed.
+    fn keep_drivers_loaded(&self) {
+        static KEPT: OnceLock<(ash::Entry, Option<ash::Instance>)> = OnceLock::new();
+        // RenderDoc would not know which of two instances to capture.
+        if Capture::check_attached().is_err() {
+            // SAFETY: the default description is valid, and the loader is kept with the instance.
+            KEPT.get_or_init(|| {
+                (self.entry.clone(), unsafe { self.entry.create_instance(&Default::default(), None) }.ok())
+            });
+        }
+    }
+
     fn debug_utils(&self) -> ext::debug_utils::Instance {
         ext::debug_utils::Instance::new(&self.entry, &self.raw)
     }
@@ -92,6 +112,8 @@ impl Instance {
 
 impl Drop for Instance {
     fn drop(&mut self) {
+        let _in_turn = LIFE_CYCLE.write();
+        self.keep_drivers_loaded();
         // SAFETY: the device owns this instance and has destroyed itself and every surface by now.
         unsafe {
             if let Some(messenger) = self.messenger {

@@ -1,7 +1,9 @@
 //! What a device needs to trace rays, its ray-tracing pipeline, and the launches of that.
 
 use super::{
-    Buffer, Device, During, Memory, Pipeline, PipelineLayout, Recorder, Shader, instance::Instance, pipeline::Module,
+    Buffer, Device, During, Memory, Pipeline, PipelineLayout, Recorder, Shader,
+    instance::{Instance, LIFE_CYCLE},
+    pipeline::Module,
 };
 use crate::Result;
 use ash::{khr, vk};
@@ -93,8 +95,10 @@ impl PipelineLayout {
         let groups = [empty.general_shader(0), empty.general_shader(1), hit.closest_hit_shader(2).any_hit_shader(3)];
         let info = vk::RayTracingPipelineCreateInfoKHR::default().stages(&stages).groups(&groups).layout(self.raw);
         let (infos, now) = ([info.max_pipeline_ray_recursion_depth(1)], vk::DeferredOperationKHR::null());
+        let in_turn = LIFE_CYCLE.read();
         // SAFETY: the modules and the layout are alive, and the shaders are written against this layout.
         let made = unsafe { rays.pipelines.create_ray_tracing_pipelines(now, device.pipeline_cache(), &infos, None) };
+        drop(in_turn);
         let pipeline = self.finish(name, made, vk::PipelineBindPoint::RAY_TRACING_KHR)?;
 
         let size = rays.limits.handle_bytes as usize;

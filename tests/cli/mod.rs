@@ -24,10 +24,11 @@ use tempfile::TempDir;
 
 /// Small enough to be quick on a software driver, and plain enough to work out by hand.
 /// A test's own options replace these.
-const DEFAULTS: [[&str; 2]; 7] = [
+const DEFAULTS: [[&str; 2]; 8] = [
     ["--size", "64x64"],
     ["--shadow-size", "256"],
     ["--cascades", "1"],
+    ["--gi", "raster"],
     ["--aa", "none"],
     ["--ao", "off"],
     ["--bloom", "off"],
@@ -78,7 +79,8 @@ impl Folder {
     /// The same for a command that draws: small, and validated.
     fn drawing(&self, arguments: &str) -> Command {
         let mut command = self.farview(arguments);
-        let is_given = |option| arguments.split_whitespace().any(|word| word == option);
+        let sets = |word, option| word == option || (word, option) == ("--reference", "--gi");
+        let is_given = |option| arguments.split_whitespace().any(|word| sets(word, option));
         command.arg("--validate").args(DEFAULTS.into_iter().filter(|&[option, _]| !is_given(option)).flatten());
         command
     }

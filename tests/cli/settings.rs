@@ -21,7 +21,7 @@ fn assert_includes(whole: &Value, parts: Value) {
 
 #[test]
 fn a_file_without_a_project_is_polished_and_fitted() {
-    let drawn = settings(&Folder::with(&bare_model()), "scene.gltf --shadow-size 64");
+    let drawn = settings(&Folder::with(&bare_model()), "scene.gltf --shadow-size 64 --gi raster");
     let (drawn, polished): (RenderSettings, _) = (serde_json::from_value(drawn).unwrap(), RenderSettings::polished());
     assert_eq!((drawn.anti_aliasing, drawn.bloom, drawn.dither), (polished.anti_aliasing, polished.bloom, true));
     assert!(drawn.shadows.distance < 40.0 && (0.2..1.0).contains(&drawn.ambient_occlusion.radius), "{drawn:?}");

@@ -14,7 +14,7 @@ fn lit_frame(gpu: &mut Gpu, view: RenderViewId, expected: DVec3) -> (GiPath, Opt
 
 #[test]
 fn no_frame_is_dark_while_warming_up_falling_back_or_switching() {
-    let mut gpu = Gpu::with(|options| options.test_limits.chooses_like_hardware = true);
+    let mut gpu = Gpu::with(|options| options.test_limits.chooses_like_software = Some(false));
     let yard = gpu.world.add_yard(Transform::IDENTITY);
     // More meshes than one frame builds.
     for _ in 0..600 {

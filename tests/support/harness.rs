@@ -17,6 +17,8 @@ impl Gpu {
 
     pub fn with(configure: impl FnOnce(&mut RendererOptions)) -> Self {
         let mut options = RendererOptions::default();
+        // So that a test draws the same way on any device, and traces rays only where it asks to.
+        options.test_limits.chooses_like_software = Some(true);
         configure(&mut options);
         options.validation = true;
         let session = EngineSession::new(options).unwrap_or_else(|error| panic!("the tests need a device: {error}"));
