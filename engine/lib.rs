@@ -12,6 +12,7 @@
 
 mod assets;
 mod error;
+mod parallel;
 mod render;
 mod session;
 mod settings;

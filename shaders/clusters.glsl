@@ -36,9 +36,12 @@ Cluster cluster_of(uint view, ivec2 pixel, uint depth_bits) {
     return cluster;
 }
 
-// NONE if that one does not reach the pixel's slice.
+// NONE if that one does not reach the pixel's slice, or is on none of the view's layers.
 uint lamp_in(uint view, Cluster cluster, uint index) {
-    if (index >= cluster.listed) return cluster.unlisted + index - cluster.listed;
+    if (index >= cluster.listed) {
+        uint lamp = cluster.unlisted + index - cluster.listed;
+        return (lamps[lamp].layers & raster_views[view].layers) != 0 ? lamp : NONE;
+    }
     uint entry = CLUSTER_WORD(cluster, CLUSTER_HEADER + index);
     bool is_in_slice = (entry >> SLICE_BITS) % CLUSTER_SLICES <= cluster.slice && cluster.slice <= entry % CLUSTER_SLICES;
     return is_in_slice ? entry >> 2 * SLICE_BITS : NONE;
@@ -49,6 +52,7 @@ float lamp_share(uint lamp, vec3 from_lamp, out vec3 to_light) {
     float distance_squared = dot(from_lamp, from_lamp), used = distance_squared * lamps[lamp].inverse_range_squared;
     to_light = from_lamp * -inversesqrt(max(distance_squared, 1e-30));
     if (!(used < 1.0)) return 0.0;
-    float cone = clamp((-dot(to_light, lamps[lamp].axis) - lamps[lamp].cone_edge) * lamps[lamp].cone_scale, 0.0, 1.0);
+    float cone = 1.0, edge = lamps[lamp].cone_edge;
+    if (edge >= -1.0) cone = clamp((-dot(to_light, lamps[lamp].axis) - edge) * lamps[lamp].cone_scale, 0.0, 1.0);
     return cone * cone * (1.0 - used * used) / max(distance_squared, lamps[lamp].radius * lamps[lamp].radius);
 }

@@ -14,7 +14,7 @@ vec3 reflect_lamps(uint view, Surface s, ivec2 pixel, uint depth_bits, bool is_t
     vec3 light = vec3(0.0);
     [[dont_unroll]] for (uint i = 0; i < cluster.count; i++) {
         uint lamp = lamp_in(view, cluster, i);
-        if (lamp == NONE || (lamps[lamp].layers & raster_views[view].layers) == 0) continue;
+        if (lamp == NONE) continue;
         vec3 from_lamp = s.position - relative_to(view, lamps[lamp].cell, lamps[lamp].offset, constants.cell_size), to_light;
         float share = lamp_share(lamp, from_lamp, to_light);
         if (share == 0.0 || !faces_light(s, to_light)) continue;

@@ -31,7 +31,7 @@ struct Lamp {
     float radius;
     vec3 axis;
     uint casts_shadows;
-    float cone_edge; // the cosine of its outer angle
+    float cone_edge; // the cosine of its outer angle; under -1 for a point light
     float cone_scale;
     uint padding[2];
 };

@@ -4,11 +4,11 @@
 //! the renderer to undo both, one by one, in every frame.
 
 use super::shared_vec::{PAGE, Page, SharedVec, empty_page};
-use rayon::prelude::*;
+use crate::parallel;
 use std::{collections::BTreeMap, sync::Arc};
 
 /// Fewer slots than this are not worth another thread's waking.
-const SLOTS_PER_TASK: usize = 32;
+const SLOTS_PER_THREAD: usize = 32;
 /// A page is kept through this many rewrites, since a simulation may step less often than its camera moves.
 const OLDEST_SPARE: u32 = 8;
 
@@ -22,7 +22,7 @@ pub(super) struct Recycler<T>(BTreeMap<usize, Spare<T>>);
 
 impl<T: Copy + Send + Sync> Recycler<T> {
     /// Runs `write` on the value at each job's index, in parallel. The indices ascend, and their slots are filled.
-    pub fn rewrite<J: Sync, R: Send>(
+    pub fn rewrite<J: Sync, R: Default + Send>(
         &mut self,
         values: &mut SharedVec<Arc<T>>,
         jobs: &[(usize, J)],
@@ -50,7 +50,7 @@ impl<T: Copy + Send + Sync> Recycler<T> {
             for (place, slot) in Arc::make_mut(page).iter_mut().enumerate() {
                 let original = replaced.map(|replaced| &replaced.page[place]);
                 if let Some((_, job)) = jobs.next_if(|(index, _)| index % PAGE == place) {
-                    drafts.push((slot, original.and_then(Option::as_deref), job));
+                    drafts.push((slot, original.and_then(Option::as_deref), job, R::default()));
                 } else if let Some(original) = original
                     && slot.as_ref().map(Arc::as_ptr) != original.as_ref().map(Arc::as_ptr)
                 {
@@ -58,9 +58,10 @@ impl<T: Copy + Send + Sync> Recycler<T> {
                 }
             }
         }
-        (drafts.into_par_iter().with_min_len(SLOTS_PER_TASK))
-            .map(|(slot, original, job)| write(open(slot, original), job))
-            .collect()
+        parallel::for_each(&mut drafts, SLOTS_PER_THREAD, |(slot, original, job, result)| {
+            *result = write(open(slot, *original), job);
+        });
+        drafts.into_iter().map(|(.., result)| result).collect()
     }
 
     /// Leaves `page` unshared, though perhaps out of date, and keeps the one that was there.

@@ -2,12 +2,13 @@ use super::{
     World,
     changes::{Change, EntityBits},
 };
+use crate::parallel;
 use hecs::{Entity, Fetch, Query, QueryBorrow, QueryShared};
-use rayon::prelude::*;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-/// Fewer entities than this are not worth another thread's waking.
-const ENTITIES_PER_TASK: u32 = 2048;
+const ENTITIES_PER_BATCH: u32 = 1024;
+/// Fewer than this are not worth another thread's waking.
+const BATCHES_PER_THREAD: usize = 4;
 
 impl World {
     /// Runs a read-only [`hecs`] query.
@@ -58,7 +59,7 @@ impl World {
     {
         let query = self.ecs.query_mut::<(Entity, Q)>();
         let mut tasks: Vec<_> =
-            query.into_iter_batched(ENTITIES_PER_TASK).map(|batch| (batch, EntityBits::default())).collect();
+            query.into_iter_batched(ENTITIES_PER_BATCH).map(|batch| (batch, EntityBits::default())).collect();
         let run = |(batch, visited): &mut (hecs::Batch<'_, (Entity, Q)>, EntityBits)| {
             for (entity, item) in batch {
                 visited.insert(entity);
@@ -66,7 +67,7 @@ impl World {
             }
         };
         // A caller that survives a panic in `visit` must not be left with writes that nothing noted.
-        let outcome = catch_unwind(AssertUnwindSafe(|| tasks.par_iter_mut().for_each(run)));
+        let outcome = catch_unwind(AssertUnwindSafe(|| parallel::for_each(&mut tasks, BATCHES_PER_THREAD, run)));
         let change = change_by::<Q>();
         tasks.iter().for_each(|(_, visited)| self.changes.note_all(visited, change));
         outcome.unwrap_or_else(|panic| resume_unwind(panic));

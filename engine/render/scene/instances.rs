@@ -8,18 +8,18 @@ use super::{
 use crate::{
     Error, Result,
     assets::Bounds,
+    parallel,
     render::gpu,
     snapshot::{CHUNK, Chunk, Object, PAGE, ShadowCasting, SharedVec},
     vulkan::{Buffer, Memory, Recorder},
 };
 use bytemuck::Zeroable;
-use rayon::prelude::*;
 use std::sync::Arc;
 
 /// Totals are kept for pages of this many chunks, so that one change does not add up the whole scene again.
 pub(in crate::render) const CHUNKS_PER_PAGE: usize = PAGE;
 /// Fewer chunks than this are not worth another thread's waking.
-const CHUNKS_PER_TASK: usize = 32;
+const CHUNKS_PER_THREAD: usize = 32;
 const _: () = assert!(CHUNK == gpu::CHUNK_SIZE as usize);
 
 type Chunks = SharedVec<Arc<Chunk>>;
@@ -133,20 +133,7 @@ impl Instances {
         if now.is_same(before) && reshaped.is_empty() && self.buffer.is_some() {
             return Ok(0);
         }
-        let written: Vec<usize> = now.differences(before, Arc::ptr_eq).collect();
-        let is_small = written.len() < 2 * CHUNKS_PER_TASK;
-        let mut upload = || self.upload(recorder, now, self.changed_chunks((before, now), &written, reshaped), meshes);
-        // From inside the pool, comparing and encoding share one waking of its threads.
-        if is_small { upload() } else { rayon::scope(|_| upload()) }
-    }
-
-    fn upload(
-        &mut self,
-        recorder: &mut Recorder,
-        now: &Chunks,
-        mut changed: Vec<usize>,
-        meshes: &[MeshExtent],
-    ) -> Result<u64> {
+        let mut changed = self.changed_chunks((before, now), reshaped);
         let count = (0..now.capacity()).rfind(|&index| now.get(index).is_some()).map_or(0, |last| last + 1);
         changed.retain(|&index| index < count.min(self.chunks.len()));
         changed.extend(self.chunks.len()..count);
@@ -194,11 +181,13 @@ impl Instances {
         Ok((uploaded * size_of::<gpu::Chunk>()) as u64)
     }
 
-    fn changed_chunks(&self, (before, now): (&Chunks, &Chunks), written: &[usize], reshaped: &[usize]) -> Vec<usize> {
+    fn changed_chunks(&self, (before, now): (&Chunks, &Chunks), reshaped: &[usize]) -> Vec<usize> {
         // A list's snapshots share no chunks, and a borrowed transform may not have been written.
-        let differs = |&index: &usize| now.get(index) != before.get(index);
-        let mut changed: Vec<usize> =
-            written.par_iter().copied().with_min_len(CHUNKS_PER_TASK).filter(differs).collect();
+        let mut written = Vec::from_iter(now.differences(before, Arc::ptr_eq).map(Some));
+        parallel::for_each(&mut written, CHUNKS_PER_THREAD, |written| {
+            written.take_if(|&mut index| now.get(index) == before.get(index));
+        });
+        let mut changed = Vec::from_iter(written.into_iter().flatten());
         let filter = reshaped.iter().fold(0, |bits, slot| bits | 1 << (slot % 64));
         if filter & self.total.meshes != 0 {
             let is_reshaped = |object: &Object| reshaped.binary_search(&(object.mesh as usize)).is_ok();
@@ -253,9 +242,12 @@ fn encode_chunks(
     meshes: &[MeshExtent],
     grid: &Grid,
 ) -> Vec<Summary> {
-    (staged.par_iter_mut().zip(indices).with_min_len(CHUNKS_PER_TASK))
-        .map(|(out, &index)| encode_chunk(out, chunks.get(index).map_or(&[None; CHUNK], Arc::as_ref), meshes, *grid))
-        .collect()
+    let mut summaries = vec![Summary::default(); indices.len()];
+    let mut jobs = Vec::from_iter(staged.iter_mut().zip(indices).zip(&mut summaries));
+    parallel::for_each(&mut jobs, CHUNKS_PER_THREAD, |((out, index), summary)| {
+        **summary = encode_chunk(out, chunks.get(**index).map_or(&[None; CHUNK], Arc::as_ref), meshes, *grid);
+    });
+    summaries
 }
 
 fn encode_chunk(out: &mut gpu::Chunk, chunk: &Chunk, meshes: &[MeshExtent], grid: Grid) -> Summary {
