@@ -1,7 +1,7 @@
 //! Shares a frame's short loops among the cores.
 //!
 //! Such a loop takes about as long as waking a few threads does. A parallel iterator would put its caller to sleep, and
-//! have each thread wake the next. Here the caller wakes them all, works with them, and stays awake.
+//! have each thread wake the next. Here the caller wakes them all, works with them, and spins while they finish.
 
 use parking_lot::Mutex;
 use std::sync::Arc;

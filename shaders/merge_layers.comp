@@ -11,11 +11,9 @@ IMAGE_TABLE(rgba16f) image2D radiance_images[];
 STORAGE_TABLE writeonly buffer VisibilityTable { uvec2 at[]; } visibility_table[];
 
 void main() {
-    uint tile = FOLDED_WORKGROUP;
-    if (tile >= constants.tile_count) return;
-    uint view = view_of_tile(tile);
+    uint view;
     ivec2 pixel;
-    if (!pixel_in_tile(view, tile - views[view].first_tile, gl_LocalInvocationID.xy, pixel)) return;
+    if (!find_pixel(FOLDED_WORKGROUP, gl_LocalInvocationID.xy, view, pixel)) return;
 
     Peel peel = PEEL_AT(view, pixel);
     vec4 opaque = imageLoad(radiance_images[views[view].radiance_image], pixel);

@@ -49,6 +49,25 @@ fn after_any_changes_a_snapshot_holds_what_a_fresh_world_would_give() {
     }
 }
 
+/// As under a renderer, the last snapshot is held, so each is written into the memory of the one before that.
+#[test]
+fn a_world_in_which_everything_moves_keeps_every_other_change() {
+    let (mut world, mut churn, mut held) = (World::new(), Churn::new(3), Vec::new());
+    for step in 0..600 {
+        (0..churn.rng.u32(..3)).for_each(|_| churn.change(&mut world));
+        if step % 5 != 0 {
+            world
+                .par_for_each_mut::<Option<&mut Transform>>(|it| it.into_iter().for_each(|it| it.translation.x += 1.0));
+        }
+        let (actual, expected) = (world.snapshot(), rebuilt(&world).0.snapshot());
+        held = vec![(actual, expected)].into_iter().chain(held.into_iter().filter(|_| step % 7 == 0)).collect();
+        for (actual, expected) in &held {
+            let facts = |snapshot: &Snapshot| (snapshot.triangle_count(), snapshot.bounds());
+            assert_eq!(facts(actual), facts(expected), "step {step}");
+        }
+    }
+}
+
 #[test]
 fn after_any_changes_a_world_draws_what_a_fresh_one_would() {
     let (mut gpu, mut churn) = (Gpu::new(), Churn::new(7));

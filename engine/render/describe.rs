@@ -95,6 +95,11 @@ impl Batch {
         }
     }
 
+    /// Whether they fit a uniform buffer.
+    pub fn has_few_raster_views(&self) -> bool {
+        self.raster_views.len() <= gpu::UNIFORM_VIEWS as usize
+    }
+
     pub fn cameras(&self) -> &[gpu::RasterView] {
         &self.raster_views[..self.views.len()]
     }

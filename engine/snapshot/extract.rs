@@ -59,7 +59,7 @@ impl World {
 
         let reader = Reader { ecs, frames, hierarchy };
         let (blocks, mut environments_are_stale) = (changes.take(), !replaced.is_empty());
-        reader.restyle_objects(contents, (assets, deformers, drawn), &blocks);
+        reader.restyle_objects(contents, (assets, deformers, drawn, recycler), &blocks);
         for &(block, marks) in &blocks {
             environments_are_stale |= fixtures.update((ecs, frames, hierarchy), contents, (block, marks));
         }
@@ -84,7 +84,7 @@ impl<'a> Reader<'a> {
     fn restyle_objects(
         self,
         contents: &mut Contents,
-        (assets, deformers, drawn): (&mut AssetUsers, &mut Deformers, &mut Vec<u64>),
+        (assets, deformers, drawn, recycler): (&mut AssetUsers, &mut Deformers, &mut Vec<u64>, &mut Recycler<Chunk>),
         blocks: &[(usize, BlockChanges)],
     ) {
         let mut blocks = blocks.iter().filter(|(_, marks)| marks.restyled != 0).peekable();
@@ -128,6 +128,7 @@ impl<'a> Reader<'a> {
             }
             if (was_drawn | drawn[block]) & marks.restyled != 0 {
                 *contents.chunks.slot_mut(block) = (drawn[block] != 0).then(|| Arc::new(chunk));
+                recycler.forget(block);
             }
         }
     }
@@ -141,13 +142,14 @@ impl<'a> Reader<'a> {
         blocks: &[(usize, BlockChanges)],
     ) {
         let mut moved = Vec::with_capacity(blocks.len());
-        let objects = blocks.iter().filter_map(|&(block, marks)| Some((block, marks.any & drawn.get(block)?)));
-        moved.extend(objects.filter(|&(_, bits)| bits != 0));
+        let objects = blocks.iter().filter_map(|&(block, marks)| Some((block, (marks.any, *drawn.get(block)?))));
+        moved.extend(objects.filter(|&(_, (changed, drawn))| changed & drawn != 0));
 
         let (locals, landmarks) = (self.ecs.view::<&Transform>(), &mut contents.landmarks);
-        let in_new_regions = recycler.rewrite(&mut contents.chunks, &moved, |chunk, &bits| {
+        let all_moved = |&(changed, drawn): &(u64, u64)| changed & drawn == drawn;
+        let in_new_regions = recycler.rewrite(&mut contents.chunks, &moved, all_moved, |chunk, &(changed, drawn)| {
             let (mut above, mut in_new_region) = (self.parents(), false);
-            for bit in set_bits(bits) {
+            for bit in set_bits(changed & drawn) {
                 let Some(object) = &mut chunk[bit] else { continue };
                 let ObjectSource::Entity(entity) = object.source else { continue };
                 let transform = above(entity).transform_of(locals.get(entity));
@@ -167,9 +169,9 @@ impl<'a> Reader<'a> {
     fn parents(self) -> impl FnMut(Entity) -> &'a Inherited {
         let mut last = (None, &Inherited::ROOT);
         move |entity| {
-            let parent = self.frames.parent(entity);
+            let parent = self.frames.parent_index(entity);
             if parent != last.0 {
-                last = (parent, self.hierarchy.under(parent));
+                last = (parent, self.hierarchy.under(self.frames.parent(entity)));
             }
             last.1
         }

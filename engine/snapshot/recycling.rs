@@ -21,11 +21,18 @@ struct Spare<T> {
 pub(super) struct Recycler<T>(BTreeMap<usize, Spare<T>>);
 
 impl<T: Copy + Send + Sync> Recycler<T> {
+    /// Call it when a slot is changed in any other way than rewriting changes it.
+    pub fn forget(&mut self, index: usize) {
+        self.0.remove(&(index / PAGE));
+    }
+
     /// Runs `write` on the value at each job's index, in parallel. The indices ascend, and their slots are filled.
+    /// A job that `is_whole` sets all that rewriting ever changes, so an outdated copy will do for it as it is.
     pub fn rewrite<J: Sync, R: Default + Send>(
         &mut self,
         values: &mut SharedVec<Arc<T>>,
         jobs: &[(usize, J)],
+        is_whole: impl Fn(&J) -> bool + Sync,
         write: impl Fn(&mut T, &J) -> R + Sync,
     ) -> Vec<R> {
         self.0.retain(|_, spare| {
@@ -59,7 +66,7 @@ impl<T: Copy + Send + Sync> Recycler<T> {
             }
         }
         parallel::for_each(&mut drafts, SLOTS_PER_THREAD, |(slot, original, job, result)| {
-            *result = write(open(slot, *original), job);
+            *result = write(open(slot, *original, is_whole(job)), job);
         });
         drafts.into_iter().map(|(.., result)| result).collect()
     }
@@ -73,10 +80,11 @@ impl<T: Copy + Send + Sync> Recycler<T> {
     }
 }
 
-/// The slot's value for writing, brought up to date first if there is an `original`.
-fn open<'a, T: Copy>(slot: &'a mut Option<Arc<T>>, original: Option<&T>) -> &'a mut T {
+/// The slot's value for writing. It is out of date if there is an `original`.
+fn open<'a, T: Copy>(slot: &'a mut Option<Arc<T>>, original: Option<&T>, may_be_outdated: bool) -> &'a mut T {
     if let Some(original) = original {
         match slot.as_mut().and_then(Arc::get_mut) {
+            Some(_) if may_be_outdated => {}
             Some(outdated) => *outdated = *original,
             None => *slot = Some(Arc::new(*original)),
         }
@@ -112,10 +120,15 @@ mod tests {
             }
             let share = [0.0, 0.01, 0.5, 1.0][rng.usize(..4)];
             let jobs: Vec<_> = expected.keys().filter(|_| rng.f32() < share).map(|&index| (index, step)).collect();
-            let sums = recycler.rewrite(&mut values, &jobs, |value, step| {
-                *value += step;
-                *value
-            });
+            let sums = recycler.rewrite(
+                &mut values,
+                &jobs,
+                |_| false,
+                |value, step| {
+                    *value += step;
+                    *value
+                },
+            );
             for (&(index, step), sum) in jobs.iter().zip(sums) {
                 assert_eq!(expected.insert(index, sum), Some(sum - step));
             }
@@ -132,12 +145,12 @@ mod tests {
         jobs.iter().for_each(|&(index, ())| *values.slot_mut(index) = Some(Arc::new(0_u32)));
         let mut frame = || {
             let _drawn = values.clone();
-            recycler.rewrite(&mut values, &jobs, |value, ()| std::ptr::from_mut(value).addr())
+            recycler.rewrite(&mut values, &jobs, |()| false, |value, ()| std::ptr::from_mut(value).addr())
         };
         let first_two = [frame(), frame()];
         assert_ne!(first_two[0], first_two[1]);
         assert_eq!([frame(), frame()], first_two);
-        (0..=OLDEST_SPARE).for_each(|_| drop(recycler.rewrite(&mut values, &[], |_, ()| ())));
+        (0..=OLDEST_SPARE).for_each(|_| drop(recycler.rewrite(&mut values, &[], |()| false, |_, ()| ())));
         assert!(recycler.0.is_empty());
     }
 }

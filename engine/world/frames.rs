@@ -7,7 +7,6 @@ use hecs::Entity;
 #[derive(Clone, Copy, Default)]
 struct Node {
     entity: Option<Entity>,
-    parent: Link,
     first_child: Link,
     last_child: Link,
     previous: Link,
@@ -32,6 +31,8 @@ impl Link {
 #[derive(Default)]
 pub(crate) struct Frames {
     nodes: Vec<Node>,
+    /// Each one's parent. Extraction reads this for all that moved, so it is kept apart, and small.
+    above: Vec<Link>,
     /// A bit for each entity that has children.
     parents: Vec<u64>,
 }
@@ -41,6 +42,7 @@ impl Frames {
         let index = entity.id() as usize;
         if index >= self.nodes.len() {
             self.nodes.resize(index + 1, Node::default());
+            self.above.resize(index + 1, Link::default());
             self.parents.resize(index / BLOCK + 1, 0);
         }
         self.nodes[index] = Node { entity: Some(entity), ..Node::default() };
@@ -49,6 +51,7 @@ impl Frames {
     /// Forgets an entity without mending its neighbours, which are about to go too.
     pub fn remove(&mut self, entity: Entity) {
         self.nodes[entity.id() as usize] = Node::default();
+        self.above[entity.id() as usize] = Link::default();
         self.refresh_parent_bit(entity.id() as usize);
     }
 
@@ -57,7 +60,12 @@ impl Frames {
     }
 
     pub fn parent(&self, entity: Entity) -> Option<Entity> {
-        self.follow(self.nodes[entity.id() as usize].parent)
+        self.follow(self.above[entity.id() as usize])
+    }
+
+    #[inline]
+    pub fn parent_index(&self, entity: Entity) -> Option<usize> {
+        self.above[entity.id() as usize].index()
     }
 
     pub fn ancestors(&self, entity: Entity) -> impl Iterator<Item = Entity> + '_ {
@@ -85,14 +93,14 @@ impl Frames {
             Some(sibling) => self.nodes[sibling].next = Link::to(child),
             None => self.nodes[parent.id() as usize].first_child = Link::to(child),
         }
-        let node = &mut self.nodes[child.id() as usize];
-        (node.parent, node.previous) = (Link::to(parent), previous);
+        self.nodes[child.id() as usize].previous = previous;
+        self.above[child.id() as usize] = Link::to(parent);
         self.refresh_parent_bit(parent.id() as usize);
     }
 
     fn unlink(&mut self, child: Entity) {
-        let node = &mut self.nodes[child.id() as usize];
-        let [parent, previous, next] = [&mut node.parent, &mut node.previous, &mut node.next].map(std::mem::take);
+        let (node, above) = (&mut self.nodes[child.id() as usize], &mut self.above[child.id() as usize]);
+        let [parent, previous, next] = [above, &mut node.previous, &mut node.next].map(std::mem::take);
         let Some(parent) = parent.index() else { return };
         match previous.index() {
             Some(sibling) => self.nodes[sibling].next = next,

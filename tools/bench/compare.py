@@ -51,6 +51,8 @@ def main() -> None:
     parser.add_argument("--timeout", type=float, default=90, help="seconds for one run")
     parser.add_argument("--pictures", type=Path, help="a folder for each program's last frame")
     args = parser.parse_args()
+    if args.pictures:
+        args.pictures.mkdir(parents=True, exist_ok=True)
 
     rows = ["| scene | farview ms | Bevy ms | Bevy with | ratio |", "|---|---|---|---|---|"]
     with tempfile.TemporaryDirectory() as folder:

@@ -102,7 +102,7 @@ def measure(program: Path, model: Path, runs: int) -> Cost:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", type=Path, default=Path(__file__).parent.parent / "target/release/farview")
+    parser.add_argument("--program", type=Path, default=Path(__file__).resolve().parents[2] / "target/release/farview")
     parser.add_argument("--sizes", type=int, nargs="+", default=[20, 200], metavar="MB")
     parser.add_argument("--runs", type=int, default=7)
     arguments = parser.parse_args()

@@ -104,6 +104,8 @@ def main() -> None:
     parser.add_argument("linux", type=Path, help="farview for Linux")
     parser.add_argument("--pictures", type=Path, help="a folder to keep the pictures in")
     args = parser.parse_args()
+    if args.pictures:
+        args.pictures.mkdir(parents=True, exist_ok=True)
     with (
         tempfile.TemporaryDirectory() as scratch,
         running("Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", "1400x900x24") as server,

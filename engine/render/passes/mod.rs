@@ -312,7 +312,7 @@ impl Passes {
         buffers.pages.peels.clear(recorder);
 
         buffers.raster_views.upload(recorder, &batch.raster_views)?;
-        buffers.has_few_raster_views = batch.raster_views.len() <= gpu::UNIFORM_VIEWS as usize;
+        buffers.has_few_raster_views = batch.has_few_raster_views();
         buffers.views.upload(recorder, &batch.views)?;
         buffers.suns.upload(recorder, &batch.suns)?;
         buffers.lamp_shadows.upload(recorder, &batch.lamp_shadows)?;

@@ -52,8 +52,7 @@ impl Shade {
     ) -> Result<()> {
         let lights =
             [batch.suns.len(), batch.lamp_shadows.len(), batch.environments.len(), constants.lamp_count as usize];
-        let fits = batch.raster_views.len() <= gpu::UNIFORM_VIEWS as usize
-            && lights.iter().all(|&count| count <= gpu::UNIFORM_LIGHTS as usize);
+        let fits = batch.has_few_raster_views() && lights.iter().all(|&count| count <= gpu::UNIFORM_LIGHTS as usize);
         let needed = KINDS.map(|(_, need, _)| scene.needs(need));
         // A scene without materials still has a background.
         let first = needed.iter().position(|&is_needed| is_needed).unwrap_or(0);
