@@ -98,9 +98,10 @@ impl Instance {
         static KEPT: OnceLock<(ash::Entry, Option<ash::Instance>)> = OnceLock::new();
         // RenderDoc would not know which of two instances to capture.
         if Capture::check_attached().is_err() {
-            // SAFETY: the default description is valid, and the loader is kept with the instance.
             KEPT.get_or_init(|| {
-                (self.entry.clone(), unsafe { self.entry.create_instance(&Default::default(), None) }.ok())
+                // SAFETY: the default description is valid, and the loader is kept with the instance.
+                let instance = unsafe { self.entry.create_instance(&Default::default(), None) };
+                (self.entry.clone(), instance.ok())
             });
         }
     }

@@ -5,7 +5,7 @@ use crate::{
 };
 
 /// A compute pipeline, and on a software device perhaps a twin that reads the raster views from a uniform buffer. That
-/// compiles and runs faster there.
+/// compiles faster there.
 pub(super) struct Twins {
     storage: Pipeline,
     uniform: Option<Pipeline>,
