@@ -79,7 +79,7 @@ impl Folder {
     /// The same for a command that draws: small, and validated.
     fn drawing(&self, arguments: &str) -> Command {
         let mut command = self.farview(arguments);
-        let sets = |word, option| word == option || (word, option) == ("--reference", "--gi");
+        let sets = |word, option| word == option || option == "--gi" && matches!(word, "--reference" | "--project");
         let is_given = |option| arguments.split_whitespace().any(|word| sets(word, option));
         command.arg("--validate").args(DEFAULTS.into_iter().filter(|&[option, _]| !is_given(option)).flatten());
         command

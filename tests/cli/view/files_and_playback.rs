@@ -94,7 +94,7 @@ fn a_scene_is_reloaded_when_its_material_or_the_project_changes_and_tells_what_r
     let folder = Folder::new();
     folder.write("room.ron", r#"Scene(entities: [(mesh: (material: File("paint.ron")))])"#);
     folder.write("paint.ron", "Material(albedo: (1, 0, 0))");
-    folder.write("project.ron", "Project()");
+    folder.write("project.ron", "Project(gi: Raster)");
     let mut viewer = Viewer::open_file(folder, "room.ron", "--project project.ron", &[]);
     let mut seen = HashSet::new();
     let mut shows_a_new_picture = || {
@@ -106,9 +106,10 @@ fn a_scene_is_reloaded_when_its_material_or_the_project_changes_and_tells_what_r
     shows_a_new_picture();
     viewer.folder.write("paint.ron", "Material(albedo: (0, 0, 1))");
     shows_a_new_picture();
-    viewer.folder.write("project.ron", "Project(background: Color(0, 1, 0))");
+    viewer.folder.write("project.ron", "Project(gi: Raster, background: Color(0, 1, 0))");
     shows_a_new_picture();
 
+    viewer.folder.write("project.ron", "Project()");
     let room = r#"Scene(entities: [(name: "wire\u{1b}[2J", mesh: (), raytracing_excluded: true), (lighting: ())])"#;
     viewer.folder.write("room.ron", room);
     let info = succeeds(&mut viewer.folder.farview("info room.ron --project project.ron"));
