@@ -66,7 +66,8 @@ fn options_beat_volumes_which_beat_the_project() {
 fn lights_that_stand_in_for_a_files_suit_the_projects_exposure() {
     let folder = Folder::with(&bare_model());
     folder.write("bright.ron", "Project(exposure: Ev100(14))");
-    let [fitted, projected] = ["", "--project bright.ron"].map(|option| at(&folder.picture(option), (32, 40)));
+    let [fitted, projected] =
+        ["", "--project bright.ron --gi raster"].map(|option| at(&folder.picture(option), (32, 40)));
     assert!(fitted[0] > 100 && fitted[0].abs_diff(projected[0]) <= 1, "{fitted:?}, {projected:?}");
 }
 
