@@ -25,7 +25,7 @@ const uint SAMPLED_COUNT = TEXTURE_EMISSIVE + 1;
 #endif
 vec4 sampled[SAMPLED_COUNT];
 
-// A software driver takes about a second to compile each place that samples, so there one loop samples them all.
+// A software driver is slow to compile each place that samples, so there one loop samples them all.
 void sample_ahead(Texturing t) {
     [[dont_unroll]] for (uint left = t.textures & ((1u << SAMPLED_COUNT) - 1u); left != 0; left &= left - 1u) {
         uint which = findLSB(left);
