@@ -23,10 +23,12 @@ mod world;
 pub use {glam, hecs, raw_window_handle};
 
 pub use assets::{
-    AlphaMode, Animation, Anisotropy, Bounds, Choice, Clearcoat, Color, ColorSpace, Environment, EnvironmentHandle,
-    Filter, Handle, Iridescence, LoadOptions, LoadProgress, Material, MaterialHandle, MaterialTexture, Mesh,
-    MeshHandle, Model, ModelObject, ModelSummary, MorphTarget, PrimitiveShape, Sampler, Sheen, Specular, Texture,
-    TextureHandle, Topology, Transmission, Vertex, Wrap, load_gltf, load_gltf_slice, load_gltf_with,
+    AlphaMode, Animation, Anisotropy, Atmosphere, Bounds, Camera, Choice, Clearcoat, Color, ColorSpace,
+    DirectionalLight, Environment, EnvironmentHandle, Filter, Fog, Handle, Iridescence, Layers, Lighting, LoadOptions,
+    LoadProgress, Material, MaterialHandle, MaterialTexture, Mesh, MeshHandle, Model, ModelInstance, ModelObject,
+    ModelSummary, MorphTarget, Orthographic, Perspective, Pinhole, PlanetAnchor, PointLight, PrimitiveShape, Sampler,
+    ShadowCasting, Sheen, Specular, SpotLight, Texture, TextureHandle, Topology, Transform, Transmission, Vertex, Wrap,
+    load_gltf, load_gltf_slice, load_gltf_with,
 };
 pub use error::{Error, Result};
 pub use hecs::Entity;
@@ -36,21 +38,16 @@ pub use render::{
     Viewport,
 };
 pub use session::EngineSession;
-pub use settings::{
-    ActiveCameraRenderProfile, AmbientOcclusion, AntiAliasing, AutoExposure, Background, Bloom, DebugView,
-    EffectiveRenderStack, Exposure, GiFallback, GiMode, GiPath, LeftOut, LocalShadows, RayTracingReadiness,
-    RenderOverrides, RenderSettings, RenderViewSettings, ShadowSettings, ToneMap,
-};
-pub use snapshot::{ObjectSource, RenderLight, RenderLightKind, RenderObject, Snapshot};
+pub use settings::*;
+pub use snapshot::{LeftOut, ObjectSource, RenderLight, RenderLightKind, RenderObject, Snapshot};
 pub use vulkan::{DeviceInfo, DeviceKind, DeviceSelector, RenderingCapabilities, ValidationLog, devices};
 pub use world::{
-    Atmosphere, Camera, DirectionalLight, Fog, Geometry, Layers, Lighting, MeshRenderer, ModelInstance, ModelPart,
-    MorphWeights, Name, Orthographic, Perspective, Pinhole, PlanetAnchor, PointLight, PostProcessVolume,
-    RaytracingExcluded, Scene, ShadowCasting, Skin, SpawnedModel, SpawnedScene, SpotLight, Transform, Visibility,
-    VolumeShape, World, load_scene,
+    Geometry, MeshRenderer, ModelPart, MorphWeights, Name, RaytracingExcluded, Scene, Skin, SpawnedModel, SpawnedScene,
+    Visibility, World, load_scene,
 };
 
 /// For farview's own tests. These, and `RendererOptions::test_limits`, may change or go in any release.
+#[cfg(feature = "test-hooks")]
 #[doc(hidden)]
 pub mod test_hooks {
     pub use crate::{

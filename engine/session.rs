@@ -1,4 +1,10 @@
-use crate::{Frame, Renderer, RendererOptions, Result, Snapshot, World, vulkan::Capture};
+use crate::{
+    Result,
+    render::{Frame, Renderer, RendererOptions},
+    snapshot::Snapshot,
+    vulkan::Capture,
+    world::World,
+};
 
 /// A world and the renderer that draws it. A host changes the world, then calls [`run_frame`](Self::run_frame).
 #[non_exhaustive]

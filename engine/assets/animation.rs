@@ -1,6 +1,6 @@
 //! Keyframed motion, as a function of time.
 
-use super::model::unit_rotation;
+use super::components::unit_rotation;
 use glam::{DQuat, DVec3, DVec4};
 use std::sync::Arc;
 

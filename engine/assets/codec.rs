@@ -33,3 +33,8 @@ pub(super) fn collect<T>(values: impl ExactSizeIterator<Item = T>) -> Result<Vec
 pub(super) fn check_room(bytes: usize) -> Result<(), String> {
     reserve::<u8>(bytes).map(|trial| drop(std::hint::black_box(trial)))
 }
+
+/// Text from the file, made short and safe for a one-line message.
+pub(super) fn quoted(text: &str) -> String {
+    format!("{:?}", format!("{text:.200}"))
+}

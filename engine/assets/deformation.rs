@@ -1,7 +1,6 @@
 //! What lets a mesh bend: the joints that pull on its vertices, and its morph targets.
 
-use super::{Bounds, Mesh};
-use crate::{Error, Result};
+use super::Bounds;
 use glam::{DAffine3, DVec3, Vec3};
 
 /// How far each vertex of a mesh moves at a weight of 1.
@@ -39,30 +38,18 @@ impl Deformation {
     pub fn joint_count(&self) -> usize {
         self.joint_bounds.len()
     }
-}
 
-impl Mesh {
-    /// Gives each vertex four joints of a [`Skin`](crate::Skin), and their weights. Call it again for four more.
-    ///
-    /// A vertex's weights are scaled to add up to 1. One with no weight at all moves with the first joint.
-    pub fn with_joints(mut self, joints: Vec<[u16; 4]>, weights: Vec<[f32; 4]>) -> Result<Self> {
-        let mut weights = self.one_per_vertex("joint weights", weights)?;
-        if joints.len() != weights.len() {
-            return Err(Error::invalid(
-                "mesh",
-                format!("{} sets of joints for {} vertices", joints.len(), weights.len()),
-            ));
-        }
-        weights.as_flattened_mut().iter_mut().for_each(|weight| *weight = weight.max(0.0));
-
-        let Deformation { influences, joint_bounds, unskinned_bounds, .. } = &mut self.deformation;
-        influences.push(Influences { joints, weights });
+    /// Adds four more joints for each of the vertices at `positions`, and updates the joints' bounds.
+    pub(super) fn add_influences(&mut self, set: Influences, positions: &[[f32; 3]]) {
+        let Self { influences, joint_bounds, unskinned_bounds, .. } = self;
+        influences.push(set);
         *unskinned_bounds = Bounds::EMPTY;
         joint_bounds.resize(joint_bounds.len().max(1), Bounds::EMPTY);
-        for (vertex, &position) in self.positions.iter().enumerate() {
+        for (vertex, &position) in positions.iter().enumerate() {
             let position = Vec3::from(position).as_dvec3();
-            let pulls = influences.iter().flat_map(|set| set.joints[vertex].into_iter().zip(set.weights[vertex]));
-            let mut joints = pulls.filter(|&(_, weight)| weight > 0.0).map(|(joint, _)| usize::from(joint)).peekable();
+            let weighted = influences.iter().flat_map(|set| set.joints[vertex].into_iter().zip(set.weights[vertex]));
+            let mut joints =
+                weighted.filter(|&(_, weight)| weight > 0.0).map(|(joint, _)| usize::from(joint)).peekable();
             if joints.peek().is_none() {
                 *unskinned_bounds = unskinned_bounds.including(position);
             }
@@ -71,32 +58,29 @@ impl Mesh {
                 joint_bounds[joint] = joint_bounds[joint].including(position);
             }
         }
-        Ok(self)
     }
 
-    /// Adds a target for the next of an entity's [`MorphWeights`](crate::MorphWeights).
-    pub fn with_morph_target(mut self, target: MorphTarget) -> Result<Self> {
-        let checked = |moves: Option<_>| moves.map(|moves| self.one_per_vertex("morph offsets", moves)).transpose();
-        let (positions, normals, tangents) =
-            (checked(target.positions)?, checked(target.normals)?, checked(target.tangents)?);
-        let moves = positions.iter().flatten().map(|&offset| Vec3::from(offset).as_dvec3());
-        self.deformation.target_bounds.push(moves.fold(Bounds::around(DVec3::ZERO, DVec3::ZERO), Bounds::including));
-        self.deformation.targets.push(MorphTarget { positions, normals, tangents });
-        Ok(self)
+    pub(super) fn add_target(&mut self, target: MorphTarget) {
+        let offsets = target.positions.iter().flatten().map(|&offset| Vec3::from(offset).as_dvec3());
+        self.target_bounds.push(offsets.fold(Bounds::around(DVec3::ZERO, DVec3::ZERO), Bounds::including));
+        self.targets.push(target);
     }
 
-    /// A box that holds it when morphed by `weights` and then skinned by `palette`, which has a matrix for each
-    /// of its joints or none. A skinned vertex is a blend of points in its joints' boxes, so it lies in their union.
-    pub(crate) fn posed_bounds(&self, weights: &[f32], palette: &[DAffine3]) -> Bounds {
-        let Deformation { joint_bounds, unskinned_bounds, target_bounds, .. } = &self.deformation;
-        let (least, most) =
-            target_bounds.iter().zip(weights).fold((DVec3::ZERO, DVec3::ZERO), |sum, (moves, &weight)| {
-                let (a, b) = (moves.min * f64::from(weight), moves.max * f64::from(weight));
-                (sum.0 + a.min(b), sum.1 + a.max(b))
-            });
+    /// A box that holds the mesh after it is morphed by `weights` and then skinned by `palette`.
+    ///
+    /// `rest` is the box of the undeformed mesh. `palette` has a matrix for each joint, or is empty. A skinned vertex is
+    /// a convex combination of points in its joints' boxes, so it lies in the box around all of those.
+    pub fn posed_bounds(&self, rest: Bounds, weights: &[f32], palette: &[DAffine3]) -> Bounds {
+        let mut least = DVec3::ZERO;
+        let mut most = DVec3::ZERO;
+        for (offsets, &weight) in self.target_bounds.iter().zip(weights) {
+            let [a, b] = [offsets.min, offsets.max].map(|corner| corner * f64::from(weight));
+            least += a.min(b);
+            most += a.max(b);
+        }
         let morphed = |bounds: &Bounds| Bounds { min: bounds.min + least, max: bounds.max + most };
-        let Some(first) = palette.first() else { return morphed(&self.bounds()) };
-        let parts = joint_bounds.iter().zip(palette).chain([(unskinned_bounds, first)]);
+        let Some(first) = palette.first() else { return morphed(&rest) };
+        let parts = self.joint_bounds.iter().zip(palette).chain([(&self.unskinned_bounds, first)]);
         parts.map(|(bounds, matrix)| morphed(bounds).transformed(matrix)).fold(Bounds::EMPTY, Bounds::union)
     }
 }

@@ -1,11 +1,14 @@
 //! Panoramas of radiance that light a scene from afar.
 
-use super::{EnvironmentHandle, codec, read_file, studio};
+use super::{Handle, codec, read_file};
 use crate::{Error, Result};
 use glam::{UVec2, Vec3};
 use half::f16;
 use rayon::prelude::*;
-use std::{f32::consts::PI, path::Path, sync::OnceLock};
+use std::{f32::consts::PI, path::Path};
+
+/// A handle to an [`Environment`].
+pub type EnvironmentHandle = Handle<Environment>;
 
 /// Wider panoramas are reduced to this.
 const WIDEST: u32 = 8192;
@@ -26,9 +29,6 @@ pub struct Environment {
 }
 
 impl Environment {
-    /// The name of the [studio](Self::studio)'s handle, by which files ask for it.
-    pub const STUDIO: &str = "studio";
-
     /// A panorama from linear RGB in nits, top row first. What is negative or not finite is taken for black.
     pub fn from_rgb(width: u32, height: u32, pixels: &[[f32; 3]]) -> Result<Self> {
         if pixels.is_empty() || pixels.len() as u64 != u64::from(width) * u64::from(height) {
@@ -68,16 +68,6 @@ impl Environment {
         reader.limits(limits);
         let picture = reader.decode().map_err(|error| error.to_string())?.into_rgb32f();
         Self::from_rgb(picture.width(), picture.height(), picture.as_chunks().0).map_err(|error| error.to_string())
-    }
-
-    /// A photographer's studio of soft boxes, with a mean of one nit. Every call gives the same asset.
-    pub fn studio() -> EnvironmentHandle {
-        static STUDIO: OnceLock<EnvironmentHandle> = OnceLock::new();
-        STUDIO.get().cloned().unwrap_or_else(|| {
-            // Outside the lock: while rayon paints it, this thread may take up another job that asks for it.
-            let painted = studio::paint();
-            STUDIO.get_or_init(|| EnvironmentHandle::named(Environment::STUDIO, painted)).clone()
-        })
     }
 
     /// The mean radiance over all directions, in nits.

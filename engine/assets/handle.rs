@@ -1,8 +1,7 @@
 //! Shared, replaceable assets, and how their users hear of a change without polling each one.
 
-use super::{Environment, Material, Mesh, Texture, paths};
+use super::paths;
 use parking_lot::Mutex;
-use serde::{Deserialize, Deserializer, Serialize, Serializer, ser::Error as _};
 use std::{
     collections::BTreeSet,
     fmt,
@@ -12,15 +11,6 @@ use std::{
         atomic::{AtomicU64, Ordering},
     },
 };
-
-/// A handle to a [`Mesh`].
-pub type MeshHandle = Handle<Mesh>;
-/// A handle to a [`Material`].
-pub type MaterialHandle = Handle<Material>;
-/// A handle to a [`Texture`].
-pub type TextureHandle = Handle<Texture>;
-/// A handle to an [`Environment`].
-pub type EnvironmentHandle = Handle<Environment>;
 
 /// A shared asset. Clones are the same asset, in any world and on any thread.
 ///
@@ -157,38 +147,6 @@ impl<T> std::hash::Hash for Handle<T> {
 impl<T> fmt::Debug for Handle<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Handle").field(&self.0.id).field(&self.0.name).finish()
-    }
-}
-
-macro_rules! serialise_by_name {
-    ($asset:ty, $noun:literal) => {
-        impl Serialize for Handle<$asset> {
-            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                let unnamed = || S::Error::custom(concat!("a ", $noun, " without a name cannot be serialised"));
-                serializer.serialize_str(self.name().ok_or_else(unnamed)?)
-            }
-        }
-
-        impl<'de> Deserialize<'de> for Handle<$asset> {
-            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                Ok(Self::named(String::deserialize(deserializer)?, <$asset>::default()))
-            }
-        }
-    };
-}
-serialise_by_name!(Mesh, "mesh");
-serialise_by_name!(Texture, "texture");
-serialise_by_name!(Environment, "panorama");
-
-impl Serialize for MaterialHandle {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.get().as_ref().serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for MaterialHandle {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Material::deserialize(deserializer).map(Self::new)
     }
 }
 

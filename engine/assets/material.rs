@@ -1,6 +1,10 @@
-use super::{Anisotropy, Clearcoat, Color, Iridescence, Sampler, Sheen, Specular, TextureHandle, Transmission};
-use glam::Affine2;
+use super::{
+    Anisotropy, Clearcoat, Color, Handle, Iridescence, MaterialTexture, Sheen, Specular, TextureHandle, Transmission,
+};
 use serde::{Deserialize, Serialize};
+
+/// A handle to a [`Material`].
+pub type MaterialHandle = Handle<Material>;
 
 /// glTF's material. Each texture multiplies the factor of the same name, and vertex colours multiply the albedo.
 ///
@@ -221,26 +225,4 @@ pub enum AlphaMode {
     Mask(f32),
     /// The share of each pixel that the surface covers. It casts a shadow where alpha is a half or more.
     Blend,
-}
-
-/// A texture as a material uses it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct MaterialTexture {
-    /// The picture.
-    pub texture: TextureHandle,
-    /// How it is filtered and repeated.
-    pub sampler: Sampler,
-    /// Which of the mesh's UVs it follows: 0 for the first, 1 for the second.
-    pub uv_set: u32,
-    /// From those UVs to the picture's coordinates.
-    pub transform: Affine2,
-}
-
-impl MaterialTexture {
-    /// The texture on the first UVs, repeated and filtered trilinearly.
-    pub fn new(texture: impl Into<TextureHandle>) -> Self {
-        Self { texture: texture.into(), sampler: Sampler::default(), uv_set: 0, transform: Affine2::IDENTITY }
-    }
 }

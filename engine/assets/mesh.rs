@@ -1,6 +1,12 @@
-use super::{Bounds, deformation::Deformation};
+use super::{
+    Bounds, Handle,
+    deformation::{Deformation, Influences, MorphTarget},
+};
 use crate::{Error, Result};
 use glam::Vec3;
+
+/// A handle to a [`Mesh`].
+pub type MeshHandle = Handle<Mesh>;
 
 /// A corner of a mesh.
 #[repr(C)]
@@ -116,12 +122,32 @@ impl Mesh {
         Ok(self)
     }
 
+    /// Gives each vertex four joints of a [`Skin`](crate::Skin), and their weights. Call it again for four more.
+    ///
+    /// A vertex's weights are scaled to add up to 1. A vertex with no weight at all moves with the first joint.
+    pub fn with_joints(mut self, joints: Vec<[u16; 4]>, weights: Vec<[f32; 4]>) -> Result<Self> {
+        let mut weights = self.one_per_vertex("joint weights", weights)?;
+        if joints.len() != weights.len() {
+            let reason = format!("{} sets of joints for {} vertices", joints.len(), weights.len());
+            return Err(Error::invalid("mesh", reason));
+        }
+        weights.as_flattened_mut().iter_mut().for_each(|weight| *weight = weight.max(0.0));
+        self.deformation.add_influences(Influences { joints, weights }, &self.positions);
+        Ok(self)
+    }
+
+    /// Adds a morph target. The entity's [`MorphWeights`](crate::MorphWeights) apply to the targets in this order.
+    pub fn with_morph_target(mut self, target: MorphTarget) -> Result<Self> {
+        let checked = |offsets: Option<_>| offsets.map(|all| self.one_per_vertex("morph offsets", all)).transpose();
+        let positions = checked(target.positions)?;
+        let normals = checked(target.normals)?;
+        let tangents = checked(target.tangents)?;
+        self.deformation.add_target(MorphTarget { positions, normals, tangents });
+        Ok(self)
+    }
+
     /// Values that are not finite become zero, which shading treats as missing.
-    pub(super) fn one_per_vertex<const N: usize>(
-        &self,
-        name: &str,
-        mut values: Vec<[f32; N]>,
-    ) -> Result<Vec<[f32; N]>> {
+    fn one_per_vertex<const N: usize>(&self, name: &str, mut values: Vec<[f32; N]>) -> Result<Vec<[f32; N]>> {
         if values.len() != self.positions.len() {
             return Err(Error::invalid(
                 "mesh",

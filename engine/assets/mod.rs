@@ -1,21 +1,27 @@
-//! Meshes, materials and textures on the CPU, and glTF import. Nothing here touches the GPU.
+//! What files are loaded into: meshes, materials, textures, models, and the cameras and lights that a model holds.
+//! Nothing here touches the GPU.
 
 mod animation;
 mod basis;
 mod bounds;
+mod choice;
 mod codec;
 mod color;
+mod components;
 mod deformation;
 mod environment;
 mod gltf;
 mod handle;
+mod handle_serde;
 mod material;
-mod material_layers;
+mod material_extensions;
+mod material_texture;
 mod mesh;
 pub(crate) mod meshlets;
 mod model;
 pub(crate) mod paths;
 mod picture_files;
+mod reading;
 mod shapes;
 mod studio;
 mod tangents;
@@ -24,19 +30,25 @@ mod texture;
 pub use animation::Animation;
 pub(crate) use animation::{Property, Track};
 pub use bounds::Bounds;
+pub use choice::Choice;
 pub use color::Color;
+pub use components::{
+    Atmosphere, Camera, DirectionalLight, Fog, Layers, Lighting, Orthographic, Perspective, Pinhole, PlanetAnchor,
+    PointLight, ShadowCasting, SpotLight, Transform,
+};
 pub use deformation::MorphTarget;
-pub use environment::Environment;
-pub use gltf::{Choice, LoadOptions, LoadProgress, load_gltf, load_gltf_slice, load_gltf_with};
-pub use handle::{EnvironmentHandle, Handle, MaterialHandle, MeshHandle, TextureHandle};
+pub use environment::{Environment, EnvironmentHandle};
+pub use gltf::{LoadOptions, LoadProgress, load_gltf, load_gltf_slice, load_gltf_with};
+pub use handle::Handle;
 pub(crate) use handle::{Inbox, Origin, Version, unique_id};
 pub(crate) use material::TextureRole;
-pub use material::{AlphaMode, Material, MaterialTexture};
-pub use material_layers::{Anisotropy, Clearcoat, Iridescence, Sheen, Specular, Transmission};
-pub use mesh::{Mesh, Topology, Vertex};
+pub use material::{AlphaMode, Material, MaterialHandle};
+pub use material_extensions::{Anisotropy, Clearcoat, Iridescence, Sheen, Specular, Transmission};
+pub use material_texture::MaterialTexture;
+pub use mesh::{Mesh, MeshHandle, Topology, Vertex};
 pub(crate) use model::{Instances, ModelLight, ModelNode, Primitive};
-pub use model::{Model, ModelObject, ModelSummary};
-pub(crate) use picture_files::read_file;
+pub use model::{Model, ModelInstance, ModelObject, ModelSummary};
+pub(crate) use reading::read_file;
 pub use shapes::PrimitiveShape;
 pub(crate) use texture::TextureSource;
-pub use texture::{ColorSpace, Filter, Sampler, Texture, Wrap};
+pub use texture::{ColorSpace, Filter, Sampler, Texture, TextureHandle, Wrap};

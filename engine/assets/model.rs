@@ -1,8 +1,10 @@
 //! A loaded scene, apart from any world.
 
-use super::{Animation, MaterialHandle, MeshHandle};
-use crate::{Camera, DirectionalLight, ModelInstance, PointLight, SpotLight, Transform};
-use glam::{DAffine3, DQuat, Vec3, Vec4};
+use super::{
+    Animation, Camera, Choice, DirectionalLight, MaterialHandle, MeshHandle, PointLight, SpotLight, Transform,
+    components::unit_rotation,
+};
+use glam::{DAffine3, Vec3, Vec4};
 use serde::Serialize;
 use std::{path::PathBuf, sync::Arc};
 
@@ -179,7 +181,14 @@ impl Instances {
     }
 }
 
-/// Files round their quaternions, and some write zeros for no rotation.
-pub(super) fn unit_rotation(xyzw: glam::DVec4) -> DQuat {
-    xyzw.try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)
+/// Marks the root of a model that was loaded from a file. A saved scene holds this in place of the model's parts.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct ModelInstance {
+    /// The absolute path of the glTF file.
+    pub path: PathBuf,
+    /// As in [`LoadOptions`](crate::LoadOptions).
+    pub scene: Option<Choice>,
+    /// As in [`LoadOptions`](crate::LoadOptions).
+    pub variant: Option<Choice>,
 }

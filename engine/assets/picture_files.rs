@@ -1,6 +1,6 @@
 //! Textures and environments that know their files, and so can be named in saved ones.
 
-use super::{ColorSpace, Environment, EnvironmentHandle, TextureHandle, gltf};
+use super::{ColorSpace, Environment, EnvironmentHandle, TextureHandle, gltf, read_file};
 use crate::{Error, Result};
 use std::path::Path;
 
@@ -19,9 +19,4 @@ impl EnvironmentHandle {
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Ok(Self::of_file(path.as_ref(), Environment::load(&path)?))
     }
-}
-
-/// Refuses what is not a regular file, since a pipe or a device may never end.
-pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>> {
-    gltf::read_start(path, u64::MAX, &|_| Ok(())).map_err(|cause| Error::Read { path: path.into(), cause })
 }

@@ -1,11 +1,29 @@
 //! The built-in environment: a grey room with soft boxes, painted from a few numbers.
 
-use super::Environment;
+use super::{Environment, EnvironmentHandle};
 use glam::{FloatExt, Vec2, Vec3};
 use rayon::prelude::*;
-use std::f32::consts::{PI, TAU};
+use std::{
+    f32::consts::{PI, TAU},
+    sync::OnceLock,
+};
 
 const WIDTH: u32 = 512;
+
+impl Environment {
+    /// The name of the [studio](Self::studio)'s handle, by which files ask for it.
+    pub const STUDIO: &str = "studio";
+
+    /// A photographer's studio of soft boxes, with a mean of one nit. Every call gives the same asset.
+    pub fn studio() -> EnvironmentHandle {
+        static STUDIO: OnceLock<EnvironmentHandle> = OnceLock::new();
+        STUDIO.get().cloned().unwrap_or_else(|| {
+            // Outside the lock: while rayon paints it, this thread may take up another job that asks for it.
+            let painted = paint();
+            STUDIO.get_or_init(|| EnvironmentHandle::named(Environment::STUDIO, painted)).clone()
+        })
+    }
+}
 
 /// A rectangle of light that faces the middle of the room.
 struct SoftBox {
@@ -53,7 +71,7 @@ fn room(direction: Vec3) -> Vec3 {
     Vec3::splat(floor.lerp(walls, smoothstep(-0.06, 0.04, direction.y)))
 }
 
-pub(super) fn paint() -> Environment {
+fn paint() -> Environment {
     let pixel = |index: u32| {
         let at = (Vec2::new((index % WIDTH) as f32, (index / WIDTH) as f32) + 0.5) / WIDTH as f32 * TAU;
         let (around, down) = (Vec2::from_angle(at.x - PI), Vec2::from_angle(at.y));

@@ -1,7 +1,10 @@
-use super::basis::BlockImage;
+use super::{Handle, basis::BlockImage};
 use crate::{Error, Result};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
+
+/// A handle to a [`Texture`].
+pub type TextureHandle = Handle<Texture>;
 
 /// A picture that materials sample. Its mipmaps are made when it is uploaded, unless its file brought them.
 #[derive(Clone)]

@@ -212,6 +212,7 @@ pub struct ShadowSettings {
 impl ShadowSettings {
     /// No shadows.
     pub const OFF: Self = Self { cascades: 0, ..Self::DEFAULT };
+    pub(crate) const MAX_CASCADES: u32 = 8;
     const DEFAULT: Self = Self::new(4, 2048, 150.0);
 
     /// So many cascades of `size` texels, reaching `distance` metres.

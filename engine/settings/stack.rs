@@ -1,12 +1,9 @@
-use super::{ActiveCameraRenderProfile, AmbientOcclusion, Exposure, GiMode, RenderSettings};
-use crate::{
-    Error, Result,
-    assets::Topology,
-    snapshot::{Layers, Object, ObjectSource, Snapshot},
-    vulkan::RenderingCapabilities,
-};
+//! The effective stack: what a view gets, given its request, the device and the scene.
+
+use super::{ActiveCameraRenderProfile, AmbientOcclusion, GiMode, RenderSettings};
+use crate::{Result, assets::Layers, vulkan::RenderingCapabilities};
 use serde::Serialize;
-use std::{fmt, ops::RangeInclusive};
+use std::fmt;
 
 /// What a view really gets. Passes and reports read this, and none derives an answer of its own.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -83,28 +80,6 @@ pub enum GiFallback {
     WarmingUp,
 }
 
-/// Why rays pass through an object. It displays as a short phrase.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum LeftOut {
-    /// It or an ancestor is [`RaytracingExcluded`](crate::RaytracingExcluded).
-    Excluded,
-    /// Its mesh is of lines or points.
-    NotTriangles,
-    /// Its transform is not finite, or leaves it no area.
-    DegenerateTransform,
-}
-
-impl fmt::Display for LeftOut {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Excluded => "excluded from ray tracing",
-            Self::NotTriangles => "lines or points",
-            Self::DegenerateTransform => "degenerate transform",
-        })
-    }
-}
-
 impl fmt::Display for GiFallback {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
@@ -116,44 +91,46 @@ impl fmt::Display for GiFallback {
     }
 }
 
-impl EffectiveRenderStack {
-    pub(crate) const MAX_CASCADES: u32 = 8;
+/// What the choice of a view's stack needs to know about the scene, as far as it is in the view's layers.
+pub(crate) struct SceneFacts<'a> {
+    pub has_atmosphere: bool,
+    pub has_fog: bool,
+    /// The number of point and spot lights that ask for shadows.
+    pub shadow_casting_lights: u32,
+    /// Whether there is a sun, an environment or emission. It may visit every material, so it is called only if needed.
+    pub has_light_to_trace: &'a dyn Fn() -> bool,
+    /// Whether the pipelines and acceleration structures for ray tracing have been built.
+    pub is_ready_for_rays: bool,
+}
 
-    /// What a device makes of a request for this snapshot. `is_warm` says that the snapshot has been prepared for
-    /// ray tracing. Fails on a setting that is out of range.
-    pub fn resolve(
+impl EffectiveRenderStack {
+    /// Decides what a view gets. It is a pure function, and fails only on a setting that is out of range.
+    pub(crate) fn decide(
         profile: &ActiveCameraRenderProfile,
         capabilities: &RenderingCapabilities,
-        snapshot: &Snapshot,
-        is_warm: bool,
+        scene: &SceneFacts,
     ) -> Result<Self> {
-        let (&ActiveCameraRenderProfile { mut settings, layers }, around) = (profile, &snapshot.0.surroundings);
+        let ActiveCameraRenderProfile { mut settings, layers } = *profile;
         settings.check()?;
-        settings.atmosphere &= around.atmosphere(layers).is_some();
-        settings.fog &= around.fogs(layers).next().is_some();
+        settings.atmosphere &= scene.has_atmosphere;
+        settings.fog &= scene.has_fog;
 
         let budget = settings.local_shadows.count;
-        let casting = if budget > 0 { snapshot.0.lamps.casting_count(layers) } else { 0 };
+        let casting = if budget > 0 { scene.shadow_casting_lights } else { 0 };
         let requested_gi = if settings.reference { GiMode::RayTraced } else { settings.gi };
         let ray_tracing = match requested_gi {
             GiMode::Raster => RayTracingReadiness::NotRequested,
             _ if !capabilities.ray_tracing => RayTracingReadiness::Unavailable,
             GiMode::Auto if capabilities.is_software => RayTracingReadiness::NotRequested,
-            _ if is_warm => RayTracingReadiness::Ready,
+            _ if scene.is_ready_for_rays => RayTracingReadiness::Ready,
             _ => RayTracingReadiness::WarmingUp,
-        };
-        let has_light_to_trace = || {
-            let shines = |light: &crate::Lighting| light.layers.intersects(layers) && light.intensity > 0.0;
-            around.suns(layers).next().is_some()
-                || around.ambients.values().any(|light| shines(&light.value))
-                || snapshot.has_emission()
         };
         let (effective_gi, gi_fallback) = match (requested_gi, ray_tracing) {
             (GiMode::Raster, _) => (GiPath::Raster, None),
             (GiMode::Auto, _) if casting > 0 => (GiPath::Raster, Some(GiFallback::LocalShadowLights)),
             (GiMode::Auto, _) if capabilities.is_software => (GiPath::Raster, Some(GiFallback::SoftwareDevice)),
             (_, RayTracingReadiness::Unavailable) => (GiPath::Raster, Some(GiFallback::Unavailable)),
-            (GiMode::Auto, _) if !has_light_to_trace() => (GiPath::Raster, None),
+            (GiMode::Auto, _) if !(scene.has_light_to_trace)() => (GiPath::Raster, None),
             (_, RayTracingReadiness::Ready) => (GiPath::RayTraced, None),
             _ => (GiPath::Raster, Some(GiFallback::WarmingUp)),
         };
@@ -175,56 +152,5 @@ impl EffectiveRenderStack {
             has_local_shadows: casting > 0,
             lights_over_shadow_budget: if is_traced { 0 } else { casting.saturating_sub(budget) },
         })
-    }
-
-    /// The objects in the view's layers that rays would pass through, and why. Visits each object.
-    pub fn left_out_of_ray_tracing(&self, snapshot: &Snapshot) -> Vec<(ObjectSource, LeftOut)> {
-        let has_area = |object: &Object| {
-            let linear = object.linear.as_dmat3();
-            let scale = (linear.x_axis.abs() + linear.y_axis.abs() + linear.z_axis.abs()).max_element();
-            // As in top_level.comp.
-            (0..3).any(|axis| linear.col(axis).cross(linear.col((axis + 1) % 3)).length() > 1e-12 * scale * scale)
-        };
-        let reason = |object: &Object| match () {
-            () if !object.is_traced => Some(LeftOut::Excluded),
-            () if snapshot.0.assets.mesh(object.mesh).topology() != Topology::Triangles => Some(LeftOut::NotTriangles),
-            () => (!object.is_finite() || !has_area(object)).then_some(LeftOut::DegenerateTransform),
-        };
-        let objects = snapshot.objects().filter(|object| object.layers.intersects(self.layers));
-        objects.filter_map(|object| Some((object.source, reason(object)?))).collect()
-    }
-}
-
-impl RenderSettings {
-    /// Fails on the first setting that is out of range, and names it.
-    pub fn check(&self) -> Result<()> {
-        const EV100: RangeInclusive<f64> = -64.0..=64.0;
-        const LENGTH: RangeInclusive<f64> = f64::MIN_POSITIVE..=1e30;
-        let within = |name: &str, value: f64, range: RangeInclusive<f64>| {
-            let (least, most) = (*range.start(), *range.end());
-            let wanted =
-                || if range == LENGTH { "a positive length".into() } else { format!("between {least} and {most}") };
-            let reason = || format!("`{name}` is {}, which is not {}", value as f32, wanted());
-            if range.contains(&value) { Ok(()) } else { Err(Error::invalid("settings", reason())) }
-        };
-        match self.exposure {
-            Exposure::Ev100(ev100) => within("exposure", ev100.into(), EV100)?,
-            Exposure::Auto(auto) => {
-                within("exposure.compensation", auto.compensation.into(), EV100)?;
-                within("exposure.min_ev100", auto.min_ev100.into(), EV100)?;
-                within("exposure.max_ev100", auto.max_ev100.into(), auto.min_ev100.into()..=*EV100.end())?;
-                within("exposure.seconds", auto.seconds.into(), 0.0..=3600.0)?;
-            }
-        }
-        within("shadows.cascades", self.shadows.cascades.into(), 0.0..=EffectiveRenderStack::MAX_CASCADES.into())?;
-        within("shadows.size", self.shadows.size.into(), 16.0..=8192.0)?;
-        within("shadows.distance", self.shadows.distance, LENGTH)?;
-        within("local_shadows.count", self.local_shadows.count.into(), 0.0..=64.0)?;
-        within("local_shadows.size", self.local_shadows.size.into(), 16.0..=4096.0)?;
-        within("ambient_occlusion.strength", self.ambient_occlusion.strength.into(), 0.0..=1.0)?;
-        within("ambient_occlusion.radius", self.ambient_occlusion.radius.into(), LENGTH)?;
-        within("detail_error", self.detail_error.into(), 0.0..=64.0)?;
-        within("bloom.strength", self.bloom.strength.into(), 0.0..=1.0)?;
-        within("samples", self.samples.into(), 1.0..=4096.0)
     }
 }

@@ -111,7 +111,7 @@ impl<T> Default for Slots<T> {
 
 /// Keeps [`AssetTables`] up to date as objects come and go and assets are replaced.
 #[derive(Default)]
-pub(super) struct AssetUsers {
+pub(crate) struct AssetUsers {
     meshes: Slots<Mesh>,
     materials: Slots<Material>,
     textures: Slots<Texture>,

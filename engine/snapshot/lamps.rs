@@ -1,7 +1,7 @@
 //! A snapshot's point and spot lights, in slots that stay put so that moving one of thousands copies little.
 
-use super::{Layers, SharedVec, Transform};
-use crate::world::{PointLight, SpotLight};
+use super::SharedVec;
+use crate::assets::{Layers, PointLight, SpotLight, Transform};
 use glam::{DQuat, DVec3, Vec3};
 use std::collections::BTreeMap;
 
@@ -70,7 +70,7 @@ impl Lamps {
 
 /// Which slot each entity's lights have.
 #[derive(Default)]
-pub(super) struct LampSlots {
+pub(crate) struct LampSlots {
     /// By entity index, and whether it is a spot light.
     taken: BTreeMap<(u32, bool), usize>,
     free: Vec<usize>,

@@ -1,19 +1,18 @@
 //! Snapshots for programs that keep their scene in a store of their own.
 
 use super::{
-    Atmosphere, ByIndex, CHUNK, Contents, DirectionalLight, Fog, Lamp, Layers, Lighting, Object, ObjectSource, Placed,
-    ShadowCasting, Snapshot, Transform, asset_tables::AssetUsers,
+    ByIndex, CHUNK, Contents, Lamp, Object, ObjectSource, Placed, Snapshot, asset_tables::AssetUsers,
+    contents::LIST_LINEAGE,
 };
 use crate::{
     Error, Result,
-    assets::{MaterialHandle, MeshHandle},
-    world::{PointLight, SpotLight},
+    assets::{
+        Atmosphere, DirectionalLight, Fog, Layers, Lighting, MaterialHandle, MeshHandle, PointLight, ShadowCasting,
+        SpotLight, Transform,
+    },
 };
 use glam::{DAffine3, DQuat, DVec4};
 use std::sync::Arc;
-
-/// No world has this lineage.
-pub(super) const LINEAGE: u64 = 0;
 
 /// A mesh placed in the world, without an entity.
 #[derive(Clone, Debug)]
@@ -129,7 +128,8 @@ impl Snapshot {
             return Err(Error::invalid("object list", format!("key {} is reserved", u32::MAX)));
         }
 
-        let (mut contents, mut assets) = (Contents { lineage: LINEAGE, ..Contents::default() }, AssetUsers::default());
+        let (mut contents, mut assets) =
+            (Contents { lineage: LIST_LINEAGE, ..Contents::default() }, AssetUsers::default());
         for (index, objects) in objects.chunks(CHUNK).enumerate() {
             let chunk = std::array::from_fn(|slot| {
                 let RenderObject { key, mesh, material, transform, layers, shadows, is_raytracing_excluded } =

@@ -18,7 +18,7 @@ struct Spare<T> {
 }
 
 /// The pages that were lately replaced, by number. One is written only once nothing else holds it.
-pub(super) struct Recycler<T>(BTreeMap<usize, Spare<T>>);
+pub(crate) struct Recycler<T>(BTreeMap<usize, Spare<T>>);
 
 impl<T: Copy + Send + Sync> Recycler<T> {
     /// Call it when a slot is changed in any other way than rewriting changes it.

@@ -1,9 +1,9 @@
 //! What acts on a view as a whole: suns, light from all around, air and volumes. There are few of each.
 
-use super::{AssetEntry, DirectionalLight, Layers, Lighting, SharedVec, Transform};
+use super::{AssetEntry, SharedVec};
 use crate::{
-    assets::{Environment, Inbox},
-    world::{Atmosphere, Fog, PostProcessVolume},
+    assets::{Atmosphere, DirectionalLight, Environment, Fog, Inbox, Layers, Lighting, Transform},
+    settings::PostProcessVolume,
 };
 use glam::DAffine3;
 use std::{collections::BTreeMap, sync::Arc};
@@ -55,7 +55,7 @@ impl Surroundings {
     }
 
     /// Takes up the present version of each environment; `replaced` hears of the next.
-    pub(super) fn refresh_environments(&mut self, replaced: &Inbox) {
+    pub fn refresh_environments(&mut self, replaced: &Inbox) {
         self.environments = SharedVec::default();
         for (slot, ambient) in self.ambients.values().enumerate() {
             if let Some(handle) = &ambient.value.environment {

@@ -1,7 +1,7 @@
 //! Poses a spawned model.
 
-use super::{MorphWeights, SpawnedModel, Transform, World};
-use crate::assets::{Animation, Property, Track};
+use super::{MorphWeights, SpawnedModel, World};
+use crate::assets::{Animation, Property, Track, Transform};
 
 impl World {
     /// Poses `spawned` as `animation` has it at `seconds`. Before its first key and after its last, a track holds still.

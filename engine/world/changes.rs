@@ -1,14 +1,15 @@
 //! Which entities changed since the last extraction. hecs records no writes, so the world notes them here.
 
-use super::{
-    Atmosphere, Camera, DirectionalLight, Fog, Lighting, MeshRenderer, MorphWeights, Name, PointLight,
-    PostProcessVolume, RaytracingExcluded, Skin, SpotLight, Transform, Visibility,
+use super::{MeshRenderer, MorphWeights, Name, RaytracingExcluded, Skin, Visibility};
+use crate::{
+    assets::{Atmosphere, Camera, DirectionalLight, Fog, Lighting, PointLight, SpotLight, Transform},
+    settings::PostProcessVolume,
 };
 use hecs::{DynamicBundle, Entity};
 use std::any::TypeId;
 
 /// The components that take a place in the world without being drawn themselves.
-pub(crate) static FIXTURES: [TypeId; 8] = [
+pub(crate) static PLACED_COMPONENTS: [TypeId; 8] = [
     TypeId::of::<Camera>(),
     TypeId::of::<DirectionalLight>(),
     TypeId::of::<PointLight>(),
@@ -26,13 +27,13 @@ pub(crate) struct Change(u8);
 impl Change {
     pub const NONE: Self = Self(0);
     /// Its transform. This is the common change, and takes the fast way through extraction.
-    pub const MOVED: Self = Self(1);
+    pub const TRANSFORM: Self = Self(1);
     /// What it is: its mesh, material, visibility or existence.
-    pub const RESTYLED: Self = Self(2);
+    pub const APPEARANCE: Self = Self(2);
     /// Nothing that is drawn, though the revision counts it.
-    const RENAMED: Self = Self(4);
-    /// One of its [`FIXTURES`].
-    const REFITTED: Self = Self(8);
+    const NAME: Self = Self(4);
+    /// One of its [`PLACED_COMPONENTS`].
+    const PLACED: Self = Self(8);
 
     pub fn and(self, other: Self) -> Self {
         Self(self.0 | other.0)
@@ -52,10 +53,10 @@ impl Change {
             TypeId::of::<RaytracingExcluded>(),
         ];
         match component {
-            _ if component == TypeId::of::<Transform>() => Self::MOVED,
-            _ if component == TypeId::of::<Name>() => Self::RENAMED,
-            _ if styles.contains(&component) => Self::RESTYLED,
-            _ if FIXTURES.contains(&component) => Self::REFITTED,
+            _ if component == TypeId::of::<Transform>() => Self::TRANSFORM,
+            _ if component == TypeId::of::<Name>() => Self::NAME,
+            _ if styles.contains(&component) => Self::APPEARANCE,
+            _ if PLACED_COMPONENTS.contains(&component) => Self::PLACED,
             _ => Self::NONE,
         }
     }
@@ -67,13 +68,15 @@ impl Change {
 
 /// Entities are tracked in blocks of this many consecutive indices, a bit each.
 pub(crate) const BLOCK: usize = u64::BITS as usize;
+// Extraction writes the entities of one block into one chunk of the snapshot.
+const _: () = assert!(BLOCK == crate::snapshot::CHUNK);
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct BlockChanges {
-    /// Every changed entity, the restyled and refitted ones too.
+    /// Every changed entity, the appearance and placed ones too.
     pub any: u64,
-    pub restyled: u64,
-    pub refitted: u64,
+    pub appearance: u64,
+    pub placed: u64,
 }
 
 /// Some entities, as blocks with a bit for each. Those that follow each other in a block take one entry.
@@ -125,7 +128,7 @@ impl Changes {
             return;
         }
         self.revision += 1;
-        if change != Change::RENAMED {
+        if change != Change::NAME {
             self.mark_bits(bits, change);
         }
     }
@@ -140,7 +143,7 @@ impl Changes {
                 self.blocks[index].any |= bit;
             } else {
                 self.note(entity, change);
-                moved_block = if change == Change::MOVED { index } else { usize::MAX };
+                moved_block = if change == Change::TRANSFORM { index } else { usize::MAX };
             }
         }
     }
@@ -161,11 +164,11 @@ impl Changes {
             self.touched.push(index);
         }
         block.any |= bits;
-        if change.includes(Change::RESTYLED) {
-            block.restyled |= bits;
+        if change.includes(Change::APPEARANCE) {
+            block.appearance |= bits;
         }
-        if change.includes(Change::REFITTED) {
-            block.refitted |= bits;
+        if change.includes(Change::PLACED) {
+            block.placed |= bits;
         }
     }
 

@@ -1,9 +1,9 @@
 //! Turns a model into entities.
 
-use super::{MeshRenderer, MorphWeights, Name, Skin, Transform, Visibility, World};
-use crate::assets::{Choice, Instances, Model, ModelLight, ModelNode, Primitive};
+use super::{MeshRenderer, MorphWeights, Name, Skin, Visibility, World};
+use crate::assets::{Instances, Model, ModelLight, ModelNode, Primitive, Transform};
 use hecs::{Entity, EntityBuilder};
-use std::{collections::BTreeMap, path::PathBuf};
+use std::collections::BTreeMap;
 
 const PARENT_EXISTS: &str = "a model's parents are spawned before their children";
 
@@ -22,18 +22,6 @@ pub struct SpawnedModel {
     pub(super) nodes: Vec<Entity>,
     /// The entities that take a node's morph weights.
     pub(super) morphed: BTreeMap<usize, Vec<Entity>>,
-}
-
-/// Marks the root of a model that was loaded from a file. A saved scene holds this in place of the model's parts.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct ModelInstance {
-    /// The absolute path of the glTF file.
-    pub path: PathBuf,
-    /// As in [`LoadOptions`](crate::LoadOptions).
-    pub scene: Option<Choice>,
-    /// As in [`LoadOptions`](crate::LoadOptions).
-    pub variant: Option<Choice>,
 }
 
 /// Marks each entity that a model made under its root. Changes to them are not saved with a scene.

@@ -177,3 +177,26 @@ impl Component {
         if normalized { (value / largest).max(-1.0) } else { value }
     }
 }
+
+/// Opens a vertex attribute, which must have an element for each vertex.
+pub fn open_attribute<'a, const N: usize>(
+    source: &'a Source,
+    index: Option<Uint>,
+    vertex_count: usize,
+    budget: &mut Budget,
+) -> Outcome<Option<Accessor<'a, N>>> {
+    let Some(index) = index else { return Ok(None) };
+    let accessor = Accessor::open(source, index, budget)?;
+    if accessor.count != vertex_count {
+        return Err(format!("accessor {index} has {} elements for {vertex_count} vertices", accessor.count));
+    }
+    Ok(Some(accessor))
+}
+
+/// Decodes a vertex attribute: all of it, or `only` the listed vertices.
+pub fn vertices<const N: usize>(attribute: &Accessor<N>, only: Option<&[u32]>) -> Outcome<Vec<[f32; N]>> {
+    match only {
+        Some(used) => codec::collect(used.iter().map(|&vertex| attribute.floats(vertex as usize))),
+        None => codec::collect((0..attribute.count).map(|vertex| attribute.floats(vertex))),
+    }
+}

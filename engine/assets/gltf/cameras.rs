@@ -1,7 +1,7 @@
 //! Converts cameras. A view takes its aspect from its viewport, so the file's is not read.
 
 use super::{list::Uint, schema, warnings::Warnings};
-use crate::Camera;
+use crate::assets::Camera;
 use std::f64::consts::PI;
 
 /// A camera that could show nothing is left out with a warning: the model is still good without it.

@@ -2,7 +2,7 @@
 
 use super::{
     Outcome, Source,
-    accessor::Accessor,
+    accessor::{Accessor, open_attribute, vertices},
     limits::Budget,
     list::Uint,
     morphs::{TargetRecipe, Targets},
@@ -103,20 +103,6 @@ impl Recipe {
         budget.spend(kept, floats * size_of::<f32>())?;
         Ok(geometry)
     }
-}
-
-pub fn open_attribute<'a, const N: usize>(
-    source: &'a Source,
-    index: Option<Uint>,
-    vertex_count: usize,
-    budget: &mut Budget,
-) -> Outcome<Option<Accessor<'a, N>>> {
-    let Some(index) = index else { return Ok(None) };
-    let accessor = Accessor::open(source, index, budget)?;
-    if accessor.count != vertex_count {
-        return Err(format!("accessor {index} has {} elements for {vertex_count} vertices", accessor.count));
-    }
-    Ok(Some(accessor))
 }
 
 pub struct Geometry<'a> {
@@ -221,13 +207,6 @@ fn renumber(indices: &mut [u32]) -> Vec<u32> {
         *index = used.partition_point(|vertex| vertex < index) as u32;
     }
     used
-}
-
-pub fn vertices<const N: usize>(attribute: &Accessor<N>, only: Option<&[u32]>) -> Outcome<Vec<[f32; N]>> {
-    match only {
-        Some(used) => codec::collect(used.iter().map(|&vertex| attribute.floats(vertex as usize))),
-        None => codec::collect((0..attribute.count).map(|vertex| attribute.floats(vertex))),
-    }
 }
 
 /// Gives the mesh an attribute, if the primitive has it.

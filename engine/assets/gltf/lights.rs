@@ -2,11 +2,11 @@
 
 use super::{
     list::Uint,
-    materials::{intensity, light_color},
+    material_factors::{intensity, light_color},
     quoted, schema,
     warnings::Warnings,
 };
-use crate::{DirectionalLight, PointLight, SpotLight, assets::ModelLight};
+use crate::assets::{DirectionalLight, ModelLight, PointLight, SpotLight};
 
 /// A value that the extension forbids is mended, with a warning.
 pub fn convert(light: &schema::Light, index: Uint, warnings: &mut Warnings) -> Option<ModelLight> {

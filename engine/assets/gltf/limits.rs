@@ -5,8 +5,6 @@ use super::Outcome;
 const MIB: u64 = 1 << 20;
 const GIB: u64 = 1 << 30;
 
-/// Of the glTF file, and of each file that it names.
-pub const FILE_BYTES: u64 = 4 * GIB;
 /// Of all buffers together.
 pub const BUFFER_BYTES: u64 = 16 * GIB;
 /// Of all decoded textures together.

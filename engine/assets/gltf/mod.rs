@@ -17,16 +17,20 @@ mod instancing;
 mod lights;
 mod limits;
 mod list;
-mod material_layers;
+mod material_extensions;
+mod material_factors;
 mod material_schema;
+mod material_textures;
 mod materials;
 mod meshes;
 mod meshopt_views;
 mod morphs;
 mod options;
+mod outcome;
 mod scene;
 mod schema;
 mod skins;
+mod source;
 #[cfg(test)]
 mod tests;
 mod transforms;
@@ -34,17 +38,18 @@ mod uri;
 mod variants;
 mod warnings;
 
-use super::{Model, paths};
-use crate::{Error, ModelInstance, Result};
+use super::{Model, ModelInstance, codec::quoted, paths, reading::read_start};
+use crate::{Error, Result};
 use buffers::Buffers;
 use container::Container;
 pub(super) use images::decode_image;
 use limits::Budget;
 use options::Phase;
-pub use options::{Choice, LoadOptions, LoadProgress};
+pub use options::{LoadOptions, LoadProgress};
+use outcome::Outcome;
 use schema::{Document, Header};
+use source::Source;
 use std::path::Path;
-pub(super) use uri::read_start;
 use warnings::Warnings;
 
 /// Loads the default scene of a `.gltf` or `.glb` file, with the buffers and images that it names.
@@ -69,7 +74,7 @@ pub fn load_gltf_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<M
     let (path, progress) = (path.as_ref(), &options.progress);
     progress.set(0.0);
     let phase = progress.phase(Phase::FILE, path.metadata().map_or(0, |metadata| metadata.len()));
-    let bytes = uri::read_start(path, u64::MAX, &|bytes| phase.advance(bytes));
+    let bytes = read_start(path, u64::MAX, &|bytes| phase.advance(bytes));
     let model = bytes.map_err(|cause| Error::Read { path: path.into(), cause }).and_then(|bytes| {
         let file = path.display().to_string();
         import(&bytes, &file, path.parent(), options).map_err(|reason| Error::Gltf { file, reason })
@@ -90,21 +95,6 @@ pub fn load_gltf_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<M
 pub fn load_gltf_slice(bytes: &[u8]) -> Result<Model> {
     let file = "glTF in memory";
     import(bytes, file, None, &LoadOptions::default()).map_err(|reason| Error::Gltf { file: file.into(), reason })
-}
-
-/// The error names the part of the file at fault; the entry points add the file's name.
-type Outcome<T> = std::result::Result<T, String>;
-
-/// A parsed file, from which parts are decoded.
-struct Source<'a> {
-    name: &'a str,
-    /// Where relative URIs start.
-    folder: Option<&'a Path>,
-    document: &'a Document,
-    buffers: Buffers<'a>,
-    progress: &'a LoadProgress,
-    /// The chosen material variant.
-    variant: Option<usize>,
 }
 
 fn import(bytes: &[u8], name: &str, folder: Option<&Path>, options: &LoadOptions) -> Outcome<Model> {
@@ -135,9 +125,4 @@ fn import(bytes: &[u8], name: &str, folder: Option<&Path>, options: &LoadOptions
 fn parse<T: serde::de::DeserializeOwned>(json: &[u8]) -> Outcome<T> {
     serde_json::from_slice(json)
         .map_err(|error| if error.is_data() { error.to_string() } else { format!("it is not valid JSON: {error}") })
-}
-
-/// Text from the file, made short and safe for a one-line message.
-fn quoted(text: &str) -> String {
-    format!("{:?}", format!("{text:.200}"))
 }

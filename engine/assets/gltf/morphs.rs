@@ -2,8 +2,7 @@
 
 use super::{
     Outcome, Source,
-    accessor::Accessor,
-    geometry::{open_attribute, vertices},
+    accessor::{Accessor, open_attribute, vertices},
     limits::Budget,
     list::Uint,
     schema::{Document, Node, Primitive},

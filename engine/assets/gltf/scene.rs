@@ -13,12 +13,10 @@ use super::{
     skins, transforms, variants,
     warnings::Warnings,
 };
-use crate::{
+use crate::assets::{
     Transform,
-    assets::{
-        model::{Model, ModelCamera, ModelNode, ModelSummary},
-        unique_id,
-    },
+    model::{Model, ModelCamera, ModelNode, ModelSummary},
+    unique_id,
 };
 use glam::DAffine3;
 use std::collections::BTreeSet;

@@ -2,8 +2,7 @@
 
 use super::{
     Outcome, Source,
-    accessor::Accessor,
-    geometry::{open_attribute, vertices},
+    accessor::{Accessor, open_attribute, vertices},
     hierarchy::{self, Visit},
     limits::{self, Budget},
     list::Uint,

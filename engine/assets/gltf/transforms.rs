@@ -1,7 +1,7 @@
 //! Turns a node's placement into frames, which have no shear of their own.
 
 use super::schema::Node;
-use crate::{Transform, assets::model::unit_rotation};
+use crate::assets::{Transform, components::unit_rotation};
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
 
 /// Axes this close to square, as a cosine, were only rounded to f32 by the exporter.

@@ -1,29 +1,26 @@
 //! Reads what a URI names: embedded data or a local file, never the network.
 
-use super::{Outcome, limits, quoted, schema::Document};
+use super::{Outcome, quoted, schema::Document};
+use crate::assets::reading::{OnProgress, read_start};
 use base64::{Engine, engine::general_purpose::STANDARD_PAD_INDIFFERENT};
 use percent_encoding::percent_decode_str;
 use std::{
     borrow::Cow,
     collections::BTreeSet,
-    fs::{self, File},
-    io::{self, Read},
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-/// Told of each piece of a file before it is read. Its error stops the reading.
-type Watcher<'a> = &'a dyn Fn(u64) -> Outcome<()>;
-
 /// At most `most` bytes are read from a file. `folder` is `None` where no file may be opened.
-pub fn read(uri: &str, folder: Option<&Path>, most: u64, watcher: Watcher) -> Outcome<Vec<u8>> {
+pub fn read(uri: &str, folder: Option<&Path>, most: u64, on_progress: OnProgress) -> Outcome<Vec<u8>> {
     if let Some(data) = uri.strip_prefix("data:") {
         let (_, encoded) = data.split_once(";base64,").ok_or("its data URI is not base64")?;
         return STANDARD_PAD_INDIFFERENT.decode(encoded).map_err(|_| "its data URI is not valid base64".into());
     }
     let path = local_path(uri)?;
     let folder = folder.ok_or_else(|| format!("{} cannot be opened by a model loaded from memory", quoted(&path)))?;
-    read_start(&folder.join(&*path), most, watcher).map_err(|cause| format!("cannot read {}: {cause}", quoted(&path)))
+    read_start(&folder.join(&*path), most, on_progress)
+        .map_err(|cause| format!("cannot read {}: {cause}", quoted(&path)))
 }
 
 /// The files that the document's buffers and images name, each once.
@@ -44,24 +41,4 @@ fn local_path(uri: &str) -> Outcome<Cow<'_, str>> {
         return Err(format!("{} is not the path of a local file", quoted(uri)));
     }
     Ok(path)
-}
-
-pub fn read_start(path: &Path, most: u64, watcher: Watcher) -> io::Result<Vec<u8>> {
-    const PIECE: u64 = 8 << 20;
-    // Checked before opening, which blocks on a pipe.
-    let metadata = fs::metadata(path)?;
-    if !metadata.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
-    }
-    let length = metadata.len().min(most);
-    limits::check("bytes", length, limits::FILE_BYTES).map_err(io::Error::other)?;
-    let mut bytes = Vec::new();
-    bytes.try_reserve_exact(length as usize)?;
-    let file = File::open(path)?;
-    for start in (0..length).step_by(PIECE as usize) {
-        let piece = PIECE.min(length - start);
-        watcher(piece).map_err(io::Error::other)?;
-        (&file).take(piece).read_to_end(&mut bytes)?;
-    }
-    Ok(bytes)
 }

@@ -2,10 +2,12 @@
 
 use super::{Checked, Mistake, document::Document, schema::Tessellation};
 use crate::{
-    ColorSpace, Environment, EnvironmentHandle, Error, LoadOptions, Material, MaterialHandle, Mesh, MeshHandle, Model,
-    ModelInstance, RenderSettings, Result, Texture, TextureHandle,
-    assets::{Origin, TextureRole, paths},
-    load_gltf_with,
+    Error, Result,
+    assets::{
+        ColorSpace, Environment, EnvironmentHandle, LoadOptions, Material, MaterialHandle, Mesh, MeshHandle, Model,
+        ModelInstance, Origin, Texture, TextureHandle, TextureRole, load_gltf_with, paths,
+    },
+    settings::RenderSettings,
 };
 use std::{
     collections::{BTreeSet, HashMap},

@@ -5,7 +5,11 @@ use super::{
     document::Record,
     schema::{EntityRecord, MaterialRecord, ProjectRecord, Rotation, SceneRecord, Shape},
 };
-use crate::{Camera, Error, Material, RenderOverrides, RenderSettings};
+use crate::{
+    Error,
+    assets::{Camera, Material},
+    settings::{RenderOverrides, RenderSettings},
+};
 use glam::{DVec3, DVec4};
 use std::{fmt::Display, ops::RangeInclusive};
 

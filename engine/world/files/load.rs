@@ -7,8 +7,10 @@ use super::{
     schema::{EntityRecord, MaterialRecord, MeshRecord, ProjectRecord, Rotation, SceneRecord, Shape},
 };
 use crate::{
-    Environment, Error, Geometry, MaterialHandle, MeshRenderer, Model, ModelInstance, PrimitiveShape, RenderSettings,
-    Result, Transform, assets::paths,
+    Error, Result,
+    assets::{Environment, MaterialHandle, Model, ModelInstance, PrimitiveShape, Transform, paths},
+    settings::RenderSettings,
+    world::{Geometry, MeshRenderer},
 };
 use glam::{DQuat, DVec3, EulerRot};
 use std::{

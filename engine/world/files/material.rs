@@ -4,7 +4,10 @@ use super::{
     assets::Assets,
     document::{self, Document},
 };
-use crate::{Material, MaterialHandle, Result, Texture, TextureHandle, assets::paths};
+use crate::{
+    Result,
+    assets::{Material, MaterialHandle, Texture, TextureHandle, paths},
+};
 use std::path::Path;
 
 impl Material {

@@ -4,7 +4,8 @@ use super::{
     document::{self, Document},
     schema::ProjectRecord,
 };
-use crate::{Entity, RenderSettings, Result, World, assets::paths};
+use crate::{Result, assets::paths, settings::RenderSettings, world::World};
+use hecs::Entity;
 use std::path::{Path, PathBuf};
 
 /// The settings that a scene file gave. For a later save, it is a component of the scene's parent, or else of its roots.

@@ -5,11 +5,15 @@ use super::{
     schema::{EntityRecord, MaterialRecord, MeshRecord, ModelRecord, Rotation, SceneRecord, Shape, Tessellation},
 };
 use crate::{
-    Entity, Environment, EnvironmentHandle, Geometry, Lighting, Material, MaterialHandle, MeshRenderer, ModelInstance,
-    ModelPart, Name, PrimitiveShape, RaytracingExcluded, Result, Transform, Visibility, World,
-    assets::{Origin, paths},
+    Result,
+    assets::{
+        Environment, EnvironmentHandle, Lighting, Material, MaterialHandle, ModelInstance, Origin, PrimitiveShape,
+        Transform, paths,
+    },
+    world::{Geometry, MeshRenderer, ModelPart, Name, RaytracingExcluded, Visibility, World},
 };
 use glam::{DQuat, DVec3};
+use hecs::Entity;
 use std::{
     collections::{BTreeMap, HashMap, VecDeque},
     path::Path,

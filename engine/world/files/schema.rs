@@ -1,11 +1,15 @@
 //! A scene as its file has it. Here a texture's or an environment's handle is only a name: its relative path.
 
 use crate::{
-    Atmosphere, Camera, Choice, DirectionalLight, Entity, Fog, Layers, Lighting, Material, PointLight,
-    PostProcessVolume, RenderSettings, ShadowCasting, SpotLight, World,
+    assets::{
+        Atmosphere, Camera, Choice, DirectionalLight, Fog, Layers, Lighting, Material, PointLight, ShadowCasting,
+        SpotLight,
+    },
+    settings::{PostProcessVolume, RenderSettings},
+    world::World,
 };
 use glam::DVec3;
-use hecs::EntityBuilder;
+use hecs::{Entity, EntityBuilder};
 use serde::{Deserialize, Deserializer, Serialize, de};
 use std::collections::BTreeMap;
 

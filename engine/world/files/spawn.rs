@@ -1,8 +1,12 @@
 //! Turns a loaded scene into entities.
 
 use super::Scene;
-use crate::{Camera, Entity, Model, ModelPart, Name, RaytracingExcluded, Result, SpawnedModel, Visibility, World};
-use hecs::EntityBuilder;
+use crate::{
+    Result,
+    assets::{Camera, Model},
+    world::{ModelPart, Name, RaytracingExcluded, SpawnedModel, Visibility, World},
+};
+use hecs::{Entity, EntityBuilder};
 
 /// The entities of a scene that a program most often needs.
 #[derive(Clone, Debug, Default)]

@@ -9,7 +9,7 @@ mod fixture;
 mod geometry;
 mod images;
 mod lights;
-mod material_layers;
+mod material_extensions;
 mod materials;
 mod options;
 mod scenes;

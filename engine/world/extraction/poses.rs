@@ -1,30 +1,20 @@
 //! The poses of skinned and morphed objects, worked out again only when a joint or a weight has changed.
 
-use super::{Bounds, CHUNK, Contents, hierarchy::Hierarchy};
+use super::reader::Reader;
 use crate::{
-    assets::Mesh,
+    snapshot::{CHUNK, Contents, Pose},
     world::{
         MorphWeights, Skin,
         changes::{BlockChanges, set_bits},
-        frames::Frames,
     },
 };
-use glam::{DAffine3, DMat3, Vec4};
+use glam::{DAffine3, DMat3};
 use hecs::{Entity, Or, Satisfies};
 use rayon::prelude::*;
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
     sync::Arc,
 };
-
-/// How one object's mesh is deformed, in the object's frame.
-#[derive(PartialEq)]
-pub(crate) struct Pose {
-    /// The rows of a matrix for each of the mesh's joints; empty without a skin.
-    pub palette: Vec<[Vec4; 3]>,
-    pub weights: Vec<f32>,
-    pub bounds: Bounds,
-}
 
 /// A query for whether an entity needs a mesh slot of its own.
 pub(super) type Deforming = Satisfies<Or<&'static Skin, &'static MorphWeights>>;
@@ -66,7 +56,7 @@ impl Deformers {
     /// Poses the objects that changed, whose joints did, or whose meshes are among the `replaced` assets.
     pub fn update(
         &self,
-        (ecs, frames, hierarchy): (&hecs::World, &Frames, &Hierarchy),
+        world: Reader,
         contents: &mut Contents,
         blocks: &[(usize, BlockChanges)],
         replaced: &BTreeSet<u64>,
@@ -75,11 +65,11 @@ impl Deformers {
             return;
         }
         let mut stale = BTreeSet::new();
-        for &(block, marks) in blocks {
-            let own = set_bits(marks.any).map(|bit| (block * CHUNK + bit) as u32);
+        for &(block, dirty) in blocks {
+            let own = set_bits(dirty.any).map(|bit| (block * CHUNK + bit) as u32);
             stale.extend(own.filter(|index| self.by_index.contains_key(index)));
             let dependents = self.dependents.get(&block).into_iter().flatten();
-            stale.extend(dependents.filter(|&(_, joints)| joints & marks.any != 0).map(|(&index, _)| index));
+            stale.extend(dependents.filter(|&(_, joints)| joints & dirty.any != 0).map(|(&index, _)| index));
         }
         if !replaced.is_empty() {
             stale
@@ -87,7 +77,7 @@ impl Deformers {
         }
 
         let placed = |entity: Entity| {
-            (frames.entity(entity.id()) == Some(entity)).then(|| hierarchy.resolve(ecs, frames, entity).transform)
+            (world.frames.entity(entity.id()) == Some(entity)).then(|| world.resolve(entity).transform)
         };
         let pose = |index: u32| {
             let (Deformed { entity, skin, .. }, slot) =
@@ -99,7 +89,7 @@ impl Deformers {
             };
             let joint_count = if skin.is_some() { mesh.deformation().joint_count() } else { 0 };
             let joints: Vec<DAffine3> = (0..joint_count).map(|number| joint(number).unwrap_or(own)).collect();
-            let weights = ecs.get::<&MorphWeights>(*entity).map(|weights| weights.0.clone()).unwrap_or_default();
+            let weights = world.ecs.get::<&MorphWeights>(*entity).map(|weights| weights.0.clone()).unwrap_or_default();
             let frame = joints.first().map_or(own, frame_near);
             Some((index as usize, slot as usize, frame, Pose::new(mesh, &frame, &joints, weights)))
         };
@@ -123,27 +113,4 @@ fn frame_near(joint: &DAffine3) -> DAffine3 {
     let largest = [0, 1, 2].map(|axis| joint.matrix3.col(axis).length()).into_iter().fold(0.0, f64::max);
     let is_sound = largest > 1e-9 && joint.matrix3.determinant().abs() > largest.powi(3) * 1e-3;
     DAffine3 { matrix3: if is_sound { joint.matrix3 } else { DMat3::IDENTITY }, ..*joint }
-}
-
-impl Pose {
-    /// False where the mesh can be drawn as it is.
-    pub fn deforms(&self) -> bool {
-        !self.palette.is_empty() || self.weights.iter().any(|&weight| weight != 0.0)
-    }
-
-    fn new(mesh: &Mesh, frame: &DAffine3, joints: &[DAffine3], mut weights: Vec<f32>) -> Self {
-        weights.truncate(mesh.deformation().targets.len());
-        weights.iter_mut().filter(|weight| !weight.is_finite()).for_each(|weight| *weight = 0.0);
-        let undo = frame.matrix3.inverse();
-        let relative = |joint: &DAffine3| {
-            let matrix =
-                DAffine3::from_mat3_translation(undo * joint.matrix3, undo * (joint.translation - frame.translation));
-            // A joint that is nowhere leaves its vertices at rest.
-            if matrix.as_affine3a().is_finite() { matrix } else { DAffine3::IDENTITY }
-        };
-        let palette: Vec<DAffine3> = joints.iter().map(relative).collect();
-        let bounds = mesh.posed_bounds(&weights, &palette);
-        let rows = |m: &DAffine3| [0, 1, 2].map(|row| m.matrix3.row(row).extend(m.translation[row]).as_vec4());
-        Self { palette: palette.iter().map(rows).collect(), weights, bounds }
-    }
 }

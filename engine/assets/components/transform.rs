@@ -1,3 +1,5 @@
+//! The translation, rotation and scale of a coordinate frame, in f64.
+
 use glam::{DAffine3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
@@ -72,4 +74,9 @@ impl Default for Transform {
     fn default() -> Self {
         Self::IDENTITY
     }
+}
+
+/// Normalises a quaternion from a file. Files round their quaternions, and some write zeros to mean no rotation.
+pub(crate) fn unit_rotation(xyzw: glam::DVec4) -> DQuat {
+    xyzw.try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)
 }

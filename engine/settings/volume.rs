@@ -1,5 +1,7 @@
-use super::Layers;
-use crate::settings::RenderOverrides;
+//! Post-process volumes, which change the settings of the views whose cameras are inside them.
+
+use super::RenderOverrides;
+use crate::assets::Layers;
 use glam::{DAffine3, DVec3};
 use serde::{Deserialize, Serialize};
 

@@ -1,8 +1,10 @@
 //! Converts the `KHR_materials_*` extensions. A layer without effect is `None`, and its textures are not decoded.
 
 use super::{
-    Outcome, material_schema as schema,
-    materials::{Converter, albedo, finite, fraction, intensity, light_color, normal_scale},
+    Outcome,
+    material_factors::{albedo, finite, fraction, intensity, light_color, normal_scale},
+    material_schema as schema,
+    material_textures::Converter,
 };
 use crate::assets::{
     Anisotropy, Clearcoat, Color,

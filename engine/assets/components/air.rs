@@ -1,4 +1,4 @@
-//! What light passes through on its way to a camera.
+//! Participating media: a planet's atmosphere, and exponential height fog.
 
 use super::Layers;
 use crate::{Error, Result, assets::Color};

@@ -1,3 +1,5 @@
+//! Camera projections: perspective, orthographic and calibrated pinhole.
+
 use serde::{Deserialize, Serialize};
 
 /// A projection. The camera's pose is its frame's: it looks along -Z with +Y up, and ignores scale.

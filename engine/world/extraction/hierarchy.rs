@@ -1,9 +1,12 @@
 //! Hands transforms and visibility down the tree of frames, from the entities that changed.
 
-use crate::world::{
-    RaytracingExcluded, Transform, Visibility,
-    changes::{BLOCK, Change, Changes, set_bits},
-    frames::Frames,
+use crate::{
+    assets::Transform,
+    world::{
+        RaytracingExcluded, Visibility,
+        changes::{BLOCK, Change, Changes, set_bits},
+        frames::Frames,
+    },
 };
 use glam::DAffine3;
 use hecs::Entity;
@@ -51,12 +54,12 @@ impl Hierarchy {
         }
     }
 
-    /// Brings every parent up to date, and marks the descendants of those that changed.
+    /// Brings every parent up to date, and dirty the descendants of those that changed.
     pub fn propagate(&mut self, ecs: &hecs::World, frames: &Frames, changes: &mut Changes) {
         let mut affected: Vec<Entity> = changes
             .touched()
-            .flat_map(|(block, marks)| {
-                set_bits(marks.any & frames.parents_in_block(block)).map(move |bit| (block, bit))
+            .flat_map(|(block, dirty)| {
+                set_bits(dirty.any & frames.parents_in_block(block)).map(move |bit| (block, bit))
             })
             .filter_map(|(block, bit)| frames.entity((block * BLOCK + bit) as u32))
             .collect();
@@ -65,7 +68,7 @@ impl Hierarchy {
         while let Some(&parent) = affected.get(next) {
             next += 1;
             for child in frames.children(parent) {
-                changes.mark(child, Change::MOVED);
+                changes.mark(child, Change::TRANSFORM);
                 if frames.has_children(child) && stale.insert(child) {
                     affected.push(child);
                 }
@@ -81,7 +84,7 @@ impl Hierarchy {
                 let now = self.resolve(ecs, frames, frame);
                 let differs = |before: Inherited| (before.visible, before.is_traced) != (now.visible, now.is_traced);
                 if self.parents.insert(frame.id(), now).is_some_and(differs) {
-                    frames.children(frame).for_each(|child| changes.mark(child, Change::RESTYLED));
+                    frames.children(frame).for_each(|child| changes.mark(child, Change::APPEARANCE));
                 }
             }
         }

@@ -1,21 +1,16 @@
 //! Extracts what is placed in a world and is not drawn itself: cameras, lights, air and volumes.
 
-use super::{
-    CHUNK, Contents, PlacedCamera,
-    hierarchy::{Hierarchy, Inherited},
-    lamps::{Lamp, LampSlots},
-    surroundings::{ByIndex, Placed},
-};
-use crate::world::{
-    Camera, PointLight, SpotLight, Transform,
-    changes::{BlockChanges, FIXTURES, set_bits},
-    frames::Frames,
+use super::{hierarchy::Inherited, reader::Reader};
+use crate::{
+    assets::{Camera, PointLight, SpotLight, Transform},
+    snapshot::{ByIndex, CHUNK, Contents, Lamp, LampSlots, Placed, PlacedCamera},
+    world::changes::{BlockChanges, PLACED_COMPONENTS, set_bits},
 };
 use hecs::{Component, EntityRef};
 use std::sync::Arc;
 
 #[derive(Default)]
-pub(super) struct Fixtures {
+pub(super) struct PlacedComponents {
     /// For each block of entities, a bit for those that have such a component. Others may move unexamined.
     known: Vec<u64>,
     lamp_slots: LampSlots,
@@ -23,54 +18,51 @@ pub(super) struct Fixtures {
 
 /// An entity that has such a component.
 #[derive(Clone, Copy)]
-struct Fixture<'a> {
+struct PlacedEntity<'a> {
     components: EntityRef<'a>,
     inherited: Inherited,
     pose: Transform,
 }
 
-impl Fixture<'_> {
+impl PlacedEntity<'_> {
     fn shown<T: Component + Clone>(self) -> Option<Placed<T>> {
         let value = T::clone(&*self.components.get::<&T>().filter(|_| self.inherited.visible)?);
         Some(Placed { value, frame: self.inherited.transform, pose: self.pose })
     }
 }
 
-impl Fixtures {
+impl PlacedComponents {
     /// Returns whether any [`Lighting`](crate::Lighting) may have changed.
-    pub fn update(
-        &mut self,
-        (ecs, frames, hierarchy): (&hecs::World, &Frames, &Hierarchy),
-        contents: &mut Contents,
-        (block, marks): (usize, BlockChanges),
-    ) -> bool {
+    pub fn update(&mut self, world: Reader, contents: &mut Contents, block: usize, dirty: BlockChanges) -> bool {
         let (known, mut ambients_changed) = (self.known.get(block).copied().unwrap_or(0), false);
         let mut now_known = known;
-        for bit in set_bits(marks.refitted | marks.any & known) {
+        for bit in set_bits(dirty.placed | dirty.any & known) {
             let index = (block * CHUNK + bit) as u32;
-            let components = frames.entity(index).and_then(|entity| ecs.entity(entity).ok());
-            let components = components.filter(|entity| entity.component_types().any(|kind| FIXTURES.contains(&kind)));
+            let components = world.frames.entity(index).and_then(|entity| world.ecs.entity(entity).ok());
+            let components =
+                components.filter(|entity| entity.component_types().any(|kind| PLACED_COMPONENTS.contains(&kind)));
             if components.is_none() && known & 1 << bit == 0 {
                 continue;
             }
             now_known = now_known & !(1 << bit) | u64::from(components.is_some()) << bit;
-            let fixture = components.map(|components| {
-                let inherited = hierarchy.resolve(ecs, frames, components.entity());
-                Fixture { components, inherited, pose: Transform::pose_of(&inherited.transform) }
+            let entity = components.map(|components| {
+                let inherited = world.resolve(components.entity());
+                PlacedEntity { components, inherited, pose: Transform::pose_of(&inherited.transform) }
             });
 
-            let camera = fixture.and_then(|Fixture { components, pose, .. }| {
+            let camera = entity.and_then(|PlacedEntity { components, pose, .. }| {
                 Some(PlacedCamera { entity: components.entity(), camera: *components.get::<&Camera>()?, pose })
             });
             set_entry(&mut contents.cameras, index, camera);
-            let around = &mut contents.surroundings;
-            set_entry(&mut around.suns, index, fixture.and_then(Fixture::shown));
-            ambients_changed |= set_entry(&mut around.ambients, index, fixture.and_then(Fixture::shown));
-            set_entry(&mut around.atmospheres, index, fixture.and_then(Fixture::shown));
-            set_entry(&mut around.fogs, index, fixture.and_then(Fixture::shown));
-            set_entry(&mut around.volumes, index, fixture.and_then(Fixture::shown));
-            let point = fixture.and_then(Fixture::shown::<PointLight>).and_then(|at| Lamp::point(&at.value, at.pose));
-            let spot = fixture.and_then(Fixture::shown::<SpotLight>).and_then(|at| Lamp::spot(&at.value, at.pose));
+            let surroundings = &mut contents.surroundings;
+            set_entry(&mut surroundings.suns, index, entity.and_then(PlacedEntity::shown));
+            ambients_changed |= set_entry(&mut surroundings.ambients, index, entity.and_then(PlacedEntity::shown));
+            set_entry(&mut surroundings.atmospheres, index, entity.and_then(PlacedEntity::shown));
+            set_entry(&mut surroundings.fogs, index, entity.and_then(PlacedEntity::shown));
+            set_entry(&mut surroundings.volumes, index, entity.and_then(PlacedEntity::shown));
+            let point =
+                entity.and_then(PlacedEntity::shown::<PointLight>).and_then(|at| Lamp::point(&at.value, at.pose));
+            let spot = entity.and_then(PlacedEntity::shown::<SpotLight>).and_then(|at| Lamp::spot(&at.value, at.pose));
             self.lamp_slots.update(&mut contents.lamps, (index, false), point);
             self.lamp_slots.update(&mut contents.lamps, (index, true), spot);
         }

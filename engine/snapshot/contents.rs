@@ -1,0 +1,114 @@
+//! The snapshot itself, and the questions that it answers.
+
+use super::{
+    AssetTables, CHUNK, Chunk, Object, ObjectSource, SharedVec,
+    lamps::Lamps,
+    landmarks::Landmarks,
+    surroundings::{ByIndex, Surroundings},
+};
+use crate::{
+    assets::{Bounds, Camera, Transform},
+    settings::RenderSettings,
+};
+use hecs::Entity;
+use std::sync::Arc;
+
+/// The lineage of snapshots that are made from lists. No world has it.
+pub(super) const LIST_LINEAGE: u64 = 0;
+
+/// Everything that is drawn, at one moment. It never changes, is cheap to clone, and can go to any thread.
+///
+/// It comes from [`World::snapshot`](crate::World::snapshot) or [`Snapshot::from_objects`].
+#[derive(Clone, Default)]
+pub struct Snapshot(pub(crate) Arc<Contents>);
+
+#[derive(Clone, Default)]
+pub(crate) struct Contents {
+    /// The same for all snapshots of one world, which therefore share most of their parts.
+    pub lineage: u64,
+    pub revision: u64,
+    /// An object's slot is its entity's index, or its key's rank.
+    pub chunks: SharedVec<Arc<Chunk>>,
+    pub assets: AssetTables,
+    pub cameras: ByIndex<PlacedCamera>,
+    pub lamps: Lamps,
+    pub surroundings: Surroundings,
+    pub project_settings: RenderSettings,
+    pub landmarks: Landmarks,
+}
+
+impl Contents {
+    pub fn slot(&self, index: usize) -> Option<&Object> {
+        self.chunks.get(index / CHUNK)?[index % CHUNK].as_ref()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct PlacedCamera {
+    pub entity: Entity,
+    pub camera: Camera,
+    pub pose: Transform,
+}
+
+impl Snapshot {
+    /// The world's [revision](crate::World::revision) when this was extracted; 0 for a list.
+    pub fn revision(&self) -> u64 {
+        self.0.revision
+    }
+
+    /// A camera's projection and its pose in the world.
+    pub fn camera(&self, entity: Entity) -> Option<(Camera, Transform)> {
+        let placed = self.0.cameras.get(&entity.id()).filter(|placed| placed.entity == entity)?;
+        Some((placed.camera, placed.pose))
+    }
+
+    /// The entity or key behind a pixel of the id output; `None` for the background.
+    pub fn object(&self, id: u32) -> Option<ObjectSource> {
+        let index = id.checked_sub(1)? as usize;
+        if self.0.lineage != LIST_LINEAGE {
+            return Some(self.0.slot(index)?.source);
+        }
+        // A list's objects fill the first slots, in order of key.
+        let (mut low, mut high) = (0, self.0.chunks.capacity() * CHUNK);
+        while low < high {
+            let middle = low.midpoint(high);
+            match self.0.slot(middle) {
+                Some(object) if object.id() == id => return Some(object.source),
+                Some(object) if object.id() < id => low = middle + 1,
+                _ => high = middle,
+            }
+        }
+        None
+    }
+
+    /// The triangles of all objects that are not hidden, every instance counted. Visits each object.
+    pub fn triangle_count(&self) -> u64 {
+        self.objects().map(|object| self.0.assets.mesh(object.mesh).triangle_count() as u64).sum()
+    }
+
+    /// A box in the world around all objects that are not hidden. Visits each object.
+    pub fn bounds(&self) -> Bounds {
+        self.objects()
+            .filter(|object| object.is_finite())
+            .map(|object| self.0.assets.bounds(object.mesh).transformed(&object.transform()))
+            .fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub(crate) fn has_emission(&self) -> bool {
+        self.0.assets.materials.iter().any(|(_, entry)| entry.emission() != glam::Vec3::ZERO)
+    }
+
+    pub(crate) fn objects(&self) -> impl Iterator<Item = &Object> {
+        self.0.chunks.iter().flat_map(|(_, chunk)| chunk.iter().flatten())
+    }
+}
+
+impl std::fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Snapshot").field("revision", &self.0.revision).finish_non_exhaustive()
+    }
+}

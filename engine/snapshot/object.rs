@@ -1,0 +1,66 @@
+//! One drawn object of a snapshot: a mesh and a material, placed in the world.
+
+use crate::assets::{Layers, ShadowCasting};
+use glam::{DAffine3, DVec3, Mat3};
+use hecs::Entity;
+
+/// How many object slots are copied, uploaded and culled together.
+pub(crate) const CHUNK: usize = 64;
+
+pub(crate) type Chunk = [Option<Object>; CHUNK];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Object {
+    pub translation: DVec3,
+    /// Rotation, scale and shear are relative quantities, so f32 holds them.
+    pub linear: Mat3,
+    pub source: ObjectSource,
+    /// Slots in the snapshot's asset tables.
+    pub mesh: u32,
+    pub material: u32,
+    pub layers: Layers,
+    pub shadows: ShadowCasting,
+    pub is_traced: bool,
+}
+
+impl Object {
+    /// What the id output shows.
+    pub fn id(&self) -> u32 {
+        self.source.id()
+    }
+
+    pub fn transform(&self) -> DAffine3 {
+        DAffine3::from_mat3_translation(self.linear.as_dmat3(), self.translation)
+    }
+
+    /// An object that is nowhere is not drawn.
+    pub fn is_finite(&self) -> bool {
+        self.translation.abs().max_element() < f64::from(f32::MAX)
+            && !self.translation.is_nan()
+            && self.linear.is_finite()
+    }
+
+    /// Nor is one that is scaled to a point.
+    pub fn is_degenerate(&self) -> bool {
+        !self.is_finite() || self.linear == Mat3::ZERO
+    }
+}
+
+/// What an object id stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ObjectSource {
+    /// An entity of the world that the snapshot was extracted from.
+    Entity(Entity),
+    /// The key of a [`RenderObject`].
+    Key(u32),
+}
+
+impl ObjectSource {
+    pub(crate) fn id(self) -> u32 {
+        match self {
+            Self::Entity(entity) => entity.id().wrapping_add(1),
+            Self::Key(key) => key.wrapping_add(1),
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Extraction: turns what changed in a world into its next snapshot.
+
+mod hierarchy;
+mod objects;
+mod placed;
+mod poses;
+mod reader;
+
+use super::{changes::Changes, frames::Frames};
+use crate::{
+    assets::unique_id,
+    settings::RenderSettings,
+    snapshot::{Contents, Snapshot},
+};
+use hierarchy::Hierarchy;
+use objects::Objects;
+use placed::PlacedComponents;
+use reader::Reader;
+use std::sync::Arc;
+
+/// What a world remembers between extractions.
+pub(super) struct Extraction {
+    latest: Snapshot,
+    hierarchy: Hierarchy,
+    objects: Objects,
+    placed: PlacedComponents,
+}
+
+impl Default for Extraction {
+    fn default() -> Self {
+        Self {
+            latest: Snapshot(Arc::new(Contents { lineage: unique_id(), ..Contents::default() })),
+            hierarchy: Hierarchy::default(),
+            objects: Objects::default(),
+            placed: PlacedComponents::default(),
+        }
+    }
+}
+
+impl Extraction {
+    /// Applies the world's `changes` to a copy of the last snapshot, and clears them.
+    pub fn extract(
+        &mut self,
+        ecs: &hecs::World,
+        frames: &Frames,
+        changes: &mut Changes,
+        project_settings: &RenderSettings,
+    ) -> Snapshot {
+        let replaced_assets = self.objects.assets.replaced.take();
+        if replaced_assets.is_empty() && self.latest.revision() == changes.revision {
+            return self.latest.clone();
+        }
+        let contents = Arc::make_mut(&mut self.latest.0);
+        contents.revision = changes.revision;
+        contents.project_settings = *project_settings;
+        for &handle_id in &replaced_assets {
+            self.objects.assets.refresh(&mut contents.assets, handle_id);
+        }
+        self.hierarchy.propagate(ecs, frames, changes);
+
+        let world = Reader { ecs, frames, hierarchy: &self.hierarchy };
+        let blocks = changes.take();
+        self.objects.update_appearances(world, contents, &blocks);
+        let mut environments_are_stale = !replaced_assets.is_empty();
+        for &(block, dirty) in &blocks {
+            environments_are_stale |= self.placed.update(world, contents, block, dirty);
+        }
+        if environments_are_stale {
+            contents.surroundings.refresh_environments(&self.objects.assets.replaced);
+        }
+        self.objects.update_transforms(world, contents, &blocks);
+        self.objects.deformers.update(world, contents, &blocks, &replaced_assets);
+        self.latest.clone()
+    }
+}

@@ -1,0 +1,119 @@
+//! Extracts the entities that have a `MeshRenderer` into the snapshot's chunks of objects.
+
+use super::{
+    poses::{Deformers, Deforming},
+    reader::Reader,
+};
+use crate::{
+    assets::Transform,
+    snapshot::{AssetUsers, CHUNK, Chunk, Contents, Object, ObjectSource, Recycler},
+    world::{
+        MeshRenderer, RaytracingExcluded, Visibility,
+        changes::{BlockChanges, set_bits},
+    },
+};
+use glam::{DVec3, Mat3};
+use std::sync::Arc;
+
+#[derive(Default)]
+pub(super) struct Objects {
+    pub assets: AssetUsers,
+    pub deformers: Deformers,
+    /// For each block, a bit for each entity that is an object. This saves reading the chunk to find out.
+    drawn: Vec<u64>,
+    recycler: Recycler<Chunk>,
+}
+
+/// The objects of one chunk whose transforms must be written, as a bit for each.
+struct Moved {
+    objects: u64,
+    /// Whether those are all the objects that the chunk has.
+    is_whole_chunk: bool,
+}
+
+impl Objects {
+    /// Adds and removes objects, and sets their meshes, materials and flags. Their transforms are written afterwards.
+    pub fn update_appearances(&mut self, world: Reader, contents: &mut Contents, blocks: &[(usize, BlockChanges)]) {
+        let mut blocks = blocks.iter().filter(|(_, dirty)| dirty.appearance != 0).peekable();
+        if blocks.peek().is_none() {
+            return;
+        }
+        let Self { assets, deformers, drawn, recycler } = self;
+        let components =
+            world.ecs.view::<(&MeshRenderer, Option<&Visibility>, Option<&RaytracingExcluded>, Deforming)>();
+        let mut inherited = world.inherited();
+        for &(block, dirty) in blocks {
+            drawn.resize(drawn.len().max(block + 1), 0);
+            let mut chunk = contents.chunks.get(block).map_or([None; CHUNK], |chunk| **chunk);
+            let was_drawn = drawn[block];
+            for bit in set_bits(dirty.appearance) {
+                let index = (block * CHUNK + bit) as u32;
+                let mut deformed = None;
+                let object = world.frames.entity(index).and_then(|entity| {
+                    let (renderer, visibility, excluded, deforms) = components.get(entity)?;
+                    if !inherited(entity).shows(visibility) {
+                        return None;
+                    }
+                    let mesh = renderer.geometry.mesh();
+                    let owner = deforms.then_some(entity);
+                    deformed = owner.map(|entity| (entity, mesh.id()));
+                    let (mesh, material) = assets.acquire(&mut contents.assets, mesh, &renderer.material, owner);
+                    Some(Object {
+                        translation: DVec3::ZERO,
+                        linear: Mat3::ZERO,
+                        source: ObjectSource::Entity(entity),
+                        mesh,
+                        material,
+                        layers: renderer.layers,
+                        shadows: renderer.shadows,
+                        is_traced: inherited(entity).is_traced && excluded.is_none(),
+                    })
+                });
+                deformers.track(world.ecs, index, deformed);
+                drawn[block] = drawn[block] & !(1 << bit) | u64::from(object.is_some()) << bit;
+                if let Some(old) = std::mem::replace(&mut chunk[bit], object) {
+                    assets.release(&mut contents.assets, old.mesh, old.material);
+                }
+            }
+            if (was_drawn | drawn[block]) & dirty.appearance != 0 {
+                *contents.chunks.slot_mut(block) = (drawn[block] != 0).then(|| Arc::new(chunk));
+                recycler.forget(block);
+            }
+        }
+    }
+
+    /// Gives every changed object its world transform. The chunks are written in parallel.
+    pub fn update_transforms(&mut self, world: Reader, contents: &mut Contents, blocks: &[(usize, BlockChanges)]) {
+        let mut jobs = Vec::with_capacity(blocks.len());
+        for &(block, dirty) in blocks {
+            let drawn = self.drawn.get(block).copied().unwrap_or(0);
+            let objects = dirty.any & drawn;
+            if objects != 0 {
+                jobs.push((block, Moved { objects, is_whole_chunk: objects == drawn }));
+            }
+        }
+
+        let local_transforms = world.ecs.view::<&Transform>();
+        let landmarks = &mut contents.landmarks;
+        let write_chunk = |chunk: &mut Chunk, moved: &Moved| {
+            let mut inherited = world.inherited();
+            let mut is_in_new_region = false;
+            for bit in set_bits(moved.objects) {
+                let Some(object) = &mut chunk[bit] else { continue };
+                let ObjectSource::Entity(entity) = object.source else { continue };
+                let transform = inherited(entity).transform_of(local_transforms.get(entity));
+                object.translation = transform.translation;
+                object.linear = transform.matrix3.as_mat3();
+                is_in_new_region |= landmarks.lacks(object.translation);
+            }
+            is_in_new_region
+        };
+        let in_new_regions =
+            self.recycler.rewrite(&mut contents.chunks, &jobs, |moved| moved.is_whole_chunk, write_chunk);
+
+        for (&(block, _), _) in jobs.iter().zip(in_new_regions).filter(|&(_, is_new)| is_new) {
+            let objects = contents.chunks.get(block).into_iter().flat_map(|chunk| chunk.iter().flatten());
+            objects.for_each(|object| landmarks.cover(object.translation));
+        }
+    }
+}

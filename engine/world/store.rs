@@ -1,0 +1,193 @@
+//! `World` itself: the entity store, which records every change that extraction must see.
+
+use super::{
+    changes::{Change, Changes},
+    extraction::Extraction,
+    frames::Frames,
+};
+use crate::{Error, Result, assets::Transform, settings::RenderSettings, snapshot::Snapshot};
+use glam::DAffine3;
+use hecs::{Bundle, Component, DynamicBundle, Entity};
+use std::any::TypeId;
+
+/// A [`hecs`] world in which every entity is a frame, and every change to farview's components is noted.
+///
+/// An entity without a [`Transform`] sits at its parent's origin. Add components of your own freely:
+/// extraction never looks at them.
+#[derive(Default)]
+pub struct World {
+    pub(super) ecs: hecs::World,
+    frames: Frames,
+    pub(super) changes: Changes,
+    extraction: Extraction,
+    pub(super) project_settings: RenderSettings,
+}
+
+impl World {
+    /// An empty world.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Grows whenever the project settings, the hierarchy or one of farview's components may have changed.
+    pub fn revision(&self) -> u64 {
+        self.changes.revision
+    }
+
+    /// The settings that its views start from, before volumes and their own.
+    pub fn project_settings(&self) -> &RenderSettings {
+        &self.project_settings
+    }
+
+    /// The same, to change them for every view from the next snapshot on.
+    pub fn project_settings_mut(&mut self) -> &mut RenderSettings {
+        self.changes.revision += 1;
+        &mut self.project_settings
+    }
+
+    /// The number of entities.
+    pub fn len(&self) -> usize {
+        self.ecs.len() as usize
+    }
+
+    /// Whether there is no entity.
+    pub fn is_empty(&self) -> bool {
+        self.ecs.is_empty()
+    }
+
+    /// Whether the entity is alive.
+    pub fn contains(&self, entity: Entity) -> bool {
+        self.frames.entity(entity.id()) == Some(entity)
+    }
+
+    /// Makes a root entity from a tuple of components.
+    pub fn spawn(&mut self, components: impl DynamicBundle) -> Entity {
+        let change = Change::of_bundle(&components);
+        let entity = self.ecs.spawn(components);
+        self.frames.add(entity);
+        self.changes.note(entity, change);
+        entity
+    }
+
+    /// Makes an entity in the frame of `parent`.
+    pub fn spawn_child(&mut self, parent: Entity, components: impl DynamicBundle) -> Result<Entity> {
+        self.check(parent)?;
+        let entity = self.spawn(components);
+        self.link(entity, Some(parent));
+        Ok(entity)
+    }
+
+    /// Makes many entities of the same components in the frame of `parent`, faster than one by one.
+    pub fn spawn_children<B: Bundle + 'static>(
+        &mut self,
+        parent: Entity,
+        bundles: impl IntoIterator<Item = B>,
+    ) -> Result<Vec<Entity>> {
+        self.check(parent)?;
+        let mut bundles = bundles.into_iter().peekable();
+        let change = bundles.peek().map_or(Change::NONE, Change::of_bundle);
+        let entities: Vec<Entity> = self.ecs.spawn_batch(bundles).collect();
+        for &entity in &entities {
+            self.frames.add(entity);
+            self.link(entity, Some(parent));
+            self.changes.note(entity, change);
+        }
+        Ok(entities)
+    }
+
+    /// Removes an entity and all its descendants.
+    pub fn despawn(&mut self, entity: Entity) -> Result<()> {
+        self.check(entity)?;
+        self.link(entity, None);
+        let mut doomed = vec![entity];
+        while let Some(entity) = doomed.pop() {
+            doomed.extend(self.frames.children(entity));
+            self.frames.remove(entity);
+            if let Ok(components) = self.ecs.take(entity) {
+                self.changes.note(entity, Change::of_bundle(&components));
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds or replaces a tuple of components.
+    pub fn insert(&mut self, entity: Entity, components: impl DynamicBundle) -> Result<()> {
+        let change = Change::of_bundle(&components);
+        self.ecs.insert(entity, components).map_err(|_| Error::NoSuchEntity(entity))?;
+        self.changes.note(entity, change);
+        Ok(())
+    }
+
+    /// Takes a component off an entity, if it has one.
+    pub fn remove<T: Component>(&mut self, entity: Entity) -> Option<T> {
+        let component = self.ecs.remove_one::<T>(entity).ok()?;
+        self.changes.note(entity, Change::of_type(TypeId::of::<T>()));
+        Some(component)
+    }
+
+    /// Reads a component.
+    pub fn get<T: Component>(&self, entity: Entity) -> Option<hecs::Ref<'_, T>> {
+        self.ecs.get::<&T>(entity).ok()
+    }
+
+    /// Lends a component for writing, and notes the entity as changed.
+    pub fn get_mut<T: Component>(&mut self, entity: Entity) -> Option<&mut T> {
+        let component = self.ecs.query_one_mut::<&mut T>(entity).ok()?;
+        self.changes.note(entity, Change::of_type(TypeId::of::<T>()));
+        Some(component)
+    }
+
+    /// Puts `child` in the frame of `parent`, or makes it a root. Its [`Transform`] is kept as it is.
+    pub fn set_parent(&mut self, child: Entity, parent: Option<Entity>) -> Result<()> {
+        self.check(child)?;
+        if let Some(parent) = parent {
+            self.check(parent)?;
+            // A leaf is no one's ancestor, which keeps building a long chain linear.
+            let has_children = self.frames.has_children(child);
+            if parent == child || (has_children && self.frames.ancestors(parent).any(|above| above == child)) {
+                return Err(Error::FrameCycle { child, parent });
+            }
+        }
+        self.link(child, parent);
+        self.changes.note(child, Change::TRANSFORM.and(Change::APPEARANCE));
+        Ok(())
+    }
+
+    /// The entity whose frame this one is in.
+    pub fn parent(&self, entity: Entity) -> Option<Entity> {
+        self.contains(entity).then(|| self.frames.parent(entity))?
+    }
+
+    /// The entities in this one's frame, in the order that they joined it.
+    pub fn children(&self, entity: Entity) -> impl Iterator<Item = Entity> + '_ {
+        self.contains(entity).then(|| self.frames.children(entity)).into_iter().flatten()
+    }
+
+    /// From the entity's frame to the world's, with any shear and mirroring that it inherits.
+    pub fn world_transform(&self, entity: Entity) -> Result<DAffine3> {
+        self.check(entity)?;
+        let local = |entity| self.get::<Transform>(entity).map_or(DAffine3::IDENTITY, |local| local.to_affine());
+        Ok(self.frames.ancestors(entity).fold(local(entity), |below, ancestor| local(ancestor) * below))
+    }
+
+    /// Extracts the world as it is now. The cost follows what changed since the last call, and the
+    /// result shares the rest with the last snapshot.
+    pub fn snapshot(&mut self) -> Snapshot {
+        self.extraction.extract(&self.ecs, &self.frames, &mut self.changes, &self.project_settings)
+    }
+
+    fn link(&mut self, child: Entity, parent: Option<Entity>) {
+        if let Some(new_parent) = parent.filter(|&parent| !self.frames.has_children(parent)) {
+            // Extraction keeps the transforms of parents only, so it must now resolve this one.
+            self.changes.mark(new_parent, Change::TRANSFORM);
+        }
+        if parent.is_some() || self.frames.parent(child).is_some() {
+            self.changes.revision += 1;
+        }
+        self.frames.set_parent(child, parent);
+    }
+
+    pub(super) fn check(&self, entity: Entity) -> Result<()> {
+        if self.contains(entity) { Ok(()) } else { Err(Error::NoSuchEntity(entity)) }
+    }
+}
