@@ -4,6 +4,7 @@
 
 mod pictures;
 mod pointers;
+mod readback;
 mod session;
 mod status;
 mod targets;

@@ -2,13 +2,13 @@
 
 use crate::{
     pointers::given,
+    readback::{Readback, collect},
     session::{FarviewSession, produce, with},
-    status::{Failure, FarviewStatus, Result, invalid},
+    status::{FarviewStatus, invalid},
     views::FarviewView,
     world::FarviewEntity,
 };
-use bytemuck::Pod;
-use farview::{ObjectSource, Pick, Pixels, Snapshot, Ticket};
+use farview::{ObjectSource, Pick};
 use std::{ffi::c_void, mem::MaybeUninit};
 
 /// A claim on what the next frame draws. It ends when it has been read, or is cancelled.
@@ -32,31 +32,6 @@ pub struct FarviewPick {
     pub depth: f32,
 }
 
-pub enum Claim {
-    /// Gives the bytes, waiting for them if told to.
-    Picture(Box<dyn Fn(bool) -> Result<Vec<u8>> + Send>),
-    /// With the snapshot that its frame drew, in which its id has a meaning.
-    Pick(Ticket<Pick>, Option<Snapshot>),
-}
-
-impl Claim {
-    fn of<T: Pod>(ticket: Ticket<T>) -> Self {
-        Self::Picture(Box::new(move |wait| Ok(bytemuck::cast_slice(&collect(&ticket, wait)?.data).to_vec())))
-    }
-
-    /// After each frame. A pick outlasts those in which its target is suspended or skipped.
-    pub fn note_frame(&mut self, snapshot: &Snapshot) {
-        if let Self::Pick(ticket, drawn @ None) = self {
-            *drawn = ticket.is_drawn().then(|| snapshot.clone());
-        }
-    }
-}
-
-fn collect<T: Pod>(ticket: &Ticket<T>, wait: bool) -> Result<Pixels<T>> {
-    let pixels = if wait { Some(ticket.wait()?) } else { ticket.try_read()? };
-    pixels.ok_or_else(|| Failure(FarviewStatus::Pending, "the picture is not finished".into()))
-}
-
 /// Asks for a view's next picture: `FARVIEW_COLOR`, `FARVIEW_RADIANCE`, `FARVIEW_DEPTH` or `FARVIEW_NORMALS`.
 #[unsafe(no_mangle)]
 pub extern "C" fn farview_view_request(
@@ -67,14 +42,14 @@ pub extern "C" fn farview_view_request(
 ) -> FarviewStatus {
     produce(session, ticket, "ticket", |session| {
         let (renderer, view) = (&mut session.engine.renderer, *session.views.get(view)?);
-        let claim = match output {
-            FARVIEW_COLOR => Claim::of(renderer.read_color(view)?),
-            FARVIEW_RADIANCE => Claim::of(renderer.read_radiance(view)?),
-            FARVIEW_DEPTH => Claim::of(renderer.read_depth(view)?),
-            FARVIEW_NORMALS => Claim::of(renderer.read_normals(view)?),
+        let readback = match output {
+            FARVIEW_COLOR => Readback::of(renderer.read_color(view)?),
+            FARVIEW_RADIANCE => Readback::of(renderer.read_radiance(view)?),
+            FARVIEW_DEPTH => Readback::of(renderer.read_depth(view)?),
+            FARVIEW_NORMALS => Readback::of(renderer.read_normals(view)?),
             _ => return Err(invalid(format!("there is no output {output}"))),
         };
-        Ok(session.tickets.add(claim))
+        Ok(session.tickets.add(readback))
     })
 }
 
@@ -88,8 +63,8 @@ pub extern "C" fn farview_view_pick(
     ticket: Option<&mut MaybeUninit<FarviewTicket>>,
 ) -> FarviewStatus {
     produce(session, ticket, "ticket", |session| {
-        let claim = Claim::Pick(session.engine.renderer.pick(*session.views.get(view)?, x, y)?, None);
-        Ok(session.tickets.add(claim))
+        let readback = Readback::Pick(session.engine.renderer.pick(*session.views.get(view)?, x, y)?, None);
+        Ok(session.tickets.add(readback))
     })
 }
 
@@ -105,7 +80,7 @@ pub unsafe extern "C" fn farview_ticket_read(
 ) -> FarviewStatus {
     with(session, |session| {
         given((!pixels.is_null()).then_some(()), "pixels")?;
-        let Claim::Picture(read) = session.tickets.get(ticket)? else {
+        let Readback::Picture(read) = session.tickets.get(ticket)? else {
             return Err(invalid("the ticket is for a pick"));
         };
         let picture = read(wait)?;
@@ -127,10 +102,10 @@ pub extern "C" fn farview_ticket_read_pick(
     pick: Option<&mut MaybeUninit<FarviewPick>>,
 ) -> FarviewStatus {
     produce(session, pick, "pick", |session| {
-        let Claim::Pick(claim, drawn) = session.tickets.get(ticket)? else {
+        let Readback::Pick(readback, drawn) = session.tickets.get(ticket)? else {
             return Err(invalid("the ticket is for a picture"));
         };
-        let Pick { id, depth, .. } = collect(claim, wait)?.data[0];
+        let Pick { id, depth, .. } = collect(readback, wait)?.data[0];
         let entity = match drawn.as_ref().and_then(|snapshot| snapshot.object(id)) {
             Some(ObjectSource::Entity(entity)) if session.engine.world.contains(entity) => session.id_of(entity),
             _ => 0,

@@ -1,8 +1,8 @@
 //! Sessions, and the ids through which C names all that they hold.
 
 use crate::{
-    pictures::Claim,
     pointers::given,
+    readback::Readback,
     status::{Failure, FarviewStatus, Result, guarded, invalid},
 };
 use farview::{EngineSession, Entity, Frame, RenderTargetId, RenderViewId, RendererOptions};
@@ -53,7 +53,7 @@ fn stale(kind: &str, id: u64) -> Failure {
 }
 
 pub struct Session {
-    pub tickets: Ids<Claim>,
+    pub tickets: Ids<Readback>,
     pub targets: Ids<RenderTargetId>,
     pub views: Ids<RenderViewId>,
     pub entities: Ids<Entity>,
@@ -143,7 +143,7 @@ pub extern "C" fn farview_run_frame(session: FarviewSession, seconds: f64, compl
         let snapshot = session.engine.world.snapshot();
         let frame = if complete { Frame::complete(seconds) } else { Frame::realtime(seconds) };
         let drawn = session.engine.run_frame_with(&snapshot, frame);
-        session.tickets.things.values_mut().for_each(|claim| claim.note_frame(&snapshot));
+        session.tickets.things.values_mut().for_each(|readback| readback.note_frame(&snapshot));
         Ok(drawn?)
     })
 }

@@ -1,6 +1,7 @@
 //! `farview bench`: times the public API's ordinary frame loop on an offscreen target.
 
 use crate::{
+    capture::capture_next_frame,
     options::PictureOptions,
     output::OutputFile,
     parse,
@@ -118,7 +119,7 @@ fn measure(stage: &mut Stage, arguments: &Arguments, launched: Instant, file: Op
         "settings": session.renderer.effective_stack(tiles[0].view, &session.world.snapshot())?.settings,
     });
     if options.capture {
-        crate::capture_next_frame(session);
+        capture_next_frame(session);
     }
     let ticket = file.is_some().then(|| session.renderer.read_target(target)).transpose()?;
     if options.capture || ticket.is_some() {

@@ -1,6 +1,6 @@
 //! `farview info`: the devices, and what a file holds.
 
-use crate::{content::Content, entities::name_of, indirect::IndirectLight, options::ContentOptions, plain};
+use crate::{content::Content, entities::name_of, indirect::IndirectLight, messages::plain, options::ContentOptions};
 use anyhow::Result;
 use clap::Args;
 use farview::{

@@ -1,6 +1,7 @@
 //! The `farview` program.
 
 mod bench;
+mod capture;
 mod choosing;
 mod content;
 #[cfg(feature = "editor")]
@@ -12,6 +13,7 @@ mod framing;
 mod indirect;
 mod info;
 mod lighting;
+mod messages;
 mod options;
 mod output;
 mod parse;
@@ -26,7 +28,8 @@ mod viewer;
 mod windowing;
 
 use clap::{CommandFactory, Parser};
-use std::{io::Write, path::Path, process::ExitCode};
+use messages::tell;
+use std::{io::Write, process::ExitCode};
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, prelude::*};
 
@@ -71,23 +74,4 @@ fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Command::command(), "farview", &mut script);
     Ok(std::io::stdout().write_all(&script)?)
-}
-
-/// Asks RenderDoc for the next frame. Without RenderDoc, that frame is drawn all the same.
-fn capture_next_frame(session: &mut farview::EngineSession) {
-    session.capture_next_frame().unwrap_or_else(|error| tell(&format!("warning: {error}")));
-}
-
-fn warn(file: &Path, warning: &str) {
-    tell(&format!("warning: {}: {warning}", file.display()));
-}
-
-/// One line on standard error.
-fn tell(message: &str) {
-    let _ = writeln!(std::io::stderr(), "farview: {}", plain(message));
-}
-
-/// Names come from files, and must not be able to steer the terminal.
-fn plain(text: &str) -> String {
-    text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()
 }

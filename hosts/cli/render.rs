@@ -1,6 +1,7 @@
 //! `farview render`: complete frames, into files.
 
 use crate::{
+    capture::capture_next_frame,
     options::PictureOptions,
     output::OutputFile,
     parse, report,
@@ -60,7 +61,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         within_frame.set_message(format!("{done}/{all} samples, "));
     });
     if picture.capture {
-        crate::capture_next_frame(&mut stage.session);
+        capture_next_frame(&mut stage.session);
     }
     for (done, moment) in (0..).zip(moments) {
         if timeline.is_sequence() {

@@ -4,10 +4,10 @@ use crate::{
     choosing::choose_cameras,
     content::Content,
     framing, lighting,
+    messages::warn,
     options::PictureOptions,
     parse::Surround,
     player::{Cue, Player},
-    warn,
 };
 use anyhow::{Context, Result, bail, ensure};
 use farview::{

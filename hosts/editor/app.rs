@@ -7,11 +7,12 @@ use super::{
     graphics::{Graphics, Stage},
     layout::Layout,
     notices::Notices,
-    panels::Panels,
+    panel_state::Panels,
+    state::Editor,
     theme,
-    viewport::{Tools, VIEWPORTS, Viewport},
+    viewport::{Tools, Viewport},
 };
-use crate::windowing::controls::LONGEST_STEP_SECONDS;
+use crate::{messages::tell, windowing::controls::LONGEST_STEP_SECONDS};
 use anyhow::{Context as _, Result, ensure};
 use egui::{Context, PlatformOutput, RawInput, Vec2, ViewportId};
 use farview::{
@@ -32,38 +33,6 @@ pub struct Setup {
     pub layout_file: PathBuf,
     pub recovery_folder: PathBuf,
     pub recovery_interval: Duration,
-}
-
-pub struct Editor {
-    pub ctx: Context,
-    pub document: Document,
-    pub files: Files,
-    pub graphics: Graphics,
-    pub layout: Layout,
-    pub panels: Panels,
-    pub notices: Notices,
-    pub tools: Tools,
-    pub viewports: [Viewport; VIEWPORTS],
-    /// The viewport that the pointer was last over.
-    pub active: usize,
-    /// The one that the scene's camera has, during play.
-    pub possessed: Option<usize>,
-    /// Where the held keys would fly.
-    pub thrust: DVec3,
-    /// Since the last update.
-    pub step_seconds: f64,
-    /// To be run at the end of this update, after the fields that are being typed in have had their say.
-    pub commands: Vec<Command>,
-    /// Set once the editor is to end.
-    pub outcome: Option<Result<()>>,
-    /// The CPU time of the last frame, apart from the renderer's.
-    pub ui_time: Duration,
-    /// That of the updates since.
-    update_time: Duration,
-    last_time: f64,
-    /// The document's, at the end of the last gesture.
-    last_state: u64,
-    next_update: Option<Instant>,
 }
 
 impl Editor {
@@ -169,14 +138,6 @@ impl Editor {
         }
     }
 
-    pub fn replace_document(&mut self, document: Document) {
-        self.files.jobs.running.clear();
-        self.files.recovery.clear();
-        (self.document, self.panels, self.possessed) = (document, Panels::default(), None);
-        self.graphics.forget_scene();
-        self.reset_cameras();
-    }
-
     /// Keeps what is unsaved if the editor failed, and fails if validation found anything.
     pub fn close(mut self, outcome: Result<()>) -> Result<()> {
         self.remember_layout();
@@ -254,7 +215,7 @@ impl Editor {
         match self.graphics.reopen_device() {
             Ok(()) => {
                 const TEXT: &str = "the Vulkan device was lost, and has been opened anew; the scene is as it was";
-                crate::tell(&format!("warning: {TEXT}"));
+                tell(&format!("warning: {TEXT}"));
                 self.notices.warn(TEXT);
                 self.next_update = Some(Instant::now());
             }

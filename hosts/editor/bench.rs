@@ -1,9 +1,6 @@
 //! `farview edit --bench`: the CPU time that the editor takes for a frame, apart from the renderer's.
 
-use super::{
-    app::{Editor, Setup},
-    headless::Headless,
-};
+use super::{app::Setup, headless::Headless, state::Editor};
 use anyhow::{Result, ensure};
 use egui::{Event, Modifiers, MouseWheelUnit, PointerButton, Pos2, RawInput, pos2, vec2};
 use farview::{RendererOptions, glam::UVec2};

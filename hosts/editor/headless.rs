@@ -1,6 +1,6 @@
 //! The editor without a window: on an offscreen target, with made-up input. For the benchmark and the tests.
 
-use super::app::Editor;
+use super::state::Editor;
 use anyhow::Result;
 use egui::{Event, Modifiers, PointerButton, Pos2, RawInput, Rect, ViewportId, vec2};
 use farview::glam::UVec2;

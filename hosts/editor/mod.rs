@@ -1,15 +1,19 @@
 //! `farview edit`: an egui application on the public API. `docs/editor.md` is its manual.
 
+mod actions;
 mod app;
 mod bench;
 mod commands;
 mod document;
+mod file_names;
 mod files;
 mod graphics;
 mod headless;
 mod layout;
 mod notices;
+mod panel_state;
 mod panels;
+mod state;
 mod stored;
 #[cfg(test)]
 mod tests;
@@ -19,10 +23,11 @@ mod window;
 
 use crate::{options::DeviceOptions, parse, windowing};
 use anyhow::{Context, Result};
-use app::{Editor, Setup};
+use app::Setup;
 use clap::Args;
 use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
 use farview::glam::UVec2;
+use state::Editor;
 use std::{path::PathBuf, time::Duration};
 use window::Host;
 use winit::platform::run_on_demand::EventLoopExtRunOnDemand;
@@ -41,9 +46,6 @@ pub struct Arguments {
     /// Open no window: time the UI's work for a frame and print it as JSON [default scene: 100,000 entities]
     #[arg(long)]
     bench: bool,
-    /// For farview's own tests: F9 loses the device.
-    #[arg(long, hide = true)]
-    fault_key: bool,
     #[command(flatten)]
     device: DeviceOptions,
 }
@@ -65,7 +67,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     })?;
     editor.start(arguments.input.as_deref());
 
-    let mut host = Host::new(editor, arguments.size, arguments.fault_key);
+    let mut host = Host::new(editor, arguments.size);
     let ended = events.run_app_on_demand(&mut host);
     host.close(ended.context("the display failed"))
 }

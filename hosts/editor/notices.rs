@@ -1,5 +1,7 @@
 //! What the editor has to tell the user.
 
+use super::file_names::name_of;
+use crate::messages::{plain, tell, warn};
 use anyhow::Result;
 use std::{collections::VecDeque, path::Path};
 
@@ -29,8 +31,8 @@ impl Notices {
 
     pub fn warn_of(&mut self, file: &Path, warnings: &[String]) {
         for warning in warnings {
-            crate::warn(file, warning);
-            self.warn(&format!("{}: {warning}", super::files::name_of(file)));
+            warn(file, warning);
+            self.warn(&format!("{}: {warning}", name_of(file)));
         }
     }
 
@@ -45,7 +47,7 @@ impl Notices {
     pub fn alert(&mut self, outcome: Result<()>) {
         if let Err(error) = outcome {
             let text = format!("{error:#}");
-            crate::tell(&text);
+            tell(&text);
             self.warn(&text);
             self.alerts.push_back(sentence(&text));
         }
@@ -63,7 +65,7 @@ impl Notices {
 
 /// Plain text of a length that can be laid out. It gets a capital unless it begins with a file's name.
 fn sentence(text: &str) -> String {
-    let mut text = crate::plain(&format!("{text:.2000}"));
+    let mut text = plain(&format!("{text:.2000}"));
     if text.split(' ').next().is_some_and(|word| !word.contains('.')) {
         text.get_mut(..1).map(str::make_ascii_uppercase);
     }

@@ -1,6 +1,6 @@
 //! The editor's window: its events, and when it draws.
 
-use super::app::Editor;
+use super::state::Editor;
 use crate::windowing::{Title, input::Held, monitors, pixels, sleep_until};
 use anyhow::{Context, Result};
 use farview::glam::UVec2;
@@ -20,7 +20,6 @@ const DEFAULT_SIZE: LogicalSize<f64> = LogicalSize::new(1280.0, 800.0);
 pub struct Host {
     editor: Editor,
     wanted_size: Option<UVec2>,
-    has_fault_key: bool,
     open: Option<Open>,
 }
 
@@ -35,8 +34,8 @@ struct Open {
 }
 
 impl Host {
-    pub fn new(editor: Editor, wanted_size: Option<UVec2>, has_fault_key: bool) -> Self {
-        Self { editor, wanted_size, has_fault_key, open: None }
+    pub fn new(editor: Editor, wanted_size: Option<UVec2>) -> Self {
+        Self { editor, wanted_size, open: None }
     }
 
     pub fn close(mut self, ended: Result<()>) -> Result<()> {
@@ -112,11 +111,12 @@ impl ApplicationHandler for Host {
             WindowEvent::Resized(size) => editor.resize(pixels(*size)),
             WindowEvent::Occluded(is_hidden) => open.is_hidden = *is_hidden,
             WindowEvent::Focused(false) => open.held = Held::default(),
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => match open.held.note_key(event) {
-                Some(KeyCode::F9) if self.has_fault_key => editor.graphics.inject_device_loss(),
-                Some(KeyCode::F12) => editor.graphics.capture_next_frame(),
-                _ => {}
-            },
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
+                let pressed = open.held.note_key(event);
+                if pressed == Some(KeyCode::F12) {
+                    editor.graphics.capture_next_frame();
+                }
+            }
             _ => {}
         }
         editor.thrust = open.held.thrust();

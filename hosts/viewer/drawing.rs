@@ -2,6 +2,8 @@
 
 use super::panes::Panes;
 use crate::{
+    capture::capture_next_frame,
+    messages::tell,
     stage::Stage,
     windowing::{self, losses::Losses, settling::Settling},
 };
@@ -33,13 +35,13 @@ impl Drawing {
         let (presents, mut frame) = (stage.session.renderer.statistics().presents, self.settling.begin());
         if stage.scene.player.is_some() && std::mem::take(&mut stage.options.capture) {
             frame.complete = true;
-            crate::capture_next_frame(&mut stage.session);
+            capture_next_frame(&mut stage.session);
         }
         self.retry_at = match stage.session.run_frame(frame) {
             Ok(()) => windowing::retry_at(&stage.session.renderer, self.target, presents)?,
             Err(Error::DeviceLost) => {
                 self.losses.reopen(&mut stage.session.renderer)?;
-                crate::tell("warning: the Vulkan device was lost, and has been opened anew");
+                tell("warning: the Vulkan device was lost, and has been opened anew");
                 self.settling.note_change();
                 Some(Instant::now())
             }

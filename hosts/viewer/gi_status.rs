@@ -1,6 +1,6 @@
 //! Follows how the active pane's indirect light is found, and tells when what rays leave out has changed.
 
-use crate::{indirect::IndirectLight, stage::Stage};
+use crate::{indirect::IndirectLight, messages::tell, stage::Stage};
 use farview::{EffectiveRenderStack, GiMode};
 use std::time::{Duration, Instant};
 
@@ -31,12 +31,12 @@ impl GiStatus {
         }
         let now = IndirectLight::of(stack, &stage.session.world, &snapshot);
         if now.left_out != self.indirect.take().map(|before| before.left_out).unwrap_or_default() {
-            let tell = |line: &str| crate::tell(&format!("{}: {line}", stage.options.input.display()));
-            now.left_out.iter().take(MOST_TOLD).for_each(|object| tell(&object.to_string()));
+            let tell_of_file = |line: &str| tell(&format!("{}: {line}", stage.options.input.display()));
+            now.left_out.iter().take(MOST_TOLD).for_each(|object| tell_of_file(&object.to_string()));
             match now.left_out.len() {
-                0 => tell("nothing is left out of ray tracing now"),
+                0 => tell_of_file("nothing is left out of ray tracing now"),
                 1..=MOST_TOLD => {}
-                count => tell(&format!("{} more are left out; `farview info` lists all", count - MOST_TOLD)),
+                count => tell_of_file(&format!("{} more are left out; `farview info` lists all", count - MOST_TOLD)),
             }
         }
         (self.indirect, self.listed) = (Some(now), Some((subject, Instant::now())));

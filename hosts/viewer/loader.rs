@@ -1,7 +1,8 @@
 //! Loads the viewer's file on other threads, and again whenever it changes.
 
-use super::{Message, watch::Watch};
+use super::watch::Watch;
 use crate::{
+    messages::warn,
     options::{ContentOptions, PictureOptions},
     player::Cue,
     stage::Scene,
@@ -15,6 +16,12 @@ use std::{
 use winit::event_loop::EventLoopProxy;
 
 const PROGRESS_EVERY: Duration = Duration::from_millis(100);
+
+/// What other threads tell the event loop.
+pub enum Message {
+    Loaded(Box<Loaded>),
+    Changed(Vec<PathBuf>),
+}
 
 /// The end of one load.
 pub struct Loaded {
@@ -89,12 +96,15 @@ impl Loader {
     }
 
     fn watch_and_load(&mut self) {
-        self.watch = Watch::new(self.file(), self.proxy.clone()).inspect_err(|error| self.warn_unwatched(error)).ok();
+        let proxy = self.proxy.clone();
+        // Sending fails only once the window has closed.
+        let on_change = move |paths| _ = proxy.send_event(Message::Changed(paths));
+        self.watch = Watch::new(self.file(), on_change).inspect_err(|error| self.warn_unwatched(error)).ok();
         self.load();
     }
 
     fn warn_unwatched(&self, error: &notify::Error) {
-        crate::warn(self.file(), &format!("changes to it may go unnoticed: {error}"));
+        warn(self.file(), &format!("changes to it may go unnoticed: {error}"));
     }
 
     fn load(&mut self) {

@@ -9,6 +9,7 @@ mod watch;
 mod window;
 
 use crate::{
+    messages::{plain, tell},
     options::PictureOptions,
     player::Cue,
     stage::{Scene, Stage, cannot_draw},
@@ -17,7 +18,7 @@ use crate::{
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use farview::World;
-use loader::{Loaded, Loader};
+use loader::{Loader, Message};
 use std::{path::PathBuf, time::Instant};
 use window::ViewerWindow;
 use winit::{
@@ -69,12 +70,6 @@ pub fn run(Arguments { split, animation, picture }: &Arguments) -> Result<()> {
     viewer.stage.close()
 }
 
-/// What other threads tell the event loop.
-enum Message {
-    Loaded(Box<Loaded>),
-    Changed(Vec<PathBuf>),
-}
-
 struct Viewer {
     stage: Stage,
     loader: Loader,
@@ -106,7 +101,7 @@ impl Viewer {
                 let is_reload = self.shown.replace(file.clone()) == Some(file);
                 self.attempt(events, |window, stage| window.show(events, stage, world, scene, is_reload));
             }
-            Err(error) if self.shown.is_some() => crate::tell(&format!("{error:#}")),
+            Err(error) if self.shown.is_some() => tell(&format!("{error:#}")),
             Err(error) => {
                 self.outcome = Err(error);
                 events.exit();
@@ -123,7 +118,7 @@ impl Viewer {
         let name = self.loader.file().file_name().unwrap_or_default().display();
         let state = state.map(|state| format!(" ({state})")).unwrap_or_default();
         let gi = window.describe_gi().map(|gi| format!(" [GI {gi}]")).unwrap_or_default();
-        crate::plain(&format!("{name}{state} - farview{gi}"))
+        plain(&format!("{name}{state} - farview{gi}"))
     }
 }
 

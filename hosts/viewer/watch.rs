@@ -1,13 +1,11 @@
 //! Notices when a model's files have changed and come to rest.
 
-use super::Message;
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 use std::{
     collections::HashSet,
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
-use winit::event_loop::EventLoopProxy;
 
 /// An exporter writes several files, each in pieces.
 const QUIET: Duration = Duration::from_millis(200);
@@ -25,11 +23,10 @@ pub struct Watch {
 }
 
 impl Watch {
-    pub fn new(file: &Path, proxy: EventLoopProxy<Message>) -> notify::Result<Self> {
+    pub fn new(file: &Path, on_change: impl Fn(Vec<PathBuf>) + Send + 'static) -> notify::Result<Self> {
         let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
             if let Some(event) = event.ok().filter(|event| !matches!(event.kind, EventKind::Access(_))) {
-                // This fails only once the window has closed.
-                let _ = proxy.send_event(Message::Changed(event.paths));
+                on_change(event.paths);
             }
         })?;
         let (folders, files) = Default::default();

@@ -7,6 +7,7 @@ use super::{
     playback::{Playback, current_animation, select_animation},
 };
 use crate::{
+    capture::capture_next_frame,
     stage::{Scene, Stage},
     windowing::{
         Title,
@@ -185,7 +186,7 @@ impl ViewerWindow {
         match self.held.note_key(event) {
             _ if event.state.is_pressed() && event.logical_key == NamedKey::Escape => return events.exit(),
             Some(KeyCode::KeyF) => self.panes.frame_scene(stage, self.size),
-            Some(KeyCode::F12) => crate::capture_next_frame(&mut stage.session),
+            Some(KeyCode::F12) => capture_next_frame(&mut stage.session),
             Some(KeyCode::Space) => self.playback.toggle_pause(),
             Some(KeyCode::KeyN) => self.playback.start_next(stage),
             _ if self.held.thrust() == thrust => return,

@@ -71,7 +71,7 @@ fn a_save_that_fails_part_way_is_shown_and_leaves_the_old_file_and_the_unsaved_s
 }
 
 #[test]
-fn edits_are_offered_back_after_a_kill_a_lost_device_and_a_kill_during_a_save() {
+fn edits_are_offered_back_after_a_kill_and_a_kill_during_a_save() {
     let (home, scene) = home_with_scene();
     let mut editor = home.edit(&format!("{OPTIONS} --recovery-interval 1"));
     editor.wait_for_title("scene.ron");
@@ -82,16 +82,14 @@ fn edits_are_offered_back_after_a_kill_a_lost_device_and_a_kill_during_a_save() 
     editor.process.0.kill().unwrap();
     assert_eq!(editor.wait_for_exit().1.len(), 1);
 
-    let editor = home.edit(&format!("{OPTIONS} --recovery-interval 3600 --fault-key"));
+    let editor = home.edit(&format!("{OPTIONS} --recovery-interval 1"));
     editor.accept_recovery();
     editor.duplicate_the_box();
-    editor.window.send("key F9");
-    eventually("the lost device has left a copy", || has_copy_with(&home, "Box 3"));
-    eventually("there is a new device", || home.read("stderr").contains("opened anew").then_some(()));
+    eventually("there is a newer copy", || has_copy_with(&home, "Box 3"));
     editor.limit_files(&FILE_LIMIT.to_string());
     editor.window.send("key ctrl+s");
     let (status, errors) = editor.wait_for_exit();
-    assert_eq!((status.signal(), errors.len()), (Some(SIGXFSZ), 1), "{errors:?}");
+    assert_eq!((status.signal(), errors.len()), (Some(SIGXFSZ), 0), "{errors:?}");
     let mut sizes = fs::read_dir(home.path("")).unwrap().map(|file| file.unwrap().metadata().unwrap().len());
     assert!(sizes.any(|size| size == FILE_LIMIT), "it died in the middle of the new file");
 

@@ -1,8 +1,11 @@
 //! Where the editor puts its cameras, and new entities.
 
-use super::{Facing, Viewport};
 use crate::{
-    editor::{app::Editor, layout::Tab},
+    editor::{
+        layout::Tab,
+        state::Editor,
+        viewport::{Facing, Viewport},
+    },
     framing,
 };
 use farview::{Bounds, Entity, Transform, glam::DVec3};

@@ -1,9 +1,9 @@
 //! What a scene holds, gathered once for each change of its structure so that no frame has to walk it.
 
-use super::{Components, Document, Spawned};
+use super::{Spawned, tree};
 use farview::{
     Atmosphere, Camera, DirectionalLight, Entity, Lighting, MaterialHandle, MeshRenderer, Model, ModelInstance,
-    PointLight, PostProcessVolume, SpotLight, hecs::Component,
+    PointLight, PostProcessVolume, SpotLight, World, hecs::Component,
 };
 use std::collections::{HashMap, HashSet};
 
@@ -25,12 +25,12 @@ pub struct Catalog {
 }
 
 impl Catalog {
-    pub(super) fn of(document: &Document) -> Self {
-        let (world, mut catalog) = (document.world(), Self::default());
+    pub(super) fn of(world: &World, root: Entity) -> Self {
+        let mut catalog = Self::default();
         let (mut known_models, mut model_camera) = (HashSet::new(), None);
-        for entity in document.tree(document.root()).skip(1) {
+        for entity in tree::depth_first(world, root).skip(1) {
             catalog.entities += 1;
-            if document.is_part(entity) {
+            if tree::is_part(world, entity) {
                 continue;
             }
             catalog.camera = catalog.camera.or(world.get::<Camera>(entity).map(|_| entity));
@@ -50,10 +50,10 @@ impl Catalog {
             }
         }
         catalog.camera = catalog.camera.or(model_camera);
-        let lights = [shown::<DirectionalLight>(document), shown::<PointLight>(document), shown::<SpotLight>(document)];
-        let surroundings = [shown::<Lighting>(document), shown::<Atmosphere>(document)];
+        let lights = [shown::<DirectionalLight>(world), shown::<PointLight>(world), shown::<SpotLight>(world)];
+        let surroundings = [shown::<Lighting>(world), shown::<Atmosphere>(world)];
         catalog.has_light = lights.iter().chain(&surroundings).any(|entities| !entities.is_empty());
-        catalog.fixtures = [lights.concat(), shown::<Camera>(document), shown::<PostProcessVolume>(document)].concat();
+        catalog.fixtures = [lights.concat(), shown::<Camera>(world), shown::<PostProcessVolume>(world)].concat();
         catalog.fixtures.sort_unstable();
         catalog.fixtures.dedup();
         catalog
@@ -65,20 +65,8 @@ impl Catalog {
     }
 }
 
-impl Document {
-    pub fn components(&self, entity: Entity) -> Components {
-        Components::read(&self.world, entity)
-    }
-
-    /// Its file's name or its own, or else that of an entity that has it.
-    pub fn material_label(&self, material: &MaterialHandle, user: Entity) -> String {
-        let own = material.path().map(crate::editor::files::name_of).or(material.name().map(crate::plain));
-        own.unwrap_or_else(|| self.components(user).label())
-    }
-}
-
 /// Limbo is hidden, so what is deleted is left out too.
-fn shown<T: Component>(document: &Document) -> Vec<Entity> {
-    let mut query = document.world().query::<(Entity, &T)>();
-    query.iter().map(|(entity, _)| entity).filter(|&entity| !document.is_hidden(entity)).collect()
+fn shown<T: Component>(world: &World) -> Vec<Entity> {
+    let mut query = world.query::<(Entity, &T)>();
+    query.iter().map(|(entity, _)| entity).filter(|&entity| !tree::is_hidden(world, entity)).collect()
 }

@@ -1,9 +1,10 @@
 //! All that an entity has and a scene file keeps, as one value.
 
+use crate::messages::plain;
 use farview::{
-    Atmosphere, Camera, DirectionalLight, Entity, Fog, Geometry, Lighting, MeshRenderer, ModelInstance, Name,
-    PointLight, PostProcessVolume, PrimitiveShape, RaytracingExcluded, SpotLight, Transform, Visibility, World,
-    hecs::Component,
+    Atmosphere, Camera, DirectionalLight, Entity, Fog, Geometry, Lighting, MeshRenderer, Model, ModelInstance, Name,
+    PointLight, PostProcessVolume, PrimitiveShape, RaytracingExcluded, SpawnedModel, SpotLight, Transform, Visibility,
+    World, hecs::Component,
 };
 
 macro_rules! components {
@@ -88,7 +89,7 @@ impl Components {
     /// Its name as one short line, or else its kind.
     pub fn label(&self) -> String {
         let name = self.name.as_ref().filter(|name| !name.0.is_empty());
-        name.map_or_else(|| self.kind().1.into(), |name| crate::plain(&format!("{:.200}", name.0)))
+        name.map_or_else(|| self.kind().1.into(), |name| plain(&format!("{:.200}", name.0)))
     }
 }
 
@@ -100,3 +101,7 @@ fn write_if_changed<T: Component + Clone + PartialEq>(world: &mut World, entity:
         }
     }
 }
+
+/// On the root of each model that could be loaded.
+#[derive(Clone)]
+pub struct Spawned(pub Model, pub SpawnedModel);

@@ -1,6 +1,7 @@
 //! The dialog in which a file is chosen.
 
-use super::{Job, has_extension, name_of};
+use super::Job;
+use crate::editor::file_names::{has_extension, name_of};
 use egui::{Align2, Context, Key};
 use egui_file_dialog::{DialogState, FileDialog};
 use std::{

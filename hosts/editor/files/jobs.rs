@@ -1,7 +1,10 @@
 //! Loads files on other threads, so that the editor keeps responding.
 
-use super::{has_extension, recovery::Slot, stem_of};
-use crate::editor::document::Document;
+use super::recovery::Slot;
+use crate::editor::{
+    document::Document,
+    file_names::{has_extension, stem_of},
+};
 use anyhow::Result;
 use farview::{
     ColorSpace, Entity, EnvironmentHandle, LoadOptions, LoadProgress, Material, MaterialHandle, MaterialTexture, Model,
@@ -91,7 +94,7 @@ impl Jobs {
         self.running.iter().any(|job| job.is_opening)
     }
 
-    pub(super) fn take_ended(&mut self, takes_edits: bool) -> Option<Ended> {
+    pub fn take_ended(&mut self, takes_edits: bool) -> Option<Ended> {
         let mut wanted = self.running.iter().enumerate().filter(|(_, job)| job.is_opening || takes_edits);
         let (index, ended) = wanted.find_map(|(index, job)| Some((index, job.end.try_recv().ok()?)))?;
         self.running.remove(index);

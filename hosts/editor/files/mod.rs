@@ -1,21 +1,16 @@
-//! New, open, import, save and quit, none of which loses work without asking.
+//! The state of the editor's work with files: the file dialog, loads on other threads, and recovery copies.
 
 mod chooser;
 mod jobs;
-mod questions;
 mod recovery;
 
-pub use chooser::Purpose;
-pub use jobs::{Job, Jobs, TextureSlot};
+pub use chooser::{Answer, Chooser, Purpose};
+pub use jobs::{Job, Jobs, Loaded, TextureSlot};
 pub use recovery::Recovery;
 
-use super::{app::Editor, document::Document};
-use anyhow::{Result, bail, ensure};
-use chooser::Chooser;
-use farview::MaterialTexture;
-use jobs::Loaded;
+use anyhow::Result;
 use recovery::Slot;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// What would take the scene away.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,11 +23,11 @@ pub enum Departure {
 pub struct Files {
     pub jobs: Jobs,
     pub recovery: Recovery,
-    chooser: Chooser,
+    pub chooser: Chooser,
     /// Waits for an answer about the unsaved changes, or for the save that was the answer.
-    departure: Option<Departure>,
+    pub departure: Option<Departure>,
     /// Work that an earlier editor left behind, while the user is asked about it.
-    offer: Option<Slot>,
+    pub offer: Option<Slot>,
 }
 
 impl Files {
@@ -44,153 +39,4 @@ impl Files {
     pub fn is_asking(&self) -> bool {
         self.chooser.is_open() || self.departure.is_some() || self.offer.is_some() || self.jobs.is_opening()
     }
-}
-
-impl Editor {
-    /// Opens what the command line names, or else offers the last work that was left behind.
-    pub fn start(&mut self, input: Option<&Path>) {
-        match input {
-            Some(path) => self.files.jobs.start(Job::Open, path, true),
-            None => self.files.offer = self.files.recovery.abandoned(|_| true),
-        }
-    }
-
-    pub fn choose_file(&mut self, purpose: Purpose) {
-        self.files.chooser.open(purpose, self.document.path.as_deref());
-    }
-
-    pub fn depart(&mut self, departure: Departure) {
-        if self.document.is_unsaved() {
-            self.files.chooser = Chooser::default();
-            self.files.departure = Some(departure);
-        } else {
-            self.depart_anyway(departure);
-        }
-    }
-
-    pub fn save(&mut self) {
-        match self.document.path.clone() {
-            Some(path) => self.save_as(path),
-            None => self.choose_file(Purpose::SaveAs),
-        }
-    }
-
-    /// A model is imported, and a scene opened.
-    pub fn take_dropped(&mut self, path: PathBuf) -> Result<()> {
-        ensure!(!self.files.is_asking(), "{} was not opened, since a dialog is waiting", name_of(&path));
-        if has_extension(&path, &["ron"]) {
-            self.depart(Departure::Open(path));
-        } else if is_model(&path) {
-            self.files.jobs.start(Job::Import, &path, false);
-        } else {
-            bail!("cannot use {}: drop a .gltf or .glb file to import it, or a .ron scene to open it", path.display());
-        }
-        Ok(())
-    }
-
-    /// Takes in the loads that have ended. An edit waits while the scene plays or a drag goes on.
-    pub fn finish_jobs(&mut self, is_dragging: bool) {
-        while let Some(ended) = self.files.jobs.take_ended(!self.document.is_playing() && !is_dragging) {
-            match ended.outcome.and_then(|loaded| self.take_loaded(loaded, &ended.path)) {
-                Err(error) if ended.is_essential => self.outcome = Some(Err(error)),
-                outcome => self.notices.alert(outcome),
-            }
-            self.document.end_gesture();
-        }
-    }
-
-    fn take_loaded(&mut self, loaded: Loaded, path: &Path) -> Result<()> {
-        match loaded {
-            Loaded::Scene(document, warnings, slot) => {
-                self.replace_document(*document);
-                self.notices.say(if slot.is_some() { "Recovered".into() } else { format!("Opened {}", name_of(path)) });
-                self.notices.warn_of(path, &warnings);
-                match slot {
-                    Some(slot) => self.files.recovery.adopt(slot, &mut self.document),
-                    None => self.files.offer = self.files.recovery.abandoned(|origin| is_of(origin, path)),
-                }
-            }
-            Loaded::Model(model) => {
-                self.document.add_model(&model, &stem_of(path), self.ground())?;
-                // Models come in any unit, and one that is far too large or small is hard to make out.
-                let size = self.selection_bounds().map_or(0.0, |bounds| bounds.size().max_element());
-                self.notices.say(format!("Imported {}, which is {size:.2} m across; F frames it", name_of(path)));
-                self.notices.warn_of(path, model.warnings());
-            }
-            Loaded::Texture(handle, slot, texture) => {
-                let mut material = farview::Material::clone(&handle.get());
-                slot.of(&mut material).get_or_insert_with(MaterialTexture::default).texture = texture;
-                self.document.edit_material(&handle, material)?;
-            }
-            Loaded::Environment(entity, environment) => self.document.edit_one("Edit", entity, |components| {
-                components.lighting.iter_mut().for_each(|lighting| lighting.environment = Some(environment.clone()));
-            })?,
-        }
-        Ok(())
-    }
-
-    fn take_chosen(&mut self, purpose: Purpose, path: PathBuf) {
-        match purpose {
-            Purpose::Open => self.depart(Departure::Open(path)),
-            Purpose::SaveAs => self.save_as(path),
-            Purpose::Load(job) => self.files.jobs.start(job, &path, false),
-        }
-    }
-
-    /// A failure calls off the departure that waited for it.
-    pub fn save_as(&mut self, path: PathBuf) {
-        let saved = scene_path(path).and_then(|path| self.document.save(&path));
-        let departure = self.files.departure.take();
-        if saved.is_ok() {
-            self.files.recovery.clear();
-            self.notices.say(format!("Saved {}", self.document.title()));
-            departure.into_iter().for_each(|departure| self.depart_anyway(departure));
-        }
-        self.notices.alert(saved);
-    }
-
-    /// The scene stays until another has really loaded.
-    fn depart_anyway(&mut self, departure: Departure) {
-        match departure {
-            Departure::New => self.replace_document(Document::new()),
-            Departure::Open(path) => self.files.jobs.start(Job::Open, &path, false),
-            Departure::Quit => {
-                self.files.recovery.clear();
-                self.outcome = Some(Ok(()));
-            }
-        }
-    }
-}
-
-/// With `.ron` added if it lacks it.
-fn scene_path(path: PathBuf) -> Result<PathBuf> {
-    if has_extension(&path, &["ron"]) || is_model(&path) {
-        return Ok(path);
-    }
-    let path = path.with_added_extension("ron");
-    // The dialog asked about the name as it was typed, and not about this one.
-    ensure!(!path.exists(), "cannot save {}: it exists; choose it by its whole name to replace it", path.display());
-    Ok(path)
-}
-
-pub fn is_model(path: &Path) -> bool {
-    has_extension(path, &["gltf", "glb"])
-}
-
-fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    extensions.iter().any(|extension| crate::parse::with_extension(path, extension).is_ok())
-}
-
-/// Whether work from `origin` belongs to the file that was opened. A model opens as an untitled scene.
-fn is_of(origin: Option<&Path>, opened: &Path) -> bool {
-    origin.map_or(is_model(opened), |origin| origin.canonicalize().ok() == opened.canonicalize().ok())
-}
-
-pub fn stem_of(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into()
-}
-
-/// The last part of a path, as plain text.
-pub fn name_of(path: &Path) -> String {
-    crate::plain(&path.file_name().unwrap_or(path.as_os_str()).to_string_lossy())
 }

@@ -12,11 +12,14 @@ use super::{
     theme,
     viewport::{VIEWPORTS, Viewport},
 };
-use crate::windowing::{self, losses::Losses, settling::Settling};
+use crate::{
+    capture::capture_next_frame,
+    windowing::{self, losses::Losses, settling::Settling},
+};
 use egui::{Context, TextureId};
 use farview::{
     EffectiveRenderStack, EngineSession, Entity, Frame, ObjectSource, RenderTargetId, Renderer, RendererOptions,
-    Result, Snapshot, ValidationLog, ViewProjection, glam::UVec2, test_hooks::InjectFaults,
+    Result, Snapshot, ValidationLog, ViewProjection, glam::UVec2,
 };
 use painter::Painter;
 use pass_times::PassTimes;
@@ -102,12 +105,8 @@ impl Graphics {
 
     /// With the viewports, which a frame would otherwise leave as they are.
     pub fn capture_next_frame(&mut self) {
-        self.gpu.iter_mut().for_each(|gpu| crate::capture_next_frame(&mut gpu.session));
+        self.gpu.iter_mut().for_each(|gpu| capture_next_frame(&mut gpu.session));
         self.forget_scene();
-    }
-
-    pub fn inject_device_loss(&mut self) {
-        self.gpu.iter_mut().for_each(|gpu| gpu.session.renderer.inject_device_loss());
     }
 
     pub fn resize(&mut self, size: UVec2) -> Result<()> {

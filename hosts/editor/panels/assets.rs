@@ -1,12 +1,15 @@
 //! The shapes, and the models and materials of the scene, as thumbnails.
 
-use crate::editor::{
-    app::Editor,
-    commands::Command,
-    document::Addition,
-    files::{name_of, stem_of},
-    graphics::Subject,
-    theme,
+use crate::{
+    editor::{
+        commands::Command,
+        document::Addition,
+        file_names::{name_of, stem_of},
+        graphics::Subject,
+        state::Editor,
+        theme,
+    },
+    messages::plain,
 };
 use egui::{Align2, Color32, FontId, Pos2, Rect, ScrollArea, Sense, Ui, pos2, text::LayoutJob, vec2};
 use farview::PrimitiveShape;
@@ -52,7 +55,7 @@ impl Editor {
             let subject = model.clone().map(|model| Subject::Model(instance.clone(), model.into()));
             let hint = if subject.is_some() { "Click to add a copy" } else { "It could not be loaded" };
             let label = match &instance.scene {
-                Some(farview::Choice::Name(scene)) => crate::plain(scene),
+                Some(farview::Choice::Name(scene)) => plain(scene),
                 _ => name_of(&instance.path),
             };
             return Some((label, hint, subject));

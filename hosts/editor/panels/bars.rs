@@ -1,7 +1,7 @@
 //! The bar of menus and tools, and the status bar.
 
 use super::fields::Number;
-use crate::editor::{app::Editor, commands::Command, files::name_of, layout::Tab, theme, viewport::Tool};
+use crate::editor::{commands::Command, file_names::name_of, layout::Tab, state::Editor, theme, viewport::Tool};
 use egui::{Align, Button, Label, Layout, MenuBar, ProgressBar, RichText, Sense, Ui};
 
 impl Editor {

@@ -5,20 +5,11 @@ use super::{
     menus::DEBUG_VIEWS,
     settings::GI_MODES,
 };
-use crate::editor::{app::Editor, theme};
+use crate::editor::{panel_state::Census, state::Editor, theme};
 use egui::{Grid, Ui};
 use farview::{EffectiveRenderStack, GiFallback, GiPath, ObjectSource, RayTracingReadiness, Snapshot};
 
 const MOST_LISTED: usize = 50;
-
-/// What takes a visit to every object, kept for as long as the scene is not edited.
-#[derive(Default)]
-pub struct Census {
-    of: Option<(u64, EffectiveRenderStack)>,
-    lines: Vec<String>,
-    count: usize,
-    triangles: u64,
-}
 
 impl Editor {
     pub(super) fn show_diagnostics(&mut self, ui: &mut Ui) {

@@ -1,6 +1,6 @@
 //! Questions that must be answered before anything else, and the list of keys.
 
-use crate::editor::{app::Editor, commands::KEYS, theme};
+use crate::editor::{commands::KEYS, state::Editor, theme};
 use egui::{Align, Align2, Button, Context, Grid, Id, Key, Layout, Modal, Modifiers, Window};
 
 const GESTURES: [(&str, &str); 8] = [

@@ -1,6 +1,6 @@
 //! Labelled rows that edit one value. None changes a value that is only looked at, or accepts one that is not finite.
 
-use crate::editor::theme;
+use crate::{editor::theme, messages::plain};
 use egui::{
     Align, Color32, ComboBox, Context, DragValue, Id, Key, Label, Layout, Rect, Response, RichText, Sense, TextEdit,
     Ui, emath::Numeric, vec2,
@@ -284,5 +284,5 @@ pub fn file(ui: &mut Ui, label: &str, name: Option<String>) -> Option<FileAction
 }
 
 pub fn fact(ui: &mut Ui, label: &str, value: impl Display) {
-    row(ui, label, |ui| ui.add(Label::new(RichText::new(crate::plain(&value.to_string())).strong()).wrap()));
+    row(ui, label, |ui| ui.add(Label::new(RichText::new(plain(&value.to_string())).strong()).wrap()));
 }

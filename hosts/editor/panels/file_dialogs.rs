@@ -1,7 +1,14 @@
 //! The dialogs that stand between the user and a loss of work.
 
-use super::{Job, chooser::Answer, name_of};
-use crate::editor::{app::Editor, panels::dialog::ask};
+use super::dialog::ask;
+use crate::{
+    editor::{
+        file_names::name_of,
+        files::{Answer, Job},
+        state::Editor,
+    },
+    messages::plain,
+};
 use egui::{Context, Id, Key, Modal};
 
 impl Editor {
@@ -39,7 +46,7 @@ impl Editor {
 
     fn offer_recovery(&mut self, ctx: &Context) {
         let origin = self.files.offer.as_ref().and_then(|slot| slot.origin.as_deref());
-        let scene = origin.map_or("an untitled scene".into(), |path| crate::plain(&path.display().to_string()));
+        let scene = origin.map_or("an untitled scene".into(), |path| plain(&path.display().to_string()));
         let text = format!("The editor ended with unsaved changes to {scene}. No file changes until you save.");
         let Some(answer) = ask(ctx, "Recover the changes?", &text, &["Recover", "Discard", "Later"]) else { return };
         match (answer, self.files.offer.take()) {

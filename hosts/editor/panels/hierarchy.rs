@@ -1,102 +1,20 @@
 //! The tree of entities. Only the rows on show are laid out, so its cost does not grow with the scene.
 
 use super::fields;
-use crate::editor::{
-    app::Editor,
-    commands::Command,
-    document::{Document, next_sibling},
-    layout::Tab,
-    theme,
-};
-use anyhow::Result;
+use crate::editor::{commands::Command, document::next_sibling, state::Editor, theme};
 use egui::{
     Align2, Color32, DragAndDrop, FontId, Id, Rect, Response, ScrollArea, Sense, Stroke, StrokeKind, TextEdit, Ui,
     UiBuilder, pos2, vec2,
 };
-use farview::{Entity, Name, Visibility};
-use std::collections::HashSet;
+use farview::Entity;
 
 const ROW: f32 = 22.0;
 const INDENT: f32 = 14.0;
 
-#[derive(Default)]
-pub struct Hierarchy {
-    /// Each with its depth.
-    rows: Vec<(Entity, u32)>,
-    /// The structure of the document that the rows show.
-    listed: Option<u64>,
-    expanded: HashSet<Entity>,
-    filter: String,
-    renaming: Option<Entity>,
-    /// The active entity, when it was last brought into view.
-    followed: Option<Entity>,
-}
-
 /// The payload of a drag. What is dragged is the selection.
 struct Rows;
 
-impl Hierarchy {
-    /// Returns the row to scroll to, if the active entity is another than before.
-    fn refresh(&mut self, document: &Document) -> Option<usize> {
-        let newly_active = document.active().filter(|_| self.followed != document.active());
-        self.followed = document.active();
-        for ancestor in newly_active.into_iter().flat_map(|entity| document.lineage(entity).skip(1)) {
-            if self.expanded.insert(ancestor) {
-                self.listed = None;
-            }
-        }
-        if self.listed.replace(document.structure()) != Some(document.structure()) {
-            self.list(document);
-        }
-        newly_active.and_then(|active| self.rows.iter().position(|row| row.0 == active))
-    }
-
-    /// A filter gives a flat list.
-    fn list(&mut self, document: &Document) {
-        let (world, filter) = (document.world(), self.filter.trim().to_lowercase());
-        self.rows.clear();
-        if !filter.is_empty() {
-            let matches = |&it: &Entity| world.get::<Name>(it).is_some_and(|it| it.0.to_lowercase().contains(&filter));
-            return self.rows.extend(document.tree(document.root()).filter(matches).map(|entity| (entity, 0)));
-        }
-        let mut levels = vec![world.children(document.root())];
-        while let Some(level) = levels.last_mut() {
-            let Some(entity) = level.next() else {
-                levels.pop();
-                continue;
-            };
-            self.rows.push((entity, levels.len() as u32 - 1));
-            if self.expanded.contains(&entity) {
-                levels.push(world.children(entity));
-            }
-        }
-    }
-
-    fn toggle(&mut self, entity: Entity) {
-        if !self.expanded.remove(&entity) {
-            self.expanded.insert(entity);
-        }
-        self.listed = None;
-    }
-}
-
 impl Editor {
-    pub fn begin_renaming(&mut self) {
-        let Some(entity) = self.document.active() else { return };
-        (self.panels.hierarchy.renaming, self.panels.hierarchy.followed) = (Some(entity), None);
-        self.panels.to_reveal = Some(Tab::Hierarchy);
-    }
-
-    pub fn toggle_hidden(&mut self, entities: &[Entity]) -> Result<()> {
-        let hides = entities.iter().any(|&entity| !self.document.hides(entity));
-        let edit = |&entity: &Entity| {
-            let mut components = self.document.components(entity);
-            components.visibility = hides.then_some(Visibility::Hidden);
-            (entity, components)
-        };
-        self.document.edit(if hides { "Hide" } else { "Show" }, Vec::from_iter(entities.iter().map(edit)))
-    }
-
     pub(super) fn show_hierarchy(&mut self, ui: &mut Ui) {
         let hierarchy = &mut self.panels.hierarchy;
         if ui.add(TextEdit::singleline(&mut hierarchy.filter).hint_text("Find").desired_width(f32::INFINITY)).changed()

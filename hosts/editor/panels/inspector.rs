@@ -5,9 +5,11 @@ use super::{
     fields::{self, FileAction, Number},
 };
 use crate::editor::{
-    app::Editor,
     document::{Addition, Components, Spawned},
-    files::{Job, Purpose, name_of},
+    file_names::name_of,
+    files::{Job, Purpose},
+    panel_state::Euler,
+    state::Editor,
     theme,
 };
 use egui::Ui;
@@ -15,10 +17,6 @@ use farview::{
     Entity, Environment, Lighting, Name, RaytracingExcluded, Transform, Visibility,
     glam::{DQuat, DVec3, EulerRot},
 };
-
-/// The degrees as they were typed, since a rotation has many, and would jump between them.
-#[derive(Default)]
-pub struct Euler(Option<(DQuat, DVec3)>);
 
 impl Euler {
     /// In the order of scene files: about Z, then X, then Y.

@@ -2,8 +2,9 @@
 
 use super::fields::{self, FileAction, Number, color, flag, row};
 use crate::editor::{
-    app::Editor,
-    files::{Job, Purpose, TextureSlot, name_of},
+    file_names::name_of,
+    files::{Job, Purpose, TextureSlot},
+    state::Editor,
 };
 use egui::Ui;
 use farview::{AlphaMode, Color, Exposure, Material, MaterialHandle};

@@ -1,10 +1,10 @@
 //! The menus.
 
 use crate::editor::{
-    app::Editor,
     commands::Command,
     document::Addition,
     layout::Tab,
+    state::Editor,
     viewport::{Facing, VIEWPORTS},
 };
 use egui::{Align, Button, Context, Id, LayerId, Layout, Popup, PopupKind, Ui, containers::menu::menu_style};
@@ -27,11 +27,6 @@ impl Editor {
         ui.menu_button("View", |ui| self.view_menu(ui));
         ui.menu_button("Panels", |ui| self.panels_menu(ui));
         ui.menu_button("Help", |ui| self.items(ui, &[&[Help]]));
-    }
-
-    pub fn open_add_menu(&mut self) {
-        self.panels.add_menu_at = self.ctx.pointer_latest_pos().unwrap_or(self.ctx.content_rect().center());
-        Popup::open_id(&self.ctx, Id::new("add"));
     }
 
     pub(super) fn show_add_popup(&mut self, ctx: &Context) {

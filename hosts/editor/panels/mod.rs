@@ -4,32 +4,19 @@ mod assets;
 mod bars;
 mod component_fields;
 mod diagnostics;
-pub mod dialog;
+mod dialog;
 mod fields;
+mod file_dialogs;
 mod hierarchy;
 mod inspector;
 mod material;
 mod menus;
 mod settings;
+mod viewport;
 
-use super::{app::Editor, layout::Tab, theme};
-use egui::{CentralPanel, Context, Frame, Id, Margin, Pos2, TopBottomPanel, Ui, WidgetText};
+use super::{layout::Tab, state::Editor, theme};
+use egui::{CentralPanel, Context, Frame, Id, Margin, TopBottomPanel, Ui, WidgetText};
 use egui_dock::{DockArea, DockState, TabStyle, TabViewer};
-
-/// What the panels remember about the scene that is open.
-#[derive(Default)]
-pub struct Panels {
-    hierarchy: hierarchy::Hierarchy,
-    euler: inspector::Euler,
-    draft: settings::Draft,
-    census: diagnostics::Census,
-    add_menu_at: Pos2,
-    /// A panel that was asked for while the dock was being shown.
-    to_reveal: Option<Tab>,
-    pub shows_help: bool,
-    /// At the end of the last pass. Escape takes the focus away before a pass can see who had it.
-    pub was_typing: bool,
-}
 
 impl Editor {
     pub fn show_panels(&mut self, ctx: &Context) {

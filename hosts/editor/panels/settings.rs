@@ -1,7 +1,7 @@
 //! The project's settings, which wait for Apply, and the same fields for a volume.
 
 use super::fields::{self, Number, choice, color, kind, row, row_with};
-use crate::editor::{app::Editor, theme};
+use crate::editor::{panel_state::Draft, state::Editor, theme};
 use egui::{Button, Label, ScrollArea, Ui};
 use farview::{
     AmbientOcclusion, AntiAliasing, Background, Bloom, Color, Exposure, GiMode, LocalShadows, RenderOverrides,
@@ -10,13 +10,6 @@ use farview::{
 
 pub const GI_MODES: [(GiMode, &str); 3] =
     [(GiMode::Auto, "Auto"), (GiMode::RayTraced, "Ray-traced"), (GiMode::Raster, "Raster")];
-
-/// What has been typed, and the project's settings that it started from.
-#[derive(Default)]
-pub struct Draft {
-    typed: RenderSettings,
-    base: RenderSettings,
-}
 
 /// Each setting has a field for its own row, and may have rows below that.
 macro_rules! settings {

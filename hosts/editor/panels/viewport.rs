@@ -1,8 +1,12 @@
 //! A viewport's panel: its picture, and what the pointer does in it.
 
-use super::{Facing, gizmo::Gizmo, grab::Grab, icons, sight::Sight};
 use crate::{
-    editor::{app::Editor, graphics::Graphics, theme},
+    editor::{
+        graphics::Graphics,
+        state::Editor,
+        theme,
+        viewport::{Facing, Gizmo, Grab, Sight, icons},
+    },
     windowing::controls::{Drag, TOUCHPAD_NOTCH},
 };
 use egui::{
@@ -11,10 +15,6 @@ use egui::{
 use farview::glam::{DVec2, DVec3};
 
 impl Editor {
-    pub fn is_grabbing(&self) -> bool {
-        self.viewports.iter().any(|viewport| viewport.grab.is_some())
-    }
-
     pub fn show_viewport(&mut self, ui: &mut Ui, index: usize) {
         // On whole pixels, so that each texel of the target is one pixel of the window.
         let (scale, panel) = (ui.pixels_per_point(), ui.max_rect().intersect(ui.clip_rect()));

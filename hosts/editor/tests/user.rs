@@ -1,10 +1,11 @@
 //! Someone at an editor, who finds things by the text on the screen.
 
 use crate::editor::{
-    app::{Editor, Setup},
+    app::Setup,
     document::{Components, Document},
     headless::Headless,
     layout::Tab,
+    state::Editor,
     viewport::Sight,
 };
 use egui::{DroppedFile, Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, Shape, pos2, vec2};

@@ -6,6 +6,7 @@ use egui::{Event, Key, Modifiers, MouseWheelUnit, PointerButton, vec2};
 use farview::{
     ObjectSource, Transform,
     glam::{DQuat, DVec2, DVec3},
+    test_hooks::InjectFaults,
 };
 use image::{Rgba, RgbaImage, imageops::crop_imm};
 
@@ -195,10 +196,13 @@ fn a_settled_editor_redraws_only_its_ui_until_a_lost_device_takes_its_pictures()
 
     let thumbnail = user.thumbnail();
     assert_detailed(&thumbnail);
-    user.graphics.inject_device_loss();
+    assert!(!user.path("recovery").exists());
+    user.graphics.gpu.as_mut().unwrap().session.renderer.inject_device_loss();
     assert_same(&user.settled_picture(), &settled, "on the new device");
     assert_same(&user.thumbnail(), &thumbnail, "in a thumbnail on the new device");
     user.assert_sees("device was lost");
+    let copy = user.path("recovery").read_dir().unwrap().next().unwrap().unwrap().path().join("scene.ron");
+    assert!(std::fs::read_to_string(copy).unwrap().contains("Cube"), "the loss has left a recovery copy");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The handles that move, rotate and scale the selection: their shapes, and which is under the pointer.
 
 use super::{
-    Tools,
+    Tool, Tools,
     sight::{Sight, circle, fan},
 };
 use crate::editor::{document::Document, theme};
@@ -13,13 +13,6 @@ use farview::{
 /// In points of the UI.
 pub const LENGTH: f64 = 84.0;
 const GRIP: f64 = 7.0;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Tool {
-    Move,
-    Rotate,
-    Scale,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Handle {

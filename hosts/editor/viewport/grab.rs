@@ -1,7 +1,8 @@
 //! A drag of one of the gizmo's handles. It is measured from the gizmo, so it is as exact far out as at the origin.
 
 use super::{
-    gizmo::{Gizmo, Handle, LENGTH, Tool},
+    Tool,
+    gizmo::{Gizmo, Handle, LENGTH},
     sight::Sight,
 };
 use crate::editor::document::{Components, Document};

@@ -1,198 +1,21 @@
-//! A viewport's camera, which is the editor's own and no part of the scene.
+//! The viewports' cameras, and what is drawn over their pictures.
 
 mod gizmo;
 mod grab;
 mod grid;
-mod icons;
-mod navigation;
-mod panel;
+pub mod icons;
 mod sight;
+mod state;
+mod tools;
 
-pub use gizmo::{Handle, Tool};
-#[cfg(test)]
+pub use gizmo::{Gizmo, Handle};
+pub use grab::Grab;
 pub use sight::Sight;
+pub use state::{Facing, VIEWPORTS, Viewport};
+pub use tools::{Tool, Tools};
 
 use super::{document::Document, theme};
-use crate::windowing::controls::{Controls, Drag};
-use farview::{
-    Bounds, Camera, DebugView, ObjectSource, Overlay, Transform, ViewCamera, ViewProjection,
-    glam::{DQuat, DVec2, DVec3, UVec2},
-};
-use serde::{Deserialize, Serialize};
-
-pub const VIEWPORTS: usize = 4;
-const FOV_DEGREES: f64 = 45.0;
-/// However small the scene, the camera can go as far as it could in one of this many metres.
-const LEAST_SCENE_SIZE: f64 = 20.0;
-/// How far an orthographic view sees to either side of its pivot.
-const MOST_DEPTH_IN_HEIGHTS: f64 = 1000.0;
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Facing {
-    Perspective,
-    Top,
-    Front,
-    Side,
-}
-
-impl Facing {
-    pub const ALL: [Self; 4] = [Self::Perspective, Self::Top, Self::Front, Self::Side];
-
-    fn rotation(self) -> DQuat {
-        let (back, up) = match self {
-            Self::Perspective => (DVec3::new(4.0, 3.0, 6.0), DVec3::Y),
-            Self::Top => (DVec3::Y, DVec3::NEG_Z),
-            Self::Front => (DVec3::Z, DVec3::Y),
-            Self::Side => (DVec3::X, DVec3::Y),
-        };
-        Transform::IDENTITY.looking_at(-back, up).rotation
-    }
-}
-
-/// What the toolbar sets, for all viewports.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Tools {
-    pub tool: Tool,
-    /// Whether the gizmo has the entity's axes, and not the world's.
-    pub is_local: bool,
-    pub snaps: bool,
-    /// For each tool: metres, degrees, and a factor.
-    pub snap_steps: [f64; 3],
-    pub is_flying: bool,
-    pub shows_overlays: bool,
-    pub shows_grid: bool,
-}
-
-impl Default for Tools {
-    fn default() -> Self {
-        Self {
-            tool: Tool::Move,
-            is_local: false,
-            snaps: false,
-            snap_steps: [0.25, 15.0, 0.1],
-            is_flying: false,
-            shows_overlays: true,
-            shows_grid: true,
-        }
-    }
-}
-
-pub struct Viewport {
-    pub facing: Facing,
-    pub debug_view: DebugView,
-    /// Its panel in physical pixels; zero while that is not shown.
-    pub size: UVec2,
-    /// Its top left corner in the window's pixels.
-    pub corner: DVec2,
-    /// Pixels to a point of the UI.
-    pub scale: f32,
-    /// The gizmo's handle that is under the pointer or held.
-    pub lit_handle: Option<Handle>,
-    /// A pixel that waits to be picked, and whether that extends the selection.
-    pub click: Option<(UVec2, bool)>,
-    grab: Option<grab::Grab>,
-    /// Where it has been flying since the last update.
-    thrust: DVec3,
-    controls: Controls,
-    /// The box that sets how far the camera can zoom, how fast it flies, and how deep an orthographic one sees.
-    range: Bounds,
-    /// The lens of the scene's camera, for as long as the viewport stands where that does.
-    borrowed_lens: Option<Camera>,
-}
-
-impl Viewport {
-    pub fn new(facing: Facing) -> Self {
-        let range = Bounds { min: DVec3::splat(-1.0), max: DVec3::ONE };
-        Self {
-            facing,
-            debug_view: DebugView::Off,
-            size: UVec2::ZERO,
-            corner: DVec2::ZERO,
-            scale: 1.0,
-            lit_handle: None,
-            click: None,
-            grab: None,
-            thrust: DVec3::ZERO,
-            controls: Controls::new(Camera::perspective(FOV_DEGREES), Transform::IDENTITY, range),
-            range,
-            borrowed_lens: None,
-        }
-    }
-
-    pub fn is_shown(&self) -> bool {
-        self.size.min_element() > 0
-    }
-
-    pub fn pose(&self) -> Transform {
-        self.controls.pose()
-    }
-
-    pub fn camera(&self) -> ViewCamera {
-        let own = match self.controls.camera() {
-            lens @ Camera::Orthographic(_) => {
-                // No deeper than the scene needs, since depths and the sun's shadow maps are spread over all of it.
-                let (pose, pivot) = (self.pose(), self.controls.pivot_distance());
-                let (middle, reach) =
-                    ((self.range.center() - pose.translation).dot(pose.forward()), self.range.size().length());
-                let most = self.controls.height_at_pivot() * MOST_DEPTH_IN_HEIGHTS;
-                let near = (middle - reach).min(0.0).max(pivot - most);
-                lens.with_depth_range(near, Some((middle + reach).max(pivot * 2.0).min(pivot + most)))
-            }
-            lens => lens.with_depth_range((self.controls.pivot_distance() * 0.02).min(0.1), None),
-        };
-        ViewCamera::Fixed(self.borrowed_lens.unwrap_or(own), self.pose())
-    }
-
-    /// Keeps the pivot and the zoom.
-    pub fn face(&mut self, facing: Facing) {
-        if std::mem::replace(&mut self.facing, facing) != facing {
-            self.aim(self.controls.pivot(), self.controls.height_at_pivot(), facing.rotation());
-        }
-    }
-
-    /// Shows all of `subject`, from the side that it looks from now.
-    fn frame(&mut self, subject: Bounds) {
-        let aspect = if self.is_shown() { f64::from(self.size.x) / f64::from(self.size.y) } else { 1.0 };
-        let height = subject.size().length() * 1.25 / aspect.min(1.0);
-        self.aim(subject.center(), height, self.pose().rotation);
-    }
-
-    /// `height` is the metres that the view spans at the pivot.
-    fn aim(&mut self, pivot: DVec3, height: f64, rotation: DQuat) {
-        let distance = height / 2.0 / (FOV_DEGREES / 2.0).to_radians().tan();
-        let is_perspective = self.facing == Facing::Perspective;
-        let lens = if is_perspective { Camera::perspective(FOV_DEGREES) } else { Camera::orthographic(height) };
-        let pose = Transform::from_translation(pivot + rotation * DVec3::Z * distance).with_rotation(rotation);
-        (self.controls, self.borrowed_lens) = (Controls::new(lens, pose, self.range).with_pivot_at(distance), None);
-    }
-
-    fn set_range(&mut self, scene: Bounds) {
-        let half = DVec3::splat(scene.size().length().max(LEAST_SCENE_SIZE) / 2.0 / 3_f64.sqrt());
-        self.range = Bounds { min: scene.center() - half, max: scene.center() + half };
-    }
-
-    /// Stands exactly where a camera of the scene does, with its lens. `subject` is how far off the things in view are.
-    fn look_through(&mut self, lens: Camera, pose: Transform, scene: Bounds, subject: Option<f64>) {
-        let fov_degrees = if let Camera::Perspective(lens) = lens { lens.fov_y_degrees } else { FOV_DEGREES };
-        let own = Camera::perspective(fov_degrees);
-        let middle = Controls::new(own, pose, scene).pivot_distance();
-        // To circle the middle of a planet would lose the station above it.
-        let distance = subject.filter(|subject| subject * 4.0 < middle).unwrap_or(middle);
-        self.controls = Controls::new(own, pose, self.range).with_pivot_at(distance);
-        (self.facing, self.borrowed_lens) = (Facing::Perspective, Some(lens));
-    }
-
-    fn steer(&mut self) -> &mut Controls {
-        self.borrowed_lens = None;
-        &mut self.controls
-    }
-
-    /// An orthographic view keeps its direction.
-    fn drag(&mut self, drag: Drag, by: DVec2) {
-        let drag = if self.facing == Facing::Perspective { drag } else { Drag::Pan };
-        self.steer().drag(drag, by);
-    }
-}
+use farview::{ObjectSource, Overlay, ViewProjection};
 
 /// The grid, the icons, the selection's outline and the gizmo.
 pub fn draw_overlay(
@@ -202,7 +25,7 @@ pub fn draw_overlay(
     projection: ViewProjection,
     tools: &Tools,
 ) {
-    let sight = sight::Sight::new(projection, viewport.scale);
+    let sight = Sight::new(projection, viewport.scale);
     if tools.shows_grid {
         grid::draw(overlay, &sight, viewport);
     }
@@ -211,7 +34,7 @@ pub fn draw_overlay(
         let selected = document.selected_tops().into_iter().flat_map(|top| document.tree(top));
         overlay.outline(selected.map(ObjectSource::Entity), theme::linear(theme::SELECTED));
     }
-    if let Some(gizmo) = gizmo::Gizmo::of(document, &sight, tools) {
+    if let Some(gizmo) = Gizmo::of(document, &sight, tools) {
         gizmo.draw(overlay, &sight, viewport.lit_handle);
     }
 }

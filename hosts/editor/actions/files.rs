@@ -1,0 +1,152 @@
+//! New, open, import, save and quit. None of them loses work without asking.
+
+use crate::editor::{
+    document::Document,
+    file_names::{has_extension, is_model, name_of, stem_of},
+    files::{Chooser, Departure, Job, Loaded, Purpose},
+    panel_state::Panels,
+    state::Editor,
+};
+use anyhow::{Result, bail, ensure};
+use farview::MaterialTexture;
+use std::path::{Path, PathBuf};
+
+impl Editor {
+    /// Opens what the command line names, or else offers the last work that was left behind.
+    pub fn start(&mut self, input: Option<&Path>) {
+        match input {
+            Some(path) => self.files.jobs.start(Job::Open, path, true),
+            None => self.files.offer = self.files.recovery.abandoned(|_| true),
+        }
+    }
+
+    pub fn choose_file(&mut self, purpose: Purpose) {
+        self.files.chooser.open(purpose, self.document.path.as_deref());
+    }
+
+    pub fn depart(&mut self, departure: Departure) {
+        if self.document.is_unsaved() {
+            self.files.chooser = Chooser::default();
+            self.files.departure = Some(departure);
+        } else {
+            self.depart_anyway(departure);
+        }
+    }
+
+    pub fn save(&mut self) {
+        match self.document.path.clone() {
+            Some(path) => self.save_as(path),
+            None => self.choose_file(Purpose::SaveAs),
+        }
+    }
+
+    /// A model is imported, and a scene opened.
+    pub fn take_dropped(&mut self, path: PathBuf) -> Result<()> {
+        ensure!(!self.files.is_asking(), "{} was not opened, since a dialog is waiting", name_of(&path));
+        if has_extension(&path, &["ron"]) {
+            self.depart(Departure::Open(path));
+        } else if is_model(&path) {
+            self.files.jobs.start(Job::Import, &path, false);
+        } else {
+            bail!("cannot use {}: drop a .gltf or .glb file to import it, or a .ron scene to open it", path.display());
+        }
+        Ok(())
+    }
+
+    /// Takes in the loads that have ended. An edit waits while the scene plays or a drag goes on.
+    pub fn finish_jobs(&mut self, is_dragging: bool) {
+        while let Some(ended) = self.files.jobs.take_ended(!self.document.is_playing() && !is_dragging) {
+            match ended.outcome.and_then(|loaded| self.take_loaded(loaded, &ended.path)) {
+                Err(error) if ended.is_essential => self.outcome = Some(Err(error)),
+                outcome => self.notices.alert(outcome),
+            }
+            self.document.end_gesture();
+        }
+    }
+
+    pub fn replace_document(&mut self, document: Document) {
+        self.files.jobs.running.clear();
+        self.files.recovery.clear();
+        (self.document, self.panels, self.possessed) = (document, Panels::default(), None);
+        self.graphics.forget_scene();
+        self.reset_cameras();
+    }
+
+    fn take_loaded(&mut self, loaded: Loaded, path: &Path) -> Result<()> {
+        match loaded {
+            Loaded::Scene(document, warnings, slot) => {
+                self.replace_document(*document);
+                self.notices.say(if slot.is_some() { "Recovered".into() } else { format!("Opened {}", name_of(path)) });
+                self.notices.warn_of(path, &warnings);
+                match slot {
+                    Some(slot) => self.files.recovery.adopt(slot, &mut self.document),
+                    None => self.files.offer = self.files.recovery.abandoned(|origin| is_of(origin, path)),
+                }
+            }
+            Loaded::Model(model) => {
+                self.document.add_model(&model, &stem_of(path), self.ground())?;
+                // Models come in any unit, and one that is far too large or small is hard to make out.
+                let size = self.selection_bounds().map_or(0.0, |bounds| bounds.size().max_element());
+                self.notices.say(format!("Imported {}, which is {size:.2} m across; F frames it", name_of(path)));
+                self.notices.warn_of(path, model.warnings());
+            }
+            Loaded::Texture(handle, slot, texture) => {
+                let mut material = farview::Material::clone(&handle.get());
+                slot.of(&mut material).get_or_insert_with(MaterialTexture::default).texture = texture;
+                self.document.edit_material(&handle, material)?;
+            }
+            Loaded::Environment(entity, environment) => self.document.edit_one("Edit", entity, |components| {
+                components.lighting.iter_mut().for_each(|lighting| lighting.environment = Some(environment.clone()));
+            })?,
+        }
+        Ok(())
+    }
+
+    pub fn take_chosen(&mut self, purpose: Purpose, path: PathBuf) {
+        match purpose {
+            Purpose::Open => self.depart(Departure::Open(path)),
+            Purpose::SaveAs => self.save_as(path),
+            Purpose::Load(job) => self.files.jobs.start(job, &path, false),
+        }
+    }
+
+    /// A failure calls off the departure that waited for it.
+    pub fn save_as(&mut self, path: PathBuf) {
+        let saved = scene_path(path).and_then(|path| self.document.save(&path));
+        let departure = self.files.departure.take();
+        if saved.is_ok() {
+            self.files.recovery.clear();
+            self.notices.say(format!("Saved {}", self.document.title()));
+            departure.into_iter().for_each(|departure| self.depart_anyway(departure));
+        }
+        self.notices.alert(saved);
+    }
+
+    /// The scene stays until another has really loaded.
+    pub fn depart_anyway(&mut self, departure: Departure) {
+        match departure {
+            Departure::New => self.replace_document(Document::new()),
+            Departure::Open(path) => self.files.jobs.start(Job::Open, &path, false),
+            Departure::Quit => {
+                self.files.recovery.clear();
+                self.outcome = Some(Ok(()));
+            }
+        }
+    }
+}
+
+/// With `.ron` added if it lacks it.
+fn scene_path(path: PathBuf) -> Result<PathBuf> {
+    if has_extension(&path, &["ron"]) || is_model(&path) {
+        return Ok(path);
+    }
+    let path = path.with_added_extension("ron");
+    // The dialog asked about the name as it was typed, and not about this one.
+    ensure!(!path.exists(), "cannot save {}: it exists; choose it by its whole name to replace it", path.display());
+    Ok(path)
+}
+
+/// Whether work from `origin` belongs to the file that was opened. A model opens as an untitled scene.
+fn is_of(origin: Option<&Path>, opened: &Path) -> bool {
+    origin.map_or(is_model(opened), |origin| origin.canonicalize().ok() == opened.canonicalize().ok())
+}

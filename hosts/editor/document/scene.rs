@@ -1,0 +1,255 @@
+//! The `Document` type: how it is made, loaded and saved, and what it can be asked.
+
+use super::{Catalog, Components, Spawned, additions, history::History, tree};
+use crate::{
+    editor::file_names::{is_model, name_of},
+    framing,
+    messages::plain,
+};
+use anyhow::{Result, ensure};
+use farview::{
+    Bounds, Entity, Exposure, MaterialHandle, MeshRenderer, Model, Snapshot, Transform, Visibility, World,
+    glam::{DAffine3, DVec3},
+    load_scene,
+};
+use std::path::{Path, PathBuf};
+
+pub struct Document {
+    pub(super) world: World,
+    /// The frame of the file's coordinates. It gives the top entities an order.
+    pub(super) root: Entity,
+    /// A hidden frame for what is deleted, so that undoing brings back the very same entities.
+    pub(super) limbo: Entity,
+    pub(super) history: History,
+    pub(super) catalog: Catalog,
+    /// Counts changes, and those of them that show in the hierarchy or the catalog.
+    pub(super) revision: u64,
+    pub(super) structure: u64,
+    pub(super) played_seconds: Option<f64>,
+    /// The last is the one that the inspector and the gizmo show.
+    pub selection: Vec<Entity>,
+    pub path: Option<PathBuf>,
+    /// What the scene's file named, which a save must not write over.
+    pub sources: Vec<PathBuf>,
+}
+
+impl Document {
+    /// A camera, a sun and a sky, with nothing to see yet.
+    pub fn new() -> Self {
+        let mut document = Self::empty();
+        *document.world.project_settings_mut() = additions::starting_settings();
+        for components in additions::starting_entities() {
+            document.spawn(document.root, &components);
+        }
+        document.restructure();
+        document
+    }
+
+    /// A new scene that holds a model, with the camera turned on it.
+    pub fn around(model: &Model, name: &str) -> Result<Self> {
+        let mut document = Self::new();
+        let (camera, entity) = (document.catalog.camera, document.add_model(model, name, DVec3::ZERO)?);
+        let bounds = framing::usable_bounds(document.bounds(entity), DVec3::ZERO);
+        if let Some(camera) = camera {
+            let (lens, pose) = framing::frame(bounds, framing::FOV_DEGREES, 1.3);
+            document.edit_one("Edit", camera, |it| (it.camera, it.transform) = (Some(lens), pose))?;
+            let settings = document.world.project_settings_mut();
+            settings.shadows.distance = (4.0 * bounds.size().length()).clamp(1e-20, 1e20);
+            settings.ambient_occlusion.radius = framing::occlusion_radius(bounds, pose.translation);
+        }
+        document.forget_history();
+        Ok(document)
+    }
+
+    /// With its warnings.
+    pub fn load(path: &Path) -> Result<(Self, Vec<String>)> {
+        let (scene, mut document) = (load_scene(path)?, Self::empty());
+        for (model, spawned) in document.world.spawn_scene(&scene, Some(document.root))?.models {
+            document.world.insert(spawned.root, (Spawned(model, spawned),))?;
+        }
+        let mut warnings = scene.warnings().to_vec();
+        if scene.project_settings().is_none() && scene.project_file().is_none() {
+            let settings = document.world.project_settings_mut();
+            *settings = additions::starting_settings();
+            settings.exposure = Exposure::AUTO;
+            warnings.push("it has no project settings, so it got a new scene's, with metered exposure".into());
+        }
+        (document.path, document.sources) = (Some(std::path::absolute(path)?), scene.external_files().to_vec());
+        document.restructure();
+        Ok((document, warnings))
+    }
+
+    fn empty() -> Self {
+        let mut world = World::new();
+        let (root, limbo) = (world.spawn(()), world.spawn((Visibility::Hidden,)));
+        let (history, catalog, selection, sources) = Default::default();
+        let (revision, structure, played_seconds, path) = (0, 0, None, None);
+        Self { world, root, limbo, history, catalog, revision, structure, played_seconds, selection, path, sources }
+    }
+
+    /// Writes a copy, and leaves the document as it is.
+    pub fn write(&self, path: &Path) -> farview::Result<()> {
+        self.world.save_scene(path, Some(self.root))
+    }
+
+    pub fn save(&mut self, path: &Path) -> Result<()> {
+        // Through links, as a save goes.
+        let real = path.canonicalize().unwrap_or_else(|_| path.into());
+        let refusal = |reason| format!("cannot save {}: {reason}", path.display());
+        ensure!(!is_model(&real), refusal("a scene is never written over a glTF file"));
+        let is_source = self.sources.iter().any(|source| source.canonicalize().is_ok_and(|source| source == real));
+        ensure!(!is_source, refusal("the scene uses that file"));
+        self.write(path)?;
+        self.history.mark_saved();
+        self.path = Some(path.into());
+        Ok(())
+    }
+
+    pub fn is_unsaved(&self) -> bool {
+        self.history.is_unsaved()
+    }
+
+    /// For a scene that came from somewhere else than its own file.
+    pub fn mark_unsaved(&mut self) {
+        self.history.mark_unsaved();
+    }
+
+    /// Makes the scene as it is now the first one, and saved.
+    pub fn forget_history(&mut self) {
+        self.history = History::default();
+    }
+
+    /// Equal for two moments only if the edits in force are the same.
+    pub fn state(&self) -> u64 {
+        self.history.state()
+    }
+
+    pub fn title(&self) -> String {
+        self.path.as_deref().map_or("Untitled".into(), name_of)
+    }
+
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    pub fn snapshot(&mut self) -> Snapshot {
+        self.world.snapshot()
+    }
+
+    pub fn root(&self) -> Entity {
+        self.root
+    }
+
+    pub fn components(&self, entity: Entity) -> Components {
+        Components::read(&self.world, entity)
+    }
+
+    /// Its file's name or its own, or else that of an entity that has it.
+    pub fn material_label(&self, material: &MaterialHandle, user: Entity) -> String {
+        let own = material.path().map(name_of).or(material.name().map(plain));
+        own.unwrap_or_else(|| self.components(user).label())
+    }
+
+    pub fn catalog(&self) -> &Catalog {
+        &self.catalog
+    }
+
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    pub fn structure(&self) -> u64 {
+        self.structure
+    }
+
+    pub fn active(&self) -> Option<Entity> {
+        self.selection.last().copied()
+    }
+
+    /// `None` is a click on nothing. When extending, an entity that is selected already leaves the selection.
+    pub fn select(&mut self, entity: Option<Entity>, extends: bool) {
+        let was_selected = entity.is_some_and(|entity| self.selection.contains(&entity));
+        self.selection.retain(|&other| extends && Some(other) != entity);
+        let joins = entity.filter(|&entity| !(extends && was_selected) && self.contains(entity));
+        self.selection.extend(joins);
+    }
+
+    /// Whether it is in the scene, and not deleted.
+    pub fn contains(&self, entity: Entity) -> bool {
+        self.lineage(entity).last() == Some(self.root)
+    }
+
+    /// A model's parts come from its file, so no change to one could be saved.
+    pub fn is_part(&self, entity: Entity) -> bool {
+        tree::is_part(&self.world, entity)
+    }
+
+    /// The entity itself, or the root of the model that it is part of.
+    pub fn owner(&self, entity: Entity) -> Entity {
+        self.lineage(entity).find(|&entity| !self.is_part(entity)).unwrap_or(entity)
+    }
+
+    pub fn is_hidden(&self, entity: Entity) -> bool {
+        tree::is_hidden(&self.world, entity)
+    }
+
+    /// Whether it is hidden by itself, and not only through an ancestor.
+    pub fn hides(&self, entity: Entity) -> bool {
+        tree::hides(&self.world, entity)
+    }
+
+    /// The entity, then each of its ancestors.
+    pub fn lineage(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+        crate::entities::lineage(&self.world, entity)
+    }
+
+    /// The entity and its descendants, in the hierarchy's order.
+    pub fn tree(&self, top: Entity) -> impl Iterator<Item = Entity> {
+        tree::depth_first(&self.world, top)
+    }
+
+    /// From the entity's frame to the world's.
+    pub fn frame(&self, entity: Entity) -> DAffine3 {
+        self.world.world_transform(entity).unwrap_or(DAffine3::IDENTITY)
+    }
+
+    pub fn parent_frame(&self, entity: Entity) -> DAffine3 {
+        self.frame(self.world.parent(entity).unwrap_or(self.root))
+    }
+
+    pub fn transform(&self, entity: Entity) -> Transform {
+        self.world.get::<Transform>(entity).map_or(Transform::IDENTITY, |transform| *transform)
+    }
+
+    /// In the world, around the meshes of the entity and of those descendants that are shown.
+    pub fn bounds(&self, top: Entity) -> Bounds {
+        self.mesh_bounds(top).fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    /// The same for each of those meshes.
+    pub fn mesh_bounds(&self, top: Entity) -> impl Iterator<Item = Bounds> {
+        let mut waiting = vec![(top, self.frame(top))];
+        let frames = std::iter::from_fn(move || {
+            let (entity, frame) = waiting.pop()?;
+            let shown = self.world.children(entity).filter(|&child| !self.hides(child));
+            waiting.extend(shown.map(|child| (child, frame * self.transform(child).to_affine())));
+            Some((entity, frame))
+        });
+        frames.filter_map(|(entity, frame)| {
+            let local = self.world.get::<MeshRenderer>(entity)?.geometry.mesh().get().bounds();
+            let (middle, half) = (frame.transform_point3(local.center()), frame.matrix3.abs() * local.size() / 2.0);
+            (middle.is_finite() && half.is_finite()).then_some(Bounds { min: middle - half, max: middle + half })
+        })
+    }
+
+    pub(super) fn restructure(&mut self) {
+        self.structure += 1;
+        self.catalog = Catalog::of(&self.world, self.root);
+    }
+
+    pub(super) fn spawn(&mut self, parent: Entity, components: &Components) -> Entity {
+        let entity = self.world.spawn_child(parent, ()).expect("the parent is the document's own");
+        components.write(&mut self.world, entity);
+        entity
+    }
+}

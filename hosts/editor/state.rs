@@ -1,0 +1,48 @@
+//! All the state of an editor. `actions` change it, `panels` show it, and `app` runs both in each frame.
+
+use super::{
+    commands::Command,
+    document::Document,
+    files::Files,
+    graphics::Graphics,
+    layout::Layout,
+    notices::Notices,
+    panel_state::Panels,
+    viewport::{Tools, VIEWPORTS, Viewport},
+};
+use anyhow::Result;
+use egui::Context;
+use farview::glam::DVec3;
+use std::time::{Duration, Instant};
+
+pub struct Editor {
+    pub ctx: Context,
+    pub document: Document,
+    pub files: Files,
+    pub graphics: Graphics,
+    pub layout: Layout,
+    pub panels: Panels,
+    pub notices: Notices,
+    pub tools: Tools,
+    pub viewports: [Viewport; VIEWPORTS],
+    /// The viewport that the pointer was last over.
+    pub active: usize,
+    /// The one that the scene's camera has, during play.
+    pub possessed: Option<usize>,
+    /// Where the held keys would fly.
+    pub thrust: DVec3,
+    /// Since the last update.
+    pub step_seconds: f64,
+    /// To be run at the end of this update, after the fields that are being typed in have had their say.
+    pub commands: Vec<Command>,
+    /// Set once the editor is to end.
+    pub outcome: Option<Result<()>>,
+    /// The CPU time of the last frame, apart from the renderer's.
+    pub ui_time: Duration,
+    /// That of the updates since.
+    pub update_time: Duration,
+    pub last_time: f64,
+    /// The document's, at the end of the last gesture.
+    pub last_state: u64,
+    pub next_update: Option<Instant>,
+}
