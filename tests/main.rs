@@ -20,6 +20,7 @@ mod extraction;
 mod faults;
 mod files;
 mod gltf;
+mod imports;
 mod lamp_shadows;
 mod lamps;
 mod large_worlds;
