@@ -156,8 +156,9 @@ fn files_of_version_1_open_and_survive_a_save_into_another_folder() {
 #[test]
 fn files_as_windows_editors_save_them_open_like_clean_ones() {
     let utf16 = |text: String| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let encodings: [fn(String) -> Vec<u8>; 2] = [String::into_bytes, utf16];
-    for (mark, encode) in [("", encodings[0]), ("\u{feff}", encodings[0]), ("\u{feff}", encodings[1])] {
+    let utf16_big_endian = |text: String| text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+    let encodings: [fn(String) -> Vec<u8>; 3] = [String::into_bytes, utf16, utf16_big_endian];
+    for (mark, encode) in encodings.map(|encode| ("\u{feff}", encode)).into_iter().chain([("", encodings[0])]) {
         let folder = Folder::new();
         let as_saved = |text: &str| encode(mark.to_owned() + &text.replace('\n', "\r\n"));
         for (from, to) in [("scene.ron", "Été 1.RON"), ("material.ron", "material.ron"), ("project.ron", "project.ron")]
@@ -405,7 +406,7 @@ fn what_cannot_be_saved_is_named_and_leaves_the_old_file_whole() {
 
 #[cfg(unix)]
 #[test]
-fn a_save_keeps_permissions_and_links() {
+fn a_save_keeps_permissions_and_links_and_replaces_only_regular_files() {
     use std::os::unix::fs::{PermissionsExt, symlink};
     let folder = Folder::new();
     fs::set_permissions(folder.path("project.ron"), fs::Permissions::from_mode(0o640)).unwrap();
@@ -413,6 +414,13 @@ fn a_save_keeps_permissions_and_links() {
     RenderSettings::polished().save(folder.path("link.ron")).unwrap();
     assert_eq!(RenderSettings::load(folder.path("project.ron")).unwrap(), RenderSettings::polished());
     assert_eq!(folder.path("project.ron").metadata().unwrap().permissions().mode() & 0o777, 0o640);
+
+    symlink("gone.ron", folder.path("broken.ron")).unwrap();
+    assert!(std::process::Command::new("mkfifo").arg(folder.path("pipe.ron")).status().unwrap().success());
+    for name in ["broken.ron", "pipe.ron"] {
+        let message = RenderSettings::polished().save(folder.path(name)).unwrap_err().to_string();
+        assert!(message.contains(name) && message.contains("not a regular file"), "{message}");
+    }
 
     fs::create_dir(folder.path("real")).unwrap();
     symlink(folder.path("real"), folder.path("../shortcut")).unwrap();

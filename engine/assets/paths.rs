@@ -39,9 +39,7 @@ pub fn relative(folder: &Path, asset: &Path) -> Result<String, String> {
     // The system takes `..` from where the folder really is.
     let real = folder.canonicalize().ok().filter(|_| !asset.starts_with(folder));
     let folder = real.as_deref().unwrap_or(folder);
-    let shared = folder.components().zip(asset.components()).take_while(|(a, b)| a == b).count();
-    let up = folder.components().skip(shared).map(|_| Component::ParentDir).filter(|_| shared > 0);
-    let path: PathBuf = up.chain(asset.components().skip(shared)).collect();
+    let path = pathdiff::diff_paths(asset, folder).unwrap_or_else(|| asset.into());
     let name = path.to_str().ok_or_else(|| format!("the path {} is not UTF-8", asset.display()))?;
     Ok(if name.is_empty() { ".".into() } else { name.replace(std::path::MAIN_SEPARATOR, "/") })
 }

@@ -1,5 +1,6 @@
 //! The file that holds a pipeline cache between runs: a checksum, then the driver's bytes.
 
+use atomic_write_file::AtomicWriteFile;
 use std::{
     fs,
     io::{self, Write},
@@ -34,11 +35,10 @@ impl CacheFile {
     /// Replaces the file at once, so that another process reads either the old one or the new.
     pub fn write(&self, data: &[u8]) -> io::Result<()> {
         fs::create_dir_all(&self.folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
+        let mut file = AtomicWriteFile::open(self.path())?;
         file.write_all(&self.checksum(data))?;
         file.write_all(data)?;
-        file.persist(self.path())?;
-        Ok(())
+        file.commit()
     }
 
     /// It covers the name, which tells a renamed file of another device from ours.

@@ -1,6 +1,7 @@
 //! Output files, each replaced whole or not at all.
 
 use anyhow::{Context, Result, ensure};
+use atomic_write_file::AtomicWriteFile;
 use exr::prelude::{AnyChannel, AnyChannels, Encoding, FlatSamples, Image, Layer, LayerAttributes, WritableImage};
 use farview::{Pixels, glam::UVec2};
 use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
@@ -9,25 +10,23 @@ use std::{
     io::{BufWriter, Write},
     path::{Path, PathBuf},
 };
-use tempfile::NamedTempFile;
 
-/// A temporary file beside its destination. It is made before drawing, so that a bad path is told at once.
+/// A temporary file beside its destination. It is made before drawing, so that a bad path is reported at once.
 pub struct OutputFile {
     path: PathBuf,
-    /// What `path` links to, or else `path`.
-    destination: PathBuf,
-    temporary: NamedTempFile,
+    temporary: AtomicWriteFile,
 }
 
 impl OutputFile {
     pub fn create(path: &Path) -> Result<Self> {
         ensure!(!path.is_dir(), "cannot write {}: it is a folder", path.display());
-        // The rename would put a file in the place of a device such as /dev/null, or of a link.
-        ensure!(path.is_file() || !path.exists(), "cannot write {}: it is not an ordinary file", path.display());
+        // A symbolic link is written through, so it stays a link.
         let destination = path.canonicalize().unwrap_or_else(|_| path.into());
-        let open = |temporary: &Path| File::create_new(temporary);
-        let temporary = tempfile::Builder::new().prefix(".farview").make_in(destination.parent().unwrap_or(path), open);
-        Ok(Self { path: path.into(), destination, temporary: temporary.with_context(|| cannot_write(path))? })
+        // The rename would put a file in the place of a broken link, a pipe or a device such as /dev/null.
+        let is_special = destination.symlink_metadata().is_ok_and(|old| !old.is_file());
+        ensure!(!is_special, "cannot write {}: it is not an ordinary file", path.display());
+        let temporary = AtomicWriteFile::open(destination).with_context(|| cannot_write(path))?;
+        Ok(Self { path: path.into(), temporary })
     }
 
     pub fn save_png(self, picture: &Pixels<[u8; 4]>) -> Result<()> {
@@ -52,13 +51,13 @@ impl OutputFile {
         self.save(|file| Ok(writeln!(file, "{value:#}")?))
     }
 
-    fn save(self, write: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
+    /// Replaces the destination with what `write` writes.
+    pub fn save(self, write: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
         let replace = || -> Result<()> {
             let mut file = BufWriter::new(self.temporary.as_file());
             write(&mut file)?;
-            file.into_inner().map_err(std::io::IntoInnerError::into_error)?.sync_all()?;
-            self.temporary.persist(&self.destination).map_err(|failure| failure.error)?;
-            Ok(())
+            file.into_inner().map_err(std::io::IntoInnerError::into_error)?;
+            Ok(self.temporary.commit()?)
         };
         replace().with_context(|| cannot_write(&self.path))
     }
@@ -102,4 +101,6 @@ fn a_link_is_written_through_and_a_pipe_is_refused() {
     assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
     let message = OutputFile::create(&pipe).err().unwrap().to_string();
     assert!(message.contains("pipe.json: it is not an ordinary file"), "{message}");
+    std::fs::remove_file(&real).unwrap();
+    assert!(OutputFile::create(&link).is_err() && link.is_symlink(), "a broken link is left as it is");
 }

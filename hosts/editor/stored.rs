@@ -1,5 +1,6 @@
 //! The small files that the editor keeps for itself. Each starts with a format version.
 
+use crate::output::OutputFile;
 use anyhow::{Context, Result, ensure};
 use serde::{
     Deserialize, Serialize,
@@ -24,13 +25,10 @@ pub fn read<T: DeserializeOwned>(file: &Path) -> Result<T> {
     Ok(ron::from_str::<Stored<T>>(&text)?.contents)
 }
 
-/// Whole or not at all.
+/// Replaces the file atomically, and makes its folder if that is missing.
 pub fn write(file: &Path, contents: &impl Serialize) -> Result<()> {
     let folder = file.parent().context("it is in no folder")?;
     let text = ron::ser::to_string_pretty(&Stored { version: FORMAT_VERSION, contents }, Default::default())?;
     fs::create_dir_all(folder)?;
-    let mut new = tempfile::NamedTempFile::new_in(folder)?;
-    new.write_all(text.as_bytes())?;
-    new.as_file().sync_all()?;
-    Ok(new.persist(file).map(drop)?)
+    OutputFile::create(file)?.save(|file| Ok(file.write_all(text.as_bytes())?))
 }

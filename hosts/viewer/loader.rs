@@ -66,27 +66,26 @@ impl Loader {
         self.running.as_ref().map(LoadProgress::fraction)
     }
 
+    /// Loads the file again if it, or a file that it names, is among those that have changed.
     pub fn note_changes(&mut self, paths: Vec<PathBuf>) {
-        if let Some(watch) = &mut self.watch {
-            paths.into_iter().for_each(|path| watch.note_change(path));
-        }
-    }
-
-    /// Begins a reload if one is due, and returns when to call this again.
-    pub fn poll(&mut self, now: Instant) -> Option<Instant> {
-        let due = |loader: &Self| loader.watch.as_ref()?.due();
-        if due(self).is_some_and(|due| due <= now) {
+        if self.watch.as_mut().is_some_and(|watch| watch.note_changes(paths)) {
             self.load();
         }
-        self.running.as_ref().map(|_| now + PROGRESS_EVERY).or(due(self))
     }
 
-    /// `None` if a newer load has taken its place.
+    /// When to show the progress next, while a load runs.
+    pub fn next_wake(&self, now: Instant) -> Option<Instant> {
+        self.running.as_ref().map(|_| now + PROGRESS_EVERY)
+    }
+
+    /// Takes the result of a load. `None` if a newer load has taken its place.
     pub fn finish(&mut self, Loaded { number, outcome }: Loaded) -> Option<Result<(World, Scene)>> {
         self.running.take_if(|_| number == self.number)?;
         let files = outcome.as_ref().ok().map(|(_, scene)| scene.files.as_slice());
-        if let Some(Err(error)) = self.watch.as_mut().map(|watch| watch.load_ends(files)) {
-            self.warn_unwatched(&error);
+        match self.watch.as_mut().map(|watch| watch.end_load(files)) {
+            Some(Ok(true)) => self.load(),
+            Some(Err(error)) => self.warn_unwatched(&error),
+            Some(Ok(false)) | None => {}
         }
         Some(outcome)
     }
@@ -109,7 +108,7 @@ impl Loader {
 
     fn load(&mut self) {
         self.cancel();
-        self.watch.iter_mut().for_each(Watch::load_begins);
+        self.watch.iter_mut().for_each(Watch::begin_load);
         let progress = LoadProgress::default();
         (self.number, self.running) = (self.number + 1, Some(progress.clone()));
         let (number, options, cue, proxy) = (self.number, self.options.clone(), self.cue.clone(), self.proxy.clone());

@@ -152,7 +152,7 @@ impl ApplicationHandler<Message> for Viewer {
         if self.window.as_ref().and_then(ViewerWindow::next_wake).is_some_and(|due| due <= now) {
             self.attempt(events, ViewerWindow::wake);
         }
-        let deadlines = [self.loader.poll(now), self.window.as_ref().and_then(ViewerWindow::next_wake)];
+        let deadlines = [self.loader.next_wake(now), self.window.as_ref().and_then(ViewerWindow::next_wake)];
         windowing::sleep_until(events, deadlines);
         if let Some(title) = self.window.as_ref().map(|window| self.title(window))
             && let Some(window) = &mut self.window

@@ -1,75 +1,77 @@
-//! Notices when a model's files have changed and come to rest.
+//! Watches the files of what the viewer shows.
 
-use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{RecommendedWatcher, RecursiveMode};
+use notify_debouncer_mini::{DebounceEventResult, DebouncedEventBatch, DebouncedEventKind, Debouncer, new_debouncer};
 use std::{
     collections::HashSet,
     path::{Path, PathBuf},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
-/// An exporter writes several files, each in pieces.
-const QUIET: Duration = Duration::from_millis(200);
+/// A change is reported once the file has been left alone for this long, because exporters write files in pieces.
+const DEBOUNCE: Duration = Duration::from_millis(200);
 
-/// Folders are watched, not files, because a file that is saved by renaming is a new file.
+/// It watches folders and not files, because a file that is saved by renaming is a new file.
 pub struct Watch {
-    watcher: RecommendedWatcher,
+    debouncer: Debouncer<RecommendedWatcher>,
     folders: HashSet<PathBuf>,
     files: HashSet<PathBuf>,
-    /// Changes since the last load began, kept until it has said which files it read.
-    undecided: Option<HashSet<PathBuf>>,
-    /// A file that failed may be waiting for a buffer, material or project that no earlier version named.
-    wants_any_part: bool,
-    due: Option<Instant>,
+    /// Other files that changed during the running load. Only its end tells whether the model uses them.
+    changed_during_load: Option<Vec<PathBuf>>,
+    /// A file that failed to load may be waiting for a buffer, material or project that no earlier version named.
+    has_load_failed: bool,
 }
 
 impl Watch {
+    /// `on_change` is called on another thread, with the files that have changed in any of the watched folders.
     pub fn new(file: &Path, on_change: impl Fn(Vec<PathBuf>) + Send + 'static) -> notify::Result<Self> {
-        let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-            if let Some(event) = event.ok().filter(|event| !matches!(event.kind, EventKind::Access(_))) {
-                on_change(event.paths);
+        let debouncer = new_debouncer(DEBOUNCE, move |batch: DebounceEventResult| {
+            if let Ok(DebouncedEventBatch::Events(events)) = batch {
+                let finished = events.into_iter().filter(|event| event.kind == DebouncedEventKind::Any);
+                on_change(finished.map(|event| event.path).collect());
             }
         })?;
-        let (folders, files) = Default::default();
-        let mut watch = Self { watcher, folders, files, undecided: None, wants_any_part: false, due: None };
+        let mut watch = Self {
+            debouncer,
+            folders: HashSet::new(),
+            files: HashSet::new(),
+            changed_during_load: None,
+            has_load_failed: false,
+        };
         watch.add(file)?;
         Ok(watch)
     }
 
-    /// When to load the model again.
-    pub fn due(&self) -> Option<Instant> {
-        self.due
+    pub fn begin_load(&mut self) {
+        self.changed_during_load = Some(Vec::new());
     }
 
-    pub fn load_begins(&mut self) {
-        (self.due, self.undecided) = (None, Some(HashSet::new()));
+    /// `files` are those that the model names, or `None` if it failed to load. Returns whether to load it again.
+    pub fn end_load(&mut self, files: Option<&[PathBuf]>) -> notify::Result<bool> {
+        self.has_load_failed = files.is_none();
+        let changed = self.changed_during_load.take().unwrap_or_default();
+        files.into_iter().flatten().try_for_each(|file| self.add(file))?;
+        Ok(self.note_changes(changed))
     }
 
-    /// `files` are those that the model names, or `None` if it failed.
-    pub fn load_ends(&mut self, files: Option<&[PathBuf]>) -> notify::Result<()> {
-        self.wants_any_part = files.is_none();
-        let outcome = files.into_iter().flatten().try_for_each(|file| self.add(file));
-        let undecided = self.undecided.take();
-        undecided.into_iter().flatten().for_each(|path| self.note_change(path));
-        outcome
-    }
-
-    pub fn note_change(&mut self, path: PathBuf) {
-        if self.files.contains(&path)
-            || (self.wants_any_part && path.extension().is_some_and(|end| end == "bin" || end == "ron"))
-        {
-            self.due = Some(Instant::now() + QUIET);
-        } else if let Some(undecided) = &mut self.undecided {
-            undecided.insert(path);
+    /// Returns whether the model must be loaded again.
+    pub fn note_changes(&mut self, paths: Vec<PathBuf>) -> bool {
+        let could_be_part = |path: &PathBuf| path.extension().is_some_and(|end| end == "bin" || end == "ron");
+        let matters =
+            paths.iter().any(|path| self.files.contains(path) || (self.has_load_failed && could_be_part(path)));
+        if let Some(changed) = &mut self.changed_during_load {
+            changed.extend(paths);
         }
+        matters
     }
 
-    /// A link counts as well as what it points to. A file in no existing folder is left out.
+    /// Watches a symbolic link as well as what it points to. A file whose folder does not exist is left out.
     fn add(&mut self, file: &Path) -> notify::Result<()> {
         let file = std::path::absolute(file)?;
         let itself = || Some(file.parent()?.canonicalize().ok()?.join(file.file_name()?));
         for path in itself().into_iter().chain(file.canonicalize()) {
             if let Some(folder) = path.parent().filter(|&folder| self.folders.insert(folder.into())) {
-                self.watcher.watch(folder, RecursiveMode::NonRecursive)?;
+                self.debouncer.watcher().watch(folder, RecursiveMode::NonRecursive)?;
             }
             self.files.insert(path);
         }

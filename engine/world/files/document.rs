@@ -9,10 +9,10 @@ use crate::{
     assets::{paths, read_file},
     error::in_field,
 };
+use atomic_write_file::AtomicWriteFile;
 use ron::{extensions::Extensions, ser::PrettyConfig};
 use serde::{Serialize, de::DeserializeOwned};
 use std::{
-    fs::{self, File},
     io::{self, Write},
     path::{Path, PathBuf},
 };
@@ -172,23 +172,14 @@ pub fn save<T: Record>(path: &Path, record: impl FnOnce(&Path) -> Result<T, Stri
     replace(path, document.text.as_bytes()).map_err(|error| failure(error.to_string()))
 }
 
+/// Replaces a file atomically and keeps its permissions. A symbolic link is written through, so it stays a link.
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // Through a link, so that it stays one.
     let path = path.canonicalize().unwrap_or_else(|_| paths::absolute(path));
-    let old = fs::metadata(&path).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
+    // The rename would put a file in the place of a device, a pipe or a broken link.
+    if path.symlink_metadata().is_ok_and(|old| !old.is_file()) {
         return Err(io::Error::other("it is not a regular file"));
     }
-    let folder = paths::folder_of(&path);
-    // Opened as any new file is, since tempfile's own are for their owner alone.
-    let mut file = tempfile::Builder::new().prefix(".farview").make_in(&folder, |path| File::create_new(path))?;
-    if let Some(old) = old {
-        file.as_file().set_permissions(old.permissions())?;
-    }
+    let mut file = AtomicWriteFile::open(path)?;
     file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(&path)?;
-    // Makes the new name last too, on the systems that can open a folder.
-    let _ = File::open(folder).and_then(|folder| folder.sync_all());
-    Ok(())
+    file.commit()
 }
