@@ -9,6 +9,13 @@ use std::{
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call failed.
+///
+/// ```
+/// # use farview::{Error, prelude::*};
+/// let error = load_gltf("no such model.glb").unwrap_err();
+/// assert!(matches!(error, Error::Read { .. }));
+/// assert!(error.to_string().starts_with("cannot read no such model.glb: "));
+/// ```
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message says what its fields are")]
@@ -38,6 +45,9 @@ pub enum Error {
     #[error("invalid {what}: {reason}")]
     #[non_exhaustive]
     Invalid { what: &'static str, reason: String },
+    /// A [`Choice`](crate::Choice) matches no item of its list. The message lists the items.
+    #[error("{0}")]
+    NoSuchChoice(String),
     /// The entity was despawned, or belongs to another world.
     #[error("entity {0:?} does not exist")]
     NoSuchEntity(hecs::Entity),

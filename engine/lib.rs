@@ -6,7 +6,8 @@
 //! Units are metres, seconds, lux and nits. Frames are right-handed with +Y up, and cameras look along -Z.
 //!
 //! A program that uses what is documented here keeps compiling with later releases. Structs and enums that are
-//! `#[non_exhaustive]` may grow: start from a constructor or the default and set fields, and give a `match` a `_` arm.
+//! `#[non_exhaustive]` may grow: start from a constructor or the default, set fields or chain their `with_*` methods,
+//! and give a `match` a `_` arm.
 
 #![deny(unsafe_code)]
 
@@ -42,8 +43,8 @@ pub use settings::*;
 pub use snapshot::{LeftOut, ObjectSource, RenderLight, RenderLightKind, RenderObject, Snapshot};
 pub use vulkan::{DeviceInfo, DeviceKind, DeviceSelector, RenderingCapabilities, ValidationLog, devices};
 pub use world::{
-    Geometry, MeshRenderer, ModelPart, MorphWeights, Name, RaytracingExcluded, Scene, Skin, SpawnedModel, SpawnedScene,
-    Visibility, World, load_scene,
+    Geometry, LoadedFile, MeshRenderer, ModelPart, MorphWeights, Name, RaytracingExcluded, Scene, Skin, SpawnedFile,
+    SpawnedModel, SpawnedScene, Visibility, World, load_file, load_scene,
 };
 
 /// For farview's own tests. These, and `RendererOptions::test_limits`, may change or go in any release.

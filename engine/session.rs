@@ -7,6 +7,20 @@ use crate::{
 };
 
 /// A world and the renderer that draws it. A host changes the world, then calls [`run_frame`](Self::run_frame).
+///
+/// ```
+/// # use farview::prelude::*;
+/// let mut session = EngineSession::new(RendererOptions::default())?;
+/// let camera = session.world.spawn((Camera::default(), Transform::IDENTITY));
+/// let target = session.renderer.create_offscreen_target(16, 16)?;
+/// session.renderer.target_mut(target)?.clear_color = Color::BLUE;
+/// session.renderer.create_view(target, camera)?;
+///
+/// let ticket = session.renderer.read_target(target)?;
+/// session.run_frame(Frame::complete(0.0))?;
+/// assert_eq!(ticket.wait()?.data[0], [0, 0, 255, 255]);
+/// # Ok::<(), farview::Error>(())
+/// ```
 #[non_exhaustive]
 pub struct EngineSession {
     /// What exists.

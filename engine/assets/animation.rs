@@ -7,6 +7,27 @@ use std::sync::Arc;
 /// One of a [`Model`](crate::Model)'s animations, which [`World::animate`](crate::World::animate) applies.
 ///
 /// Clones share its keys.
+///
+/// ```
+/// # use farview::{load_gltf_slice, prelude::*};
+/// # let gltf = br#"{"asset": {"version": "2.0"}, "nodes": [{}],
+/// #     "animations": [{"channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}],
+/// #         "samplers": [{"input": 0, "output": 1}]}],
+/// #     "accessors": [{"bufferView": 0, "componentType": 5126, "count": 2, "type": "SCALAR"},
+/// #         {"bufferView": 0, "byteOffset": 8, "componentType": 5126, "count": 2, "type": "VEC3"}],
+/// #     "bufferViews": [{"buffer": 0, "byteLength": 32}],
+/// #     "buffers": [{"byteLength": 32, "uri": "data:;base64,AAAAAAAAAEAAAAAAAAAAAAAAAAAAAAAAAACAQAAAAAA="}]}"#;
+/// // This file has one node, which rises 4 m in 2 s.
+/// let model = load_gltf_slice(gltf)?;
+/// let mut world = World::new();
+/// let spawned = world.spawn_model(&model, Transform::IDENTITY);
+/// let rise = &model.animations()[0];
+/// world.animate(&spawned, rise, rise.duration() / 2.0);
+///
+/// let node = world.children(spawned.root).next().unwrap();
+/// assert_eq!(world.world_transform(node)?.translation.y, 2.0);
+/// # Ok::<(), farview::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Animation {
     pub(super) name: String,

@@ -1,6 +1,13 @@
 use glam::{DAffine3, DVec3};
 
 /// An axis-aligned box.
+///
+/// ```
+/// # use farview::prelude::*;
+/// let bounds = Mesh::cube().bounds().union(Mesh::plane(4.0).bounds());
+/// assert_eq!(bounds.size(), DVec3::new(4.0, 1.0, 4.0));
+/// assert_eq!(bounds.center(), DVec3::ZERO);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {
     /// The corner with the smallest coordinates.

@@ -4,6 +4,13 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 /// A colour with linear sRGB (Rec. 709) components and straight alpha.
 ///
 /// It serialises as the tuple `(r, g, b, a)`, from which a text format may leave out an alpha of 1.
+///
+/// ```
+/// # use farview::prelude::*;
+/// // The middle grey of a colour picker is about a fifth of white's light.
+/// let grey = Color::srgb(0.5, 0.5, 0.5);
+/// assert!((grey.g - 0.214).abs() < 0.001);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[allow(missing_docs, reason = "the channels need no words")]
 pub struct Color {

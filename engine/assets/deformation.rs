@@ -1,11 +1,24 @@
 //! What lets a mesh bend: the joints that pull on its vertices, and its morph targets.
 
 use super::Bounds;
+use derive_setters::Setters;
 use glam::{DAffine3, DVec3, Vec3};
 
 /// How far each vertex of a mesh moves at a weight of 1.
-#[derive(Clone, Debug, Default, PartialEq)]
+///
+/// ```
+/// # use farview::{MorphTarget, MorphWeights, prelude::*};
+/// let lift = MorphTarget::default().with_positions(vec![[0.0, 2.0, 0.0]; 4]);
+/// let mesh = Mesh::plane(1.0).with_morph_target(lift)?;
+///
+/// let mut world = World::new();
+/// world.spawn((MeshRenderer::with_material(mesh, Material::default()), MorphWeights(vec![0.5])));
+/// assert_eq!(world.snapshot().bounds().max.y, 1.0);
+/// # Ok::<(), farview::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Setters)]
 #[non_exhaustive]
+#[setters(prefix = "with_", strip_option)]
 pub struct MorphTarget {
     /// Added to the positions.
     pub positions: Option<Vec<[f32; 3]>>,

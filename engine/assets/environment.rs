@@ -18,6 +18,15 @@ const STORED_PEAK: f32 = 32768.0;
 /// The radiance from every direction, as an equirectangular panorama.
 ///
 /// Its top row is its frame's +Y and its middle is -Z, with +X to the right of that.
+///
+/// ```
+/// # use farview::{Environment, prelude::*};
+/// // The upper half is a sky of 100 nits, and the lower half is black.
+/// let environment = Environment::from_rgb(1, 2, &[[100.0; 3], [0.0; 3]])?;
+/// assert!((environment.mean().y - 50.0).abs() < 0.1);
+/// World::new().spawn((Lighting::environment(environment, 1.0),));
+/// # Ok::<(), farview::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Environment {
     /// A power of two across and half as high, so that every mipmap level keeps all of the light.

@@ -18,6 +18,14 @@ use std::{
 ///
 /// Mesh, texture and environment handles serialise as their [name](Self::named), and come back as empty assets
 /// of that name, to be filled with [`replace`](Self::replace). Material handles serialise by value.
+///
+/// ```
+/// # use farview::{MaterialHandle, prelude::*};
+/// let paint = MaterialHandle::new(Material::diffuse(Color::RED));
+/// let cube = MeshRenderer::with_material(PrimitiveShape::Cube, &paint);
+/// paint.replace(Material::diffuse(Color::BLUE));
+/// assert_eq!(cube.material.get().albedo, Color::BLUE);
+/// ```
 pub struct Handle<T>(Arc<Shared<T>>);
 
 struct Shared<T> {

@@ -1,6 +1,7 @@
 use super::{
     Anisotropy, Clearcoat, Color, Handle, Iridescence, MaterialTexture, Sheen, Specular, TextureHandle, Transmission,
 };
+use derive_setters::Setters;
 use serde::{Deserialize, Serialize};
 
 /// A handle to a [`Material`].
@@ -10,9 +11,18 @@ pub type MaterialHandle = Handle<Material>;
 ///
 /// Start from [`Material::diffuse`], [`Material::metal`] or the default, and set fields. A material costs
 /// nothing for the layers that it does not have.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+///
+/// ```
+/// # use farview::{Clearcoat, Transmission, prelude::*};
+/// let gold = Material::metal(Color::rgb(1.0, 0.77, 0.34), 0.3);
+/// let car_paint = Material::diffuse(Color::RED).with_roughness(0.4).with_clearcoat(Clearcoat::default());
+/// let glass = Material::default().with_roughness(0.0).with_transmission(Transmission::default().with_thickness(0.01));
+/// assert!(gold.clearcoat.is_none() && car_paint.clearcoat.is_some() && glass.transmission.is_some());
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Setters)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[setters(prefix = "with_", strip_option)]
 pub struct Material {
     /// The diffuse colour of a dielectric, or the reflectance of a metal; and alpha.
     pub albedo: Color,

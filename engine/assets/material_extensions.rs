@@ -2,12 +2,14 @@
 //! Each default is the whole effect, ready to be toned down.
 
 use super::{Color, MaterialTexture};
+use derive_setters::Setters;
 use serde::{Deserialize, Serialize};
 
 /// Weakens and tints a dielectric's reflection.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Setters)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[setters(prefix = "with_", strip_option)]
 pub struct Specular {
     /// From 0 to 1, at every angle.
     pub strength: f32,
@@ -34,9 +36,10 @@ impl Default for Specular {
 }
 
 /// A clear varnish with an index of refraction of 1.5.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Setters)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[setters(prefix = "with_", strip_option)]
 pub struct Clearcoat {
     /// From 0 to 1.
     pub strength: f32,
@@ -60,9 +63,10 @@ impl Default for Clearcoat {
 }
 
 /// Fibres that scatter light back at grazing angles.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Setters)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[setters(prefix = "with_", strip_option)]
 pub struct Sheen {
     /// Black turns it off.
     pub color: Color,
@@ -81,9 +85,10 @@ impl Default for Sheen {
 }
 
 /// Light that passes through a dielectric, tinted by its albedo and blurred by its roughness.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Setters)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[setters(prefix = "with_", strip_option)]
 pub struct Transmission {
     /// The share of the diffuse light that passes instead, from 0 to 1.
     pub strength: f32,
@@ -116,9 +121,10 @@ impl Default for Transmission {
 }
 
 /// A thin film over the base, whose colour changes with its thickness and the angle of view.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Setters)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[setters(prefix = "with_", strip_option)]
 pub struct Iridescence {
     /// From 0 to 1.
     pub strength: f32,
@@ -139,9 +145,10 @@ impl Default for Iridescence {
 }
 
 /// More roughness along one direction of the surface than across it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Setters)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[setters(prefix = "with_", strip_option)]
 pub struct Anisotropy {
     /// From 0 to 1, at which the surface is fully rough along the direction.
     pub strength: f32,

@@ -1,15 +1,18 @@
 //! A texture slot of a material: the texture, its sampler and its UV transform.
 
 use super::{Sampler, TextureHandle};
+use derive_setters::Setters;
 use glam::Affine2;
 use serde::{Deserialize, Serialize};
 
 /// A texture as a material uses it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Setters)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[setters(prefix = "with_")]
 pub struct MaterialTexture {
     /// The picture.
+    #[setters(into)]
     pub texture: TextureHandle,
     /// How it is filtered and repeated.
     pub sampler: Sampler,

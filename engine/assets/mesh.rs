@@ -48,6 +48,15 @@ impl Topology {
 /// Without normals, triangles are shaded flat, and lines and points are unlit. Without UVs they are zero.
 /// Without tangents a normal map follows each triangle's own UV directions. Lines and points are opaque,
 /// and cast no shadow.
+///
+/// ```
+/// # use farview::prelude::*;
+/// let corners = vec![[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+/// let triangle = Mesh::from_positions(corners, vec![0, 1, 2])?.with_normals(vec![[0.0, 0.0, 1.0]; 3])?;
+/// assert_eq!(triangle.triangle_count(), 1);
+/// assert_eq!(triangle.bounds().max, DVec3::new(1.0, 1.0, 0.0));
+/// # Ok::<(), farview::Error>(())
+/// ```
 #[derive(Clone, Default)]
 pub struct Mesh {
     topology: Topology,

@@ -12,6 +12,17 @@ use std::{path::PathBuf, sync::Arc};
 /// [listed flat](Self::objects).
 ///
 /// Clones and spawned copies share its meshes, materials and textures.
+///
+/// ```
+/// # use farview::prelude::*;
+/// let model = load_gltf("hosts/examples/demo.gltf")?;
+/// let mut world = World::new();
+/// for x in [0.0, 100.0] {
+///     world.spawn_model(&model, Transform::from_xyz(x, 0.0, 0.0));
+/// }
+/// assert_eq!(world.snapshot().triangle_count(), 2 * model.summary().triangles);
+/// # Ok::<(), farview::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Model {
     /// Ties its animations to its spawned copies.

@@ -1,5 +1,6 @@
 use super::{Handle, basis::BlockImage};
 use crate::{Error, Result};
+use derive_setters::Setters;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -7,6 +8,16 @@ use std::sync::Arc;
 pub type TextureHandle = Handle<Texture>;
 
 /// A picture that materials sample. Its mipmaps are made when it is uploaded, unless its file brought them.
+///
+/// ```
+/// # use farview::{ColorSpace, Filter, MaterialTexture, Sampler, Texture, prelude::*};
+/// let [black, white] = [[0, 0, 0, 255], [255; 4]];
+/// let checker = Texture::from_rgba8(2, 2, [black, white, white, black].concat(), ColorSpace::Srgb)?;
+/// let crisp = MaterialTexture::new(checker).with_sampler(Sampler::default().with_mag_filter(Filter::Nearest));
+/// let material = Material::default().with_albedo_texture(crisp);
+/// assert_eq!(material.texture_handles().count(), 1);
+/// # Ok::<(), farview::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Texture(pub(crate) TextureSource);
 
@@ -69,9 +80,10 @@ pub enum ColorSpace {
 }
 
 /// How a texture is filtered and repeated.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Setters)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[setters(prefix = "with_")]
 pub struct Sampler {
     /// Across the picture.
     pub wrap_u: Wrap,

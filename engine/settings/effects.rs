@@ -1,6 +1,7 @@
 //! The value of each setting.
 
 use crate::assets::Color;
+use derive_setters::Setters;
 use glam::FloatExt;
 use serde::{Deserialize, Serialize};
 
@@ -76,9 +77,10 @@ impl Blend for Exposure {
 /// Exposure that makes the picture's typical luminance middle grey, 0.18.
 ///
 /// A view's first picture, one after a cut and every complete frame are exposed at once.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Setters)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[setters(prefix = "with_")]
 pub struct AutoExposure {
     /// Stops by which the picture is made brighter than metered.
     pub compensation: f32,
@@ -131,9 +133,10 @@ pub enum AntiAliasing {
 }
 
 /// The glow of a lens. It spreads light, and adds none.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Setters)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[setters(prefix = "with_")]
 pub struct Bloom {
     /// The share of the light that is spread, from 0 to 1.
     pub strength: f32,
@@ -163,9 +166,10 @@ impl Blend for Bloom {
 }
 
 /// Ground-truth ambient occlusion, found from the view's depths. It shades ambient and environment light only.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Setters)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[setters(prefix = "with_")]
 pub struct AmbientOcclusion {
     /// From 0, off, to 1, which is physical.
     pub strength: f32,
@@ -197,9 +201,10 @@ impl Blend for AmbientOcclusion {
 }
 
 /// The cascaded shadow maps of suns.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Setters)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[setters(prefix = "with_")]
 pub struct ShadowSettings {
     /// Up to 8, each reaching three times as far as the last; 0 turns shadows off.
     pub cascades: u32,
@@ -229,9 +234,10 @@ impl Default for ShadowSettings {
 }
 
 /// A view's budget for the shadows of point and spot lights.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Setters)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[setters(prefix = "with_")]
 pub struct LocalShadows {
     /// The most lights with shadows, up to 64; 0 turns them off. Those brightest at the camera are chosen, from
     /// the ones that reach into the view.

@@ -6,6 +6,15 @@ use glam::{DAffine3, DVec3};
 
 /// What is requested for a view: the project's settings, blended with the volumes that its camera is in, and then
 /// the view's own.
+///
+/// ```
+/// # use farview::{ActiveCameraRenderProfile, PostProcessVolume, RenderOverrides, VolumeShape, prelude::*};
+/// let mut world = World::new();
+/// world.spawn((PostProcessVolume::new(VolumeShape::Sphere(5.0), RenderOverrides::default().with_dither(true)),));
+/// let snapshot = world.snapshot();
+/// let at = |x| ActiveCameraRenderProfile::new(&snapshot, DVec3::X * x, &Default::default()).settings;
+/// assert!(at(4.0).dither && !at(6.0).dither);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ActiveCameraRenderProfile {

@@ -5,6 +5,7 @@ use super::effects::{
     ShadowSettings, ToneMap,
 };
 use crate::{Error, Result, assets::Layers};
+use derive_setters::Setters;
 use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
 
@@ -13,10 +14,22 @@ macro_rules! settings {
     ($($(#[doc = $doc:literal])* $name:ident: $kind:ty = $default:expr,)*) => {
         /// A value for every setting: a project's, or what they come to for one view.
         ///
-        /// The default is the plainest and fastest picture; see also [`RenderSettings::polished`].
-        #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+        /// The default has no anti-aliasing, ambient occlusion, bloom or dither; [`RenderSettings::polished`] adds them.
+        /// It is not always the fastest picture: its [`GiMode::Auto`] traces rays on a GPU that can, and
+        /// [`GiMode::Raster`] is faster there.
+        ///
+        /// ```
+        /// # use farview::{Exposure, GiMode, prelude::*};
+        /// let settings = RenderSettings::polished().with_gi(GiMode::Raster).with_exposure(Exposure::AUTO);
+        /// settings.check()?;
+        /// *World::new().project_settings_mut() = settings;
+        /// assert!(settings.with_samples(0).check().is_err());
+        /// # Ok::<(), farview::Error>(())
+        /// ```
+        #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Setters)]
         #[serde(default, deny_unknown_fields)]
         #[non_exhaustive]
+        #[setters(prefix = "with_")]
         pub struct RenderSettings {
             $($(#[doc = $doc])* pub $name: $kind,)*
         }
@@ -28,17 +41,26 @@ macro_rules! settings {
         }
 
         /// The settings that a [`PostProcessVolume`](crate::PostProcessVolume) changes. `None` leaves one as it is.
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, Setters)]
         #[serde(default, deny_unknown_fields)]
         #[non_exhaustive]
+        #[setters(prefix = "with_", strip_option)]
         pub struct RenderOverrides {
             $($(#[doc = $doc])* #[serde(skip_serializing_if = "Option::is_none")] pub $name: Option<$kind>,)*
         }
 
         /// One view's own settings. Where a field is `None`, the view takes that of the project and its volumes.
-        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        ///
+        /// ```
+        /// # use farview::{RenderViewSettings, ShadowSettings, prelude::*};
+        /// let minimap = RenderViewSettings::default().with_shadows(ShadowSettings::OFF).with_fog(false);
+        /// assert_eq!(minimap.fog, Some(false));
+        /// assert_eq!(minimap.exposure, None);
+        /// ```
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Setters)]
         #[serde(default, deny_unknown_fields)]
         #[non_exhaustive]
+        #[setters(prefix = "with_", strip_option)]
         pub struct RenderViewSettings {
             /// The objects that it draws and that cast its shadows, and the lights and volumes that act on it.
             pub layers: Layers,

@@ -6,6 +6,18 @@ use serde::Serialize;
 use std::fmt;
 
 /// What a view really gets. Passes and reports read this, and none derives an answer of its own.
+///
+/// ```
+/// # use farview::{ActiveCameraRenderProfile, EffectiveRenderStack, GiFallback, devices, prelude::*};
+/// let mut world = World::new();
+/// world.spawn((PointLight::default(),));
+/// let snapshot = world.snapshot();
+/// let profile = ActiveCameraRenderProfile::new(&snapshot, DVec3::ZERO, &Default::default());
+/// let stack = EffectiveRenderStack::resolve(&profile, &devices()?[0].capabilities, &snapshot, true)?;
+/// // On any device, `GiMode::Auto` leaves a light that casts shadows to shadow maps.
+/// assert_eq!(stack.gi_fallback, Some(GiFallback::LocalShadowLights));
+/// # Ok::<(), farview::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct EffectiveRenderStack {

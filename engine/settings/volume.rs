@@ -2,13 +2,22 @@
 
 use super::RenderOverrides;
 use crate::assets::Layers;
+use derive_setters::Setters;
 use glam::{DAffine3, DVec3};
 use serde::{Deserialize, Serialize};
 
 /// Changes the settings of views whose cameras are in it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+///
+/// ```
+/// # use farview::{Exposure, PostProcessVolume, RenderOverrides, VolumeShape, prelude::*};
+/// let darker = RenderOverrides::default().with_exposure(Exposure::Ev100(12.0));
+/// let cave = PostProcessVolume::new(VolumeShape::Sphere(5.0), darker).with_blend_distance(2.0);
+/// World::new().spawn((cave, Transform::from_xyz(40.0, 0.0, 0.0)));
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Setters)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[setters(prefix = "with_")]
 pub struct PostProcessVolume {
     /// Centred on its frame, and scaled with it.
     pub shape: VolumeShape,

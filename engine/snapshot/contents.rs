@@ -19,6 +19,17 @@ pub(super) const LIST_LINEAGE: u64 = 0;
 /// Everything that is drawn, at one moment. It never changes, is cheap to clone, and can go to any thread.
 ///
 /// It comes from [`World::snapshot`](crate::World::snapshot) or [`Snapshot::from_objects`].
+///
+/// ```
+/// # use farview::prelude::*;
+/// let mut world = World::new();
+/// let cube = world.spawn((MeshRenderer::default(),));
+/// let before = world.snapshot();
+/// world.despawn(cube)?;
+/// assert_eq!(before.triangle_count(), 12);
+/// assert_eq!(world.snapshot().triangle_count(), 0);
+/// # Ok::<(), farview::Error>(())
+/// ```
 #[derive(Clone, Default)]
 pub struct Snapshot(pub(crate) Arc<Contents>);
 

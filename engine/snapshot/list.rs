@@ -11,20 +11,32 @@ use crate::{
         SpotLight, Transform,
     },
 };
+use derive_setters::Setters;
 use glam::{DAffine3, DQuat, DVec4};
 use std::sync::Arc;
 
 /// A mesh placed in the world, without an entity.
-#[derive(Clone, Debug)]
+///
+/// ```
+/// # use farview::{RenderObject, ShadowCasting, Snapshot, glam::DAffine3, prelude::*};
+/// let cube = RenderObject::new(7, Mesh::cube().into(), Material::default().into(), DAffine3::IDENTITY);
+/// let snapshot = Snapshot::from_objects(&[cube.with_shadows(ShadowCasting::Off)], &[])?;
+/// assert_eq!(snapshot.triangle_count(), 12);
+/// # Ok::<(), farview::Error>(())
+/// ```
+#[derive(Clone, Debug, Setters)]
 #[non_exhaustive]
+#[setters(prefix = "with_")]
 pub struct RenderObject {
     /// Unique in its list. An object that keeps its key keeps its id.
     ///
     /// `u32::MAX` is refused: ids have 32 bits, and one of them is the background's.
     pub key: u32,
     /// What is drawn.
+    #[setters(into)]
     pub mesh: MeshHandle,
     /// How it looks.
+    #[setters(into)]
     pub material: MaterialHandle,
     /// From the mesh's frame to the world's.
     pub transform: DAffine3,
@@ -61,10 +73,12 @@ impl RenderObject {
 ///     RenderLight::new(Lighting::default(), Transform::IDENTITY),
 /// ];
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Setters)]
 #[non_exhaustive]
+#[setters(prefix = "with_")]
 pub struct RenderLight {
     /// The component that an entity would have.
+    #[setters(into)]
     pub kind: RenderLightKind,
     /// Its frame in the world, whose scale is ignored. Suns and spot lights shine along its -Z.
     pub pose: Transform,

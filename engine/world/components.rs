@@ -1,4 +1,5 @@
 use crate::assets::{Layers, MaterialHandle, Mesh, MeshHandle, PrimitiveShape, ShadowCasting};
+use derive_setters::Setters;
 use serde::{Deserialize, Serialize};
 
 /// A label for people and reports.
@@ -79,13 +80,24 @@ impl From<Mesh> for Geometry {
 }
 
 /// Makes an entity visible.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+///
+/// ```
+/// # use farview::{ShadowCasting, prelude::*};
+/// let floor = MeshRenderer::with_material(Mesh::plane(10.0), Material::diffuse(Color::WHITE));
+/// let mut world = World::new();
+/// world.spawn((floor.with_shadows(ShadowCasting::Off), Transform::IDENTITY));
+/// assert_eq!(world.snapshot().triangle_count(), 2);
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Setters)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[setters(prefix = "with_")]
 pub struct MeshRenderer {
     /// What is drawn.
+    #[setters(into)]
     pub geometry: Geometry,
     /// How it looks.
+    #[setters(skip)]
     pub material: MaterialHandle,
     /// Which views see it and its shadow.
     pub layers: Layers,

@@ -7,6 +7,16 @@ use std::sync::Arc;
 ///
 /// As in glTF, the joints alone place the mesh: the entity's own frame does not. It stands in only for a
 /// joint that is missing or despawned.
+///
+/// ```
+/// # use farview::{Skin, glam::DAffine3, prelude::*};
+/// let mut world = World::new();
+/// let bone = world.spawn((Transform::from_xyz(0.0, 3.0, 0.0),));
+/// let mesh = Mesh::plane(1.0).with_joints(vec![[0; 4]; 4], vec![[1.0, 0.0, 0.0, 0.0]; 4])?;
+/// world.spawn((MeshRenderer::with_material(mesh, Material::default()), Skin::new([(bone, DAffine3::IDENTITY)])));
+/// assert_eq!(world.snapshot().bounds().center().y, 3.0);
+/// # Ok::<(), farview::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Skin {
     joints: Arc<[(Entity, DAffine3)]>,

@@ -14,6 +14,20 @@ use std::any::TypeId;
 ///
 /// An entity without a [`Transform`] sits at its parent's origin. Add components of your own freely:
 /// extraction never looks at them.
+///
+/// ```
+/// # use farview::prelude::*;
+/// let mut world = World::new();
+/// let ship = world.spawn((Name::new("ship"), Transform::from_xyz(1e9, 0.0, 0.0)));
+/// let cargo = world.spawn_child(ship, (Transform::from_xyz(0.25, 0.0, 0.0),))?;
+///
+/// world.get_mut::<Transform>(ship).unwrap().translation.x += 1.0;
+/// assert_eq!(world.world_transform(cargo)?.translation.x, 1e9 + 1.25);
+///
+/// world.despawn(ship)?;
+/// assert!(!world.contains(cargo));
+/// # Ok::<(), farview::Error>(())
+/// ```
 #[derive(Default)]
 pub struct World {
     pub(super) ecs: hecs::World,

@@ -5,8 +5,8 @@ use crate::{
     session::{FarviewSession, produce, with},
     status::{FarviewStatus, Result, invalid},
 };
-use farview::{Entity, prelude::*};
-use std::{collections::VecDeque, ffi::c_char, mem::MaybeUninit, path::Path};
+use farview::{Entity, LoadOptions, load_file, prelude::*};
+use std::{collections::VecDeque, ffi::c_char, mem::MaybeUninit};
 
 /// A coordinate frame, and whatever is in it.
 pub type FarviewEntity = u64;
@@ -41,14 +41,10 @@ pub unsafe extern "C" fn farview_load(
 ) -> FarviewStatus {
     produce(session, root, "root", |session| {
         // SAFETY: the header asks for text that ends with a zero.
-        let (path, world) = (Path::new(unsafe { text(path, "path") }?), &mut session.engine.world);
-        let entity = if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron")) {
-            let (scene, entity) = (load_scene(path)?, world.spawn((Transform::IDENTITY,)));
-            world.spawn_scene(&scene, Some(entity)).map(|_| entity)?
-        } else {
-            world.spawn_model(&load_gltf(path)?, Transform::IDENTITY).root
-        };
-        Ok(session.id_of(entity))
+        let path = unsafe { text(path, "path") }?;
+        let file = load_file(path, &LoadOptions::default())?;
+        let spawned = session.engine.world.spawn_file(&file, Transform::IDENTITY)?;
+        Ok(session.id_of(spawned.root))
     })
 }
 

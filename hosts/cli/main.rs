@@ -1,8 +1,8 @@
 //! The `farview` program.
 
 mod bench;
+mod cameras;
 mod capture;
-mod choosing;
 mod content;
 #[cfg(feature = "editor")]
 #[path = "../editor/mod.rs"]

@@ -16,10 +16,10 @@ use std::path::PathBuf;
 #[derive(Args, Clone, Default)]
 pub struct ContentOptions {
     /// One of the file's scenes, as `farview info` lists it [default: the file's own choice]
-    #[arg(long, value_name = "INDEX|NAME", value_parser = parse::choice, requires = "input")]
+    #[arg(long, value_name = "INDEX|NAME", requires = "input")]
     pub scene: Option<Choice>,
     /// One of the file's material variants, as `farview info` lists it
-    #[arg(long, value_name = "INDEX|NAME", value_parser = parse::choice, requires = "input")]
+    #[arg(long, value_name = "INDEX|NAME", requires = "input")]
     pub variant: Option<Choice>,
     /// A project file, whose settings take the place of the scene's and of the defaults; other options beat it
     #[arg(long, value_name = "FILE", requires = "input")]

@@ -1,7 +1,7 @@
 //! The values of options. An error here is bad usage.
 
 use farview::{
-    AmbientOcclusion, Bloom, Choice, Color, DeviceSelector, Exposure, Fog,
+    AmbientOcclusion, Bloom, Color, DeviceSelector, Exposure, Fog,
     glam::{DVec3, UVec2, Vec3},
 };
 use std::{ops::Range, path::PathBuf};
@@ -74,10 +74,6 @@ pub fn occlusion(text: &str) -> Parsed<AmbientOcclusion> {
 pub fn bloom(text: &str) -> Parsed<Bloom> {
     let strength = || number(text, |share| (0.0..=1.0).contains(&share), "`off`, or a number from 0 to 1");
     Ok(if text == "off" { Bloom::OFF } else { Bloom::new(strength()? as f32) })
-}
-
-pub fn choice(text: &str) -> Parsed<Choice> {
-    Ok(text.parse().map_or_else(|_| Choice::Name(text.into()), Choice::Index))
 }
 
 pub fn device(text: &str) -> Parsed<DeviceSelector> {

@@ -1,8 +1,8 @@
 //! Spawned models, and which of their animations is on.
 
-use crate::{choosing::pick, content::Content};
+use crate::content::Content;
 use anyhow::Result;
-use farview::{Animation, Bounds, Model, SpawnedModel, World};
+use farview::{Animation, Bounds, Choice, Model, SpawnedModel, World};
 
 /// The animation to begin with.
 #[derive(Clone, Debug)]
@@ -10,8 +10,7 @@ pub enum Cue {
     Rest,
     /// Or the rest pose, if the file has none.
     First,
-    /// By index or name.
-    Chosen(String),
+    Chosen(Choice),
 }
 
 pub struct Player {
@@ -24,11 +23,11 @@ pub struct Player {
 impl Player {
     pub fn new(content: &Content, cue: &Cue) -> Result<Self> {
         let animations = Vec::from_iter(content.distinct_models().flat_map(Model::animations).cloned());
-        let names = animations.iter().map(|animation| animation.name().to_owned());
+        let names = Vec::from_iter(animations.iter().map(Animation::name));
         let current = match cue {
             Cue::Rest => None,
             Cue::First => animations.first().map(|_| 0),
-            Cue::Chosen(wanted) => Some(pick("animation", wanted, &names.collect::<Vec<_>>())?),
+            Cue::Chosen(choice) => Some(choice.find("animation", &names)?),
         };
         let spawned = content.models.iter().map(|(_, spawned)| spawned.clone()).collect();
         Ok(Self { spawned, animations, current })

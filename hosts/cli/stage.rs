@@ -1,7 +1,7 @@
 //! A file made ready to draw: spawned, lit, and with its cameras chosen.
 
 use crate::{
-    choosing::choose_cameras,
+    cameras::choose_cameras,
     content::Content,
     framing, lighting,
     messages::warn,

@@ -3,6 +3,7 @@
 use crate::{parse, player::Cue};
 use anyhow::{Result, ensure};
 use clap::Args;
+use farview::Choice;
 use std::{
     ops::Range,
     path::{Path, PathBuf},
@@ -12,7 +13,7 @@ use std::{
 pub struct Timeline {
     /// One of the file's animations, as `farview info` lists it [default: the first, with --time or --range]
     #[arg(long, value_name = "INDEX|NAME", help_heading = "Animation")]
-    animation: Option<String>,
+    animation: Option<Choice>,
     /// The moment to draw, in seconds; past the end, the last pose holds [default: the rest pose]
     #[arg(long, value_name = "S", value_parser = parse::seconds, help_heading = "Animation")]
     #[arg(conflicts_with_all = ["range", "fps"])]

@@ -17,7 +17,7 @@ use crate::{
 };
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
-use farview::World;
+use farview::{Choice, World};
 use loader::{Loader, Message};
 use std::{path::PathBuf, time::Instant};
 use window::ViewerWindow;
@@ -50,7 +50,7 @@ pub struct Arguments {
     split: bool,
     /// The animation to loop, as `farview info` lists it [default: the first]
     #[arg(long, value_name = "INDEX|NAME")]
-    animation: Option<String>,
+    animation: Option<Choice>,
     #[command(flatten)]
     picture: PictureOptions,
 }

@@ -60,7 +60,10 @@ fn the_framing_takes_in_the_whole_animation_and_a_pipe_gets_no_progress_bar() {
 fn info_and_the_error_for_an_unknown_animation_list_those_there_are() {
     let folder = Folder::with(&animated(courtyard(0.0)));
     let render = |options| folder.drawing(&format!("render scene.gltf -o out.png {options}"));
-    fails_saying(&mut render("--animation walk"), &["scene.gltf", "no animation `walk`", "0 (rise), 1 (crane)"]);
+    fails_saying(
+        &mut render("--animation walk"),
+        &["scene.gltf", r#"no animation "walk""#, r#"0 ("rise"), 1 ("crane")"#],
+    );
     fails_saying(&mut render("--range 0.1..0.2 --fps 1"), &["holds no frame"]);
     assert!(succeeds(&mut folder.farview("info scene.gltf")).contains("animation 1: crane, 2.000 s"));
     let info: Value = serde_json::from_str(&succeeds(&mut folder.farview("info scene.gltf --json"))).unwrap();

@@ -2,15 +2,26 @@
 
 use super::Layers;
 use crate::{Error, Result, assets::Color};
+use derive_setters::Setters;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 /// A planet's air. It scatters the light of suns, whose illuminance is then that above it. A view sees one at most.
 ///
 /// The default is the Earth's. Its frame's scale is ignored.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+///
+/// ```
+/// # use farview::{Atmosphere, Background, prelude::*};
+/// let mut world = World::new();
+/// world.spawn((Atmosphere::default().with_mie_scattering(2e-5),));
+/// world.spawn((DirectionalLight::new(120_000.0), Transform::IDENTITY.looking_at(-DVec3::ONE, DVec3::Y)));
+/// // The sky is seen only where it is the background.
+/// world.project_settings_mut().background = Background::Sky;
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Setters)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[setters(prefix = "with_")]
 pub struct Atmosphere {
     /// Where on the planet its frame is.
     pub anchor: PlanetAnchor,
@@ -96,9 +107,16 @@ impl Atmosphere {
 }
 
 /// Fog that thins along its frame's +Y, lit by the suns and the light from all around. Several add up.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+///
+/// ```
+/// # use farview::{Fog, prelude::*};
+/// let ground_fog = Fog::new(0.05).with_scale_height(2.0);
+/// World::new().spawn((ground_fog, Transform::IDENTITY));
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Setters)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[setters(prefix = "with_", strip_option)]
 pub struct Fog {
     /// Per metre, at the height of its frame: `exp(-extinction * metres)` of the light gets through.
     pub extinction: f32,

@@ -1,8 +1,19 @@
 //! Camera projections: perspective, orthographic and calibrated pinhole.
 
+use derive_setters::Setters;
 use serde::{Deserialize, Serialize};
 
 /// A projection. The camera's pose is its frame's: it looks along -Z with +Y up, and ignores scale.
+///
+/// ```
+/// # use farview::{Perspective, prelude::*};
+/// let lens = Camera::perspective(45.0).with_depth_range(0.01, None);
+/// assert_eq!(lens, Camera::Perspective(Perspective::default().with_fov_y_degrees(45.0).with_z_near(0.01)));
+///
+/// let mut world = World::new();
+/// let camera = world.spawn((lens, Transform::from_xyz(0.0, 1.0, 5.0).looking_at(DVec3::ZERO, DVec3::Y)));
+/// assert!(world.snapshot().camera(camera).is_some());
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Camera {
@@ -51,9 +62,10 @@ impl Default for Camera {
 }
 
 /// The parameters of [`Camera::Perspective`].
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Setters)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[setters(prefix = "with_", strip_option)]
 pub struct Perspective {
     /// From the top of the picture to the bottom.
     pub fov_y_degrees: f64,
@@ -70,9 +82,10 @@ impl Default for Perspective {
 }
 
 /// The parameters of [`Camera::Orthographic`].
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Setters)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[setters(prefix = "with_")]
 pub struct Orthographic {
     /// Metres from the top of the picture to the bottom.
     pub height: f64,
@@ -90,9 +103,10 @@ impl Default for Orthographic {
 
 /// The parameters of [`Camera::Pinhole`], in OpenCV's convention: pixels, x right, y down, and
 /// (0, 0) at the centre of the top left pixel.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Setters)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[setters(prefix = "with_", strip_option)]
 pub struct Pinhole {
     /// The horizontal focal length.
     pub fx: f64,

@@ -3,6 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 /// A set of the 32 layers. A view sees the objects and lights that share a layer with it.
+///
+/// ```
+/// # use farview::{Layers, RenderViewSettings, prelude::*};
+/// const MARKERS: Layers = Layers(1 << 3);
+/// let marker = MeshRenderer::with_material(PrimitiveShape::Sphere, Material::default()).with_layers(MARKERS);
+/// let without_markers = RenderViewSettings::default().with_layers(Layers(!MARKERS.0));
+/// assert_eq!(marker.layers.0 & without_markers.layers.0, 0);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Layers(pub u32);
 

@@ -2,12 +2,21 @@
 
 use super::Layers;
 use crate::assets::{Color, EnvironmentHandle};
+use derive_setters::Setters;
 use serde::{Deserialize, Serialize};
 
 /// A sun: parallel light along its frame's -Z.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+///
+/// ```
+/// # use farview::prelude::*;
+/// let evening = DirectionalLight::new(400.0).with_color(Color::rgb(1.0, 0.7, 0.4));
+/// let from_the_west = Transform::from_xyz(-10.0, 1.0, 0.0).looking_at(DVec3::ZERO, DVec3::Y);
+/// World::new().spawn((evening, from_the_west));
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Setters)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[setters(prefix = "with_")]
 pub struct DirectionalLight {
     /// Multiplies the illuminance.
     pub color: Color,
@@ -34,15 +43,24 @@ impl Default for DirectionalLight {
 }
 
 /// Light that arrives from all around. A world without one has none; several add up.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+///
+/// ```
+/// # use farview::{Environment, prelude::*};
+/// let mut world = World::new();
+/// world.spawn((Lighting::ambient(Color::rgb(0.8, 0.9, 1.0), 100.0),));
+/// world.spawn((Lighting::environment(Environment::studio(), 500.0),));
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Setters)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[setters(prefix = "with_", strip_option)]
 pub struct Lighting {
     /// Multiplies the intensity.
     pub color: Color,
     /// Nits from every direction, or what the environment's nits are multiplied by.
     pub intensity: f32,
     /// A panorama, which turns with the frame. Without one, the light is the same from everywhere.
+    #[setters(into)]
     pub environment: Option<EnvironmentHandle>,
     /// Which views it lights.
     pub layers: Layers,
@@ -68,9 +86,16 @@ impl Default for Lighting {
 }
 
 /// Light in all directions from its frame's origin.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+///
+/// ```
+/// # use farview::prelude::*;
+/// let bulb = PointLight::new(800.0 / (4.0 * std::f32::consts::PI)).with_range(8.0).with_casts_shadows(false);
+/// World::new().spawn((bulb, Transform::from_xyz(0.0, 2.4, 0.0)));
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Setters)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[setters(prefix = "with_", strip_option)]
 pub struct PointLight {
     /// Multiplies the intensity.
     pub color: Color,
@@ -102,9 +127,17 @@ impl Default for PointLight {
 }
 
 /// A cone of light along its frame's -Z.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+///
+/// ```
+/// # use farview::prelude::*;
+/// let downlight = SpotLight::new(2000.0, 20.0, 35.0).with_range(6.0);
+/// let ceiling = Transform::from_xyz(0.0, 3.0, 0.0).looking_at(DVec3::ZERO, DVec3::Z);
+/// World::new().spawn((downlight, ceiling));
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Setters)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[setters(prefix = "with_", strip_option)]
 pub struct SpotLight {
     /// Multiplies the intensity.
     pub color: Color,

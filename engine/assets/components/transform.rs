@@ -4,6 +4,15 @@ use glam::{DAffine3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 /// A frame's place in its parent's: scaled, then rotated, then translated.
+///
+/// ```
+/// # use farview::prelude::*;
+/// let camera = Transform::from_xyz(0.0, 0.0, 5.0).looking_at(DVec3::ZERO, DVec3::Y);
+/// assert!(camera.forward().abs_diff_eq(DVec3::NEG_Z, 1e-12));
+///
+/// let doubled = Transform::from_xyz(1e9, 0.0, 0.0).with_scale(DVec3::splat(2.0));
+/// assert_eq!(doubled.to_affine().transform_point3(DVec3::X * 0.25).x, 1e9 + 0.5);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Transform {

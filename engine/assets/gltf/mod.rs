@@ -38,7 +38,7 @@ mod uri;
 mod variants;
 mod warnings;
 
-use super::{Model, ModelInstance, codec::quoted, paths, reading::read_start};
+use super::{Choice, Model, ModelInstance, codec::quoted, paths, reading::read_start};
 use crate::{Error, Result};
 use buffers::Buffers;
 use container::Container;
@@ -107,9 +107,9 @@ fn import(bytes: &[u8], name: &str, folder: Option<&Path>, options: &LoadOptions
     }
     extensions::check(&header, &mut warnings)?;
     let mut document: Document = parse(json)?;
-    let scene = options.scene.as_ref().map(|choice| choice.find("scene", &hierarchy::scene_names(&document)));
-    let variant = options.variant.as_ref().map(|choice| choice.find("variant", &variants::names(&document)));
-    let (scene, variant, progress) = (scene.transpose()?, variant.transpose()?, &options.progress);
+    let scene = find(options.scene.as_ref(), "scene", &hierarchy::scene_names(&document))?;
+    let variant = find(options.variant.as_ref(), "variant", &variants::names(&document))?;
+    let progress = &options.progress;
     let visits = hierarchy::walk_scene(&document, scene)?;
     let meshes = scene::survey(&document, &visits)?;
 
@@ -120,6 +120,10 @@ fn import(bytes: &[u8], name: &str, folder: Option<&Path>, options: &LoadOptions
     draco::decompress(&mut document, &mut buffers, &meshes, &mut budget, progress)?;
     let source = Source { name, folder, document: &document, buffers, progress, variant };
     Ok(Model { files, ..scene::import(&source, &visits, &meshes, warnings)? })
+}
+
+fn find(choice: Option<&Choice>, noun: &str, names: &[String]) -> Outcome<Option<usize>> {
+    choice.map(|choice| choice.find(noun, names)).transpose().map_err(|error| error.to_string())
 }
 
 fn parse<T: serde::de::DeserializeOwned>(json: &[u8]) -> Outcome<T> {

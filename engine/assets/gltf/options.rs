@@ -2,6 +2,7 @@
 
 use super::Outcome;
 use crate::assets::Choice;
+use derive_setters::Setters;
 use std::{
     ops::Range,
     sync::{
@@ -10,9 +11,20 @@ use std::{
     },
 };
 
-/// Options of [`load_gltf_with`](crate::load_gltf_with). Start from the default, and set fields.
-#[derive(Clone, Debug, Default)]
+/// Options of [`load_gltf_with`](crate::load_gltf_with) and [`load_file`](crate::load_file).
+///
+/// ```
+/// # use farview::{Choice, LoadOptions, LoadProgress, load_gltf_with, prelude::*};
+/// let progress = LoadProgress::default();
+/// let options = LoadOptions::default().with_scene(Choice::Name("dish".into())).with_progress(progress.clone());
+/// let dish = load_gltf_with("hosts/examples/parts/station.glb", &options)?;
+/// assert!(dish.summary().triangles > 0);
+/// assert_eq!(progress.fraction(), 1.0);
+/// # Ok::<(), farview::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, Setters)]
 #[non_exhaustive]
+#[setters(prefix = "with_", strip_option)]
 pub struct LoadOptions {
     /// One of [`Model::scenes`](crate::Model::scenes); `None` is the file's default.
     pub scene: Option<Choice>,

@@ -22,6 +22,20 @@ use std::{
 const MOST_MODEL_NODES: u64 = 1 << 25;
 
 /// A scene file with its assets loaded, which can be [spawned](crate::World::spawn_scene) any number of times.
+///
+/// ```
+/// # use farview::prelude::*;
+/// # let folder = tempfile::tempdir().unwrap();
+/// # let path = folder.path().join("scene.ron");
+/// let mut world = World::new();
+/// world.spawn((Name::new("box"), MeshRenderer::default()));
+/// world.save_scene(&path, None)?;
+///
+/// let mut copy = World::new();
+/// let spawned = copy.spawn_scene(&load_scene(&path)?, None)?;
+/// assert_eq!(copy.get::<Name>(spawned.roots[0]).unwrap().0, "box");
+/// # Ok::<(), farview::Error>(())
+/// ```
 pub struct Scene {
     /// Parents come before their children.
     pub(super) nodes: Vec<Node>,

@@ -8,6 +8,7 @@ mod document;
 mod load;
 mod material;
 mod mistake;
+mod open;
 mod outline;
 mod project;
 mod save;
@@ -16,5 +17,6 @@ mod spawn;
 
 pub use load::{Scene, load_scene};
 use mistake::{Checked, Mistake};
+pub use open::{LoadedFile, SpawnedFile, load_file};
 use project::Project;
 pub use spawn::SpawnedScene;

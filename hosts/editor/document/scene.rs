@@ -2,15 +2,16 @@
 
 use super::{Catalog, Components, Spawned, additions, history::History, tree};
 use crate::{
-    editor::file_names::{is_model, name_of},
+    editor::file_names::{is_model, name_of, stem_of},
     framing,
     messages::plain,
 };
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use farview::{
-    Bounds, Entity, Exposure, MaterialHandle, MeshRenderer, Model, Snapshot, Transform, Visibility, World,
+    Bounds, Entity, Exposure, LoadOptions, LoadedFile, MaterialHandle, MeshRenderer, Model, Scene, Snapshot, Transform,
+    Visibility, World,
     glam::{DAffine3, DVec3},
-    load_scene,
+    load_file,
 };
 use std::path::{Path, PathBuf};
 
@@ -46,7 +47,7 @@ impl Document {
     }
 
     /// A new scene that holds a model, with the camera turned on it.
-    pub fn around(model: &Model, name: &str) -> Result<Self> {
+    fn around(model: &Model, name: &str) -> Result<Self> {
         let mut document = Self::new();
         let (camera, entity) = (document.catalog.camera, document.add_model(model, name, DVec3::ZERO)?);
         let bounds = framing::usable_bounds(document.bounds(entity), DVec3::ZERO);
@@ -61,10 +62,18 @@ impl Document {
         Ok(document)
     }
 
-    /// With its warnings.
-    pub fn load(path: &Path) -> Result<(Self, Vec<String>)> {
-        let (scene, mut document) = (load_scene(path)?, Self::empty());
-        for (model, spawned) in document.world.spawn_scene(&scene, Some(document.root))?.models {
+    /// Opens a scene, or a model in a new scene. Returns the file's warnings too.
+    pub fn open(path: &Path, options: &LoadOptions) -> Result<(Self, Vec<String>)> {
+        match load_file(path, options)? {
+            LoadedFile::Scene(scene) => Self::of_scene(&scene, path),
+            LoadedFile::Model(model) => Ok((Self::around(&model, &stem_of(path))?, model.warnings().to_vec())),
+            _ => bail!("cannot edit {}: it is neither a scene nor a model", path.display()),
+        }
+    }
+
+    fn of_scene(scene: &Scene, path: &Path) -> Result<(Self, Vec<String>)> {
+        let mut document = Self::empty();
+        for (model, spawned) in document.world.spawn_scene(scene, Some(document.root))?.models {
             document.world.insert(spawned.root, (Spawned(model, spawned),))?;
         }
         let mut warnings = scene.warnings().to_vec();

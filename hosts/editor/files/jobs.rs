@@ -1,10 +1,7 @@
 //! Loads files on other threads, so that the editor keeps responding.
 
 use super::recovery::Slot;
-use crate::editor::{
-    document::Document,
-    file_names::{has_extension, stem_of},
-};
+use crate::editor::document::Document;
 use anyhow::Result;
 use farview::{
     ColorSpace, Entity, EnvironmentHandle, LoadOptions, LoadProgress, Material, MaterialHandle, MaterialTexture, Model,
@@ -104,15 +101,11 @@ impl Jobs {
 
 impl Job {
     fn run(self, path: &Path, progress: LoadProgress) -> Result<Loaded> {
-        let mut options = LoadOptions::default();
-        options.progress = progress;
-        let scene = |slot| Document::load(path).map(|(scene, warnings)| Loaded::Scene(scene.into(), warnings, slot));
+        let options = LoadOptions::default().with_progress(progress);
+        let scene =
+            |slot| Document::open(path, &options).map(|(scene, warnings)| Loaded::Scene(scene.into(), warnings, slot));
         Ok(match self {
-            Self::Open if has_extension(path, &["ron"]) => scene(None)?,
-            Self::Open => {
-                let model = load_gltf_with(path, &options)?;
-                Loaded::Scene(Document::around(&model, &stem_of(path))?.into(), model.warnings().to_vec(), None)
-            }
+            Self::Open => scene(None)?,
             Self::Recover(slot) => scene(Some(slot))?,
             Self::Import => Loaded::Model(load_gltf_with(path, &options)?),
             Self::Texture(material, slot) => {

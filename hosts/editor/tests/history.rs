@@ -70,7 +70,8 @@ fn any_seeded_sequence_of_edits_undone_gives_back_the_first_scene_and_redone_the
         fs::read_to_string(folder.path("copy.ron")).unwrap()
     };
     for seed in 0..20 {
-        let (mut document, mut rng) = (Document::load(&folder.path("scene.ron")).unwrap().0, Rng::with_seed(seed));
+        let (mut document, mut rng) =
+            (Document::open(&folder.path("scene.ron"), &Default::default()).unwrap().0, Rng::with_seed(seed));
         let (first, mut seen) = (saved(&document), HashMap::new());
         let mut check = |document: &Document| {
             let now = contents(document);

@@ -1,8 +1,8 @@
-//! The cameras that the options choose, and other choices by index or name.
+//! The cameras that the options choose.
 
 use crate::{entities::name_of, framing, options::PictureOptions};
-use anyhow::{Context, Result, ensure};
-use farview::{Bounds, Camera, Entity, Transform, World, glam::DVec3};
+use anyhow::{Result, ensure};
+use farview::{Bounds, Camera, Choice, Entity, Transform, World, glam::DVec3};
 
 /// At least one. A camera that the file lacks is spawned.
 pub fn choose_cameras(
@@ -28,24 +28,7 @@ pub fn choose_cameras(
         (Some("all"), all) => Ok(all.to_vec()),
         (Some(wanted), all) => {
             let names: Vec<_> = all.iter().map(|&camera| name_of(world, camera).unwrap_or_default()).collect();
-            Ok(vec![all[pick("camera", wanted, &names)?]])
+            Ok(vec![all[wanted.parse::<Choice>()?.find("camera", &names)?]])
         }
     }
-}
-
-/// Finds `wanted` as an index, or else among `names`. The error lists them.
-pub fn pick(noun: &str, wanted: &str, names: &[String]) -> Result<usize> {
-    const MOST_LISTED: usize = 32;
-    let by_index = wanted.parse().ok().filter(|&index| index < names.len());
-    by_index.or_else(|| names.iter().position(|name| name == wanted)).with_context(|| {
-        let describe = |(index, name): (usize, &String)| {
-            if name.is_empty() { format!("{index}") } else { format!("{index} ({name})") }
-        };
-        let mut listing: Vec<String> = names.iter().enumerate().take(MOST_LISTED).map(describe).collect();
-        listing.extend((names.len() > MOST_LISTED).then(|| format!("and {} more", names.len() - MOST_LISTED)));
-        format!(
-            "it has no {noun} `{wanted}`; it has {}",
-            if names.is_empty() { "none".into() } else { listing.join(", ") }
-        )
-    })
 }
