@@ -25,15 +25,14 @@ fn the_demo_scenes_render_lit_and_without_warnings() {
     }
 }
 
-/// Set `FARVIEW_CORPUS` to a folder of models, such as Khronos's samples, to try those instead of the examples.
+/// Set `FARVIEW_CORPUS` to a folder of models, such as Khronos's samples, to try those instead of the examples. That
+/// folder or its parent must have a MANIFEST.tsv that gives the triangles of each model's default scene.
 #[test]
 fn every_model_of_the_corpus_renders_with_the_triangles_of_its_manifest() {
     let corpus = Path::new(&std::env::var_os("FARVIEW_CORPUS").unwrap_or(EXAMPLES.into())).canonicalize().unwrap();
     let (folder, models) = (Folder::new(), models_under(&corpus));
     assert!(!models.is_empty(), "{} holds no models", corpus.display());
-    let counts = corpus.ancestors().take(2).find_map(triangle_counts);
-    let is_listed = |counts: &HashMap<_, _>| models.iter().any(|model| counts.contains_key(model));
-    assert!(counts.as_ref().is_none_or(is_listed), "the manifest lists none of the models");
+    let counts = corpus.ancestors().take(2).find_map(triangle_counts).expect("the corpus has no MANIFEST.tsv");
     let failure = |model: &PathBuf| {
         let output = folder.drawing("render -o out.png --report report.json").arg(model).output().unwrap();
         if !output.status.success() {
@@ -44,7 +43,10 @@ fn every_model_of_the_corpus_renders_with_the_triangles_of_its_manifest() {
                 String::from_utf8_lossy(&output.stderr)
             ));
         }
-        let (drawn, listed) = (&folder.json("report.json")["triangles"], *counts.as_ref()?.get(model)?);
+        let Some(&listed) = counts.get(model) else {
+            return Some(format!("{}: the manifest does not give its triangles", model.display()));
+        };
+        let drawn = &folder.json("report.json")["triangles"];
         (*drawn != listed).then(|| format!("{}: {drawn} triangles, and {listed} in the manifest", model.display()))
     };
     let mut failures: Vec<String> = models.iter().filter_map(failure).collect();
