@@ -102,6 +102,7 @@ pub enum Error {
     Driver(String),
 }
 
+/// The start of a message that names a field of a file, or nothing if there is no field.
 pub(crate) fn in_field(field: &str) -> String {
     if field.is_empty() { String::new() } else { format!("in `{field}`: ") }
 }
@@ -111,11 +112,12 @@ impl Error {
         Self::Invalid { what, reason: reason.into() }
     }
 
-    /// For a file that was read, and does not hold what it should.
+    /// The error for a file that could be read but whose contents are invalid.
     pub(crate) fn damaged(path: &Path, reason: String) -> Self {
         Self::Read { path: path.into(), cause: io::Error::new(io::ErrorKind::InvalidData, reason) }
     }
 
+    /// Fails if `what` needs more than is available under the limit that is called `limit`.
     pub(crate) fn check_limit(what: &str, needed: u64, limit: &'static str, available: u64) -> Result<()> {
         if needed > available {
             return Err(Self::Limit { what: what.into(), limit, available, needed });

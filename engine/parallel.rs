@@ -1,29 +1,31 @@
-//! Shares a frame's short loops among the cores.
+//! A parallel loop for work that takes only microseconds in each frame.
 //!
-//! Such a loop takes about as long as waking a few threads does. A parallel iterator would put its caller to sleep, and
-//! have each thread wake the next. Here the caller wakes them all, works with them, and spins while they finish.
+//! Such a loop takes about as long as waking a few threads. A rayon parallel iterator would put its caller to sleep and
+//! wake the threads one after another. Here the caller wakes them all, works alongside them, and spins while they
+//! finish.
 
 use parking_lot::Mutex;
 use std::sync::Arc;
 
-/// Threads take this share of what is worth waking one for at a time, so that they finish together.
-const TAKES_PER_SHARE: usize = 4;
+/// Each thread's share is handed out in this many chunks, so that the threads finish at about the same time.
+const CHUNKS_PER_SHARE: usize = 4;
 
-/// Runs `work` on each item, in no set order. Fewer than `share` items are not worth another thread's waking.
+/// Runs `work` on each item, in no set order. A thread is woken only if there are at least `share` items for it.
 pub(crate) fn for_each<T: Send>(items: &mut [T], share: usize, work: impl Fn(&mut T) + Sync) {
     if items.len() < 2 * share {
         return items.iter_mut().for_each(work);
     }
     let threads = (items.len() / share).min(rayon::current_num_threads());
-    let (takes, working) = (Mutex::new(items.chunks_mut(share.div_ceil(TAKES_PER_SHARE))), Arc::new(()));
-    let take_part = || {
+    let chunks = Mutex::new(items.chunks_mut(share.div_ceil(CHUNKS_PER_SHARE)));
+    let working = Arc::new(());
+    let run_chunks = || {
         let _working = working.clone();
-        std::iter::from_fn(|| takes.lock().next()).flatten().for_each(&work);
+        std::iter::from_fn(|| chunks.lock().next()).flatten().for_each(&work);
     };
     rayon::in_place_scope(|scope| {
-        (1..threads).for_each(|_| scope.spawn(|_| take_part()));
-        take_part();
-        // The others have one take left at most.
+        (1..threads).for_each(|_| scope.spawn(|_| run_chunks()));
+        run_chunks();
+        // Each of the other threads has at most one chunk left, so spinning is cheaper than sleeping.
         while Arc::strong_count(&working) > 1 {
             std::thread::yield_now();
         }

@@ -1,3 +1,5 @@
+//! `EngineSession`, which joins a world to a renderer and runs the frame loop's one call.
+
 use crate::{
     Result,
     render::{Frame, Renderer, RendererOptions},
@@ -49,7 +51,8 @@ impl EngineSession {
         self.run_frame_with(&snapshot, frame)
     }
 
-    /// The same with a snapshot of the host's choosing: a kept one, another world's, or a list's.
+    /// Like [`run_frame`](Self::run_frame), but draws a snapshot that the host supplies: an earlier one, another
+    /// world's, or one made from a list.
     pub fn run_frame_with(&mut self, snapshot: &Snapshot, frame: Frame) -> Result<()> {
         let _capture = std::mem::take(&mut self.wants_capture).then(Capture::start).transpose()?;
         let mut outcome = self.renderer.begin_frame(frame);

@@ -1,4 +1,5 @@
-//! Keyframed motion, as a function of time.
+//! Keyframe animation with glTF's three kinds of interpolation: step, linear (slerp for rotations) and cubic Hermite
+//! spline.
 
 use super::components::unit_rotation;
 use glam::{DQuat, DVec3, DVec4};
@@ -57,7 +58,7 @@ impl std::fmt::Debug for Animation {
 
 /// How one property of one node changes.
 pub(crate) struct Track {
-    /// A position in the model's nodes.
+    /// An index into the model's nodes.
     pub node: usize,
     pub rest: Property,
     pub curve: Curve,
@@ -73,14 +74,14 @@ pub(crate) enum Property {
 
 impl Track {
     pub fn at(&self, seconds: f64) -> Property {
-        let moment = self.curve.at(seconds);
-        let vector = || DVec3::from_array(std::array::from_fn(|lane| moment.lane(lane)));
+        let position = self.curve.at(seconds);
+        let vector = || DVec3::from_array(std::array::from_fn(|component| position.component(component)));
         match self.rest {
             Property::Translation(_) => Property::Translation(vector()),
-            Property::Rotation(_) => Property::Rotation(moment.rotation()),
+            Property::Rotation(_) => Property::Rotation(position.rotation()),
             Property::Scale(_) => Property::Scale(vector()),
             Property::Weights(_) => {
-                Property::Weights((0..self.curve.width).map(|lane| moment.lane(lane) as f32).collect())
+                Property::Weights((0..self.curve.width).map(|component| position.component(component) as f32).collect())
             }
         }
     }
@@ -95,65 +96,67 @@ pub(crate) enum Interpolation {
 
 pub(crate) struct Curve {
     pub interpolation: Interpolation,
-    /// At least one, and none before the one ahead of it.
+    /// The times of the keys, in seconds. There is at least one, and they never decrease.
     pub times: Arc<[f32]>,
-    /// For each key, `width` numbers; a spline has as many before and after them, for the tangents in and out.
+    /// `width` numbers for each key. A spline has three times as many: the in-tangent, the value and the out-tangent.
     pub values: Arc<[f32]>,
     pub width: usize,
 }
 
 impl Curve {
-    fn at(&self, seconds: f64) -> Moment<'_> {
-        // Compared in f32, so that a frame's time reaches the key that was rounded from it.
+    fn at(&self, seconds: f64) -> CurvePosition<'_> {
+        // The comparison is in f32, so that a frame lands on a key whose time was rounded from that frame's.
         let next = self.times.partition_point(|&time| time <= seconds as f32);
         let key = next.saturating_sub(1);
         let is_between = next > 0 && next < self.times.len() && self.interpolation != Interpolation::Step;
         if !is_between {
-            return Moment { curve: self, key, t: 0.0, span: 0.0 };
+            return CurvePosition { curve: self, key, t: 0.0, span: 0.0 };
         }
         let start = f64::from(self.times[key]);
         let span = f64::from(self.times[next]) - start;
-        Moment { curve: self, key, t: ((seconds - start) / span).max(0.0), span }
+        CurvePosition { curve: self, key, t: ((seconds - start) / span).max(0.0), span }
     }
 
-    fn value(&self, key: usize, lane: usize) -> f64 {
-        self.number(if self.interpolation == Interpolation::CubicSpline { 3 * key + 1 } else { key }, lane)
+    fn value(&self, key: usize, component: usize) -> f64 {
+        self.number(if self.interpolation == Interpolation::CubicSpline { 3 * key + 1 } else { key }, component)
     }
 
-    fn number(&self, element: usize, lane: usize) -> f64 {
-        self.values[element * self.width + lane].into()
+    fn number(&self, element: usize, component: usize) -> f64 {
+        self.values[element * self.width + component].into()
     }
 }
 
-/// The share `t` of the `span` seconds from `key` to the next. There is a next unless `t` is 0.
-struct Moment<'a> {
+/// A time on a curve: the fraction `t` of the `span` seconds from `key` to the next key. If `t` is 0, there may be no
+/// next key.
+struct CurvePosition<'a> {
     curve: &'a Curve,
     key: usize,
     t: f64,
     span: f64,
 }
 
-impl Moment<'_> {
-    fn lane(&self, lane: usize) -> f64 {
+impl CurvePosition<'_> {
+    fn component(&self, component: usize) -> f64 {
         let Self { curve, key, t, span } = *self;
-        let from = curve.value(key, lane);
+        let from = curve.value(key, component);
         if t == 0.0 {
             return from;
         }
-        let change = curve.value(key + 1, lane) - from;
+        let change = curve.value(key + 1, component) - from;
         if curve.interpolation == Interpolation::Linear {
             return from + change * t;
         }
-        let (leaving, arriving) = (curve.number(3 * key + 2, lane), curve.number(3 * key + 3, lane));
-        from + change * t * t * (3.0 - 2.0 * t) + span * t * (1.0 - t) * (leaving * (1.0 - t) - arriving * t)
+        let out_tangent = curve.number(3 * key + 2, component);
+        let in_tangent = curve.number(3 * key + 3, component);
+        from + change * t * t * (3.0 - 2.0 * t) + span * t * (1.0 - t) * (out_tangent * (1.0 - t) - in_tangent * t)
     }
 
     fn rotation(&self) -> DQuat {
-        let unit = |lane: &dyn Fn(usize) -> f64| unit_rotation(DVec4::from_array(std::array::from_fn(lane)));
+        let unit = |component: &dyn Fn(usize) -> f64| unit_rotation(DVec4::from_array(std::array::from_fn(component)));
         if self.t == 0.0 || self.curve.interpolation != Interpolation::Linear {
-            return unit(&|lane| self.lane(lane));
+            return unit(&|component| self.component(component));
         }
-        let [from, to] = [self.key, self.key + 1].map(|key| unit(&|lane| self.curve.value(key, lane)));
+        let [from, to] = [self.key, self.key + 1].map(|key| unit(&|component| self.curve.value(key, component)));
         from.slerp(to, self.t).normalize()
     }
 }

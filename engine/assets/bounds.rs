@@ -1,3 +1,5 @@
+//! Axis-aligned bounding boxes (AABBs) in f64.
+
 use glam::{DAffine3, DVec3};
 
 /// An axis-aligned box.

@@ -1,13 +1,14 @@
-//! Guards around the libraries that decode untrusted bytes.
+//! Guards for decoding untrusted bytes: panics and failed allocations become errors, and quoted text is made safe.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-/// What a large allocation must leave free, because the small ones that follow it abort when they fail.
+/// A large allocation must leave this much memory free, because the small ones that follow it abort the process when
+/// they fail.
 const HEADROOM: usize = 64 << 20;
 const LARGE: usize = 64 << 10;
 
 /// Turns a decoder's panic into an error. `decode` must leave nothing half-changed that outlives it.
-pub(super) fn guarded<T>(decode: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
+pub(super) fn catch_panics<T>(decode: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
     catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(|_| Err("its data is damaged".into()))
 }
 
@@ -29,8 +30,8 @@ pub(super) fn collect<T>(values: impl ExactSizeIterator<Item = T>) -> Result<Vec
     Ok(all)
 }
 
-/// For libraries that abort when an allocation fails: tries one of that size first.
-pub(super) fn check_room(bytes: usize) -> Result<(), String> {
+/// Tries an allocation of this size. Call it before a library that aborts the process when its own allocation fails.
+pub(super) fn check_allocatable(bytes: usize) -> Result<(), String> {
     reserve::<u8>(bytes).map(|trial| drop(std::hint::black_box(trial)))
 }
 

@@ -1,3 +1,5 @@
+//! Linear colours, and their conversion to and from sRGB.
+
 use glam::{Vec3, Vec4};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -51,7 +53,8 @@ impl Color {
         Vec3::new(self.r, self.g, self.b)
     }
 
-    /// So many lux or nits of this colour. What is negative or NaN gives no light, and spoils no other.
+    /// This colour times `amount` lux or nits. A negative or NaN channel becomes 0, so that it cannot corrupt a sum of
+    /// lights.
     pub(crate) fn to_light(self, amount: f32) -> Vec3 {
         self.to_vec3().map(|channel| if channel > 0.0 && amount > 0.0 { (channel * amount).min(f32::MAX) } else { 0.0 })
     }
@@ -98,7 +101,9 @@ impl<'de> de::Visitor<'de> for Channels {
 
     fn visit_seq<A: de::SeqAccess<'de>>(self, mut channels: A) -> Result<Color, A::Error> {
         let mut next = |count| channels.next_element()?.ok_or_else(|| de::Error::invalid_length(count, &self));
-        let (r, g, b) = (next(0)?, next(1)?, next(2)?);
+        let r = next(0)?;
+        let g = next(1)?;
+        let b = next(2)?;
         Ok(Color { r, g, b, a: channels.next_element()?.unwrap_or(1.0) })
     }
 }

@@ -1,4 +1,4 @@
-//! What lets a mesh bend: the joints that pull on its vertices, and its morph targets.
+//! The data by which a mesh deforms: joint weights for linear blend skinning, and morph targets (blend shapes).
 
 use super::Bounds;
 use derive_setters::Setters;
@@ -39,11 +39,11 @@ pub(crate) struct Influences {
 pub(crate) struct Deformation {
     pub influences: Vec<Influences>,
     pub targets: Vec<MorphTarget>,
-    /// Around the vertices that each joint pulls on.
+    /// For each joint, the bounds of the vertices that it influences.
     joint_bounds: Vec<Bounds>,
-    /// Around the vertices that none does.
+    /// The bounds of the vertices that no joint influences.
     unskinned_bounds: Bounds,
-    /// Around each target's moves.
+    /// For each morph target, the bounds of its position offsets.
     target_bounds: Vec<Bounds>,
 }
 

@@ -1,4 +1,4 @@
-//! Panoramas of radiance that light a scene from afar.
+//! Environment maps for image-based lighting (IBL): equirectangular panoramas of radiance.
 
 use super::{Handle, codec, read_file};
 use crate::{Error, Result};
@@ -11,8 +11,8 @@ use std::{f32::consts::PI, path::Path};
 pub type EnvironmentHandle = Handle<Environment>;
 
 /// Wider panoramas are reduced to this.
-const WIDEST: u32 = 8192;
-/// The brightest texel is stored as this, which leaves half floats the most room for the dark ones.
+const MAX_WIDTH: u32 = 8192;
+/// Texels are scaled so that the brightest has this value, which leaves half floats the most range for the dark ones.
 const STORED_PEAK: f32 = 32768.0;
 
 /// The radiance from every direction, as an equirectangular panorama.
@@ -29,10 +29,10 @@ const STORED_PEAK: f32 = 32768.0;
 /// ```
 #[derive(Clone)]
 pub struct Environment {
-    /// A power of two across and half as high, so that every mipmap level keeps all of the light.
+    /// The width is a power of two and twice the height, so that every mipmap level keeps all of the light.
     pub(crate) size: UVec2,
     pub(crate) texels: Vec<[f16; 4]>,
-    /// What a texel of 1 stands for.
+    /// The radiance that a texel value of 1 stands for.
     pub(crate) nits: f32,
     mean: Vec3,
 }
@@ -43,7 +43,7 @@ impl Environment {
         if pixels.is_empty() || pixels.len() as u64 != u64::from(width) * u64::from(height) {
             return Err(Error::invalid("environment", format!("{} pixels are not {width}x{height}", pixels.len())));
         }
-        let across = width.max(height).clamp(64, WIDEST).next_power_of_two();
+        let across = width.max(height).clamp(64, MAX_WIDTH).next_power_of_two();
         let size = UVec2::new(across, across / 2);
         let radiance = resample(UVec2::new(width, height), pixels, size);
 
@@ -63,7 +63,7 @@ impl Environment {
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let bytes = read_file(path)?;
-        codec::guarded(|| Self::decode(bytes)).map_err(|reason| Error::damaged(path, reason))
+        codec::catch_panics(|| Self::decode(bytes)).map_err(|reason| Error::damaged(path, reason))
     }
 
     fn decode(file: Vec<u8>) -> Result<Self, String> {
@@ -102,7 +102,8 @@ impl std::fmt::Debug for Environment {
     }
 }
 
-/// Each texel is the mean of the pixels under it, by area, so that a small bright sun keeps its light.
+/// Resamples with a box filter. Each texel is the area-weighted mean of the pixels under it, so a small bright sun
+/// keeps its energy.
 fn resample(from: UVec2, pixels: &[[f32; 3]], to: UVec2) -> Vec<Vec3> {
     let overlaps = |index: u32, from: u32, to: u32| {
         let [start, end] = [index, index + 1].map(|edge| f64::from(edge) * f64::from(from) / f64::from(to));

@@ -1,4 +1,5 @@
-//! Shared, replaceable assets, and how their users hear of a change without polling each one.
+//! Handles to shared assets that can be replaced. A replacement notifies the asset's users, so nothing polls each
+//! asset.
 
 use super::paths;
 use parking_lot::Mutex;
@@ -36,10 +37,10 @@ struct Shared<T> {
     state: Mutex<(Arc<Version<T>>, Watchers)>,
 }
 
-/// What a saved file can say to get an asset back.
+/// Where an asset came from. A saved scene records this in order to load the asset again.
 pub(crate) enum Origin {
     Memory,
-    /// By its absolute path.
+    /// A file, by its absolute path.
     File(PathBuf),
     UvSphere {
         sectors: u32,
@@ -64,7 +65,8 @@ impl<T> Handle<T> {
 
     pub(crate) fn build(name: Option<String>, origin: Origin, value: T) -> Self {
         let version = Version::new(value);
-        let (first_version, state) = (version.id, Mutex::new((version, Watchers::default())));
+        let first_version = version.id;
+        let state = Mutex::new((version, Watchers::default()));
         Self(Arc::new(Shared { id: unique_id(), name, origin, first_version, state }))
     }
 
@@ -162,27 +164,27 @@ impl<T> fmt::Debug for Handle<T> {
 pub(crate) struct Version<T> {
     pub id: u64,
     pub value: Arc<T>,
-    mourners: Mutex<Watchers>,
+    drop_watchers: Mutex<Watchers>,
 }
 
 impl<T> Version<T> {
     fn new(value: T) -> Arc<Self> {
-        Arc::new(Self { id: unique_id(), value: Arc::new(value), mourners: Mutex::default() })
+        Arc::new(Self { id: unique_id(), value: Arc::new(value), drop_watchers: Mutex::default() })
     }
 
     /// `inbox` gets this version's id once no handle or snapshot holds it.
     pub fn watch_drop(&self, inbox: &Inbox) {
-        self.mourners.lock().add(inbox);
+        self.drop_watchers.lock().add(inbox);
     }
 }
 
 impl<T> Drop for Version<T> {
     fn drop(&mut self) {
-        self.mourners.get_mut().notify(self.id);
+        self.drop_watchers.get_mut().notify(self.id);
     }
 }
 
-/// Collects the ids of watched assets that something happened to.
+/// Collects the ids of watched assets that were replaced or dropped.
 #[derive(Default)]
 pub(crate) struct Inbox(Arc<Mutex<BTreeSet<u64>>>);
 

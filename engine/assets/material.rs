@@ -1,3 +1,5 @@
+//! The physically based material: glTF's metallic-roughness model, with its optional extensions.
+
 use super::{
     Anisotropy, Clearcoat, Color, Handle, Iridescence, MaterialTexture, Sheen, Specular, TextureHandle, Transmission,
 };
@@ -9,8 +11,8 @@ pub type MaterialHandle = Handle<Material>;
 
 /// glTF's material. Each texture multiplies the factor of the same name, and vertex colours multiply the albedo.
 ///
-/// Start from [`Material::diffuse`], [`Material::metal`] or the default, and set fields. A material costs
-/// nothing for the layers that it does not have.
+/// Start from [`Material::diffuse`], [`Material::metal`] or the default. A material costs nothing for the extensions
+/// that it does not have, such as clearcoat or sheen.
 ///
 /// ```
 /// # use farview::{Clearcoat, Transmission, prelude::*};
@@ -87,13 +89,13 @@ macro_rules! texture_slots {
             anisotropy,
             ..
         } = $material;
-        let [specular, specular_color] = layer_slots!(specular, Specular { texture, color_texture });
+        let [specular, specular_color] = extension_slots!(specular, Specular { texture, color_texture });
         let [coat, coat_roughness, coat_normal] =
-            layer_slots!(clearcoat, Clearcoat { texture, roughness_texture, normal_texture });
-        let [sheen, sheen_roughness] = layer_slots!(sheen, Sheen { color_texture, roughness_texture });
-        let [transmission, thickness] = layer_slots!(transmission, Transmission { texture, thickness_texture });
-        let [film, film_thickness] = layer_slots!(iridescence, Iridescence { texture, thickness_texture });
-        let [anisotropy] = layer_slots!(anisotropy, Anisotropy { texture });
+            extension_slots!(clearcoat, Clearcoat { texture, roughness_texture, normal_texture });
+        let [sheen, sheen_roughness] = extension_slots!(sheen, Sheen { color_texture, roughness_texture });
+        let [transmission, thickness] = extension_slots!(transmission, Transmission { texture, thickness_texture });
+        let [film, film_thickness] = extension_slots!(iridescence, Iridescence { texture, thickness_texture });
+        let [anisotropy] = extension_slots!(anisotropy, Anisotropy { texture });
         [
             Some(albedo_texture),
             Some(metallic_roughness_texture),
@@ -116,9 +118,9 @@ macro_rules! texture_slots {
     }};
 }
 
-macro_rules! layer_slots {
-    ($layer:expr, $kind:ident { $($slot:ident),+ }) => {
-        match $layer {
+macro_rules! extension_slots {
+    ($extension:expr, $kind:ident { $($slot:ident),+ }) => {
+        match $extension {
             Some($kind { $($slot,)+ .. }) => [$(Some($slot)),+],
             None => Default::default(),
         }
@@ -139,7 +141,7 @@ impl Material {
         Self { albedo, metallic: 1.0, roughness, ..Self::default() }
     }
 
-    /// The texture of each slot that has one, its layers' included.
+    /// The texture of each slot that has one, including the slots of its extensions.
     pub fn texture_handles(&self) -> impl Iterator<Item = &TextureHandle> {
         self.textures().into_iter().flatten().map(|used| &used.texture)
     }
@@ -152,7 +154,7 @@ impl Material {
         texture_slots!(self).into_iter().flatten()
     }
 
-    /// In the order of [`textures`](Self::textures).
+    /// The name of each slot's field in a material file, in the order of [`textures`](Self::textures).
     pub(crate) fn texture_fields() -> [&'static str; Self::TEXTURE_COUNT] {
         SLOTS.map(|(field, _)| field)
     }
@@ -173,7 +175,7 @@ pub(crate) enum TextureRole {
     Directions,
 }
 
-/// In the order of `texture_slots!`.
+/// The field name and the role of each slot, in the order of `texture_slots!`.
 const SLOTS: [(&str, TextureRole); Material::TEXTURE_COUNT] = [
     ("albedo_texture", TextureRole::Color),
     ("metallic_roughness_texture", TextureRole::Factors),
@@ -228,7 +230,7 @@ impl Default for Material {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum AlphaMode {
-    /// Nothing.
+    /// Alpha is ignored.
     #[default]
     Opaque,
     /// The surface, and its shadow, is cut away where alpha is below this.

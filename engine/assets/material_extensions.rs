@@ -1,5 +1,5 @@
-//! The optional parts of a material, as glTF's `KHR_materials_*` extensions define them.
-//! Each default is the whole effect, ready to be toned down.
+//! The optional parts of a material, as glTF's `KHR_materials_*` extensions define them. Each one's default has the
+//! effect at full strength.
 
 use super::{Color, MaterialTexture};
 use derive_setters::Setters;
@@ -45,7 +45,7 @@ pub struct Clearcoat {
     pub strength: f32,
     /// Strength in red; linear.
     pub texture: Option<MaterialTexture>,
-    /// The varnish's own.
+    /// The roughness of the varnish, apart from that of the base.
     pub roughness: f32,
     /// Roughness in green; linear.
     pub roughness_texture: Option<MaterialTexture>,
@@ -57,8 +57,14 @@ pub struct Clearcoat {
 
 impl Default for Clearcoat {
     fn default() -> Self {
-        let (texture, roughness_texture, normal_texture) = (None, None, None);
-        Self { strength: 1.0, texture, roughness: 0.0, roughness_texture, normal_texture, normal_scale: 1.0 }
+        Self {
+            strength: 1.0,
+            texture: None,
+            roughness: 0.0,
+            roughness_texture: None,
+            normal_texture: None,
+            normal_scale: 1.0,
+        }
     }
 }
 

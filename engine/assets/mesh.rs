@@ -1,3 +1,5 @@
+//! Indexed geometry on the CPU, and the checks of its vertex attributes.
+
 use super::{
     Bounds, Handle,
     deformation::{Deformation, Influences, MorphTarget},
@@ -155,7 +157,8 @@ impl Mesh {
         Ok(self)
     }
 
-    /// Values that are not finite become zero, which shading treats as missing.
+    /// Checks that there is one value for each vertex. Values that are not finite become zero, which shading treats as
+    /// missing.
     fn one_per_vertex<const N: usize>(&self, name: &str, mut values: Vec<[f32; N]>) -> Result<Vec<[f32; N]>> {
         if values.len() != self.positions.len() {
             return Err(Error::invalid(
@@ -169,7 +172,7 @@ impl Mesh {
         Ok(values)
     }
 
-    /// Replaces the vertices by copies of these ones. The caller then sets the indices.
+    /// Replaces the vertices by copies of those that `sources` lists. The caller must then set new indices.
     pub(super) fn gather_vertices(&mut self, sources: &[u32]) {
         fn gather<T: Copy>(values: &mut Vec<T>, sources: &[u32]) {
             *values = sources.iter().map(|&source| values[source as usize]).collect();

@@ -25,7 +25,7 @@ use std::{path::PathBuf, sync::Arc};
 /// ```
 #[derive(Clone)]
 pub struct Model {
-    /// Ties its animations to its spawned copies.
+    /// Identifies the model, so that an animation is applied only to copies of its own model.
     pub(crate) id: u64,
     /// Parents come before their children.
     pub(crate) nodes: Arc<[ModelNode]>,
@@ -36,7 +36,7 @@ pub struct Model {
     pub(super) summary: ModelSummary,
     pub(super) scenes: Arc<[String]>,
     pub(super) variants: Arc<[String]>,
-    /// How to load it again; `None` if it came from memory.
+    /// The file and the choices that it was loaded with, or `None` if it came from memory.
     pub(crate) source: Option<ModelInstance>,
 }
 
@@ -133,19 +133,19 @@ pub struct ModelSummary {
 /// A frame of a model, and what is in it.
 #[derive(Default)]
 pub(crate) struct ModelNode {
-    /// A position in [`Model::nodes`].
+    /// An index into [`Model::nodes`].
     pub parent: Option<usize>,
     pub name: Option<String>,
     pub transform: Transform,
     pub to_model: DAffine3,
     /// Whether the file hides this node itself.
     pub hides: bool,
-    /// By itself or by an ancestor.
+    /// Whether the node or one of its ancestors is hidden.
     pub is_hidden: bool,
     pub primitives: Arc<[Primitive]>,
-    /// Where the primitives are drawn, instead of in the node's own frame.
+    /// If present, the primitives are drawn at each of these transforms, and not in the node's own frame.
     pub instances: Option<Instances>,
-    /// A position in [`Model::skins`].
+    /// An index into [`Model::skins`].
     pub skin: Option<usize>,
     /// One for each morph target of its mesh, if that has any.
     pub weights: Option<Arc<[f32]>>,
@@ -159,7 +159,7 @@ pub(crate) enum ModelLight {
     Spot(SpotLight),
 }
 
-/// Each joint's position in [`Model::nodes`], and its inverse bind matrix.
+/// For each joint, its index in [`Model::nodes`] and its inverse bind matrix.
 pub(crate) type ModelSkin = Vec<(usize, DAffine3)>;
 
 #[derive(Clone)]
@@ -174,7 +174,8 @@ pub(crate) struct ModelCamera {
     pub order: (usize, usize),
 }
 
-/// Kept in the file's f32, at half the size of transforms. Each list is empty or has `count` entries.
+/// The transforms of `EXT_mesh_gpu_instancing`. They stay in the file's f32, which takes half the memory of a
+/// `Transform`. Each list is either empty or has `count` entries.
 pub(crate) struct Instances {
     pub count: usize,
     pub translations: Vec<[f32; 3]>,

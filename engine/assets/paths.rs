@@ -1,8 +1,10 @@
-//! Assets remember their files by absolute path, and files name them by relative ones.
+//! Converts between absolute paths, which loaded assets remember, and the relative paths by which files name each
+//! other.
 
 use std::path::{Component, Path, PathBuf};
 
-/// Without `.` and `..`, whether or not the file exists. A link is followed only where `..` steps out of it.
+/// The absolute path without `.` and `..`, whether or not the file exists. A symbolic link is resolved only if `..`
+/// follows it, because that is where the operating system would go.
 pub fn absolute(path: &Path) -> PathBuf {
     let mut whole = PathBuf::new();
     for part in std::path::absolute(path).as_deref().unwrap_or(path).components() {
@@ -25,7 +27,7 @@ pub fn folder_of(file: &Path) -> PathBuf {
     folder
 }
 
-/// The file that a file in `folder` means by `name`.
+/// The absolute path of the asset that a file in `folder` calls `name`. URLs and network paths are refused.
 pub fn resolve(folder: &Path, name: &str) -> Result<PathBuf, String> {
     // Two leading slashes of either kind name a host.
     if name.is_empty() || name.contains("://") || matches!(name.as_bytes(), [b'/' | b'\\', b'/' | b'\\', ..]) {
@@ -34,9 +36,10 @@ pub fn resolve(folder: &Path, name: &str) -> Result<PathBuf, String> {
     Ok(absolute(&folder.join(name)))
 }
 
-/// What a file in `folder` calls `asset`, with forward slashes. On another drive, that is its absolute path.
+/// The name by which a file in `folder` refers to `asset`: a relative path with forward slashes, or an absolute one if
+/// the asset is on another drive.
 pub fn relative(folder: &Path, asset: &Path) -> Result<String, String> {
-    // The system takes `..` from where the folder really is.
+    // If the folder is reached through a symbolic link, `..` starts from its real location.
     let real = folder.canonicalize().ok().filter(|_| !asset.starts_with(folder));
     let folder = real.as_deref().unwrap_or(folder);
     let path = pathdiff::diff_paths(asset, folder).unwrap_or_else(|| asset.into());

@@ -1,3 +1,5 @@
+//! The built-in cube, sphere and plane.
+
 use super::{Mesh, MeshHandle, Vertex};
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
@@ -37,7 +39,9 @@ impl PrimitiveShape {
 impl Mesh {
     /// A cube with sides of one metre, and the whole texture on each face.
     pub fn cube() -> Self {
-        let (x, y, z) = (Vec3::X, Vec3::Y, Vec3::Z);
+        let x = Vec3::X;
+        let y = Vec3::Y;
+        let z = Vec3::Z;
         let faces = [(-z, y), (z, y), (x, -z), (x, z), (x, y), (-x, y)];
         let vertices = faces.map(|(right, up)| square(right.cross(up) * 0.5, right, up, 1.0));
         let indices: Vec<u32> = (0..6).flat_map(|face| SQUARE_INDICES.map(|corner| face * 4 + corner)).collect();
@@ -52,8 +56,10 @@ impl Mesh {
     /// A sphere with its poles on the Y axis, of 3 to 4096 `sectors` and 2 to 4096 `stacks`.
     /// A radius that is not finite gives an empty mesh.
     pub fn uv_sphere(radius: f32, sectors: u32, stacks: u32) -> Self {
-        let (sectors, stacks) = (sectors.clamp(3, 4096), stacks.clamp(2, 4096));
-        let (mut vertices, mut indices) = (Vec::new(), Vec::new());
+        let sectors = sectors.clamp(3, 4096);
+        let stacks = stacks.clamp(2, 4096);
+        let mut vertices = Vec::new();
+        let mut indices = Vec::new();
         for stack in 0..=stacks {
             for sector in 0..=sectors {
                 let uv = [sector as f32 / sectors as f32, stack as f32 / stacks as f32];

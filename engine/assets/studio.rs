@@ -1,4 +1,4 @@
-//! The built-in environment: a grey room with soft boxes, painted from a few numbers.
+//! The built-in studio environment: a grey room with soft boxes, generated from a few numbers.
 
 use super::{Environment, EnvironmentHandle};
 use glam::{FloatExt, Vec2, Vec3};
@@ -18,7 +18,8 @@ impl Environment {
     pub fn studio() -> EnvironmentHandle {
         static STUDIO: OnceLock<EnvironmentHandle> = OnceLock::new();
         STUDIO.get().cloned().unwrap_or_else(|| {
-            // Outside the lock: while rayon paints it, this thread may take up another job that asks for it.
+            // It is painted outside the lock. While rayon paints, this thread may steal another job that asks for the
+            // studio, and that would deadlock.
             let painted = paint();
             STUDIO.get_or_init(|| EnvironmentHandle::named(Environment::STUDIO, painted)).clone()
         })
@@ -74,7 +75,8 @@ fn room(direction: Vec3) -> Vec3 {
 fn paint() -> Environment {
     let pixel = |index: u32| {
         let at = (Vec2::new((index % WIDTH) as f32, (index / WIDTH) as f32) + 0.5) / WIDTH as f32 * TAU;
-        let (around, down) = (Vec2::from_angle(at.x - PI), Vec2::from_angle(at.y));
+        let around = Vec2::from_angle(at.x - PI);
+        let down = Vec2::from_angle(at.y);
         let direction = Vec3::new(around.y * down.y, down.x, -around.x * down.y);
         (room(direction) + SOFT_BOXES.iter().map(|light| light.seen_along(direction)).sum::<Vec3>()).to_array()
     };

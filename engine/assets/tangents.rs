@@ -1,3 +1,6 @@
+//! Generates tangents that are compatible with MikkTSpace (Mikkelsen, "Simulation of Wrinkled Surfaces Revisited",
+//! 2008).
+
 use super::Mesh;
 use glam::Vec3;
 

@@ -1,3 +1,5 @@
+//! Textures on the CPU, and the samplers that filter and repeat them.
+
 use super::{Handle, basis::BlockImage};
 use crate::{Error, Result};
 use derive_setters::Setters;

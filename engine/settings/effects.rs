@@ -1,11 +1,12 @@
-//! The value of each setting.
+//! The types of the settings' values, and how each is blended between post-process volumes.
 
 use crate::assets::Color;
 use derive_setters::Setters;
 use glam::FloatExt;
 use serde::{Deserialize, Serialize};
 
-/// How a setting changes on the way into a volume. What has no middle ground changes half way.
+/// How a setting is interpolated as the camera enters a volume. A setting that cannot be interpolated switches at half
+/// weight.
 pub(super) trait Blend: Copy {
     fn blend(self, other: Self, weight: f32) -> Self {
         if weight < 0.5 { self } else { other }
@@ -88,7 +89,7 @@ pub struct AutoExposure {
     pub min_ev100: f32,
     /// Brighter scenes than this stay bright.
     pub max_ev100: f32,
-    /// The time in which it covers 63% of the stops to a new level.
+    /// The time constant in seconds: the time in which the exposure covers 63% of the stops to a new level.
     pub seconds: f32,
 }
 
@@ -125,10 +126,11 @@ pub enum AntiAliasing {
     /// Each pixel shows what is at its centre.
     #[default]
     None,
-    /// Edges are found in the finished picture and blended. It needs no history.
+    /// Fast approximate anti-aliasing (FXAA), which finds edges in the finished picture and blends them. It needs no
+    /// history.
     Fxaa,
-    /// Each pixel is sampled in many places. Realtime frames take one sample each and follow motion to the
-    /// earlier ones; a complete frame takes all of its [`samples`](crate::RenderSettings::samples) itself.
+    /// Temporal anti-aliasing (TAA). Realtime frames take one jittered sample each and reproject the earlier ones. A
+    /// complete frame takes all of its [`samples`](crate::RenderSettings::samples) itself.
     Taa,
 }
 
@@ -165,7 +167,8 @@ impl Blend for Bloom {
     }
 }
 
-/// Ground-truth ambient occlusion, found from the view's depths. It shades ambient and environment light only.
+/// Ground-truth ambient occlusion (GTAO), computed from the view's depths. It darkens ambient and environment light
+/// only.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Setters)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -220,7 +223,7 @@ impl ShadowSettings {
     pub(crate) const MAX_CASCADES: u32 = 8;
     const DEFAULT: Self = Self::new(4, 2048, 150.0);
 
-    /// So many cascades of `size` texels, reaching `distance` metres.
+    /// `cascades` shadow maps that are `size` texels across and reach `distance` metres.
     pub const fn new(cascades: u32, size: u32, distance: f64) -> Self {
         Self { cascades, size, distance }
     }
@@ -250,7 +253,7 @@ impl LocalShadows {
     /// No shadows.
     pub const OFF: Self = Self::new(0, 512);
 
-    /// Shadows for so many lights, in maps of `size` texels.
+    /// Shadows for up to `count` lights, in maps that are `size` texels across.
     pub const fn new(count: u32, size: u32) -> Self {
         Self { count, size }
     }

@@ -18,7 +18,7 @@ use glam::{DAffine3, DVec3};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ActiveCameraRenderProfile {
-    /// What they come to.
+    /// The result of the blend.
     pub settings: RenderSettings,
     /// The view's layers.
     pub layers: Layers,

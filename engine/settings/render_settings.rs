@@ -9,10 +9,11 @@ use derive_setters::Setters;
 use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
 
-/// Declares each setting once, for the project, for volumes and for views.
+/// Generates `RenderSettings`, `RenderOverrides` and `RenderViewSettings` from one table, so that a setting is declared
+/// once for projects, volumes and views.
 macro_rules! settings {
     ($($(#[doc = $doc:literal])* $name:ident: $kind:ty = $default:expr,)*) => {
-        /// A value for every setting: a project's, or what they come to for one view.
+        /// A value for every setting: those of a project, or the result for one view.
         ///
         /// The default has no anti-aliasing, ambient occlusion, bloom or dither; [`RenderSettings::polished`] adds them.
         /// It is not always the fastest picture: its [`GiMode::Auto`] traces rays on a GPU that can, and
@@ -74,7 +75,7 @@ macro_rules! settings {
         }
 
         impl From<RenderSettings> for RenderViewSettings {
-            /// Sets every field, so that the view owes nothing to the project or its volumes.
+            /// Sets every field, so that neither the project nor its volumes affect the view.
             fn from(settings: RenderSettings) -> Self {
                 Self { layers: Layers::ALL, $($name: Some(settings.$name),)* }
             }
@@ -147,7 +148,8 @@ impl RenderSettings {
         const EV100: RangeInclusive<f64> = -64.0..=64.0;
         const LENGTH: RangeInclusive<f64> = f64::MIN_POSITIVE..=1e30;
         let within = |name: &str, value: f64, range: RangeInclusive<f64>| {
-            let (least, most) = (*range.start(), *range.end());
+            let least = *range.start();
+            let most = *range.end();
             let wanted =
                 || if range == LENGTH { "a positive length".into() } else { format!("between {least} and {most}") };
             let reason = || format!("`{name}` is {}, which is not {}", value as f32, wanted());

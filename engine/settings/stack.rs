@@ -5,7 +5,8 @@ use crate::{Result, assets::Layers, vulkan::RenderingCapabilities};
 use serde::Serialize;
 use std::fmt;
 
-/// What a view really gets. Passes and reports read this, and none derives an answer of its own.
+/// The settings and the indirect light that a view is actually drawn with. Passes and reports read this, and none works
+/// out an answer of its own.
 ///
 /// ```
 /// # use farview::{ActiveCameraRenderProfile, EffectiveRenderStack, GiFallback, devices, prelude::*};
@@ -30,7 +31,7 @@ pub struct EffectiveRenderStack {
     pub requested_gi: GiMode,
     /// The indirect light that is drawn.
     pub effective_gi: GiPath,
-    /// Why that is less than was asked for, if it is.
+    /// The reason for a fallback to raster, if there is one.
     pub gi_fallback: Option<GiFallback>,
     /// Whether rays could be traced now.
     pub ray_tracing: RayTracingReadiness,
@@ -59,11 +60,11 @@ pub enum GiPath {
 pub enum RayTracingReadiness {
     /// The view asks for raster, or leaves the choice to [`GiMode::Auto`] on a software device.
     NotRequested,
-    /// The device cannot trace them.
+    /// The device cannot trace rays.
     Unavailable,
     /// Its pipelines and acceleration structures are being built. A complete frame waits for them.
     WarmingUp,
-    /// They could, or are.
+    /// Rays are being traced, or could be at once.
     Ready,
 }
 
@@ -151,7 +152,9 @@ impl EffectiveRenderStack {
         let forces_hdr = is_traced && !settings.hdr;
         settings.reference &= is_traced;
         if is_traced {
-            (settings.hdr, settings.ambient_occlusion, settings.detail_error) = (true, AmbientOcclusion::OFF, 0.0);
+            settings.hdr = true;
+            settings.ambient_occlusion = AmbientOcclusion::OFF;
+            settings.detail_error = 0.0;
         }
         Ok(Self {
             settings,

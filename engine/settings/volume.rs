@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 pub struct PostProcessVolume {
     /// Centred on its frame, and scaled with it.
     pub shape: VolumeShape,
-    /// Where volumes overlap, the greatest has the last word.
+    /// Where volumes overlap, the one with the highest priority is applied last.
     pub priority: i32,
     /// The metres outside its shape over which it fades. Numbers are blended; other settings change half way.
     pub blend_distance: f64,
@@ -54,7 +54,8 @@ impl PostProcessVolume {
         Self { shape, settings, ..Self::default() }
     }
 
-    /// 1 inside, and 0 beyond the blend distance or where its frame has no volume.
+    /// The volume's weight at a point in the world. It is 1 inside, and 0 beyond the blend distance or if the frame is
+    /// singular.
     pub(crate) fn weight_at(&self, frame: &DAffine3, point: DVec3) -> f32 {
         let local = frame.matrix3.inverse() * (point - frame.translation);
         let nearest = match self.shape {

@@ -1,4 +1,4 @@
-//! The asset versions that a snapshot saw, in slots that stay put while anything uses them.
+//! The versions of the assets that a snapshot uses. Each asset keeps its slot for as long as anything uses it.
 
 use super::{Pose, SharedVec};
 use crate::assets::{Bounds, Handle, Inbox, Material, MaterialHandle, Mesh, MeshHandle, Texture, Version};
@@ -8,7 +8,7 @@ use std::{collections::BTreeMap, sync::Arc};
 #[derive(Clone, Default)]
 pub(crate) struct AssetTables {
     pub meshes: SharedVec<AssetEntry<Mesh>>,
-    /// By mesh slot. An object that deforms has a slot to itself.
+    /// Indexed by mesh slot. An object that deforms has a mesh slot of its own.
     pub poses: SharedVec<Arc<Pose>>,
     pub materials: SharedVec<MaterialEntry>,
     pub textures: SharedVec<AssetEntry<Texture>>,
@@ -44,13 +44,13 @@ pub(crate) struct MaterialEntry {
 }
 
 impl MaterialEntry {
-    /// In nits, before its texture.
+    /// The emitted radiance in nits, before the emissive texture is applied.
     pub fn emission(&self) -> glam::Vec3 {
         self.version.value.emissive.to_light(self.version.value.emissive_intensity)
     }
 }
 
-/// A handle's id, and the entity if one has the slot to itself.
+/// A handle's id, and the entity that owns the slot if the slot is not shared.
 type Key = (u64, Option<Entity>);
 
 /// Gives each asset in use a slot, and counts its users.
@@ -58,7 +58,7 @@ struct Slots<T> {
     by_handle: BTreeMap<Key, u32>,
     users: Vec<Option<(Handle<T>, Key, usize)>>,
     free: Vec<u32>,
-    /// The slot that was last acquired. Neighbours usually share their assets.
+    /// The slot that was acquired last. It is tried first, because consecutive objects usually share their assets.
     last: u32,
 }
 
@@ -84,7 +84,7 @@ impl<T> Slots<T> {
         (slot, *count == 1)
     }
 
-    /// Whether that was its last user.
+    /// Removes one user of a slot. Returns whether that was the last.
     fn release(&mut self, slot: u32) -> bool {
         let Some((_, key, count)) = &mut self.users[slot as usize] else { return false };
         *count -= 1;
@@ -150,7 +150,7 @@ impl AssetUsers {
         }
     }
 
-    /// Takes up the new version of a replaced asset, if it is still in use.
+    /// Stores the new version of a replaced asset, if that asset is still in use.
     pub fn refresh(&mut self, tables: &mut AssetTables, handle_id: u64) {
         for (slot, mesh) in self.meshes.find(handle_id) {
             *tables.meshes.slot_mut(slot as usize) = Some(self.entry(&mesh));

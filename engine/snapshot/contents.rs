@@ -35,10 +35,10 @@ pub struct Snapshot(pub(crate) Arc<Contents>);
 
 #[derive(Clone, Default)]
 pub(crate) struct Contents {
-    /// The same for all snapshots of one world, which therefore share most of their parts.
+    /// Identifies the world. Snapshots of one world share most of their parts.
     pub lineage: u64,
     pub revision: u64,
-    /// An object's slot is its entity's index, or its key's rank.
+    /// The objects, in chunks. An object's slot is its entity's index, or for a list its position in the order of keys.
     pub chunks: SharedVec<Arc<Chunk>>,
     pub assets: AssetTables,
     pub cameras: ByIndex<PlacedCamera>,
@@ -80,7 +80,8 @@ impl Snapshot {
             return Some(self.0.slot(index)?.source);
         }
         // A list's objects fill the first slots, in order of key.
-        let (mut low, mut high) = (0, self.0.chunks.capacity() * CHUNK);
+        let mut low = 0;
+        let mut high = self.0.chunks.capacity() * CHUNK;
         while low < high {
             let middle = low.midpoint(high);
             match self.0.slot(middle) {

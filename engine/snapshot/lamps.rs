@@ -1,17 +1,17 @@
-//! A snapshot's point and spot lights, in slots that stay put so that moving one of thousands copies little.
+//! A snapshot's point and spot lights. Each keeps its slot, so that moving one of thousands copies little.
 
 use super::SharedVec;
 use crate::assets::{Layers, PointLight, SpotLight, Transform};
 use glam::{DQuat, DVec3, Vec3};
 use std::collections::BTreeMap;
 
-/// A point or a spot light, with its values made sane.
+/// A point or spot light whose values have been brought into range.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Lamp {
     pub position: DVec3,
     pub rotation: DQuat,
     pub candela: Vec3,
-    /// May be infinite.
+    /// In metres. It is infinite for a light without a range.
     pub range: f32,
     pub radius: f32,
     /// A spot light's inner and outer angles from its axis, in radians.
@@ -24,7 +24,8 @@ impl Lamp {
     /// `None` for a light that lights nothing.
     pub fn point(light: &PointLight, pose: Transform) -> Option<Self> {
         let PointLight { color, intensity, range, radius, casts_shadows, layers } = *light;
-        let (candela, range) = (color.to_light(intensity), range.unwrap_or(f32::INFINITY));
+        let candela = color.to_light(intensity);
+        let range = range.unwrap_or(f32::INFINITY);
         let radius = if radius > 1e-6 { radius.min(1e15) } else { 1e-6 };
         let Transform { translation: position, rotation, .. } = pose;
         let is_placed = position.as_vec3().is_finite() && rotation.is_finite();
@@ -43,7 +44,7 @@ impl Lamp {
 #[derive(Clone, Default)]
 pub(crate) struct Lamps {
     pub slots: SharedVec<Lamp>,
-    /// How many cast shadows, by layer mask.
+    /// For each layer mask, the number of lights with that mask that cast shadows.
     casting: BTreeMap<u32, u32>,
 }
 
@@ -68,16 +69,24 @@ impl Lamps {
     }
 }
 
+/// An entity can have one light of each kind.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum LightKind {
+    Point,
+    Spot,
+}
+
 /// Which slot each entity's lights have.
 #[derive(Default)]
 pub(crate) struct LampSlots {
-    /// By entity index, and whether it is a spot light.
-    taken: BTreeMap<(u32, bool), usize>,
+    /// The slots in use, by entity index and kind of light.
+    taken: BTreeMap<(u32, LightKind), usize>,
     free: Vec<usize>,
 }
 
 impl LampSlots {
-    pub fn update(&mut self, lamps: &mut Lamps, key: (u32, bool), lamp: Option<Lamp>) {
+    pub fn update(&mut self, lamps: &mut Lamps, entity_index: u32, kind: LightKind, lamp: Option<Lamp>) {
+        let key = (entity_index, kind);
         if lamp.is_some() {
             let unused = self.taken.len();
             lamps.set(*self.taken.entry(key).or_insert_with(|| self.free.pop().unwrap_or(unused)), lamp);

@@ -1,22 +1,26 @@
+//! Anchors for the texel grids of the suns' shadow maps, which keep cascaded shadows stable (texel snapping).
+
 use glam::DVec3;
 
-/// Fixed points of the world, one where content first appeared in each far-flung region.
+/// Fixed points in the world. One is placed where content first appears in each distant region.
 ///
-/// Shadow texels are laid out from the nearest one. It never moves, so shadows do not shimmer; and it
-/// comes with the content, so a scene has the same shadows wherever it is put.
+/// The shadow texel grid starts from the nearest point. That point never moves, so shadows do not shimmer. It also lies
+/// in the content, so a scene has the same shadows wherever it is put.
 #[derive(Clone, Default)]
 pub(crate) struct Landmarks(Vec<DVec3>);
 
 impl Landmarks {
     const REGION_METRES: f64 = 1e5;
-    /// Any landmark keeps shadows still, so further regions can share one.
-    const MOST: usize = 32;
+    /// Any fixed point keeps shadows stable, so regions beyond this count use the nearest existing one.
+    const MAX_COUNT: usize = 32;
 
+    /// Whether `position` is in a region that should get a point and has none yet.
     pub fn lacks(&self, position: DVec3) -> bool {
         let is_far = |landmark: &DVec3| landmark.distance_squared(position) > Self::REGION_METRES.powi(2);
-        self.0.iter().all(is_far) && self.0.len() < Self::MOST && position.is_finite()
+        self.0.iter().all(is_far) && self.0.len() < Self::MAX_COUNT && position.is_finite()
     }
 
+    /// Adds a point at `position` if its region needs one.
     pub fn cover(&mut self, position: DVec3) {
         if self.lacks(position) {
             self.0.push(position);

@@ -1,10 +1,10 @@
-//! How the light differs between two snapshots, for what keeps a history of it.
+//! Compares the lighting of two snapshots, so that temporal accumulation knows when its history is out of date.
 
 use super::{Lamp, Placed, Snapshot, surroundings::ByIndex};
 use glam::Vec3;
 use std::sync::Arc;
 
-/// A light that changes by more than this share from one frame to the next counts as switched.
+/// A change by more than this fraction from one frame to the next counts as abrupt, as when a light is switched.
 const ABRUPT: f32 = 0.1;
 
 #[derive(Clone, Copy, Default)]
@@ -26,21 +26,25 @@ impl LightChange {
 }
 
 impl Snapshot {
-    /// `emitted` is the power of all emitters, before and now.
+    /// How the lighting has changed since `before`. `emitted` is the total power of emissive surfaces, then and now.
     pub(crate) fn light_change_from(&self, before: &Self, emitted: [f64; 2]) -> LightChange {
-        let (lamps, old_lamps) = (&self.0.lamps.slots, &before.0.lamps.slots);
+        let lamps = &self.0.lamps.slots;
+        let old_lamps = &before.0.lamps.slots;
         let lamps = lamps.differences(old_lamps, Lamp::eq).map(|slot| match (old_lamps.get(slot), lamps.get(slot)) {
             (Some(old), Some(new)) if old.layers == new.layers => LightChange::between(old.candela, new.candela),
             _ => LightChange::ABRUPT,
         });
-        let (around, old) = (&self.0.surroundings, &before.0.surroundings);
+        let surroundings = &self.0.surroundings;
+        let old = &before.0.surroundings;
         let is_replaced =
-            around.environments.differences(&old.environments, |a, b| a.version.id == b.version.id).next();
+            surroundings.environments.differences(&old.environments, |a, b| a.version.id == b.version.id).next();
         let [old_power, power] = emitted.map(|power| Vec3::splat(power as f32));
         let others = [
-            change_of(&old.suns, &around.suns, |sun| (sun.color.to_light(sun.illuminance), sun.layers.0)),
-            change_of(&old.ambients, &around.ambients, |light| (light.color.to_light(light.intensity), light.layers.0)),
-            change_of(&old.atmospheres, &around.atmospheres, |air| (Vec3::ONE, air.layers.0)),
+            change_of(&old.suns, &surroundings.suns, |sun| (sun.color.to_light(sun.illuminance), sun.layers.0)),
+            change_of(&old.ambients, &surroundings.ambients, |light| {
+                (light.color.to_light(light.intensity), light.layers.0)
+            }),
+            change_of(&old.atmospheres, &surroundings.atmospheres, |air| (Vec3::ONE, air.layers.0)),
             if is_replaced.is_some() { LightChange::ABRUPT } else { LightChange::default() },
             if old_power == power { LightChange::default() } else { LightChange::between(old_power, power) },
         ];
@@ -48,7 +52,7 @@ impl Snapshot {
     }
 }
 
-/// `light` gives a component's strength and layers.
+/// Compares all lights of one kind. `light` gives a light's strength and its layer mask.
 fn change_of<T>(before: &ByIndex<Placed<T>>, now: &ByIndex<Placed<T>>, light: fn(&T) -> (Vec3, u32)) -> LightChange {
     if Arc::ptr_eq(before, now) {
         return LightChange::default();

@@ -142,15 +142,18 @@ impl Snapshot {
             return Err(Error::invalid("object list", format!("key {} is reserved", u32::MAX)));
         }
 
-        let (mut contents, mut assets) =
-            (Contents { lineage: LIST_LINEAGE, ..Contents::default() }, AssetUsers::default());
+        let mut contents = Contents { lineage: LIST_LINEAGE, ..Contents::default() };
+        let mut assets = AssetUsers::default();
         for (index, objects) in objects.chunks(CHUNK).enumerate() {
             let chunk = std::array::from_fn(|slot| {
                 let RenderObject { key, mesh, material, transform, layers, shadows, is_raytracing_excluded } =
                     *objects.get(slot)?;
                 let (mesh, material) = assets.acquire(&mut contents.assets, mesh, material, None);
-                let (translation, linear) = (transform.translation, transform.matrix3.as_mat3());
-                let (source, layers, shadows) = (ObjectSource::Key(*key), *layers, *shadows);
+                let translation = transform.translation;
+                let linear = transform.matrix3.as_mat3();
+                let source = ObjectSource::Key(*key);
+                let layers = *layers;
+                let shadows = *shadows;
                 Some(Object {
                     translation,
                     linear,
@@ -179,14 +182,16 @@ fn add_light(contents: &mut Contents, index: u32, RenderLight { kind, pose }: Re
     fn place<T: Clone>(map: &mut ByIndex<Placed<T>>, index: u32, pose: Transform, value: T) {
         Arc::make_mut(map).insert(index, Placed::at(pose, value));
     }
-    let (around, lamps, slot) = (&mut contents.surroundings, &mut contents.lamps, index as usize);
+    let surroundings = &mut contents.surroundings;
+    let lamps = &mut contents.lamps;
+    let slot = index as usize;
     match kind {
-        RenderLightKind::Directional(sun) => place(&mut around.suns, index, pose, sun),
+        RenderLightKind::Directional(sun) => place(&mut surroundings.suns, index, pose, sun),
         RenderLightKind::Point(light) => lamps.set(slot, Lamp::point(&light, pose)),
         RenderLightKind::Spot(light) => lamps.set(slot, Lamp::spot(&light, pose)),
-        RenderLightKind::Lighting(lighting) => place(&mut around.ambients, index, pose, lighting),
-        RenderLightKind::Atmosphere(air) => place(&mut around.atmospheres, index, pose, air),
-        RenderLightKind::Fog(fog) => place(&mut around.fogs, index, pose, fog),
+        RenderLightKind::Lighting(lighting) => place(&mut surroundings.ambients, index, pose, lighting),
+        RenderLightKind::Atmosphere(air) => place(&mut surroundings.atmospheres, index, pose, air),
+        RenderLightKind::Fog(fog) => place(&mut surroundings.fogs, index, pose, fog),
     }
     Ok(())
 }

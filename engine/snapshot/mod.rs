@@ -19,7 +19,7 @@ mod view_settings;
 pub(crate) use asset_tables::{AssetEntry, AssetTables, AssetUsers, MaterialEntry};
 pub use contents::Snapshot;
 pub(crate) use contents::{Contents, PlacedCamera};
-pub(crate) use lamps::{Lamp, LampSlots};
+pub(crate) use lamps::{Lamp, LampSlots, LightKind};
 pub use left_out::LeftOut;
 pub use list::{RenderLight, RenderLightKind, RenderObject};
 pub use object::ObjectSource;

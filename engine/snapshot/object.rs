@@ -24,7 +24,7 @@ pub(crate) struct Object {
 }
 
 impl Object {
-    /// What the id output shows.
+    /// The number that the id output shows for this object.
     pub fn id(&self) -> u32 {
         self.source.id()
     }
@@ -33,14 +33,14 @@ impl Object {
         DAffine3::from_mat3_translation(self.linear.as_dmat3(), self.translation)
     }
 
-    /// An object that is nowhere is not drawn.
+    /// Whether the transform is finite and in the range of f32. Other objects are not drawn.
     pub fn is_finite(&self) -> bool {
         self.translation.abs().max_element() < f64::from(f32::MAX)
             && !self.translation.is_nan()
             && self.linear.is_finite()
     }
 
-    /// Nor is one that is scaled to a point.
+    /// Whether the object cannot be drawn, because its transform is not finite or scales it to a point.
     pub fn is_degenerate(&self) -> bool {
         !self.is_finite() || self.linear == Mat3::ZERO
     }

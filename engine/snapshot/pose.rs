@@ -6,14 +6,14 @@ use glam::{DAffine3, Vec4};
 /// How one object's mesh is deformed, in the object's frame.
 #[derive(PartialEq)]
 pub(crate) struct Pose {
-    /// The rows of a matrix for each of the mesh's joints; empty without a skin.
+    /// The matrix palette: three rows for each of the mesh's joints. It is empty if there is no skin.
     pub palette: Vec<[Vec4; 3]>,
     pub weights: Vec<f32>,
     pub bounds: Bounds,
 }
 
 impl Pose {
-    /// False where the mesh can be drawn as it is.
+    /// Whether the pose changes the mesh at all.
     pub fn deforms(&self) -> bool {
         !self.palette.is_empty() || self.weights.iter().any(|&weight| weight != 0.0)
     }
@@ -26,7 +26,7 @@ impl Pose {
         let relative = |joint: &DAffine3| {
             let matrix =
                 DAffine3::from_mat3_translation(undo * joint.matrix3, undo * (joint.translation - frame.translation));
-            // A joint that is nowhere leaves its vertices at rest.
+            // A joint whose matrix is not finite leaves its vertices at rest.
             if matrix.as_affine3a().is_finite() { matrix } else { DAffine3::IDENTITY }
         };
         let palette: Vec<DAffine3> = joints.iter().map(relative).collect();

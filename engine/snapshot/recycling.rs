@@ -1,33 +1,36 @@
-//! Rewrites many slots of a [`SharedVec`] in the memory of snapshots that are gone.
+//! Rewrites many slots of a [`SharedVec`] by reusing the memory of snapshots that have been dropped, like double
+//! buffering.
 //!
-//! Plain copying on write would allocate each value, count a reference to each of its neighbours, and leave
-//! the renderer to undo both, one by one, in every frame.
+//! Plain copy-on-write would allocate each changed value and count a reference to each unchanged one in its page. The
+//! renderer would then have to free and release them all, one by one, in every frame.
 
 use super::shared_vec::{PAGE, Page, SharedVec, empty_page};
 use crate::parallel;
 use std::{collections::BTreeMap, sync::Arc};
 
-/// Fewer slots than this are not worth another thread's waking.
+/// A thread is woken only if there are at least this many slots for it.
 const SLOTS_PER_THREAD: usize = 32;
-/// A page is kept through this many rewrites, since a simulation may step less often than its camera moves.
-const OLDEST_SPARE: u32 = 8;
+/// A spare page is kept for this many rewrites, because a simulation may step less often than its camera moves.
+const MAX_SPARE_AGE: u32 = 8;
 
 struct Spare<T> {
     page: Page<Arc<T>>,
     age: u32,
 }
 
-/// The pages that were lately replaced, by number. One is written only once nothing else holds it.
+/// The pages that were replaced recently, by page number. One is reused only when nothing else holds it.
 pub(crate) struct Recycler<T>(BTreeMap<usize, Spare<T>>);
 
 impl<T: Copy + Send + Sync> Recycler<T> {
-    /// Call it when a slot is changed in any other way than rewriting changes it.
+    /// Drops the spare page of a slot. Call it when the slot is changed other than by [`rewrite`](Self::rewrite),
+    /// because the spare copy then differs in more than a rewrite would set.
     pub fn forget(&mut self, index: usize) {
         self.0.remove(&(index / PAGE));
     }
 
-    /// Runs `write` on the value at each job's index, in parallel. The indices ascend, and their slots are filled.
-    /// A job that `is_whole` sets all that rewriting ever changes, so an outdated copy will do for it as it is.
+    /// Runs `write` on the value at each job's index, in parallel. The indices must ascend, and their slots must be
+    /// filled. If `is_whole` holds for a job, it overwrites all that any rewrite changes, so a recycled value need not
+    /// be updated first.
     pub fn rewrite<J: Sync, R: Default + Send>(
         &mut self,
         values: &mut SharedVec<Arc<T>>,
@@ -37,17 +40,20 @@ impl<T: Copy + Send + Sync> Recycler<T> {
     ) -> Vec<R> {
         self.0.retain(|_, spare| {
             spare.age += 1;
-            spare.age <= OLDEST_SPARE
+            spare.age <= MAX_SPARE_AGE
         });
         if jobs.is_empty() {
             return Vec::new();
         }
-        let (pages, by_page) = (values.pages_mut(), jobs.chunk_by(|a, b| a.0 / PAGE == b.0 / PAGE));
+        let pages = values.pages_mut();
+        let by_page = jobs.chunk_by(|a, b| a.0 / PAGE == b.0 / PAGE);
         for number in by_page.clone().map(|jobs| jobs[0].0 / PAGE) {
             self.swap_if_shared(number, &mut pages[number]);
         }
 
-        let (mut drafts, mut pages, mut passed) = (Vec::with_capacity(jobs.len()), pages.iter_mut(), 0);
+        let mut writes = Vec::with_capacity(jobs.len());
+        let mut pages = pages.iter_mut();
+        let mut passed = 0;
         for jobs in by_page {
             let number = jobs[0].0 / PAGE;
             let page = pages.nth(number - passed).expect("a filled slot has a page");
@@ -57,7 +63,7 @@ impl<T: Copy + Send + Sync> Recycler<T> {
             for (place, slot) in Arc::make_mut(page).iter_mut().enumerate() {
                 let original = replaced.map(|replaced| &replaced.page[place]);
                 if let Some((_, job)) = jobs.next_if(|(index, _)| index % PAGE == place) {
-                    drafts.push((slot, original.and_then(Option::as_deref), job, R::default()));
+                    writes.push((slot, original.and_then(Option::as_deref), job, R::default()));
                 } else if let Some(original) = original
                     && slot.as_ref().map(Arc::as_ptr) != original.as_ref().map(Arc::as_ptr)
                 {
@@ -65,13 +71,14 @@ impl<T: Copy + Send + Sync> Recycler<T> {
                 }
             }
         }
-        parallel::for_each(&mut drafts, SLOTS_PER_THREAD, |(slot, original, job, result)| {
-            *result = write(open(slot, *original, is_whole(job)), job);
+        parallel::for_each(&mut writes, SLOTS_PER_THREAD, |(slot, original, job, result)| {
+            *result = write(writable(slot, *original, is_whole(job)), job);
         });
-        drafts.into_iter().map(|(.., result)| result).collect()
+        writes.into_iter().map(|(.., result)| result).collect()
     }
 
-    /// Leaves `page` unshared, though perhaps out of date, and keeps the one that was there.
+    /// If `page` is shared, replaces it with an unshared one, which may be out of date, and keeps the shared one as a
+    /// spare.
     fn swap_if_shared(&mut self, number: usize, page: &mut Page<Arc<T>>) {
         if Arc::strong_count(page) > 1 {
             let free = self.0.remove(&number).map(|spare| spare.page).filter(|page| Arc::strong_count(page) == 1);
@@ -80,8 +87,9 @@ impl<T: Copy + Send + Sync> Recycler<T> {
     }
 }
 
-/// The slot's value for writing. It is out of date if there is an `original`.
-fn open<'a, T: Copy>(slot: &'a mut Option<Arc<T>>, original: Option<&T>, may_be_outdated: bool) -> &'a mut T {
+/// Returns the slot's value for writing. If `original` is given, the slot is in a recycled page and is first updated
+/// from it, unless it `may_be_outdated`.
+fn writable<'a, T: Copy>(slot: &'a mut Option<Arc<T>>, original: Option<&T>, may_be_outdated: bool) -> &'a mut T {
     if let Some(original) = original {
         match slot.as_mut().and_then(Arc::get_mut) {
             Some(_) if may_be_outdated => {}
@@ -109,11 +117,14 @@ mod tests {
     #[test]
     fn clones_keep_their_values_however_long_they_are_held() {
         let mut rng = fastrand::Rng::with_seed(1);
-        let (mut values, mut recycler) = (SharedVec::default(), Recycler::default());
-        let (mut expected, mut held) = (BTreeMap::new(), Vec::new());
+        let mut values = SharedVec::default();
+        let mut recycler = Recycler::default();
+        let mut expected = BTreeMap::new();
+        let mut held = Vec::new();
         for step in 0..2000 {
             for _ in 0..if step == 0 { 500 } else { rng.u32(..3) } {
-                let (index, value) = (rng.usize(..5 * PAGE), (rng.u32(..4) > 0).then_some(step));
+                let index = rng.usize(..5 * PAGE);
+                let value = (rng.u32(..4) > 0).then_some(step);
                 *values.slot_mut(index) = value.map(Arc::new);
                 expected.remove(&index);
                 expected.extend(value.map(|value| (index, value)));
@@ -140,7 +151,8 @@ mod tests {
 
     #[test]
     fn steady_rewriting_alternates_between_two_copies_and_rest_frees_one() {
-        let (mut values, mut recycler) = (SharedVec::default(), Recycler::default());
+        let mut values = SharedVec::default();
+        let mut recycler = Recycler::default();
         let jobs: Vec<_> = (0..3 * PAGE).map(|index| (index, ())).collect();
         jobs.iter().for_each(|&(index, ())| *values.slot_mut(index) = Some(Arc::new(0_u32)));
         let mut frame = || {
@@ -150,7 +162,7 @@ mod tests {
         let first_two = [frame(), frame()];
         assert_ne!(first_two[0], first_two[1]);
         assert_eq!([frame(), frame()], first_two);
-        (0..=OLDEST_SPARE).for_each(|_| drop(recycler.rewrite(&mut values, &[], |()| false, |_, ()| ())));
+        (0..=MAX_SPARE_AGE).for_each(|_| drop(recycler.rewrite(&mut values, &[], |()| false, |_, ()| ())));
         assert!(recycler.0.is_empty());
     }
 }

@@ -1,3 +1,5 @@
+//! A persistent (copy-on-write) sparse array. Snapshots use it to share what has not changed.
+
 use std::sync::Arc;
 
 /// How many slots share an allocation.
@@ -11,7 +13,7 @@ pub(super) fn empty_page<T>() -> Page<T> {
 
 /// A sparse array whose clones share the pages that neither has written.
 pub(crate) struct SharedVec<T> {
-    /// The list is shared too, so that cloning and comparing an unwritten array costs nothing.
+    /// The list of pages is shared too, so that cloning or comparing an unchanged array costs nothing.
     pages: Arc<Vec<Page<T>>>,
 }
 

@@ -1,4 +1,5 @@
-//! What acts on a view as a whole: suns, light from all around, air and volumes. There are few of each.
+//! What affects a view as a whole: suns, ambient and environment light, air and post-process volumes. There are few of
+//! each.
 
 use super::{AssetEntry, SharedVec};
 use crate::{
@@ -23,14 +24,14 @@ impl<T> Placed<T> {
     }
 }
 
-/// By entity index, or by place in a list.
+/// A shared map whose keys are entity indices, or positions in a list of lights.
 pub(crate) type ByIndex<T> = Arc<BTreeMap<u32, T>>;
 
 #[derive(Clone, Default)]
 pub(crate) struct Surroundings {
     pub suns: ByIndex<Placed<DirectionalLight>>,
     pub ambients: ByIndex<Placed<Lighting>>,
-    /// The versions of the environments of `ambients`, each in the slot of its light's rank there.
+    /// The environment map of each light in `ambients`, in the slot of that light's position there.
     pub environments: SharedVec<AssetEntry<Environment>>,
     pub atmospheres: ByIndex<Placed<Atmosphere>>,
     pub fogs: ByIndex<Placed<Fog>>,
@@ -38,7 +39,7 @@ pub(crate) struct Surroundings {
 }
 
 impl Surroundings {
-    /// Those that give light to a view of these layers.
+    /// The suns that light a view with these layers.
     pub fn suns(&self, layers: Layers) -> impl Iterator<Item = &Placed<DirectionalLight>> {
         let shines = move |sun: &&Placed<DirectionalLight>| {
             sun.value.layers.intersects(layers) && sun.value.illuminance > 0.0 && sun.pose.rotation.is_finite()
@@ -54,7 +55,7 @@ impl Surroundings {
         self.fogs.values().filter(move |fog| fog.value.layers.intersects(layers) && fog.value.extinction > 0.0)
     }
 
-    /// Takes up the present version of each environment; `replaced` hears of the next.
+    /// Stores the current version of each environment map. `replaced` is notified when one is replaced.
     pub fn refresh_environments(&mut self, replaced: &Inbox) {
         self.environments = SharedVec::default();
         for (slot, ambient) in self.ambients.values().enumerate() {

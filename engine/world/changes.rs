@@ -1,4 +1,5 @@
-//! Which entities changed since the last extraction. hecs records no writes, so the world notes them here.
+//! Change detection: dirty bits for the entities that changed since the last extraction. hecs records no writes, so the
+//! world records them here.
 
 use super::{MeshRenderer, MorphWeights, Name, RaytracingExcluded, Skin, Visibility};
 use crate::{
@@ -8,7 +9,7 @@ use crate::{
 use hecs::{DynamicBundle, Entity};
 use std::any::TypeId;
 
-/// The components that take a place in the world without being drawn themselves.
+/// The components that have a place in the world but are not drawn as meshes.
 pub(crate) static PLACED_COMPONENTS: [TypeId; 8] = [
     TypeId::of::<Camera>(),
     TypeId::of::<DirectionalLight>(),
@@ -20,19 +21,19 @@ pub(crate) static PLACED_COMPONENTS: [TypeId; 8] = [
     TypeId::of::<PostProcessVolume>(),
 ];
 
-/// What extraction must look at again.
+/// A set of flags that say which parts of an entity extraction must read again.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Change(u8);
 
 impl Change {
     pub const NONE: Self = Self(0);
-    /// Its transform. This is the common change, and takes the fast way through extraction.
+    /// The transform changed. This is the common case, and extraction has a fast path for it.
     pub const TRANSFORM: Self = Self(1);
-    /// What it is: its mesh, material, visibility or existence.
+    /// The mesh, material, deformers or visibility changed, or the entity was spawned or despawned.
     pub const APPEARANCE: Self = Self(2);
-    /// Nothing that is drawn, though the revision counts it.
+    /// Only the name changed. That advances the revision, and affects nothing that is drawn.
     const NAME: Self = Self(4);
-    /// One of its [`PLACED_COMPONENTS`].
+    /// One of the [`PLACED_COMPONENTS`] changed.
     const PLACED: Self = Self(8);
 
     pub fn and(self, other: Self) -> Self {
@@ -45,7 +46,7 @@ impl Change {
     }
 
     pub fn of_type(component: TypeId) -> Self {
-        let styles = [
+        let appearance = [
             TypeId::of::<MeshRenderer>(),
             TypeId::of::<Skin>(),
             TypeId::of::<MorphWeights>(),
@@ -55,7 +56,7 @@ impl Change {
         match component {
             _ if component == TypeId::of::<Transform>() => Self::TRANSFORM,
             _ if component == TypeId::of::<Name>() => Self::NAME,
-            _ if styles.contains(&component) => Self::APPEARANCE,
+            _ if appearance.contains(&component) => Self::APPEARANCE,
             _ if PLACED_COMPONENTS.contains(&component) => Self::PLACED,
             _ => Self::NONE,
         }
@@ -71,37 +72,47 @@ pub(crate) const BLOCK: usize = u64::BITS as usize;
 // Extraction writes the entities of one block into one chunk of the snapshot.
 const _: () = assert!(BLOCK == crate::snapshot::CHUNK);
 
+/// The dirty bits of one block of entities.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct BlockChanges {
-    /// Every changed entity, the appearance and placed ones too.
+    /// Every changed entity, including those in the two masks below.
     pub any: u64,
     pub appearance: u64,
     pub placed: u64,
 }
 
-/// Some entities, as blocks with a bit for each. Those that follow each other in a block take one entry.
-// Neighbours in a list are written by different threads, so each has a cache line of its own.
+/// A set of entities, as blocks with a bit for each. Consecutive insertions into one block share an entry.
+// Adjacent sets in a list are written by different threads. The alignment prevents false sharing.
 #[derive(Default)]
 #[repr(align(64))]
 pub(super) struct EntityBits {
-    earlier: Vec<(usize, u64)>,
-    last: (usize, u64),
+    earlier: Vec<BlockMask>,
+    last: BlockMask,
 }
 
 impl EntityBits {
     #[inline]
     pub fn insert(&mut self, entity: Entity) {
-        let (block, bit) = place_of(entity);
-        if block != self.last.0 {
-            self.earlier.push(std::mem::replace(&mut self.last, (block, 0)));
+        let BlockMask { block, bits } = BlockMask::of(entity);
+        if block != self.last.block {
+            self.earlier.push(std::mem::replace(&mut self.last, BlockMask { block, bits: 0 }));
         }
-        self.last.1 |= bit;
+        self.last.bits |= bits;
     }
 }
 
-#[inline]
-fn place_of(entity: Entity) -> (usize, u64) {
-    (entity.id() as usize / BLOCK, 1 << (entity.id() as usize % BLOCK))
+/// Some entities of one block, as a bit for each.
+#[derive(Clone, Copy, Default)]
+struct BlockMask {
+    block: usize,
+    bits: u64,
+}
+
+impl BlockMask {
+    #[inline]
+    fn of(entity: Entity) -> Self {
+        Self { block: entity.id() as usize / BLOCK, bits: 1 << (entity.id() as usize % BLOCK) }
+    }
 }
 
 #[derive(Default)]
@@ -114,33 +125,34 @@ pub(crate) struct Changes {
 impl Changes {
     #[inline]
     pub fn note(&mut self, entity: Entity, change: Change) {
-        self.note_bits(place_of(entity), change);
+        self.note_bits(BlockMask::of(entity), change);
     }
 
     pub(super) fn note_all(&mut self, entities: &EntityBits, change: Change) {
-        let blocks = entities.earlier.iter().chain([&entities.last]).filter(|&&(_, bits)| bits != 0);
-        blocks.for_each(|&bits| self.note_bits(bits, change));
+        let blocks = entities.earlier.iter().chain([&entities.last]).filter(|mask| mask.bits != 0);
+        blocks.for_each(|&mask| self.note_bits(mask, change));
     }
 
     #[inline]
-    fn note_bits(&mut self, bits: (usize, u64), change: Change) {
+    fn note_bits(&mut self, mask: BlockMask, change: Change) {
         if change == Change::NONE {
             return;
         }
         self.revision += 1;
         if change != Change::NAME {
-            self.mark_bits(bits, change);
+            self.mark_bits(mask, change);
         }
     }
 
-    /// Notes one change of many entities. A move in the same block as the last costs only its bit.
+    /// Returns a function that records the same change for many entities. A transform change in the same block as the
+    /// previous one only sets a bit.
     #[inline]
-    pub fn noting(&mut self, change: Change) -> impl FnMut(Entity) {
+    pub fn recorder(&mut self, change: Change) -> impl FnMut(Entity) {
         let mut moved_block = usize::MAX;
         move |entity| {
-            let (index, bit) = place_of(entity);
+            let BlockMask { block: index, bits } = BlockMask::of(entity);
             if index == moved_block {
-                self.blocks[index].any |= bit;
+                self.blocks[index].any |= bits;
             } else {
                 self.note(entity, change);
                 moved_block = if change == Change::TRANSFORM { index } else { usize::MAX };
@@ -148,14 +160,14 @@ impl Changes {
         }
     }
 
-    /// Marks an entity without counting a revision, as when it inherits a change.
+    /// Marks an entity as dirty without advancing the revision, as when it inherits a change from its parent.
     #[inline]
     pub fn mark(&mut self, entity: Entity, change: Change) {
-        self.mark_bits(place_of(entity), change);
+        self.mark_bits(BlockMask::of(entity), change);
     }
 
     #[inline]
-    fn mark_bits(&mut self, (index, bits): (usize, u64), change: Change) {
+    fn mark_bits(&mut self, BlockMask { block: index, bits }: BlockMask, change: Change) {
         if index >= self.blocks.len() {
             self.blocks.resize(index + 1, BlockChanges::default());
         }
@@ -176,7 +188,7 @@ impl Changes {
         self.touched.iter().map(|&index| (index, self.blocks[index]))
     }
 
-    /// The changed blocks in ascending order, leaving none.
+    /// Returns the dirty blocks in ascending order, and clears them.
     pub fn take(&mut self) -> Vec<(usize, BlockChanges)> {
         self.touched.sort_unstable();
         self.touched.drain(..).map(|index| (index, std::mem::take(&mut self.blocks[index]))).collect()

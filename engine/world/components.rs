@@ -1,3 +1,5 @@
+//! The components that name an entity, hide it, or give it a mesh.
+
 use crate::assets::{Layers, MaterialHandle, Mesh, MeshHandle, PrimitiveShape, ShadowCasting};
 use derive_setters::Setters;
 use serde::{Deserialize, Serialize};
@@ -108,7 +110,8 @@ pub struct MeshRenderer {
 impl MeshRenderer {
     /// A shape or mesh in a material. Pass a handle to share the material between entities.
     pub fn with_material(geometry: impl Into<Geometry>, material: impl Into<MaterialHandle>) -> Self {
-        let (geometry, material) = (geometry.into(), material.into());
+        let geometry = geometry.into();
+        let material = material.into();
         Self { geometry, material, layers: Layers::DEFAULT, shadows: ShadowCasting::On }
     }
 }

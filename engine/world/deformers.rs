@@ -1,3 +1,5 @@
+//! The components that deform a mesh: a skin, and morph weights.
+
 use glam::DAffine3;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
@@ -5,8 +7,8 @@ use std::sync::Arc;
 
 /// Bends the entity's mesh with other entities' frames, as [`Mesh::with_joints`](crate::Mesh::with_joints) weighs them.
 ///
-/// As in glTF, the joints alone place the mesh: the entity's own frame does not. It stands in only for a
-/// joint that is missing or despawned.
+/// As in glTF, only the joints place the mesh, and the entity's own frame does not. That frame is used only in place of
+/// a joint that is missing or despawned.
 ///
 /// ```
 /// # use farview::{Skin, glam::DAffine3, prelude::*};

@@ -1,9 +1,9 @@
-//! The tree of frames. It lives beside the components, so that no query can tie it in a knot.
+//! The transform hierarchy. It is stored outside the components, so that no query can create a cycle in it.
 
 use super::changes::BLOCK;
 use hecs::Entity;
 
-/// Siblings form a linked list, so that joining and leaving a parent of millions costs nothing.
+/// Siblings form a doubly linked list, so that adding or removing a child takes constant time.
 #[derive(Clone, Copy, Default)]
 struct Node {
     entity: Option<Entity>,
@@ -27,14 +27,14 @@ impl Link {
     }
 }
 
-/// Indexed by entity index. Callers pass living entities only.
+/// The tree, indexed by entity index. Callers must pass living entities only.
 #[derive(Default)]
 pub(crate) struct Frames {
     nodes: Vec<Node>,
-    /// Each one's parent. Extraction reads this for all that moved, so it is kept apart, and small.
-    above: Vec<Link>,
+    /// Each entity's parent. Extraction reads this for every entity that moved, so it is a compact array of its own.
+    parent_links: Vec<Link>,
     /// A bit for each entity that has children.
-    parents: Vec<u64>,
+    has_children_bits: Vec<u64>,
 }
 
 impl Frames {
@@ -42,16 +42,16 @@ impl Frames {
         let index = entity.id() as usize;
         if index >= self.nodes.len() {
             self.nodes.resize(index + 1, Node::default());
-            self.above.resize(index + 1, Link::default());
-            self.parents.resize(index / BLOCK + 1, 0);
+            self.parent_links.resize(index + 1, Link::default());
+            self.has_children_bits.resize(index / BLOCK + 1, 0);
         }
         self.nodes[index] = Node { entity: Some(entity), ..Node::default() };
     }
 
-    /// Forgets an entity without mending its neighbours, which are about to go too.
+    /// Removes an entity without unlinking it. The caller is removing its whole subtree, siblings included.
     pub fn remove(&mut self, entity: Entity) {
         self.nodes[entity.id() as usize] = Node::default();
-        self.above[entity.id() as usize] = Link::default();
+        self.parent_links[entity.id() as usize] = Link::default();
         self.refresh_parent_bit(entity.id() as usize);
     }
 
@@ -60,12 +60,12 @@ impl Frames {
     }
 
     pub fn parent(&self, entity: Entity) -> Option<Entity> {
-        self.follow(self.above[entity.id() as usize])
+        self.follow(self.parent_links[entity.id() as usize])
     }
 
     #[inline]
     pub fn parent_index(&self, entity: Entity) -> Option<usize> {
-        self.above[entity.id() as usize].index()
+        self.parent_links[entity.id() as usize].index()
     }
 
     pub fn ancestors(&self, entity: Entity) -> impl Iterator<Item = Entity> + '_ {
@@ -82,7 +82,7 @@ impl Frames {
     }
 
     pub fn parents_in_block(&self, block: usize) -> u64 {
-        self.parents[block]
+        self.has_children_bits[block]
     }
 
     pub fn set_parent(&mut self, child: Entity, parent: Option<Entity>) {
@@ -94,13 +94,14 @@ impl Frames {
             None => self.nodes[parent.id() as usize].first_child = Link::to(child),
         }
         self.nodes[child.id() as usize].previous = previous;
-        self.above[child.id() as usize] = Link::to(parent);
+        self.parent_links[child.id() as usize] = Link::to(parent);
         self.refresh_parent_bit(parent.id() as usize);
     }
 
     fn unlink(&mut self, child: Entity) {
-        let (node, above) = (&mut self.nodes[child.id() as usize], &mut self.above[child.id() as usize]);
-        let [parent, previous, next] = [above, &mut node.previous, &mut node.next].map(std::mem::take);
+        let node = &mut self.nodes[child.id() as usize];
+        let parent_links = &mut self.parent_links[child.id() as usize];
+        let [parent, previous, next] = [parent_links, &mut node.previous, &mut node.next].map(std::mem::take);
         let Some(parent) = parent.index() else { return };
         match previous.index() {
             Some(sibling) => self.nodes[sibling].next = next,
@@ -115,7 +116,8 @@ impl Frames {
 
     fn refresh_parent_bit(&mut self, index: usize) {
         let has_children = u64::from(self.nodes[index].first_child.index().is_some());
-        let (word, bit) = (&mut self.parents[index / BLOCK], index % BLOCK);
+        let word = &mut self.has_children_bits[index / BLOCK];
+        let bit = index % BLOCK;
         *word = *word & !(1 << bit) | has_children << bit;
     }
 

@@ -1,3 +1,5 @@
+//! Queries on a world. Those that can write record the entities that they visit.
+
 use super::{
     World,
     changes::{Change, EntityBits},
@@ -7,7 +9,7 @@ use hecs::{Entity, Fetch, Query, QueryBorrow, QueryShared};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 const ENTITIES_PER_BATCH: u32 = 1024;
-/// Fewer than this are not worth another thread's waking.
+/// A thread is woken only if there are at least this many batches for it.
 const BATCHES_PER_THREAD: usize = 4;
 
 impl World {
@@ -36,7 +38,7 @@ impl World {
     /// }
     /// ```
     pub fn query_mut<Q: Query>(&mut self) -> impl Iterator<Item = Q::Item<'_>> {
-        let mut note = self.changes.noting(change_by::<Q>());
+        let mut note = self.changes.recorder(change_by::<Q>());
         self.ecs.query_mut::<(Entity, Q)>().into_iter().map(move |(entity, item)| {
             note(entity);
             item
@@ -66,7 +68,7 @@ impl World {
                 visit(item);
             }
         };
-        // A caller that survives a panic in `visit` must not be left with writes that nothing noted.
+        // The changes are recorded even if `visit` panics, because the caller may catch the panic and go on.
         let outcome = catch_unwind(AssertUnwindSafe(|| parallel::for_each(&mut tasks, BATCHES_PER_THREAD, run)));
         let change = change_by::<Q>();
         tasks.iter().for_each(|(_, visited)| self.changes.note_all(visited, change));

@@ -44,7 +44,9 @@ impl World {
     }
 
     pub(super) fn spawn_model_parts(&mut self, model: &Model, root: Entity) -> SpawnedModel {
-        let (mut cameras, mut instances, mut deformed) = (Vec::new(), Vec::new(), Vec::new());
+        let mut cameras = Vec::new();
+        let mut instances = Vec::new();
+        let mut deformed = Vec::new();
         let mut entities: Vec<Entity> = Vec::with_capacity(model.nodes.len());
         self.reserve_instances(model);
         let mut components = EntityBuilder::new();
@@ -89,17 +91,18 @@ impl World {
         SpawnedModel { root, cameras, instances, model: model.id, nodes: entities, morphed }
     }
 
-    /// Growing node by node would copy all the earlier instances again and again.
+    /// Reserves room for all instances at once. Growing the storage node by node would copy the earlier ones many
+    /// times.
     fn reserve_instances(&mut self, model: &Model) {
         let drawn = |node: &ModelNode| node.instances.as_ref().map_or(0, |copies| copies.count * node.primitives.len());
         let count: usize = model.nodes.iter().map(drawn).sum();
-        // A node may have the same components.
+        // The nodes are counted too, because a node may have the same components as an instance.
         if let (1.., Ok(most)) = (count, u32::try_from(count + model.nodes.len())) {
             self.ecs.reserve::<(Transform, MeshRenderer, ModelPart)>(most);
         }
     }
 
-    /// The entity of each primitive in each of `frames`, which have no other children yet.
+    /// The entities that draw the node's primitives in each of `frames`. Those frames must have no other children yet.
     fn drawn_entities(&self, frames: &[Entity], node: &ModelNode) -> Vec<Entity> {
         match node.primitives.len() {
             1 => frames.to_vec(),
@@ -107,7 +110,8 @@ impl World {
         }
     }
 
-    /// A skin's joints may come after its mesh, so this follows all nodes. Returns the entities with weights.
+    /// Adds skins and morph weights, and returns the entities that have weights, by node. It runs after all nodes are
+    /// spawned, because a skin's joints may come after its mesh.
     fn add_deformers(
         &mut self,
         model: &Model,
@@ -115,7 +119,8 @@ impl World {
         deformed: Vec<(usize, Vec<Entity>)>,
     ) -> BTreeMap<usize, Vec<Entity>> {
         let skins = model.skins.iter().map(|joints| Skin::new(joints.iter().map(|&(node, bind)| (nodes[node], bind))));
-        let (skins, mut components) = (skins.collect::<Vec<_>>(), EntityBuilder::new());
+        let skins = skins.collect::<Vec<_>>();
+        let mut components = EntityBuilder::new();
         let mut morphed: BTreeMap<usize, Vec<Entity>> = BTreeMap::new();
         for (position, drawn) in deformed {
             let node = &model.nodes[position];

@@ -53,7 +53,7 @@ impl World {
         &self.project_settings
     }
 
-    /// The same, to change them for every view from the next snapshot on.
+    /// The project settings, for changing. Every view uses the new values from the next snapshot on.
     pub fn project_settings_mut(&mut self) -> &mut RenderSettings {
         self.changes.revision += 1;
         &mut self.project_settings
@@ -113,9 +113,9 @@ impl World {
     pub fn despawn(&mut self, entity: Entity) -> Result<()> {
         self.check(entity)?;
         self.link(entity, None);
-        let mut doomed = vec![entity];
-        while let Some(entity) = doomed.pop() {
-            doomed.extend(self.frames.children(entity));
+        let mut to_remove = vec![entity];
+        while let Some(entity) = to_remove.pop() {
+            to_remove.extend(self.frames.children(entity));
             self.frames.remove(entity);
             if let Ok(components) = self.ecs.take(entity) {
                 self.changes.note(entity, Change::of_bundle(&components));
@@ -156,7 +156,7 @@ impl World {
         self.check(child)?;
         if let Some(parent) = parent {
             self.check(parent)?;
-            // A leaf is no one's ancestor, which keeps building a long chain linear.
+            // A leaf cannot be an ancestor, so the walk up is skipped for it. That keeps building a long chain linear.
             let has_children = self.frames.has_children(child);
             if parent == child || (has_children && self.frames.ancestors(parent).any(|above| above == child)) {
                 return Err(Error::FrameCycle { child, parent });
@@ -192,7 +192,7 @@ impl World {
 
     fn link(&mut self, child: Entity, parent: Option<Entity>) {
         if let Some(new_parent) = parent.filter(|&parent| !self.frames.has_children(parent)) {
-            // Extraction keeps the transforms of parents only, so it must now resolve this one.
+            // Extraction caches the world transforms of parents only, so it must now compute this one's.
             self.changes.mark(new_parent, Change::TRANSFORM);
         }
         if parent.is_some() || self.frames.parent(child).is_some() {

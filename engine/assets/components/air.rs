@@ -1,4 +1,7 @@
 //! Participating media: a planet's atmosphere, and exponential height fog.
+//!
+//! The atmosphere's parameters follow Hillaire, "A Scalable and Production Ready Sky and Atmosphere Rendering
+//! Technique" (2020).
 
 use super::Layers;
 use crate::{Error, Result, assets::Color};

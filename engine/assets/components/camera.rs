@@ -41,14 +41,18 @@ impl Camera {
         Self::Pinhole(Pinhole { fx, fy, cx, cy, size, ..Pinhole::default() })
     }
 
-    /// The same with other near and far distances. An orthographic camera keeps its own far one for `None`.
+    /// A copy with other near and far distances. If `far` is `None`, an orthographic camera keeps its far distance.
     #[must_use]
     pub fn with_depth_range(mut self, near: f64, far: Option<f64>) -> Self {
         match &mut self {
             Self::Perspective(Perspective { z_near, z_far, .. }) | Self::Pinhole(Pinhole { z_near, z_far, .. }) => {
-                (*z_near, *z_far) = (near, far);
+                *z_near = near;
+                *z_far = far;
             }
-            Self::Orthographic(lens) => (lens.z_near, lens.z_far) = (near, far.unwrap_or(lens.z_far)),
+            Self::Orthographic(lens) => {
+                lens.z_near = near;
+                lens.z_far = far.unwrap_or(lens.z_far);
+            }
         }
         self
     }

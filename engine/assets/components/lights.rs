@@ -101,12 +101,12 @@ pub struct PointLight {
     pub color: Color,
     /// In candela: the lux that it gives one metre away. A lamp of so many lumens has that over 4π.
     pub intensity: f32,
-    /// The metres at which it has faded to nothing, by the factor `1 - (distance / range)^4`.
-    /// A light without one is weighed for every pixel, so give them ranges where there are many.
+    /// The distance in metres at which the light has faded to nothing, by the factor `1 - (distance / range)^4`. A
+    /// light without a range is evaluated for every pixel, so set ranges if there are many lights.
     pub range: Option<f32>,
     /// The size of the source in metres. Nothing within it casts a shadow, or is lit more than at its edge.
     pub radius: f32,
-    /// Whether objects block it, as far as a view's [budget](crate::LocalShadows) goes.
+    /// Whether it casts shadows. A view gives shadows to a [limited number](crate::LocalShadows) of lights.
     pub casts_shadows: bool,
     /// Which views it lights.
     pub layers: Layers,
@@ -151,7 +151,7 @@ pub struct SpotLight {
     pub inner_degrees: f32,
     /// The angle from its axis at which it has faded, up to 90. The fade is the square of a ramp in the cosine.
     pub outer_degrees: f32,
-    /// Whether objects block it, as far as a view's [budget](crate::LocalShadows) goes.
+    /// Whether it casts shadows. A view gives shadows to a [limited number](crate::LocalShadows) of lights.
     pub casts_shadows: bool,
     /// Which views it lights.
     pub layers: Layers,

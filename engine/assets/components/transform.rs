@@ -38,21 +38,21 @@ impl Transform {
         Self::from_translation(DVec3::new(x, y, z))
     }
 
-    /// The same with another rotation.
+    /// A copy with another rotation.
     #[must_use]
     pub const fn with_rotation(self, rotation: DQuat) -> Self {
         Self { rotation, ..self }
     }
 
-    /// The same with another scale.
+    /// A copy with another scale.
     #[must_use]
     pub const fn with_scale(self, scale: DVec3) -> Self {
         Self { scale, ..self }
     }
 
-    /// The same, turned so that -Z points at `target` and +Y leans towards `up`.
+    /// A copy that is turned so that -Z points at `target` and +Y leans towards `up`.
     ///
-    /// Looking along `up` picks some roll, and looking at its own position leaves the frame as it is.
+    /// If the target lies along `up`, some roll is chosen. If it is the frame's own position, nothing changes.
     #[must_use]
     pub fn looking_at(self, target: DVec3, up: DVec3) -> Self {
         let Some(back) = (self.translation - target).try_normalize() else { return self };

@@ -9,13 +9,13 @@ pub struct Accessor<'a, const N: usize> {
     pub count: usize,
     component: Component,
     normalized: bool,
-    /// `None` is all zeros.
+    /// The elements before sparse substitution. `None` means that they are all zero.
     dense: Option<Elements<'a>>,
     sparse: Option<Sparse<'a>>,
 }
 
 struct Sparse<'a> {
-    /// Ascending.
+    /// The indices of the elements that are replaced, in ascending order.
     replaced: Vec<u32>,
     values: Elements<'a>,
 }
@@ -29,19 +29,21 @@ impl<'a, const N: usize> Accessor<'a, N> {
         }
         let component = Component::from_code(accessor.component_type)
             .ok_or_else(|| format!("accessor {index} has the unknown component type {}", accessor.component_type))?;
-        let (count, size) = (accessor.count.0, N * component.size());
+        let count = accessor.count.0;
+        let size = N * component.size();
         let dense =
             accessor.buffer_view.map(|view| Elements::open(source, index, view, accessor.byte_offset, count, size));
         let sparse = accessor.sparse.as_ref().map(|sparse| Sparse::open(source, index, sparse, count, size, budget));
-        let (dense, sparse) = (dense.transpose()?, sparse.transpose()?);
+        let dense = dense.transpose()?;
+        let sparse = sparse.transpose()?;
         Ok(Self { index, count, component, normalized: accessor.normalized, dense, sparse })
     }
 
-    /// `element` is below `count`.
+    /// Reads one element as floats. `element` must be less than `count`.
     pub fn floats(&self, element: usize) -> [f32; N] {
         let Some(bytes) = self.bytes(element) else { return [0.0; N] };
         let size = self.component.size();
-        std::array::from_fn(|lane| self.component.float(&bytes[lane * size..], self.normalized))
+        std::array::from_fn(|component| self.component.float(&bytes[component * size..], self.normalized))
     }
 
     pub fn all_floats(&self) -> Vec<[f32; N]> {

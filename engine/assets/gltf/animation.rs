@@ -19,11 +19,13 @@ use std::{
     sync::Arc,
 };
 
-/// `positions` says where each of the file's nodes is among `nodes`. Tracks of the others are left out.
+/// Reads all animations. `positions` maps each node of the file to its index in `nodes`. Tracks of nodes that are not
+/// in the scene are left out.
 pub fn import(
     source: &Source,
     model: u64,
-    (nodes, positions): (&[ModelNode], &[Option<usize>]),
+    nodes: &[ModelNode],
+    positions: &[Option<usize>],
     budget: &mut Budget,
 ) -> Outcome<Arc<[Animation]>> {
     let mut reader = Reader { source, nodes, positions, budget, times: HashMap::new(), values: HashMap::new() };
@@ -40,16 +42,17 @@ struct Reader<'a> {
     nodes: &'a [ModelNode],
     positions: &'a [Option<usize>],
     budget: &'a mut Budget,
-    /// By accessor, since many tracks share one.
+    /// Decoded times, cached by accessor because many tracks share one.
     times: HashMap<Uint, Arc<[f32]>>,
-    /// By accessor and its number of components.
+    /// Decoded values, cached by accessor and number of components.
     values: HashMap<(Uint, usize), Arc<[f32]>>,
 }
 
 impl Reader<'_> {
     fn animation(&mut self, animation: &schema::Animation, model: u64) -> Outcome<Animation> {
         // Where two channels have one target, the last wins.
-        let (mut tracks, mut duration) = (BTreeMap::new(), 0f64);
+        let mut tracks = BTreeMap::new();
+        let mut duration = 0f64;
         for (index, channel) in animation.channels.iter().enumerate() {
             let at = |reason| format!("channel {index}: {reason}");
             let sampler = animation.samplers.get(channel.sampler.0);
@@ -69,17 +72,18 @@ impl Reader<'_> {
         sampler: &schema::AnimationSampler,
         times: Arc<[f32]>,
     ) -> Outcome<Option<Track>> {
-        // Without a node, the target is an extension's.
+        // A channel without a node animates something of an extension, which is not supported.
         let Some(index) = target.node else { return Ok(None) };
         let in_file = self.source.document.nodes.get(index)?;
         let Some(node) = self.positions[index.0] else { return Ok(None) };
-        let (ModelNode { transform, weights, .. }, output) = (&self.nodes[node], sampler.output);
+        let ModelNode { transform, weights, .. } = &self.nodes[node];
+        let output = sampler.output;
         let (rest, width, values) = match (target.path.as_str(), weights) {
             ("translation", _) => (Property::Translation(transform.translation), 3, self.values::<3>(output)?),
             ("rotation", _) => (Property::Rotation(transform.rotation), 4, self.values::<4>(output)?),
             ("scale", _) => (Property::Scale(transform.scale), 3, self.values::<3>(output)?),
             ("weights", Some(rest)) => (Property::Weights(rest.clone()), rest.len(), self.values::<1>(output)?),
-            // A joint outside the scene leaves its mesh behind.
+            // This node is outside the scene and was imported only as a joint, without its mesh.
             ("weights", None) if morphs::target_count(self.source.document, in_file)? > 0 => return Ok(None),
             ("weights", None) => return Err(format!("node {index} has no morph targets")),
             (path, _) => return Err(format!("the path {} is unknown", quoted(path))),
@@ -90,7 +94,8 @@ impl Reader<'_> {
             Some("CUBICSPLINE") => (Interpolation::CubicSpline, 3),
             Some(other) => return Err(format!("the interpolation {} is unknown", quoted(other))),
         };
-        let (found, keys) = (values.len(), times.len());
+        let found = values.len();
+        let keys = times.len();
         let needed = keys.saturating_mul(elements * width);
         if found != needed {
             return Err(format!("accessor {output} has {found} numbers, where {keys} keys need {needed}"));
@@ -106,7 +111,7 @@ impl Reader<'_> {
         if times.is_empty() {
             return Err(format!("accessor {accessor} holds no times"));
         }
-        // Exporters write a time twice for a jump.
+        // Equal times are allowed, because exporters repeat a time to make a jump.
         if !times.is_sorted() {
             return Err(format!("accessor {accessor} holds times that do not ascend"));
         }

@@ -18,7 +18,7 @@ pub struct Buffers<'a> {
     views: List<BufferView>,
     /// `None` for a buffer without data, which an extension's placeholder may be.
     contents: Vec<Option<Cow<'a, [u8]>>>,
-    /// What stands in for the contents of these views.
+    /// The decoded contents of compressed views, which are used instead of their buffers.
     decompressed: HashMap<Uint, BoxBytes>,
 }
 
@@ -36,7 +36,8 @@ impl<'a> Buffers<'a> {
         folder: Option<&Path>,
         progress: &LoadProgress,
     ) -> Outcome<Self> {
-        let (buffers, views) = (std::mem::take(&mut document.buffers), std::mem::take(&mut document.buffer_views));
+        let buffers = std::mem::take(&mut document.buffers);
+        let views = std::mem::take(&mut document.buffer_views);
         let declared = buffers.all().iter().map(|buffer| buffer.byte_length.0 as u64).sum();
         limits::check("bytes of buffers", declared, limits::BUFFER_BYTES)?;
 
@@ -45,7 +46,7 @@ impl<'a> Buffers<'a> {
         for (index, buffer) in buffers.all().iter().enumerate() {
             let length = buffer.byte_length.0;
             let bytes = match &buffer.uri {
-                // It is for readers that cannot decompress, and need not exist.
+                // A meshopt fallback buffer is for readers that cannot decompress, and need not exist.
                 _ if buffer.extensions.get().is_some_and(|meshopt| meshopt.fallback) => None,
                 Some(uri) => {
                     let bytes = uri::read(uri, folder, length as u64, &|bytes| phase.advance(bytes));
@@ -65,7 +66,8 @@ impl<'a> Buffers<'a> {
     pub fn decompress(&mut self, budget: &mut Budget, progress: &LoadProgress) -> Outcome<()> {
         let mut jobs = Vec::new();
         for (index, view) in self.views.all().iter().enumerate() {
-            let (index, Some(stream)) = (Uint(index), view.extensions.get()) else { continue };
+            let Some(stream) = view.extensions.get() else { continue };
+            let index = Uint(index);
             let encoded = self.range(index, stream.buffer, stream.byte_offset, stream.byte_length)?;
             budget.spend(stream.count.0, stream.byte_stride.0).map_err(at(index))?;
             jobs.push((index, stream, encoded));
@@ -75,7 +77,7 @@ impl<'a> Buffers<'a> {
             phase.advance(1)?;
             Ok((index, meshopt_views::decode(stream, encoded).map_err(at(index))?))
         });
-        // In order, so that a file with several faults always reports the same one.
+        // The results are checked in order, so that a file with several faults always reports the same one.
         self.decompressed = decoded.collect::<Vec<_>>().into_iter().collect::<Outcome<_>>()?;
         Ok(())
     }

@@ -7,7 +7,7 @@ use super::{
     buffers::Buffers,
     limits::Budget,
     list::Uint,
-    meshes::at,
+    meshes::{PrimitiveId, at},
     options::{LoadProgress, Phase},
     quoted,
     schema::{Accessor, Document, Draco, Primitive},
@@ -26,7 +26,7 @@ const TRIANGLES: Uint = Uint(4);
 struct Job<'a> {
     draco: &'a Draco,
     limits: DecodeLimits,
-    users: Vec<(Uint, usize)>,
+    users: Vec<PrimitiveId>,
 }
 
 struct Decoded {
@@ -55,23 +55,23 @@ pub fn decompress(
     let phase = progress.phase(Phase::DRACO, jobs.len() as u64);
     let decoded = jobs.into_par_iter().map(|job| {
         phase.advance(1)?;
-        let decoded = codec::guarded(|| decode(&job, buffers.view(job.draco.buffer_view)?.bytes));
+        let decoded = codec::catch_panics(|| decode(&job, buffers.view(job.draco.buffer_view)?.bytes));
         Ok((decoded.map_err(at(job.users[0]))?, job.users))
     });
     for outcome in decoded.collect::<Vec<Outcome<_>>>() {
         let (Decoded { indices, attributes }, users) = outcome?;
         let indices = indices.map(|column| add_accessor(document, buffers, column));
-        let first = &document.meshes.all()[users[0].0.0].primitives[users[0].1];
+        let first = &document.meshes.all()[users[0].mesh.0].primitives[users[0].number];
         let placeholders: Vec<_> = attributes.iter().map(|(name, _)| first.attributes.get(name).copied()).collect();
         let mut accessors = Vec::new();
         for ((name, mut column), placeholder) in attributes.into_iter().zip(placeholders) {
-            // The file's accessor says what the integers mean, whatever the stream does.
+            // The file's accessor decides whether integers are normalised, whatever the stream says.
             if let Some(declared) = placeholder.map(|index| document.accessors.get(index)).transpose()? {
                 column.normalized = declared.normalized || (column.normalized && declared.component_type.0 == 5126);
             }
             accessors.push((name, add_accessor(document, buffers, column)));
         }
-        for (mesh, number) in users {
+        for PrimitiveId { mesh, number } in users {
             let primitive = &mut document.meshes.all_mut()[mesh.0].primitives[number];
             primitive.attributes.extend(accessors.iter().cloned());
             primitive.indices = indices;
@@ -85,27 +85,30 @@ pub fn decompress(
 }
 
 fn gather<'a>(document: &'a Document, meshes: &BTreeSet<Uint>, budget: &mut Budget) -> Outcome<Vec<Job<'a>>> {
-    let (mut jobs, mut job_of_stream) = (Vec::<Job>::new(), HashMap::new());
+    let mut jobs = Vec::<Job>::new();
+    let mut job_of_stream = HashMap::new();
     for &mesh in meshes {
         for (number, primitive) in document.meshes.get(mesh)?.primitives.iter().enumerate() {
             let Some(draco) = &primitive.extensions.draco else { continue };
             let job = match job_of_stream.entry(draco) {
                 Entry::Occupied(known) => *known.get(),
                 Entry::Vacant(new) => {
-                    let limits = pay_for(document, primitive, budget).map_err(at((mesh, number)))?;
+                    let limits =
+                        charge_budget(document, primitive, budget).map_err(at(PrimitiveId { mesh, number }))?;
                     jobs.push(Job { draco, limits, users: Vec::new() });
                     *new.insert(jobs.len() - 1)
                 }
             };
-            jobs[job].users.push((mesh, number));
+            jobs[job].users.push(PrimitiveId { mesh, number });
         }
     }
     Ok(jobs)
 }
 
-/// Pays for what the accessors declare, and holds the stream to about that. Exporters often declare the counts
-/// from before Draco split vertices along seams, so there is room for a vertex at every corner.
-fn pay_for(document: &Document, primitive: &Primitive, budget: &mut Budget) -> Outcome<DecodeLimits> {
+/// Charges the budget for the sizes that the accessors declare, and returns limits that hold the stream to about those.
+/// Exporters often declare the counts from before Draco split vertices along seams, so the limits allow a vertex for
+/// every corner.
+fn charge_budget(document: &Document, primitive: &Primitive, budget: &mut Budget) -> Outcome<DecodeLimits> {
     let mut points = 0;
     for &accessor in primitive.attributes.values() {
         points = points.max(document.accessors.get(accessor)?.count.0);
@@ -113,11 +116,11 @@ fn pay_for(document: &Document, primitive: &Primitive, budget: &mut Budget) -> O
     let corners = primitive.indices.map(|index| document.accessors.get(index)).transpose()?;
     let corners = corners.map_or(points, |accessor| accessor.count.0);
     let listed = primitive.extensions.draco.iter().map(|draco| draco.attributes.len()).sum::<usize>();
-    // One more, for an attribute that is in the stream and not in the file's lists.
+    // One attribute is added, because the stream may hold one that the file does not list.
     let vertex_bytes = ATTRIBUTE_BYTES * (primitive.attributes.len().max(listed) + 1);
     budget.spend(corners, size_of::<u32>())?;
     budget.spend(points, vertex_bytes)?;
-    codec::check_room(points * vertex_bytes + corners * size_of::<u32>())?;
+    codec::check_allocatable(points * vertex_bytes + corners * size_of::<u32>())?;
     let most = corners.max(points) as u64;
     let limits = DecodeLimits::default().with_max_faces(most).with_max_points(most);
     Ok(limits.with_max_decoded_bytes(most * vertex_bytes as u64))
@@ -166,7 +169,8 @@ fn column(attribute: &PointAttribute, count: usize) -> Outcome<Column> {
     let components = usize::from(attribute.num_components());
     let shape = ["SCALAR", "VEC2", "VEC3", "VEC4"].get(components.wrapping_sub(1));
     let shape = shape.ok_or_else(|| format!("it has {components} components"))?;
-    let (size, stride) = (components * attribute.data_type().byte_length(), attribute.byte_stride() as usize);
+    let size = components * attribute.data_type().byte_length();
+    let stride = attribute.byte_stride() as usize;
     let mut bytes = codec::reserve::<u8>(count * size)?;
     for point in 0..count {
         let start = (attribute.mapped_index(PointIndex(point as u32)).0 as usize).saturating_mul(stride);

@@ -5,19 +5,19 @@ use super::{
     accessor::{Accessor, open_attribute, vertices},
     limits::Budget,
     list::Uint,
-    morphs::{TargetRecipe, Targets},
+    morphs::{Targets, TargetsKey},
     schema,
-    skins::{JointRecipe, Joints},
+    skins::{Joints, JointsKey},
     warnings::Warnings,
 };
 use crate::assets::{Mesh, Topology, codec};
 
-/// About what generating tangents needs while it works.
+/// Roughly the working memory that tangent generation needs for each corner.
 const TANGENT_BYTES_PER_CORNER: usize = 64;
 
-/// What a primitive's mesh is made from. Primitives with the same recipe share a mesh.
+/// The accessors and the mode that a primitive's mesh is made from. Primitives with equal keys share one mesh.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Recipe {
+pub struct MeshKey {
     mode: Mode,
     indices: Option<Uint>,
     positions: Uint,
@@ -26,8 +26,8 @@ pub struct Recipe {
     second_uvs: Option<Uint>,
     tangents: Option<Uint>,
     colors: Option<Uint>,
-    joints: JointRecipe,
-    targets: TargetRecipe,
+    joints: JointsKey,
+    targets: TargetsKey,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -41,7 +41,7 @@ enum Mode {
     Fan,
 }
 
-impl Recipe {
+impl MeshKey {
     /// `None` for a primitive that is not drawn.
     pub fn of(primitive: &schema::Primitive, warnings: &mut Warnings) -> Outcome<Option<Self>> {
         let mode = match primitive.mode.map_or(4, |mode| mode.0) {
@@ -69,12 +69,12 @@ impl Recipe {
             // The specification has tangents ignored where there are no normals.
             tangents: attribute("NORMAL").and(attribute("TANGENT")),
             colors: attribute("COLOR_0"),
-            joints: JointRecipe::of(primitive)?,
-            targets: TargetRecipe::of(primitive, warnings),
+            joints: JointsKey::of(primitive)?,
+            targets: TargetsKey::of(primitive, warnings),
         }))
     }
 
-    /// Checks the accessors and pays for the mesh, without decoding it.
+    /// Checks the accessors and charges the budget for the mesh, without decoding it.
     pub fn open<'a>(&self, source: &'a Source, budget: &mut Budget) -> Outcome<Geometry<'a>> {
         let positions = Accessor::open(source, self.positions, budget)?;
         let is_rgb = |&index: &Uint| source.document.accessors.get(index).is_ok_and(|colors| colors.shape == "VEC3");
@@ -128,7 +128,7 @@ impl Geometry<'_> {
     /// `tangent_uv_set` is the UV set to generate tangents along, if any are wanted and the file has none.
     pub fn decode(&self, tangent_uv_set: Option<u32>) -> Outcome<Mesh> {
         let mut indices = self.indices()?;
-        // Many primitives may each use a little of one long vertex list, and must not each copy all of it.
+        // Many primitives may share one long vertex list. Each copies only the vertices that it uses.
         let used = (indices.len() < self.positions.count).then(|| renumber(&mut indices));
         let used = used.as_deref();
 
@@ -147,7 +147,7 @@ impl Geometry<'_> {
         mesh = self.targets.add_to(self.joints.add_to(mesh, used)?, used)?;
         match tangent_uv_set.filter(|_| self.tangents.is_none()) {
             Some(uv_set) => {
-                codec::check_room(mesh.indices().len() * TANGENT_BYTES_PER_CORNER)?;
+                codec::check_allocatable(mesh.indices().len() * TANGENT_BYTES_PER_CORNER)?;
                 Ok(mesh.with_tangents_along(uv_set))
             }
             None => Ok(mesh),
@@ -174,9 +174,10 @@ impl Mode {
         }
     }
 
-    /// The indices of separate points, lines or triangles.
+    /// Converts strips, loops and fans to the indices of separate points, lines or triangles.
     fn list(self, mut indices: Vec<u32>) -> Outcome<Vec<u32>> {
-        let (count, corners) = (indices.len(), self.topology().corners());
+        let count = indices.len();
+        let corners = self.topology().corners();
         Ok(match self {
             Self::Points | Self::Lines | Self::Triangles => {
                 indices.truncate(count / corners * corners);
@@ -220,10 +221,10 @@ fn add<const N: usize>(
     with(mesh, vertices(attribute, only)?).map_err(|error| error.to_string())
 }
 
-/// From 0 to 1, and opaque where there is no alpha.
+/// Clamps colours to between 0 and 1, and gives those without alpha an alpha of 1.
 fn unit_colors<const N: usize>(colors: Vec<[f32; N]>) -> Vec<[f32; 4]> {
     colors
         .into_iter()
-        .map(|color| std::array::from_fn(|lane| color.get(lane).map_or(1.0, |c| c.clamp(0.0, 1.0))))
+        .map(|color| std::array::from_fn(|component| color.get(component).map_or(1.0, |c| c.clamp(0.0, 1.0))))
         .collect()
 }

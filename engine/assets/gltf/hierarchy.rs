@@ -4,7 +4,7 @@ use super::{Outcome, list::Uint, schema::Document};
 
 pub struct Visit {
     pub node: usize,
-    /// The position of the parent's visit.
+    /// The index of the parent's visit.
     pub parent: Option<usize>,
 }
 
@@ -12,7 +12,7 @@ pub fn scene_names(document: &Document) -> Vec<String> {
     document.scenes.all().iter().map(|scene| scene.name.clone().unwrap_or_default()).collect()
 }
 
-/// Depth first, with parents before their children. A file without scenes shows all its nodes.
+/// Lists a scene's nodes depth first, with parents before their children. A file without scenes gives all its nodes.
 pub fn walk_scene(document: &Document, chosen: Option<usize>) -> Outcome<Vec<Visit>> {
     let parents = parents(document)?;
     let all_roots: Vec<Uint> = (0..parents.len()).filter(|&node| parents[node].is_none()).map(Uint).collect();
@@ -48,7 +48,7 @@ pub fn parents(document: &Document) -> Outcome<Vec<Option<usize>>> {
     Ok(parents)
 }
 
-/// With one parent each, a node that no root reaches is in a cycle or below one.
+/// Each node has at most one parent, so a node that no root reaches is in a cycle or below one.
 fn check_for_cycles(parents: &[Option<usize>], from_roots: &[Visit]) -> Outcome<()> {
     let mut is_reached = vec![false; parents.len()];
     for visit in from_roots {

@@ -30,9 +30,10 @@ impl Images {
 
     /// Returns the ids of the handles that were filled. An image that fails is a warning.
     pub fn decode(self, source: &Source, warnings: &mut Warnings) -> Outcome<HashSet<u64>> {
-        // Headers first, so that too much is refused before any of it is decoded.
+        // The headers are read first, so that too large a total is refused before anything is decoded.
         let phase = source.progress.phase(Phase::IMAGES, 0);
-        let size = |(&image, _)| phase.advance(0).and_then(|()| codec::guarded(|| decoded_size(&read(source, image)?)));
+        let size =
+            |(&image, _)| phase.advance(0).and_then(|()| codec::catch_panics(|| decoded_size(&read(source, image)?)));
         let sizes: Vec<_> = self.0.par_iter().map(size).collect();
         let wanted: Vec<_> = self.0.into_iter().zip(sizes).collect();
         let total =
@@ -42,7 +43,7 @@ impl Images {
         let phase = source.progress.phase(Phase::IMAGES, total);
         let decode = |((image, textures), size): &((Uint, Vec<_>), Outcome<u64>)| {
             phase.advance(size.clone()? * textures.len() as u64)?;
-            codec::guarded(|| fill(textures, &read(source, *image)?))
+            codec::catch_panics(|| fill(textures, &read(source, *image)?))
         };
         let outcomes: Vec<_> = wanted.par_iter().map(decode).collect();
         let mut filled = HashSet::new();
@@ -58,7 +59,7 @@ impl Images {
 
 /// Fills `handle` from the bytes of an image that stands alone.
 pub fn decode_image(handle: &TextureHandle, space: ColorSpace, file: &[u8]) -> Outcome<()> {
-    codec::guarded(|| decoded_size(file).and_then(|_| fill(&[(space, handle.clone())], file)))
+    codec::catch_panics(|| decoded_size(file).and_then(|_| fill(&[(space, handle.clone())], file)))
 }
 
 fn read<'a>(source: &'a Source, image: Uint) -> Outcome<Cow<'a, [u8]>> {
@@ -101,8 +102,8 @@ fn fill(textures: &[(ColorSpace, TextureHandle)], file: &[u8]) -> Outcome<()> {
 }
 
 fn pixels(file: &[u8]) -> Outcome<((u32, u32), Vec<u8>)> {
-    // For the decoder's own form of the picture, and ours.
-    codec::check_room(decoded_size(file)? as usize * 2)?;
+    // There must be room for two copies: the decoder's own and the RGBA result.
+    codec::check_allocatable(decoded_size(file)? as usize * 2)?;
     let mut reader = reader(file)?;
     let mut allowance = image::Limits::default();
     // The decoder's own allowance is too small for the largest image at 16 bits a channel.

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::assets::Instances;
 
-/// The number of instances, on which all attributes must agree, an application's own among them.
+/// The number of instances. All attributes must agree on it, including an application's custom ones.
 pub fn count(document: &Document, instancing: &Instancing) -> Outcome<usize> {
     let mut accessors = instancing.attributes.values();
     let first = *accessors.next().ok_or("its instances have no attributes")?;

@@ -8,13 +8,14 @@ use super::{
 };
 use crate::assets::{DirectionalLight, ModelLight, PointLight, SpotLight};
 
-/// A value that the extension forbids is mended, with a warning.
+/// Converts a light. A value that the extension forbids is brought into range, with a warning.
 pub fn convert(light: &schema::Light, index: Uint, warnings: &mut Warnings) -> Option<ModelLight> {
     let mut warn = |what: &str| warnings.add(&format!("light {index} {what}"));
     if light.color.into_iter().flatten().chain(light.intensity).any(|value| value < 0.0) {
         warn("has a negative colour or intensity, which is taken for 0");
     }
-    let (color, intensity) = (light_color(light.color.unwrap_or([1.0; 3])), intensity(light.intensity));
+    let color = light_color(light.color.unwrap_or([1.0; 3]));
+    let intensity = intensity(light.intensity);
     if light.kind == "directional" {
         return Some(ModelLight::Sun(DirectionalLight { color, ..DirectionalLight::new(intensity) }));
     }
@@ -38,10 +39,10 @@ pub fn convert(light: &schema::Light, index: Uint, warnings: &mut Warnings) -> O
 fn cone_degrees(spot: &schema::Spot, mut warn: impl FnMut(&str)) -> [f32; 2] {
     const DEFAULT_OUTER: f64 = 45.0;
     // Exporters round a right angle up.
-    const WIDEST: f64 = 90.1;
+    const MAX_OUTER: f64 = 90.1;
     let inner = spot.inner_cone_angle.map_or(0.0, f64::to_degrees);
     let outer = spot.outer_cone_angle.map_or(DEFAULT_OUTER, f64::to_degrees);
-    if inner < 0.0 || inner > outer || outer <= 0.0 || outer > WIDEST {
+    if inner < 0.0 || inner > outer || outer <= 0.0 || outer > MAX_OUTER {
         warn("has impossible cone angles, which are brought into range");
     }
     let outer = if outer > 0.0 { outer.min(90.0) } else { DEFAULT_OUTER };

@@ -5,18 +5,18 @@ use super::Outcome;
 const MIB: u64 = 1 << 20;
 const GIB: u64 = 1 << 30;
 
-/// Of all buffers together.
+/// The most bytes in all buffers together.
 pub const BUFFER_BYTES: u64 = 16 * GIB;
-/// Of all decoded textures together.
+/// The most bytes in all decoded textures together.
 pub const TEXTURE_BYTES: u64 = 16 * GIB;
 pub const IMAGE_SIDE: u32 = 16_384;
-/// Of nodes, meshes, accessors and buffer views.
+/// The most nodes, meshes, accessors or buffer views.
 pub const LONG_LIST: usize = 1 << 22;
-/// Of the other top-level arrays.
+/// The most entries in any other top-level array.
 pub const SHORT_LIST: usize = 1 << 20;
-/// Nodes and instances, with one more for each primitive of a mesh that has several.
+/// The most entities: nodes and instances, and one more for each primitive of a mesh that has several.
 pub const ENTITIES: u64 = 1 << 25;
-/// Of `JOINTS_n` and `WEIGHTS_n` in one primitive.
+/// The most pairs of `JOINTS_n` and `WEIGHTS_n` in one primitive.
 pub const JOINT_SETS: u64 = 64;
 /// Longer names are cut.
 pub const NAME_BYTES: usize = 1024;

@@ -1,4 +1,4 @@
-//! Converts the `KHR_materials_*` extensions. A layer without effect is `None`, and its textures are not decoded.
+//! Converts the `KHR_materials_*` extensions. One that has no effect becomes `None`, and its textures are not decoded.
 
 use super::{
     Outcome,
@@ -13,7 +13,7 @@ use crate::assets::{
 };
 
 impl Converter<'_> {
-    pub fn add_layers(&mut self, base: Material, extensions: &schema::MaterialExtensions) -> Outcome<Material> {
+    pub fn add_extensions(&mut self, base: Material, extensions: &schema::MaterialExtensions) -> Outcome<Material> {
         let ior = extensions.ior.ior.unwrap_or(Material::DEFAULT_IOR);
         Ok(Material {
             ior: if ior == 0.0 { 0.0 } else { finite(ior).max(1.0) },
@@ -27,7 +27,8 @@ impl Converter<'_> {
         })
     }
 
-    /// A perfect reflector tinted by the specular colour has just that reflectance head on.
+    /// Converts `KHR_materials_pbrSpecularGlossiness`. An index of refraction of 0 makes a perfect reflector, so the
+    /// specular colour becomes the reflectance at normal incidence (F0).
     pub fn specular_glossiness(&mut self, base: Material, model: &schema::SpecularGlossiness) -> Outcome<Material> {
         let specular = Specular {
             color: reflectance(model.specular_factor.unwrap_or([1.0; 3])),
@@ -46,39 +47,39 @@ impl Converter<'_> {
         })
     }
 
-    fn specular(&mut self, layer: &schema::Specular) -> Outcome<Option<Specular>> {
+    fn specular(&mut self, extension: &schema::Specular) -> Outcome<Option<Specular>> {
         let specular = Specular {
-            strength: fraction(layer.specular_factor),
-            texture: self.texture(&layer.specular_texture, Linear)?,
-            color: light_color(layer.specular_color_factor.unwrap_or([1.0; 3])),
-            color_texture: self.texture(&layer.specular_color_texture, Srgb)?,
+            strength: fraction(extension.specular_factor),
+            texture: self.texture(&extension.specular_texture, Linear)?,
+            color: light_color(extension.specular_color_factor.unwrap_or([1.0; 3])),
+            color_texture: self.texture(&extension.specular_color_texture, Srgb)?,
             color_alpha_is_glossiness: false,
         };
         Ok((specular != Specular::default()).then_some(specular))
     }
 
-    fn clearcoat(&mut self, layer: &schema::Clearcoat) -> Outcome<Option<Clearcoat>> {
-        let Some(strength) = strength(layer.clearcoat_factor) else { return Ok(None) };
+    fn clearcoat(&mut self, extension: &schema::Clearcoat) -> Outcome<Option<Clearcoat>> {
+        let Some(strength) = strength(extension.clearcoat_factor) else { return Ok(None) };
         Ok(Some(Clearcoat {
             strength,
-            texture: self.texture(&layer.clearcoat_texture, Linear)?,
-            roughness: layer.clearcoat_roughness_factor.clamp(0.0, 1.0),
-            roughness_texture: self.texture(&layer.clearcoat_roughness_texture, Linear)?,
-            normal_texture: self.texture(&layer.clearcoat_normal_texture, Linear)?,
-            normal_scale: normal_scale(&layer.clearcoat_normal_texture),
+            texture: self.texture(&extension.clearcoat_texture, Linear)?,
+            roughness: extension.clearcoat_roughness_factor.clamp(0.0, 1.0),
+            roughness_texture: self.texture(&extension.clearcoat_roughness_texture, Linear)?,
+            normal_texture: self.texture(&extension.clearcoat_normal_texture, Linear)?,
+            normal_scale: normal_scale(&extension.clearcoat_normal_texture),
         }))
     }
 
-    fn sheen(&mut self, layer: &schema::Sheen) -> Outcome<Option<Sheen>> {
-        let color = reflectance(layer.sheen_color_factor);
+    fn sheen(&mut self, extension: &schema::Sheen) -> Outcome<Option<Sheen>> {
+        let color = reflectance(extension.sheen_color_factor);
         if color == Color::BLACK {
             return Ok(None);
         }
         Ok(Some(Sheen {
             color,
-            color_texture: self.texture(&layer.sheen_color_texture, Srgb)?,
-            roughness: layer.sheen_roughness_factor.clamp(0.0, 1.0),
-            roughness_texture: self.texture(&layer.sheen_roughness_texture, Linear)?,
+            color_texture: self.texture(&extension.sheen_color_texture, Srgb)?,
+            roughness: extension.sheen_roughness_factor.clamp(0.0, 1.0),
+            roughness_texture: self.texture(&extension.sheen_roughness_texture, Linear)?,
         }))
     }
 
@@ -97,24 +98,26 @@ impl Converter<'_> {
         }))
     }
 
-    fn iridescence(&mut self, layer: &schema::Iridescence) -> Outcome<Option<Iridescence>> {
-        let Some(strength) = strength(layer.iridescence_factor) else { return Ok(None) };
+    fn iridescence(&mut self, extension: &schema::Iridescence) -> Outcome<Option<Iridescence>> {
+        let Some(strength) = strength(extension.iridescence_factor) else { return Ok(None) };
         let Iridescence { ior, thickness_range: [least, most], .. } = Iridescence::default();
-        let range =
-            [layer.iridescence_thickness_minimum.or(Some(least)), layer.iridescence_thickness_maximum.or(Some(most))];
+        let range = [
+            extension.iridescence_thickness_minimum.or(Some(least)),
+            extension.iridescence_thickness_maximum.or(Some(most)),
+        ];
         Ok(Some(Iridescence {
             strength,
-            texture: self.texture(&layer.iridescence_texture, Linear)?,
-            ior: finite(layer.iridescence_ior.unwrap_or(ior)).max(1.0),
+            texture: self.texture(&extension.iridescence_texture, Linear)?,
+            ior: finite(extension.iridescence_ior.unwrap_or(ior)).max(1.0),
             thickness_range: range.map(intensity),
-            thickness_texture: self.texture(&layer.iridescence_thickness_texture, Linear)?,
+            thickness_texture: self.texture(&extension.iridescence_thickness_texture, Linear)?,
         }))
     }
 
-    fn anisotropy(&mut self, layer: &schema::Anisotropy) -> Outcome<Option<Anisotropy>> {
-        let Some(strength) = strength(layer.anisotropy_strength) else { return Ok(None) };
-        let texture = self.texture(&layer.anisotropy_texture, Linear)?;
-        Ok(Some(Anisotropy { strength, rotation: finite(layer.anisotropy_rotation), texture }))
+    fn anisotropy(&mut self, extension: &schema::Anisotropy) -> Outcome<Option<Anisotropy>> {
+        let Some(strength) = strength(extension.anisotropy_strength) else { return Ok(None) };
+        let texture = self.texture(&extension.anisotropy_texture, Linear)?;
+        Ok(Some(Anisotropy { strength, rotation: finite(extension.anisotropy_rotation), texture }))
     }
 }
 

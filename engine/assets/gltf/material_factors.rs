@@ -9,17 +9,17 @@ pub fn light_color(channels: [f32; 3]) -> Color {
     Color::rgb(r, g, b)
 }
 
-/// Finite and not negative; 1 by default.
+/// Makes a value finite and not negative. A missing one is 1.
 pub fn intensity(value: Option<f32>) -> f32 {
     value.unwrap_or(1.0).clamp(0.0, f32::MAX)
 }
 
-/// From 0 to 1; 1 by default.
+/// Clamps a factor to between 0 and 1. A missing one is 1.
 pub fn fraction(factor: Option<f32>) -> f32 {
     factor.unwrap_or(1.0).clamp(0.0, 1.0)
 }
 
-/// JSON's numbers can be too large for an f32.
+/// Clamps a value to the finite range, because a JSON number can be too large for an f32.
 pub fn finite(value: f32) -> f32 {
     value.clamp(f32::MIN, f32::MAX)
 }

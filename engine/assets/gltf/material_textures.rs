@@ -18,7 +18,8 @@ impl Converter<'_> {
     pub fn texture(&mut self, info: &schema::Slot, space: ColorSpace) -> Outcome<Option<MaterialTexture>> {
         let Some(info) = info else { return Ok(None) };
         let document = self.source.document;
-        let (texture, transform) = (document.textures.get(info.index)?, &info.extensions.transform);
+        let texture = document.textures.get(info.index)?;
+        let transform = &info.extensions.transform;
         let uv_set = transform.tex_coord.unwrap_or(info.tex_coord).0 as u32;
         if uv_set > 1 {
             self.warnings.add("only two UV sets are supported, so textures that use another are left out");

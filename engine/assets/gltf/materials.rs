@@ -15,13 +15,13 @@ use std::collections::BTreeMap;
 
 #[derive(Default)]
 pub struct Materials {
-    /// `None` is glTF's default material.
+    /// The materials converted so far. The key `None` is glTF's default material.
     by_index: BTreeMap<Option<Uint>, MaterialHandle>,
     images: Images,
 }
 
 impl Materials {
-    /// Its textures are blank until [`finish`](Self::finish).
+    /// Converts a material, or returns the earlier conversion. Its textures are blank until [`finish`](Self::finish).
     pub fn get(&mut self, source: &Source, index: Option<Uint>, warnings: &mut Warnings) -> Outcome<MaterialHandle> {
         if let Some(known) = self.by_index.get(&index) {
             return Ok(known.clone());
@@ -62,7 +62,8 @@ impl Materials {
 
 impl Converter<'_> {
     fn material(&mut self, material: &schema::Material) -> Outcome<Material> {
-        let (pbr, extensions) = (&material.pbr_metallic_roughness, &material.extensions);
+        let pbr = &material.pbr_metallic_roughness;
+        let extensions = &material.extensions;
         let base = Material {
             alpha_mode: self.alpha_mode(material),
             double_sided: material.double_sided,
@@ -90,7 +91,7 @@ impl Converter<'_> {
             metallic_roughness_texture: self.texture(&pbr.metallic_roughness_texture, ColorSpace::Linear)?,
             ..self.base_color(base, pbr)?
         };
-        self.add_layers(base, extensions)
+        self.add_extensions(base, extensions)
     }
 
     fn base_color(&mut self, base: Material, pbr: &schema::MetallicRoughness) -> Outcome<Material> {

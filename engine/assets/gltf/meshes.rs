@@ -2,7 +2,7 @@
 
 use super::{
     Outcome, Source,
-    geometry::{Geometry, Recipe},
+    geometry::{Geometry, MeshKey},
     limits::Budget,
     list::Uint,
     materials::Materials,
@@ -27,10 +27,17 @@ pub struct ImportedMesh {
     pub triangles: u64,
 }
 
+/// One primitive of one of the file's meshes.
+#[derive(Clone, Copy)]
+pub struct PrimitiveId {
+    pub mesh: Uint,
+    pub number: usize,
+}
+
 struct Job<'a> {
     geometry: Geometry<'a>,
     /// The mesh and primitive that use it first, which give it its name.
-    origin: (Uint, usize),
+    origin: PrimitiveId,
     tangent_uv_set: Option<u32>,
 }
 
@@ -43,21 +50,21 @@ impl Meshes {
         warnings: &mut Warnings,
     ) -> Outcome<Self> {
         let mut jobs: Vec<Job> = Vec::new();
-        let mut job_of_recipe = HashMap::new();
+        let mut job_of_key = HashMap::new();
         let mut plans = Vec::new();
         for &mesh in used {
             let mut plan = Vec::new();
             for (number, primitive) in source.document.meshes.get(mesh)?.primitives.iter().enumerate() {
-                let origin = (mesh, number);
-                let Some(recipe) = Recipe::of(primitive, warnings).map_err(at(origin))? else { continue };
+                let origin = PrimitiveId { mesh, number };
+                let Some(key) = MeshKey::of(primitive, warnings).map_err(at(origin))? else { continue };
                 let material = variants::material(primitive, source.variant);
                 let material = materials.get(source, material, warnings).map_err(at(origin))?;
                 let uv_set = tangent_uv_set(&material.get());
                 // One mesh cannot have tangents along both UV sets.
-                let job = match job_of_recipe.entry((recipe.clone(), uv_set.unwrap_or(0))) {
+                let job = match job_of_key.entry((key.clone(), uv_set.unwrap_or(0))) {
                     Entry::Occupied(known) => *known.get(),
                     Entry::Vacant(new) => {
-                        let geometry = recipe.open(source, budget).map_err(at(origin))?;
+                        let geometry = key.open(source, budget).map_err(at(origin))?;
                         jobs.push(Job { geometry, origin, tangent_uv_set: None });
                         *new.insert(jobs.len() - 1)
                     }
@@ -82,8 +89,9 @@ impl Meshes {
 /// The UV set that tangents must follow, if the material needs any.
 fn tangent_uv_set(material: &Material) -> Option<u32> {
     let coat = material.clearcoat.as_ref().and_then(|coat| coat.normal_texture.as_ref());
-    let brushing = material.anisotropy.as_ref().map(|layer| layer.texture.as_ref().map_or(0, |slot| slot.uv_set));
-    material.normal_texture.as_ref().or(coat).map(|slot| slot.uv_set).or(brushing)
+    let anisotropy =
+        material.anisotropy.as_ref().map(|extension| extension.texture.as_ref().map_or(0, |slot| slot.uv_set));
+    material.normal_texture.as_ref().or(coat).map(|slot| slot.uv_set).or(anisotropy)
 }
 
 fn decode(source: &Source, jobs: &[Job]) -> Outcome<Vec<MeshHandle>> {
@@ -91,14 +99,15 @@ fn decode(source: &Source, jobs: &[Job]) -> Outcome<Vec<MeshHandle>> {
     let decode =
         |job: &Job| phase.advance(job.geometry.weight()).and_then(|()| job.geometry.decode(job.tangent_uv_set));
     let meshes: Vec<_> = jobs.par_iter().map(decode).collect();
-    // In order, so that a file with several faults always reports the same one.
-    let name = |(mesh, number)| format!("{}#mesh{mesh}/{number}", source.name);
+    // The results are checked in order, so that a file with several faults always reports the same one.
+    let name = |PrimitiveId { mesh, number }| format!("{}#mesh{mesh}/{number}", source.name);
     jobs.iter()
         .zip(meshes)
         .map(|(job, mesh)| Ok(MeshHandle::named(name(job.origin), mesh.map_err(at(job.origin))?)))
         .collect()
 }
 
-pub fn at((mesh, number): (Uint, usize)) -> impl Fn(String) -> String {
-    move |reason| format!("mesh {mesh}, primitive {number}: {reason}")
+/// A function that puts the name of a primitive before an error's reason.
+pub fn at(id: PrimitiveId) -> impl Fn(String) -> String {
+    move |reason| format!("mesh {}, primitive {}: {reason}", id.mesh, id.number)
 }

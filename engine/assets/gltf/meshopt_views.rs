@@ -7,8 +7,9 @@ use crate::assets::codec;
 use bytemuck::{BoxBytes, box_bytes_of, cast_slice_mut};
 
 pub fn decode(stream: &MeshoptStream, encoded: &[u8]) -> Outcome<BoxBytes> {
-    let (count, stride) = (stream.count.0, stream.byte_stride.0);
-    codec::check_room(count.saturating_mul(stride))?;
+    let count = stream.count.0;
+    let stride = stream.byte_stride.0;
+    codec::check_allocatable(count.saturating_mul(stride))?;
     match (stream.mode.as_str(), stride) {
         ("ATTRIBUTES", 4..=256) if stride.is_multiple_of(4) => {
             let mut words = ATTRIBUTE_DECODERS[stride / 4 - 1](encoded, count).map_err(damaged)?;
@@ -67,7 +68,7 @@ macro_rules! attribute_decoders {
     ($($words:literal)*) => { [$(attributes::<$words>),*] };
 }
 
-/// The library's safe interface takes the stride from a type, so there is one for each stride.
+/// The library's safe interface takes the stride from a type, so this table has a decoder for each stride.
 const ATTRIBUTE_DECODERS: [AttributeDecoder; 64] = attribute_decoders!(
     1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32
     33 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59 60 61 62 63 64

@@ -71,7 +71,8 @@ pub fn load_gltf(path: impl AsRef<Path>) -> Result<Model> {
 /// As for [`load_gltf`]. [`Error::Gltf`] also if the file lacks the scene or the variant, and
 /// [`Error::Cancelled`] after [`LoadProgress::cancel`].
 pub fn load_gltf_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Model> {
-    let (path, progress) = (path.as_ref(), &options.progress);
+    let path = path.as_ref();
+    let progress = &options.progress;
     progress.set(0.0);
     let phase = progress.phase(Phase::FILE, path.metadata().map_or(0, |metadata| metadata.len()));
     let bytes = read_start(path, u64::MAX, &|bytes| phase.advance(bytes));
@@ -111,7 +112,7 @@ fn import(bytes: &[u8], name: &str, folder: Option<&Path>, options: &LoadOptions
     let variant = find(options.variant.as_ref(), "variant", &variants::names(&document))?;
     let progress = &options.progress;
     let visits = hierarchy::walk_scene(&document, scene)?;
-    let meshes = scene::survey(&document, &visits)?;
+    let meshes = scene::find_used_meshes(&document, &visits)?;
 
     let files = uri::named_files(&document, folder);
     let mut buffers = Buffers::load(&mut document, binary, folder, progress)?;

@@ -15,9 +15,9 @@ const MORPHED: [&str; 3] = ["POSITION", "NORMAL", "TANGENT"];
 
 /// The accessors of each target's positions, normals and tangents.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct TargetRecipe(Vec<[Option<Uint>; 3]>);
+pub struct TargetsKey(Vec<[Option<Uint>; 3]>);
 
-impl TargetRecipe {
+impl TargetsKey {
     pub fn of(primitive: &Primitive, warnings: &mut Warnings) -> Self {
         if primitive.targets.iter().flat_map(|target| target.keys()).any(|name| !MORPHED.contains(&name.as_str())) {
             warnings.add("morph targets move positions, normals and tangents only");
@@ -27,7 +27,7 @@ impl TargetRecipe {
         Self(primitive.targets.iter().map(|target| morphed.map(|name| target.get(name?).copied())).collect())
     }
 
-    /// Checks the accessors, and pays for `kept` of their elements each.
+    /// Checks that each accessor has `count` elements, and charges the budget for the `kept` that will be decoded.
     pub fn open<'a>(&self, source: &'a Source, count: usize, kept: usize, budget: &mut Budget) -> Outcome<Targets<'a>> {
         budget.spend(self.0.iter().flatten().flatten().count(), kept * size_of::<[f32; 3]>())?;
         let open = |(index, accessors): (usize, &[Option<Uint>; 3])| {
@@ -53,20 +53,23 @@ impl Targets<'_> {
     }
 }
 
-/// Exporters leave the targets off a primitive that none of them moves, so the most of any primitive counts.
+/// The number of morph targets of a node's mesh. It is the most that any primitive has, because exporters omit the
+/// targets of a primitive that none of them moves.
 pub fn target_count(document: &Document, node: &Node) -> Outcome<usize> {
     let Some(mesh) = node.mesh else { return Ok(0) };
     Ok(document.meshes.get(mesh)?.primitives.iter().map(|primitive| primitive.targets.len()).max().unwrap_or(0))
 }
 
-/// The node's weights, or else its mesh's, or else zeros. Each of the node's `entities` pays for a copy.
+/// The node's weights, or else its mesh's, or else zeros. The budget is charged a copy for each of the node's
+/// `entities`.
 pub fn rest_weights(
     document: &Document,
     node: &Node,
     entities: usize,
     budget: &mut Budget,
 ) -> Outcome<Option<Arc<[f32]>>> {
-    let (count @ 1.., Some(mesh)) = (target_count(document, node)?, node.mesh) else { return Ok(None) };
+    let Some(mesh) = node.mesh else { return Ok(None) };
+    let count @ 1.. = target_count(document, node)? else { return Ok(None) };
     budget.spend(entities + 1, count * size_of::<f32>())?;
     match node.weights.as_ref().or(document.meshes.get(mesh)?.weights.as_ref()) {
         None => Ok(Some(vec![0.0; count].into())),

@@ -40,7 +40,7 @@ pub struct LoadProgress(Arc<State>);
 
 #[derive(Debug, Default)]
 struct State {
-    /// An f32's bits, which order as the numbers do from zero up.
+    /// The bits of an f32. Those of numbers that are not negative sort as the numbers do, so `fetch_max` works on them.
     fraction: AtomicU32,
     is_cancelled: AtomicBool,
 }
@@ -72,7 +72,7 @@ impl LoadProgress {
     }
 }
 
-/// A part of the load, and the share of the whole that it stands for.
+/// One phase of a load, and the range of the overall progress that it covers.
 pub struct Phase<'a> {
     progress: &'a LoadProgress,
     share: Range<f32>,

@@ -37,30 +37,35 @@ pub fn import(
         ..ModelSummary::default()
     };
 
-    let mut assembly = Assembly { source, meshes, budget, warnings, summary, nodes: Vec::with_capacity(visits.len()) };
-    // A sheared node takes two frames, so positions in the model and in `visits` can differ.
+    let mut builder =
+        ModelBuilder { source, meshes, budget, warnings, summary, nodes: Vec::with_capacity(visits.len()) };
+    // This maps each node of the file to its index in the model. A sheared node becomes two frames, so that index can
+    // differ from its index in `visits`.
     let mut positions: Vec<Option<usize>> = vec![None; source.document.nodes.all().len()];
     for visit in visits {
         let parent = visit.parent.and_then(|parent| positions[visits[parent].node]);
-        positions[visit.node] = Some(assembly.add_node(visit.node, parent).map_err(at(visit))?);
+        positions[visit.node] = Some(builder.add_node(visit.node, parent).map_err(at(visit))?);
     }
     for (node, parent) in skins::outside_joints(source.document, visits)? {
-        let frame = assembly.frame_of(node, parent.and_then(|parent| positions[parent]));
-        assembly.nodes.push(frame.map_err(|reason| format!("node {node}: {reason}"))?);
-        positions[node] = Some(assembly.nodes.len() - 1);
+        let frame = builder.frame_of(node, parent.and_then(|parent| positions[parent]));
+        builder.nodes.push(frame.map_err(|reason| format!("node {node}: {reason}"))?);
+        positions[node] = Some(builder.nodes.len() - 1);
     }
 
-    let Assembly { mut nodes, mut summary, mut warnings, mut budget, .. } = assembly;
-    let (id, skins) = (unique_id(), skins::import(source, (&mut nodes, &positions), &mut budget)?);
-    let animations = animation::import(source, id, (&nodes, &positions), &mut budget)?;
+    let ModelBuilder { mut nodes, mut summary, mut warnings, mut budget, .. } = builder;
+    let id = unique_id();
+    let skins = skins::import(source, &mut nodes, &positions, &mut budget)?;
+    let animations = animation::import(source, id, &nodes, &positions, &mut budget)?;
     summary.textures = materials.finish(source, &mut warnings)? as u64;
-    let (scenes, variants) = (hierarchy::scene_names(source.document).into(), variants::names(source.document).into());
-    let (nodes, warnings) = (nodes.into(), warnings.finish());
+    let scenes = hierarchy::scene_names(source.document).into();
+    let variants = variants::names(source.document).into();
+    let nodes = nodes.into();
+    let warnings = warnings.finish();
     Ok(Model { id, nodes, skins, animations, warnings, summary, scenes, variants, files: [].into(), source: None })
 }
 
 /// Finds the meshes in use, and refuses a scene of too many entities before anything is decoded.
-pub fn survey(document: &Document, visits: &[Visit]) -> Outcome<BTreeSet<Uint>> {
+pub fn find_used_meshes(document: &Document, visits: &[Visit]) -> Outcome<BTreeSet<Uint>> {
     let mut used_meshes = BTreeSet::new();
     let mut entities = visits.len() as u64;
     for visit in visits {
@@ -82,7 +87,7 @@ fn at(visit: &Visit) -> impl Fn(String) -> String {
     move |reason| format!("node {}: {reason}", visit.node)
 }
 
-struct Assembly<'a> {
+struct ModelBuilder<'a> {
     source: &'a Source<'a>,
     meshes: Meshes,
     budget: Budget,
@@ -91,8 +96,8 @@ struct Assembly<'a> {
     nodes: Vec<ModelNode>,
 }
 
-impl Assembly<'_> {
-    /// Returns the position of the frame that its children belong in.
+impl ModelBuilder<'_> {
+    /// Adds a node, and returns the index of the frame that its children belong in.
     fn add_node(&mut self, index: usize, parent: Option<usize>) -> Outcome<usize> {
         let document = self.source.document;
         let node = &document.nodes.all()[index];
@@ -116,7 +121,7 @@ impl Assembly<'_> {
             frame.light = lights::convert(light, reference.light, &mut self.warnings);
             names[3] = light.name.as_ref();
         }
-        // Any number of nodes can borrow one name, so its length is bounded.
+        // Any number of nodes can copy one name, so its length is limited.
         let name = names.into_iter().flatten().find(|name| !name.is_empty());
         frame.name = name.map(|name| name[..name.floor_char_boundary(limits::NAME_BYTES)].into());
 
@@ -126,7 +131,8 @@ impl Assembly<'_> {
         Ok(self.nodes.len() - 1)
     }
 
-    /// The node's own frame, with nothing in it. If it shears, an outer one is added first.
+    /// Makes the node's frame, still empty. A `Transform` cannot shear, so a node that does gets an extra parent frame
+    /// first.
     fn frame_of(&mut self, index: usize, mut parent: Option<usize>) -> Outcome<ModelNode> {
         let (outer, transform) = transforms::frames(&self.source.document.nodes.all()[index]);
         if let Some(outer) = outer {

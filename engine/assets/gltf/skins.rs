@@ -18,14 +18,14 @@ use std::{
     sync::Arc,
 };
 
-/// What a joint's matrix takes in the pose of each primitive.
+/// The bytes of one joint's matrix in the palette of each primitive.
 const POSED_JOINT_BYTES: usize = 48;
 
 /// The accessors of `JOINTS_n` and `WEIGHTS_n`.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct JointRecipe(Vec<(Uint, Uint)>);
+pub struct JointsKey(Vec<(Uint, Uint)>);
 
-impl JointRecipe {
+impl JointsKey {
     pub fn of(primitive: &Primitive) -> Outcome<Self> {
         let mut sets = Vec::new();
         loop {
@@ -39,7 +39,7 @@ impl JointRecipe {
         }
     }
 
-    /// Checks the accessors, and pays for `kept` of their elements each.
+    /// Checks that each accessor has `count` elements, and charges the budget for the `kept` that will be decoded.
     pub fn open<'a>(&self, source: &'a Source, count: usize, kept: usize, budget: &mut Budget) -> Outcome<Joints<'a>> {
         budget.spend(self.0.len(), kept * size_of::<([u16; 4], [f32; 4])>())?;
         let mut sets = Vec::new();
@@ -66,20 +66,23 @@ impl Joints<'_> {
     }
 }
 
-/// The joints that the scene's skins need from outside it, each after its ancestors: a node and its parent.
+/// Lists the joints that the scene's skins need but that are outside the scene, as pairs of a node and its parent.
+/// Ancestors come first.
 pub fn outside_joints(document: &Document, visits: &[Visit]) -> Outcome<Vec<(usize, Option<usize>)>> {
     let skins: BTreeSet<Uint> = visits.iter().filter_map(|visit| document.nodes.all()[visit.node].skin).collect();
     if skins.is_empty() {
         return Ok(Vec::new());
     }
-    let (parents, mut outside) = (hierarchy::parents(document)?, Vec::new());
+    let parents = hierarchy::parents(document)?;
+    let mut outside = Vec::new();
     let mut is_placed = vec![false; parents.len()];
     visits.iter().for_each(|visit| is_placed[visit.node] = true);
     for skin in skins {
         for &joint in &document.skins.get(skin)?.joints {
             document.nodes.get(joint).map_err(|reason| format!("skin {skin}: {reason}"))?;
-            let (lineage, start) = (std::iter::successors(Some(joint.0), |&node| parents[node]), outside.len());
-            let missing = lineage.take_while(|&node| !std::mem::replace(&mut is_placed[node], true));
+            let ancestors = std::iter::successors(Some(joint.0), |&node| parents[node]);
+            let start = outside.len();
+            let missing = ancestors.take_while(|&node| !std::mem::replace(&mut is_placed[node], true));
             outside.extend(missing.map(|node| (node, parents[node])));
             outside[start..].reverse();
         }
@@ -87,18 +90,25 @@ pub fn outside_joints(document: &Document, visits: &[Visit]) -> Outcome<Vec<(usi
     Ok(outside)
 }
 
-/// Gives each skinned node its place in the list that is returned. `positions` has every joint of theirs.
+/// Reads the skins, and gives each skinned node the index of its own. `positions` maps each node of the file to its
+/// index in `nodes`, and must have all the joints.
 pub fn import(
     source: &Source,
-    (nodes, positions): (&mut [ModelNode], &[Option<usize>]),
+    nodes: &mut [ModelNode],
+    positions: &[Option<usize>],
     budget: &mut Budget,
 ) -> Outcome<Arc<[ModelSkin]>> {
-    let (mut skins, mut places) = (Vec::new(), HashMap::new());
+    let mut skins = Vec::new();
+    let mut places = HashMap::new();
     for (index, (in_file, position)) in source.document.nodes.all().iter().zip(positions).enumerate() {
-        let (Some(skin), &Some(position)) = (in_file.skin, position) else { continue };
+        let Some(skin) = in_file.skin else { continue };
+        let Some(position) = *position else { continue };
         let node = &mut nodes[position];
         let needed = node.primitives.iter().map(|primitive| primitive.mesh.get().deformation().joint_count()).max();
-        let (Some(needed @ 1..), None) = (needed, &node.instances) else { continue };
+        let Some(needed @ 1..) = needed else { continue };
+        if node.instances.is_some() {
+            continue;
+        }
         let place = match places.entry(skin) {
             Entry::Occupied(known) => *known.get(),
             Entry::Vacant(new) => {

@@ -11,15 +11,15 @@ use std::{
     sync::Arc,
 };
 
-/// At most `most` bytes are read from a file. `folder` is `None` where no file may be opened.
-pub fn read(uri: &str, folder: Option<&Path>, most: u64, on_progress: OnProgress) -> Outcome<Vec<u8>> {
+/// Reads the data of a URI, and at most `max_bytes` of a file. `folder` is `None` if no file may be opened.
+pub fn read(uri: &str, folder: Option<&Path>, max_bytes: u64, on_progress: OnProgress) -> Outcome<Vec<u8>> {
     if let Some(data) = uri.strip_prefix("data:") {
         let (_, encoded) = data.split_once(";base64,").ok_or("its data URI is not base64")?;
         return STANDARD_PAD_INDIFFERENT.decode(encoded).map_err(|_| "its data URI is not valid base64".into());
     }
     let path = local_path(uri)?;
     let folder = folder.ok_or_else(|| format!("{} cannot be opened by a model loaded from memory", quoted(&path)))?;
-    read_start(&folder.join(&*path), most, on_progress)
+    read_start(&folder.join(&*path), max_bytes, on_progress)
         .map_err(|cause| format!("cannot read {}: {cause}", quoted(&path)))
 }
 

@@ -1,8 +1,8 @@
-//! What is not drawn as authored.
+//! Collects warnings about what in a file is not drawn as its author meant.
 
 use std::{collections::HashSet, sync::Arc};
 
-/// Each sentence once, in the order first met.
+/// Keeps each warning once, in the order in which they first appeared.
 #[derive(Default)]
 pub struct Warnings {
     in_order: Vec<String>,

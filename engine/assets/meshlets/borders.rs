@@ -1,8 +1,9 @@
-//! The vertices that simplifying must leave where they are.
+//! Finds the vertices that the simplifier must not move.
 
 use meshopt::SimplifyVertex;
 
-/// Locks the mesh's open edges, where another mesh may go on. `welded` has one vertex for all at each position.
+/// Locks the vertices of open edges, because another mesh may continue from them. `welded` maps each vertex to one
+/// representative of all the vertices at its position.
 pub(super) fn lock_open_edges(indices: &[u32], welded: &[u32]) -> Vec<SimplifyVertex> {
     let sides = |triangle: &[u32; 3]| {
         let [a, b, c] = triangle.map(|vertex| welded[vertex as usize]);

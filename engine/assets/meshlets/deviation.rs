@@ -1,4 +1,5 @@
-//! How far a simplified patch is from what it replaces, in shape and in where its textures lie.
+//! Measures the error of a simplification, in position and in UVs, as a one-sided Hausdorff distance sampled at the
+//! vertices.
 
 use crate::assets::Mesh;
 use glam::{Vec2, Vec3, Vec4};
@@ -6,7 +7,7 @@ use glam::{Vec2, Vec3, Vec4};
 #[derive(Clone, Copy)]
 struct Point {
     position: Vec3,
-    /// Both sets, scaled to the mesh's own units of length.
+    /// Both UV sets, scaled to the mesh's units of length.
     uvs: Vec4,
 }
 
@@ -16,7 +17,8 @@ struct Face {
     corners: [Point; 3],
 }
 
-/// The farthest that a vertex of the triangles `before` is from any point of those `after` with its UVs.
+/// The greatest distance from a vertex of the triangles `before` to the surface `after`. A shift of UVs counts as
+/// distance too.
 pub(super) fn deviation(mesh: &Mesh, before: &[u32], after: &[u32]) -> f32 {
     let sets = [mesh.uvs(), mesh.second_uvs()].map(|uvs| uvs.map(|uvs| (uvs, length_per_uv(mesh, uvs, before))));
     let point = |vertex: u32| {
@@ -27,12 +29,14 @@ pub(super) fn deviation(mesh: &Mesh, before: &[u32], after: &[u32]) -> f32 {
     let faces: Vec<Face> = after.as_chunks().0.iter().map(|triangle| Face::new(triangle.map(point))).collect();
     let mut seen: std::collections::HashSet<u32> = after.iter().copied().collect();
 
-    let (mut worst, mut last) = (0.0_f32, 0);
+    let mut worst = 0.0_f32;
+    let mut last = 0;
     for lost in before.iter().filter(|&&vertex| seen.insert(vertex)).map(|&vertex| point(vertex)) {
         let is_within = |face: &Face, distance: f32| {
             face.center.distance_squared(lost.position) <= (face.radius + distance).powi(2)
         };
-        // Most vertices are no farther off than the worst so far, and near the face that the last one was.
+        // Most vertices are within the worst distance so far, and lie near the face that the previous vertex matched.
+        // So the search starts at that face and stops at the first match.
         let mut outwards = (last..faces.len()).chain(0..last);
         if let Some(near) =
             outwards.find(|&index| is_within(&faces[index], worst) && faces[index].distance(lost) <= worst)
@@ -47,7 +51,7 @@ pub(super) fn deviation(mesh: &Mesh, before: &[u32], after: &[u32]) -> f32 {
     worst
 }
 
-/// Over these triangles' edges, so that it is known for UVs that cover no area too.
+/// The mean length that one unit of UV covers. It is measured along edges, so it also works for UVs that cover no area.
 fn length_per_uv(mesh: &Mesh, uvs: &[[f32; 2]], indices: &[u32]) -> f32 {
     let edge = |pair: &[u32]| {
         let [a, b] = [pair[0], pair[1]].map(|vertex| vertex as usize);
@@ -67,7 +71,7 @@ impl Face {
         Self { center, radius, corners }
     }
 
-    /// To its nearest point, in position or in UVs, whichever is more.
+    /// The distance from `point` to the nearest point of the face, in position or in UVs, whichever is greater.
     fn distance(&self, point: Point) -> f32 {
         let [a, b, c] = self.corners;
         let off = |weights: Vec3| {
@@ -75,14 +79,17 @@ impl Face {
             let uvs = a.uvs * weights.x + b.uvs * weights.y + c.uvs * weights.z;
             position.distance(point.position).max(uvs.distance(point.uvs))
         };
-        let (u, v, to_point) = (b.position - a.position, c.position - a.position, point.position - a.position);
+        let u = b.position - a.position;
+        let v = c.position - a.position;
+        let to_point = point.position - a.position;
         let normal = u.cross(v);
         let inside = Vec2::new(to_point.cross(v).dot(normal), u.cross(to_point).dot(normal)) / normal.length_squared();
         if inside.cmpge(Vec2::ZERO).all() && inside.element_sum() <= 1.0 {
             return off(Vec3::new(1.0 - inside.element_sum(), inside.x, inside.y));
         }
         let on_edge = |from: usize| {
-            let (to, start) = ((from + 1) % 3, self.corners[from].position);
+            let to = (from + 1) % 3;
+            let start = self.corners[from].position;
             let along = self.corners[to].position - start;
             let share =
                 ((point.position - start).dot(along) / along.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);

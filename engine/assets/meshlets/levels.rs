@@ -1,5 +1,9 @@
-//! Levels of detail. Neighbouring meshlets are grouped, and each group is halved with its border held still, again and
-//! again. So any cut through the levels that takes each group whole, before or after, has no cracks.
+//! Builds a cluster level-of-detail (LOD) hierarchy, as in Nanite (Karis, Stubbe and Wihlidal, "A Deep Dive into Nanite
+//! Virtualized Geometry", SIGGRAPH 2021).
+//!
+//! Neighbouring meshlets are grouped, and each group is simplified to half its triangles with its border locked. That
+//! is repeated level by level. A cut through the hierarchy has no cracks if it takes each group whole, either before or
+//! after its simplification.
 
 use super::{Detail, Meshlet, Meshlets, borders::lock_open_edges, deviation::deviation};
 use crate::assets::Mesh;
@@ -8,29 +12,29 @@ use meshopt::{ClodMesh, VertexDataAdapter, clod_build, clod_default_config};
 use rayon::prelude::*;
 use std::{collections::HashSet, ops::Range};
 
-/// How much a change of normal or colour counts beside one of position.
+/// The weights of a change of normal, colour or UV, relative to a change of position.
 const NORMAL_WEIGHT: f32 = 0.5;
 const COLOR_WEIGHT: f32 = 1.0;
 const UV_WEIGHT: f32 = 1.0;
-/// Keeps a group's error above those of its parts, whatever the GPU rounds.
+/// A group's error exceeds those of its sources by this factor, so that their order survives rounding on the GPU.
 const ERROR_GROWTH: f32 = 1.001;
 
 struct Cluster {
     indices: Vec<u32>,
-    /// The group that was simplified into it; `None` for the mesh's own triangles.
+    /// The group whose simplification produced this cluster, or `None` for original triangles.
     source: Option<usize>,
 }
 
 struct Group {
     clusters: Range<usize>,
-    /// Of what replaces it. The error is infinite where nothing does.
+    /// The error and bounds of the group's simplified form. The error is infinite if there is none.
     simplified: Detail,
 }
 
 pub(super) fn build(mesh: &Mesh, positions: &VertexDataAdapter<'_>, max_triangles: usize) -> Meshlets {
     let welded = meshopt::generate_position_remap(positions);
     let (mut clusters, mut groups) = simplify(mesh, positions, &welded, max_triangles);
-    undo_tearing_steps(&mut clusters, &mut groups, &welded);
+    undo_cracking_steps(&mut clusters, &mut groups, &welded);
     measure_errors(mesh, &clusters, &mut groups);
 
     let mut built = Meshlets::default();
@@ -60,8 +64,11 @@ fn simplify(
 ) -> (Vec<Cluster>, Vec<Group>) {
     let mut config = clod_default_config(max_triangles);
     // Vertices are not shared within a meshlet on the GPU. The sloppy fallback would open closed meshes.
-    (config.max_vertices, config.simplify_fallback_sloppy, config.optimize_clusters) = (255, false, false);
-    let (attributes, locks) = (Attributes::of(mesh), lock_open_edges(mesh.indices(), welded));
+    config.max_vertices = 255;
+    config.simplify_fallback_sloppy = false;
+    config.optimize_clusters = false;
+    let attributes = Attributes::of(mesh);
+    let locks = lock_open_edges(mesh.indices(), welded);
     let input = ClodMesh {
         vertex_attributes: &attributes.values,
         vertex_attributes_stride: size_of_val(&*attributes.weights),
@@ -70,7 +77,8 @@ fn simplify(
         attribute_protect_mask: attributes.seams,
         ..ClodMesh::new(mesh.indices(), positions)
     };
-    let (mut clusters, mut groups) = (Vec::new(), Vec::new());
+    let mut clusters = Vec::new();
+    let mut groups = Vec::new();
     clod_build(config, &input, |group, members| {
         let first = clusters.len();
         let cluster = |member: &meshopt::ClodCluster<'_>| Cluster {
@@ -98,33 +106,37 @@ fn results(clusters: &[Cluster], group_count: usize) -> Vec<Vec<u32>> {
     results
 }
 
-/// The simplifier forgets a group that it could not halve, and goes on to move its neighbours' side of their border.
-/// Such a step is undone, with all that was built on it; the clusters that go are left empty.
-fn undo_tearing_steps(clusters: &mut [Cluster], groups: &mut [Group], welded: &[u32]) {
-    let (results, mut is_held) = (results(clusters, groups.len()), vec![false; welded.len()]);
+/// Undoes the simplifications that would open cracks, and all that were built on them. When the simplifier cannot halve
+/// a group, it forgets that group and later moves its neighbours' side of their shared border. The clusters that are
+/// removed here are left empty.
+fn undo_cracking_steps(clusters: &mut [Cluster], groups: &mut [Group], welded: &[u32]) {
+    let results = results(clusters, groups.len());
+    let mut is_locked = vec![false; welded.len()];
     for index in 0..groups.len() {
-        let (members, mut is_last) =
-            (&mut clusters[groups[index].clusters.clone()], groups[index].simplified.error.is_infinite());
+        let members = &mut clusters[groups[index].clusters.clone()];
+        let mut is_last = groups[index].simplified.error.is_infinite();
         for cluster in members
             .iter_mut()
             .filter(|cluster| cluster.source.is_some_and(|source| groups[source].simplified.error.is_infinite()))
         {
-            (cluster.indices, is_last) = (Vec::new(), true);
+            cluster.indices = Vec::new();
+            is_last = true;
         }
         let vertices =
             || members.iter().flat_map(|cluster| &cluster.indices).map(|&vertex| welded[vertex as usize] as usize);
-        let mut held: HashSet<usize> = vertices().filter(|&vertex| is_held[vertex]).collect();
-        if !held.is_empty() {
-            results[index].iter().for_each(|&kept| _ = held.remove(&(welded[kept as usize] as usize)));
+        let mut locked: HashSet<usize> = vertices().filter(|&vertex| is_locked[vertex]).collect();
+        if !locked.is_empty() {
+            results[index].iter().for_each(|&kept| _ = locked.remove(&(welded[kept as usize] as usize)));
         }
-        if is_last || !held.is_empty() {
+        if is_last || !locked.is_empty() {
             groups[index].simplified.error = f32::INFINITY;
-            vertices().for_each(|vertex| is_held[vertex] = true);
+            vertices().for_each(|vertex| is_locked[vertex] = true);
         }
     }
 }
 
-/// The simplifier's errors are means over an area. These are raised to the sum of each step's measured worst.
+/// The simplifier reports mean errors over an area. This raises each to a bound: the sum of the worst measured
+/// deviation of every step that led to the group.
 fn measure_errors(mesh: &Mesh, clusters: &[Cluster], groups: &mut [Group]) {
     let results = results(clusters, groups.len());
     let step = |(group, after): (&Group, &Vec<u32>)| {
@@ -139,25 +151,25 @@ fn measure_errors(mesh: &Mesh, clusters: &[Cluster], groups: &mut [Group]) {
             (earlier.max(measured[source]), stated.max(groups[source].simplified.error))
         });
         let simplified = &mut groups[index].simplified;
-        // However badly its texture fits, a group is not wrong by more than its own size.
+        // The error is capped at the group's diameter, however far its UVs have shifted.
         let error = (earlier + step).min(if step.is_finite() { 2.0 * simplified.radius } else { step });
         simplified.error = simplified.error.max(error).max(stated * ERROR_GROWTH);
         measured.push(error);
     }
 }
 
-/// What the simplifier should keep besides the shape, vertex by vertex.
+/// The vertex attributes that the simplifier preserves besides position, interleaved.
 #[derive(Default)]
 struct Attributes {
     values: Vec<f32>,
     weights: Vec<f32>,
-    /// A bit for each across whose seams nothing may be merged.
+    /// A bit for each attribute whose seams must not be collapsed.
     seams: u32,
 }
 
 impl Attributes {
     fn of(mesh: &Mesh) -> Self {
-        // A mesh without normals is shaded by its faces, whose slopes matter as much.
+        // A mesh without normals is shaded flat, so its face normals must be preserved instead.
         let from_faces = mesh.normals().is_none().then(|| mean_face_normals(mesh));
         let sides: Option<Vec<f32>> =
             mesh.tangents().map(|tangents| tangents.iter().map(|tangent| tangent[3]).collect());
@@ -168,7 +180,8 @@ impl Attributes {
             (mesh.second_uvs().map(<[_]>::as_flattened), UV_WEIGHT, true),
             (sides.as_deref(), 0.0, true),
         ];
-        let (mut attributes, count) = (Self::default(), mesh.positions().len());
+        let mut attributes = Self::default();
+        let count = mesh.positions().len();
         let present: Vec<_> =
             columns.into_iter().filter_map(|(values, weight, has_seams)| Some((values?, weight, has_seams))).collect();
         for &(values, weight, has_seams) in &present {

@@ -7,17 +7,19 @@ use std::ops::Range;
 pub(crate) struct Meshlet {
     pub center: Vec3,
     pub radius: f32,
-    /// The mean facing of its triangles.
+    /// The axis of the normal cone: the mean direction in which the triangles face.
     pub cone_axis: Vec3,
-    /// The sine of the angle by which they stray from it; 1 where they face every way.
+    /// The sine of the normal cone's half angle. It is 1 if the triangles face in all directions.
     pub cone_cutoff: f32,
     pub triangles: Range<u32>,
-    /// It is drawn where this is fine enough, and what would replace it is not.
+    /// The error of this meshlet. It is drawn where this error is small enough and that of `coarser` is not.
     pub detail: Detail,
+    /// The error of the simplified meshlets that replace this one at the next level of detail.
     pub coarser: Detail,
 }
 
-/// How far some triangles stray from the mesh's own, and a sphere around all that they stand for.
+/// A level-of-detail error: how far simplified triangles are from the original ones, and a sphere around those
+/// originals.
 #[derive(Clone, Copy)]
 pub(crate) struct Detail {
     pub center: Vec3,
@@ -26,16 +28,16 @@ pub(crate) struct Detail {
 }
 
 impl Detail {
-    /// Fine enough even where no error is allowed.
+    /// The error of original triangles, which passes the test even if no error is allowed.
     pub(super) const ORIGINAL: Self = Self { center: Vec3::ZERO, radius: 0.0, error: -1.0 };
     pub(super) const NONE: Self = Self { error: f32::INFINITY, ..Self::ORIGINAL };
 }
 
 #[derive(Default)]
 pub(crate) struct Meshlets {
-    /// By the error of what would replace them, the least first.
+    /// Sorted by the error of their `coarser` replacement, smallest first.
     pub meshlets: Vec<Meshlet>,
-    /// The mesh's own, then those of coarser levels. A line or a point repeats its last corner.
+    /// The original triangles come first, then those of coarser levels. A line or a point repeats its last corner.
     pub triangles: Vec<[u32; 3]>,
 }
 

@@ -1,4 +1,5 @@
-//! Cuts a mesh into small, compact runs of triangles that are culled as one.
+//! Splits a mesh into meshlets: small, compact clusters of triangles that are culled as one, by bounding sphere and
+//! normal cone.
 
 mod borders;
 mod deviation;
@@ -13,12 +14,12 @@ use meshopt::VertexDataAdapter;
 use std::ops::Range;
 
 impl Meshlets {
-    /// A mesh that bends gets no levels of detail, since their errors would not hold.
+    /// Builds the meshlets. A mesh that deforms gets no levels of detail, because their error bounds would not hold.
     pub fn build(mesh: &Mesh, max_triangles: usize, wants_levels: bool) -> Self {
         const CONE_WEIGHT: f32 = 0.25;
         // Vertices are not shared within a meshlet on the GPU, so their count need not be tight.
         const MAX_VERTICES: usize = 255;
-        /// The simplifier squares areas in single precision.
+        /// Only meshes of these sizes are simplified, because the simplifier squares areas in f32.
         const SIMPLIFIED_SIZES: Range<f64> = 1e-6..1e9;
 
         if mesh.topology() != Topology::Triangles {
@@ -26,7 +27,7 @@ impl Meshlets {
         }
         let mut built = Self::default();
         let positions = VertexDataAdapter::new(bytemuck::cast_slice(mesh.positions()), size_of::<[f32; 3]>(), 0);
-        let (Ok(positions), false) = (positions, mesh.indices().is_empty()) else { return built };
+        let Some(positions) = positions.ok().filter(|_| !mesh.indices().is_empty()) else { return built };
         let is_rigid = mesh.deformation().influences.is_empty() && mesh.deformation().targets.is_empty();
         let is_sane = SIMPLIFIED_SIZES.contains(&mesh.bounds().size().max_element());
         if wants_levels && is_rigid && is_sane && mesh.triangle_count() > 2 * max_triangles {
@@ -41,6 +42,7 @@ impl Meshlets {
         built
     }
 
+    /// Splits lines or points into runs, in the order of their indices.
     fn split_in_order(mesh: &Mesh, max_count: usize) -> Self {
         let last = mesh.topology().corners() - 1;
         let shapes: Vec<[u32; 3]> =

@@ -1,4 +1,4 @@
-//! Hands transforms and visibility down the tree of frames, from the entities that changed.
+//! Propagates transforms and visibility down the hierarchy, starting from the entities that changed.
 
 use crate::{
     assets::Transform,
@@ -46,11 +46,11 @@ impl Hierarchy {
     }
 
     pub fn resolve(&self, ecs: &hecs::World, frames: &Frames, entity: Entity) -> Inherited {
-        let above = self.under(frames.parent(entity));
+        let inherited = self.under(frames.parent(entity));
         Inherited {
-            transform: above.transform_of(ecs.get::<&Transform>(entity).ok().as_deref()),
-            visible: above.shows(ecs.get::<&Visibility>(entity).ok().as_deref()),
-            is_traced: above.is_traced && !ecs.satisfies::<&RaytracingExcluded>(entity),
+            transform: inherited.transform_of(ecs.get::<&Transform>(entity).ok().as_deref()),
+            visible: inherited.shows(ecs.get::<&Visibility>(entity).ok().as_deref()),
+            is_traced: inherited.is_traced && !ecs.satisfies::<&RaytracingExcluded>(entity),
         }
     }
 
@@ -75,12 +75,12 @@ impl Hierarchy {
             }
         }
 
-        let mut lineage = Vec::new();
+        let mut unresolved = Vec::new();
         for parent in affected {
-            // Ancestors go first; each is taken out of `stale`, so it is resolved once.
+            // Ancestors are resolved first. Each is removed from `stale`, so it is resolved only once.
             let upwards = std::iter::once(parent).chain(frames.ancestors(parent));
-            lineage.extend(upwards.take_while(|frame| stale.remove(frame)));
-            while let Some(frame) = lineage.pop() {
+            unresolved.extend(upwards.take_while(|frame| stale.remove(frame)));
+            while let Some(frame) = unresolved.pop() {
                 let now = self.resolve(ecs, frames, frame);
                 let differs = |before: Inherited| (before.visible, before.is_traced) != (now.visible, now.is_traced);
                 if self.parents.insert(frame.id(), now).is_some_and(differs) {

@@ -1,9 +1,10 @@
-//! Extracts what is placed in a world and is not drawn itself: cameras, lights, air and volumes.
+//! Extracts the components that have a place in the world but are not drawn as meshes: cameras, lights, air and
+//! volumes.
 
 use super::{hierarchy::Inherited, reader::Reader};
 use crate::{
     assets::{Camera, PointLight, SpotLight, Transform},
-    snapshot::{ByIndex, CHUNK, Contents, Lamp, LampSlots, Placed, PlacedCamera},
+    snapshot::{ByIndex, CHUNK, Contents, Lamp, LampSlots, LightKind, Placed, PlacedCamera},
     world::changes::{BlockChanges, PLACED_COMPONENTS, set_bits},
 };
 use hecs::{Component, EntityRef};
@@ -11,7 +12,8 @@ use std::sync::Arc;
 
 #[derive(Default)]
 pub(super) struct PlacedComponents {
-    /// For each block of entities, a bit for those that have such a component. Others may move unexamined.
+    /// For each block of entities, a bit for those that have such a component. Other entities can move without being
+    /// looked at.
     known: Vec<u64>,
     lamp_slots: LampSlots,
 }
@@ -32,9 +34,10 @@ impl PlacedEntity<'_> {
 }
 
 impl PlacedComponents {
-    /// Returns whether any [`Lighting`](crate::Lighting) may have changed.
+    /// Extracts the dirty entities of one block. Returns whether any [`Lighting`](crate::Lighting) may have changed.
     pub fn update(&mut self, world: Reader, contents: &mut Contents, block: usize, dirty: BlockChanges) -> bool {
-        let (known, mut ambients_changed) = (self.known.get(block).copied().unwrap_or(0), false);
+        let known = self.known.get(block).copied().unwrap_or(0);
+        let mut ambients_changed = false;
         let mut now_known = known;
         for bit in set_bits(dirty.placed | dirty.any & known) {
             let index = (block * CHUNK + bit) as u32;
@@ -63,8 +66,8 @@ impl PlacedComponents {
             let point =
                 entity.and_then(PlacedEntity::shown::<PointLight>).and_then(|at| Lamp::point(&at.value, at.pose));
             let spot = entity.and_then(PlacedEntity::shown::<SpotLight>).and_then(|at| Lamp::spot(&at.value, at.pose));
-            self.lamp_slots.update(&mut contents.lamps, (index, false), point);
-            self.lamp_slots.update(&mut contents.lamps, (index, true), spot);
+            self.lamp_slots.update(&mut contents.lamps, index, LightKind::Point, point);
+            self.lamp_slots.update(&mut contents.lamps, index, LightKind::Spot, spot);
         }
         if now_known != known {
             self.known.resize(self.known.len().max(block + 1), 0);
@@ -74,7 +77,8 @@ impl PlacedComponents {
     }
 }
 
-/// Leaves the map shared with older snapshots unless it is written. Returns whether it was.
+/// Inserts or removes an entry, and returns whether the map was written. An unwritten map stays shared with older
+/// snapshots.
 fn set_entry<T: Clone>(map: &mut ByIndex<T>, index: u32, value: Option<T>) -> bool {
     let is_written = value.is_some() || map.contains_key(&index);
     match value {

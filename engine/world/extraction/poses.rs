@@ -1,4 +1,4 @@
-//! The poses of skinned and morphed objects, worked out again only when a joint or a weight has changed.
+//! Extracts the poses of skinned and morphed objects. A pose is computed again only if a joint or a weight has changed.
 
 use super::reader::Reader;
 use crate::{
@@ -25,16 +25,17 @@ struct Deformed {
     skin: Option<Skin>,
 }
 
-/// The objects that deform, and who depends on which joints.
+/// The objects that deform, and the joints that each depends on.
 #[derive(Default)]
 pub(super) struct Deformers {
     by_index: BTreeMap<u32, Deformed>,
-    /// For a block of entities: each deformed object's index, and a bit for each of its joints there.
+    /// For each block of entities, the objects that have joints in it, each with a bit for those joints.
     dependents: HashMap<usize, BTreeMap<u32, u64>>,
 }
 
 impl Deformers {
-    /// Notes that the object with this index now is, or is not, this entity deforming this mesh.
+    /// Records the entity and the mesh id of the deforming object with this index, or with `None` that it does not
+    /// deform.
     pub fn track(&mut self, ecs: &hecs::World, index: u32, now: Option<(Entity, u64)>) {
         if now.is_none() && !self.by_index.contains_key(&index) {
             return;
@@ -80,9 +81,10 @@ impl Deformers {
             (world.frames.entity(entity.id()) == Some(entity)).then(|| world.resolve(entity).transform)
         };
         let pose = |index: u32| {
-            let (Deformed { entity, skin, .. }, slot) =
-                (self.by_index.get(&index)?, contents.slot(index as usize)?.mesh);
-            let (own, mesh) = (placed(*entity)?, contents.assets.mesh(slot));
+            let Deformed { entity, skin, .. } = self.by_index.get(&index)?;
+            let slot = contents.slot(index as usize)?.mesh;
+            let own = placed(*entity)?;
+            let mesh = contents.assets.mesh(slot);
             let joint = |number: usize| {
                 let &(joint, inverse_bind) = skin.as_ref()?.joints().get(number)?;
                 Some(placed(joint)? * inverse_bind)
@@ -101,14 +103,15 @@ impl Deformers {
             }
             let chunk = contents.chunks.slot_mut(index / CHUNK).as_mut().map(Arc::make_mut);
             if let Some(object) = chunk.and_then(|chunk| chunk[index % CHUNK].as_mut()) {
-                (object.translation, object.linear) = (frame.translation, frame.matrix3.as_mat3());
+                object.translation = frame.translation;
+                object.linear = frame.matrix3.as_mat3();
             }
         }
     }
 }
 
-/// A skinned object takes its first joint's frame, so that its palette holds no absolute position and a mirrored
-/// skeleton turns its faces over. A joint that is squashed nearly flat lends only its place.
+/// The frame of a skinned object, which is that of its first joint. So its palette holds no absolute position, and a
+/// mirrored skeleton flips the winding. If the joint's matrix is nearly singular, only its position is used.
 fn frame_near(joint: &DAffine3) -> DAffine3 {
     let largest = [0, 1, 2].map(|axis| joint.matrix3.col(axis).length()).into_iter().fold(0.0, f64::max);
     let is_sound = largest > 1e-9 && joint.matrix3.determinant().abs() > largest.powi(3) * 1e-3;

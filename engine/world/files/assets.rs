@@ -1,4 +1,5 @@
-//! Loads what records name, each file once. An asset that cannot be had is a warning, and keeps its path.
+//! Loads the assets that records name, each file once. One that cannot be loaded gives a warning and a placeholder that
+//! keeps its path.
 
 use super::{Checked, Mistake, document::Document, schema::Tessellation};
 use crate::{
@@ -14,11 +15,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-/// Of all of a scene's distinct spheres, since a few lines could otherwise ask for any amount of memory.
-const MOST_SPHERE_QUADS: u64 = 1 << 23;
+/// The most quads in all of a scene's distinct spheres. Without a limit, a few lines could ask for any amount of
+/// memory.
+const MAX_SPHERE_QUADS: u64 = 1 << 23;
 
 #[derive(Default)]
-pub struct Assets {
+pub struct AssetCache {
     textures: HashMap<(PathBuf, TextureRole), TextureHandle>,
     environments: HashMap<PathBuf, EnvironmentHandle>,
     materials: HashMap<PathBuf, MaterialHandle>,
@@ -29,9 +31,9 @@ pub struct Assets {
     pub warnings: Vec<String>,
 }
 
-impl Assets {
-    /// Gives a material's record its textures.
-    pub fn fill(&mut self, mut material: Material, folder: &Path) -> Checked<Material> {
+impl AssetCache {
+    /// Loads the textures that a material's record names.
+    pub fn load_textures(&mut self, mut material: Material, folder: &Path) -> Checked<Material> {
         for (field, role, texture) in material.textures_mut() {
             let path = paths::resolve(folder, texture.name().unwrap_or_default());
             *texture = self.texture(path.map_err(|reason| Mistake::new("texture", reason).within(field))?, role);
@@ -50,9 +52,9 @@ impl Assets {
             TextureRole::Normals => (ColorSpace::Linear, [128, 128, 255, 255]),
             TextureRole::Directions => (ColorSpace::Linear, [255, 128, 255, 255]),
         };
-        let stand_in = || Texture::from_rgba8(1, 1, without_effect.into(), space).unwrap_or_default();
-        let handle = self.note(&key.0, TextureHandle::load(&key.0, space));
-        let handle = handle.unwrap_or_else(|| TextureHandle::of_file(&key.0, stand_in()));
+        let placeholder = || Texture::from_rgba8(1, 1, without_effect.into(), space).unwrap_or_default();
+        let handle = self.record(&key.0, TextureHandle::load(&key.0, space));
+        let handle = handle.unwrap_or_else(|| TextureHandle::of_file(&key.0, placeholder()));
         self.textures.entry(key).or_insert(handle).clone()
     }
 
@@ -60,14 +62,14 @@ impl Assets {
         if let Some(known) = self.environments.get(&path) {
             return known.clone();
         }
-        let handle = self.note(&path, EnvironmentHandle::load(&path));
+        let handle = self.record(&path, EnvironmentHandle::load(&path));
         let handle = handle.unwrap_or_else(|| EnvironmentHandle::of_file(&path, Environment::default()));
         self.environments.entry(path).or_insert(handle).clone()
     }
 
     pub fn read_material(&mut self, path: &Path) -> Result<Material> {
         let document = Document::read(path)?;
-        self.fill(document.parse()?, &document.folder()).map_err(|mistake| document.locate(mistake))
+        self.load_textures(document.parse()?, &document.folder()).map_err(|mistake| document.locate(mistake))
     }
 
     pub fn material(&mut self, path: PathBuf) -> Result<MaterialHandle> {
@@ -75,12 +77,12 @@ impl Assets {
             return Ok(known.clone());
         }
         let material = self.read_material(&path);
-        let handle = MaterialHandle::of_file(&path, self.note_unless_mistaken(&path, material)?.unwrap_or_default());
+        let handle = MaterialHandle::of_file(&path, self.record_unless_mistake(&path, material)?.unwrap_or_default());
         Ok(self.materials.entry(path).or_insert(handle).clone())
     }
 
     pub fn project(&mut self, path: &Path) -> Result<Option<RenderSettings>> {
-        self.note_unless_mistaken(path, RenderSettings::load(path))
+        self.record_unless_mistake(path, RenderSettings::load(path))
     }
 
     pub fn model(&mut self, instance: &ModelInstance) -> Option<Model> {
@@ -88,7 +90,7 @@ impl Assets {
             return known.clone();
         }
         let ModelInstance { path, scene, variant } = instance.clone();
-        let model = self.note(&path, load_gltf_with(&path, &LoadOptions { scene, variant, ..Default::default() }));
+        let model = self.record(&path, load_gltf_with(&path, &LoadOptions { scene, variant, ..Default::default() }));
         if let Some(model) = &model {
             self.files.extend(model.external_files().iter().cloned());
             self.warnings.extend(model.warnings().iter().map(|warning| format!("{}: {warning}", path.display())));
@@ -102,16 +104,18 @@ impl Assets {
         }
         let all = self.spheres.keys().chain([&tessellation]);
         let quads: u64 = all.map(|sphere| u64::from(sphere.sectors) * u64::from(sphere.stacks)).sum();
-        if quads > MOST_SPHERE_QUADS {
-            return Err(format!("the scene's spheres need {quads} quads, and the limit is {MOST_SPHERE_QUADS}"));
+        if quads > MAX_SPHERE_QUADS {
+            return Err(format!("the scene's spheres need {quads} quads, and the limit is {MAX_SPHERE_QUADS}"));
         }
         let Tessellation { sectors, stacks } = tessellation;
-        let (name, origin) = (format!("sphere of {sectors}x{stacks}"), Origin::UvSphere { sectors, stacks });
+        let name = format!("sphere of {sectors}x{stacks}");
+        let origin = Origin::UvSphere { sectors, stacks };
         let handle = MeshHandle::build(Some(name), origin, Mesh::uv_sphere(0.5, sectors, stacks));
         Ok(self.spheres.entry(tessellation).or_insert(handle).clone())
     }
 
-    fn note<T>(&mut self, path: &Path, loaded: Result<T>) -> Option<T> {
+    /// Records that a file was read, and turns a failure into a warning.
+    fn record<T>(&mut self, path: &Path, loaded: Result<T>) -> Option<T> {
         self.files.insert(path.into());
         if let Err(error) = &loaded
             && self.missing.insert(path.into())
@@ -121,10 +125,11 @@ impl Assets {
         loaded.ok()
     }
 
-    fn note_unless_mistaken<T>(&mut self, path: &Path, loaded: Result<T>) -> Result<Option<T>> {
+    /// Like `record`, except that a mistake in the file's text stays an error.
+    fn record_unless_mistake<T>(&mut self, path: &Path, loaded: Result<T>) -> Result<Option<T>> {
         match loaded {
             Err(mistake @ Error::Mistake { .. }) => Err(mistake),
-            loaded => Ok(self.note(path, loaded)),
+            loaded => Ok(self.record(path, loaded)),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Values that a record's types allow and that make no sense.
+//! Validates records: finds the values that parse but are out of range.
 
 use super::{
     Checked, Mistake,
@@ -21,7 +21,7 @@ impl Record for RenderSettings {
     }
 }
 
-/// For the checks that a frame makes too, whose reasons start with the field's name in backticks.
+/// Converts the error of a check that the renderer also makes. Its reason starts with the field's name in backticks.
 fn by_field(checked: crate::Result<()>) -> Checked {
     let Err(Error::Invalid { reason, .. }) = checked else { return Ok(()) };
     let named = reason.strip_prefix('`').and_then(|rest| rest.split_once('`'));
@@ -55,7 +55,7 @@ impl Record for SceneRecord {
     }
 }
 
-/// The parser has bounded the depth.
+/// This recursion is safe, because the parser has limited the depth.
 fn entities(field: &str, records: &[EntityRecord]) -> Checked {
     records.iter().enumerate().try_for_each(|(index, record)| {
         let checked = frame(record).and_then(|()| components(record));

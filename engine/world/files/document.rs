@@ -1,4 +1,4 @@
-//! A file's text: its kind and format version, around the fields of one record.
+//! Reads and writes the text of one file, which holds its kind, its format version and the fields of one record.
 
 use super::{
     Checked, Mistake,
@@ -19,9 +19,10 @@ use std::{
 
 const FORMAT_VERSION: u64 = 1;
 const KINDS: [&str; 3] = ["Scene", "Material", "Project"];
-/// Optional fields of which `None` is a value too.
+/// Optional fields whose enum has a `None` variant too, so that a bare `None` is ambiguous.
 const AMBIGUOUS_NONES: [&str; 2] = ["volume.settings.tone_map", "volume.settings.anti_aliasing"];
-/// Each level of `children` takes four, so this is the 32 that the manual promises and room for their components.
+/// Each level of `children` takes four levels of the parser. This allows the 32 that the manual promises, and their
+/// components.
 const RECURSION_LIMIT: usize = 160;
 
 /// All that one kind of file holds.
@@ -29,7 +30,7 @@ pub trait Record: Serialize + DeserializeOwned {
     /// The word that the file starts with.
     const KIND: &str;
 
-    /// Finds what its types allow and farview does not.
+    /// Finds values that parse but are not valid.
     fn check(&self) -> Checked;
 }
 
@@ -54,7 +55,7 @@ impl Document {
         Ok(Self { path: path.into(), text: text.into_owned() })
     }
 
-    /// Where its relative paths start.
+    /// The folder that its relative paths start from.
     pub fn folder(&self) -> PathBuf {
         paths::folder_of(&self.path)
     }
@@ -90,14 +91,16 @@ impl Document {
 
     fn mistake_at(&self, offset: usize, field: &str, reason: &str) -> Error {
         let (line, column) = outline::line_and_column(&self.text, offset);
-        let (field, reason) = (format!("{field:.1000}"), format!("{reason:.1000}"));
+        let field = format!("{field:.1000}");
+        let reason = format!("{reason:.1000}");
         Error::Mistake { path: self.path.clone(), line, column, field, reason }
     }
 
-    /// Checks the kind and the version, and returns their tokens. They go before the parser, since a newer file
-    /// may hold anything.
+    /// Checks the kind and the version, and returns their tokens. This runs before the parser, because a newer file may
+    /// hold anything.
     fn header(&self, kind: &str) -> Result<Vec<Token<'_>>> {
-        let (mut depth, mut has_begun) = (0, false);
+        let mut depth = 0;
+        let mut has_begun = false;
         let is_outermost = |token: &Token| {
             // An `#![enable(..)]` may come first.
             has_begun |= depth == 0 && !matches!(token.text, "#" | "!" | "[");
@@ -107,7 +110,8 @@ impl Document {
         let outermost: Vec<Token> = outline::tokens(&self.text).filter(is_outermost).collect();
         let name = outermost.first().copied().unwrap_or(Token { start: 0, text: "" });
         if name.text != kind {
-            let (wanted, found) = (kind.to_lowercase(), format!("{:.40}", name.text));
+            let wanted = kind.to_lowercase();
+            let found = format!("{:.40}", name.text);
             let reason = match name.text {
                 "" => format!("it is empty, and a {wanted} file starts with `{kind}(`"),
                 other if KINDS.contains(&other) => {
@@ -156,7 +160,7 @@ fn describe(error: &ron::Error) -> String {
     }
 }
 
-/// Replaces the file at `path` with what `record` makes for its folder, or leaves it as it is.
+/// Saves the record that `record` makes for the file's folder. After a failure, the old file is unchanged.
 pub fn save<T: Record>(path: &Path, record: impl FnOnce(&Path) -> Result<T, String>) -> Result<()> {
     let failure = |reason: String| Error::Save { path: path.into(), reason };
     let record = record(&paths::folder_of(path)).map_err(failure)?;
@@ -165,7 +169,7 @@ pub fn save<T: Record>(path: &Path, record: impl FnOnce(&Path) -> Result<T, Stri
     let fields = fields.strip_prefix('(').unwrap_or(&fields).trim_start_matches('\n');
     let document =
         Document { path: path.into(), text: format!("{}(\n    version: {FORMAT_VERSION},\n{fields}\n", T::KIND) };
-    // A file that would not open must never take the place of one that does.
+    // The text is parsed again first, so that a file that does not open never replaces one that does.
     if let Err(Error::Mistake { field, reason, .. }) = document.parse::<T>() {
         return Err(failure(in_field(&field) + &reason));
     }

@@ -2,7 +2,7 @@
 
 use super::{
     Mistake, Project,
-    assets::Assets,
+    assets::AssetCache,
     document::Document,
     schema::{EntityRecord, MaterialRecord, MeshRecord, ProjectRecord, Rotation, SceneRecord, Shape},
 };
@@ -18,8 +18,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-/// Of all copies of all models, since a few lines could otherwise ask for any amount of memory.
-const MOST_MODEL_NODES: u64 = 1 << 25;
+/// The most nodes in all copies of all models. Without a limit, a few lines could ask for any amount of memory.
+const MAX_MODEL_NODES: u64 = 1 << 25;
 
 /// A scene file with its assets loaded, which can be [spawned](crate::World::spawn_scene) any number of times.
 ///
@@ -46,9 +46,9 @@ pub struct Scene {
 }
 
 pub(super) struct Node {
-    /// A position in [`Scene::nodes`].
+    /// An index into [`Scene::nodes`].
     pub parent: Option<usize>,
-    /// Without its children, and with its environment loaded.
+    /// The entity's record, without its children and with its environment loaded.
     pub record: EntityRecord,
     pub transform: Transform,
     pub renderer: Option<MeshRenderer>,
@@ -100,7 +100,7 @@ pub fn load_scene(path: impl AsRef<Path>) -> Result<Scene> {
     let mut loader = Loader {
         folder: document.folder(),
         document,
-        assets: Assets::default(),
+        assets: AssetCache::default(),
         materials: BTreeMap::new(),
         ids: HashMap::new(),
         model_nodes: 0,
@@ -108,22 +108,23 @@ pub fn load_scene(path: impl AsRef<Path>) -> Result<Scene> {
     };
     let project = project.map(|project| loader.project(project)).transpose()?;
     for (name, material) in materials {
-        let material = loader.assets.fill(material, &loader.folder);
+        let material = loader.assets.load_textures(material, &loader.folder);
         let material = material.map_err(|it| loader.document.locate(it.within(&format!("materials.{name}"))))?;
         loader.materials.insert(name.clone(), MaterialHandle::named(name, material));
     }
     loader.add_all(entities, None, "entities")?;
-    let Assets { warnings, files, missing, .. } = loader.assets;
-    let (files, missing) = (Vec::from_iter(files), Vec::from_iter(missing));
+    let AssetCache { warnings, files, missing, .. } = loader.assets;
+    let files = Vec::from_iter(files);
+    let missing = Vec::from_iter(missing);
     Ok(Scene { nodes: loader.nodes, project, warnings, files, missing })
 }
 
 struct Loader {
     document: Document,
     folder: PathBuf,
-    assets: Assets,
+    assets: AssetCache,
     materials: BTreeMap<String, MaterialHandle>,
-    /// Positions in `nodes`.
+    /// For each `id` in the file, the entity's index in `nodes`.
     ids: HashMap<String, usize>,
     model_nodes: u64,
     nodes: Vec<Node>,
@@ -141,17 +142,18 @@ impl Loader {
         })
     }
 
-    /// The parser has bounded the depth.
+    /// This recursion is safe, because the parser has limited the depth.
     fn add_all(&mut self, records: Vec<EntityRecord>, parent: Option<usize>, field: &str) -> Result<()> {
         for (index, mut record) in records.into_iter().enumerate() {
-            let (children, field) = (std::mem::take(&mut record.children), format!("{field}[{index}]"));
+            let children = std::mem::take(&mut record.children);
+            let field = format!("{field}[{index}]");
             self.add(record, parent, &field)?;
             self.add_all(children, Some(self.nodes.len() - 1), &(field + ".children"))?;
         }
         Ok(())
     }
 
-    /// `at` is the entity's own field.
+    /// Adds one entity. `at` is the path of its field, for error messages.
     fn add(&mut self, mut record: EntityRecord, mut parent: Option<usize>, at: &str) -> Result<()> {
         if let Some(id) = &record.parent {
             if parent.is_some() {
@@ -178,8 +180,8 @@ impl Loader {
             let instance = ModelInstance { path, scene: named.scene, variant: named.variant };
             let loaded = self.assets.model(&instance);
             self.model_nodes += loaded.as_ref().map(Model::summary).map_or(0, |counts| counts.nodes + counts.instances);
-            if self.model_nodes > MOST_MODEL_NODES {
-                let reason = format!("the scene's models have more than {MOST_MODEL_NODES} nodes and instances");
+            if self.model_nodes > MAX_MODEL_NODES {
+                let reason = format!("the scene's models have more than {MAX_MODEL_NODES} nodes and instances");
                 return Err(self.mistake(at, "model", reason));
             }
             model = Some(Box::new((instance, loaded)));
@@ -205,7 +207,7 @@ impl Loader {
             None => MaterialHandle::default(),
             Some(MaterialRecord::File(name)) => self.assets.material(self.path(&name, at, "mesh.material")?)?,
             Some(MaterialRecord::Inline(material)) => {
-                let material = self.assets.fill(*material, &self.folder);
+                let material = self.assets.load_textures(*material, &self.folder);
                 material.map_err(|it| self.document.locate(it.within("mesh.material").within(at)))?.into()
             }
             Some(MaterialRecord::Named(name)) => self.materials.get(&name).cloned().ok_or_else(|| {
@@ -234,7 +236,7 @@ fn transform(record: &EntityRecord) -> Transform {
             placed.with_rotation(DQuat::from_euler(EulerRot::YXZ, y.to_radians(), x.to_radians(), z.to_radians()))
         }
         Some(Rotation::Quaternion(x, y, z, w)) => {
-            // People round theirs. One that a program saved keeps its bits.
+            // A typed quaternion is rounded and must be normalised. One that a program saved keeps its exact bits.
             let given = DQuat::from_xyzw(x, y, z, w);
             placed.with_rotation(if (given.length() - 1.0).abs() < 1e-6 { given } else { given.normalize() })
         }

@@ -1,7 +1,7 @@
 //! Material files.
 
 use super::{
-    assets::Assets,
+    assets::AssetCache,
     document::{self, Document},
 };
 use crate::{
@@ -19,7 +19,7 @@ impl Material {
     ///
     /// [`Error::Read`](crate::Error::Read) or [`Error::Mistake`](crate::Error::Mistake).
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let mut assets = Assets::default();
+        let mut assets = AssetCache::default();
         let material = assets.read_material(path.as_ref())?;
         assets.warnings.iter().for_each(|warning| tracing::warn!("{warning:?}"));
         Ok(material)
@@ -44,7 +44,7 @@ impl MaterialHandle {
     }
 }
 
-/// The material as a file in `folder` has it.
+/// The material's record for a file in `folder`: its textures are replaced by their relative paths.
 pub fn record(material: &Material, folder: &Path) -> Result<Material, String> {
     let mut record = material.clone();
     for (field, _, texture) in record.textures_mut() {
@@ -54,7 +54,7 @@ pub fn record(material: &Material, folder: &Path) -> Result<Material, String> {
     Ok(record)
 }
 
-/// The handle's file, if naming that loses no change.
+/// The material's file, if that file still holds the material's current value.
 pub fn current_file(handle: &MaterialHandle) -> Option<&Path> {
     let file = handle.path()?;
     let text = |material: Material| document::options().to_string(&material).ok();

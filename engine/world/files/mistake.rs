@@ -1,6 +1,6 @@
 //! An error in a record, named by its field.
 
-/// What is wrong with a record, before it is known where in the text that is.
+/// What is wrong with a record. `Document::locate` finds its line and column.
 pub struct Mistake {
     /// Like `entities[2].mesh.material`.
     pub field: String,
@@ -12,7 +12,7 @@ impl Mistake {
         Self { field: field.into(), reason: reason.into() }
     }
 
-    /// The same, seen from the record that holds this one in its field `outer`.
+    /// Prefixes the field's path with `outer`, the field of the enclosing record.
     pub fn within(self, outer: &str) -> Self {
         Self { field: format!("{outer}.{}", self.field), ..self }
     }

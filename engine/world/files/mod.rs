@@ -1,6 +1,7 @@
-//! Scenes, materials and project settings as RON. `docs/files.md` describes the format.
+//! Reads and writes scenes, materials and project settings as RON. `docs/files.md` describes the format.
 //!
-//! Text becomes records, which name their assets by relative paths; then the assets are loaded. Saving goes back.
+//! Loading parses the text into records, which name their assets by relative paths, and then loads those assets. Saving
+//! takes the same steps in reverse.
 
 mod assets;
 mod checks;

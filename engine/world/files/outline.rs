@@ -1,4 +1,5 @@
-//! Where the fields of a RON text are. The parser keeps no positions, and knows of no field but the innermost.
+//! Finds the positions of fields in RON text, for error messages. The parser keeps no positions, and knows only the
+//! innermost field.
 //!
 //! Nothing here recurses or fails, so it can read any text.
 
@@ -22,12 +23,13 @@ impl Token<'_> {
     }
 }
 
-/// Without spaces and comments.
+/// Splits text into tokens, and skips spaces and comments.
 pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
     let mut rest = text;
     std::iter::from_fn(move || {
         rest = skip_blanks(rest);
-        let (start, length) = (text.len() - rest.len(), token_length(rest)?);
+        let start = text.len() - rest.len();
+        let length = token_length(rest)?;
         let token = Token { start, text: &rest[..length] };
         rest = &rest[length..];
         Some(token)
@@ -82,10 +84,11 @@ fn walk(text: &str, mut visit: impl FnMut(Token, &str) -> ControlFlow<()>) {
     struct Level {
         /// The length of the field that the brackets are in.
         outer: usize,
-        /// Of the next element, in a list.
+        /// In a list, the index of the next element.
         index: Option<usize>,
     }
-    let (mut field, mut levels) = (String::new(), Vec::<Level>::new());
+    let mut field = String::new();
+    let mut levels = Vec::<Level>::new();
     let mut tokens = tokens(text).peekable();
     while let Some(token) = tokens.next() {
         if let Some(level) = levels.last_mut() {
@@ -112,7 +115,8 @@ fn walk(text: &str, mut visit: impl FnMut(Token, &str) -> ControlFlow<()>) {
 
 /// For a parser that stopped at `offset`: the start of the word that it last read or is at, and the field.
 pub fn field_at(text: &str, offset: usize) -> (usize, String) {
-    let (mut start, mut found) = (offset, String::new());
+    let mut start = offset;
+    let mut found = String::new();
     walk(text, |token, field| {
         let is_word = |token: &Token| token.text.starts_with(|c: char| c.is_alphanumeric() || "\"+-".contains(c));
         if token.start > offset || (token.start == offset && (start < offset || !is_word(&token))) {
@@ -127,11 +131,13 @@ pub fn field_at(text: &str, offset: usize) -> (usize, String) {
 
 /// Where `wanted` starts, or else the innermost field around it that the text spells out.
 pub fn offset_of(text: &str, wanted: &str) -> usize {
-    let (mut offset, mut longest) = (0, 0);
+    let mut offset = 0;
+    let mut longest = 0;
     walk(text, |token, field| {
         let is_around = |rest: &str| rest.is_empty() || rest.starts_with(['.', '[']);
         if field.len() > longest && wanted.strip_prefix(field).is_some_and(is_around) {
-            (offset, longest) = (token.start, field.len());
+            offset = token.start;
+            longest = field.len();
         }
         if longest == wanted.len() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
@@ -140,7 +146,8 @@ pub fn offset_of(text: &str, wanted: &str) -> usize {
 
 /// The end of the first value that is just `word`, in a field that `is_wanted`.
 pub fn find_value(text: &str, word: &str, is_wanted: impl Fn(&str) -> bool) -> Option<usize> {
-    let (mut end, mut follows_colon) = (None, false);
+    let mut end = None;
+    let mut follows_colon = false;
     walk(text, |token, field| {
         end = (follows_colon && token.text == word && is_wanted(field)).then(|| token.end());
         follows_colon = token.text == ":";
@@ -149,7 +156,7 @@ pub fn find_value(text: &str, word: &str, is_wanted: impl Fn(&str) -> bool) -> O
     end
 }
 
-/// Each counts from 1.
+/// The line and the column of a byte offset, both counted from 1.
 pub fn line_and_column(text: &str, offset: usize) -> (usize, usize) {
     let before = &text[..text.floor_char_boundary(offset)];
     (before.matches('\n').count() + 1, before.chars().rev().take_while(|&c| c != '\n').count() + 1)

@@ -8,10 +8,11 @@ use crate::{Result, assets::paths, settings::RenderSettings, world::World};
 use hecs::Entity;
 use std::path::{Path, PathBuf};
 
-/// The settings that a scene file gave. For a later save, it is a component of the scene's parent, or else of its roots.
+/// The project settings that a scene file gave. It is added as a component to the scene's parent, or else to its roots,
+/// so that a later save can name the same project file.
 #[derive(Clone)]
 pub struct Project {
-    /// `None` if they stand in the scene itself.
+    /// The project file, or `None` if the settings are written in the scene itself.
     pub file: Option<PathBuf>,
     /// `None` if the file is missing.
     pub settings: Option<RenderSettings>,
@@ -38,7 +39,8 @@ impl RenderSettings {
 }
 
 impl World {
-    /// A project file stays a reference for as long as that loses no change.
+    /// The project's record for a saved scene. It names the project file if that file still holds the current settings,
+    /// and otherwise has them inline.
     pub(super) fn project_record(&self, holders: &[Entity], folder: &Path) -> Result<Option<ProjectRecord>, String> {
         let now = self.project_settings;
         let project = holders.iter().find_map(|&holder| self.get::<Project>(holder));

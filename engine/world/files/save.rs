@@ -19,8 +19,8 @@ use std::{
     path::Path,
 };
 
-/// Deeper entities start again at the top of the file, and name their parents.
-const DEEPEST_NESTING: usize = 12;
+/// Entities below this depth are written at the top level of the file, and name their parents by id.
+const MAX_NESTING: usize = 12;
 
 type Outcome<T> = Result<T, String>;
 
@@ -57,20 +57,22 @@ impl World {
 struct Writer<'a> {
     world: &'a World,
     folder: &'a Path,
-    /// For the top of the file, each with its parent's id.
+    /// The entities that are still to be written at the top level, each with its parent's id.
     waiting: VecDeque<(Entity, Option<String>)>,
     ids: u64,
     /// How many of the saved entities have each material.
     uses: HashMap<MaterialHandle, u64>,
     names: HashMap<MaterialHandle, String>,
-    /// Kept, since finding one may read it.
+    /// The relative paths of material files. They are cached, because checking a material's file may read it.
     files: HashMap<MaterialHandle, String>,
     materials: BTreeMap<String, Material>,
 }
 
 impl<'a> Writer<'a> {
     fn new(world: &'a World, folder: &'a Path, roots: &[Entity]) -> Self {
-        let (mut uses, mut unvisited) = (HashMap::new(), roots.to_vec());
+        #[allow(clippy::mutable_key_type, reason = "a handle is hashed by its id, which never changes")]
+        let mut uses = HashMap::new();
+        let mut unvisited = roots.to_vec();
         while let Some(entity) = unvisited.pop() {
             if let Some(renderer) = world.get::<MeshRenderer>(entity) {
                 *uses.entry(renderer.material.clone()).or_default() += 1;
@@ -78,17 +80,26 @@ impl<'a> Writer<'a> {
             unvisited.extend(world.children(entity).filter(|&child| world.get::<ModelPart>(child).is_none()));
         }
         let waiting = roots.iter().map(|&root| (root, None)).collect();
-        let (names, files, materials) = Default::default();
-        Self { world, folder, waiting, ids: 0, uses, names, files, materials }
+
+        Self {
+            world,
+            folder,
+            waiting,
+            ids: 0,
+            uses,
+            names: HashMap::new(),
+            files: HashMap::new(),
+            materials: BTreeMap::new(),
+        }
     }
 
     fn tree(&mut self, entity: Entity, depth: usize) -> Outcome<EntityRecord> {
         let world = self.world;
-        let mut record = self.entity(entity).map_err(|reason| self.blame(entity, &reason))?;
+        let mut record = self.entity(entity).map_err(|reason| self.describe_error(entity, &reason))?;
         for child in world.children(entity) {
             if record.model.is_some() && world.get::<ModelPart>(child).is_some() {
                 self.check_only_parts(child)?;
-            } else if depth < DEEPEST_NESTING {
+            } else if depth < MAX_NESTING {
                 record.children.push(self.tree(child, depth + 1)?);
             } else {
                 self.ids += u64::from(record.id.is_none());
@@ -102,14 +113,16 @@ impl<'a> Writer<'a> {
         let mut unvisited = vec![part];
         while let Some(entity) = unvisited.pop() {
             if self.world.get::<ModelPart>(entity).is_none() {
-                return Err(self.blame(entity, "it hangs from a part of a model; make it a child of the model's root"));
+                return Err(
+                    self.describe_error(entity, "it hangs from a part of a model; make it a child of the model's root")
+                );
             }
             unvisited.extend(self.world.children(entity));
         }
         Ok(())
     }
 
-    fn blame(&self, entity: Entity, reason: &str) -> String {
+    fn describe_error(&self, entity: Entity, reason: &str) -> String {
         match self.world.get::<Name>(entity) {
             Some(name) => format!("the entity {:?}: {reason}", format!("{:.200}", name.0)),
             None => format!("entity {entity:?}: {reason}"),
@@ -209,7 +222,7 @@ fn shape(geometry: &Geometry) -> Outcome<Shape> {
     }
 }
 
-/// By their bits, so that -0 is saved.
+/// Compares bits and not values, so that -0 is saved.
 fn differs<const N: usize>(a: [f64; N], b: [f64; N]) -> bool {
     a.map(f64::to_bits) != b.map(f64::to_bits)
 }

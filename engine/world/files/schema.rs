@@ -1,4 +1,5 @@
-//! A scene as its file has it. Here a texture's or an environment's handle is only a name: its relative path.
+//! The records of a scene file. In a record, a texture's or an environment's handle holds only a name, which is its
+//! relative path.
 
 use crate::{
     assets::{
@@ -30,7 +31,7 @@ pub enum ProjectRecord {
     Inline(RenderSettings),
 }
 
-/// Declares the record with the components that a file holds just as the world does.
+/// Declares `EntityRecord`. The listed components are stored in the file exactly as they are in the world.
 macro_rules! entity_record {
     ($($field:ident: $component:ty,)*) => {
         /// Components are boxed, since most entities have few and the parser's stack holds a record for each level.
@@ -155,7 +156,7 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-/// serde's own maps keep the last of two equal keys, and say nothing.
+/// Refuses a name that is given twice. serde's maps would silently keep the last.
 fn distinct_names<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<String, Material>, D::Error> {
     struct Table;
 

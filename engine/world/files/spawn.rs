@@ -27,7 +27,8 @@ impl World {
     /// Copies of one scene share its assets.
     pub fn spawn_scene(&mut self, scene: &Scene, parent: Option<Entity>) -> Result<SpawnedScene> {
         parent.map(|parent| self.check(parent)).transpose()?;
-        let (mut spawned, mut entities) = (SpawnedScene::default(), Vec::with_capacity(scene.nodes.len()));
+        let mut spawned = SpawnedScene::default();
+        let mut entities = Vec::with_capacity(scene.nodes.len());
         let mut components = EntityBuilder::new();
         for node in &scene.nodes {
             node.record.add_plain_components(components.add(node.transform));
@@ -58,9 +59,10 @@ impl World {
         Ok(spawned)
     }
 
-    /// In the tree's order and not the file's, which a save may change.
+    /// The scene's own cameras, depth first. The order of the file is not used, because a save may change it.
     fn own_cameras(&self, roots: &[Entity]) -> Vec<Entity> {
-        let (mut cameras, mut waiting) = (Vec::new(), Vec::from_iter(roots.iter().rev().copied()));
+        let mut cameras = Vec::new();
+        let mut waiting = Vec::from_iter(roots.iter().rev().copied());
         while let Some(entity) = waiting.pop() {
             cameras.extend(self.get::<Camera>(entity).map(|_| entity));
             let first_child = waiting.len();

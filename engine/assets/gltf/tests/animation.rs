@@ -1,3 +1,5 @@
+//! Animations, skins and morph targets.
+
 use super::*;
 use crate::{Entity, MeshRenderer, MorphWeights, Name, Skin, SpawnedModel, Transform, World};
 use glam::{DAffine3, DQuat, DVec3, Mat4, Vec3};
@@ -12,7 +14,8 @@ impl Fixture {
         times: &[f32],
         values: &[[f32; N]],
     ) {
-        let (input, output) = (self.accessor(F32, times.as_chunks::<1>().0), self.accessor(F32, values));
+        let input = self.accessor(F32, times.as_chunks::<1>().0);
+        let output = self.accessor(F32, values);
         let channel = json!({"sampler": 0, "target": {"node": node, "path": path}});
         let sampler = json!({"input": input, "output": output, "interpolation": how});
         self.push("animations", json!({"name": path, "channels": [channel], "samplers": [sampler]}));
@@ -32,7 +35,8 @@ impl Fixture {
 }
 
 fn spawn(fixture: &Fixture) -> (Model, World, SpawnedModel) {
-    let (model, mut world) = (fixture.model(), World::new());
+    let model = fixture.model();
+    let mut world = World::new();
     let spawned = world.spawn_model(&model, Transform::IDENTITY);
     (model, world, spawned)
 }
@@ -74,7 +78,7 @@ fn a_linear_track_blends_jumps_at_a_repeated_time_and_holds_outside_its_keys() {
 #[test]
 fn a_rotation_turns_evenly_by_the_shorter_way() {
     for sign in [1.0, -1.0] {
-        let end = DQuat::from_rotation_z(2.5).to_array().map(|lane| sign * lane as f32);
+        let end = DQuat::from_rotation_z(2.5).to_array().map(|component| sign * component as f32);
         let fixture = moving("rotation", "LINEAR", &[0.0, 1.0], &[[0.0, 0.0, 0.0, 1.0], end]);
         let turned = frame_at(&fixture, 0.2).rotation * DVec3::X;
         assert!(turned.abs_diff_eq(DQuat::from_rotation_z(0.5) * DVec3::X, 1e-7), "{turned}");
@@ -85,12 +89,13 @@ fn a_rotation_turns_evenly_by_the_shorter_way() {
 fn a_spline_follows_the_specifications_formula_and_its_rotations_are_unit() {
     let keys =
         [[9.0; 4], [0.0, 0.0, 0.0, 1.0], [1.0, -2.0, 0.5, 0.0], [3.0, 0.25, -1.0, 1.0], [0.6, 0.0, 0.8, 0.0], [9.0; 4]];
-    let [_, from, leaving, arriving, to, _] = keys.map(|key| glam::Vec4::from(key).as_dvec4());
-    let (t, span) = (0.25f64, 2.0);
+    let [_, from, out_tangent, in_tangent, to, _] = keys.map(|key| glam::Vec4::from(key).as_dvec4());
+    let t = 0.25f64;
+    let span = 2.0;
     let expected = (2.0 * t.powi(3) - 3.0 * t * t + 1.0) * from
-        + span * (t.powi(3) - 2.0 * t * t + t) * leaving
+        + span * (t.powi(3) - 2.0 * t * t + t) * out_tangent
         + (-2.0 * t.powi(3) + 3.0 * t * t) * to
-        + span * (t.powi(3) - t * t) * arriving;
+        + span * (t.powi(3) - t * t) * in_tangent;
 
     let sliding = moving("translation", "CUBICSPLINE", &[1.0, 3.0], &keys.map(|[x, y, z, _]| [x, y, z]));
     assert!(frame_at(&sliding, 1.5).translation.abs_diff_eq(expected.truncate(), 1e-14));
@@ -133,7 +138,8 @@ fn despawned_entities_and_another_models_animation_are_ignored() {
 fn morphing() -> Fixture {
     let mut fixture = Fixture::triangle();
     let dense = fixture.accessor(F32, &[[0f32, 0.0, 1.0]; 3]);
-    let (indices, values) = (fixture.view(&[2u8]), fixture.view(&[0f32, 4.0, 0.0]));
+    let indices = fixture.view(&[2u8]);
+    let values = fixture.view(&[0f32, 4.0, 0.0]);
     let sparse =
         json!({"count": 1, "indices": {"bufferView": indices, "componentType": U8}, "values": {"bufferView": values}});
     let sparse = fixture.push("accessors", json!({"componentType": F32, "count": 3, "type": "VEC3", "sparse": sparse}));
@@ -226,7 +232,9 @@ fn damaged_keys_are_refused_by_name() {
 
 #[test]
 fn damaged_channels_skins_and_targets_are_refused_by_name() {
-    let (animated, skinned, mut morphing) = (moving("scale", "STEP", &[0.0], &[[1.0; 3]]), skinned(), morphing());
+    let animated = moving("scale", "STEP", &[0.0], &[[1.0; 3]]);
+    let skinned = skinned();
+    let mut morphing = morphing();
     morphing.json["meshes"][0]["weights"] = json!([0, 0]);
     let endless = json!({"componentType": F32, "count": u32::MAX, "type": "SCALAR"});
     for (fixture, pointer, value, reason) in [

@@ -1,3 +1,5 @@
+//! Meshes that are compressed with Draco or meshopt.
+
 use super::*;
 
 const KHRONOS_MESHOPT: &str = "KHR_meshopt_compression";
@@ -21,7 +23,8 @@ fn filtered<T: bytemuck::Pod>(name: &str, component: u32, filter: &str, values: 
 
 #[test]
 fn meshopt_gives_back_the_plain_mesh_without_its_fallback_buffer() {
-    let (plain, fixture) = (Fixture::indexed().mesh(), Fixture::indexed().with_meshopt());
+    let plain = Fixture::indexed().mesh();
+    let fixture = Fixture::indexed().with_meshopt();
     assert_warns(&fixture.model(), &[]);
     let mesh = fixture.mesh();
     assert_eq!((mesh.positions(), mesh.indices()), (plain.positions(), plain.indices()));
@@ -113,7 +116,8 @@ fn draco_primitives_share_a_mesh_by_stream_and_not_by_placeholder() {
     let stream = &larger.binary[number(&larger.json["bufferViews"][view]["byteOffset"])..];
 
     let mut fixture = Fixture::indexed().with_draco(10);
-    let (first, mut other) = (fixture.primitive().clone(), fixture.primitive().clone());
+    let first = fixture.primitive().clone();
+    let mut other = fixture.primitive().clone();
     other["extensions"][DRACO]["bufferView"] = fixture.view(stream).into();
     fixture.json["meshes"][0]["primitives"] = json!([first, other, first]);
     let model = fixture.model();

@@ -1,3 +1,5 @@
+//! Damaged and oversized files give errors, and never a panic.
+
 use super::*;
 use crate::{Transform, World, assets::gltf::limits};
 
@@ -8,7 +10,8 @@ fn rich() -> Fixture {
     fixture.attribute("NORMAL", F32, &[[0f32, 0.0, 1.0]; 3]);
     fixture.attribute("TEXCOORD_0", U8, &[[0u8, 1], [1, 1], [0, 0]]);
     let offsets = fixture.accessor(F32, &TRIANGLE);
-    let (indices, values) = (fixture.view(&[1u8]), fixture.view(&[2f32; 3]));
+    let indices = fixture.view(&[1u8]);
+    let values = fixture.view(&[2f32; 3]);
     fixture.json["accessors"][offsets]["sparse"] =
         json!({"count": 1, "indices": {"bufferView": indices, "componentType": U8}, "values": {"bufferView": values}});
     fixture.json["bufferViews"][0]["byteStride"] = json!(12);
@@ -135,7 +138,7 @@ fn so_do_mutated_compressed_meshes() {
 }
 
 #[test]
-fn so_do_mutated_layers_variants_and_compressed_images() {
+fn so_do_mutated_extensions_variants_and_compressed_images() {
     let mut fixture = Fixture::indexed();
     fixture.extended_texture("KHR_texture_basisu", ETC1S);
     fixture.extended_texture("KHR_texture_basisu", UASTC);
@@ -159,7 +162,8 @@ fn so_do_mutated_layers_variants_and_compressed_images() {
 fn survives_mutation(original: &Fixture) {
     assert_warns(&original.model(), &[]);
     let mut random = fastrand::Rng::with_seed(7);
-    let (mut loaded, mut refused) = (0, 0);
+    let mut loaded = 0;
+    let mut refused = 0;
     for case in 0..12_000 {
         let mut fixture = original.clone();
         for _ in 0..case % 3 {

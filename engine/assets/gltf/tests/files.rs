@@ -1,10 +1,13 @@
+//! File containers, URIs, and files that cannot be read.
+
 use super::*;
 use crate::{Error, load_gltf};
 use std::fs;
 
 #[test]
 fn every_container_gives_the_same_mesh_whatever_its_extension() {
-    let (fixture, folder) = (Fixture::triangle(), tempfile::tempdir().unwrap());
+    let fixture = Fixture::triangle();
+    let folder = tempfile::tempdir().unwrap();
     fs::create_dir(folder.path().join("sub")).unwrap();
     fs::write(folder.path().join("sub/a b❤.bin"), &fixture.binary).unwrap();
     for (name, contents) in [

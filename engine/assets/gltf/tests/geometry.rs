@@ -1,3 +1,5 @@
+//! Accessors, primitive modes and vertex attributes.
+
 use super::*;
 
 const SQUARE: [[f32; 3]; 4] = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [1.0, 1.0, 0.0]];
@@ -66,7 +68,8 @@ fn interleaved_attributes_are_separated() {
 #[test]
 fn sparse_values_replace_data_or_zeros() {
     let mut fixture = Fixture::triangle();
-    let (indices, values) = (fixture.view(&[0u16, 2]), fixture.view(&[[5f32; 3], [6.0; 3]]));
+    let indices = fixture.view(&[0u16, 2]);
+    let values = fixture.view(&[[5f32; 3], [6.0; 3]]);
     fixture.json["accessors"][0]["sparse"] =
         json!({"count": 2, "indices": {"bufferView": indices, "componentType": U16}, "values": {"bufferView": values}});
     assert_eq!(fixture.mesh().positions(), [[5.0; 3], TRIANGLE[1], [6.0; 3]]);
@@ -152,7 +155,8 @@ fn colours_are_clamped_and_opaque_unless_they_have_alpha() {
 
 #[test]
 fn tangents_follow_the_uv_set_of_whatever_needs_them() {
-    let (along_x, against_x) = ([1.0, 0.0, 0.0, 1.0], [-1.0, 0.0, 0.0, -1.0]);
+    let along_x = [1.0, 0.0, 0.0, 1.0];
+    let against_x = [-1.0, 0.0, 0.0, -1.0];
     let second = json!({"index": 0, "texCoord": 1});
     let coat = json!({"clearcoatFactor": 1, "clearcoatNormalTexture": second});
     for (material, expected) in [

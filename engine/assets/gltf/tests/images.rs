@@ -1,3 +1,5 @@
+//! Image formats, and images that cannot be decoded.
+
 use super::*;
 use crate::{Texture, assets::TextureSource};
 use image::{DynamicImage, ImageFormat};
@@ -22,9 +24,11 @@ fn assert_shows(form: &str, texture: &Texture, expected: &DynamicImage, toleranc
         TextureSource::Blocks { image, .. } => image.pixels().unwrap(),
         TextureSource::Target(_) => panic!("a file cannot name a target"),
     };
-    let (actual, expected) = (image::RgbaImage::from_raw(24, 16, pixels).unwrap(), expected.to_rgba8());
+    let actual = image::RgbaImage::from_raw(24, 16, pixels).unwrap();
+    let expected = expected.to_rgba8();
     for (x, y) in [(5, 4), (18, 4), (5, 12), (18, 12)] {
-        let (a, b) = (actual[(x, y)].0, expected[(x, y)].0);
+        let a = actual[(x, y)].0;
+        let b = expected[(x, y)].0;
         assert!(a.iter().zip(b).all(|(a, b)| a.abs_diff(b) <= tolerance), "{form}: {a:?} is not {b:?}");
     }
 }

@@ -1,3 +1,5 @@
+//! The lights of `KHR_lights_punctual`.
+
 use super::*;
 use crate::{Color, PointLight, SpotLight, Transform, World};
 use std::f64::consts::PI;

@@ -1,3 +1,5 @@
+//! The `KHR_materials_*` extensions.
+
 use super::*;
 use crate::{
     AlphaMode, Anisotropy, Clearcoat, Color, ColorSpace, Iridescence, Sheen, Specular, Transmission,
@@ -25,7 +27,7 @@ fn take_textures(material: &mut Material) -> Vec<(u8, ColorSpace)> {
 }
 
 #[test]
-fn every_layer_has_its_factors_and_textures() {
+fn every_extension_has_its_factors_and_textures() {
     let texture = |index: u32| json!({"index": index});
     let mut material = convert(json!({"extensions": {
         "KHR_materials_ior": {"ior": 1.33},
@@ -80,10 +82,10 @@ fn every_layer_has_its_factors_and_textures() {
 }
 
 #[test]
-fn layers_without_effect_are_left_off() {
+fn extensions_without_effect_are_left_off() {
     let mut material = json!({});
-    for layer in ["ior", "specular", "clearcoat", "sheen", "transmission", "volume", "iridescence", "anisotropy"] {
-        material["extensions"][format!("KHR_materials_{layer}")] = json!({});
+    for extension in ["ior", "specular", "clearcoat", "sheen", "transmission", "volume", "iridescence", "anisotropy"] {
+        material["extensions"][format!("KHR_materials_{extension}")] = json!({});
     }
     assert_eq!(convert(material), Material::metal(Color::WHITE, 1.0));
 }

@@ -1,3 +1,5 @@
+//! Materials, textures and samplers.
+
 use super::*;
 use crate::{Color, ColorSpace, Filter, Material, MaterialTexture, Sampler, Wrap, assets::TextureSource};
 
@@ -65,7 +67,8 @@ fn a_used_image_makes_one_texture_for_each_colour_space() {
 
     let material = first_material(&model);
     assert_eq!(first_pixel(&material.occlusion_texture), (ColorSpace::Linear, [128, 128, 128, 255]));
-    let (albedo, emissive) = (material.albedo_texture.as_ref().unwrap(), material.emissive_texture.as_ref().unwrap());
+    let albedo = material.albedo_texture.as_ref().unwrap();
+    let emissive = material.emissive_texture.as_ref().unwrap();
     assert_eq!(albedo.texture, emissive.texture);
     assert_eq!(albedo.sampler, Sampler::default());
     let Sampler { wrap_u, wrap_v, mag_filter, min_filter, mipmap_filter } = emissive.sampler;
@@ -95,7 +98,8 @@ fn what_is_not_drawn_as_authored_is_said_once() {
     fixture.texture(&png([0; 3]));
     fixture.material(json!({"alphaMode": "DITHER", "occlusionTexture": {"index": 0, "texCoord": 2}}));
     fixture.primitive()["targets"] = json!([{"TEXCOORD_0": 0}]);
-    let (surface, empty) = (fixture.primitive().clone(), json!({"attributes": {}}));
+    let surface = fixture.primitive().clone();
+    let empty = json!({"attributes": {}});
     fixture.json["meshes"][0]["primitives"] = json!([surface, empty, surface, empty]);
     fixture.json["nodes"][0] = json!({"mesh": 0, "extensions": {"KHR_lights_punctual": {"light": 0}}});
     fixture.json["extensions"] = json!({"KHR_lights_punctual": {"lights": [{"type": "area"}]}});

@@ -1,3 +1,5 @@
+//! The choice of scene and variant, progress and cancellation.
+
 use super::*;
 use crate::{Choice, Error, LoadOptions, LoadProgress, Transform, World, assets::codec, load_gltf_with};
 
@@ -47,7 +49,8 @@ fn a_hidden_node_hides_its_descendants_whatever_they_say() {
         {"mesh": 0, "children": [2], "translation": [5, 0, 0], "extensions": visible(false)},
         {"mesh": 0, "extensions": visible(true)},
     ]);
-    let (model, mut world) = (fixture.model(), World::new());
+    let model = fixture.model();
+    let mut world = World::new();
     assert_eq!((model.objects().count(), model.summary().triangles), (1, 1));
     world.spawn_model(&model, Transform::IDENTITY);
     assert_eq!(world.snapshot().bounds().max.x, 1.0);
@@ -80,5 +83,5 @@ fn a_phase_fills_its_share_and_stops_at_a_cancel() {
 
 #[test]
 fn memory_that_cannot_be_had_is_an_error() {
-    assert!(codec::check_room(usize::MAX / 4).unwrap_err().contains("out of memory"));
+    assert!(codec::check_allocatable(usize::MAX / 4).unwrap_err().contains("out of memory"));
 }

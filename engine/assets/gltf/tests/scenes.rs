@@ -1,3 +1,5 @@
+//! Node hierarchies, transforms, cameras and instances.
+
 use super::*;
 use crate::{Camera, Color, DirectionalLight, Entity, MeshRenderer, Name, Transform, World};
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
@@ -40,7 +42,8 @@ fn a_millimetre_survives_a_billion_metres() {
         {"translation": [1_000_000_000.001, 0, 0], "rotation": [0, 0, 1, 1], "scale": [2, 2, 2], "children": [1]},
         {"translation": [0, 0.001, 0], "mesh": 0},
     ]);
-    let (rotation, translation) = (DQuat::from_rotation_z(FRAC_PI_2), DVec3::X * 999_999_999.999);
+    let rotation = DQuat::from_rotation_z(FRAC_PI_2);
+    let translation = DVec3::X * 999_999_999.999;
     let expected = DAffine3::from_scale_rotation_translation(DVec3::splat(2.0), rotation, translation);
     assert_placed(&fixture.model(), &[expected], 1e-6);
 }
@@ -78,7 +81,8 @@ fn depth_is_not_limited_by_the_stack() {
     let mut fixture = Fixture::triangle();
     let links = (1..=DEPTH).map(|child| json!({"translation": [1, 0, 0], "children": [child]}));
     fixture.json["nodes"] = links.chain([json!({"mesh": 0})]).collect();
-    let (model, mut world) = (fixture.model(), World::new());
+    let model = fixture.model();
+    let mut world = World::new();
     assert_eq!(model.objects().next().unwrap().transform.translation.x, DEPTH as f64);
     world.spawn_model(&model, Transform::IDENTITY);
     assert_eq!(world.len(), DEPTH + 2);
@@ -93,7 +97,8 @@ fn only_the_default_scene_is_loaded() {
     assert_placed(&fixture.model(), &places[..1], 0.0);
     fixture.json["scene"] = json!(1);
     assert_placed(&fixture.model(), &places[1..], 0.0);
-    (fixture.json["scene"], fixture.json["scenes"]) = (Value::Null, json!([]));
+    fixture.json["scene"] = Value::Null;
+    fixture.json["scenes"] = json!([]);
     assert_placed(&fixture.model(), &places, 0.0);
 }
 
@@ -108,7 +113,8 @@ fn cameras_come_in_the_files_order() {
     fixture.json["nodes"] =
         json!([{"camera": 1, "name": "plan"}, {"camera": 0}, {"camera": 0, "name": "twin"}, {"camera": 2}]);
     fixture.json["scenes"][0]["nodes"] = json!([3, 0, 2, 1]);
-    let (model, mut world) = (fixture.model(), World::new());
+    let model = fixture.model();
+    let mut world = World::new();
     assert_warns(&model, &["camera 2 is left out"]);
     assert_eq!(model.summary().cameras, 3);
 
@@ -144,13 +150,15 @@ fn each_instance_is_an_entity_with_all_the_primitives() {
     let attributes = json!({"TRANSLATION": translation, "ROTATION": rotation, "SCALE": scale});
     fixture.json["nodes"][0] = json!({"mesh": 0, "translation": [0, 10, 0], "extensions": {"EXT_mesh_gpu_instancing": {"attributes": attributes}}});
     let first = DAffine3::from_translation(DVec3::new(1.0, 10.0, 0.0));
-    let (rotation, translation) = (DQuat::from_rotation_y(FRAC_PI_2), DVec3::new(2.0, 10.0, 0.0));
+    let rotation = DQuat::from_rotation_y(FRAC_PI_2);
+    let translation = DVec3::new(2.0, 10.0, 0.0);
     let second = DAffine3::from_scale_rotation_translation(DVec3::splat(3.0), rotation, translation);
     assert_placed(&fixture.model(), &[first, second], 1e-12);
 
     let primitive = fixture.primitive().clone();
     fixture.json["meshes"][0]["primitives"] = json!([primitive, primitive]);
-    let (model, mut world) = (fixture.model(), World::new());
+    let model = fixture.model();
+    let mut world = World::new();
     assert_placed(&model, &[first, first, second, second], 1e-12);
     assert_eq!((model.summary().instances, model.summary().triangles), (2, 4));
     let instances = world.spawn_model(&model, Transform::IDENTITY).instances;
