@@ -41,7 +41,8 @@ pub extern "C" fn farview_view_request(
     ticket: Option<&mut MaybeUninit<FarviewTicket>>,
 ) -> FarviewStatus {
     produce(session, ticket, "ticket", |session| {
-        let (renderer, view) = (&mut session.engine.renderer, *session.views.get(view)?);
+        let renderer = &mut session.engine.renderer;
+        let view = *session.views.get(view)?;
         let readback = match output {
             FARVIEW_COLOR => Readback::of(renderer.read_color(view)?),
             FARVIEW_RADIANCE => Readback::of(renderer.read_radiance(view)?),

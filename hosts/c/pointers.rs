@@ -1,4 +1,4 @@
-//! The caller's pointers. Those to one value arrive as `Option`s of references, which C passes alike.
+//! Checks the caller's pointers. A pointer to one value arrives as an `Option` of a reference, which has the same ABI.
 
 use crate::status::{Failure, FarviewStatus, Result, invalid};
 use std::ffi::{CStr, c_char};
@@ -7,7 +7,7 @@ pub fn given<T>(pointer: Option<T>, name: &str) -> Result<T> {
     pointer.ok_or_else(|| Failure(FarviewStatus::NullPointer, format!("`{name}` is null")))
 }
 
-/// Text must end with a zero, and last for `'a`.
+/// Reads a C string. The caller must ensure that it ends with a zero and lives for `'a`.
 pub unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Result<&'a str> {
     given((!pointer.is_null()).then_some(()), name)?;
     // SAFETY: it is not null, and the caller promises the rest.

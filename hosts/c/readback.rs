@@ -7,7 +7,7 @@ use farview::{Pick, Pixels, Snapshot, Ticket};
 pub enum Readback {
     /// Gives the bytes, waiting for them if told to.
     Picture(Box<dyn Fn(bool) -> Result<Vec<u8>> + Send>),
-    /// With the snapshot that its frame drew, in which its id has a meaning.
+    /// A pick, and the snapshot that its frame drew. The picked id is looked up in that snapshot.
     Pick(Ticket<Pick>, Option<Snapshot>),
 }
 
@@ -16,7 +16,7 @@ impl Readback {
         Self::Picture(Box::new(move |wait| Ok(bytemuck::cast_slice(&collect(&ticket, wait)?.data).to_vec())))
     }
 
-    /// After each frame. A pick outlasts those in which its target is suspended or skipped.
+    /// Call it after each frame. A pick stays pending through frames in which its target is suspended or skipped.
     pub fn note_frame(&mut self, snapshot: &Snapshot) {
         if let Self::Pick(ticket, drawn @ None) = self {
             *drawn = ticket.is_drawn().then(|| snapshot.clone());

@@ -21,7 +21,8 @@ pub type FarviewSession = u64;
 /// Loads the validation layer. `farview_session_destroy` reports what it found.
 pub const FARVIEW_VALIDATE: u32 = 1;
 
-/// Things of one kind. All kinds in all sessions share one count, so an id cannot be taken for another's.
+/// The objects of one kind, by id. All kinds in all sessions share one counter, so one id is never mistaken for
+/// another.
 pub struct Ids<T> {
     kind: &'static str,
     pub things: BTreeMap<u64, T>,
@@ -67,7 +68,7 @@ impl Session {
     }
 }
 
-/// `None` once it is destroyed, for a call that was already waiting for it.
+/// A session. It becomes `None` when it is destroyed, which a call that was waiting for the lock then sees.
 type Shared = Arc<Mutex<Option<Session>>>;
 
 fn sessions() -> MutexGuard<'static, Ids<Shared>> {
@@ -84,7 +85,8 @@ pub fn with(id: FarviewSession, body: impl FnOnce(&mut Session) -> Result) -> Fa
     })
 }
 
-/// The same for a function with a result. Nothing is made unless `out`, which C knows as `name`, can take it.
+/// Like `with`, for a function that has a result. `make` runs only if the pointer `out`, whose name in C is `name`, is
+/// not null.
 pub fn produce<T>(
     id: FarviewSession,
     out: Option<&mut MaybeUninit<T>>,

@@ -1,4 +1,4 @@
-//! How a call ends: a code for the program, and a sentence for its user.
+//! Status codes and error messages, and the guard that keeps panics from unwinding into C.
 
 use farview::Error;
 use std::{
@@ -73,7 +73,7 @@ pub fn guarded(body: impl FnOnce() -> Result) -> FarviewStatus {
         Err(Failure(FarviewStatus::Panic, format!("a bug in farview: {}", cause.unwrap_or("a panic"))))
     });
     let Err(Failure(status, sentence)) = outcome else { return FarviewStatus::Ok };
-    // A thread that is ending has nowhere to keep it.
+    // This fails only in a thread that is ending, whose thread-local storage is gone.
     let _ = LAST_ERROR.try_with(|last| last.replace(CString::new(sentence.replace('\0', " ")).unwrap_or_default()));
     status
 }

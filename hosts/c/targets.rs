@@ -1,4 +1,4 @@
-//! Where pixels go.
+//! The C functions for render targets: windows and offscreen images.
 
 use crate::{
     pointers::given,
@@ -41,13 +41,14 @@ struct Handles(RawDisplayHandle, RawWindowHandle);
 
 // SAFETY: they are only handed to the Vulkan driver, by one thread at a time.
 unsafe impl Send for Handles {}
-// SAFETY: as above.
+// SAFETY: the handles are never written, and only the Vulkan driver dereferences them, from one thread at a time.
 unsafe impl Sync for Handles {}
 
 impl Handles {
     fn of(&FarviewWindow { system, display, window }: &FarviewWindow) -> Result<Self> {
         const SCREEN: c_int = 0;
-        let (display, window) = (given(NonNull::new(display), "display")?, given(NonZero::new(window), "window")?);
+        let display = given(NonNull::new(display), "display")?;
+        let window = given(NonZero::new(window), "window")?;
         Ok(match system {
             FARVIEW_XLIB => Self(
                 XlibDisplayHandle::new(Some(display), SCREEN).into(),
@@ -128,7 +129,8 @@ pub extern "C" fn farview_target_resize(
 #[unsafe(no_mangle)]
 pub extern "C" fn farview_target_destroy(session: FarviewSession, target: FarviewTarget) -> FarviewStatus {
     with(session, |session| {
-        let (renderer, target) = (&mut session.engine.renderer, session.targets.remove(target)?);
+        let renderer = &mut session.engine.renderer;
+        let target = session.targets.remove(target)?;
         let is_window = renderer.target(target)?.kind() == farview::RenderTargetKind::Surface;
         renderer.destroy_target(target)?;
         session.views.things.retain(|_, &mut view| renderer.view(view).is_ok());

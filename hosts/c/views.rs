@@ -1,4 +1,4 @@
-//! What looks at the world.
+//! The C functions for views.
 
 use crate::{
     pointers::text,
@@ -27,7 +27,8 @@ pub extern "C" fn farview_view_create(
     view: Option<&mut MaybeUninit<FarviewView>>,
 ) -> FarviewStatus {
     produce(session, view, "view", |session| {
-        let (engine, target) = (&mut session.engine, *session.targets.get(target)?);
+        let engine = &mut session.engine;
+        let target = *session.targets.get(target)?;
         let camera = match (camera != 0).then(|| session.entities.get(camera)).transpose()? {
             Some(&entity) if engine.world.get::<Camera>(entity).is_some() => ViewCamera::Entity(entity),
             Some(_) => return Err(invalid(format!("entity {camera} is not a camera"))),

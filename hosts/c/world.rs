@@ -1,4 +1,4 @@
-//! What exists.
+//! The C functions for loading files and changing entities.
 
 use crate::{
     pointers::{given, text},
@@ -24,8 +24,9 @@ pub struct FarviewTransform {
 
 pub fn transform_of(transform: Option<&FarviewTransform>) -> Result<Transform> {
     let FarviewTransform { translation, rotation, scale } = *given(transform, "transform")?;
-    let (translation, rotation, scale) =
-        (DVec3::from(translation), DQuat::from_array(rotation).normalize(), scale.into());
+    let translation = DVec3::from(translation);
+    let rotation = DQuat::from_array(rotation).normalize();
+    let scale = scale.into();
     if !(translation.is_finite() && rotation.is_finite() && DVec3::is_finite(scale)) {
         return Err(invalid("a transform must be finite, and its rotation not all zeros"));
     }
@@ -76,7 +77,8 @@ pub unsafe extern "C" fn farview_entity_find(
 ) -> FarviewStatus {
     produce(session, entity, "entity", |session| {
         // SAFETY: the header asks for text that ends with a zero.
-        let (name, world) = (unsafe { text(name, "name") }?, &session.engine.world);
+        let name = unsafe { text(name, "name") }?;
+        let world = &session.engine.world;
         let mut waiting = VecDeque::from([*session.entities.get(root)?]);
         let mut downwards =
             std::iter::from_fn(|| waiting.pop_front().inspect(|&next| waiting.extend(world.children(next))));
@@ -114,10 +116,11 @@ pub extern "C" fn farview_entity_set_transform(
 #[unsafe(no_mangle)]
 pub extern "C" fn farview_entity_destroy(session: FarviewSession, entity: FarviewEntity) -> FarviewStatus {
     with(session, |session| {
-        let (world, entity) = (&mut session.engine.world, *session.entities.get(entity)?);
-        let mut doomed = vec![entity];
-        while let Some(next) = doomed.pop() {
-            doomed.extend(world.children(next));
+        let world = &mut session.engine.world;
+        let entity = *session.entities.get(entity)?;
+        let mut to_remove = vec![entity];
+        while let Some(next) = to_remove.pop() {
+            to_remove.extend(world.children(next));
             session.entity_ids.remove(&next).map(|id| session.entities.remove(id)).transpose()?;
         }
         Ok(world.despawn(entity)?)

@@ -5,7 +5,7 @@ use crate::{
     options::PictureOptions,
     output::OutputFile,
     parse,
-    player::Cue,
+    player::InitialAnimation,
     stage::{Stage, Tile, cannot_draw},
 };
 use anyhow::{Context, Result};
@@ -18,8 +18,8 @@ use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 use std::{collections::VecDeque, io::Write, path::PathBuf, time::Instant};
 
-const CAMERA_DEGREES_A_FRAME: f64 = 0.05;
-const INSTANCE_DEGREES_A_FRAME: f64 = 1.0;
+const CAMERA_DEGREES_PER_FRAME: f64 = 0.05;
+const INSTANCE_DEGREES_PER_FRAME: f64 = 1.0;
 
 #[derive(Args)]
 #[command(after_help = "Unless told otherwise, bench draws every camera at EV100 9.7, with 80 nits of ambient light \
@@ -53,7 +53,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let mut options = arguments.picture.clone();
     options.camera.get_or_insert_with(|| "all".into());
     options.is_bench = true;
-    let mut stage = Stage::open(&options, &Cue::Rest)?;
+    let mut stage = Stage::open(&options, &InitialAnimation::Rest)?;
     let file = arguments.output.as_deref().map(OutputFile::create).transpose()?;
     let result = measure(&mut stage, arguments, launched, file)?;
     stage.close()?;
@@ -65,17 +65,19 @@ fn measure(stage: &mut Stage, arguments: &Arguments, launched: Instant, file: Op
     let Stage { session, scene, options } = stage;
     let instances = scene.player.iter().flat_map(|player| &player.spawned).flat_map(|model| &model.instances);
     for &instance in instances.filter(|_| arguments.moving) {
-        let spin = turn_about_world_y(&session.world, instance, INSTANCE_DEGREES_A_FRAME)?;
+        let spin = turn_about_world_y(&session.world, instance, INSTANCE_DEGREES_PER_FRAME)?;
         session.world.insert(instance, (Spin(spin),))?;
     }
     for tile in &tiles {
-        let spin = turn_about_world_y(&session.world, tile.camera, CAMERA_DEGREES_A_FRAME)?;
+        let spin = turn_about_world_y(&session.world, tile.camera, CAMERA_DEGREES_PER_FRAME)?;
         session.world.insert(tile.camera, (Spin(spin),))?;
     }
 
-    let (mut number, mut in_flight) = (0, VecDeque::new());
+    let mut number = 0;
+    let mut in_flight = VecDeque::new();
     let mut run = |count: u32| -> farview::Result<_> {
-        let (started, before) = (Instant::now(), session.renderer.statistics());
+        let started = Instant::now();
+        let before = session.renderer.statistics();
         for _ in 0..count {
             session.world.par_for_each_mut::<(&mut Transform, &Spin)>(|(transform, spin)| {
                 transform.rotation = spin.0 * transform.rotation;
@@ -87,7 +89,7 @@ fn measure(stage: &mut Stage, arguments: &Arguments, launched: Instant, file: Op
             let time = f64::from(number) / 60.0;
             session.run_frame(if number == 0 { Frame::complete(time) } else { Frame::realtime(time) })?;
             number += 1;
-            // The renderer runs two frames ahead at most, so those before have arrived.
+            // The renderer runs at most two frames ahead, so the pictures of earlier frames have arrived.
             in_flight.drain(..in_flight.len().saturating_sub(2)).try_for_each(collect)?;
         }
         in_flight.drain(..).try_for_each(collect)?;
@@ -98,16 +100,16 @@ fn measure(stage: &mut Stage, arguments: &Arguments, launched: Instant, file: Op
     let ready = launched.elapsed();
     let (seconds, before, after) = run(arguments.frames).with_context(|| cannot_draw(options))?;
 
-    let ms_a_frame = |seconds: f64| seconds * 1e3 / f64::from(arguments.frames);
+    let ms_per_frame = |seconds: f64| seconds * 1e3 / f64::from(arguments.frames);
     let pass_ms = |(&pass, &total): (&&str, &f64)| {
-        (pass.to_owned(), ms_a_frame(total - before.gpu_pass_seconds.get(pass).unwrap_or(&0.0)))
+        (pass.to_owned(), ms_per_frame(total - before.gpu_pass_seconds.get(pass).unwrap_or(&0.0)))
     };
     let passes: Vec<(String, f64)> = after.gpu_pass_seconds.iter().map(pass_ms).collect();
     let result = json!({
         "device": session.renderer.device().name,
-        "frame_ms": ms_a_frame(seconds),
+        "frame_ms": ms_per_frame(seconds),
         "ready_s": ready.as_secs_f64(),
-        "cpu_ms": ms_a_frame(seconds - (after.pacing_seconds - before.pacing_seconds)),
+        "cpu_ms": ms_per_frame(seconds - (after.pacing_seconds - before.pacing_seconds)),
         "gpu_ms": passes.iter().map(|(_, ms)| ms).sum::<f64>(),
         "gpu_pass_ms": passes.into_iter().map(|(pass, ms)| (pass, json!(ms))).collect::<Map<_, _>>(),
         "gpu_bytes": after.gpu_bytes,

@@ -4,7 +4,7 @@ use crate::{entities::name_of, framing, options::PictureOptions};
 use anyhow::{Result, ensure};
 use farview::{Bounds, Camera, Choice, Entity, Transform, World, glam::DVec3};
 
-/// At least one. A camera that the file lacks is spawned.
+/// Returns at least one camera. If the options ask for one that the file does not have, it is spawned.
 pub fn choose_cameras(
     world: &mut World,
     in_file: &[Entity],
@@ -21,7 +21,8 @@ pub fn choose_cameras(
     }
     match (options.camera.as_deref(), in_file) {
         (None | Some("all"), []) => {
-            let (fov, size) = (options.fov.unwrap_or(framing::FOV_DEGREES), options.size.as_dvec2());
+            let fov = options.fov.unwrap_or(framing::FOV_DEGREES);
+            let size = options.size.as_dvec2();
             Ok(vec![world.spawn(framing::frame(bounds, fov, size.x / size.y))])
         }
         (None, [first, ..]) => Ok(vec![*first]),

@@ -16,15 +16,15 @@ pub struct Content {
     /// The frame of the file's coordinates.
     pub root: Entity,
     pub cameras: Vec<Entity>,
-    /// Each copy of each model.
+    /// Each spawned copy of each model.
     pub models: Vec<(Model, SpawnedModel)>,
     pub is_scene_file: bool,
     /// Whether the world's project settings are from the scene or from `--project`.
     pub has_project: bool,
     pub warnings: Vec<String>,
-    /// All that was read besides the file itself.
+    /// The files that were read besides the input itself.
     pub files: Vec<PathBuf>,
-    /// What a scene names and could not have.
+    /// The files that a scene names and that could not be read.
     pub missing: Vec<PathBuf>,
 }
 
@@ -61,7 +61,7 @@ impl Content {
         Ok(content)
     }
 
-    /// Each once, however many copies of it there are.
+    /// Each model once, however many copies of it there are.
     pub fn distinct_models(&self) -> impl Iterator<Item = &Model> {
         let mut seen = HashSet::new();
         let source = |root| self.world.get::<ModelInstance>(root).as_deref().cloned();

@@ -1,6 +1,6 @@
 //! The options that are a view's settings. One that is given beats the project and its volumes.
 
-use crate::parse::{self, Backdrop};
+use crate::parse::{self, BackgroundOption};
 use clap::{Args, ValueEnum, value_parser};
 use farview::{
     AmbientOcclusion, AntiAliasing, Background, Bloom, Exposure, GiMode, LocalShadows, RenderSettings,
@@ -40,10 +40,10 @@ pub struct EffectOptions {
     ev100: Option<Exposure>,
     /// The tone curve [default: neutral]
     #[arg(long, help_heading = "Picture")]
-    tonemap: Option<Curve>,
+    tonemap: Option<ToneMapOption>,
     /// Anti-aliasing; `none` samples pixel centres [default: taa]
     #[arg(long, help_heading = "Picture")]
-    aa: Option<Smoothing>,
+    aa: Option<AntiAliasingOption>,
     /// The samples that `taa` and ray tracing accumulate for one picture [default: 16]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=4096), help_heading = "Picture")]
     samples: Option<u32>,
@@ -58,12 +58,12 @@ pub struct EffectOptions {
     pub detail_error: Option<f32>,
     /// What shows behind the scene: linear values from 0 to 1, or what lights it from afar [default: grey]
     #[arg(long, value_name = "R,G,B|transparent|sky", value_parser = parse::background, help_heading = "Picture")]
-    pub background: Option<Backdrop>,
+    pub background: Option<BackgroundOption>,
 }
 
 impl EffectOptions {
-    /// An option that is part of a setting takes the other parts from `below`, which is what the view would have.
-    /// `reach` stands in for `--shadow-distance`.
+    /// The view settings for these options. If an option sets only part of a setting, the rest comes from `below`,
+    /// which is what the view would get without options. `reach` is the default for `--shadow-distance`.
     pub fn view_settings(&self, below: &RenderSettings, reach: Option<f64>) -> RenderViewSettings {
         let mut view = RenderViewSettings::default();
         let shadows = ShadowSettings::new(
@@ -77,8 +77,10 @@ impl EffectOptions {
         );
         view.shadows = (shadows != below.shadows).then_some(shadows);
         view.local_shadows = (local_shadows != below.local_shadows).then_some(local_shadows);
-        (view.ambient_occlusion, view.exposure, view.samples, view.bloom) =
-            (self.ao, self.ev100, self.samples, self.bloom);
+        view.ambient_occlusion = self.ao;
+        view.exposure = self.ev100;
+        view.samples = self.samples;
+        view.bloom = self.bloom;
         view.detail_error = self.detail_error;
         view.dither = self.dither.map(|dither| dither == Switch::On);
         view.gi = self.gi.map(|gi| match gi {
@@ -88,19 +90,19 @@ impl EffectOptions {
         });
         view.reference = (self.reference || self.gi.is_some()).then_some(self.reference);
         view.tone_map = self.tonemap.map(|curve| match curve {
-            Curve::Neutral => ToneMap::Neutral,
-            Curve::Agx => ToneMap::Agx,
-            Curve::Aces => ToneMap::Aces,
-            Curve::None => ToneMap::None,
+            ToneMapOption::Neutral => ToneMap::Neutral,
+            ToneMapOption::Agx => ToneMap::Agx,
+            ToneMapOption::Aces => ToneMap::Aces,
+            ToneMapOption::None => ToneMap::None,
         });
-        view.anti_aliasing = self.aa.map(|smoothing| match smoothing {
-            Smoothing::None => AntiAliasing::None,
-            Smoothing::Fxaa => AntiAliasing::Fxaa,
-            Smoothing::Taa => AntiAliasing::Taa,
+        view.anti_aliasing = self.aa.map(|method| match method {
+            AntiAliasingOption::None => AntiAliasing::None,
+            AntiAliasingOption::Fxaa => AntiAliasing::Fxaa,
+            AntiAliasingOption::Taa => AntiAliasing::Taa,
         });
-        view.background = self.background.map(|backdrop| match backdrop {
-            Backdrop::Color(_) => Background::Target,
-            Backdrop::Sky => Background::Sky,
+        view.background = self.background.map(|background| match background {
+            BackgroundOption::Color(_) => Background::Target,
+            BackgroundOption::Sky => Background::Sky,
         });
         view
     }
@@ -114,7 +116,7 @@ enum Gi {
 }
 
 #[derive(ValueEnum, Clone, Copy)]
-enum Curve {
+enum ToneMapOption {
     Neutral,
     Agx,
     Aces,
@@ -122,7 +124,7 @@ enum Curve {
 }
 
 #[derive(ValueEnum, Clone, Copy)]
-enum Smoothing {
+enum AntiAliasingOption {
     None,
     Fxaa,
     Taa,

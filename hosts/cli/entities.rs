@@ -1,15 +1,15 @@
-//! Small questions and changes that the hosts have for a world.
+//! Helpers on a world that several hosts share.
 
 use farview::{Entity, Name, World, hecs::Component};
 
 /// The entity, then each of its ancestors.
-pub fn lineage(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
+pub fn self_and_ancestors(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
     std::iter::successors(Some(entity), |&entity| world.parent(entity))
 }
 
 /// The entity's name, or else that of its nearest ancestor with one.
 pub fn name_of(world: &World, entity: Entity) -> Option<String> {
-    lineage(world, entity).find_map(|entity| Some(world.get::<Name>(entity)?.0.clone()))
+    self_and_ancestors(world, entity).find_map(|entity| Some(world.get::<Name>(entity)?.0.clone()))
 }
 
 pub fn remove_all<T: Component>(world: &mut World) {

@@ -5,7 +5,8 @@ use farview::{
     glam::{BVec3, DVec3},
 };
 
-/// Narrower than a camera's default, which would distort a model that fills the picture.
+/// The field of view of a framing camera. A camera's default is wider, and would distort a model that fills the
+/// picture.
 pub const FOV_DEGREES: f64 = 35.0;
 
 /// An empty scene, or one that is a single point, counts as a metre across.
@@ -36,22 +37,24 @@ pub fn frame(bounds: Bounds, fov_degrees: f64, aspect: f64) -> (Camera, Transfor
     (lens, Transform { translation: bounds.center() + back.normalize() * distance, ..aim })
 }
 
-/// Depth is reversed and floating, so a near plane this close costs no precision.
+/// A near distance to suit the scene. Depth is reversed-Z and floating point, so a close near plane costs no precision.
 pub fn near_plane(bounds: Bounds) -> f64 {
     (bounds.size().length() * 1e-3).min(0.1)
 }
 
-/// All of a scene that is seen from outside, but only the nearer part of a large one that the camera is in.
+/// The shadow distance. It covers all of a scene that is seen from outside, but only the nearer part of a large one
+/// that the camera is in.
 pub fn shadow_distance(bounds: Bounds, eye: DVec3) -> f64 {
     let nearest = eye.clamp(bounds.min, bounds.max).distance(eye);
     let farthest = (bounds.min - eye).abs().max((bounds.max - eye).abs()).length();
     // Shadows fade over their last tenth.
     let distance = (farthest / 0.9).min((nearest * 4.0).max(farthest / 8.0).max(150.0));
-    // In steps, so that shadows do not shimmer as the camera moves.
+    // The distance changes in steps, so that shadows do not shimmer as the camera moves.
     ((distance.log2() * 4.0).ceil() / 4.0).exp2()
 }
 
-/// A share of a scene that is seen from outside, but no more than a metre in a large one that the camera is in.
+/// The ambient occlusion radius. It is a fraction of a scene that is seen from outside, but at most a metre inside a
+/// large one.
 pub fn occlusion_radius(bounds: Bounds, eye: DVec3) -> f32 {
     let nearest = eye.clamp(bounds.min, bounds.max).distance(eye);
     (bounds.size().length() * 0.08).min((nearest / 4.0).max(1.0)).clamp(1e-20, 1e20) as f32

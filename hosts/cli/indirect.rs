@@ -5,7 +5,7 @@ use farview::{EffectiveRenderStack, GiMode, LeftOut, ObjectSource, Snapshot, Wor
 use serde_json::{Value, json};
 use std::fmt::{self, Debug, Display};
 
-/// It displays as one line, which counts what is left out.
+/// A view's indirect light, and the objects that ray tracing leaves out. It displays as one line.
 pub struct IndirectLight {
     pub stack: EffectiveRenderStack,
     /// Empty for a view that asks for raster.
@@ -19,7 +19,7 @@ pub struct LeftOutObject {
 }
 
 impl IndirectLight {
-    /// Visits each object.
+    /// This visits every object, so its cost grows with the scene.
     pub fn of(stack: EffectiveRenderStack, world: &World, snapshot: &Snapshot) -> Self {
         let describe = |(object, reason)| {
             let name = if let ObjectSource::Entity(entity) = object { name_of(world, entity) } else { None };
@@ -69,7 +69,7 @@ impl Display for LeftOutObject {
     }
 }
 
-/// As `--gi` spells it.
+/// The name of a mode as `--gi` spells it.
 fn as_option(mode: impl Debug) -> String {
     format!("{mode:?}").to_lowercase()
 }

@@ -1,6 +1,8 @@
 //! `farview info`: the devices, and what a file holds.
 
-use crate::{content::Content, entities::name_of, indirect::IndirectLight, messages::plain, options::ContentOptions};
+use crate::{
+    content::Content, entities::name_of, indirect::IndirectLight, messages::escape_controls, options::ContentOptions,
+};
 use anyhow::Result;
 use clap::Args;
 use farview::{
@@ -39,10 +41,10 @@ struct Contents {
     /// Empty where a scene has no name.
     scenes: Vec<String>,
     variants: Vec<String>,
-    /// Of the scene, or of `--project`.
+    /// The settings of the scene's project, or of `--project`.
     project: Option<RenderSettings>,
     animations: Vec<Clip>,
-    /// With its own lights and project, on the device that `render` would take.
+    /// The indirect light that the file gets with its own lights and project, on the device that `render` would choose.
     #[serde(skip)]
     indirect: Option<IndirectLight>,
     /// The same as in a report.
@@ -68,7 +70,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         writeln!(out, "{:#}", json!({ "devices": listed, "file": contents }))?;
     } else {
         let lines = listed.iter().flat_map(describe_device).chain(contents.iter().flat_map(describe_contents));
-        lines.into_iter().try_for_each(|line| writeln!(out, "{}", plain(&line)))?;
+        lines.into_iter().try_for_each(|line| writeln!(out, "{}", escape_controls(&line)))?;
     }
     Ok(devices.map(drop)?)
 }
@@ -80,7 +82,7 @@ fn read_contents(path: &Path, options: &ContentOptions, device: Option<&DeviceIn
     let model = content.models.first().map(|(model, _)| model).filter(|_| !content.is_scene_file);
     let eye = content.cameras.first().and_then(|&camera| snapshot.camera(camera)).unwrap_or_default().1.translation;
     let profile = ActiveCameraRenderProfile::new(&snapshot, eye, &RenderViewSettings::default());
-    // As a complete frame has it, which waits until rays are ready.
+    // Ray tracing counts as ready, because a complete frame waits for it.
     let stack = device.map(|device| EffectiveRenderStack::resolve(&profile, &device.capabilities, &snapshot, true));
     let indirect = stack.transpose()?.map(|stack| IndirectLight::of(stack, &content.world, &snapshot));
     Ok(Contents {
@@ -102,9 +104,12 @@ fn read_contents(path: &Path, options: &ContentOptions, device: Option<&DeviceIn
 }
 
 /// The scene's own entities and assets, with those of its models.
+#[allow(clippy::mutable_key_type, reason = "a handle is hashed by its id, which never changes")]
 fn summarize_scene(content: &Content, triangles: u64) -> ModelSummary {
-    let (world, mut summary) = (&content.world, ModelSummary::default());
-    let (mut meshes, mut materials) = (HashSet::new(), HashSet::new());
+    let world = &content.world;
+    let mut summary = ModelSummary::default();
+    let mut meshes = HashSet::new();
+    let mut materials = HashSet::new();
     for renderer in world.query::<&MeshRenderer>().iter() {
         meshes.insert(renderer.geometry.mesh().clone());
         materials.insert(renderer.material.clone());
@@ -114,11 +119,14 @@ fn summarize_scene(content: &Content, triangles: u64) -> ModelSummary {
         + world.query::<&PointLight>().iter().len()
         + world.query::<&SpotLight>().iter().len();
     summary.instances = content.models.iter().map(|(_, spawned)| spawned.instances.len() as u64).sum();
-    // The frame that holds the scene is not the file's.
+    // The root that the scene was spawned under is not one of the file's nodes.
     summary.nodes = world.len() as u64 - summary.instances - 1;
-    (summary.meshes, summary.materials) = (meshes.len() as u64, materials.len() as u64);
+    summary.meshes = meshes.len() as u64;
+    summary.materials = materials.len() as u64;
     summary.textures = textures.collect::<HashSet<_>>().len() as u64;
-    (summary.cameras, summary.lights, summary.triangles) = (content.cameras.len() as u64, lights as u64, triangles);
+    summary.cameras = content.cameras.len() as u64;
+    summary.lights = lights as u64;
+    summary.triangles = triangles;
     summary
 }
 

@@ -1,10 +1,10 @@
-//! The light that the options ask for or a file lacks, and an exposure to suit it.
+//! Adds the lights that the options ask for or that a file lacks, and chooses an exposure to suit them.
 
 use crate::{
     content::Content,
-    entities::{lineage, remove_all},
+    entities::{remove_all, self_and_ancestors},
     options::PictureOptions,
-    parse::Surround,
+    parse::EnvironmentOption,
 };
 use anyhow::Result;
 use farview::{
@@ -17,7 +17,8 @@ use std::f32::consts::PI;
 
 /// Towards the studio's brightest soft box.
 const KEY_DIRECTION: DVec3 = DVec3::new(-0.45, 0.7, 0.65);
-/// These two make white about one nit, which is how bright glTF's plain emission is.
+/// The studio and the key light together make a white surface about one nit, which is as bright as glTF's default
+/// emission.
 const STUDIO_NITS: f32 = 0.55;
 const KEY_LUX: f32 = 1.35;
 /// Nits of fill for each lux of a file's own lights.
@@ -27,37 +28,38 @@ const BENCH_NITS: f32 = 80.0;
 
 /// Adds lights and air, and returns the exposure at which a lit white surface is white.
 pub fn light(content: &mut Content, bounds: Bounds, options: &PictureOptions) -> Result<Exposure> {
-    let (world, root) = (&mut content.world, content.root);
-    let own = Levels::of(world, bounds);
-    let is_lit = own.suns > 0.0 || own.lamps > 0.0;
-    let is_as_meant = content.is_scene_file && (is_lit || own.has_surroundings);
-    // A project's exposure is not ours to choose, so lights that stand in for a file's are made to suit it.
+    let world = &mut content.world;
+    let root = content.root;
+    let own = LightLevels::of(world, bounds);
+    let is_lit = own.suns > 0.0 || own.local_lights > 0.0;
+    let has_own_lighting = content.is_scene_file && (is_lit || own.has_surroundings);
+    // A project's exposure is kept, so the default lights are scaled to suit it.
     let white = match world.project_settings().exposure {
         Exposure::Ev100(ev100) if content.has_project => 1.2 * ev100.exp2(),
         _ => 1.0,
     };
     let studio = |nits| Lighting::environment(Environment::studio(), nits);
-    let fill = FILL * own.suns.max(own.lamps);
+    let fill = FILL * own.suns.max(own.local_lights);
     let ground = Transform::from_translation(bounds.center().with_y(bounds.min.y) - options.origin);
     let has_air = shown::<Atmosphere>(world).next().is_some();
-    if let Some(surround) = &options.env {
+    if let Some(environment) = &options.env {
         remove_all::<Lighting>(world);
-        if *surround != Surround::Sky {
+        if *environment != EnvironmentOption::Sky {
             remove_all::<Atmosphere>(world);
         }
     }
     let ambient = match &options.env {
-        None if is_as_meant => None,
+        None if has_own_lighting => None,
         None if options.is_bench => Some(Lighting::ambient(Color::WHITE, BENCH_NITS)),
-        None | Some(Surround::Studio) if is_lit => Some(studio(fill)),
+        None | Some(EnvironmentOption::Studio) if is_lit => Some(studio(fill)),
         None => {
             add_sun(world, root, Color::rgb(1.0, 0.97, 0.92), KEY_LUX * white)?;
             Some(studio(STUDIO_NITS * white))
         }
-        Some(Surround::Studio) => Some(studio(white)),
-        Some(Surround::Uniform(nits)) => Some(Lighting::ambient(Color::rgb(nits.x, nits.y, nits.z), 1.0)),
-        Some(Surround::File(path)) => Some(Lighting::environment(EnvironmentHandle::load(path)?, 1.0)),
-        Some(Surround::Sky) => {
+        Some(EnvironmentOption::Studio) => Some(studio(white)),
+        Some(EnvironmentOption::Uniform(nits)) => Some(Lighting::ambient(Color::rgb(nits.x, nits.y, nits.z), 1.0)),
+        Some(EnvironmentOption::File(path)) => Some(Lighting::environment(EnvironmentHandle::load(path)?, 1.0)),
+        Some(EnvironmentOption::Sky) => {
             if !has_air {
                 world.spawn_child(root, (ground, Atmosphere::default()))?;
             }
@@ -73,8 +75,8 @@ pub fn light(content: &mut Content, bounds: Bounds, options: &PictureOptions) ->
     if let Some(fog) = &options.fog {
         world.spawn_child(root, (ground, fog.clone()))?;
     }
-    let is_stand_in = !is_lit && !is_as_meant && options.env.is_none();
-    Ok(if is_stand_in { exposure_for_white(white) } else { Levels::of(world, bounds).exposure() })
+    let has_default_lighting = !is_lit && !has_own_lighting && options.env.is_none();
+    Ok(if has_default_lighting { exposure_for_white(white) } else { LightLevels::of(world, bounds).exposure() })
 }
 
 fn add_sun(world: &mut World, root: Entity, color: Color, lux: f32) -> farview::Result<Entity> {
@@ -84,31 +86,32 @@ fn add_sun(world: &mut World, root: Entity, color: Color, lux: f32) -> farview::
 }
 
 /// How much light a world's sources give, each in its brightest channel.
-struct Levels {
-    /// In lux, all together.
+struct LightLevels {
+    /// The total illuminance of the suns, in lux.
     suns: f32,
-    /// The lux that the strongest gives a typical surface.
-    lamps: f32,
-    /// The mean in nits.
+    /// The illuminance, in lux, that the strongest point or spot light gives a typical surface.
+    local_lights: f32,
+    /// The mean radiance of ambient and environment light, in nits.
     ambient: f32,
     has_surroundings: bool,
 }
 
-impl Levels {
+impl LightLevels {
     fn of(world: &World, bounds: Bounds) -> Self {
-        let lamp = |entity, color, candela: f32, range: Option<f32>| {
+        let local_light = |entity, color, candela: f32, range: Option<f32>| {
             let place = world.world_transform(entity).map_or(bounds.center(), |frame| frame.translation);
             let metres = place.distance(bounds.center()).max(bounds.size().length() / 4.0) as f32;
             rgb(color).max_element() * candela / metres.min(range.unwrap_or(f32::INFINITY) / 2.0).max(1e-6).powi(2)
         };
-        let points = shown::<PointLight>(world).map(|(entity, it)| lamp(entity, it.color, it.intensity, it.range));
-        let spots = shown::<SpotLight>(world).map(|(entity, it)| lamp(entity, it.color, it.intensity, it.range));
+        let points =
+            shown::<PointLight>(world).map(|(entity, it)| local_light(entity, it.color, it.intensity, it.range));
+        let spots = shown::<SpotLight>(world).map(|(entity, it)| local_light(entity, it.color, it.intensity, it.range));
         let nits = |(_, it): (Entity, Lighting)| {
             rgb(it.color) * it.intensity * it.environment.map_or(Vec3::ONE, |panorama| panorama.get().mean())
         };
         Self {
             suns: shown::<DirectionalLight>(world).map(|(_, sun)| rgb(sun.color).max_element() * sun.illuminance).sum(),
-            lamps: points.chain(spots).fold(0.0, f32::max),
+            local_lights: points.chain(spots).fold(0.0, f32::max),
             ambient: shown::<Lighting>(world).map(nits).sum::<Vec3>().max_element(),
             has_surroundings: shown::<Lighting>(world).next().is_some() || shown::<Atmosphere>(world).next().is_some(),
         }
@@ -117,10 +120,10 @@ impl Levels {
     fn exposure(&self) -> Exposure {
         // Few surfaces face a sun squarely, and the tone curve takes care of those that do.
         let white = self.ambient + 0.7 * self.suns / PI;
-        if self.lamps / PI <= white {
+        if self.local_lights / PI <= white {
             return exposure_for_white(white);
         }
-        // What lamps give depends on where they stand among the surfaces, which only the picture shows.
+        // The effect of point and spot lights depends on where they are among the surfaces, so auto-exposure is used.
         let mut metered = AutoExposure::default();
         // Most models are paler than middle grey.
         metered.compensation = 0.5;
@@ -136,7 +139,7 @@ fn exposure_for_white(nits: f32) -> Exposure {
 fn shown<T: Component + Clone>(world: &World) -> impl Iterator<Item = (Entity, T)> {
     let hides = |entity| world.get::<Visibility>(entity).as_deref() == Some(&Visibility::Hidden);
     let all = Vec::from_iter(world.query::<(Entity, &T)>().iter().map(|(entity, it)| (entity, it.clone())));
-    all.into_iter().filter(move |&(entity, _)| !lineage(world, entity).any(hides))
+    all.into_iter().filter(move |&(entity, _)| !self_and_ancestors(world, entity).any(hides))
 }
 
 fn rgb(color: Color) -> Vec3 {

@@ -28,7 +28,7 @@ mod viewer;
 mod windowing;
 
 use clap::{CommandFactory, Parser};
-use messages::tell;
+use messages::print_message;
 use std::{io::Write, process::ExitCode};
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, prelude::*};
@@ -66,7 +66,7 @@ fn main() -> ExitCode {
         Command::Info(arguments) => info::run(&arguments),
         Command::Completions { shell } => print_completions(shell),
     };
-    outcome.inspect_err(|error| tell(&format!("{error:#}"))).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    outcome.inspect_err(|error| print_message(&format!("{error:#}"))).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
 fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {

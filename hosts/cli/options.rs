@@ -2,7 +2,7 @@
 
 use crate::{
     effects::EffectOptions,
-    parse::{self, Backdrop, Surround},
+    parse::{self, BackgroundOption, EnvironmentOption},
 };
 use clap::{Args, ValueEnum};
 use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
@@ -28,8 +28,9 @@ pub struct ContentOptions {
 
 impl ContentOptions {
     pub fn load_options(&self, progress: LoadProgress) -> LoadOptions {
-        let mut options = LoadOptions::default();
-        (options.scene, options.variant, options.progress) = (self.scene.clone(), self.variant.clone(), progress);
+        let mut options = LoadOptions::default().with_progress(progress);
+        options.scene = self.scene.clone();
+        options.variant = self.variant.clone();
         options
     }
 }
@@ -48,7 +49,8 @@ pub struct DeviceOptions {
 impl DeviceOptions {
     pub fn renderer_options(&self) -> RendererOptions {
         let mut options = RendererOptions::default();
-        (options.device, options.validation) = (self.device.clone().unwrap_or_default(), self.validate);
+        options.device = self.device.clone().unwrap_or_default();
+        options.validation = self.validate;
         options.pipeline_cache = choose_native_strategy().ok().map(|folders| folders.cache_dir().join("farview"));
         options
     }
@@ -85,7 +87,7 @@ pub struct PictureOptions {
     /// The light from all around, in place of the file's: an .hdr or .exr panorama, uniform nits, a studio, the
     /// atmosphere, or nothing [default: what the file lacks to be well lit]
     #[arg(long, value_name = "FILE|R,G,B|studio|sky|none", value_parser = parse::environment, help_heading = "Light")]
-    pub env: Option<Surround>,
+    pub env: Option<EnvironmentOption>,
     /// Adds fog: its extinction per metre at the bottom of the scene, and the metres over which it thins by e
     #[arg(long, value_name = "EXTINCTION[,HEIGHT]", value_parser = parse::fog, help_heading = "Light")]
     pub fog: Option<Fog>,
@@ -131,7 +133,7 @@ impl PictureOptions {
     }
 
     pub fn background_color(&self) -> Option<Color> {
-        if let Some(Backdrop::Color(color)) = self.effects.background { Some(color) } else { None }
+        if let Some(BackgroundOption::Color(color)) = self.effects.background { Some(color) } else { None }
     }
 }
 

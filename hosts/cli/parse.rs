@@ -21,7 +21,7 @@ pub fn point(text: &str) -> Parsed<DVec3> {
 
 /// What `--env` asks for.
 #[derive(Clone, PartialEq)]
-pub enum Surround {
+pub enum EnvironmentOption {
     File(PathBuf),
     /// In nits; `none` is zero.
     Uniform(Vec3),
@@ -29,30 +29,30 @@ pub enum Surround {
     Sky,
 }
 
-pub fn environment(text: &str) -> Parsed<Surround> {
+pub fn environment(text: &str) -> Parsed<EnvironmentOption> {
     match (text, point(text)) {
-        ("none", _) => Ok(Surround::Uniform(Vec3::ZERO)),
-        ("studio", _) => Ok(Surround::Studio),
-        ("sky", _) => Ok(Surround::Sky),
-        (_, Ok(nits)) if nits.min_element() >= 0.0 => Ok(Surround::Uniform(nits.as_vec3())),
-        _ => (with_extension(text, "hdr").or_else(|_| with_extension(text, "exr")).map(Surround::File))
+        ("none", _) => Ok(EnvironmentOption::Uniform(Vec3::ZERO)),
+        ("studio", _) => Ok(EnvironmentOption::Studio),
+        ("sky", _) => Ok(EnvironmentOption::Sky),
+        (_, Ok(nits)) if nits.min_element() >= 0.0 => Ok(EnvironmentOption::Uniform(nits.as_vec3())),
+        _ => (with_extension(text, "hdr").or_else(|_| with_extension(text, "exr")).map(EnvironmentOption::File))
             .map_err(|_| "expected an .hdr or .exr file, R,G,B in nits, `studio`, `sky` or `none`".into()),
     }
 }
 
 /// What `--background` asks for.
 #[derive(Clone, Copy)]
-pub enum Backdrop {
+pub enum BackgroundOption {
     Color(Color),
     Sky,
 }
 
-pub fn background(text: &str) -> Parsed<Backdrop> {
+pub fn background(text: &str) -> Parsed<BackgroundOption> {
     match (text, point(text).map(|color| color.as_vec3())) {
-        ("transparent", _) => Ok(Backdrop::Color(Color::TRANSPARENT)),
-        ("sky", _) => Ok(Backdrop::Sky),
+        ("transparent", _) => Ok(BackgroundOption::Color(Color::TRANSPARENT)),
+        ("sky", _) => Ok(BackgroundOption::Sky),
         (_, Ok(color)) if color.min_element() >= 0.0 && color.max_element() <= 1.0 => {
-            Ok(Backdrop::Color(Color::rgb(color.x, color.y, color.z)))
+            Ok(BackgroundOption::Color(Color::rgb(color.x, color.y, color.z)))
         }
         _ => Err("expected `transparent`, `sky`, or linear R,G,B from 0 to 1".into()),
     }

@@ -6,34 +6,34 @@ use farview::{Animation, Bounds, Choice, Model, SpawnedModel, World};
 
 /// The animation to begin with.
 #[derive(Clone, Debug)]
-pub enum Cue {
+pub enum InitialAnimation {
     Rest,
-    /// Or the rest pose, if the file has none.
+    /// The first animation, or the rest pose if the file has none.
     First,
     Chosen(Choice),
 }
 
 pub struct Player {
     pub spawned: Vec<SpawnedModel>,
-    /// Of each model in turn. One moves all copies of its model.
+    /// The animations of all the models. Each one moves all copies of its model.
     animations: Vec<Animation>,
     current: Option<usize>,
 }
 
 impl Player {
-    pub fn new(content: &Content, cue: &Cue) -> Result<Self> {
+    pub fn new(content: &Content, initial_animation: &InitialAnimation) -> Result<Self> {
         let animations = Vec::from_iter(content.distinct_models().flat_map(Model::animations).cloned());
         let names = Vec::from_iter(animations.iter().map(Animation::name));
-        let current = match cue {
-            Cue::Rest => None,
-            Cue::First => animations.first().map(|_| 0),
-            Cue::Chosen(choice) => Some(choice.find("animation", &names)?),
+        let current = match initial_animation {
+            InitialAnimation::Rest => None,
+            InitialAnimation::First => animations.first().map(|_| 0),
+            InitialAnimation::Chosen(choice) => Some(choice.find("animation", &names)?),
         };
         let spawned = content.models.iter().map(|(_, spawned)| spawned.clone()).collect();
         Ok(Self { spawned, animations, current })
     }
 
-    /// With its index.
+    /// The current animation and its index.
     pub fn current(&self) -> Option<(usize, &Animation)> {
         self.current.map(|index| (index, &self.animations[index]))
     }
@@ -44,7 +44,7 @@ impl Player {
         }
     }
 
-    /// Changes to the animation at `index`, counting round from the first again.
+    /// Changes to the animation at `index`, which wraps around.
     pub fn select(&mut self, world: &mut World, index: usize) {
         if let Some((_, animation)) = self.current() {
             self.spawned.iter().for_each(|spawned| world.restore_rest_pose(spawned, animation));
@@ -52,7 +52,7 @@ impl Player {
         }
     }
 
-    /// Around the scene at evenly spaced times of the whole animation. It is left at time 0.
+    /// The bounds of the scene over the whole animation, sampled at even intervals. The world is left at time 0.
     pub fn swept_bounds(&self, world: &mut World) -> Bounds {
         const STEPS: u32 = 64;
         let duration = self.current().map_or(0.0, |(_, animation)| animation.duration());

@@ -20,7 +20,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use std::path::{Path, PathBuf};
 
 /// The progress bar's steps, which a ray-traced frame shares among its samples.
-const STEPS_A_FRAME: u64 = 1 << 16;
+const STEPS_PER_FRAME: u64 = 1 << 16;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -49,15 +49,16 @@ enum Aov {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { timeline, picture, .. } = arguments;
     let moments = timeline.moments().with_context(|| cannot_draw(picture))?;
-    let mut stage = Stage::open(picture, &timeline.cue())?;
+    let mut stage = Stage::open(picture, &timeline.initial_animation())?;
     let (target, tiles) = stage.tile_offscreen()?;
     // indicatif draws on a terminal only.
-    let (frames, bar) = (moments.len() as u64, ProgressBar::new(moments.len() as u64 * STEPS_A_FRAME));
+    let frames = moments.len() as u64;
+    let bar = ProgressBar::new(moments.len() as u64 * STEPS_PER_FRAME);
     bar.set_style(ProgressStyle::with_template("{wide_bar} {prefix}{msg}{eta} left")?);
     let within_frame = bar.clone();
     stage.session.renderer.on_progress(move |done, all| {
-        let start = within_frame.position() / STEPS_A_FRAME * STEPS_A_FRAME;
-        within_frame.set_position(start + STEPS_A_FRAME * u64::from(done) / u64::from(all));
+        let start = within_frame.position() / STEPS_PER_FRAME * STEPS_PER_FRAME;
+        within_frame.set_position(start + STEPS_PER_FRAME * u64::from(done) / u64::from(all));
         within_frame.set_message(format!("{done}/{all} samples, "));
     });
     if picture.capture {
@@ -65,7 +66,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     for (done, moment) in (0..).zip(moments) {
         if timeline.is_sequence() {
-            bar.set_position(done * STEPS_A_FRAME);
+            bar.set_position(done * STEPS_PER_FRAME);
             bar.set_prefix(format!("{done}/{frames} frames, "));
         }
         go_to(&mut stage, &tiles, &moment)?;
@@ -75,7 +76,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     stage.close()
 }
 
-/// Leaves nothing of the frame before, so that a frame is the same in any range.
+/// Poses the scene and cuts every view's history, so that a frame is the same in any range.
 fn go_to(stage: &mut Stage, tiles: &[Tile], moment: &Moment) -> Result<()> {
     stage.pose(moment.seconds);
     for tile in tiles {
@@ -93,7 +94,8 @@ fn draw(
     arguments: &Arguments,
 ) -> Result<()> {
     let Arguments { output, aov, report, picture, .. } = arguments;
-    let (output, report) = (&moment.file(output), report.as_deref().map(|report| moment.file(report)));
+    let output = &moment.file(output);
+    let report = report.as_deref().map(|report| moment.file(report));
     let aov_file = |which, extension| aov.contains(&which).then(|| output.with_extension(extension));
     let create = |path: Option<&Path>| path.map(OutputFile::create).transpose();
     let main_file = OutputFile::create(output)?;
@@ -103,12 +105,13 @@ fn draw(
     let report_file = create(report.as_deref())?;
 
     let renderer = &mut stage.session.renderer;
-    let (size, is_exr) = (renderer.target(target)?.size(), parse::with_extension(output, "exr").is_ok());
+    let size = renderer.target(target)?.size();
+    let is_exr = parse::with_extension(output, "exr").is_ok();
     let colors = (!is_exr).then(|| renderer.read_target(target)).transpose()?;
-    let radiance = Mosaic::request(is_exr, renderer, tiles, Renderer::read_radiance)?;
-    let depths = Mosaic::request(depth_file.is_some(), renderer, tiles, Renderer::read_depth)?;
-    let normals = Mosaic::request(normal_file.is_some(), renderer, tiles, Renderer::read_normals)?;
-    let ids = Mosaic::request(id_file.is_some() || report_file.is_some(), renderer, tiles, Renderer::read_ids)?;
+    let radiance = TiledReadback::request(is_exr, renderer, tiles, Renderer::read_radiance)?;
+    let depths = TiledReadback::request(depth_file.is_some(), renderer, tiles, Renderer::read_depth)?;
+    let normals = TiledReadback::request(normal_file.is_some(), renderer, tiles, Renderer::read_normals)?;
+    let ids = TiledReadback::request(id_file.is_some() || report_file.is_some(), renderer, tiles, Renderer::read_ids)?;
     let mut frame = Frame::complete(moment.seconds);
     frame.seed = moment.seconds.to_bits();
     stage.session.run_frame(frame).with_context(|| cannot_draw(picture))?;
@@ -140,10 +143,10 @@ fn draw(
     Ok(())
 }
 
-/// One output of every tile.
-struct Mosaic<'a, T>(Vec<(&'a Tile, Ticket<T>)>);
+/// The readbacks of one output from every tile.
+struct TiledReadback<'a, T>(Vec<(&'a Tile, Ticket<T>)>);
 
-impl<'a, T: Pod> Mosaic<'a, T> {
+impl<'a, T: Pod> TiledReadback<'a, T> {
     fn request(
         is_wanted: bool,
         renderer: &mut Renderer,
@@ -154,12 +157,14 @@ impl<'a, T: Pod> Mosaic<'a, T> {
         tickets.collect::<Result<_>>().map(Self)
     }
 
-    /// `empty` fills the cells of the grid that have no view. Nothing was requested, nothing is returned.
+    /// Joins the tiles into one image, with `empty` in the cells that have no view. It is empty if the output was not
+    /// requested.
     fn assemble(self, size: UVec2, empty: T) -> Result<Vec<T>> {
         let width = size.x as usize;
         let mut whole = vec![empty; if self.0.is_empty() { 0 } else { width * size.y as usize }];
         for (tile, ticket) in self.0 {
-            let (part, left) = (ticket.wait()?, tile.rect.x as usize);
+            let part = ticket.wait()?;
+            let left = tile.rect.x as usize;
             for (from, to) in
                 part.data.chunks(part.width as usize).zip(whole.chunks_mut(width).skip(tile.rect.y as usize))
             {

@@ -13,7 +13,8 @@ use std::collections::BTreeSet;
 /// `ids` are the pixels of the id output.
 pub fn describe(stage: &mut Stage, tiles: &[Tile], ids: &[u32]) -> Result<Value> {
     let snapshot = stage.session.world.snapshot();
-    let (world, renderer) = (&stage.session.world, &stage.session.renderer);
+    let world = &stage.session.world;
+    let renderer = &stage.session.renderer;
     let view = |tile: &Tile| {
         let projection = renderer.projection(tile.view, &snapshot)?;
         let stack = renderer.effective_stack(tile.view, &snapshot)?;

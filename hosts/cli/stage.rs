@@ -6,8 +6,8 @@ use crate::{
     framing, lighting,
     messages::warn,
     options::PictureOptions,
-    parse::Surround,
-    player::{Cue, Player},
+    parse::EnvironmentOption,
+    player::{InitialAnimation, Player},
 };
 use anyhow::{Context, Result, bail, ensure};
 use farview::{
@@ -18,7 +18,7 @@ use farview::{
 };
 use std::path::{Path, PathBuf};
 
-/// Where neither the options nor a project give one.
+/// The background if neither the options nor a project give one.
 pub const DEFAULT_BACKGROUND: Color = Color::rgb(0.07, 0.075, 0.085);
 
 pub struct Stage {
@@ -33,13 +33,13 @@ pub struct Scene {
     pub cameras: Vec<Entity>,
     /// `None` until a file has loaded.
     pub player: Option<Player>,
-    /// Around the scene throughout its animation, in the world. It is never empty.
+    /// The bounds of the scene in the world, over its whole animation. They are never empty.
     pub bounds: Bounds,
     pub warnings: Vec<String>,
-    /// All that was read besides the file itself.
+    /// The files that were read besides the input itself.
     pub files: Vec<PathBuf>,
     missing: Vec<PathBuf>,
-    /// Whether the project settings were fitted to the scene, for want of any.
+    /// Whether the file had no project settings, so that they were fitted to the scene.
     is_fitted: bool,
 }
 
@@ -51,10 +51,14 @@ pub struct Tile {
 }
 
 impl Scene {
-    /// In a world of its own, so that any thread can make it.
-    pub fn load(options: &PictureOptions, cue: &Cue, progress: LoadProgress) -> Result<(World, Self)> {
+    /// Loads the input into a new world, so that it can be done on any thread.
+    pub fn load(
+        options: &PictureOptions,
+        initial_animation: &InitialAnimation,
+        progress: LoadProgress,
+    ) -> Result<(World, Self)> {
         let mut content = Content::load(&options.input, &options.content, options.origin, progress)?;
-        let player = Player::new(&content, cue).with_context(|| cannot_draw(options))?;
+        let player = Player::new(&content, initial_animation).with_context(|| cannot_draw(options))?;
         let bounds = framing::usable_bounds(player.swept_bounds(&mut content.world), options.origin);
         let cameras = choose_cameras(&mut content.world, &content.cameras, bounds, options);
         let cameras = cameras.with_context(|| cannot_draw(options))?;
@@ -68,7 +72,7 @@ impl Scene {
         } else if !has_project {
             *world.project_settings_mut() = bench_settings();
         }
-        if let Some(Surround::File(panorama)) = &options.env {
+        if let Some(EnvironmentOption::File(panorama)) = &options.env {
             files.push(panorama.clone());
         }
         Ok((world, Self { cameras, player: Some(player), bounds, warnings, files, missing, is_fitted }))
@@ -88,12 +92,14 @@ impl Scene {
 
 impl Stage {
     /// Prints the file's warnings, and fails if a file that it names is missing.
-    pub fn open(options: &PictureOptions, cue: &Cue) -> Result<Self> {
+    pub fn open(options: &PictureOptions, initial_animation: &InitialAnimation) -> Result<Self> {
         // Opening the device and decoding the file each take a while, and need nothing of each other.
         let (loaded, stage) =
-            rayon::join(|| Scene::load(options, cue, LoadProgress::default()), || Self::empty(options));
-        let (loaded, mut stage) = (loaded?, stage?);
-        (stage.session.world, stage.scene) = loaded;
+            rayon::join(|| Scene::load(options, initial_animation, LoadProgress::default()), || Self::empty(options));
+        let (world, scene) = loaded?;
+        let mut stage = stage?;
+        stage.session.world = world;
+        stage.scene = scene;
         stage.scene.print_warnings(&options.input);
         if let Some(file) = stage.scene.missing.first() {
             bail!("{}: the picture would be incomplete without {}", cannot_draw(options), file.display());
@@ -101,13 +107,21 @@ impl Stage {
         Ok(stage)
     }
 
-    /// With a camera and nothing to see.
+    /// A stage with one camera and no content.
     pub fn empty(options: &PictureOptions) -> Result<Self> {
         let mut session = EngineSession::new(options.renderer_options()).with_context(|| cannot_draw(options))?;
         let cameras = vec![session.world.spawn((Camera::default(), Transform::from_translation(options.origin)))];
         let bounds = framing::usable_bounds(Bounds::EMPTY, options.origin);
-        let (warnings, files, missing) = Default::default();
-        let scene = Scene { cameras, player: None, bounds, warnings, files, missing, is_fitted: false };
+
+        let scene = Scene {
+            cameras,
+            player: None,
+            bounds,
+            warnings: Vec::new(),
+            files: Vec::new(),
+            missing: Vec::new(),
+            is_fitted: false,
+        };
         Ok(Self { session, options: options.clone(), scene })
     }
 
@@ -118,7 +132,8 @@ impl Stage {
 
     /// Adds a view with the options' settings, and gives the target their background.
     pub fn add_view(&mut self, target: RenderTargetId, camera: Entity) -> Result<RenderViewId> {
-        let (renderer, options) = (&mut self.session.renderer, &self.options);
+        let renderer = &mut self.session.renderer;
+        let options = &self.options;
         renderer.target_mut(target)?.clear_color = options.background_color().unwrap_or(DEFAULT_BACKGROUND);
         let view = renderer.create_view(target, camera)?;
         renderer.view_mut(view)?.fov_y_degrees = options.fov;
@@ -128,33 +143,35 @@ impl Stage {
 
     /// Gives a view its settings for a camera at this place in the world. Call it again when the camera has moved.
     pub fn apply_options(&mut self, view: RenderViewId, eye: DVec3) -> Result<()> {
-        let (world, options) = (&mut self.session.world, &self.options);
+        let world = &mut self.session.world;
+        let options = &self.options;
         let below = ActiveCameraRenderProfile::new(&world.snapshot(), eye, &RenderViewSettings::default()).settings;
         let follows_camera = self.scene.is_fitted && below.shadows == world.project_settings().shadows;
         let reach = follows_camera.then(|| framing::shadow_distance(self.scene.bounds, eye));
         let mut settings = options.effects.view_settings(&below, reach);
-        if let Some(Surround::File(_) | Surround::Sky) = options.env {
+        if let Some(EnvironmentOption::File(_) | EnvironmentOption::Sky) = options.env {
             settings.background.get_or_insert(Background::Sky);
         }
-        settings.atmosphere = (options.env == Some(Surround::Sky)).then_some(true);
+        settings.atmosphere = (options.env == Some(EnvironmentOption::Sky)).then_some(true);
         settings.fog = options.fog.as_ref().map(|_| true);
         self.session.renderer.view_mut(view)?.settings = settings;
         Ok(())
     }
 
-    /// Says once what these views get less of than was asked for, and adds it to the scene's warnings.
-    pub fn warn_of_shortfalls(&mut self, views: impl IntoIterator<Item = RenderViewId>) -> Result<()> {
+    /// Warns of each fallback and exceeded shadow budget in these views, once, and adds it to the scene's warnings.
+    pub fn warn_of_fallbacks(&mut self, views: impl IntoIterator<Item = RenderViewId>) -> Result<()> {
         let snapshot = self.session.world.snapshot();
         for view in views {
             let stack = self.session.renderer.effective_stack(view, &snapshot)?;
-            let (over, budget) = (stack.lights_over_shadow_budget, stack.settings.local_shadows.count);
+            let over = stack.lights_over_shadow_budget;
+            let budget = stack.settings.local_shadows.count;
             let shadows = (over > 0).then(|| {
                 format!("{} lights ask for shadows, and a view has {budget}; --local-shadows sets that", over + budget)
             });
             let gi = match (stack.requested_gi, stack.gi_fallback) {
                 (_, None | Some(GiFallback::WarmingUp)) => None,
                 (GiMode::RayTraced, Some(reason)) => Some(format!("ray tracing falls back to raster: {reason}")),
-                // Pointing to an option that would fall back too would help nobody.
+                // `--gi raytraced` is suggested only if the device could trace rays.
                 (_, Some(reason @ GiFallback::LocalShadowLights))
                     if stack.ray_tracing != RayTracingReadiness::Unavailable =>
                 {
@@ -174,19 +191,21 @@ impl Stage {
 
     /// An offscreen target with a view for each camera, row by row in a square grid.
     pub fn tile_offscreen(&mut self) -> Result<(RenderTargetId, Vec<Tile>)> {
-        let (grid, size) = (self.scene.grid(), self.options.size);
+        let grid = self.scene.grid();
+        let size = self.options.size;
         let whole = size.saturating_mul(grid);
         let target = self.session.renderer.create_offscreen_target(whole.x, whole.y);
         let target = target.with_context(|| cannot_draw(&self.options))?;
         let cameras = self.scene.cameras.clone();
         let tile = |(index, camera): (u32, Entity)| {
             let corner = (size * UVec2::new(index % grid.x, index / grid.x)).as_ivec2();
-            let (view, rect) = (self.add_view(target, camera)?, Rect::new(corner.x, corner.y, size.x, size.y));
+            let view = self.add_view(target, camera)?;
+            let rect = Rect::new(corner.x, corner.y, size.x, size.y);
             self.session.renderer.view_mut(view)?.viewport = rect.into();
             Ok(Tile { view, camera, rect })
         };
         let tiles: Vec<Tile> = (0..).zip(cameras).map(tile).collect::<Result<_>>()?;
-        self.warn_of_shortfalls(tiles.iter().map(|tile| tile.view))?;
+        self.warn_of_fallbacks(tiles.iter().map(|tile| tile.view))?;
         Ok((target, tiles))
     }
 
@@ -211,7 +230,8 @@ fn fitted_settings(exposure: Exposure, bounds: Bounds, eye: DVec3) -> RenderSett
 /// The library's defaults are the rest of the workload: EV100 9.7, shadows to 150 m, and no effects.
 fn bench_settings() -> RenderSettings {
     let mut settings = RenderSettings::default();
-    (settings.local_shadows, settings.gi) = (LocalShadows::OFF, GiMode::Raster);
+    settings.local_shadows = LocalShadows::OFF;
+    settings.gi = GiMode::Raster;
     settings
 }
 

@@ -1,6 +1,6 @@
 //! Which moments `render` draws, and what their files are called.
 
-use crate::{parse, player::Cue};
+use crate::{parse, player::InitialAnimation};
 use anyhow::{Result, ensure};
 use clap::Args;
 use farview::Choice;
@@ -34,9 +34,10 @@ pub struct Moment {
 }
 
 impl Timeline {
-    pub fn cue(&self) -> Cue {
-        let default = if self.time.is_some() || self.range.is_some() { Cue::First } else { Cue::Rest };
-        self.animation.clone().map_or(default, Cue::Chosen)
+    pub fn initial_animation(&self) -> InitialAnimation {
+        let default =
+            if self.time.is_some() || self.range.is_some() { InitialAnimation::First } else { InitialAnimation::Rest };
+        self.animation.clone().map_or(default, InitialAnimation::Chosen)
     }
 
     pub fn is_sequence(&self) -> bool {
@@ -44,7 +45,8 @@ impl Timeline {
     }
 
     pub fn moments(&self) -> Result<impl ExactSizeIterator<Item = Moment>> {
-        // Both ends round alike, so ranges that meet share no frame and miss none. The slack is for 0.28 * 25 > 7.
+        // Both ends are rounded the same way, so adjacent ranges neither share nor miss a frame. The 1e-6 absorbs
+        // rounding: in f64, 0.28 * 25 is more than 7.
         let first_from = |seconds: f64| (seconds * self.fps - 1e-6).ceil() as usize;
         let numbers = self.range.as_ref().map_or(0..1, |range| first_from(range.start)..first_from(range.end));
         ensure!(!numbers.is_empty(), "the range holds no frame at {} frames a second", self.fps);

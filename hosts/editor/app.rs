@@ -4,7 +4,7 @@ use super::{
     commands::Command,
     document::Document,
     files::{Files, Recovery},
-    graphics::{Graphics, Stage},
+    graphics::{Graphics, SceneToDraw},
     layout::Layout,
     notices::Notices,
     panel_state::Panels,
@@ -12,7 +12,7 @@ use super::{
     theme,
     viewport::{Tools, Viewport},
 };
-use crate::{messages::tell, windowing::controls::LONGEST_STEP_SECONDS};
+use crate::{messages::print_message, windowing::controls::MAX_STEP_SECONDS};
 use anyhow::{Context as _, Result, ensure};
 use egui::{Context, PlatformOutput, RawInput, Vec2, ViewportId};
 use farview::{
@@ -24,7 +24,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-/// A smaller window is as good as minimised. Laying it out would squeeze the panels for good.
+/// A smaller window is treated as minimised, because laying it out would shrink the panels permanently.
 const SMALLEST_WINDOW: Vec2 = Vec2::new(240.0, 120.0);
 const PROGRESS_EVERY: Duration = Duration::from_millis(100);
 
@@ -37,7 +37,9 @@ pub struct Setup {
 
 impl Editor {
     pub fn new(setup: Setup) -> Result<Self> {
-        let (ctx, document, mut notices) = (Context::default(), Document::new(), Notices::default());
+        let ctx = Context::default();
+        let document = Document::new();
+        let mut notices = Notices::default();
         theme::apply(&ctx);
         let layout = Layout::load(setup.layout_file, &mut notices);
         let mut editor = Self {
@@ -52,7 +54,7 @@ impl Editor {
             tools: Tools::default(),
             active: 0,
             possessed: None,
-            thrust: DVec3::ZERO,
+            fly_direction: DVec3::ZERO,
             step_seconds: 0.0,
             commands: Vec::new(),
             outcome: None,
@@ -89,7 +91,7 @@ impl Editor {
         format!("{}{unsaved}{playing} - farview", self.document.title())
     }
 
-    /// Lets the UI see some input. It draws nothing, and so is quick. There can be several to a frame.
+    /// Runs the UI on some input. It draws nothing, so it is quick, and there can be several updates for each frame.
     pub fn update(&mut self, input: RawInput) -> PlatformOutput {
         let started = Instant::now();
         let mut output = self.ctx.clone().run(input, |ctx| self.pass(ctx));
@@ -101,7 +103,7 @@ impl Editor {
         platform
     }
 
-    /// Whether the last update has left the UI something to catch up on, such as a popup to place.
+    /// Whether the UI needs another update at once, for example to place a popup.
     pub fn is_behind(&self) -> bool {
         self.next_update.is_some_and(|due| due <= Instant::now())
     }
@@ -113,9 +115,9 @@ impl Editor {
 
     pub fn draw(&mut self) {
         let Self { document, viewports, tools, possessed, .. } = self;
-        let stage = Stage { document, viewports, tools, possessed: *possessed };
+        let scene = SceneToDraw { document, viewports, tools, possessed: *possessed };
         let started = Instant::now();
-        let prepared = self.graphics.prepare(&self.ctx, stage);
+        let prepared = self.graphics.prepare(&self.ctx, scene);
         self.ui_time = std::mem::take(&mut self.update_time) + started.elapsed();
         match prepared.and_then(|needs| self.graphics.draw(needs)) {
             Ok(()) => {}
@@ -138,7 +140,8 @@ impl Editor {
         }
     }
 
-    /// Keeps what is unsaved if the editor failed, and fails if validation found anything.
+    /// Ends the editor. After a failure it writes a recovery copy of unsaved work. It fails if validation found
+    /// anything.
     pub fn close(mut self, outcome: Result<()>) -> Result<()> {
         self.remember_layout();
         let outcome = outcome.map_err(|error| match self.document.is_unsaved() {
@@ -157,7 +160,7 @@ impl Editor {
     fn pass(&mut self, ctx: &Context) {
         let (time, is_dragging) = ctx.input(|input| (input.time, input.pointer.any_down()));
         let seconds = time - std::mem::replace(&mut self.last_time, time);
-        self.step_seconds = seconds.clamp(0.0, LONGEST_STEP_SECONDS);
+        self.step_seconds = seconds.clamp(0.0, MAX_STEP_SECONDS);
         self.document.advance(seconds);
         self.finish_jobs(is_dragging);
         if let Some((entity, extends)) = self.graphics.take_pick() {
@@ -174,7 +177,7 @@ impl Editor {
             self.read_shortcuts(ctx);
             self.show_panels(ctx);
         }
-        // A key that follows a click means what was clicked, which the GPU may not have said yet.
+        // A command that follows a click applies to what was clicked, so it waits until the GPU has returned the pick.
         let waits = self.is_picking() && !self.commands.contains(&Command::Quit);
         for command in if waits { Vec::new() } else { std::mem::take(&mut self.commands) } {
             self.document.end_gesture();
@@ -189,7 +192,7 @@ impl Editor {
                 self.keep_selection_in_range();
             }
         }
-        // The panels before the one that made an edit have not seen it.
+        // Panels that were laid out before an edit was made still show the old state.
         if self.document.is_animating() || self.document.revision() != revision {
             ctx.request_repaint();
         } else if !self.files.jobs.running.is_empty() {
@@ -207,7 +210,7 @@ impl Editor {
         self.notices.note(self.layout.save_if_changed());
     }
 
-    /// The work goes to disk first, since a new device may not be had.
+    /// Reopens a lost device. Unsaved work is written first, because reopening may fail.
     fn survive_device_loss(&mut self) {
         if self.document.is_unsaved() {
             self.notices.note(self.files.recovery.write(&self.document));
@@ -215,7 +218,7 @@ impl Editor {
         match self.graphics.reopen_device() {
             Ok(()) => {
                 const TEXT: &str = "the Vulkan device was lost, and has been opened anew; the scene is as it was";
-                tell(&format!("warning: {TEXT}"));
+                print_message(&format!("warning: {TEXT}"));
                 self.notices.warn(TEXT);
                 self.next_update = Some(Instant::now());
             }

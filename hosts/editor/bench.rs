@@ -12,7 +12,7 @@ const FRAMES: u32 = 24;
 const SIZE: UVec2 = UVec2::new(1280, 800);
 
 pub fn run(input: Option<&Path>, size: Option<UVec2>, renderer: RendererOptions) -> Result<()> {
-    // The standard layout, whatever the user's is.
+    // A temporary folder gives the standard layout, whatever the user's is.
     let folder = tempfile::tempdir()?;
     let [layout_file, recovery_folder, cubes] =
         ["layout.ron", "recovery", "cubes.ron"].map(|it| folder.path().join(it));
@@ -37,7 +37,9 @@ pub fn run(input: Option<&Path>, size: Option<UVec2>, renderer: RendererOptions)
     let selecting = measure(&mut host, |host, frame| {
         host.time += 1.0;
         // Point, press, release. As in a window, a button gets an update of its own before the frame's.
-        let (pos, button, modifiers) = (row(frame / 3), PointerButton::Primary, Modifiers::NONE);
+        let pos = row(frame / 3);
+        let button = PointerButton::Primary;
+        let modifiers = Modifiers::NONE;
         if frame % 3 == 0 {
             return host.send(Event::PointerMoved(pos));
         }
@@ -76,10 +78,11 @@ fn measure(host: &mut Headless, act: impl Fn(&mut Headless, u32)) -> Result<Valu
     Ok(json!({ "median": milliseconds[milliseconds.len() / 2], "worst": milliseconds.last() }))
 }
 
-/// All at the top of the hierarchy, so that each has a row.
+/// A scene whose cubes are all at the top of the hierarchy, so that each has a row.
 fn field_of_cubes() -> String {
     let cube = |index: u32| {
-        let (x, z) = (index % CUBES.isqrt() * 2, index / CUBES.isqrt() * 2);
+        let x = index % CUBES.isqrt() * 2;
+        let z = index / CUBES.isqrt() * 2;
         format!(r#"(name: "Cube {index}", translation: ({x}, 0, {z}), mesh: (material: Named("grey"))),"#)
     };
     let cubes: String = (0..CUBES - 1).map(cube).collect();

@@ -1,7 +1,7 @@
 //! What the menus, the toolbar and the keys ask for.
 
 use super::{
-    document::Addition,
+    document::Template,
     viewport::{Facing, Tool},
 };
 use egui::{Key, KeyboardShortcut, Modifiers};
@@ -17,7 +17,7 @@ pub enum Command {
     Undo,
     Redo,
     AddMenu,
-    Add(Addition),
+    Add(Template),
     Rename,
     Duplicate,
     Delete,

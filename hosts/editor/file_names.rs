@@ -1,6 +1,6 @@
 //! What a file's name says about its kind, and how the name is shown.
 
-use crate::messages::plain;
+use crate::messages::escape_controls;
 use std::path::Path;
 
 pub fn is_model(path: &Path) -> bool {
@@ -17,5 +17,5 @@ pub fn stem_of(path: &Path) -> String {
 
 /// The last part of a path, as plain text.
 pub fn name_of(path: &Path) -> String {
-    plain(&path.file_name().unwrap_or(path.as_os_str()).to_string_lossy())
+    escape_controls(&path.file_name().unwrap_or(path.as_os_str()).to_string_lossy())
 }

@@ -6,7 +6,7 @@ use egui::{Event, Modifiers, PointerButton, Pos2, RawInput, Rect, ViewportId, ve
 use farview::glam::UVec2;
 use std::time::{Duration, Instant};
 
-const SECONDS_AN_UPDATE: f64 = 1.0 / 60.0;
+const SECONDS_PER_UPDATE: f64 = 1.0 / 60.0;
 const LOOK_AGAIN_AFTER: Duration = Duration::from_millis(2);
 
 pub struct Headless {
@@ -23,16 +23,17 @@ impl Headless {
         Self { editor, size, scale: 1.0, modifiers: Modifiers::NONE, time: 0.0 }
     }
 
-    /// Until then it only lays itself out.
+    /// Opens the device. Before this, the editor lays out its UI but draws nothing.
     pub fn open_device(&mut self) -> Result<()> {
         self.editor.attach(self.size, |renderer, size| renderer.create_offscreen_target(size.x, size.y))
     }
 
     pub fn update(&mut self, mut input: RawInput) {
-        self.time += SECONDS_AN_UPDATE;
+        self.time += SECONDS_PER_UPDATE;
         let points = vec2(self.size.x as f32, self.size.y as f32) / self.scale;
         input.screen_rect = Some(Rect::from_min_size(Pos2::ZERO, points));
-        (input.time, input.modifiers) = (Some(self.time), self.modifiers);
+        input.time = Some(self.time);
+        input.modifiers = self.modifiers;
         input.viewports.entry(ViewportId::ROOT).or_default().native_pixels_per_point = Some(self.scale);
         self.editor.update(input);
     }

@@ -20,7 +20,8 @@ pub enum Tab {
     Diagnostics,
 }
 
-/// The dock's tree in a form that cannot be inconsistent. The dock's own would panic on a damaged file.
+/// The saved form of the dock's tree. It cannot be inconsistent, whereas the dock's own form would panic on a damaged
+/// file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 enum Pane {
     Tabs { tabs: Vec<Tab>, active: usize, collapsed: bool },
@@ -72,7 +73,7 @@ impl Layout {
         }
     }
 
-    /// Each change is tried once.
+    /// Saves the layout if it has changed. A failed save is not retried until the next change.
     pub fn save_if_changed(&mut self) -> Result<()> {
         let panes = Pane::of(self.dock.main_surface(), NodeIndex::root());
         let record = panes.map(|panes| Record { panes, facings: self.facings });
@@ -85,7 +86,8 @@ impl Layout {
             .with_context(|| format!("cannot remember the layout in {}", self.file.display()))
     }
 
-    /// The share of each split. The dock clamps them to what fits now, which would outlast a small window.
+    /// The fraction of each split. The dock clamps these to fit the window, and the caller restores them so that a
+    /// small window does not change the layout.
     pub fn fractions(&mut self) -> impl Iterator<Item = &mut f32> {
         self.dock.main_surface_mut().iter_mut().filter_map(|node| match node {
             Node::Horizontal(split) | Node::Vertical(split) => Some(&mut split.fraction),
@@ -137,7 +139,8 @@ impl Pane {
                 Some(Self::Tabs { tabs: leaf.tabs.clone(), active, collapsed: leaf.collapsed })
             }
             node @ (Node::Horizontal(split) | Node::Vertical(split)) => {
-                let (first, second) = (Self::of(tree, at.left())?, Self::of(tree, at.right())?);
+                let first = Self::of(tree, at.left())?;
+                let second = Self::of(tree, at.right())?;
                 Some(Self::split(node.is_horizontal(), split.fraction, first, second))
             }
         }
@@ -149,7 +152,7 @@ impl Pane {
         dock
     }
 
-    /// Takes the place of the leaf at `at`.
+    /// Replaces the leaf at `at` with this pane.
     fn fill(&self, tree: &mut Tree<Tab>, at: NodeIndex) {
         match self {
             Self::Tabs { tabs, active, collapsed } => {

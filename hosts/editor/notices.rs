@@ -1,11 +1,11 @@
 //! What the editor has to tell the user.
 
 use super::file_names::name_of;
-use crate::messages::{plain, tell, warn};
+use crate::messages::{escape_controls, print_message, warn};
 use anyhow::Result;
 use std::{collections::VecDeque, path::Path};
 
-const MOST_KEPT: usize = 200;
+const MAX_KEPT: usize = 200;
 
 pub struct Notice {
     pub text: String,
@@ -36,18 +36,18 @@ impl Notices {
         }
     }
 
-    /// For an edit that may be refused, which costs the user nothing.
+    /// Shows an error in the status bar. It is for edits that may be refused without loss.
     pub fn note<T>(&mut self, outcome: Result<T>) {
         if let Err(error) = outcome {
             self.warn(&format!("{error:#}"));
         }
     }
 
-    /// For a failure that the user must not miss.
+    /// Shows an error in a dialog. It is for failures that the user must not miss.
     pub fn alert(&mut self, outcome: Result<()>) {
         if let Err(error) = outcome {
             let text = format!("{error:#}");
-            tell(&text);
+            print_message(&text);
             self.warn(&text);
             self.alerts.push_back(sentence(&text));
         }
@@ -57,15 +57,15 @@ impl Notices {
         let text = sentence(text);
         self.log.pop_back_if(|last| last.text == text);
         self.log.push_back(Notice { text, is_problem });
-        if self.log.len() > MOST_KEPT {
+        if self.log.len() > MAX_KEPT {
             self.log.pop_front();
         }
     }
 }
 
-/// Plain text of a length that can be laid out. It gets a capital unless it begins with a file's name.
+/// Escapes and shortens text for display, and capitalises it unless it begins with a file's name.
 fn sentence(text: &str) -> String {
-    let mut text = plain(&format!("{text:.2000}"));
+    let mut text = escape_controls(&format!("{text:.2000}"));
     if text.split(' ').next().is_some_and(|word| !word.contains('.')) {
         text.get_mut(..1).map(str::make_ascii_uppercase);
     }

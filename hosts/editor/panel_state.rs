@@ -13,30 +13,32 @@ use std::collections::HashSet;
 pub struct Panels {
     pub hierarchy: Hierarchy,
     pub euler: Euler,
-    pub draft: Draft,
-    pub census: Census,
+    pub draft: SettingsDraft,
+    pub scene_counts: SceneCounts,
     pub add_menu_at: Pos2,
     /// A panel that was asked for while the dock was being shown.
     pub to_reveal: Option<Tab>,
     pub shows_help: bool,
-    /// At the end of the last pass. Escape takes the focus away before a pass can see who had it.
+    /// Whether a text field had the focus at the end of the last pass. Escape removes the focus before the next pass
+    /// can see it.
     pub was_typing: bool,
 }
 
-/// The degrees as they were typed, since a rotation has many, and would jump between them.
+/// A rotation and its Euler angles as they were typed. Many sets of angles give one rotation, so recomputing them would
+/// make the fields jump.
 #[derive(Default)]
 pub struct Euler(pub Option<(DQuat, DVec3)>);
 
-/// What has been typed, and the project's settings that it started from.
+/// The settings as edited but not yet applied, and the project's settings that the edit started from.
 #[derive(Default)]
-pub struct Draft {
+pub struct SettingsDraft {
     pub typed: RenderSettings,
     pub base: RenderSettings,
 }
 
-/// What takes a visit to every object, kept for as long as the scene is not edited.
+/// Statistics that need a visit to every object. They are cached until the scene is edited.
 #[derive(Default)]
-pub struct Census {
+pub struct SceneCounts {
     pub of: Option<(u64, EffectiveRenderStack)>,
     pub lines: Vec<String>,
     pub count: usize,
@@ -45,9 +47,9 @@ pub struct Census {
 
 #[derive(Default)]
 pub struct Hierarchy {
-    /// Each with its depth.
+    /// The entity and the depth of each row.
     pub rows: Vec<(Entity, u32)>,
-    /// The structure of the document that the rows show.
+    /// The document's structure counter when the rows were listed.
     pub listed: Option<u64>,
     pub expanded: HashSet<Entity>,
     pub filter: String,
@@ -61,7 +63,7 @@ impl Hierarchy {
     pub fn refresh(&mut self, document: &Document) -> Option<usize> {
         let newly_active = document.active().filter(|_| self.followed != document.active());
         self.followed = document.active();
-        for ancestor in newly_active.into_iter().flat_map(|entity| document.lineage(entity).skip(1)) {
+        for ancestor in newly_active.into_iter().flat_map(|entity| document.self_and_ancestors(entity).skip(1)) {
             if self.expanded.insert(ancestor) {
                 self.listed = None;
             }
@@ -72,9 +74,10 @@ impl Hierarchy {
         newly_active.and_then(|active| self.rows.iter().position(|row| row.0 == active))
     }
 
-    /// A filter gives a flat list.
+    /// Lists the rows. With a filter, the list is flat.
     fn list(&mut self, document: &Document) {
-        let (world, filter) = (document.world(), self.filter.trim().to_lowercase());
+        let world = document.world();
+        let filter = self.filter.trim().to_lowercase();
         self.rows.clear();
         if !filter.is_empty() {
             let matches = |&it: &Entity| world.get::<Name>(it).is_some_and(|it| it.0.to_lowercase().contains(&filter));

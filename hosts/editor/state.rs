@@ -27,22 +27,22 @@ pub struct Editor {
     pub viewports: [Viewport; VIEWPORTS],
     /// The viewport that the pointer was last over.
     pub active: usize,
-    /// The one that the scene's camera has, during play.
+    /// During play, the viewport that shows the scene's camera.
     pub possessed: Option<usize>,
-    /// Where the held keys would fly.
-    pub thrust: DVec3,
-    /// Since the last update.
+    /// The direction in which the held keys fly the camera.
+    pub fly_direction: DVec3,
+    /// The time since the last update.
     pub step_seconds: f64,
-    /// To be run at the end of this update, after the fields that are being typed in have had their say.
+    /// Commands to run at the end of this update, after the field that is being typed in has committed its value.
     pub commands: Vec<Command>,
     /// Set once the editor is to end.
     pub outcome: Option<Result<()>>,
     /// The CPU time of the last frame, apart from the renderer's.
     pub ui_time: Duration,
-    /// That of the updates since.
+    /// The CPU time of the updates since the last frame.
     pub update_time: Duration,
     pub last_time: f64,
-    /// The document's, at the end of the last gesture.
+    /// The document's state at the end of the last gesture.
     pub last_state: u64,
     pub next_update: Option<Instant>,
 }

@@ -20,7 +20,8 @@ pub fn apply(ctx: &Context) {
     });
     ctx.style_mut(|style| {
         // Nothing moves by itself, so an idle editor draws nothing.
-        (style.animation_time, style.visuals.text_cursor.blink) = (0.0, false);
+        style.animation_time = 0.0;
+        style.visuals.text_cursor.blink = false;
         style.scroll_animation = egui::style::ScrollAnimation::none();
         style.interaction.selectable_labels = false;
         style.spacing.item_spacing = vec2(6.0, 4.0);
@@ -29,30 +30,40 @@ pub fn apply(ctx: &Context) {
         style.spacing.scroll = egui::style::ScrollStyle::solid();
 
         let visuals = &mut style.visuals;
-        (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, PANEL, BACKDROP);
-        (visuals.selection.bg_fill, visuals.selection.stroke.color) = (ACCENT, Color32::WHITE);
-        (visuals.warn_fg_color, visuals.indent_has_left_vline) = (WARNING, false);
+        visuals.panel_fill = PANEL;
+        visuals.window_fill = PANEL;
+        visuals.extreme_bg_color = BACKDROP;
+        visuals.selection.bg_fill = ACCENT;
+        visuals.selection.stroke.color = Color32::WHITE;
+        visuals.warn_fg_color = WARNING;
+        visuals.indent_has_left_vline = false;
         let widgets = &mut visuals.widgets;
         widgets.noninteractive.fg_stroke.color = Color32::from_gray(190);
         widgets.inactive.fg_stroke.color = Color32::from_gray(215);
         widgets.inactive.weak_bg_fill = Color32::from_rgb(56, 59, 66);
         widgets.inactive.bg_fill = widgets.inactive.weak_bg_fill;
         widgets.hovered.weak_bg_fill = Color32::from_rgb(72, 76, 85);
-        (widgets.hovered.expansion, widgets.active.expansion) = (0.0, 0.0);
+        widgets.hovered.expansion = 0.0;
+        widgets.active.expansion = 0.0;
     });
 }
 
 pub fn dock(style: &egui::Style) -> egui_dock::Style {
     let mut dock = egui_dock::Style::from_egui(style);
-    (dock.separator.width, dock.separator.extra, dock.separator.color_idle) = (2.0, 60.0, BACKDROP);
-    (dock.separator.color_hovered, dock.separator.color_dragged) = (ACCENT, ACCENT);
+    dock.separator.width = 2.0;
+    dock.separator.extra = 60.0;
+    dock.separator.color_idle = BACKDROP;
+    dock.separator.color_hovered = ACCENT;
+    dock.separator.color_dragged = ACCENT;
     dock.tab_bar.corner_radius = CornerRadius::ZERO;
     let body = &mut dock.tab.tab_body;
-    (body.stroke, body.corner_radius, body.inner_margin) = (Stroke::NONE, CornerRadius::ZERO, Margin::same(6));
+    body.stroke = Stroke::NONE;
+    body.corner_radius = CornerRadius::ZERO;
+    body.inner_margin = Margin::same(6);
     dock
 }
 
-/// The same colour for an overlay.
+/// Converts a UI colour to a linear one, for an overlay.
 pub fn linear(color: Color32) -> farview::Color {
     let [r, g, b, _] = color.to_normalized_gamma_f32();
     farview::Color::srgb(r, g, b)

@@ -1,7 +1,7 @@
 //! The editor's window: its events, and when it draws.
 
 use super::state::Editor;
-use crate::windowing::{Title, input::Held, monitors, pixels, sleep_until};
+use crate::windowing::{Title, input::HeldInput, monitors, pixels, sleep_until};
 use anyhow::{Context, Result};
 use farview::glam::UVec2;
 use std::{sync::Arc, time::Instant};
@@ -26,7 +26,7 @@ pub struct Host {
 struct Open {
     window: Arc<Window>,
     input: egui_winit::State,
-    held: Held,
+    held: HeldInput,
     title: Title,
     is_hidden: bool,
     /// Wayland holds a requested redraw back for as long as the window is not seen.
@@ -50,10 +50,18 @@ impl Host {
         self.editor.attach(pixels(window.inner_size()), |renderer, size| {
             renderer.create_surface_target(window.clone(), size.x, size.y)
         })?;
-        let (ctx, scale) = (self.editor.ctx.clone(), Some(window.scale_factor() as f32));
+        let ctx = self.editor.ctx.clone();
+        let scale = Some(window.scale_factor() as f32);
         let input = egui_winit::State::new(ctx, egui::ViewportId::ROOT, &window, scale, None, None);
-        let (held, title) = Default::default();
-        Ok(Open { window, input, held, title, is_hidden: false, is_redraw_requested: false })
+
+        Ok(Open {
+            window,
+            input,
+            held: HeldInput::default(),
+            title: Title::default(),
+            is_hidden: false,
+            is_redraw_requested: false,
+        })
     }
 }
 
@@ -86,11 +94,13 @@ impl ApplicationHandler for Host {
     }
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let (Some(open), editor) = (&mut self.open, &mut self.editor) else { return };
+        let Some(open) = &mut self.open else { return };
+        let editor = &mut self.editor;
         if editor.outcome.is_some() {
             return;
         }
-        // Where frames are slow, a press, a move and a release arrive together, and egui would see only their sum.
+        // When frames are slow, a press, a move and a release arrive together, and egui would see only the final state.
+        // So each button or key event gets an update of its own.
         let is_decisive = matches!(
             event,
             WindowEvent::MouseInput { .. } | WindowEvent::KeyboardInput { .. } | WindowEvent::CloseRequested
@@ -110,7 +120,7 @@ impl ApplicationHandler for Host {
             WindowEvent::Destroyed => editor.outcome = Some(Err(anyhow::anyhow!("the editor's window was destroyed"))),
             WindowEvent::Resized(size) => editor.resize(pixels(*size)),
             WindowEvent::Occluded(is_hidden) => open.is_hidden = *is_hidden,
-            WindowEvent::Focused(false) => open.held = Held::default(),
+            WindowEvent::Focused(false) => open.held = HeldInput::default(),
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
                 let pressed = open.held.note_key(event);
                 if pressed == Some(KeyCode::F12) {
@@ -119,7 +129,7 @@ impl ApplicationHandler for Host {
             }
             _ => {}
         }
-        editor.thrust = open.held.thrust();
+        editor.fly_direction = open.held.fly_direction();
         if is_decisive {
             open.update(editor);
         }
@@ -129,7 +139,7 @@ impl ApplicationHandler for Host {
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
-        let (Some(open), None) = (&mut self.open, &self.editor.outcome) else { return events.exit() };
+        let Some(open) = self.open.as_mut().filter(|_| self.editor.outcome.is_none()) else { return events.exit() };
         let now = Instant::now();
         self.editor.keep_recovery_copy(now);
         if self.editor.graphics.retry_at().is_some_and(|retry| retry <= now) && !open.is_hidden {

@@ -25,7 +25,8 @@ struct App {
 impl ApplicationHandler for App {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         let window = Arc::new(events.create_window(Window::default_attributes().with_title("farview")).unwrap());
-        let (size, eye) = (window.inner_size(), Transform::from_xyz(0.0, 2.0, 3.0).looking_at(DVec3::ZERO, DVec3::Y));
+        let size = window.inner_size();
+        let eye = Transform::from_xyz(0.0, 2.0, 3.0).looking_at(DVec3::ZERO, DVec3::Y);
         let target = self.session.renderer.create_surface_target(window.clone(), size.width, size.height).unwrap();
         self.session.renderer.create_view(target, eye).unwrap();
         self.surface = Some((window, target));

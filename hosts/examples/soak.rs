@@ -9,12 +9,15 @@ const PERIODS: u32 = 10;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let frames = std::env::args().nth(1).map_or(Ok(100_000), |frames| frames.parse::<u32>())?;
-    let (mut session, mut rng) = (EngineSession::new(RendererOptions::default())?, fastrand::Rng::with_seed(1));
+    let mut session = EngineSession::new(RendererOptions::default())?;
+    let mut rng = fastrand::Rng::with_seed(1);
     let sun = Transform::from_xyz(1.0, 3.0, 2.0).looking_at(DVec3::ZERO, DVec3::Y);
     session.world.spawn((sun, DirectionalLight::default(), Lighting::default()));
     session.world.project_settings_mut().shadows = ShadowSettings::new(2, 64, 20.0);
     let target = session.renderer.create_offscreen_target(64, 64)?;
-    let (shared, mut things, mut views) = (MeshHandle::default(), VecDeque::new(), VecDeque::new());
+    let shared = MeshHandle::default();
+    let mut things = VecDeque::new();
+    let mut views = VecDeque::new();
 
     println!("frames, then the most of each in the period: resources, GPU bytes, staging bytes, process bytes");
     let mut peaks = [[0; 4]; PERIODS as usize];

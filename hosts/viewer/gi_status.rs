@@ -1,23 +1,23 @@
-//! Follows how the active pane's indirect light is found, and tells when what rays leave out has changed.
+//! Tracks the active pane's indirect light, and reports when the objects that ray tracing leaves out have changed.
 
-use crate::{indirect::IndirectLight, messages::tell, stage::Stage};
+use crate::{indirect::IndirectLight, messages::print_message, stage::Stage};
 use farview::{EffectiveRenderStack, GiMode};
 use std::time::{Duration, Instant};
 
-/// Listing visits each object, which an animation must not pay for in every frame.
+/// Listing visits every object, which is too slow for each frame of an animation.
 const LIST_EVERY: Duration = Duration::from_secs(1);
-const MOST_TOLD: usize = 20;
+const MAX_PRINTED: usize = 20;
 
 #[derive(Default)]
 pub struct GiStatus {
-    /// After the last frame.
+    /// The indirect light of the last frame.
     pub indirect: Option<IndirectLight>,
-    /// The world's revision and the request that its list is for, and when that was made.
+    /// The world's revision and the GI mode that the list was made for, and the time when it was made.
     listed: Option<((u64, GiMode), Instant)>,
 }
 
 impl GiStatus {
-    /// Another world may have the same revision.
+    /// Call it when the world is replaced, because the new one may have the same revision.
     pub fn forget_world(&mut self) {
         self.listed = None;
     }
@@ -31,14 +31,15 @@ impl GiStatus {
         }
         let now = IndirectLight::of(stack, &stage.session.world, &snapshot);
         if now.left_out != self.indirect.take().map(|before| before.left_out).unwrap_or_default() {
-            let tell_of_file = |line: &str| tell(&format!("{}: {line}", stage.options.input.display()));
-            now.left_out.iter().take(MOST_TOLD).for_each(|object| tell_of_file(&object.to_string()));
+            let print_line = |line: &str| print_message(&format!("{}: {line}", stage.options.input.display()));
+            now.left_out.iter().take(MAX_PRINTED).for_each(|object| print_line(&object.to_string()));
             match now.left_out.len() {
-                0 => tell_of_file("nothing is left out of ray tracing now"),
-                1..=MOST_TOLD => {}
-                count => tell_of_file(&format!("{} more are left out; `farview info` lists all", count - MOST_TOLD)),
+                0 => print_line("nothing is left out of ray tracing now"),
+                1..=MAX_PRINTED => {}
+                count => print_line(&format!("{} more are left out; `farview info` lists all", count - MAX_PRINTED)),
             }
         }
-        (self.indirect, self.listed) = (Some(now), Some((subject, Instant::now())));
+        self.indirect = Some(now);
+        self.listed = Some((subject, Instant::now()));
     }
 }

@@ -4,7 +4,7 @@ use super::watch::Watch;
 use crate::{
     messages::warn,
     options::{ContentOptions, PictureOptions},
-    player::Cue,
+    player::InitialAnimation,
     stage::Scene,
 };
 use anyhow::Result;
@@ -23,37 +23,44 @@ pub enum Message {
     Changed(Vec<PathBuf>),
 }
 
-/// The end of one load.
+/// The result of one load.
 pub struct Loaded {
     number: u64,
     outcome: Result<(World, Scene)>,
 }
 
 pub struct Loader {
-    /// Of its own, since a frame's work would wait in the global pool behind the decoding.
+    /// A separate pool. In the global one, a frame's work would wait behind the decoding.
     pool: rayon::ThreadPool,
     proxy: EventLoopProxy<Message>,
     options: PictureOptions,
-    cue: Cue,
-    /// Of the newest load; the ends of earlier ones are dropped.
+    initial_animation: InitialAnimation,
+    /// The number of the newest load. The results of earlier ones are dropped.
     number: u64,
     running: Option<LoadProgress>,
     watch: Option<Watch>,
 }
 
 impl Loader {
-    pub fn start(options: &PictureOptions, cue: Cue, proxy: EventLoopProxy<Message>) -> Result<Self> {
-        let (pool, options) = (rayon::ThreadPoolBuilder::new().build()?, options.clone());
-        let mut loader = Self { pool, proxy, options, cue, number: 0, running: None, watch: None };
+    pub fn start(
+        options: &PictureOptions,
+        initial_animation: InitialAnimation,
+        proxy: EventLoopProxy<Message>,
+    ) -> Result<Self> {
+        let pool = rayon::ThreadPoolBuilder::new().build()?;
+        let options = options.clone();
+        let mut loader = Self { pool, proxy, options, initial_animation, number: 0, running: None, watch: None };
         loader.watch_and_load();
         Ok(loader)
     }
 
-    /// The choices of scene, variant, camera and animation were made for the first file, so they end here.
+    /// Opens another file. The choices of scene, variant, camera and animation applied to the first file, so they are
+    /// reset.
     pub fn open(&mut self, file: PathBuf) {
         let content = ContentOptions { project: self.options.content.project.take(), ..Default::default() };
         self.options = PictureOptions { input: file, content, camera: None, ..self.options.clone() };
-        (self.options.eye, self.cue) = (None, Cue::First);
+        self.options.eye = None;
+        self.initial_animation = InitialAnimation::First;
         self.watch_and_load();
     }
 
@@ -110,10 +117,14 @@ impl Loader {
         self.cancel();
         self.watch.iter_mut().for_each(Watch::begin_load);
         let progress = LoadProgress::default();
-        (self.number, self.running) = (self.number + 1, Some(progress.clone()));
-        let (number, options, cue, proxy) = (self.number, self.options.clone(), self.cue.clone(), self.proxy.clone());
+        self.number += 1;
+        self.running = Some(progress.clone());
+        let number = self.number;
+        let options = self.options.clone();
+        let initial_animation = self.initial_animation.clone();
+        let proxy = self.proxy.clone();
         self.pool.spawn(move || {
-            let outcome = Scene::load(&options, &cue, progress);
+            let outcome = Scene::load(&options, &initial_animation, progress);
             // This fails only once the window has closed.
             let _ = proxy.send_event(Message::Loaded(Box::new(Loaded { number, outcome })));
         });

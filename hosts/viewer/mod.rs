@@ -9,9 +9,9 @@ mod watch;
 mod window;
 
 use crate::{
-    messages::{plain, tell},
+    messages::{escape_controls, print_message},
     options::PictureOptions,
-    player::Cue,
+    player::InitialAnimation,
     stage::{Scene, Stage, cannot_draw},
     windowing,
 };
@@ -58,8 +58,8 @@ pub struct Arguments {
 pub fn run(Arguments { split, animation, picture }: &Arguments) -> Result<()> {
     let mut events = windowing::open_display()
         .map_err(|error| anyhow!("cannot show {}: {error}; `farview render` needs none", picture.input.display()))?;
-    let cue = animation.clone().map_or(Cue::First, Cue::Chosen);
-    let loader = Loader::start(picture, cue, events.create_proxy())?;
+    let initial_animation = animation.clone().map_or(InitialAnimation::First, InitialAnimation::Chosen);
+    let loader = Loader::start(picture, initial_animation, events.create_proxy())?;
     let stage = Stage::empty(picture)?;
     let mut viewer =
         Viewer { stage, loader, split: *split, window: None, shown: None, has_failed: false, outcome: Ok(()) };
@@ -77,13 +77,13 @@ struct Viewer {
     window: Option<ViewerWindow>,
     /// The file that the stage holds.
     shown: Option<PathBuf>,
-    /// Whether the last load did.
+    /// Whether the last load failed.
     has_failed: bool,
     outcome: Result<()>,
 }
 
 impl Viewer {
-    /// The first failure ends the program.
+    /// Runs a step on the window, if that is open. A failure ends the program.
     fn attempt(&mut self, events: &ActiveEventLoop, step: impl FnOnce(&mut ViewerWindow, &mut Stage) -> Result<()>) {
         if let Some(window) = self.window.as_mut().filter(|_| !events.exiting()) {
             let outcome = step(window, &mut self.stage).inspect_err(|_| events.exit());
@@ -101,7 +101,7 @@ impl Viewer {
                 let is_reload = self.shown.replace(file.clone()) == Some(file);
                 self.attempt(events, |window, stage| window.show(events, stage, world, scene, is_reload));
             }
-            Err(error) if self.shown.is_some() => tell(&format!("{error:#}")),
+            Err(error) if self.shown.is_some() => print_message(&format!("{error:#}")),
             Err(error) => {
                 self.outcome = Err(error);
                 events.exit();
@@ -118,7 +118,7 @@ impl Viewer {
         let name = self.loader.file().file_name().unwrap_or_default().display();
         let state = state.map(|state| format!(" ({state})")).unwrap_or_default();
         let gi = window.describe_gi().map(|gi| format!(" [GI {gi}]")).unwrap_or_default();
-        plain(&format!("{name}{state} - farview{gi}"))
+        escape_controls(&format!("{name}{state} - farview{gi}"))
     }
 }
 

@@ -7,14 +7,14 @@ use farview::{
     glam::{DVec2, UVec2},
 };
 
-/// How far round the scene the right half of a split starts.
+/// The right half of a split view starts this far around the scene.
 const SPLIT_DEGREES: f64 = 40.0;
 
 /// Equal cells, filled row by row as `render` tiles its cameras.
 pub struct Panes {
     grid: UVec2,
     panes: Vec<Pane>,
-    /// The last one that the pointer was over.
+    /// The pane that the pointer was last over.
     active: usize,
 }
 
@@ -41,14 +41,14 @@ impl Panes {
                 lens.fov_y_degrees = degrees;
             }
             let mut controls = Controls::new(camera, pose, stage.scene.bounds);
-            panes.push(stage, target, (entity, pose), controls)?;
+            panes.push(stage, target, entity, pose, controls)?;
             if split {
                 controls.orbit(DVec2::NEG_X * SPLIT_DEGREES.to_radians());
-                panes.push(stage, target, (entity, pose), controls)?;
+                panes.push(stage, target, entity, pose, controls)?;
             }
         }
         if stage.scene.player.is_some() {
-            stage.warn_of_shortfalls(panes.panes.iter().map(|pane| pane.view))?;
+            stage.warn_of_fallbacks(panes.panes.iter().map(|pane| pane.view))?;
         }
         Ok(panes)
     }
@@ -57,10 +57,12 @@ impl Panes {
         &mut self,
         stage: &mut Stage,
         target: RenderTargetId,
-        (camera, camera_pose): (Entity, Transform),
+        camera: Entity,
+        camera_pose: Transform,
         controls: Controls,
     ) -> Result<()> {
-        let (index, view) = (self.panes.len() as u32, stage.add_view(target, camera)?);
+        let index = self.panes.len() as u32;
+        let view = stage.add_view(target, camera)?;
         let share = self.grid.as_dvec2().recip();
         let DVec2 { x, y } = UVec2::new(index % self.grid.x, index / self.grid.x).as_dvec2() * share;
         stage.session.renderer.view_mut(view)?.viewport = Viewport::Fraction { x, y, width: share.x, height: share.y };
@@ -82,15 +84,18 @@ impl Panes {
         &mut self.panes[self.active].controls
     }
 
-    /// What each pane gets, the active one first.
+    /// The effective stack of each pane, starting with the active one.
     pub fn stacks(&self, stage: &mut Stage) -> farview::Result<Vec<EffectiveRenderStack>> {
-        let (snapshot, (before, rest)) = (stage.session.world.snapshot(), self.panes.split_at(self.active));
+        let snapshot = stage.session.world.snapshot();
+        let (before, rest) = self.panes.split_at(self.active);
         rest.iter().chain(before).map(|pane| stage.session.renderer.effective_stack(pane.view, &snapshot)).collect()
     }
 
-    /// Shows the whole scene in the active pane. A file's camera may not reach that far, so the lens is new too.
+    /// Shows the whole scene in the active pane. The projection is replaced too, because a file's camera may not see
+    /// that far.
     pub fn frame_scene(&mut self, stage: &Stage, window: UVec2) {
-        let (cell, fov) = (self.cell(window), stage.options.fov.unwrap_or(framing::FOV_DEGREES));
+        let cell = self.cell(window);
+        let fov = stage.options.fov.unwrap_or(framing::FOV_DEGREES);
         let (camera, pose) = framing::frame(stage.scene.bounds, fov, cell.x / cell.y);
         *self.active() = Controls::new(camera, pose, stage.scene.bounds);
     }
@@ -99,7 +104,7 @@ impl Panes {
     pub fn apply(&mut self, stage: &mut Stage) -> Result<()> {
         let snapshot = stage.session.world.snapshot();
         for Pane { view, controls, camera, camera_pose } in &mut self.panes {
-            // A pane rides along with an animated camera for as long as it has not been moved off it.
+            // A pane follows an animated camera until the user moves it away.
             if let Some((_, now)) = snapshot.camera(*camera).filter(|(_, now)| now != camera_pose)
                 && std::mem::replace(camera_pose, now) == controls.pose()
             {
@@ -108,7 +113,8 @@ impl Panes {
             let pose = controls.pose();
             stage.apply_options(*view, pose.translation)?;
             let view = stage.session.renderer.view_mut(*view)?;
-            (view.camera, view.pose_override) = (ViewCamera::Fixed(controls.camera(), pose), Some(pose));
+            view.camera = ViewCamera::Fixed(controls.camera(), pose);
+            view.pose_override = Some(pose);
         }
         Ok(())
     }

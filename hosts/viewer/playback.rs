@@ -6,9 +6,9 @@ use std::time::Instant;
 
 #[derive(Default)]
 pub struct Playback {
-    /// What the window shows.
+    /// The animation time that the window shows.
     seconds: f64,
-    /// When that was, while it runs.
+    /// The real time at which it was shown, while the animation runs.
     shown_at: Option<Instant>,
     is_paused: bool,
 }
@@ -21,7 +21,7 @@ impl Playback {
         Some(name + if self.is_paused { ", paused" } else { "" })
     }
 
-    /// Poses the scene for now. Returns whether it will move on.
+    /// Poses the scene for the current time. Returns whether the animation is running.
     pub fn animate(&mut self, stage: &mut Stage) -> bool {
         let duration = current_animation(stage).map_or(0.0, |(_, animation)| animation.duration());
         stage.pose(self.advance(Instant::now(), duration));
@@ -29,12 +29,14 @@ impl Playback {
     }
 
     pub fn toggle_pause(&mut self) {
-        (self.is_paused, self.shown_at) = (!self.is_paused, None);
+        self.is_paused = !self.is_paused;
+        self.shown_at = None;
     }
 
     pub fn start_next(&mut self, stage: &mut Stage) {
         select_animation(stage, current_animation(stage).map_or(0, |(index, _)| index + 1));
-        (self.seconds, self.shown_at) = (0.0, None);
+        self.seconds = 0.0;
+        self.shown_at = None;
     }
 
     /// Returns the moment to show `now`, in a loop of `duration` seconds.
@@ -66,7 +68,8 @@ mod tests {
 
     #[test]
     fn it_loops_and_does_not_count_a_pause() {
-        let (mut playback, start) = (Playback::default(), Instant::now());
+        let mut playback = Playback::default();
+        let start = Instant::now();
         let at = |playback: &mut Playback, seconds| playback.advance(start + Duration::from_secs(seconds), 5.0);
         assert_eq!([1, 4, 8].map(|seconds| at(&mut playback, seconds)), [0.0, 3.0, 2.0]);
         playback.toggle_pause();

@@ -11,8 +11,8 @@ use crate::{
     stage::{Scene, Stage},
     windowing::{
         Title,
-        controls::{LONGEST_STEP_SECONDS, TOUCHPAD_NOTCH},
-        input::Held,
+        controls::{MAX_STEP_SECONDS, TOUCHPAD_NOTCH},
+        input::HeldInput,
         monitors, pixels,
     },
 };
@@ -39,7 +39,7 @@ pub struct ViewerWindow {
     is_hidden: bool,
     split: bool,
     panes: Panes,
-    held: Held,
+    held: HeldInput,
     pointer: Option<DVec2>,
     playback: Playback,
     last_step: Instant,
@@ -63,7 +63,7 @@ impl ViewerWindow {
             is_hidden: false,
             split,
             panes,
-            held: Held::default(),
+            held: HeldInput::default(),
             pointer: None,
             playback: Playback::default(),
             last_step: Instant::now(),
@@ -79,8 +79,10 @@ impl ViewerWindow {
         scene: Scene,
         is_reload: bool,
     ) -> Result<()> {
-        let (playing, grid) = (current_animation(stage).map(|(index, _)| index), Panes::grid(stage, self.split));
-        (stage.session.world, stage.scene) = (world, scene);
+        let playing = current_animation(stage).map(|(index, _)| index);
+        let grid = Panes::grid(stage, self.split);
+        stage.session.world = world;
+        stage.scene = scene;
         match playing.filter(|_| is_reload) {
             Some(index) => select_animation(stage, index),
             None => self.playback = Playback::default(),
@@ -116,8 +118,8 @@ impl ViewerWindow {
         self.drawing.retry_at.or(self.drawing.follow_up_at)
     }
 
-    /// Only a frame that was not shown is drawn at once. Wayland holds a redraw back while the window is hidden, and
-    /// a second present would block for as long.
+    /// Handles a timer. Only a frame that was not presented is drawn at once; any other is requested from the window.
+    /// Wayland withholds redraws while the window is hidden, and a second present would block until it is shown.
     pub fn wake(&mut self, stage: &mut Stage) -> Result<()> {
         if self.drawing.follow_up_at.take().is_some() {
             self.window.request_redraw();
@@ -126,7 +128,7 @@ impl ViewerWindow {
     }
 
     pub fn handle(&mut self, events: &ActiveEventLoop, stage: &mut Stage, event: WindowEvent) -> Result<()> {
-        // The time until now belongs to the keys that were held until now.
+        // The movement so far uses the keys that were held before this event.
         self.fly();
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
@@ -140,7 +142,7 @@ impl ViewerWindow {
                 self.is_hidden = is_hidden;
                 self.note_change();
             }
-            WindowEvent::Focused(false) => self.held = Held::default(),
+            WindowEvent::Focused(false) => self.held = HeldInput::default(),
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => self.key(events, stage, &event),
             WindowEvent::MouseInput { state, button, .. } => self.held.button = state.is_pressed().then_some(button),
             WindowEvent::CursorMoved { position, .. } => self.point_at(DVec2::new(position.x, position.y)),
@@ -157,7 +159,8 @@ impl ViewerWindow {
     }
 
     fn draw(&mut self, stage: &mut Stage) -> Result<()> {
-        (self.drawing.retry_at, self.drawing.follow_up_at) = (None, None);
+        self.drawing.retry_at = None;
+        self.drawing.follow_up_at = None;
         if self.is_hidden {
             return Ok(());
         }
@@ -166,30 +169,30 @@ impl ViewerWindow {
         if self.size.min_element() > 0 {
             self.window.pre_present_notify();
         }
-        let stack = self.drawing.draw(stage, &self.panes, is_playing || self.held.thrust() != DVec3::ZERO)?;
+        let stack = self.drawing.draw(stage, &self.panes, is_playing || self.held.fly_direction() != DVec3::ZERO)?;
         self.gi.update(stage, stack, is_playing);
         Ok(())
     }
 
     fn note_change(&mut self) {
-        self.drawing.settling.note_change();
+        self.drawing.redraw_schedule.note_change();
         self.window.request_redraw();
     }
 
     fn fly(&mut self) {
         let seconds = std::mem::replace(&mut self.last_step, Instant::now()).elapsed().as_secs_f64();
-        self.panes.active().fly(self.held.thrust(), seconds.min(LONGEST_STEP_SECONDS));
+        self.panes.active().fly(self.held.fly_direction(), seconds.min(MAX_STEP_SECONDS));
     }
 
     fn key(&mut self, events: &ActiveEventLoop, stage: &mut Stage, event: &KeyEvent) {
-        let thrust = self.held.thrust();
+        let fly_direction = self.held.fly_direction();
         match self.held.note_key(event) {
             _ if event.state.is_pressed() && event.logical_key == NamedKey::Escape => return events.exit(),
             Some(KeyCode::KeyF) => self.panes.frame_scene(stage, self.size),
             Some(KeyCode::F12) => capture_next_frame(&mut stage.session),
             Some(KeyCode::Space) => self.playback.toggle_pause(),
             Some(KeyCode::KeyN) => self.playback.start_next(stage),
-            _ if self.held.thrust() == thrust => return,
+            _ if self.held.fly_direction() == fly_direction => return,
             _ => {}
         }
         self.note_change();

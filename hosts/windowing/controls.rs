@@ -6,11 +6,11 @@ use farview::{
 };
 use std::f64::consts::{FRAC_PI_2, PI};
 
-/// Just short of the poles, past which the picture would turn upside down.
-const STEEPEST: f64 = FRAC_PI_2 - 0.01;
-const ZOOM_A_NOTCH: f64 = 0.85;
-/// A stall must not fling the camera away.
-pub const LONGEST_STEP_SECONDS: f64 = 0.5;
+/// The greatest pitch. Past the poles, the picture would turn upside down.
+const MAX_PITCH: f64 = FRAC_PI_2 - 0.01;
+const ZOOM_PER_NOTCH: f64 = 0.85;
+/// The longest time step, so that a stall does not throw the camera far away.
+pub const MAX_STEP_SECONDS: f64 = 0.5;
 /// How far a touchpad scrolls for one notch of a wheel.
 pub const TOUCHPAD_NOTCH: f64 = 50.0;
 
@@ -29,7 +29,8 @@ pub enum Drag {
 #[derive(Clone, Copy, Debug)]
 pub struct Controls {
     camera: Camera,
-    /// Where it started. Moves add up apart from this, so that none is rounded away far from the origin.
+    /// The starting position. Movement is summed apart from it, so that small steps are not rounded away far from the
+    /// origin.
     start: DVec3,
     moved: DVec3,
     rotation: DQuat,
@@ -40,7 +41,8 @@ pub struct Controls {
 impl Controls {
     /// The pivot is level with the middle of the scene, unless the camera stands there or faces away.
     pub fn new(camera: Camera, pose: Transform, scene: Bounds) -> Self {
-        let (ahead, scene_size) = ((scene.center() - pose.translation).dot(pose.forward()), scene.size().length());
+        let ahead = (scene.center() - pose.translation).dot(pose.forward());
+        let scene_size = scene.size().length();
         let pivot_distance = if ahead > scene_size * 0.01 { ahead } else { scene_size * 0.1 };
         Self {
             camera,
@@ -80,7 +82,7 @@ impl Controls {
     pub fn zoom(&mut self, notches: f64) {
         let nearest = (self.scene_size * 1e-6).min(self.pivot_distance);
         let farthest = (self.scene_size * 1e3).max(self.pivot_distance);
-        let zoomed = |length: f64| (length * ZOOM_A_NOTCH.powf(notches)).clamp(nearest, farthest);
+        let zoomed = |length: f64| (length * ZOOM_PER_NOTCH.powf(notches)).clamp(nearest, farthest);
         if let Camera::Orthographic(lens) = &mut self.camera {
             lens.height = zoomed(lens.height);
         } else {
@@ -90,9 +92,9 @@ impl Controls {
         }
     }
 
-    /// `thrust` is rightwards, up the world's Y, and backwards. The speed follows the scene's size and the zoom.
-    pub fn fly(&mut self, thrust: DVec3, seconds: f64) {
-        let direction = self.rotation * thrust.with_y(0.0) + DVec3::Y * thrust.y;
+    /// `fly_direction` is rightwards, up the world's Y, and backwards. The speed follows the scene's size and the zoom.
+    pub fn fly(&mut self, fly_direction: DVec3, seconds: f64) {
+        let direction = self.rotation * fly_direction.with_y(0.0) + DVec3::Y * fly_direction.y;
         self.moved += direction * self.pivot_distance.min(self.scene_size) * 0.5 * seconds;
     }
 
@@ -100,7 +102,7 @@ impl Controls {
     fn turn(&mut self, angles: DVec2) {
         let back = self.back();
         let tilt = back.y.clamp(-1.0, 1.0).asin();
-        let pitch = (tilt + angles.y).clamp(tilt.min(-STEEPEST), tilt.max(STEEPEST)) - tilt;
+        let pitch = (tilt + angles.y).clamp(tilt.min(-MAX_PITCH), tilt.max(MAX_PITCH)) - tilt;
         let level = DVec3::Y.cross(back);
         let right = if level.length() > 1e-3 { level.normalize() } else { self.rotation * DVec3::X };
         let turn = DQuat::from_rotation_y(-angles.x) * DQuat::from_axis_angle(right, -pitch);
@@ -111,7 +113,7 @@ impl Controls {
         self.rotation * DVec3::Z
     }
 
-    /// The metres that the view spans there.
+    /// The height of the view at the pivot, in metres.
     pub fn height_at_pivot(&self) -> f64 {
         match self.camera {
             Camera::Orthographic(lens) => lens.height,
@@ -214,13 +216,14 @@ mod tests {
     fn an_orthographic_camera_zooms_by_its_height() {
         let mut controls = facing(DVec3::ZERO, Camera::orthographic(2.0));
         controls.zoom(1.0);
-        assert_eq!(controls.camera(), Camera::orthographic(2.0 * ZOOM_A_NOTCH));
+        assert_eq!(controls.camera(), Camera::orthographic(2.0 * ZOOM_PER_NOTCH));
         assert_pose(&controls, DVec3::Z * 4.0, DVec3::NEG_Z);
     }
 
     #[test]
     fn tiny_steps_a_billion_metres_out_add_up_as_they_do_at_the_origin() {
-        let (mut near, mut far) = (at_origin(), facing(DVec3::splat(1e9), Camera::perspective(90.0)));
+        let mut near = at_origin();
+        let mut far = facing(DVec3::splat(1e9), Camera::perspective(90.0));
         for controls in [&mut near, &mut far] {
             for _ in 0..10_000 {
                 controls.fly(DVec3::X, 1e-8);

@@ -8,8 +8,8 @@ use winit::{
     keyboard::{KeyCode, PhysicalKey},
 };
 
-/// By place on the keyboard, so that they keep their shape in any layout.
-const THRUSTS: [(KeyCode, DVec3); 6] = [
+/// The keys that fly, by physical position, so that they are in the same place in any keyboard layout.
+const FLY_KEYS: [(KeyCode, DVec3); 6] = [
     (KeyCode::KeyW, DVec3::NEG_Z),
     (KeyCode::KeyA, DVec3::NEG_X),
     (KeyCode::KeyS, DVec3::Z),
@@ -17,15 +17,15 @@ const THRUSTS: [(KeyCode, DVec3); 6] = [
     (KeyCode::KeyQ, DVec3::NEG_Y),
     (KeyCode::KeyE, DVec3::Y),
 ];
-const HURRY: f64 = 4.0;
+const SHIFT_SPEED: f64 = 4.0;
 
 #[derive(Default)]
-pub struct Held {
+pub struct HeldInput {
     keys: HashSet<KeyCode>,
     pub button: Option<MouseButton>,
 }
 
-impl Held {
+impl HeldInput {
     /// Returns the key if it has just gone down.
     pub fn note_key(&mut self, event: &KeyEvent) -> Option<KeyCode> {
         let PhysicalKey::Code(key) = event.physical_key else { return None };
@@ -37,16 +37,17 @@ impl Held {
         (event.state.is_pressed() && !event.repeat).then_some(key)
     }
 
-    /// Zero unless the camera is flying.
-    pub fn thrust(&self) -> DVec3 {
-        let sum: DVec3 = THRUSTS.iter().filter(|(key, _)| self.keys.contains(key)).map(|&(_, thrust)| thrust).sum();
-        sum.normalize_or_zero() * if self.has_shift() { HURRY } else { 1.0 }
+    /// The direction and the speed of flight. It is zero unless a key for flying is held.
+    pub fn fly_direction(&self) -> DVec3 {
+        let sum: DVec3 =
+            FLY_KEYS.iter().filter(|(key, _)| self.keys.contains(key)).map(|&(_, fly_direction)| fly_direction).sum();
+        sum.normalize_or_zero() * if self.has_shift() { SHIFT_SPEED } else { 1.0 }
     }
 
     /// What moving the pointer does now.
     pub fn drag(&self) -> Option<Drag> {
         match self.button? {
-            _ if self.has_shift() || self.thrust() != DVec3::ZERO => Some(Drag::Look),
+            _ if self.has_shift() || self.fly_direction() != DVec3::ZERO => Some(Drag::Look),
             MouseButton::Left => Some(Drag::Orbit),
             MouseButton::Right | MouseButton::Middle => Some(Drag::Pan),
             _ => None,
@@ -62,15 +63,15 @@ impl Held {
 mod tests {
     use super::{KeyCode::*, MouseButton::*, *};
 
-    fn held(keys: &[KeyCode], button: Option<MouseButton>) -> Held {
-        Held { keys: keys.iter().copied().collect(), button }
+    fn held(keys: &[KeyCode], button: Option<MouseButton>) -> HeldInput {
+        HeldInput { keys: keys.iter().copied().collect(), button }
     }
 
     #[test]
     fn opposite_keys_cancel_diagonals_are_no_faster_and_shift_hurries() {
-        assert_eq!(held(&[KeyW, KeyS], None).thrust(), DVec3::ZERO);
-        assert!(held(&[KeyW, KeyD], None).thrust().is_normalized());
-        assert_eq!(held(&[KeyE, ShiftRight], None).thrust(), DVec3::Y * HURRY);
+        assert_eq!(held(&[KeyW, KeyS], None).fly_direction(), DVec3::ZERO);
+        assert!(held(&[KeyW, KeyD], None).fly_direction().is_normalized());
+        assert_eq!(held(&[KeyE, ShiftRight], None).fly_direction(), DVec3::Y * SHIFT_SPEED);
     }
 
     #[test]

@@ -1,9 +1,9 @@
 //! What the viewer and the editor share.
 
 pub mod controls;
+pub mod device_losses;
 pub mod input;
-pub mod losses;
-pub mod settling;
+pub mod redraw_schedule;
 
 use anyhow::{Result, anyhow};
 use farview::{RenderTargetId, RenderTargetKind, Renderer, glam::UVec2};
@@ -17,7 +17,7 @@ use winit::{
 
 const RETRY_AFTER: Duration = Duration::from_millis(50);
 
-/// Run it on demand, so that the connection to the display outlives the swapchain.
+/// Opens the event loop. Run it with `run_app_on_demand`, so that the connection to the display outlives the swapchain.
 pub fn open_display<T>() -> Result<EventLoop<T>> {
     EventLoop::with_user_event().build().map_err(|error| {
         // winit's message begins with a place in its own source.
@@ -27,19 +27,19 @@ pub fn open_display<T>() -> Result<EventLoop<T>> {
     })
 }
 
-/// The primary one first.
+/// The monitors, starting with the primary one.
 pub fn monitors(events: &ActiveEventLoop) -> impl Iterator<Item = MonitorHandle> {
     // Without a monitor to ask about, winit describes one of a single pixel.
     events.primary_monitor().into_iter().chain(events.available_monitors()).filter(|it| it.size().width > 1)
 }
 
-/// Until the first of these, or an event.
+/// Makes the event loop sleep until the earliest deadline, or until an event arrives.
 pub fn sleep_until<const N: usize>(events: &ActiveEventLoop, deadlines: [Option<Instant>; N]) {
     events.set_control_flow(deadlines.into_iter().flatten().min().map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
 }
 
-/// When to draw again, if a window has not taken the frame that began after so many `presents`. That takes a timer:
-/// Wayland holds redraws back until the announced frame has been presented.
+/// When to draw again, if the last frame was not presented. `presents` is the count from before that frame. A timer is
+/// needed, because Wayland withholds redraws until the announced frame has been presented.
 pub fn retry_at(renderer: &Renderer, target: RenderTargetId, presents: u64) -> farview::Result<Option<Instant>> {
     let target = renderer.target(target)?;
     let is_shown = target.kind() == RenderTargetKind::Surface && !target.is_suspended();

@@ -1,12 +1,12 @@
-//! Which frames draw the scene: those that follow a change, until the picture can get no better.
+//! Draws on demand: after a change, frames are scheduled until temporal accumulation has converged, and then none are.
 
 use farview::{AntiAliasing, EffectiveRenderStack, Frame, GiPath, RayTracingReadiness};
 use std::time::{Duration, Instant};
 
-/// So that the slower, complete frame does not fall between two moves of the pointer.
+/// The delay before the slower, complete frame, so that it does not fall between two moves of the pointer.
 const PAUSE: Duration = Duration::from_millis(150);
-/// Time runs faster while nothing changes, so that metered exposure arrives within the frames that settle.
-const SECONDS_A_STILL_FRAME: f64 = 0.25;
+/// Time runs faster while nothing changes, so that auto-exposure converges before drawing stops.
+const SECONDS_PER_STILL_FRAME: f64 = 0.25;
 const TAA_FRAMES: u32 = 16;
 const TRACED_FRAMES: u32 = 64;
 const REFERENCE_FRAMES: u32 = 1024;
@@ -14,23 +14,24 @@ const REFERENCE_FRAMES: u32 = 1024;
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
     Realtime,
-    /// A realtime frame may lack deep translucent layers, so the picture that stays is a complete one if it can be.
+    /// A complete frame is due at this time. The final picture is a complete one if possible, because a realtime frame
+    /// may lack deep translucent surfaces.
     CompleteAt(Instant),
     Settled,
 }
 
-pub struct Settling {
+pub struct RedrawSchedule {
     phase: Phase,
-    /// Those drawn since the last change.
+    /// The number of frames drawn since the last change.
     still_frames: u32,
     completes_taa: bool,
     opened: Instant,
     skipped_seconds: f64,
 }
 
-impl Settling {
-    /// A complete frame takes all of its samples at once, and the window does not answer meanwhile. Rays are always
-    /// gathered frame by frame instead, and so is temporal anti-aliasing unless it `completes_taa`.
+impl RedrawSchedule {
+    /// A complete frame takes all its samples at once, and the window does not respond meanwhile. So ray tracing always
+    /// accumulates over realtime frames, and TAA does too unless `completes_taa` is set.
     pub fn new(completes_taa: bool) -> Self {
         Self { phase: Phase::Realtime, still_frames: 0, completes_taa, opened: Instant::now(), skipped_seconds: 0.0 }
     }
@@ -49,20 +50,21 @@ impl Settling {
     }
 
     pub fn note_change(&mut self) {
-        (self.phase, self.still_frames) = (Phase::Realtime, 0);
+        self.phase = Phase::Realtime;
+        self.still_frames = 0;
     }
 
-    /// The frame to draw the scene in. One that was not due keeps the samples that have gathered.
+    /// Returns the frame to draw. A frame that was not scheduled is realtime, so it keeps the accumulated samples.
     pub fn begin(&mut self) -> Frame {
         match self.phase {
             Phase::CompleteAt(due) if due <= Instant::now() => return Frame::complete(self.time()),
-            Phase::Realtime if self.still_frames > 0 => self.skipped_seconds += SECONDS_A_STILL_FRAME,
+            Phase::Realtime if self.still_frames > 0 => self.skipped_seconds += SECONDS_PER_STILL_FRAME,
             _ => self.phase = Phase::Realtime,
         }
         Frame::realtime(self.time())
     }
 
-    /// After a frame that was shown, with what its views got.
+    /// Call it after a frame was presented, with the effective stacks of its views.
     pub fn end(&mut self, stacks: &[EffectiveRenderStack], pending_assets: u64) {
         if self.phase != Phase::Realtime {
             return self.phase = Phase::Settled;
@@ -79,7 +81,7 @@ impl Settling {
         }
     }
 
-    /// After a frame that failed, which only a change can mend.
+    /// Call it after a frame failed. No frame is scheduled until something changes.
     #[cfg(feature = "editor")]
     pub fn give_up(&mut self) {
         self.phase = Phase::Settled;

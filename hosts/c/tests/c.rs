@@ -9,7 +9,8 @@ const SCENE: &str =
 
 /// A folder with a scene, and the compiled source as `program`.
 fn build(source: &str, libraries: &[&str]) -> TempDir {
-    let (folder, test) = (TempDir::new().unwrap(), std::env::current_exe().unwrap());
+    let folder = TempDir::new().unwrap();
+    let test = std::env::current_exe().unwrap();
     let built = test.parent().unwrap().display();
     fs::write(folder.path().join("scène 1.RON"), SCENE).unwrap();
     let mut cc = Command::new("cc");

@@ -2,8 +2,8 @@
 
 use crate::editor::{
     commands::{Command, KEYS},
-    document::Addition,
-    files::{Departure, Job, Purpose},
+    document::Template,
+    files::{CloseAction, Job, Purpose},
     layout::Tab,
     state::Editor,
 };
@@ -13,7 +13,7 @@ use farview::{Entity, Visibility};
 
 impl Editor {
     pub fn read_shortcuts(&mut self, ctx: &Context) {
-        let is_free = !self.files.is_asking() && self.notices.alerts.is_empty() && !self.is_grabbing();
+        let is_free = !self.files.is_asking() && self.notices.alerts.is_empty() && !self.is_dragging_gizmo();
         let is_typing = ctx.wants_keyboard_input() || self.panels.was_typing || Popup::is_any_open(ctx);
         let is_flying = self.tools.is_flying || ctx.input(|input| input.pointer.secondary_down());
         for event in if is_free { ctx.input(|input| input.events.clone()) } else { Vec::new() } {
@@ -23,14 +23,14 @@ impl Editor {
             match command {
                 _ if repeat && !matches!(command, Command::Undo | Command::Redo) => {}
                 _ if is_typing && !command.interrupts_typing() => {}
-                // These keys fly now.
+                // While flying, these keys move the camera.
                 Command::Use(_) | Command::AddMenu if is_flying => {}
                 Command::Deselect if self.panels.shows_help => self.commands.push(Command::Help),
                 Command::Deselect if self.tools.is_flying => self.commands.push(Command::Fly),
                 command => self.commands.push(command),
             }
         }
-        // A field gives up its value when it loses the focus, which it must do before a save.
+        // A field commits its value when it loses the focus, and that must happen before a command such as Save.
         if let Some(field) = ctx.memory(|memory| memory.focused()).filter(|_| !self.commands.is_empty()) {
             ctx.memory_mut(|memory| memory.surrender_focus(field));
         }
@@ -38,18 +38,18 @@ impl Editor {
 
     pub fn run(&mut self, command: Command) -> Result<()> {
         match command {
-            Command::New => self.depart(Departure::New),
+            Command::New => self.request_close(CloseAction::New),
             Command::Open => self.choose_file(Purpose::Open),
             Command::Import => self.choose_file(Purpose::Load(Job::Import)),
             Command::Save => self.save(),
             Command::SaveAs => self.choose_file(Purpose::SaveAs),
-            Command::Quit => self.depart(Departure::Quit),
+            Command::Quit => self.request_close(CloseAction::Quit),
             Command::Undo => self.document.undo()?,
             Command::Redo => self.document.redo()?,
             Command::AddMenu => self.open_add_menu(),
-            Command::Add(addition) => {
-                let mut components = addition.components(self.ground(), self.document.world().project_settings());
-                if addition == Addition::Camera {
+            Command::Add(template) => {
+                let mut components = template.components(self.ground(), self.document.world().project_settings());
+                if template == Template::Camera {
                     components.transform = self.viewports[self.active].pose();
                 }
                 self.document.add(components)?;
@@ -65,7 +65,8 @@ impl Editor {
             Command::Face(facing) => self.viewports[self.active].face(facing),
             Command::LookThroughCamera => self.look_through(self.active, self.chosen_camera()?),
             Command::MoveCameraHere => {
-                let (camera, pose) = (self.chosen_camera()?, self.viewports[self.active].pose());
+                let camera = self.chosen_camera()?;
+                let pose = self.viewports[self.active].pose();
                 self.document.pose(camera, pose)?;
                 self.look_through(self.active, camera);
                 self.notices.say(format!("Moved {} to this view", self.document.components(camera).label()));
@@ -89,8 +90,8 @@ impl Editor {
         Ok(())
     }
 
-    fn is_grabbing(&self) -> bool {
-        self.viewports.iter().any(|viewport| viewport.grab.is_some())
+    fn is_dragging_gizmo(&self) -> bool {
+        self.viewports.iter().any(|viewport| viewport.gizmo_drag.is_some())
     }
 
     fn open_add_menu(&mut self) {
@@ -100,7 +101,8 @@ impl Editor {
 
     fn begin_renaming(&mut self) {
         let Some(entity) = self.document.active() else { return };
-        (self.panels.hierarchy.renaming, self.panels.hierarchy.followed) = (Some(entity), None);
+        self.panels.hierarchy.renaming = Some(entity);
+        self.panels.hierarchy.followed = None;
         self.panels.to_reveal = Some(Tab::Hierarchy);
     }
 
@@ -120,7 +122,7 @@ impl Editor {
         Ok(())
     }
 
-    /// The selected one, or else the scene's first.
+    /// The selected camera, or else the scene's first.
     fn chosen_camera(&self) -> Result<Entity> {
         let selected = self.document.active().filter(|&entity| self.document.components(entity).camera.is_some());
         selected.or(self.document.catalog().camera).context("the scene has no camera; the Add menu makes one")

@@ -3,7 +3,7 @@
 use crate::editor::{
     document::Document,
     file_names::{has_extension, is_model, name_of, stem_of},
-    files::{Chooser, Departure, Job, Loaded, Purpose},
+    files::{Chooser, CloseAction, Job, Loaded, Purpose},
     panel_state::Panels,
     state::Editor,
 };
@@ -24,12 +24,12 @@ impl Editor {
         self.files.chooser.open(purpose, self.document.path.as_deref());
     }
 
-    pub fn depart(&mut self, departure: Departure) {
+    pub fn request_close(&mut self, pending_close: CloseAction) {
         if self.document.is_unsaved() {
             self.files.chooser = Chooser::default();
-            self.files.departure = Some(departure);
+            self.files.pending_close = Some(pending_close);
         } else {
-            self.depart_anyway(departure);
+            self.close_without_asking(pending_close);
         }
     }
 
@@ -40,11 +40,11 @@ impl Editor {
         }
     }
 
-    /// A model is imported, and a scene opened.
+    /// Handles a dropped file: a model is imported, and a scene is opened.
     pub fn take_dropped(&mut self, path: PathBuf) -> Result<()> {
         ensure!(!self.files.is_asking(), "{} was not opened, since a dialog is waiting", name_of(&path));
         if has_extension(&path, &["ron"]) {
-            self.depart(Departure::Open(path));
+            self.request_close(CloseAction::Open(path));
         } else if is_model(&path) {
             self.files.jobs.start(Job::Import, &path, false);
         } else {
@@ -53,7 +53,7 @@ impl Editor {
         Ok(())
     }
 
-    /// Takes in the loads that have ended. An edit waits while the scene plays or a drag goes on.
+    /// Applies the results of finished loads. One that edits the scene waits until play or a drag has ended.
     pub fn finish_jobs(&mut self, is_dragging: bool) {
         while let Some(ended) = self.files.jobs.take_ended(!self.document.is_playing() && !is_dragging) {
             match ended.outcome.and_then(|loaded| self.take_loaded(loaded, &ended.path)) {
@@ -67,7 +67,9 @@ impl Editor {
     pub fn replace_document(&mut self, document: Document) {
         self.files.jobs.running.clear();
         self.files.recovery.clear();
-        (self.document, self.panels, self.possessed) = (document, Panels::default(), None);
+        self.document = document;
+        self.panels = Panels::default();
+        self.possessed = None;
         self.graphics.forget_scene();
         self.reset_cameras();
     }
@@ -104,30 +106,30 @@ impl Editor {
 
     pub fn take_chosen(&mut self, purpose: Purpose, path: PathBuf) {
         match purpose {
-            Purpose::Open => self.depart(Departure::Open(path)),
+            Purpose::Open => self.request_close(CloseAction::Open(path)),
             Purpose::SaveAs => self.save_as(path),
             Purpose::Load(job) => self.files.jobs.start(job, &path, false),
         }
     }
 
-    /// A failure calls off the departure that waited for it.
+    /// Saves the scene. A failure cancels the action that was waiting for the save.
     pub fn save_as(&mut self, path: PathBuf) {
         let saved = scene_path(path).and_then(|path| self.document.save(&path));
-        let departure = self.files.departure.take();
+        let pending_close = self.files.pending_close.take();
         if saved.is_ok() {
             self.files.recovery.clear();
             self.notices.say(format!("Saved {}", self.document.title()));
-            departure.into_iter().for_each(|departure| self.depart_anyway(departure));
+            pending_close.into_iter().for_each(|pending_close| self.close_without_asking(pending_close));
         }
         self.notices.alert(saved);
     }
 
-    /// The scene stays until another has really loaded.
-    pub fn depart_anyway(&mut self, departure: Departure) {
-        match departure {
-            Departure::New => self.replace_document(Document::new()),
-            Departure::Open(path) => self.files.jobs.start(Job::Open, &path, false),
-            Departure::Quit => {
+    /// Leaves the scene without asking. It stays open until its replacement has loaded.
+    pub fn close_without_asking(&mut self, pending_close: CloseAction) {
+        match pending_close {
+            CloseAction::New => self.replace_document(Document::new()),
+            CloseAction::Open(path) => self.files.jobs.start(Job::Open, &path, false),
+            CloseAction::Quit => {
                 self.files.recovery.clear();
                 self.outcome = Some(Ok(()));
             }
@@ -135,7 +137,7 @@ impl Editor {
     }
 }
 
-/// With `.ron` added if it lacks it.
+/// The path to save to, with `.ron` added if it is missing.
 fn scene_path(path: PathBuf) -> Result<PathBuf> {
     if has_extension(&path, &["ron"]) || is_model(&path) {
         return Ok(path);
@@ -146,7 +148,8 @@ fn scene_path(path: PathBuf) -> Result<PathBuf> {
     Ok(path)
 }
 
-/// Whether work from `origin` belongs to the file that was opened. A model opens as an untitled scene.
+/// Whether a recovery copy of the file `origin` belongs to the file that was opened. A model opens as an untitled
+/// scene.
 fn is_of(origin: Option<&Path>, opened: &Path) -> bool {
     origin.map_or(is_model(opened), |origin| origin.canonicalize().ok() == opened.canonicalize().ok())
 }

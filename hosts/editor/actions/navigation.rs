@@ -11,7 +11,7 @@ use crate::{
 use farview::{Bounds, Entity, Transform, glam::DVec3};
 
 impl Editor {
-    /// For a scene that has just opened: through its camera if it has one, or else on all of it.
+    /// Places the cameras for a newly opened scene: at its camera if it has one, or else to show all of it.
     pub fn reset_cameras(&mut self) {
         let scene = self.scene_bounds();
         for index in 0..self.viewports.len() {
@@ -35,7 +35,7 @@ impl Editor {
         }
     }
 
-    /// Of the meshes within 45 degrees of where a camera looks.
+    /// The median depth of the meshes within 45 degrees of a camera's direction.
     fn median_depth(&self, pose: Transform) -> Option<f64> {
         let depth = |bounds: Bounds| {
             let local = pose.rotation.inverse() * (bounds.center() - pose.translation);
@@ -46,7 +46,7 @@ impl Editor {
         depths.get(depths.len() / 2).copied()
     }
 
-    /// With nothing selected, the whole scene.
+    /// Frames the selection, or the whole scene if nothing is selected.
     pub fn frame_selection(&mut self) {
         let scene = self.scene_bounds();
         let subject = self.selection_bounds().unwrap_or(scene);
@@ -55,14 +55,14 @@ impl Editor {
         viewport.frame(subject);
     }
 
-    /// After an edit, which may have put the selection beyond the depths that an orthographic view sees.
+    /// Extends the depth range of orthographic views to the selection, which an edit may have moved beyond it.
     pub fn keep_selection_in_range(&mut self) {
         if let Some(bounds) = self.selection_bounds() {
             self.viewports.iter_mut().for_each(|viewport| viewport.range = viewport.range.union(bounds));
         }
     }
 
-    /// What has no mesh counts as two metres across.
+    /// The bounds of the selection. An entity without a mesh counts as two metres across.
     pub fn selection_bounds(&self) -> Option<Bounds> {
         let document = &self.document;
         let around = |entity| match document.bounds(entity) {
@@ -71,17 +71,18 @@ impl Editor {
             }
             bounds => bounds,
         };
-        let all = document.selected_tops().into_iter().map(around).reduce(Bounds::union);
+        let all = document.selected_roots().into_iter().map(around).reduce(Bounds::union);
         all.filter(|bounds| bounds.size().length().is_normal())
     }
 
-    /// Under the middle of the view: on the ground if that is near, and at round coordinates.
+    /// Where to put a new entity: at round coordinates in the middle of the view, and on the ground if that is near.
     pub fn ground(&self) -> DVec3 {
         let controls = &self.viewports[self.active].controls;
-        let (pivot, span) = (controls.pivot(), controls.height_at_pivot());
+        let pivot = controls.pivot();
+        let span = controls.height_at_pivot();
         let per_metre = 10_f64.powf(-(span / 2.0).log10().floor());
         let place = if pivot.y.abs() < span { pivot.with_y(0.0) } else { pivot };
-        // The sum turns -0 into 0.
+        // Adding 0 turns -0 into 0.
         (place * per_metre).round() / per_metre + 0.0
     }
 
@@ -96,7 +97,7 @@ impl Editor {
         })
     }
 
-    /// A part of a model stands for the whole, since only that can be edited.
+    /// Selects a clicked entity. For a part of a model it selects the whole model, because parts cannot be edited.
     pub fn select_in_viewport(&mut self, entity: Option<Entity>, extends: bool) {
         self.document.select(entity.map(|entity| self.document.owner(entity)), extends);
     }

@@ -11,14 +11,14 @@ use std::collections::{HashMap, HashSet};
 pub struct Catalog {
     pub entities: usize,
     /// The lights, cameras and volumes that are shown, and so have icons.
-    pub fixtures: Vec<Entity>,
-    /// The one that `farview render` takes.
+    pub icon_entities: Vec<Entity>,
+    /// The camera that `farview render` would use.
     pub camera: Option<Entity>,
     pub has_light: bool,
-    /// Each with its first user. Those of models' parts are left out.
+    /// Each material and the first entity that uses it. The materials of models' parts are left out.
     pub materials: Vec<(MaterialHandle, Entity)>,
     uses: HashMap<MaterialHandle, usize>,
-    /// Each once; `None` where the file could not be loaded.
+    /// Each distinct model, with `None` if its file could not be loaded.
     pub models: Vec<(ModelInstance, Option<Model>)>,
     /// The roots of the models that have an animation.
     pub animated: Vec<Entity>,
@@ -27,7 +27,8 @@ pub struct Catalog {
 impl Catalog {
     pub(super) fn of(world: &World, root: Entity) -> Self {
         let mut catalog = Self::default();
-        let (mut known_models, mut model_camera) = (HashSet::new(), None);
+        let mut known_models = HashSet::new();
+        let mut model_camera = None;
         for entity in tree::depth_first(world, root).skip(1) {
             catalog.entities += 1;
             if tree::is_part(world, entity) {
@@ -53,19 +54,19 @@ impl Catalog {
         let lights = [shown::<DirectionalLight>(world), shown::<PointLight>(world), shown::<SpotLight>(world)];
         let surroundings = [shown::<Lighting>(world), shown::<Atmosphere>(world)];
         catalog.has_light = lights.iter().chain(&surroundings).any(|entities| !entities.is_empty());
-        catalog.fixtures = [lights.concat(), shown::<Camera>(world), shown::<PostProcessVolume>(world)].concat();
-        catalog.fixtures.sort_unstable();
-        catalog.fixtures.dedup();
+        catalog.icon_entities = [lights.concat(), shown::<Camera>(world), shown::<PostProcessVolume>(world)].concat();
+        catalog.icon_entities.sort_unstable();
+        catalog.icon_entities.dedup();
         catalog
     }
 
-    /// How many entities have it.
+    /// The number of entities that use a material.
     pub fn uses(&self, material: &MaterialHandle) -> usize {
         self.uses.get(material).copied().unwrap_or(0)
     }
 }
 
-/// Limbo is hidden, so what is deleted is left out too.
+/// The visible entities that have a component. Deleted ones are left out too, because the trash is hidden.
 fn shown<T: Component>(world: &World) -> Vec<Entity> {
     let mut query = world.query::<(Entity, &T)>();
     query.iter().map(|(entity, _)| entity).filter(|&entity| !tree::is_hidden(world, entity)).collect()

@@ -1,6 +1,6 @@
 //! All that an entity has and a scene file keeps, as one value.
 
-use crate::messages::plain;
+use crate::messages::escape_controls;
 use farview::{
     Atmosphere, Camera, DirectionalLight, Entity, Fog, Geometry, Lighting, MeshRenderer, Model, ModelInstance, Name,
     PointLight, PostProcessVolume, PrimitiveShape, RaytracingExcluded, SpawnedModel, SpotLight, Transform, Visibility,
@@ -23,14 +23,14 @@ macro_rules! components {
                 }
             }
 
-            /// With the components of `other` that it lacks, a name apart.
+            /// Adds the components of `other` that this lacks, except the name.
             pub fn or(&self, other: &Self) -> Self {
                 let merged = Self { transform: self.transform, $($field: self.$field.clone().or(other.$field.clone()),)* };
                 Self { name: self.name.clone(), ..merged }
             }
 
             pub(super) fn write(&self, world: &mut World, entity: Entity) {
-                // Always, since 0 and -0 are equal and are saved apart.
+                // The transform is always written, because 0 and -0 compare equal but are saved differently.
                 let _ = world.insert(entity, (self.transform,));
                 $(write_if_changed(world, entity, &self.$field);)*
             }
@@ -66,7 +66,7 @@ impl Components {
         Self { name: Some(Name::new(name)), ..Self::default() }
     }
 
-    /// What it mostly is: an icon and a noun.
+    /// An icon and a noun for the entity's main component.
     pub fn kind(&self) -> (&'static str, &'static str) {
         let is_shape = |shape| self.mesh.as_ref().is_some_and(|mesh| mesh.geometry == Geometry::Shape(shape));
         let kinds = [
@@ -89,7 +89,7 @@ impl Components {
     /// Its name as one short line, or else its kind.
     pub fn label(&self) -> String {
         let name = self.name.as_ref().filter(|name| !name.0.is_empty());
-        name.map_or_else(|| self.kind().1.into(), |name| plain(&format!("{:.200}", name.0)))
+        name.map_or_else(|| self.kind().1.into(), |name| escape_controls(&format!("{:.200}", name.0)))
     }
 }
 
@@ -102,6 +102,6 @@ fn write_if_changed<T: Component + Clone + PartialEq>(world: &mut World, entity:
     }
 }
 
-/// On the root of each model that could be loaded.
+/// The component on the root of each model that could be loaded.
 #[derive(Clone)]
 pub struct Spawned(pub Model, pub SpawnedModel);

@@ -9,18 +9,18 @@ use farview::{
 use std::collections::{HashSet, VecDeque};
 
 impl Document {
-    /// At the end of the hierarchy, and selected.
+    /// Adds an entity at the end of the hierarchy, and selects it.
     pub fn add(&mut self, mut components: Components) -> Result<Entity> {
         self.check_stopped()?;
         components.name = components.name.map(|name| self.unused_name(&name.0, self.root));
-        let entity = self.spawn(self.limbo, &components);
+        let entity = self.spawn(self.trash, &components);
         self.commit("Add", vec![Change::Place { entity, parent: self.root, before: None }], vec![entity]);
         Ok(entity)
     }
 
     pub fn add_model(&mut self, model: &Model, name: &str, place: DVec3) -> Result<Entity> {
         self.check_stopped()?;
-        let entity = self.spawn_model(self.limbo, model, Transform::from_translation(place));
+        let entity = self.spawn_model(self.trash, model, Transform::from_translation(place));
         self.world.insert(entity, (self.unused_name(name, self.root),))?;
         self.commit("Add model", vec![Change::Place { entity, parent: self.root, before: None }], vec![entity]);
         Ok(entity)
@@ -30,7 +30,7 @@ impl Document {
         let edits: Vec<_> = edits.into_iter().collect();
         for (entity, Components { transform: Transform { translation, rotation, scale }, .. }) in &edits {
             self.check_editable(*entity)?;
-            // The scene could not be saved.
+            // A scene with a transform that is not finite could not be saved.
             ensure!(translation.is_finite() && rotation.is_finite() && scale.is_finite(), "that is too far or large");
         }
         if edits.iter().any(|(entity, components)| self.components(*entity) != *components) {
@@ -50,7 +50,7 @@ impl Document {
         self.edit_one("Rename", entity, |it| it.name = (!name.is_empty()).then(|| Name::new(name)))
     }
 
-    /// For all that have it.
+    /// Changes a material for all the entities that use it.
     pub fn edit_material(&mut self, handle: &MaterialHandle, material: Material) -> Result<()> {
         self.check_stopped()?;
         if *handle.get() != material {
@@ -70,7 +70,7 @@ impl Document {
         self.edit("Assign material", edits)
     }
 
-    /// This alone is allowed during play, and is kept afterwards.
+    /// Changes the project settings. This is the only edit that is allowed during play, and it is kept afterwards.
     pub fn apply_settings(&mut self, settings: RenderSettings) -> Result<()> {
         settings.check()?;
         if *self.world.project_settings() != settings {
@@ -80,24 +80,27 @@ impl Document {
     }
 
     /// The selected entities that have no selected ancestor.
-    pub fn selected_tops(&self) -> Vec<Entity> {
+    pub fn selected_roots(&self) -> Vec<Entity> {
         let selected: HashSet<Entity> = self.selection.iter().copied().collect();
-        let is_top = |&entity: &Entity| !self.lineage(entity).skip(1).any(|above| selected.contains(&above));
+        let is_top = |&entity: &Entity| !self.self_and_ancestors(entity).skip(1).any(|above| selected.contains(&above));
         self.selection.iter().copied().filter(is_top).collect()
     }
 
     pub fn delete(&mut self) -> Result<()> {
-        let (tops, parent) = (self.editable_tops()?, self.limbo);
-        let changes = tops.into_iter().map(|entity| Change::Place { entity, parent, before: None });
+        let roots = self.editable_roots()?;
+        let parent = self.trash;
+        let changes = roots.into_iter().map(|entity| Change::Place { entity, parent, before: None });
         self.commit("Delete", changes.collect(), Vec::new());
         Ok(())
     }
 
-    /// Each copy follows its original.
+    /// Duplicates the selection. Each copy is placed right after its original.
     pub fn duplicate(&mut self) -> Result<()> {
-        let (mut changes, mut copies) = (Vec::new(), Vec::new());
-        for original in self.editable_tops()? {
-            let (entity, parent) = (self.copy_tree(original), self.world.parent(original).unwrap_or(self.root));
+        let mut changes = Vec::new();
+        let mut copies = Vec::new();
+        for original in self.editable_roots()? {
+            let entity = self.copy_tree(original);
+            let parent = self.world.parent(original).unwrap_or(self.root);
             if let Some(name) = self.components(original).name {
                 self.world.insert(entity, (self.unused_name(&name.0, parent),))?;
             }
@@ -111,15 +114,18 @@ impl Document {
 
     /// Moves the selection under `parent`, before one of its children or else last. It stays where it is in the world.
     pub fn reparent(&mut self, parent: Entity, before: Option<Entity>) -> Result<()> {
-        let tops = self.editable_tops()?;
+        let roots = self.editable_roots()?;
         ensure!(!self.is_part(parent), "nothing can hang from a part of a model; drop it on the model itself");
-        ensure!(!self.lineage(parent).any(|above| tops.contains(&above)), "an entity cannot go under itself");
-        let before = self.world.children(parent).skip_while(|&it| Some(it) != before).find(|it| !tops.contains(it));
+        ensure!(
+            !self.self_and_ancestors(parent).any(|above| roots.contains(&above)),
+            "an entity cannot go under itself"
+        );
+        let before = self.world.children(parent).skip_while(|&it| Some(it) != before).find(|it| !roots.contains(it));
         let mut changes = Vec::new();
-        for entity in tops {
+        for entity in roots {
             changes.push(Change::Place { entity, parent, before });
             let mut components = self.components(entity);
-            components.transform = reframed(components.transform, self.parent_frame(entity), self.frame(parent));
+            components.transform = in_other_frame(components.transform, self.parent_frame(entity), self.frame(parent));
             changes.push(Change::Components(entity, components.into()));
         }
         self.commit("Reparent", changes, Vec::new());
@@ -128,14 +134,14 @@ impl Document {
 
     /// Puts an entity at a pose in the world, and keeps its scale.
     pub fn pose(&mut self, entity: Entity, pose: Transform) -> Result<()> {
-        let local = reframed(pose, DAffine3::IDENTITY, self.parent_frame(entity));
+        let local = in_other_frame(pose, DAffine3::IDENTITY, self.parent_frame(entity));
         self.edit_one("Move", entity, |it| it.transform = local.with_scale(it.transform.scale))
     }
 
-    fn editable_tops(&self) -> Result<Vec<Entity>> {
-        let tops = self.selected_tops();
-        tops.iter().try_for_each(|&entity| self.check_editable(entity))?;
-        Ok(tops)
+    fn editable_roots(&self) -> Result<Vec<Entity>> {
+        let roots = self.selected_roots();
+        roots.iter().try_for_each(|&entity| self.check_editable(entity))?;
+        Ok(roots)
     }
 
     fn check_editable(&self, entity: Entity) -> Result<()> {
@@ -153,9 +159,11 @@ impl Document {
         root
     }
 
-    /// In limbo. A material that is named or shared stays shared, and any other is copied.
+    /// Copies a subtree into the trash, from where the caller places it. A named or shared material stays shared, and
+    /// any other is copied.
     fn copy_tree(&mut self, top: Entity) -> Entity {
-        let (mut waiting, mut first) = (VecDeque::from([(top, self.limbo)]), None);
+        let mut waiting = VecDeque::from([(top, self.trash)]);
+        let mut first = None;
         while let Some((original, parent)) = waiting.pop_front() {
             let mut components = self.components(original);
             if let Some(material) = components.mesh.as_mut().map(|mesh| &mut mesh.material)
@@ -187,8 +195,9 @@ impl Document {
     }
 }
 
-/// The same place in the world, seen from another frame. Shear is lost, and a frame without volume changes nothing.
-fn reframed(local: Transform, from: DAffine3, to: DAffine3) -> Transform {
+/// Converts a local transform from the frame `from` to the frame `to`, keeping its place in the world. Shear is lost.
+/// If `to` is singular, the transform is returned unchanged.
+fn in_other_frame(local: Transform, from: DAffine3, to: DAffine3) -> Transform {
     // The frames' origins are subtracted first, which is exact where both are far out.
     let inverse = to.matrix3.inverse();
     let translation = inverse * (from.translation - to.translation + from.matrix3 * local.translation);

@@ -1,10 +1,10 @@
-//! The changes that edits are made of, and the steps that can be undone and redone.
+//! The undo history, by the command pattern: applying a change returns its inverse.
 
 use super::{Components, next_sibling};
 use farview::{Entity, Material, MaterialHandle, RenderSettings, World};
 
 pub enum Change {
-    /// Among the children of `parent`, before one of them or else last.
+    /// Moves an entity under `parent`, before the child `before` or else last.
     Place {
         entity: Entity,
         parent: Entity,
@@ -16,7 +16,7 @@ pub enum Change {
 }
 
 impl Change {
-    /// Returns its inverse.
+    /// Applies the change, and returns its inverse.
     pub fn apply(self, world: &mut World) -> Self {
         const CHECKED: &str = "an edit's entities exist and form no cycle";
         match self {
@@ -24,7 +24,7 @@ impl Change {
                 let old_parent = world.parent(entity).expect(CHECKED);
                 let old_next = next_sibling(world, entity);
                 world.set_parent(entity, Some(parent)).expect(CHECKED);
-                // A frame can only join at the end, so those that follow it join again.
+                // A child can only be appended, so the siblings that should follow it are appended again.
                 let followers = before.into_iter().flat_map(|before| {
                     world.children(parent).skip_while(move |&it| it != before).take_while(|&it| it != entity)
                 });
@@ -58,7 +58,7 @@ impl Change {
         }
     }
 
-    /// Whether applying this one leaves no trace of the other.
+    /// Whether this change overwrites all that `other` changed.
     fn covers(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Components(a, _), Self::Components(b, _)) => a == b,
@@ -70,12 +70,12 @@ impl Change {
 
 pub struct Step {
     label: &'static str,
-    /// What undoes it, or redoes it once it is undone.
+    /// The changes that undo this step, or that redo it once it has been undone.
     pub changes: Vec<Change>,
     created: Vec<Entity>,
-    /// Before and after.
+    /// The selection before and after the step.
     pub selections: [Vec<Entity>; 2],
-    /// Names the state that it leads to.
+    /// Identifies the state of the document after this step.
     state: u64,
 }
 
@@ -90,7 +90,8 @@ pub struct History {
 }
 
 impl History {
-    /// Returns the entities that no redo can bring back any more.
+    /// Records a step, or merges it into the last one during a gesture. Returns the entities that no redo can bring
+    /// back any more.
     pub fn record(
         &mut self,
         label: &'static str,

@@ -1,4 +1,4 @@
-//! Playing. It moves only the parts of models, and no edit is taken meanwhile, so stopping can restore all.
+//! Play mode. It moves only the parts of models and allows no edits, so stopping restores the scene exactly.
 
 use super::{Document, Spawned};
 use anyhow::{Result, ensure};
@@ -40,7 +40,8 @@ impl Document {
 
     fn pose_models(&mut self, pose: impl Fn(&mut World, &SpawnedModel, &Animation)) {
         for &root in &self.catalog.animated {
-            // Taken out and put back, since the world is written meanwhile and a copy could be large.
+            // The component is removed and put back, because posing borrows the world mutably and a clone could be
+            // large.
             if let Some(Spawned(model, spawned)) = self.world.remove(root) {
                 model.animations().iter().take(1).for_each(|animation| pose(&mut self.world, &spawned, animation));
                 let _ = self.world.insert(root, (Spawned(model, spawned),));

@@ -1,10 +1,10 @@
 //! The `Document` type: how it is made, loaded and saved, and what it can be asked.
 
-use super::{Catalog, Components, Spawned, additions, history::History, tree};
+use super::{Catalog, Components, Spawned, history::History, templates, tree};
 use crate::{
     editor::file_names::{is_model, name_of, stem_of},
     framing,
-    messages::plain,
+    messages::escape_controls,
 };
 use anyhow::{Result, bail, ensure};
 use farview::{
@@ -19,18 +19,18 @@ pub struct Document {
     pub(super) world: World,
     /// The frame of the file's coordinates. It gives the top entities an order.
     pub(super) root: Entity,
-    /// A hidden frame for what is deleted, so that undoing brings back the very same entities.
-    pub(super) limbo: Entity,
+    /// A hidden frame that holds deleted entities, so that undo brings back the same entities.
+    pub(super) trash: Entity,
     pub(super) history: History,
     pub(super) catalog: Catalog,
-    /// Counts changes, and those of them that show in the hierarchy or the catalog.
+    /// `revision` counts all changes, and `structure` those that show in the hierarchy or the catalog.
     pub(super) revision: u64,
     pub(super) structure: u64,
     pub(super) played_seconds: Option<f64>,
-    /// The last is the one that the inspector and the gizmo show.
+    /// The selected entities. The inspector and the gizmo show the last one.
     pub selection: Vec<Entity>,
     pub path: Option<PathBuf>,
-    /// What the scene's file named, which a save must not write over.
+    /// The files that the scene uses, which a save must not overwrite.
     pub sources: Vec<PathBuf>,
 }
 
@@ -38,8 +38,8 @@ impl Document {
     /// A camera, a sun and a sky, with nothing to see yet.
     pub fn new() -> Self {
         let mut document = Self::empty();
-        *document.world.project_settings_mut() = additions::starting_settings();
-        for components in additions::starting_entities() {
+        *document.world.project_settings_mut() = templates::starting_settings();
+        for components in templates::starting_entities() {
             document.spawn(document.root, &components);
         }
         document.restructure();
@@ -49,11 +49,15 @@ impl Document {
     /// A new scene that holds a model, with the camera turned on it.
     fn around(model: &Model, name: &str) -> Result<Self> {
         let mut document = Self::new();
-        let (camera, entity) = (document.catalog.camera, document.add_model(model, name, DVec3::ZERO)?);
+        let camera = document.catalog.camera;
+        let entity = document.add_model(model, name, DVec3::ZERO)?;
         let bounds = framing::usable_bounds(document.bounds(entity), DVec3::ZERO);
         if let Some(camera) = camera {
             let (lens, pose) = framing::frame(bounds, framing::FOV_DEGREES, 1.3);
-            document.edit_one("Edit", camera, |it| (it.camera, it.transform) = (Some(lens), pose))?;
+            document.edit_one("Edit", camera, |it| {
+                it.camera = Some(lens);
+                it.transform = pose;
+            })?;
             let settings = document.world.project_settings_mut();
             settings.shadows.distance = (4.0 * bounds.size().length()).clamp(1e-20, 1e20);
             settings.ambient_occlusion.radius = framing::occlusion_radius(bounds, pose.translation);
@@ -79,21 +83,34 @@ impl Document {
         let mut warnings = scene.warnings().to_vec();
         if scene.project_settings().is_none() && scene.project_file().is_none() {
             let settings = document.world.project_settings_mut();
-            *settings = additions::starting_settings();
+            *settings = templates::starting_settings();
             settings.exposure = Exposure::AUTO;
             warnings.push("it has no project settings, so it got a new scene's, with metered exposure".into());
         }
-        (document.path, document.sources) = (Some(std::path::absolute(path)?), scene.external_files().to_vec());
+        document.path = Some(std::path::absolute(path)?);
+        document.sources = scene.external_files().to_vec();
         document.restructure();
         Ok((document, warnings))
     }
 
     fn empty() -> Self {
         let mut world = World::new();
-        let (root, limbo) = (world.spawn(()), world.spawn((Visibility::Hidden,)));
-        let (history, catalog, selection, sources) = Default::default();
-        let (revision, structure, played_seconds, path) = (0, 0, None, None);
-        Self { world, root, limbo, history, catalog, revision, structure, played_seconds, selection, path, sources }
+        let root = world.spawn(());
+        let trash = world.spawn((Visibility::Hidden,));
+
+        Self {
+            world,
+            root,
+            trash,
+            history: History::default(),
+            catalog: Catalog::default(),
+            revision: 0,
+            structure: 0,
+            played_seconds: None,
+            selection: Vec::new(),
+            path: None,
+            sources: Vec::new(),
+        }
     }
 
     /// Writes a copy, and leaves the document as it is.
@@ -102,7 +119,7 @@ impl Document {
     }
 
     pub fn save(&mut self, path: &Path) -> Result<()> {
-        // Through links, as a save goes.
+        // A save writes through symbolic links, so the checks apply to the real path.
         let real = path.canonicalize().unwrap_or_else(|_| path.into());
         let refusal = |reason| format!("cannot save {}: {reason}", path.display());
         ensure!(!is_model(&real), refusal("a scene is never written over a glTF file"));
@@ -118,17 +135,17 @@ impl Document {
         self.history.is_unsaved()
     }
 
-    /// For a scene that came from somewhere else than its own file.
+    /// Marks the scene as unsaved, as a recovered one is.
     pub fn mark_unsaved(&mut self) {
         self.history.mark_unsaved();
     }
 
-    /// Makes the scene as it is now the first one, and saved.
+    /// Clears the undo history, and marks the scene as saved.
     pub fn forget_history(&mut self) {
         self.history = History::default();
     }
 
-    /// Equal for two moments only if the edits in force are the same.
+    /// Identifies the current point in the undo history.
     pub fn state(&self) -> u64 {
         self.history.state()
     }
@@ -153,9 +170,9 @@ impl Document {
         Components::read(&self.world, entity)
     }
 
-    /// Its file's name or its own, or else that of an entity that has it.
+    /// A material's label: its file's name, its own name, or else the name of an entity that uses it.
     pub fn material_label(&self, material: &MaterialHandle, user: Entity) -> String {
-        let own = material.path().map(name_of).or(material.name().map(plain));
+        let own = material.path().map(name_of).or(material.name().map(escape_controls));
         own.unwrap_or_else(|| self.components(user).label())
     }
 
@@ -175,7 +192,8 @@ impl Document {
         self.selection.last().copied()
     }
 
-    /// `None` is a click on nothing. When extending, an entity that is selected already leaves the selection.
+    /// Selects an entity, or nothing. With `extends`, the entity is added to the selection, or removed if it was
+    /// selected.
     pub fn select(&mut self, entity: Option<Entity>, extends: bool) {
         let was_selected = entity.is_some_and(|entity| self.selection.contains(&entity));
         self.selection.retain(|&other| extends && Some(other) != entity);
@@ -185,17 +203,17 @@ impl Document {
 
     /// Whether it is in the scene, and not deleted.
     pub fn contains(&self, entity: Entity) -> bool {
-        self.lineage(entity).last() == Some(self.root)
+        self.self_and_ancestors(entity).last() == Some(self.root)
     }
 
-    /// A model's parts come from its file, so no change to one could be saved.
+    /// Whether the entity is part of a model. Parts come from the model's file, so changes to them could not be saved.
     pub fn is_part(&self, entity: Entity) -> bool {
         tree::is_part(&self.world, entity)
     }
 
     /// The entity itself, or the root of the model that it is part of.
     pub fn owner(&self, entity: Entity) -> Entity {
-        self.lineage(entity).find(|&entity| !self.is_part(entity)).unwrap_or(entity)
+        self.self_and_ancestors(entity).find(|&entity| !self.is_part(entity)).unwrap_or(entity)
     }
 
     pub fn is_hidden(&self, entity: Entity) -> bool {
@@ -208,8 +226,8 @@ impl Document {
     }
 
     /// The entity, then each of its ancestors.
-    pub fn lineage(&self, entity: Entity) -> impl Iterator<Item = Entity> {
-        crate::entities::lineage(&self.world, entity)
+    pub fn self_and_ancestors(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+        crate::entities::self_and_ancestors(&self.world, entity)
     }
 
     /// The entity and its descendants, in the hierarchy's order.
@@ -230,12 +248,12 @@ impl Document {
         self.world.get::<Transform>(entity).map_or(Transform::IDENTITY, |transform| *transform)
     }
 
-    /// In the world, around the meshes of the entity and of those descendants that are shown.
+    /// The world-space bounds of the meshes of an entity and its visible descendants.
     pub fn bounds(&self, top: Entity) -> Bounds {
         self.mesh_bounds(top).fold(Bounds::EMPTY, Bounds::union)
     }
 
-    /// The same for each of those meshes.
+    /// The world-space bounds of each mesh of an entity and its visible descendants.
     pub fn mesh_bounds(&self, top: Entity) -> impl Iterator<Item = Bounds> {
         let mut waiting = vec![(top, self.frame(top))];
         let frames = std::iter::from_fn(move || {
@@ -246,7 +264,8 @@ impl Document {
         });
         frames.filter_map(|(entity, frame)| {
             let local = self.world.get::<MeshRenderer>(entity)?.geometry.mesh().get().bounds();
-            let (middle, half) = (frame.transform_point3(local.center()), frame.matrix3.abs() * local.size() / 2.0);
+            let middle = frame.transform_point3(local.center());
+            let half = frame.matrix3.abs() * local.size() / 2.0;
             (middle.is_finite() && half.is_finite()).then_some(Bounds { min: middle - half, max: middle + half })
         })
     }

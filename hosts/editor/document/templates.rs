@@ -8,7 +8,7 @@ use farview::{
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Addition {
+pub enum Template {
     Cube,
     Sphere,
     Plane,
@@ -23,7 +23,7 @@ pub enum Addition {
     Empty,
 }
 
-impl Addition {
+impl Template {
     /// In the groups of the Add menu.
     pub const ALL: [&[Self]; 3] = [
         &[Self::Cube, Self::Sphere, Self::Plane],
@@ -31,10 +31,10 @@ impl Addition {
         &[Self::Camera, Self::Volume, Self::Atmosphere, Self::Fog, Self::Empty],
     ];
 
-    /// Standing on or hanging over `ground`. Lights are as bright as suits the project's exposure.
+    /// The components of a new entity at or above `ground`. A light's strength suits the project's exposure.
     pub fn components(self, ground: DVec3, settings: &RenderSettings) -> Components {
         let white_nits = if let Exposure::Ev100(ev100) = settings.exposure { 1.2 * ev100.exp2() } else { 100.0 };
-        // To two digits, which read better in the inspector.
+        // The strength is rounded to two digits, which read better in the inspector.
         let bright = |factor: f32| format!("{:.1e}", white_nits * factor).parse().unwrap_or(white_nits);
         let base = |name: &str, height: f64| Components {
             transform: Transform::from_translation(ground + DVec3::Y * height),
@@ -84,7 +84,7 @@ impl Addition {
     }
 }
 
-/// Polished, but finished in one frame, and with shadows for a scene the size of a house.
+/// The settings of a new scene: polished, but complete in one frame, and with shadows for a scene the size of a house.
 pub fn starting_settings() -> RenderSettings {
     let mut settings = RenderSettings::polished();
     settings.background = Background::Color(Color::rgb(0.045, 0.05, 0.06));
@@ -94,8 +94,8 @@ pub fn starting_settings() -> RenderSettings {
 }
 
 pub fn starting_entities() -> [Components; 3] {
-    let [mut camera, mut sun, ambient] = [Addition::Camera, Addition::Sun, Addition::AmbientLight]
-        .map(|addition| addition.components(DVec3::ZERO, &starting_settings()));
+    let [mut camera, mut sun, ambient] = [Template::Camera, Template::Sun, Template::AmbientLight]
+        .map(|template| template.components(DVec3::ZERO, &starting_settings()));
     camera.transform = Transform::from_xyz(4.0, 3.5, 6.0).looking_at(DVec3::Y * 0.5, DVec3::Y);
     sun.transform.translation = DVec3::new(-2.5, 2.5, 1.0);
     [camera, sun, ambient]

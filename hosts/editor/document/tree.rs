@@ -1,6 +1,6 @@
 //! Questions about an entity's place in the hierarchy.
 
-use crate::entities::lineage;
+use crate::entities::self_and_ancestors;
 use farview::{Entity, ModelPart, Visibility, World};
 
 /// The entity and its descendants, each parent before its children.
@@ -30,5 +30,5 @@ pub fn hides(world: &World, entity: Entity) -> bool {
 
 /// Whether the entity or one of its ancestors is marked as hidden.
 pub fn is_hidden(world: &World, entity: Entity) -> bool {
-    lineage(world, entity).any(|entity| hides(world, entity))
+    self_and_ancestors(world, entity).any(|entity| hides(world, entity))
 }

@@ -42,7 +42,8 @@ impl Document {
         Ok(())
     }
 
-    /// One step of the history. What it `created` is selected, and waits in limbo for a change to place it.
+    /// Applies changes and records them as one step. The `created` entities wait in the trash until a change places
+    /// them, and are selected.
     pub(super) fn commit(&mut self, label: &'static str, changes: Vec<Change>, created: Vec<Entity>) {
         if changes.is_empty() {
             return;
@@ -56,7 +57,7 @@ impl Document {
         }
     }
 
-    /// Returns the changes that take these back.
+    /// Applies changes, and returns those that undo them.
     fn apply(&mut self, changes: Vec<Change>) -> Vec<Change> {
         let is_structural = changes.iter().any(|change| change.is_structural(&self.world));
         let mut inverse: Vec<Change> = changes.into_iter().map(|change| change.apply(&mut self.world)).collect();

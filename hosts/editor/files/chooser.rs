@@ -46,7 +46,8 @@ impl Chooser {
             .default_file_filter(kind)
             .default_file_name(&scene.map_or("scene.ron".into(), name_of));
         let is_saving = matches!(purpose, Purpose::SaveAs);
-        let (beside_scene, last) = (scene.and_then(Path::parent), self.last_folder.as_deref());
+        let beside_scene = scene.and_then(Path::parent);
+        let last = self.last_folder.as_deref();
         if let Some(folder) = if is_saving { beside_scene.or(last) } else { last.or(beside_scene) } {
             dialog = dialog.initial_directory(folder.into());
         }
@@ -59,7 +60,7 @@ impl Chooser {
     }
 
     pub fn show(&mut self, ctx: &Context) -> Option<Answer> {
-        // The dialog would spend a first Escape on leaving the field for the name.
+        // Escape is handled here, because the dialog would use the first press only to leave its name field.
         let escapes = ctx.input(|input| input.key_pressed(Key::Escape));
         let state = if escapes { DialogState::Cancelled } else { self.open.as_mut()?.0.update(ctx).state().clone() };
         if state != DialogState::Open {

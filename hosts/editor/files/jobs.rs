@@ -39,7 +39,7 @@ impl TextureSlot {
 }
 
 pub enum Loaded {
-    /// With its warnings, and where it was recovered from.
+    /// A scene, its warnings, and the recovery slot that it came from, if any.
     Scene(Box<Document>, Vec<String>, Option<Slot>),
     Model(Model),
     Texture(MaterialHandle, TextureSlot, TextureHandle),
@@ -68,9 +68,9 @@ impl Drop for Running {
 }
 
 pub struct Jobs {
-    /// Of its own, since a frame's work would wait in the global pool behind the decoding.
+    /// A separate pool. In the global one, a frame's work would wait behind the decoding.
     pool: rayon::ThreadPool,
-    /// Removing one cancels it.
+    /// The running jobs. Removing one cancels it.
     pub running: Vec<Running>,
 }
 
@@ -80,10 +80,12 @@ impl Jobs {
     }
 
     pub fn start(&mut self, job: Job, path: &Path, is_essential: bool) {
-        let ((sender, end), progress) = (channel(), LoadProgress::default());
-        let (is_opening, path) = (matches!(job, Job::Open | Job::Recover(_)), path.to_owned());
+        let (sender, end) = channel();
+        let progress = LoadProgress::default();
+        let is_opening = matches!(job, Job::Open | Job::Recover(_));
+        let path = path.to_owned();
         self.running.push(Running { path: path.clone(), progress: progress.clone(), is_opening, end });
-        // Nobody listens to a job that was cancelled.
+        // Sending fails if the job was cancelled, and then its result is not needed.
         self.pool.spawn(move || _ = sender.send(Ended { outcome: job.run(&path, progress), path, is_essential }));
     }
 

@@ -12,9 +12,9 @@ use anyhow::Result;
 use recovery::Slot;
 use std::path::PathBuf;
 
-/// What would take the scene away.
+/// An action that closes the current scene.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Departure {
+pub enum CloseAction {
     New,
     Open(PathBuf),
     Quit,
@@ -24,19 +24,19 @@ pub struct Files {
     pub jobs: Jobs,
     pub recovery: Recovery,
     pub chooser: Chooser,
-    /// Waits for an answer about the unsaved changes, or for the save that was the answer.
-    pub departure: Option<Departure>,
+    /// The action that is waiting for an answer about unsaved changes, or for the save that the user chose.
+    pub pending_close: Option<CloseAction>,
     /// Work that an earlier editor left behind, while the user is asked about it.
     pub offer: Option<Slot>,
 }
 
 impl Files {
     pub fn new(recovery: Recovery) -> Result<Self> {
-        Ok(Self { jobs: Jobs::new()?, recovery, chooser: Chooser::default(), departure: None, offer: None })
+        Ok(Self { jobs: Jobs::new()?, recovery, chooser: Chooser::default(), pending_close: None, offer: None })
     }
 
     /// Whether a dialog has the user's attention.
     pub fn is_asking(&self) -> bool {
-        self.chooser.is_open() || self.departure.is_some() || self.offer.is_some() || self.jobs.is_opening()
+        self.chooser.is_open() || self.pending_close.is_some() || self.offer.is_some() || self.jobs.is_opening()
     }
 }

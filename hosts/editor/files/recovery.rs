@@ -9,12 +9,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-/// A scene so large that writing it takes a while is written more rarely, to keep to this share of the time.
+/// Writing copies may take at most this fraction of the time, so a large scene is written less often.
 const SHARE_OF_TIME: f64 = 0.05;
-/// So that an interval of zero does not spin on a full disk.
+/// The shortest wait after a failed write, so that an interval of zero does not spin on a full disk.
 const SOONEST_RETRY: Duration = Duration::from_secs(1);
 
-/// A folder with one scene's copy. Its lock tells that an editor is alive and has it.
+/// A folder with one scene's recovery copy. A running editor holds the lock of its own.
 pub struct Slot {
     folder: PathBuf,
     /// The file that the scene belongs in.
@@ -26,7 +26,7 @@ impl Slot {
     fn create(within: &Path, origin: Option<&Path>) -> Result<Self> {
         fs::create_dir_all(within)?;
         let folder = tempfile::Builder::new().prefix("scene-").tempdir_in(within)?;
-        // As an `OsString`, since a path need not be UTF-8.
+        // The path is stored as an `OsString`, because it need not be UTF-8.
         stored::write(&folder.path().join("origin.ron"), &origin.map(Path::as_os_str))?;
         let lock = File::create(folder.path().join("lock"))?;
         lock.lock()?;
@@ -65,7 +65,7 @@ impl Recovery {
         Self { folder, interval, last_write_took: Duration::ZERO, slot: None, written: None, due: None }
     }
 
-    /// The newest copy that no living editor has, of those whose origin is wanted.
+    /// The newest copy that no running editor holds, among those whose original file `is_wanted`.
     pub fn abandoned(&self, is_wanted: impl Fn(Option<&Path>) -> bool) -> Option<Slot> {
         let folders = fs::read_dir(&self.folder).ok()?.filter_map(|entry| Some(entry.ok()?.path()));
         let written = |folder: PathBuf| Some((folder.join("scene.ron").metadata().ok()?.modified().ok()?, folder));
@@ -74,11 +74,12 @@ impl Recovery {
         copies.into_iter().rev().filter_map(|(_, it)| Slot::claim(it)).find(|slot| is_wanted(slot.origin.as_deref()))
     }
 
-    /// Makes a document that was loaded from a slot stand for the scene that it is a copy of.
+    /// Takes over the slot that a document was recovered from, and gives the document its original path.
     pub fn adopt(&mut self, slot: Slot, document: &mut Document) {
         document.path.clone_from(&slot.origin);
         document.mark_unsaved();
-        (self.slot, self.written) = (Some(slot), Some(document.state()));
+        self.slot = Some(slot);
+        self.written = Some(document.state());
     }
 
     /// When to call [`keep_up`](Self::keep_up) next.
@@ -112,13 +113,15 @@ impl Recovery {
         let outcome = document.write(&path);
         self.last_write_took = started.elapsed();
         outcome.context("cannot keep a recovery copy")?;
-        (self.written, self.due) = (Some(document.state()), None);
+        self.written = Some(document.state());
+        self.due = None;
         Ok(path)
     }
 
-    /// For when the work is saved, or the user has given it up.
+    /// Removes the copy. Call it when the work has been saved or discarded.
     pub fn clear(&mut self) {
         self.slot.take().into_iter().for_each(Slot::remove);
-        (self.written, self.due) = (None, None);
+        self.written = None;
+        self.due = None;
     }
 }

@@ -9,7 +9,7 @@ use std::collections::HashMap;
 
 #[derive(Default)]
 pub struct Painter {
-    /// Of the last pass of the UI.
+    /// The shapes from the last pass of the UI.
     pub shapes: Vec<ClippedShape>,
     pixels_per_point: f32,
     images: HashMap<TextureId, Image>,
@@ -25,7 +25,8 @@ struct Image {
 
 impl Painter {
     pub fn take(&mut self, output: FullOutput) {
-        (self.shapes, self.pixels_per_point) = (output.shapes, output.pixels_per_point);
+        self.shapes = output.shapes;
+        self.pixels_per_point = output.pixels_per_point;
         for (id, delta) in output.textures_delta.set {
             self.images.entry(id).or_default().patch(&delta);
         }
@@ -40,7 +41,8 @@ impl Painter {
         own_texture: impl Fn(u64) -> Option<TextureHandle>,
     ) -> Result<()> {
         for Image { pixels, handle, is_stale } in self.images.values_mut().filter(|image| image.is_stale) {
-            let ([width, height], bytes) = (pixels.size.map(|side| side as u32), pixels.as_raw().to_vec());
+            let [width, height] = pixels.size.map(|side| side as u32);
+            let bytes = pixels.as_raw().to_vec();
             handle.replace(Texture::from_rgba8(width, height, bytes, ColorSpace::Linear)?);
             *is_stale = false;
         }
@@ -55,7 +57,8 @@ impl Painter {
             let Some(texture) = texture else { continue };
             mesh.vertices.iter_mut().for_each(|vertex| vertex.pos *= scale);
             let clip = clipped.clip_rect.intersect(ctx.viewport_rect());
-            let (min, max) = ((clip.min * scale).round(), (clip.max * scale).round());
+            let min = (clip.min * scale).round();
+            let max = (clip.max * scale).round();
             let clip = Rect::new(min.x as i32, min.y as i32, (max.x - min.x) as u32, (max.y - min.y) as u32);
             layer.add(bytemuck::cast_slice(&mesh.vertices), &mesh.indices, Some(&texture), Some(clip))?;
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 /// A longer run is reported in parts.
 const LONGEST_RUN: u32 = 30;
-/// These run in the frames that paint only the UI too.
+/// These passes also run in frames that paint only the UI.
 const UI_PASSES: [&str; 2] = ["2D layer", "composite"];
 
 #[derive(Default)]
@@ -23,7 +23,8 @@ impl PassTimes {
         self.frames += 1;
     }
 
-    /// A frame's times arrive two frames later, so a run ends only then.
+    /// Updates the means when a run has ended or grown long. A frame's times arrive two frames late, so the caller says
+    /// when it has ended.
     pub fn update(&mut self, statistics: &Statistics, has_run_ended: bool) {
         if self.frames >= if has_run_ended { 1 } else { LONGEST_RUN } {
             let before = |pass| self.totals_before.get(pass).copied().unwrap_or(0.0);
@@ -42,6 +43,7 @@ impl PassTimes {
     /// Begins a run.
     pub fn restart(&mut self, statistics: &Statistics) {
         self.totals_before.clone_from(&statistics.gpu_pass_seconds);
-        (self.frames, self.frames_before) = (0, statistics.frames);
+        self.frames = 0;
+        self.frames_before = statistics.frames;
     }
 }

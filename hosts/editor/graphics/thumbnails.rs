@@ -9,9 +9,9 @@ use farview::{
 };
 use std::sync::Arc;
 
-const MOST_BEGUN_A_FRAME: usize = 8;
-/// Beyond this many, those that are not on show are let go.
-const MOST_KEPT: usize = 128;
+const MAX_STARTED_PER_FRAME: usize = 8;
+/// When there are more thumbnails than this, those that are not visible are freed.
+const MAX_KEPT: usize = 128;
 
 #[derive(Clone)]
 pub enum Subject {
@@ -34,11 +34,11 @@ impl PartialEq for Subject {
 struct Thumbnail {
     subject: Subject,
     number: u64,
-    /// The side that is wanted, in pixels; `None` unless it has been asked for since the last frame.
+    /// The requested size in pixels, or `None` if it has not been requested since the last frame.
     wanted: Option<u32>,
-    /// The side and the version of the material that it has, or is getting.
+    /// The size and the material that it was drawn with, or is being drawn with.
     drawn: Option<(u32, Option<Arc<Material>>)>,
-    /// Suspended once it is drawn. Its texture keeps the picture.
+    /// Its target, which is suspended once it is drawn. The texture keeps the picture.
     target: Option<(RenderTargetId, TextureHandle)>,
     view: Option<RenderViewId>,
 }
@@ -49,15 +49,16 @@ pub struct Thumbnails {
 }
 
 impl Thumbnails {
-    /// Numbers its textures after so many others.
+    /// The thumbnails' texture numbers start after the first `others`, which the viewports use.
     pub fn after(others: usize) -> Self {
         Self { all: Vec::new(), next_number: others as u64 }
     }
 
-    /// The picture shows once it is drawn.
+    /// Requests a thumbnail, and returns its texture, which is blank until it has been drawn.
     pub fn request(&mut self, subject: &Subject, side: u32) -> TextureId {
         let index = self.all.iter().position(|known| known.subject == *subject).unwrap_or_else(|| {
-            let (subject, number) = (subject.clone(), self.next_number);
+            let subject = subject.clone();
+            let number = self.next_number;
             self.all.push(Thumbnail { subject, number, wanted: None, drawn: None, target: None, view: None });
             self.next_number += 1;
             self.all.len() - 1
@@ -70,33 +71,35 @@ impl Thumbnails {
         Some(self.all.iter().find(|known| known.number == number)?.target.as_ref()?.1.clone())
     }
 
-    /// They go with the device. One that is still being drawn loses nothing.
+    /// Marks finished thumbnails for drawing again, because their pictures were lost with the device.
     pub fn forget_pictures(&mut self) {
         self.all.iter_mut().filter(|it| it.view.is_none()).for_each(|it| it.drawn = None);
     }
 
-    /// Returns whether a frame is needed. None is begun while the scene changes, which comes first.
+    /// Starts the requested thumbnails, and returns whether a frame is needed. None is started while the scene is
+    /// changing, which has priority.
     pub fn arrange(&mut self, renderer: &mut Renderer, is_scene_changing: bool) -> Result<bool> {
-        if self.all.len() > MOST_KEPT {
+        if self.all.len() > MAX_KEPT {
             for (target, _) in self.all.extract_if(.., |it| it.wanted.is_none()).filter_map(|it| it.target) {
                 renderer.destroy_target(target)?;
             }
         }
         let mut budget =
-            if is_scene_changing && self.all.iter().any(|it| it.drawn.is_some()) { 0 } else { MOST_BEGUN_A_FRAME };
+            if is_scene_changing && self.all.iter().any(|it| it.drawn.is_some()) { 0 } else { MAX_STARTED_PER_FRAME };
         for thumbnail in &mut self.all {
             let Some(side) = thumbnail.wanted.take() else { continue };
             let material = if let Subject::Material(handle) = &thumbnail.subject { Some(handle.get()) } else { None };
             let state = Some((side, material));
             if budget > 0 && thumbnail.view.is_none() && thumbnail.drawn != state {
-                (thumbnail.drawn, budget) = (state, budget - 1);
+                thumbnail.drawn = state;
+                budget -= 1;
                 thumbnail.begin(renderer, side)?;
             }
         }
         Ok(self.all.iter().any(|thumbnail| thumbnail.view.is_some()))
     }
 
-    /// `is_final` if the frame lacked nothing.
+    /// Call it after a frame. `is_final` says that no asset was missing in it, so the thumbnails are finished.
     pub fn note_frame(&mut self, renderer: &mut Renderer, is_final: bool) -> Result<()> {
         for thumbnail in self.all.iter_mut().filter(|_| is_final) {
             if let (Some(view), Some((target, _))) = (thumbnail.view.take(), &thumbnail.target) {
@@ -122,15 +125,18 @@ impl Thumbnail {
         let bounds = framing::usable_bounds(snapshot.bounds(), DVec3::ZERO);
         let (lens, mut pose) = framing::frame(bounds, framing::FOV_DEGREES, 1.0);
         if let Subject::Material(_) | Subject::Shape(PrimitiveShape::Sphere) = self.subject {
-            // A ball leaves the corners of its box empty.
+            // A sphere does not fill its box, so the camera can come closer.
             pose.translation *= 0.72;
         }
         let view = *self.view.insert(renderer.create_view(target, ViewCamera::Fixed(lens, pose))?);
         let mut settings = RenderSettings::default();
-        (settings.shadows, settings.gi) = (ShadowSettings::OFF, GiMode::Raster);
-        (settings.anti_aliasing, settings.exposure) = (AntiAliasing::Fxaa, Exposure::Ev100(0.0));
+        settings.shadows = ShadowSettings::OFF;
+        settings.gi = GiMode::Raster;
+        settings.anti_aliasing = AntiAliasing::Fxaa;
+        settings.exposure = Exposure::Ev100(0.0);
         let view = renderer.view_mut(view)?;
-        (view.snapshot, view.settings) = (Some(snapshot), settings.into());
+        view.snapshot = Some(snapshot);
+        view.settings = settings.into();
         Ok(())
     }
 }

@@ -13,22 +13,31 @@ use farview::{
 };
 
 /// What is to be drawn.
-pub struct Stage<'a> {
+pub struct SceneToDraw<'a> {
     pub document: &'a mut Document,
     pub viewports: &'a mut [Viewport; VIEWPORTS],
     pub tools: &'a Tools,
     pub possessed: Option<usize>,
 }
 
-/// All that the viewports' pictures depend on.
+/// Everything that the viewports' pictures depend on. They are drawn again when it changes.
 #[derive(PartialEq)]
-struct Look {
+struct PictureInputs {
     revision: u64,
     selection: Vec<Entity>,
     tools: Tools,
     is_playing: bool,
     possessed: Option<usize>,
-    viewports: [(UVec2, f32, ViewCamera, DebugView, Option<Handle>); VIEWPORTS],
+    viewports: [ViewportInputs; VIEWPORTS],
+}
+
+#[derive(PartialEq)]
+struct ViewportInputs {
+    size: UVec2,
+    scale: f32,
+    camera: ViewCamera,
+    debug_view: DebugView,
+    highlighted_handle: Option<Handle>,
 }
 
 pub struct Slot {
@@ -39,16 +48,16 @@ pub struct Slot {
 
 pub struct Views {
     pub slots: Vec<Slot>,
-    /// After the last frame that drew the scene; `None` for a viewport that is not shown.
+    /// Each viewport's effective stack in the last frame that drew the scene, or `None` if it is not shown.
     pub stacks: [Option<EffectiveRenderStack>; VIEWPORTS],
     pub snapshot: Snapshot,
-    look: Option<Look>,
-    /// With the snapshot that its id belongs to, and whether it extends the selection.
+    inputs: Option<PictureInputs>,
+    /// A pending pick, the snapshot that its id refers to, and whether it extends the selection.
     pick: Option<(Ticket<Pick>, Snapshot, bool)>,
 }
 
 impl Views {
-    /// All suspended.
+    /// Creates a target and a view for each viewport. The targets start suspended.
     pub fn new(renderer: &mut Renderer) -> Result<Self> {
         let mut slot = |_| {
             let target = renderer.create_offscreen_target(0, 0)?;
@@ -57,11 +66,13 @@ impl Views {
             Ok(Slot { target, view, texture: renderer.target_texture(target)? })
         };
         let slots = (0..VIEWPORTS).map(&mut slot).collect::<Result<_>>()?;
-        Ok(Self { slots, stacks: [None; VIEWPORTS], snapshot: Snapshot::default(), look: None, pick: None })
+        Ok(Self { slots, stacks: [None; VIEWPORTS], snapshot: Snapshot::default(), inputs: None, pick: None })
     }
 
     pub fn forget_scene(&mut self) {
-        (self.look, self.pick, self.stacks) = (None, None, [None; VIEWPORTS]);
+        self.inputs = None;
+        self.pick = None;
+        self.stacks = [None; VIEWPORTS];
     }
 
     pub fn texture(&self, number: u64) -> Option<TextureHandle> {
@@ -84,27 +95,35 @@ impl Views {
     }
 
     /// Returns whether the scene must be drawn anew.
-    pub fn arrange(&mut self, renderer: &mut Renderer, stage: Stage<'_>) -> Result<bool> {
-        let Stage { document, viewports, tools, possessed } = stage;
-        let look = Some(Look {
+    pub fn arrange(&mut self, renderer: &mut Renderer, scene: SceneToDraw<'_>) -> Result<bool> {
+        let SceneToDraw { document, viewports, tools, possessed } = scene;
+        let inputs = Some(PictureInputs {
             revision: document.revision(),
             selection: document.selection.clone(),
             tools: *tools,
             is_playing: document.is_playing(),
             possessed,
-            viewports: viewports.each_ref().map(|it| (it.size, it.scale, it.camera(), it.debug_view, it.lit_handle)),
+            viewports: viewports.each_ref().map(|it| ViewportInputs {
+                size: it.size,
+                scale: it.scale,
+                camera: it.camera(),
+                debug_view: it.debug_view,
+                highlighted_handle: it.highlighted_handle,
+            }),
         });
-        if self.look == look && viewports.iter().all(|viewport| viewport.click.is_none()) {
+        if self.inputs == inputs && viewports.iter().all(|viewport| viewport.click.is_none()) {
             return Ok(false);
         }
-        (self.look, self.snapshot) = (look, document.snapshot());
+        self.inputs = inputs;
+        self.snapshot = document.snapshot();
         for (index, viewport) in viewports.iter_mut().enumerate() {
-            let (Slot { target, view, .. }, click) = (&self.slots[index], viewport.click.take());
+            let Slot { target, view, .. } = &self.slots[index];
+            let click = viewport.click.take();
             let owner = document.catalog().camera.filter(|_| possessed == Some(index));
             renderer.resize_target(*target, viewport.size.x, viewport.size.y)?;
             self.aim(renderer, index, viewport, owner)?;
             renderer.view_mut(*view)?.overlay.clear();
-            // The frame reports a view that cannot be drawn.
+            // If a view cannot be drawn, the frame reports the error.
             let Ok(projection) = renderer.projection(*view, &self.snapshot) else { continue };
             if !viewport.is_shown() {
                 continue;
@@ -119,7 +138,7 @@ impl Views {
         Ok(true)
     }
 
-    /// After each frame, since ray tracing warms up without any change to the scene.
+    /// Call it after each frame, because ray tracing can become ready without any change to the scene.
     pub fn read_stacks(&mut self, renderer: &Renderer) {
         for (stack, slot) in self.stacks.iter_mut().zip(&self.slots) {
             let is_shown = renderer.target(slot.target).is_ok_and(|target| !target.is_suspended());
@@ -127,14 +146,12 @@ impl Views {
         }
     }
 
-    /// Says which camera owns the view. The renderer does the rest of a change of owner.
+    /// Sets the view's camera. The renderer rebuilds the view's stack if the owner has changed.
     fn aim(&self, renderer: &mut Renderer, index: usize, viewport: &Viewport, owner: Option<Entity>) -> Result<()> {
         let view = renderer.view_mut(self.slots[index].view)?;
-        (view.camera, view.pose_override) = match owner {
-            Some(camera) => (camera.into(), None),
-            None => (viewport.camera(), Some(viewport.pose())),
-        };
-        // In pixels, so that its projection is right before the target has taken its new size.
+        view.camera = owner.map_or_else(|| viewport.camera(), Into::into);
+        view.pose_override = owner.is_none().then(|| viewport.pose());
+        // The viewport is given in pixels, so that the projection is right before the target has taken its new size.
         view.viewport = Rect::new(0, 0, viewport.size.x, viewport.size.y).into();
         view.settings.debug_view = Some(viewport.debug_view).filter(|&debug_view| debug_view != DebugView::Off);
         Ok(())

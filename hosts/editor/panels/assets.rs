@@ -3,23 +3,23 @@
 use crate::{
     editor::{
         commands::Command,
-        document::Addition,
+        document::Template,
         file_names::{name_of, stem_of},
         graphics::Subject,
         state::Editor,
         theme,
     },
-    messages::plain,
+    messages::escape_controls,
 };
 use egui::{Align2, Color32, FontId, Pos2, Rect, ScrollArea, Sense, Ui, pos2, text::LayoutJob, vec2};
 use farview::PrimitiveShape;
 
 const SIDE: f32 = 60.0;
 const TILE: egui::Vec2 = vec2(SIDE + 8.0, SIDE + 18.0);
-const SHAPES: [(PrimitiveShape, Addition); 3] = [
-    (PrimitiveShape::Cube, Addition::Cube),
-    (PrimitiveShape::Sphere, Addition::Sphere),
-    (PrimitiveShape::Plane, Addition::Plane),
+const SHAPES: [(PrimitiveShape, Template); 3] = [
+    (PrimitiveShape::Cube, Template::Cube),
+    (PrimitiveShape::Sphere, Template::Sphere),
+    (PrimitiveShape::Plane, Template::Plane),
 ];
 
 impl Editor {
@@ -33,7 +33,7 @@ impl Editor {
             for (title, count) in groups.into_iter().filter(|group| group.1 > 0) {
                 ui.label(title);
                 let area = ui.allocate_space(vec2(ui.available_width(), count.div_ceil(columns) as f32 * TILE.y)).1;
-                // Only the rows on show, of which there may be thousands more.
+                // Only the visible rows are laid out, because there may be thousands.
                 let row_at = |y: f32| ((y - area.top()) / TILE.y).max(0.0);
                 let rows = row_at(ui.clip_rect().top()) as usize..row_at(ui.clip_rect().bottom()).ceil() as usize;
                 for index in rows.start * columns..(rows.end * columns).min(count) {
@@ -55,7 +55,7 @@ impl Editor {
             let subject = model.clone().map(|model| Subject::Model(instance.clone(), model.into()));
             let hint = if subject.is_some() { "Click to add a copy" } else { "It could not be loaded" };
             let label = match &instance.scene {
-                Some(farview::Choice::Name(scene)) => plain(scene),
+                Some(farview::Choice::Name(scene)) => escape_controls(scene),
                 _ => name_of(&instance.path),
             };
             return Some((label, hint, subject));
@@ -68,7 +68,8 @@ impl Editor {
     fn show_tile(&mut self, ui: &mut Ui, place: Rect, index: usize) {
         let Some((label, hint, subject)) = self.asset(index) else { return };
         let response = ui.interact(place, ui.id().with(index), Sense::CLICK);
-        let (scale, painter) = (ui.pixels_per_point(), ui.painter());
+        let scale = ui.pixels_per_point();
+        let painter = ui.painter();
         let side = (SIDE * scale).round();
         let corner = ((place.min + vec2(4.0, 0.0)) * scale).round();
         let picture = Rect::from_min_size(corner, vec2(side, side)) / scale;

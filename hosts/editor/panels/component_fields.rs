@@ -63,7 +63,7 @@ pub fn sun(ui: &mut Ui, light: &mut DirectionalLight) {
     layers(ui, &mut light.layers);
 }
 
-macro_rules! lamp {
+macro_rules! local_light {
     ($ui:expr, $light:expr) => {
         color($ui, "Colour", &mut $light.color);
         Number::amount(" cd").row($ui, "Intensity", &mut $light.intensity);
@@ -75,21 +75,22 @@ macro_rules! lamp {
 }
 
 pub fn point_light(ui: &mut Ui, light: &mut PointLight) {
-    lamp!(ui, light);
+    local_light!(ui, light);
 }
 
 pub fn spot_light(ui: &mut Ui, light: &mut SpotLight) {
     Number::new(0.2).within(0.0..=90.0).unit("°").row(ui, "Outer angle", &mut light.outer_degrees);
     Number::new(0.2).within(0.0..=90.0).unit("°").row(ui, "Inner angle", &mut light.inner_degrees);
     light.inner_degrees = light.inner_degrees.min(light.outer_degrees);
-    lamp!(ui, light);
+    local_light!(ui, light);
 }
 
 pub fn atmosphere(ui: &mut Ui, air: &mut Atmosphere) {
     let anchors = [(PlanetAnchor::Surface, "On the surface"), (PlanetAnchor::Center, "At the centre")];
     row(ui, "Frame", |ui| fields::choice(ui, &mut air.anchor, &anchors));
     Number::length().within(1e-3..=1e15).row(ui, "Planet radius", &mut air.planet_radius);
-    let (least, most) = (air.planet_radius * 1e-5, air.planet_radius * 10.0);
+    let least = air.planet_radius * 1e-5;
+    let most = air.planet_radius * 10.0;
     air.height = air.height.clamp(least, most);
     Number::length().within(least..=most).row(ui, "Height", &mut air.height);
     color(ui, "Ground", &mut air.ground_albedo);

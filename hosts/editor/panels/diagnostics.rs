@@ -5,24 +5,25 @@ use super::{
     menus::DEBUG_VIEWS,
     settings::GI_MODES,
 };
-use crate::editor::{panel_state::Census, state::Editor, theme};
+use crate::editor::{panel_state::SceneCounts, state::Editor, theme};
 use egui::{Grid, Ui};
 use farview::{EffectiveRenderStack, GiFallback, GiPath, ObjectSource, RayTracingReadiness, Snapshot};
 
-const MOST_LISTED: usize = 50;
+const MAX_LISTED: usize = 50;
 
 impl Editor {
     pub(super) fn show_diagnostics(&mut self, ui: &mut Ui) {
         fields::row(ui, "Show", |ui| fields::choice(ui, &mut self.viewports[self.active].debug_view, &DEBUG_VIEWS));
         if let Some((stack, snapshot)) = self.graphics.stack(self.active).map(|(it, snapshot)| (it, snapshot.clone())) {
-            // Not during a drag, which changes the scene in every frame.
+            // Objects are not counted during a drag, which changes the scene in every frame.
             if !ui.input(|input| input.pointer.any_down()) {
                 self.count_objects(stack, &snapshot);
             }
             self.show_stack(ui, &stack);
         }
         if let Some(gpu) = &self.graphics.gpu {
-            let (statistics, device) = (gpu.session.renderer.statistics(), gpu.session.renderer.device());
+            let statistics = gpu.session.renderer.statistics();
+            let device = gpu.session.renderer.device();
             let mebibytes = |bytes: u64| format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20));
             section(ui, "Memory and counts", false);
             fact(ui, "Device", &device.name);
@@ -30,14 +31,15 @@ impl Editor {
             fact(ui, "Staging", mebibytes(statistics.staging_bytes));
             fact(ui, "Resources", format!("{}, {} retiring", statistics.live_resources, statistics.retiring_resources));
             fact(ui, "Entities", self.document.catalog().entities);
-            fact(ui, "Triangles", self.panels.census.triangles);
+            fact(ui, "Triangles", self.panels.scene_counts.triangles);
             fact(ui, "Uploads", format!("{} meshes, {} textures", statistics.mesh_uploads, statistics.texture_uploads));
             fact(ui, "Pipelines", statistics.pipelines);
             fact(ui, "Frames", statistics.frames);
             fact(ui, "UI on the CPU", format!("{:.2} ms", self.ui_time.as_secs_f64() * 1e3));
 
             section(ui, "GPU time a frame", false);
-            let (means, width) = (&gpu.pass_times.means, ui.available_width() / 2.0 - 4.0);
+            let means = &gpu.pass_times.means;
+            let width = ui.available_width() / 2.0 - 4.0;
             Grid::new("passes").striped(true).min_col_width(width).min_row_height(14.0).show(ui, |ui| {
                 for (pass, seconds) in [("all passes", means.iter().map(|mean| mean.1).sum())].iter().chain(means) {
                     ui.label(*pass);
@@ -72,15 +74,15 @@ impl Editor {
         if stack.lights_over_shadow_budget > 0 {
             fact(ui, "No shadows", format!("{} lamps, over the budget", stack.lights_over_shadow_budget));
         }
-        let list = &self.panels.census;
+        let list = &self.panels.scene_counts;
         fact(ui, "Left out", format!("{} meshes", list.count));
         list.lines.iter().for_each(|line| _ = ui.label(line));
     }
 
     fn count_objects(&mut self, stack: EffectiveRenderStack, snapshot: &Snapshot) {
-        // Play changes the revision in every frame, and none of this.
+        // Play changes the revision in every frame, but none of these counts.
         let revision = if self.document.is_playing() { 0 } else { snapshot.revision() };
-        if self.panels.census.of == Some((revision, stack)) {
+        if self.panels.scene_counts.of == Some((revision, stack)) {
             return;
         }
         let left_out = stack.left_out_of_ray_tracing(snapshot);
@@ -88,7 +90,9 @@ impl Editor {
             ObjectSource::Entity(entity) => format!("{}: {reason}", self.document.components(*entity).label()),
             other => format!("{other:?}: {reason}"),
         };
-        let (lines, count) = (left_out.iter().take(MOST_LISTED).map(line).collect(), left_out.len());
-        self.panels.census = Census { of: Some((revision, stack)), lines, count, triangles: snapshot.triangle_count() };
+        let lines = left_out.iter().take(MAX_LISTED).map(line).collect();
+        let count = left_out.len();
+        self.panels.scene_counts =
+            SceneCounts { of: Some((revision, stack)), lines, count, triangles: snapshot.triangle_count() };
     }
 }

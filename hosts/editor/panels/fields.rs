@@ -1,6 +1,6 @@
 //! Labelled rows that edit one value. None changes a value that is only looked at, or accepts one that is not finite.
 
-use crate::{editor::theme, messages::plain};
+use crate::{editor::theme, messages::escape_controls};
 use egui::{
     Align, Color32, ComboBox, Context, DragValue, Id, Key, Label, Layout, Rect, Response, RichText, Sense, TextEdit,
     Ui, emath::Numeric, vec2,
@@ -50,7 +50,7 @@ pub fn section(ui: &mut Ui, title: &str, is_removable: bool) -> bool {
 
 #[derive(Clone)]
 pub struct Number {
-    /// For each point that is dragged; `None` is a hundredth of the value.
+    /// The change for each point of the UI that is dragged. `None` means a hundredth of the value.
     speed: Option<f64>,
     range: RangeInclusive<f64>,
     unit: &'static str,
@@ -62,7 +62,7 @@ impl Number {
         Self { speed: Some(speed), range: -1e30..=1e30, unit: "", has_all_digits: false }
     }
 
-    /// For what can be of any magnitude, and not negative.
+    /// A field for a number of any magnitude that is not negative.
     pub fn amount(unit: &'static str) -> Self {
         Self { speed: None, range: 0.0..=1e30, unit, has_all_digits: false }
     }
@@ -89,7 +89,8 @@ impl Number {
 
     /// Fills the width that is left.
     pub fn show<T: Numeric + Display>(&self, ui: &mut Ui, value: &mut T) {
-        let (before, shown) = (value.to_f64(), self.format(*value));
+        let before = value.to_f64();
+        let shown = self.format(*value);
         let ctx = ui.ctx().clone();
         let parse = |text: &str| match text.trim().trim_end_matches(self.unit.trim()).trim() {
             text if text == shown => Some(before),
@@ -131,7 +132,8 @@ impl Number {
     pub fn vector_row(&self, ui: &mut Ui, label: &str, vector: &mut DVec3) {
         row(ui, label, |ui| {
             ui.spacing_mut().item_spacing.x = 3.0;
-            (ui.spacing_mut().button_padding.x, ui.spacing_mut().interact_size.x) = (2.0, HEIGHT);
+            ui.spacing_mut().button_padding.x = 2.0;
+            ui.spacing_mut().interact_size.x = HEIGHT;
             let size = vec2(((ui.available_width() - 6.0) / 3.0).max(1.0), HEIGHT);
             for axis in 0..3 {
                 ui.allocate_ui(size, |ui| self.show_for_axis(ui, axis, &mut vector[axis]));
@@ -153,7 +155,8 @@ impl Number {
     }
 
     fn format<T: Numeric + Display>(&self, value: T) -> String {
-        let (exact, number) = (value.to_string(), value.to_f64());
+        let exact = value.to_string();
+        let number = value.to_f64();
         match exact.len() {
             25.. if self.has_all_digits => format!("{number:e}"),
             7.. if !self.has_all_digits && !(1e-3..1e7).contains(&number.abs()) => format!("{number:.1e}"),
@@ -198,7 +201,7 @@ pub fn choice<T: Copy + PartialEq>(ui: &mut Ui, value: &mut T, options: &[(T, &s
     });
 }
 
-/// Among the kinds of an enum. Choosing another gives the value in `options`.
+/// A drop-down list of an enum's variants. Choosing another variant gives the value from `options`.
 pub fn kind<T: Copy>(ui: &mut Ui, value: &mut T, options: &[(T, &str)]) {
     let before = options.iter().position(|option| std::mem::discriminant(&option.0) == std::mem::discriminant(value));
     let mut after = before;
@@ -284,5 +287,5 @@ pub fn file(ui: &mut Ui, label: &str, name: Option<String>) -> Option<FileAction
 }
 
 pub fn fact(ui: &mut Ui, label: &str, value: impl Display) {
-    row(ui, label, |ui| ui.add(Label::new(RichText::new(plain(&value.to_string())).strong()).wrap()));
+    row(ui, label, |ui| ui.add(Label::new(RichText::new(escape_controls(&value.to_string())).strong()).wrap()));
 }

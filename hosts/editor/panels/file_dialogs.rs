@@ -7,7 +7,7 @@ use crate::{
         files::{Answer, Job},
         state::Editor,
     },
-    messages::plain,
+    messages::escape_controls,
 };
 use egui::{Context, Id, Key, Modal};
 
@@ -16,10 +16,10 @@ impl Editor {
         if self.files.chooser.is_open() {
             match self.files.chooser.show(ctx) {
                 Some(Answer::Chosen(purpose, path)) => self.take_chosen(purpose, path),
-                Some(Answer::Cancelled) => self.files.departure = None,
+                Some(Answer::Cancelled) => self.files.pending_close = None,
                 None => {}
             }
-        } else if self.files.departure.is_some() {
+        } else if self.files.pending_close.is_some() {
             self.ask_about_changes(ctx);
         } else if self.files.offer.is_some() {
             self.offer_recovery(ctx);
@@ -38,15 +38,15 @@ impl Editor {
         let text = format!("{} has changes that are not saved.", self.document.title());
         match ask(ctx, "Save the changes?", &text, &["Save", "Discard", "Cancel"]) {
             Some("Save") => self.save(),
-            Some("Discard") => self.files.departure.take().into_iter().for_each(|it| self.depart_anyway(it)),
-            Some(_) => self.files.departure = None,
+            Some("Discard") => self.files.pending_close.take().into_iter().for_each(|it| self.close_without_asking(it)),
+            Some(_) => self.files.pending_close = None,
             None => {}
         }
     }
 
     fn offer_recovery(&mut self, ctx: &Context) {
         let origin = self.files.offer.as_ref().and_then(|slot| slot.origin.as_deref());
-        let scene = origin.map_or("an untitled scene".into(), |path| plain(&path.display().to_string()));
+        let scene = origin.map_or("an untitled scene".into(), |path| escape_controls(&path.display().to_string()));
         let text = format!("The editor ended with unsaved changes to {scene}. No file changes until you save.");
         let Some(answer) = ask(ctx, "Recover the changes?", &text, &["Recover", "Discard", "Later"]) else { return };
         match (answer, self.files.offer.take()) {

@@ -21,9 +21,10 @@ impl Editor {
         {
             hierarchy.listed = None;
         }
-        let (wanted_row, count) = (hierarchy.refresh(&self.document), hierarchy.rows.len());
+        let wanted_row = hierarchy.refresh(&self.document);
+        let count = hierarchy.rows.len();
         ui.spacing_mut().item_spacing.y = 0.0;
-        // The space below the rows stands for the top of the scene.
+        // Dropping on the space below the rows moves entities to the top level.
         let below = ui.interact(ui.available_rect_before_wrap(), ui.id().with("below"), Sense::CLICK);
         let area = ScrollArea::vertical()
             .auto_shrink(false)
@@ -48,9 +49,11 @@ impl Editor {
     }
 
     fn show_row(&mut self, ui: &mut Ui, place: Rect, entity: Entity, depth: u32) {
-        let (id, components) = (Id::new(("row", entity)), self.document.components(entity));
+        let id = Id::new(("row", entity));
+        let components = self.document.components(entity);
         let response = ui.interact(place, id, Sense::CLICK | Sense::DRAG);
-        let (is_selected, is_part) = (self.document.selection.contains(&entity), self.document.is_part(entity));
+        let is_selected = self.document.selection.contains(&entity);
+        let is_part = self.document.is_part(entity);
         if is_selected || response.contains_pointer() {
             ui.painter().rect_filled(
                 place,
@@ -74,7 +77,8 @@ impl Editor {
             }
         }
         write(ui, cell(left + 16.0), components.kind().0);
-        let (eye, hides) = (cell(place.right() - 20.0), self.document.hides(entity));
+        let eye = cell(place.right() - 20.0);
+        let hides = self.document.hides(entity);
         let shows_eye = !is_part && (hides || response.contains_pointer());
         if shows_eye {
             write(ui, eye, if hides { "🚫" } else { "👁" });
@@ -133,7 +137,9 @@ impl Editor {
         // The middle of a row makes children of it, and its edges make siblings.
         let is_over = response.contains_pointer() && DragAndDrop::has_payload_of_type::<Rows>(ui.ctx());
         let Some(pointer) = ui.ctx().pointer_latest_pos().filter(|_| is_over) else { return };
-        let (place, world, stroke) = (response.rect, self.document.world(), Stroke::new(2.0, theme::SELECTED));
+        let place = response.rect;
+        let world = self.document.world();
+        let stroke = Stroke::new(2.0, theme::SELECTED);
         let above = world.parent(entity).unwrap_or(self.document.root());
         let (parent, before) = match (pointer.y - place.top()) / ROW {
             ..0.25 => (above, Some(entity)),

@@ -5,7 +5,7 @@ use super::{
     fields::{self, FileAction, Number},
 };
 use crate::editor::{
-    document::{Addition, Components, Spawned},
+    document::{Components, Spawned, Template},
     file_names::name_of,
     files::{Job, Purpose},
     panel_state::Euler,
@@ -63,7 +63,8 @@ impl Editor {
             it.name = (!name.is_empty()).then_some(Name(name));
         }
         fields::row(ui, "", |ui| {
-            let (mut is_visible, mut is_traced) = (!self.document.hides(entity), it.raytracing_excluded.is_none());
+            let mut is_visible = !self.document.hides(entity);
+            let mut is_traced = it.raytracing_excluded.is_none();
             if ui.checkbox(&mut is_visible, "Visible").changed() {
                 it.visibility = (!is_visible).then_some(Visibility::Hidden);
             }
@@ -100,8 +101,8 @@ impl Editor {
 
         ui.add_space(6.0);
         ui.menu_button("Add a component", |ui| {
-            for addition in Addition::ALL.concat() {
-                let sample = addition.components(DVec3::ZERO, &project);
+            for template in Template::ALL.concat() {
+                let sample = template.components(DVec3::ZERO, &project);
                 let merged = it.or(&sample);
                 if merged != *it && ui.button(sample.label()).clicked() {
                     *it = merged;

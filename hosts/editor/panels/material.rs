@@ -29,7 +29,8 @@ impl Editor {
         }
         flag(ui, "Double sided", &mut it.double_sided);
 
-        // The default of one nit would not show beside any light.
+        // When emission is first turned on, its intensity is set to suit the exposure, because the default of one nit
+        // would not show.
         if let Exposure::Ev100(ev100) = self.document.world().project_settings().exposure
             && (before.emissive, before.emissive_intensity) == (Color::BLACK, 1.0)
             && it.emissive != Color::BLACK
@@ -55,7 +56,8 @@ impl Editor {
             None => {}
         }
         if let Some(used) = slot_value {
-            let (before, axes) = (used.transform.matrix2.x_axis.length(), &mut used.transform.matrix2);
+            let before = used.transform.matrix2.x_axis.length();
+            let axes = &mut used.transform.matrix2;
             let mut repeats = before;
             ui.push_id(label, |ui| Number::amount("×").within(1e-3..=1e6).row(ui, "    Repeats", &mut repeats));
             if repeats != before {

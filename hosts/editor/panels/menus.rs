@@ -2,7 +2,7 @@
 
 use crate::editor::{
     commands::Command,
-    document::Addition,
+    document::Template,
     layout::Tab,
     state::Editor,
     viewport::{Facing, VIEWPORTS},
@@ -66,11 +66,11 @@ impl Editor {
     }
 
     fn add_menu(&mut self, ui: &mut Ui) {
-        for group in Addition::ALL {
-            for &addition in group {
-                let sample = addition.components(DVec3::ZERO, &RenderSettings::default());
+        for group in Template::ALL {
+            for &template in group {
+                let sample = template.components(DVec3::ZERO, &RenderSettings::default());
                 if ui.button(sample.label()).clicked() {
-                    self.commands.push(Command::Add(addition));
+                    self.commands.push(Command::Add(template));
                 }
             }
             ui.separator();

@@ -23,7 +23,8 @@ impl Editor {
         let bar = Frame::new().fill(theme::PANEL).inner_margin(Margin::symmetric(8, 4));
         TopBottomPanel::top("menus").frame(bar).show(ctx, |ui| self.show_top_bar(ui));
         TopBottomPanel::bottom("status").frame(bar).show(ctx, |ui| self.show_status_bar(ui));
-        // The target is cleared to the backdrop, and a software device pays for each layer over it.
+        // This has no background. The target is already cleared to the backdrop, and overdraw is slow on a software
+        // device.
         CentralPanel::default().frame(Frame::NONE).show(ctx, |ui| self.show_dock(ui));
         if let Some(tab) = self.panels.to_reveal.take() {
             self.layout.reveal(tab);

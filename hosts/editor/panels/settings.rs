@@ -1,7 +1,7 @@
 //! The project's settings, which wait for Apply, and the same fields for a volume.
 
 use super::fields::{self, Number, choice, color, kind, row, row_with};
-use crate::editor::{panel_state::Draft, state::Editor, theme};
+use crate::editor::{panel_state::SettingsDraft, state::Editor, theme};
 use egui::{Button, Label, ScrollArea, Ui};
 use farview::{
     AmbientOcclusion, AntiAliasing, Background, Bloom, Color, Exposure, GiMode, LocalShadows, RenderOverrides,
@@ -44,7 +44,7 @@ settings! {
     gi: "Indirect light", gi;
     reference: "Path tracer", flag;
     shadows: "Sun shadows", cascades, shadow_details;
-    local_shadows: "Lamp shadows", lamp_count, lamp_details;
+    local_shadows: "Lamp shadows", local_shadow_count, local_shadow_details;
     ambient_occlusion: "Occlusion", occlusion, occlusion_details;
     anti_aliasing: "Anti-aliasing", anti_aliasing;
     samples: "Samples", samples;
@@ -58,11 +58,13 @@ settings! {
 
 impl Editor {
     pub(super) fn show_settings(&mut self, ui: &mut Ui) {
-        let (draft, applied) = (&mut self.panels.draft, *self.document.world().project_settings());
+        let draft = &mut self.panels.draft;
+        let applied = *self.document.world().project_settings();
         if draft.base != applied {
-            *draft = Draft { typed: applied, base: applied };
+            *draft = SettingsDraft { typed: applied, base: applied };
         }
-        let (mistake, is_changed) = (draft.typed.check().err(), draft.typed != applied);
+        let mistake = draft.typed.check().err();
+        let is_changed = draft.typed != applied;
         // Always enabled, since the click that ends the typing of a value is the one that should apply it.
         let (applies, reverts) = ui
             .horizontal(|ui| {
@@ -143,11 +145,11 @@ fn shadow_details(ui: &mut Ui, value: &mut ShadowSettings) {
     Number::length().row(ui, "    Distance", &mut value.distance);
 }
 
-fn lamp_count(ui: &mut Ui, value: &mut LocalShadows) {
+fn local_shadow_count(ui: &mut Ui, value: &mut LocalShadows) {
     Number::new(0.1).within(0.0..=64.0).unit(" lamps").show(ui, &mut value.count);
 }
 
-fn lamp_details(ui: &mut Ui, value: &mut LocalShadows) {
+fn local_shadow_details(ui: &mut Ui, value: &mut LocalShadows) {
     Number::new(8.0).within(16.0..=4096.0).unit(" texels").row(ui, "    Size", &mut value.size);
 }
 

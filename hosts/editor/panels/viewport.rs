@@ -5,7 +5,7 @@ use crate::{
         graphics::Graphics,
         state::Editor,
         theme,
-        viewport::{Facing, Gizmo, Grab, Sight, icons},
+        viewport::{Facing, Gizmo, GizmoDrag, ScreenProjection, icons},
     },
     windowing::controls::{Drag, TOUCHPAD_NOTCH},
 };
@@ -16,12 +16,15 @@ use farview::glam::{DVec2, DVec3};
 
 impl Editor {
     pub fn show_viewport(&mut self, ui: &mut Ui, index: usize) {
-        // On whole pixels, so that each texel of the target is one pixel of the window.
-        let (scale, panel) = (ui.pixels_per_point(), ui.max_rect().intersect(ui.clip_rect()));
+        // The picture is snapped to whole pixels, so that each texel of the target is one pixel of the window.
+        let scale = ui.pixels_per_point();
+        let panel = ui.max_rect().intersect(ui.clip_rect());
         let pixels = Rect::from_min_max((panel.min * scale).round(), (panel.max * scale).round());
-        let (rect, viewport) = (pixels / scale, &mut self.viewports[index]);
+        let rect = pixels / scale;
+        let viewport = &mut self.viewports[index];
         viewport.size = DVec2::new(pixels.width().into(), pixels.height().into()).as_uvec2();
-        (viewport.corner, viewport.scale) = (DVec2::new(pixels.min.x.into(), pixels.min.y.into()), scale);
+        viewport.corner = DVec2::new(pixels.min.x.into(), pixels.min.y.into());
+        viewport.scale = scale;
         if !viewport.is_shown() {
             return;
         }
@@ -53,39 +56,42 @@ impl Editor {
 
     /// Selects, and drags the gizmo.
     fn point(&mut self, ui: &Ui, response: &Response, index: usize) {
-        let (viewport, document) = (&mut self.viewports[index], &mut self.document);
+        let viewport = &mut self.viewports[index];
+        let document = &mut self.document;
         let (pointer, modifiers) = ui.input(|input| (input.pointer.clone(), input.modifiers));
         let Some(projection) = self.graphics.projection(index, viewport) else { return };
-        let sight = Sight::new(projection, viewport.scale);
-        // The window's pixels count from their corners, so the nudge only undoes the rounding of the scale.
-        let to_pixel = |at: Pos2| (DVec2::new(at.x.into(), at.y.into()) * sight.scale + 0.01).floor() - viewport.corner;
+        let screen = ScreenProjection::new(projection, viewport.scale);
+        // Adding 0.01 before the floor only undoes the rounding error of the scale.
+        let to_pixel =
+            |at: Pos2| (DVec2::new(at.x.into(), at.y.into()) * screen.scale + 0.01).floor() - viewport.corner;
         let pixel = pointer.latest_pos().map(to_pixel);
 
-        if let Some(grab) = &mut viewport.grab {
+        if let Some(gizmo_drag) = &mut viewport.gizmo_drag {
             if ui.input(|input| input.key_pressed(Key::Escape)) {
-                grab.is_cancelled = true;
+                gizmo_drag.is_cancelled = true;
                 document.cancel_gesture();
             }
             let snap = (self.tools.snaps != modifiers.command).then(|| self.tools.snap_steps[self.tools.tool as usize]);
-            if let Some(edits) = pixel.filter(|_| !grab.is_cancelled).and_then(|pixel| grab.edits(&sight, pixel, snap))
+            if let Some(edits) =
+                pixel.filter(|_| !gizmo_drag.is_cancelled).and_then(|pixel| gizmo_drag.edits(&screen, pixel, snap))
             {
-                self.notices.note(document.edit(grab.label(), edits));
+                self.notices.note(document.edit(gizmo_drag.label(), edits));
             }
-            viewport.grab.take_if(|_| !pointer.primary_down());
+            viewport.gizmo_drag.take_if(|_| !pointer.primary_down());
             return;
         }
 
         let pixel = pixel.filter(|_| response.hovered() && !response.dragged() || response.clicked());
         let shows_overlays = self.tools.shows_overlays;
-        let gizmo = Gizmo::of(document, &sight, &self.tools).filter(|_| shows_overlays && !self.tools.is_flying);
-        viewport.lit_handle = gizmo.zip(pixel).and_then(|(gizmo, pixel)| gizmo.handle_at(&sight, pixel));
+        let gizmo = Gizmo::of(document, &screen, &self.tools).filter(|_| shows_overlays && !self.tools.is_flying);
+        viewport.highlighted_handle = gizmo.zip(pixel).and_then(|(gizmo, pixel)| gizmo.handle_at(&screen, pixel));
         let Some(pixel) = pixel else { return };
-        if let Some((gizmo, handle)) = gizmo.zip(viewport.lit_handle).filter(|_| pointer.primary_pressed()) {
+        if let Some((gizmo, handle)) = gizmo.zip(viewport.highlighted_handle).filter(|_| pointer.primary_pressed()) {
             document.end_gesture();
-            viewport.grab = Some(Grab::new(gizmo, handle, pixel, document));
+            viewport.gizmo_drag = Some(GizmoDrag::new(gizmo, handle, pixel, document));
         } else if response.clicked() {
             let extends = modifiers.shift || modifiers.command;
-            match icons::at(&sight, document, pixel).filter(|_| shows_overlays) {
+            match icons::at(&screen, document, pixel).filter(|_| shows_overlays) {
                 Some(entity) => self.select_in_viewport(Some(entity), extends),
                 None => viewport.click = Some((pixel.as_uvec2(), extends)),
             }
@@ -94,27 +100,27 @@ impl Editor {
 
     fn navigate(&mut self, ui: &Ui, response: &Response, index: usize) {
         let viewport = &mut self.viewports[index];
-        if viewport.grab.is_some() {
+        if viewport.gizmo_drag.is_some() {
             return;
         }
         let (modifiers, is_right_held) = ui.input(|it| (it.modifiers, it.pointer.secondary_down()));
         let has_keys = self.active == index && !ui.ctx().wants_keyboard_input() && !self.files.is_asking();
         let may_fly = self.tools.is_flying || (is_right_held && response.is_pointer_button_down_on());
         let flies = has_keys && may_fly && !modifiers.command && viewport.facing == Facing::Perspective;
-        let thrust = if flies { self.thrust } else { DVec3::ZERO };
-        // The time since the last update belongs to the keys that were held until now.
-        let held = std::mem::replace(&mut viewport.thrust, thrust);
+        let fly_direction = if flies { self.fly_direction } else { DVec3::ZERO };
+        // The movement so far uses the keys that were held before this update.
+        let held = std::mem::replace(&mut viewport.fly_direction, fly_direction);
         if held != DVec3::ZERO {
             viewport.steer().fly(held, self.step_seconds);
         }
-        if thrust != DVec3::ZERO {
+        if fly_direction != DVec3::ZERO {
             ui.ctx().request_repaint();
         }
 
         let by = response.drag_delta() / response.rect.height();
         if by != egui::Vec2::ZERO {
             let drag = match response.dragged_by(PointerButton::Primary) {
-                _ if self.tools.is_flying || thrust != DVec3::ZERO => Drag::Look,
+                _ if self.tools.is_flying || fly_direction != DVec3::ZERO => Drag::Look,
                 true => Drag::Orbit,
                 false => Drag::Pan,
             };

@@ -102,7 +102,8 @@ fn a_save_never_writes_over_a_model_or_a_file_that_the_scene_uses() {
     for (name, cause) in
         [("sail.gltf", "never written over a glTF"), ("material.ron", "uses that")].into_iter().chain(links)
     {
-        let (before, path) = (user.read(name), user.path(name));
+        let before = user.read(name);
+        let path = user.path(name);
         user.save_as(path);
         user.look();
         user.assert_sees(cause);
@@ -120,8 +121,8 @@ fn unsaved_edits_are_asked_about_and_the_path_of_a_renamed_model_survives() {
     fs::write(user.path("other.ron"), "Scene()").unwrap();
     let departures: [fn(&mut User); 3] =
         [|it| it.open("other.ron"), |it| it.chord(CTRL, Key::N), |it| it.request_quit()];
-    for depart in departures {
-        depart(&mut user);
+    for request_close in departures {
+        request_close(&mut user);
         user.look();
         user.assert_sees("scene.ron has changes that are not saved");
         user.click("Cancel");

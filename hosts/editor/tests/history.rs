@@ -1,7 +1,7 @@
 //! Undo and redo.
 
 use super::user::{Fixtures, User, named};
-use crate::editor::document::{Addition, Components, Document};
+use crate::editor::document::{Components, Document, Template};
 use egui::{Key, Modifiers, PointerButton, vec2};
 use farview::{
     Color, Entity, Exposure, Material, Model, RenderSettings, Transform, Visibility,
@@ -28,22 +28,28 @@ fn contents(document: &Document) -> Contents {
 fn edit_at_random(document: &mut Document, model: &Model, rng: &mut Rng) -> anyhow::Result<()> {
     let entities = Vec::from_iter(document.tree(document.root()).skip(1));
     let mut any = || rng.choice(&entities).copied().unwrap_or(document.root());
-    let (entity, other, third) = (any(), any(), any());
+    let entity = any();
+    let other = any();
+    let third = any();
     let place = DVec3::new(rng.f64(), rng.f64(), rng.f64()) * 10_f64.powi(rng.i32(0..10));
-    let addition = rng.choice(Addition::ALL.concat()).unwrap().components(place, &RenderSettings::default());
+    let template = rng.choice(Template::ALL.concat()).unwrap().components(place, &RenderSettings::default());
     let material = document.components(other).mesh.map(|mesh| mesh.material).unwrap_or_default();
     document.select(Some(third), false);
     document.select(Some(entity), rng.bool());
     match rng.u32(0..16) {
-        0 => document.add(addition).map(drop),
+        0 => document.add(template).map(drop),
         1 => document.add_model(model, "Sail", place).map(drop),
         2 => document.rename(entity, &"é\"\n".repeat(rng.usize(0..3))),
         3 => document.edit_one("Move", entity, |it| {
             it.transform = Transform::from_translation(place).with_rotation(DQuat::from_rotation_y(rng.f64()));
             it.transform.scale.x = rng.f64() * 4.0 - 2.0;
         }),
-        4 => document.edit_one("Edit", entity, |it| *it = it.or(&addition)),
-        5 => document.edit_one("Edit", entity, |it| (it.mesh, it.camera, it.sun) = (None, None, None)),
+        4 => document.edit_one("Edit", entity, |it| *it = it.or(&template)),
+        5 => document.edit_one("Edit", entity, |it| {
+            it.mesh = None;
+            it.camera = None;
+            it.sun = None;
+        }),
         6 => document.edit_one("Hide", entity, |it| it.visibility = rng.bool().then_some(Visibility::Hidden)),
         7 => document.edit_material(&material, Material::diffuse(Color::rgb(rng.f32(), 0.5, 0.5))),
         8 => document.assign_material(&material, &[entity, third]),
@@ -70,9 +76,10 @@ fn any_seeded_sequence_of_edits_undone_gives_back_the_first_scene_and_redone_the
         fs::read_to_string(folder.path("copy.ron")).unwrap()
     };
     for seed in 0..20 {
-        let (mut document, mut rng) =
-            (Document::open(&folder.path("scene.ron"), &Default::default()).unwrap().0, Rng::with_seed(seed));
-        let (first, mut seen) = (saved(&document), HashMap::new());
+        let mut document = Document::open(&folder.path("scene.ron"), &Default::default()).unwrap().0;
+        let mut rng = Rng::with_seed(seed);
+        let first = saved(&document);
+        let mut seen = HashMap::new();
         let mut check = |document: &Document| {
             let now = contents(document);
             assert!(*seen.entry(document.state()).or_insert_with(|| now.clone()) == now, "seed {seed}");
@@ -86,7 +93,8 @@ fn any_seeded_sequence_of_edits_undone_gives_back_the_first_scene_and_redone_the
             }
             check(&document);
         }
-        let (last, mut steps) = (saved(&document), 0);
+        let last = saved(&document);
+        let mut steps = 0;
         while document.next_steps()[0].is_some() {
             document.undo().unwrap();
             check(&document);

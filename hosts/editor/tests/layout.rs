@@ -19,7 +19,8 @@ fn the_layout_starts_with_one_viewport_and_is_remembered() {
     user.click("Four viewports");
     let edge = user.panel(Tab::Hierarchy).right_center() + vec2(1.0, 0.0);
     user.drag(PointerButton::Primary, edge, edge + vec2(50.0, 0.0));
-    let (from, to) = (user.find(None, "Diagnostics").center(), user.find(None, "Assets").center());
+    let from = user.find(None, "Diagnostics").center();
+    let to = user.find(None, "Assets").center();
     user.drag(PointerButton::Primary, from, to);
     assert_eq!(user.panel(Tab::Diagnostics), user.panel(Tab::Assets));
     assert!((user.panel(Tab::Hierarchy).right() - edge.x - 49.0).abs() <= 1.0);
@@ -75,12 +76,16 @@ fn minimising_and_collapsing_suspend_a_viewport_and_all_ends_as_it_began() {
     user.drag(PointerButton::Primary, user.on_nothing(), user.on_nothing() + vec2(30.0, 10.0));
     user.press(Key::O);
     let state = |user: &User| {
-        let (gpu, viewport) = (user.graphics.gpu.as_ref().unwrap(), &user.viewports[0]);
-        let (renderer, slot) = (&gpu.session.renderer, &gpu.views.slots[0]);
-        let (view, target) = (renderer.view(slot.view).unwrap(), renderer.target(slot.target).unwrap());
+        let gpu = user.graphics.gpu.as_ref().unwrap();
+        let viewport = &user.viewports[0];
+        let renderer = &gpu.session.renderer;
+        let slot = &gpu.views.slots[0];
+        let view = renderer.view(slot.view).unwrap();
+        let target = renderer.target(slot.target).unwrap();
         (target.size(), view.viewport, view.pose_override, viewport.corner, panels(user))
     };
-    let (picture, before) = (user.picture(), state(&user));
+    let picture = user.picture();
+    let before = state(&user);
     assert_detailed(&picture);
 
     for (width, height) in [(160, 28), (0, 0)] {

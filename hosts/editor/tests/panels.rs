@@ -1,7 +1,7 @@
 //! The hierarchy, the inspector and the project's settings.
 
 use super::user::{CTRL, User, named};
-use crate::editor::{document::Addition, layout::Tab};
+use crate::editor::{document::Template, layout::Tab};
 use egui::{Event, FontId, Key, Modifiers, PointerButton, vec2};
 use farview::{
     Camera, Color, Exposure, VolumeShape,
@@ -17,14 +17,15 @@ fn top_names(user: &User) -> Vec<String> {
 #[test]
 fn all_that_the_add_menu_makes_can_be_saved_and_opened() {
     let mut user = User::new();
-    for addition in Addition::ALL.concat() {
-        let kind = addition.components(DVec3::ZERO, &Default::default()).label();
+    for template in Template::ALL.concat() {
+        let kind = template.components(DVec3::ZERO, &Default::default()).label();
         let entity = user.add(&kind);
         let components = user.document.components(entity);
         assert!(components.label().starts_with(&kind));
         assert!(user.ctx.fonts_mut(|fonts| fonts.has_glyphs(&FontId::default(), components.kind().0)), "{kind}'s icon");
     }
-    let (names, path) = (top_names(&user), user.path("all.ron"));
+    let names = top_names(&user);
+    let path = user.path("all.ron");
     assert_eq!((names.len(), names[8].as_str()), (15, "Sun 2"));
     user.save_as(path);
     let mut other = user.again();
@@ -143,13 +144,15 @@ fn a_half_typed_value_goes_to_its_own_entity_and_into_a_save() {
 #[test]
 fn the_hierarchy_renames_reparents_reorders_duplicates_hides_and_deletes() {
     let mut user = User::new();
-    let (cube, ball) = (user.add("Cube"), user.add("Sphere"));
+    let cube = user.add("Cube");
+    let ball = user.add("Sphere");
     user.press(Key::F2);
     user.enter("Ball");
     user.select("Cube");
     user.fill("Position X", &["1e9"]);
     user.fill("Scale", &["2", "2", "2"]);
-    let (before, row) = (user.document.frame(ball), |user: &User, name| user.find(Tab::Hierarchy, name).center());
+    let before = user.document.frame(ball);
+    let row = |user: &User, name| user.find(Tab::Hierarchy, name).center();
     user.drag(PointerButton::Primary, row(&user, "Ball"), row(&user, "Cube"));
     assert_eq!((user.document.world().parent(ball), user.document.frame(ball)), (Some(cube), before));
 

@@ -26,7 +26,8 @@ fn brightness(picture: &RgbaImage) -> f64 {
 #[test]
 fn edit_and_play_give_the_same_pixels_in_every_frame_and_leave_thumbnails_alone() {
     let mut user = lit_scene();
-    let (edited, camera) = (user.settled_picture(), ViewCamera::Entity(user.entity("Camera")));
+    let edited = user.settled_picture();
+    let camera = ViewCamera::Entity(user.entity("Camera"));
     let thumbnail = user.thumbnail();
     assert_detailed(&edited);
     assert_detailed(&thumbnail);
@@ -49,7 +50,11 @@ fn edit_and_play_give_the_same_pixels_in_every_frame_and_leave_thumbnails_alone(
 #[test]
 fn no_frame_across_f5_f8_or_apply_is_unlit_with_effects_that_have_a_history() {
     let mut user = lit_scene();
-    user.change_settings(|it| (it.exposure, it.anti_aliasing, it.samples) = (Exposure::AUTO, AntiAliasing::Taa, 2));
+    user.change_settings(|it| {
+        it.exposure = Exposure::AUTO;
+        it.anti_aliasing = AntiAliasing::Taa;
+        it.samples = 2;
+    });
     user.look();
     let first = user.picture();
     assert_detailed(&first);
@@ -91,10 +96,12 @@ fn play_runs_the_animation_and_takes_no_edit_and_stopping_restores_the_scene() {
     fs::write(user.path("lift.bin"), bytemuck::bytes_of(&[0_f32, 2.0, 0.0, 0.0, 0.0, 0.0, 2.0, 0.0])).unwrap();
     fs::write(user.path("lift.gltf"), model.to_string()).unwrap();
     user.open("lift.gltf");
-    let (height, state) = (|user: &User| user.components("car").transform.translation.y, user.document.state());
+    let height = |user: &User| user.components("car").transform.translation.y;
+    let state = user.document.state();
 
     user.press(Key::F5);
-    let (start, then) = (height(&user), user.host.time);
+    let start = height(&user);
+    let then = user.host.time;
     user.host.time += 3.0;
     user.look();
     assert!((height(&user) - (start + user.host.time - then - 2.0)).abs() < 1e-5, "it loops");

@@ -6,7 +6,7 @@ use crate::editor::{
     headless::Headless,
     layout::Tab,
     state::Editor,
-    viewport::Sight,
+    viewport::ScreenProjection,
 };
 use egui::{DroppedFile, Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, Shape, pos2, vec2};
 use farview::{
@@ -26,7 +26,7 @@ use tempfile::TempDir;
 pub const CTRL: Modifiers = Modifiers::COMMAND;
 pub const RECOVERY_INTERVAL: Duration = Duration::from_secs(10);
 /// More than any picture needs to settle.
-const MOST_FRAMES: u32 = 200;
+const MAX_FRAMES: u32 = 200;
 
 pub struct User {
     pub host: Headless,
@@ -38,7 +38,8 @@ pub struct Fixtures(TempDir);
 
 impl Fixtures {
     pub fn new() -> Self {
-        let (copy, originals) = (Self(TempDir::new().unwrap()), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests"));
+        let copy = Self(TempDir::new().unwrap());
+        let originals = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests");
         fs::create_dir(copy.path("")).unwrap();
         // The textures are one folder up.
         for (from, to) in [("fixtures", ".."), ("fixtures/version-1", ".")] {
@@ -135,14 +136,14 @@ impl User {
 
     /// Draws until the editor would sleep.
     pub fn settle(&mut self) {
-        for _ in 0..MOST_FRAMES {
+        for _ in 0..MAX_FRAMES {
             self.host.time += 1.0;
             self.host.frame();
             self.graphics.gpu.as_mut().unwrap().session.renderer.finish().unwrap();
             let Some(due) = self.next_frame() else { return };
             std::thread::sleep(due.saturating_duration_since(Instant::now()));
         }
-        panic!("the editor still wants to draw after {MOST_FRAMES} frames");
+        panic!("the editor still wants to draw after {MAX_FRAMES} frames");
     }
 
     pub fn drop_file(&mut self, path: &Path) {
@@ -289,9 +290,9 @@ impl User {
         self.document.components(self.entity(name))
     }
 
-    pub fn sight(&mut self, index: usize) -> Sight {
+    pub fn screen_projection(&mut self, index: usize) -> ScreenProjection {
         let Editor { graphics, viewports, .. } = &mut self.host.editor;
-        Sight::new(graphics.projection(index, &viewports[index]).unwrap(), viewports[index].scale)
+        ScreenProjection::new(graphics.projection(index, &viewports[index]).unwrap(), viewports[index].scale)
     }
 
     /// Where the pointer is when it is on a pixel of the first viewport.
@@ -301,7 +302,7 @@ impl User {
     }
 
     pub fn on_point(&mut self, point: DVec3) -> Pos2 {
-        let pixel = self.sight(0).pixel(point).unwrap();
+        let pixel = self.screen_projection(0).pixel(point).unwrap();
         self.on_pixel(pixel)
     }
 
@@ -325,14 +326,17 @@ impl User {
 
     /// The same for the first viewport.
     pub fn picture(&mut self) -> RgbaImage {
-        let (whole, viewport) = (self.screenshot(), &self.viewports[0]);
-        let (corner, size) = (viewport.corner.as_uvec2(), viewport.size);
+        let whole = self.screenshot();
+        let viewport = &self.viewports[0];
+        let corner = viewport.corner.as_uvec2();
+        let size = viewport.size;
         crop_imm(&whole, corner.x, corner.y, size.x, size.y).to_image()
     }
 
     /// The same for the first of the thumbnails.
     pub fn thumbnail(&mut self) -> RgbaImage {
-        let (whole, caption) = (self.screenshot(), self.find(Tab::Assets, "Shapes").left_bottom());
+        let whole = self.screenshot();
+        let caption = self.find(Tab::Assets, "Shapes").left_bottom();
         crop_imm(&whole, caption.x as u32, caption.y as u32, 68, 68).to_image()
     }
 

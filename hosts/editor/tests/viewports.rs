@@ -42,16 +42,22 @@ fn at_a_scale_of_one_and_a_half_the_drawable_is_the_panel_and_a_click_selects_to
     let mut user = User::with_device(1.5);
     user.open_text(&yard(1e9));
     let gpu = user.graphics.gpu.as_mut().unwrap();
-    let (view, target) = (gpu.views.slots[0].view, gpu.views.slots[0].target);
-    let (ids, colors) = (gpu.session.renderer.read_ids(view).unwrap(), gpu.session.renderer.read_color(view).unwrap());
-    let (shown, ids) = (user.picture(), ids.wait().unwrap());
+    let view = gpu.views.slots[0].view;
+    let target = gpu.views.slots[0].target;
+    let ids = gpu.session.renderer.read_ids(view).unwrap();
+    let colors = gpu.session.renderer.read_color(view).unwrap();
+    let shown = user.picture();
+    let ids = ids.wait().unwrap();
     assert!(shown.as_raw() == colors.wait().unwrap().data.as_flattened(), "each texel is one pixel of the window");
     let size = user.graphics.gpu.as_ref().unwrap().session.renderer.target(target).unwrap().size();
     assert!((size.x as f32 - user.panel(Tab::Viewport(0)).width() * 1.5).abs() <= 1.0);
 
-    let (snapshot, cube, floor) = (user.document.snapshot(), user.entity("Cube"), user.entity("Floor"));
+    let snapshot = user.document.snapshot();
+    let cube = user.entity("Cube");
+    let floor = user.entity("Floor");
     let is_cube = |x, y| snapshot.object(ids.get(x, y).unwrap()) == Some(ObjectSource::Entity(cube));
-    let (middle_x, middle_y) = (size.x / 2, size.y / 2);
+    let middle_x = size.x / 2;
+    let middle_y = size.y / 2;
     let left = (0..size.x).find(|&x| is_cube(x, middle_y)).unwrap();
     let bottom = (0..size.y).rfind(|&y| is_cube(middle_x, y)).unwrap();
     for (x, y, expected) in
@@ -83,7 +89,8 @@ fn the_camera_moves_alike_a_billion_metres_out_and_never_changes_the_world() {
     user.press(Key::O);
     let journeys = [0.0, 1e9].map(|offset| {
         user.open_text(&yard(offset));
-        let (revision, spot) = (user.document.world().revision(), user.on_nothing());
+        let revision = user.document.world().revision();
+        let spot = user.on_nothing();
         let mut poses = vec![user.viewports[0].pose()];
         let mut note = |user: &User| poses.push(user.viewports[0].pose());
         for button in [PointerButton::Primary, PointerButton::Secondary] {
@@ -97,8 +104,8 @@ fn the_camera_moves_alike_a_billion_metres_out_and_never_changes_the_world() {
         });
         note(&user);
         user.chord(Modifiers::SHIFT, Key::F);
-        for thrust in [DVec3::NEG_Z, DVec3::ZERO] {
-            user.thrust = thrust;
+        for fly_direction in [DVec3::NEG_Z, DVec3::ZERO] {
+            user.fly_direction = fly_direction;
             user.look();
         }
         user.press(Key::Escape);
@@ -149,18 +156,21 @@ fn the_gizmos_move_rotate_and_scale_with_snapping_at_the_origin_and_far_out() {
     for offset in [0.0, 1e9] {
         user.open_text(&yard(offset));
         user.select_named("Cube");
-        let (transform, origin) = (|user: &User| user.components("Cube").transform, DVec3::Y * 0.5 + offset);
-        let length = user.sight(0).metres_a_point(origin).unwrap() * 84.0;
+        let transform = |user: &User| user.components("Cube").transform;
+        let origin = DVec3::Y * 0.5 + offset;
+        let length = user.screen_projection(0).metres_per_point(origin).unwrap() * 84.0;
         let drag = |user: &mut User, key, from: DVec3, to: DVec3| {
             user.press(key);
-            let (from, to) = (user.on_point(origin + from), user.on_point(origin + to));
+            let from = user.on_point(origin + from);
+            let to = user.on_point(origin + to);
             user.drag(PointerButton::Primary, from, to);
             let after = transform(user);
             user.chord(CTRL, Key::Z);
             assert!(!user.document.is_unsaved(), "a drag is one step");
             after
         };
-        let (x, flat) = (DVec3::X * length * 0.8, DVec3::new(1.0, 0.0, 1.0) * length * 0.38);
+        let x = DVec3::X * length * 0.8;
+        let flat = DVec3::new(1.0, 0.0, 1.0) * length * 0.38;
         let free = drag(&mut user, Key::W, x, x + DVec3::X * 0.7).translation;
         assert!((free.x - 0.7).abs() < 0.03 && (free.y, free.z) == (0.5, 0.0), "{free}");
 
@@ -175,7 +185,8 @@ fn the_gizmos_move_rotate_and_scale_with_snapping_at_the_origin_and_far_out() {
         user.tools.snaps = false;
 
         user.press(Key::W);
-        let (from, to) = (user.on_point(origin + x), user.on_point(origin + x * 2.0));
+        let from = user.on_point(origin + x);
+        let to = user.on_point(origin + x * 2.0);
         user.hold(PointerButton::Primary, from, to);
         assert!(user.document.is_unsaved());
         user.press(Key::Escape);
@@ -189,7 +200,8 @@ fn a_settled_editor_redraws_only_its_ui_until_a_lost_device_takes_its_pictures()
     let mut user = User::with_device(1.0);
     user.add("Cube");
     let settled = user.settled_picture();
-    let (submissions, row) = (user.statistics().submissions, user.find(Tab::Hierarchy, "Sun").center());
+    let submissions = user.statistics().submissions;
+    let row = user.find(Tab::Hierarchy, "Sun").center();
     user.host.send(Event::PointerMoved(row));
     assert_same(&user.picture(), &settled, "without a change");
     assert_eq!(user.statistics().submissions, submissions + 1);

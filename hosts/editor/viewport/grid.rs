@@ -1,14 +1,15 @@
 //! The grid: on the ground, or facing an orthographic view. Its spacing follows the zoom.
 
-use super::{Facing, Viewport, sight::Sight};
+use super::{Facing, Viewport, screen_projection::ScreenProjection};
 use crate::editor::theme;
 use farview::{Color, Overlay, glam::DVec3};
 
 /// Each line fades out in so many pieces on either side of its middle.
 const PIECES: i32 = 6;
 
-pub fn draw(overlay: &mut Overlay, sight: &Sight, viewport: &Viewport) {
-    let (pivot, span) = (viewport.controls.pivot(), viewport.controls.height_at_pivot());
+pub fn draw(overlay: &mut Overlay, screen: &ScreenProjection, viewport: &Viewport) {
+    let pivot = viewport.controls.pivot();
+    let span = viewport.controls.height_at_pivot();
     let [u, v, normal] = match viewport.facing {
         Facing::Perspective | Facing::Top => [0, 2, 1],
         Facing::Front => [0, 1, 2],
@@ -40,7 +41,7 @@ pub fn draw(overlay: &mut Overlay, sight: &Sight, viewport: &Viewport) {
                 let fade = 1.0 - offset.hypot((f64::from(piece) + 0.5) / f64::from(PIECES)).powi(2);
                 if fade > 0.0 {
                     let color = Color { a: strength * fade as f32, ..color };
-                    overlay.background_line(point(piece), point(piece + 1), color, sight.scale as f32);
+                    overlay.background_line(point(piece), point(piece + 1), color, screen.scale as f32);
                 }
             }
         }

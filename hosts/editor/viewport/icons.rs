@@ -1,6 +1,6 @@
 //! Icons for lights, cameras and volumes, which have no mesh to see or to click.
 
-use super::sight::{Sight, circle, fan};
+use super::screen_projection::{ScreenProjection, circle, fan};
 use crate::editor::{
     document::{Components, Document},
     theme,
@@ -11,52 +11,52 @@ use farview::{
 };
 use std::f64::consts::TAU;
 
-/// In points of the UI.
+/// The radius of an icon, in points of the UI.
 const RADIUS: f64 = 13.0;
-/// More would hide the scene.
-const MOST_ICONS: usize = 256;
+/// More icons than this would hide the scene.
+const MAX_ICONS: usize = 256;
 
-/// Those in the view, each with its pixel.
-fn placed<'a>(sight: &'a Sight, document: &'a Document) -> impl Iterator<Item = (Entity, DVec2)> + 'a {
+/// The entities whose icons are in the view, each with its pixel.
+fn placed<'a>(screen: &'a ScreenProjection, document: &'a Document) -> impl Iterator<Item = (Entity, DVec2)> + 'a {
     let place = |&entity: &Entity| {
         let origin = document.frame(entity).translation;
-        sight.metres_a_point(origin)?;
-        Some((entity, sight.pixel(origin).filter(|&pixel| sight.shows(pixel))?))
+        screen.metres_per_point(origin)?;
+        Some((entity, screen.pixel(origin).filter(|&pixel| screen.shows(pixel))?))
     };
-    document.catalog().fixtures.iter().filter_map(place).take(MOST_ICONS)
+    document.catalog().icon_entities.iter().filter_map(place).take(MAX_ICONS)
 }
 
 /// The icon that is nearest to a pixel, of those that cover it.
-pub fn at(sight: &Sight, document: &Document, pixel: DVec2) -> Option<Entity> {
-    let distances = placed(sight, document).map(|(entity, middle)| (entity, middle.distance(pixel) / sight.scale));
+pub fn at(screen: &ScreenProjection, document: &Document, pixel: DVec2) -> Option<Entity> {
+    let distances = placed(screen, document).map(|(entity, middle)| (entity, middle.distance(pixel) / screen.scale));
     distances.filter(|&(_, points)| points <= RADIUS).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(entity, _)| entity)
 }
 
-pub fn draw(overlay: &mut Overlay, sight: &Sight, document: &Document) {
+pub fn draw(overlay: &mut Overlay, screen: &ScreenProjection, document: &Document) {
     let selected = theme::linear(theme::SELECTED);
-    for (entity, _) in placed(sight, document) {
+    for (entity, _) in placed(screen, document) {
         let origin = document.frame(entity).translation;
-        let [right, up] = sight.screen_axes().map(|axis| axis * sight.metres_a_point(origin).unwrap_or(0.0));
+        let [right, up] = screen.screen_axes().map(|axis| axis * screen.metres_per_point(origin).unwrap_or(0.0));
         let rim = circle(origin, right * RADIUS, up * RADIUS, 24);
         fan(overlay, origin, &rim, Color::rgba(0.01, 0.01, 0.01, 0.7));
-        sight.stroke(overlay, &rim, Color::rgb(0.02, 0.02, 0.02), 1.2);
+        screen.stroke(overlay, &rim, Color::rgb(0.02, 0.02, 0.02), 1.2);
         let color = if document.selection.contains(&entity) { selected } else { Color::rgb(0.85, 0.85, 0.85) };
         for line in glyph(&document.components(entity)) {
             let points = Vec::from_iter(line.iter().map(|point| origin + (right * point.x + up * point.y)));
-            sight.stroke(overlay, &points, color, 1.4);
+            screen.stroke(overlay, &points, color, 1.4);
         }
     }
-    for &entity in document.selection.iter().take(MOST_ICONS) {
+    for &entity in document.selection.iter().take(MAX_ICONS) {
         let frame = document.frame(entity);
         // A camera that the view stands in has no size on the screen.
-        let length = sight.metres_a_point(frame.translation).unwrap_or(0.0) * 130.0;
+        let length = screen.metres_per_point(frame.translation).unwrap_or(0.0) * 130.0;
         for line in reach(&document.components(entity), frame, length) {
-            sight.stroke(overlay, &line, Color { a: 0.8, ..selected }, 1.0);
+            screen.stroke(overlay, &line, Color { a: 0.8, ..selected }, 1.0);
         }
     }
 }
 
-/// Lines in points of the UI, with Y up.
+/// The lines of an entity's icon, in points of the UI with Y up.
 fn glyph(components: &Components) -> Vec<Vec<DVec2>> {
     let path = |points: &[(f64, f64)]| Vec::from_iter(points.iter().map(|&point| DVec2::from(point)));
     let spoke = |index: u32, count: u32| DVec2::from_angle(TAU * f64::from(index) / f64::from(count));
@@ -77,7 +77,8 @@ fn glyph(components: &Components) -> Vec<Vec<DVec2>> {
     }
 }
 
-/// Lines in the world that show where it shines, looks or acts. `length` is for what has none of its own.
+/// Lines in the world that show where a light shines, a camera looks or a volume acts. `length` is used for those that
+/// have no range.
 fn reach(components: &Components, frame: DAffine3, length: f64) -> Vec<Vec<DVec3>> {
     let origin = frame.translation;
     let [x, y, z] = [0, 1, 2].map(|axis| frame.matrix3.col(axis).normalize_or_zero());
@@ -104,7 +105,8 @@ fn reach(components: &Components, frame: DAffine3, length: f64) -> Vec<Vec<DVec3
             Camera::Pinhole(lens) => f64::from(lens.size[1]) / 2.0 / lens.fy * length,
             _ => length / 2.0,
         };
-        let (right, up) = (x * half_height * 1.5, y * half_height);
+        let right = x * half_height * 1.5;
+        let up = y * half_height;
         lines.extend(spokes(circle(origin - z * length, right + up, up - right, 4), 1));
     }
     let scaled = |size: DVec3| [0, 1, 2].map(|axis| frame.matrix3.col(axis) * size[axis]);

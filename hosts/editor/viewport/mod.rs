@@ -1,16 +1,16 @@
 //! The viewports' cameras, and what is drawn over their pictures.
 
 mod gizmo;
-mod grab;
+mod gizmo_drag;
 mod grid;
 pub mod icons;
-mod sight;
+mod screen_projection;
 mod state;
 mod tools;
 
 pub use gizmo::{Gizmo, Handle};
-pub use grab::Grab;
-pub use sight::Sight;
+pub use gizmo_drag::GizmoDrag;
+pub use screen_projection::ScreenProjection;
 pub use state::{Facing, VIEWPORTS, Viewport};
 pub use tools::{Tool, Tools};
 
@@ -25,16 +25,16 @@ pub fn draw_overlay(
     projection: ViewProjection,
     tools: &Tools,
 ) {
-    let sight = Sight::new(projection, viewport.scale);
+    let screen = ScreenProjection::new(projection, viewport.scale);
     if tools.shows_grid {
-        grid::draw(overlay, &sight, viewport);
+        grid::draw(overlay, &screen, viewport);
     }
-    icons::draw(overlay, &sight, document);
+    icons::draw(overlay, &screen, document);
     if !document.selection.is_empty() {
-        let selected = document.selected_tops().into_iter().flat_map(|top| document.tree(top));
+        let selected = document.selected_roots().into_iter().flat_map(|top| document.tree(top));
         overlay.outline(selected.map(ObjectSource::Entity), theme::linear(theme::SELECTED));
     }
-    if let Some(gizmo) = Gizmo::of(document, &sight, tools) {
-        gizmo.draw(overlay, &sight, viewport.lit_handle);
+    if let Some(gizmo) = Gizmo::of(document, &screen, tools) {
+        gizmo.draw(overlay, &screen, viewport.highlighted_handle);
     }
 }

@@ -1,6 +1,6 @@
 //! A viewport and its camera, which is the editor's own and no part of the scene.
 
-use super::{Grab, Handle};
+use super::{GizmoDrag, Handle};
 use crate::windowing::controls::{Controls, Drag};
 use farview::{
     Bounds, Camera, DebugView, Transform, ViewCamera,
@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 pub const VIEWPORTS: usize = 4;
 const FOV_DEGREES: f64 = 45.0;
 /// However small the scene, the camera can go as far as it could in one of this many metres.
-const LEAST_SCENE_SIZE: f64 = 20.0;
+const MIN_SCENE_SIZE: f64 = 20.0;
 /// How far an orthographic view sees to either side of its pivot.
-const MOST_DEPTH_IN_HEIGHTS: f64 = 1000.0;
+const MAX_DEPTH_IN_HEIGHTS: f64 = 1000.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Facing {
@@ -40,23 +40,24 @@ impl Facing {
 pub struct Viewport {
     pub facing: Facing,
     pub debug_view: DebugView,
-    /// Its panel in physical pixels; zero while that is not shown.
+    /// The size of its panel in physical pixels, or zero while that is not shown.
     pub size: UVec2,
     /// Its top left corner in the window's pixels.
     pub corner: DVec2,
-    /// Pixels to a point of the UI.
+    /// The pixels in one point of the UI.
     pub scale: f32,
     /// The gizmo's handle that is under the pointer or held.
-    pub lit_handle: Option<Handle>,
+    pub highlighted_handle: Option<Handle>,
     /// A pixel that waits to be picked, and whether that extends the selection.
     pub click: Option<(UVec2, bool)>,
-    pub grab: Option<Grab>,
-    /// Where it has been flying since the last update.
-    pub thrust: DVec3,
+    pub gizmo_drag: Option<GizmoDrag>,
+    /// The direction in which it has been flying since the last update.
+    pub fly_direction: DVec3,
     pub controls: Controls,
     /// The box that sets how far the camera can zoom, how fast it flies, and how deep an orthographic one sees.
     pub range: Bounds,
-    /// The lens of the scene's camera, for as long as the viewport stands where that does.
+    /// The projection of a scene camera that the viewport looks through. It is dropped when the user moves the
+    /// viewport.
     pub borrowed_lens: Option<Camera>,
 }
 
@@ -69,10 +70,10 @@ impl Viewport {
             size: UVec2::ZERO,
             corner: DVec2::ZERO,
             scale: 1.0,
-            lit_handle: None,
+            highlighted_handle: None,
             click: None,
-            grab: None,
-            thrust: DVec3::ZERO,
+            gizmo_drag: None,
+            fly_direction: DVec3::ZERO,
             controls: Controls::new(Camera::perspective(FOV_DEGREES), Transform::IDENTITY, range),
             range,
             borrowed_lens: None,
@@ -90,11 +91,13 @@ impl Viewport {
     pub fn camera(&self) -> ViewCamera {
         let own = match self.controls.camera() {
             lens @ Camera::Orthographic(_) => {
-                // No deeper than the scene needs, since depths and the sun's shadow maps are spread over all of it.
-                let (pose, pivot) = (self.pose(), self.controls.pivot_distance());
-                let (middle, reach) =
-                    ((self.range.center() - pose.translation).dot(pose.forward()), self.range.size().length());
-                let most = self.controls.height_at_pivot() * MOST_DEPTH_IN_HEIGHTS;
+                // The depth range is no larger than the scene needs, because depth values and the sun's shadow maps are
+                // spread over all of it.
+                let pose = self.pose();
+                let pivot = self.controls.pivot_distance();
+                let middle = (self.range.center() - pose.translation).dot(pose.forward());
+                let reach = self.range.size().length();
+                let most = self.controls.height_at_pivot() * MAX_DEPTH_IN_HEIGHTS;
                 let near = (middle - reach).min(0.0).max(pivot - most);
                 lens.with_depth_range(near, Some((middle + reach).max(pivot * 2.0).min(pivot + most)))
             }
@@ -103,7 +106,7 @@ impl Viewport {
         ViewCamera::Fixed(self.borrowed_lens.unwrap_or(own), self.pose())
     }
 
-    /// Keeps the pivot and the zoom.
+    /// Turns to another facing, and keeps the pivot and the zoom.
     pub fn face(&mut self, facing: Facing) {
         if std::mem::replace(&mut self.facing, facing) != facing {
             self.aim(self.controls.pivot(), self.controls.height_at_pivot(), facing.rotation());
@@ -123,23 +126,26 @@ impl Viewport {
         let is_perspective = self.facing == Facing::Perspective;
         let lens = if is_perspective { Camera::perspective(FOV_DEGREES) } else { Camera::orthographic(height) };
         let pose = Transform::from_translation(pivot + rotation * DVec3::Z * distance).with_rotation(rotation);
-        (self.controls, self.borrowed_lens) = (Controls::new(lens, pose, self.range).with_pivot_at(distance), None);
+        self.controls = Controls::new(lens, pose, self.range).with_pivot_at(distance);
+        self.borrowed_lens = None;
     }
 
     pub fn set_range(&mut self, scene: Bounds) {
-        let half = DVec3::splat(scene.size().length().max(LEAST_SCENE_SIZE) / 2.0 / 3_f64.sqrt());
+        let half = DVec3::splat(scene.size().length().max(MIN_SCENE_SIZE) / 2.0 / 3_f64.sqrt());
         self.range = Bounds { min: scene.center() - half, max: scene.center() + half };
     }
 
-    /// Stands exactly where a camera of the scene does, with its lens. `subject` is how far off the things in view are.
+    /// Takes the pose and the projection of a scene camera. `subject` is the distance to what that camera sees.
     pub fn look_through(&mut self, lens: Camera, pose: Transform, scene: Bounds, subject: Option<f64>) {
         let fov_degrees = if let Camera::Perspective(lens) = lens { lens.fov_y_degrees } else { FOV_DEGREES };
         let own = Camera::perspective(fov_degrees);
         let middle = Controls::new(own, pose, scene).pivot_distance();
-        // To circle the middle of a planet would lose the station above it.
+        // If the subject is much nearer than the scene's centre, it becomes the pivot. Orbiting a planet's centre would
+        // lose a station above it.
         let distance = subject.filter(|subject| subject * 4.0 < middle).unwrap_or(middle);
         self.controls = Controls::new(own, pose, self.range).with_pivot_at(distance);
-        (self.facing, self.borrowed_lens) = (Facing::Perspective, Some(lens));
+        self.facing = Facing::Perspective;
+        self.borrowed_lens = Some(lens);
     }
 
     pub fn steer(&mut self) -> &mut Controls {
@@ -147,7 +153,7 @@ impl Viewport {
         &mut self.controls
     }
 
-    /// An orthographic view keeps its direction.
+    /// Applies a drag. An orthographic view only pans, so it keeps its direction.
     pub fn drag(&mut self, drag: Drag, by: DVec2) {
         let drag = if self.facing == Facing::Perspective { drag } else { Drag::Pan };
         self.steer().drag(drag, by);

@@ -14,7 +14,7 @@ pub struct Tools {
     /// Whether the gizmo has the entity's axes, and not the world's.
     pub is_local: bool,
     pub snaps: bool,
-    /// For each tool: metres, degrees, and a factor.
+    /// The snap step of each tool: metres, degrees and a scale factor.
     pub snap_steps: [f64; 3],
     pub is_flying: bool,
     pub shows_overlays: bool,
