@@ -16,7 +16,8 @@ fn sky_view(gpu: &mut Gpu, root: Transform, height: f64, towards: DVec3) -> Rend
         .with_rotation(root.rotation * pose.rotation);
     let view = gpu.lone_view(17, ViewCamera::Fixed(Camera::perspective(60.0), pose));
     let settings = &mut gpu.view(view).settings;
-    (settings.background, settings.exposure) = (Some(Background::Sky), Some(Exposure::Ev100(12.0)));
+    settings.background = Some(Background::Sky);
+    settings.exposure = Some(Exposure::Ev100(12.0));
     view
 }
 
@@ -30,8 +31,10 @@ fn add_planet(gpu: &mut Gpu, root: Transform, air: Atmosphere, to_sun: DVec3) ->
 fn steps(air: &Atmosphere, start: DVec3, towards: DVec3, count: u32) -> impl Iterator<Item = (DVec3, f64)> {
     let rise = start.dot(towards);
     let half_chord = |radius: f64| (rise * rise - start.length_squared() + radius * radius).sqrt();
-    let (top, ground) = (half_chord(air.planet_radius + air.height), -rise - half_chord(air.planet_radius));
-    let (near, far) = ((-rise - top).max(0.0), if ground > 0.0 { ground } else { top - rise });
+    let top = half_chord(air.planet_radius + air.height);
+    let ground = -rise - half_chord(air.planet_radius);
+    let near = (-rise - top).max(0.0);
+    let far = if ground > 0.0 { ground } else { top - rise };
     let step = (far - near) / f64::from(count);
     (0..count).map(move |i| (start + towards * (near + (f64::from(i) + 0.5) * step), step))
 }
@@ -55,7 +58,9 @@ fn henyey_greenstein(g: f64, cosine: f64) -> f64 {
 }
 
 fn scattered_once(air: &Atmosphere, height: f64, towards: DVec3, to_sun: DVec3) -> DVec3 {
-    let (cosine, mut depth, mut light) = (towards.dot(to_sun), DVec3::ZERO, DVec3::ZERO);
+    let cosine = towards.dot(to_sun);
+    let mut depth = DVec3::ZERO;
+    let mut light = DVec3::ZERO;
     for (point, step) in steps(air, DVec3::Y * (air.planet_radius + height), towards, 500) {
         let (rayleigh, mie, extinction) = coefficients(air, point);
         let scattered = rayleigh * 3.0 / (16.0 * PI) * (1.0 + cosine * cosine)
@@ -80,9 +85,13 @@ fn fog_follows_its_extinction_law() {
         for (scale_height, alpha) in [(None, 1.0), (Some(25.0), 1.0), (Some(25.0), 0.5)] {
             gpu.world.get_mut::<Fog>(fog).unwrap().scale_height = scale_height;
             let mode = if alpha < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque };
-            material.replace(changed(glowing(Color::WHITE, 500.0), |m| (m.albedo.a, m.alpha_mode) = (alpha, mode)));
+            material.replace(changed(glowing(Color::WHITE, 500.0), |m| {
+                m.albedo.a = alpha;
+                m.alpha_mode = mode;
+            }));
             for (at, pixel) in gpu.radiance(view).pixels() {
-                let (start, end) = (projection.unproject(at, 0.0), projection.unproject(at, 40.0));
+                let start = projection.unproject(at, 0.0);
+                let end = projection.unproject(at, 40.0);
                 let extinction = |step: u32| {
                     let point = start.lerp(end, (f64::from(step) + 0.5) / 200.0) - frame.translation;
                     let height = point.dot(frame.rotation * DVec3::Y);
@@ -117,14 +126,17 @@ fn air_that_mostly_absorbs_has_the_radiance_of_single_scattering() {
     let mut gpu = Gpu::new();
     let air = changed(Atmosphere::default(), |air| {
         air.rayleigh_scattering /= 100.0;
-        (air.mie_scattering, air.mie_absorption, air.ground_albedo) = (4e-8, 4e-6, Color::BLACK);
+        air.mie_scattering = 4e-8;
+        air.mie_absorption = 4e-6;
+        air.ground_albedo = Color::BLACK;
     });
     let to_sun = direction(25.0, 40.0);
     add_planet(&mut gpu, Transform::IDENTITY, air.clone(), to_sun);
     for (height, elevation) in [(0.001, 50.0), (2.0, 3.0), (1e4, -20.0), (4e5, -19.5), (4e5, -50.0), (2e7, -80.0)] {
         let towards = direction(elevation, 0.0);
         let view = sky_view(&mut gpu, Transform::IDENTITY, height, towards);
-        let (actual, expected) = (vector(gpu.radiance(view).middle()), scattered_once(&air, height, towards, to_sun));
+        let actual = vector(gpu.radiance(view).middle());
+        let expected = scattered_once(&air, height, towards, to_sun);
         assert_near(actual, expected, 0.02, &format!("from {height} m"));
     }
 }
@@ -132,7 +144,8 @@ fn air_that_mostly_absorbs_has_the_radiance_of_single_scattering() {
 #[test]
 fn a_white_floor_gets_the_sun_through_the_air_and_the_light_of_the_sky() {
     let mut gpu = Gpu::new();
-    let (air, to_sun) = (Atmosphere::default(), direction(15.0, 0.0));
+    let air = Atmosphere::default();
+    let to_sun = direction(15.0, 0.0);
     add_planet(&mut gpu, Transform::IDENTITY, air.clone(), to_sun);
     let floor = gpu.world.add(Transform::IDENTITY, Mesh::plane(2.0), Material::diffuse(Color::WHITE));
     let view = gpu.lone_view(8, overhead(1.0));
@@ -144,12 +157,15 @@ fn a_white_floor_gets_the_sun_through_the_air_and_the_light_of_the_sky() {
     let upwards = Transform::from_xyz(0.0, 5.0, 0.0).looking_at(DVec3::Y * 9.0, DVec3::Z);
     let dome = gpu.lone_view(192, ViewCamera::Fixed(Camera::perspective(170.0), upwards));
     gpu.view(dome).settings.background = Some(Background::Sky);
-    let (projection, texel) = (gpu.projection(dome), 2.0 * 85_f64.to_radians().tan() / 192.0);
-    let (mut sky, mut weights) = (DVec3::ZERO, 0.0);
+    let projection = gpu.projection(dome);
+    let texel = 2.0 * 85_f64.to_radians().tan() / 192.0;
+    let mut sky = DVec3::ZERO;
+    let mut weights = 0.0;
     for (at, pixel) in gpu.radiance(dome).pixels() {
         let towards = (projection.unproject(at, 1.0) - upwards.translation).normalize();
         if towards.angle_between(to_sun) > texel / 2.0 {
-            (sky, weights) = (sky + vector(pixel) * towards.y.powi(4), weights + towards.y.powi(4));
+            sky += vector(pixel) * towards.y.powi(4);
+            weights += towards.y.powi(4);
         }
     }
     let direct = airless * transmittance(&air, DVec3::Y * (air.planet_radius + 0.001), to_sun);
@@ -160,10 +176,12 @@ fn a_white_floor_gets_the_sun_through_the_air_and_the_light_of_the_sky() {
 #[test]
 fn the_sky_is_the_same_far_away_turned_and_whatever_else_was_drawn() {
     let mut gpu = Gpu::new();
-    let (to_sun, towards) = (direction(10.0, 20.0), direction(5.0, 0.0));
+    let to_sun = direction(10.0, 20.0);
+    let towards = direction(5.0, 0.0);
     let planet = add_planet(&mut gpu, Transform::IDENTITY, Atmosphere::default(), to_sun);
     let view = sky_view(&mut gpu, Transform::IDENTITY, 2.0, towards);
-    let (expected, exact) = (gpu.color(view), gpu.radiance(view));
+    let expected = gpu.color(view);
+    let exact = gpu.radiance(view);
     assert_detailed(&expected);
     sky_view(&mut gpu, Transform::IDENTITY, 4e5, towards);
     gpu.world.insert(planet, (Transform::from_xyz(0.0, -900.0, 0.0),)).unwrap();
@@ -181,7 +199,8 @@ fn the_sky_is_the_same_far_away_turned_and_whatever_else_was_drawn() {
 #[test]
 fn the_sky_is_the_same_from_a_frame_at_the_planets_centre_and_in_a_list() {
     let mut gpu = Gpu::new();
-    let (air, to_sun) = (Atmosphere::default(), direction(10.0, 20.0));
+    let air = Atmosphere::default();
+    let to_sun = direction(10.0, 20.0);
     let planet = add_planet(&mut gpu, Transform::IDENTITY, air.clone(), to_sun);
     let fog = (Transform::from_xyz(0.0, -5.0, 0.0), changed(Fog::new(0.002), |fog| fog.scale_height = Some(20.0)));
     gpu.world.spawn(fog.clone());
@@ -207,7 +226,10 @@ fn bad_air_is_an_error_and_absurd_air_is_finite() {
     let view = sky_view(&mut gpu, Transform::IDENTITY, -50.0, DVec3::X);
     gpu.world.get_mut::<Atmosphere>(planet).unwrap().rayleigh_height = f32::NAN;
     assert!(gpu.run_frame(Frame::complete(0.0)).unwrap_err().to_string().contains("rayleigh_height"));
-    let absurd = changed(Atmosphere::default(), |air| (air.mie_scattering, air.rayleigh_height) = (f32::MAX, 1e-30));
+    let absurd = changed(Atmosphere::default(), |air| {
+        air.mie_scattering = f32::MAX;
+        air.rayleigh_height = 1e-30;
+    });
     gpu.world.insert(planet, (absurd, changed(Fog::new(1e30), |fog| fog.scale_height = Some(-1.0)))).unwrap();
     assert!(gpu.run_frame(Frame::complete(0.0)).unwrap_err().to_string().contains("scale_height"));
     gpu.world.get_mut::<Fog>(planet).unwrap().scale_height = Some(1e-30);

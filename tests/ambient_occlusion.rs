@@ -11,7 +11,8 @@ fn soot() -> Material {
 /// Each point that a view sees, with the share of the ambient light that is left to it.
 fn openness(gpu: &mut Gpu, view: RenderViewId, occlusion: AmbientOcclusion) -> Vec<(DVec3, f64)> {
     gpu.view(view).settings.ambient_occlusion = None;
-    let (open, projection) = (gpu.outputs(view), gpu.projection(view));
+    let open = gpu.outputs(view);
+    let projection = gpu.projection(view);
     gpu.view(view).settings.ambient_occlusion = Some(occlusion);
     let shares = gpu
         .radiance(view)
@@ -87,8 +88,9 @@ fn it_leaves_direct_light_alone_and_has_no_seam_between_bands() {
 
         gpu.world.insert(yard.lights, (lighting,)).unwrap();
         *gpu.world.project_settings_mut() = changed(RenderSettings::polished(), |settings| {
-            (settings.exposure, settings.anti_aliasing, settings.samples) =
-                (farview::Exposure::AUTO, AntiAliasing::Taa, 3);
+            settings.exposure = farview::Exposure::AUTO;
+            settings.anti_aliasing = AntiAliasing::Taa;
+            settings.samples = 3;
         });
         gpu.outputs(view)
     });

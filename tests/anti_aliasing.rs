@@ -31,8 +31,8 @@ fn each_method_brings_an_edge_nearer_to_its_true_coverage() {
     for angle in [0.07, 0.3] {
         gpu.world.insert(square, (Transform::IDENTITY.with_rotation(DQuat::from_rotation_y(angle)),)).unwrap();
         let mut error = |anti_aliasing, samples| {
-            (gpu.view(view).settings.anti_aliasing, gpu.view(view).settings.samples) =
-                (Some(anti_aliasing), Some(samples));
+            gpu.view(view).settings.anti_aliasing = Some(anti_aliasing);
+            gpu.view(view).settings.samples = Some(samples);
             let radiance = gpu.radiance(view);
             assert_near(vector(radiance.middle()), DVec3::splat(0.6), HALF_FLOAT, "inside");
             assert_eq!((radiance.middle()[3], radiance.at(0, 0)), (1.0, [0.0; 4]));
@@ -71,7 +71,8 @@ fn a_complete_frame_owes_nothing_to_earlier_ones_and_its_other_outputs_are_not_j
     let view = gpu.lone_view(64, yard.camera);
     let plain = gpu.outputs(view);
     *gpu.world.project_settings_mut() = changed(RenderSettings::polished(), |settings| {
-        (settings.samples, settings.exposure) = (4, farview::Exposure::AUTO);
+        settings.samples = 4;
+        settings.exposure = farview::Exposure::AUTO;
     });
     let first = gpu.outputs(view);
     assert_same(&gpu.color(view), &first.color, "without the other outputs");
@@ -118,10 +119,8 @@ fn history_follows_a_moving_camera_a_moving_object_and_a_deforming_mesh() {
     let mesh = farview::MeshHandle::new(Mesh::plane(36.0).with_morph_target(slide).unwrap());
     let object = gpu.world.add(Transform::IDENTITY, &mesh, speckled());
     let camera = gpu.world.spawn((Camera::orthographic(64.0),));
-    let (view, above) = (
-        plan_view(&mut gpu, AntiAliasing::Taa),
-        Transform::from_xyz(0.0, 5.0, 0.0).looking_at(DVec3::ZERO, DVec3::NEG_Z),
-    );
+    let view = plan_view(&mut gpu, AntiAliasing::Taa);
+    let above = Transform::from_xyz(0.0, 5.0, 0.0).looking_at(DVec3::ZERO, DVec3::NEG_Z);
     gpu.view(view).camera = camera.into();
     let along = DVec3::new(1.0, 0.0, 0.4);
     let shifted = |by: f64| {

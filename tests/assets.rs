@@ -116,7 +116,8 @@ fn a_complete_frame_shows_what_realtime_frames_have_not_finished() {
 #[test]
 fn a_heavy_mesh_that_is_replaced_every_frame_still_advances() {
     let mut gpu = Gpu::new();
-    let (mesh, tall) = (MeshHandle::new(Mesh::plane(1.0)), heavy_ball(2.0));
+    let mesh = MeshHandle::new(Mesh::plane(1.0));
+    let tall = heavy_ball(2.0);
     gpu.world.add(Transform::IDENTITY, &mesh, Material::default());
     let view = gpu.lone_view(64, overhead(8.0));
     gpu.frame();
@@ -131,7 +132,8 @@ fn a_heavy_mesh_that_is_replaced_every_frame_still_advances() {
 #[test]
 fn the_last_replacement_from_another_thread_is_the_one_that_stays() {
     let mut gpu = Gpu::new();
-    let (mesh, picture) = (MeshHandle::default(), TextureHandle::default());
+    let mesh = MeshHandle::default();
+    let picture = TextureHandle::default();
     gpu.world.add(Transform::IDENTITY, &mesh, screen(MaterialTexture::new(&picture)));
     let view = gpu.lone_view(64, overhead(64.0));
     unexposed(&mut gpu.view(view).settings);

@@ -81,7 +81,8 @@ fn a_view_that_makes_no_sense_fails_alone() {
 fn extreme_but_lawful_views_draw_without_touching_their_neighbour() {
     let mut gpu = Gpu::new();
     let yard = gpu.world.add_yard(Transform::IDENTITY);
-    let (target, left) = (gpu.add_target(128, 64), Rect::new(0, 0, 64, 64));
+    let target = gpu.add_target(128, 64);
+    let left = Rect::new(0, 0, 64, 64);
     gpu.add_view(target, left, yard.camera);
     let expected = gpu.picture(target).crop(left);
 
@@ -119,7 +120,8 @@ fn an_object_that_is_nowhere_or_nothing_leaves_the_picture_as_it_was() {
     let mut gpu = Gpu::new();
     let yard = gpu.world.add_yard(Transform::IDENTITY);
     let view = gpu.lone_view(64, yard.camera);
-    let (expected, cube) = (gpu.color(view), || Mesh::cube());
+    let expected = gpu.color(view);
+    let cube = || Mesh::cube();
     let strays = [
         (Transform::from_xyz(NAN, 0.0, 0.0), cube()),
         (Transform::from_xyz(0.0, f64::INFINITY, 0.0), cube()),
@@ -165,8 +167,11 @@ fn radiance_stays_finite_whatever_a_material_holds() {
     for value in [f32::NAN, f32::INFINITY, -3.0, 0.0, 1e38] {
         let color = Color::rgb(value, value, value);
         let material = changed(glowing(color, value), |m| {
-            (m.albedo, m.metallic, m.roughness, m.normal_scale, m.occlusion_strength) =
-                (color, value, value, value, value);
+            m.albedo = color;
+            m.metallic = value;
+            m.roughness = value;
+            m.normal_scale = value;
+            m.occlusion_strength = value;
             m.normal_texture = plain_texture([0, 255, 128, 0], ColorSpace::Linear);
         });
         gpu.world.get_mut::<MeshRenderer>(yard.cube).unwrap().material = material.into();
@@ -180,7 +185,8 @@ fn radiance_stays_finite_whatever_a_material_holds() {
 fn sizes_beyond_the_device_name_the_limit_and_the_renderer_recovers() {
     let mut gpu = Gpu::new();
     let yard = gpu.world.add_yard(Transform::IDENTITY);
-    let (target, too_wide) = (gpu.add_target(64, 64), gpu.renderer.device().capabilities.max_image_size + 1);
+    let target = gpu.add_target(64, 64);
+    let too_wide = gpu.renderer.device().capabilities.max_image_size + 1;
     gpu.add_view(target, Viewport::FULL, yard.camera);
     let expected = gpu.picture(target);
 
@@ -203,7 +209,8 @@ fn an_asset_that_fails_in_the_background_fails_only_the_view_that_shows_it() {
     let mut gpu = Gpu::new();
     let yard = gpu.world.add_yard(Transform::IDENTITY);
     let [good, bad] = [(); 2].map(|()| gpu.lone_view(32, yard_pose()));
-    let (mut other, too_wide) = (World::new(), gpu.renderer.device().capabilities.max_image_size + 1);
+    let mut other = World::new();
+    let too_wide = gpu.renderer.device().capabilities.max_image_size + 1;
     let banner = Texture::from_rgba8(too_wide, 128, vec![0; too_wide as usize * 512], ColorSpace::Srgb).unwrap();
     other.add(Transform::IDENTITY, Mesh::cube(), screen(MaterialTexture::new(banner)));
     gpu.view(bad).snapshot = Some(other.snapshot());
@@ -231,7 +238,8 @@ fn too_many_suns_or_deformed_copies_are_refused_before_the_gpu_sees_them() {
     gpu.world.despawn(root).unwrap();
 
     let mesh = Mesh::uv_sphere(0.5, 256, 128).with_morph_target(farview::MorphTarget::default()).unwrap();
-    let (root, renderer) = (gpu.world.spawn(()), MeshRenderer::with_material(mesh, Material::default()));
+    let root = gpu.world.spawn(());
+    let renderer = MeshRenderer::with_material(mesh, Material::default());
     let copies = (0..10_000).map(|_| (renderer.clone(), farview::MorphWeights(vec![1.0])));
     gpu.world.spawn_children(root, copies).unwrap();
     assert!(matches!(gpu.run_frame(Frame::complete(0.0)), Err(Error::Limit { limit: "bytes of deformed meshes", .. })));
@@ -240,7 +248,8 @@ fn too_many_suns_or_deformed_copies_are_refused_before_the_gpu_sees_them() {
 #[test]
 fn a_target_is_drawn_once_in_a_frame() {
     let mut gpu = Gpu::new();
-    let (target, snapshot) = (gpu.add_target(64, 64), Snapshot::default());
+    let target = gpu.add_target(64, 64);
+    let snapshot = Snapshot::default();
     gpu.renderer.begin_frame(Frame::complete(0.0)).unwrap();
     gpu.renderer.render_target(target, &snapshot).unwrap();
     assert!(matches!(gpu.renderer.render_target(target, &snapshot), Err(Error::Invalid { .. })));

@@ -14,9 +14,10 @@ fn lenses() -> [Camera; 3] {
 #[test]
 fn each_camera_projects_by_its_formula_and_its_matrices_agree() {
     let mut gpu = Gpu::new();
-    let (target, pose) = (gpu.add_target(120, 80), from(1.0, 2.0, 3.0));
-    let (point, focal) =
-        (pose.to_affine().transform_point3(DVec3::new(0.5, 0.25, -2.0)), 40.0 / 25_f64.to_radians().tan());
+    let target = gpu.add_target(120, 80);
+    let pose = from(1.0, 2.0, 3.0);
+    let point = pose.to_affine().transform_point3(DVec3::new(0.5, 0.25, -2.0));
+    let focal = 40.0 / 25_f64.to_radians().tan();
     let expected = [
         DVec2::new(59.5 + focal * 0.25, 39.5 - focal * 0.125),
         DVec2::new(59.5 + 0.5 * 80.0 / 3.0, 39.5 - 0.25 * 80.0 / 3.0),
@@ -24,7 +25,8 @@ fn each_camera_projects_by_its_formula_and_its_matrices_agree() {
     ];
     for (camera, pixel) in lenses().into_iter().zip(expected) {
         let view = gpu.add_view(target, Viewport::FULL, ViewCamera::Fixed(camera, pose));
-        let (projection, what) = (gpu.projection(view), format!("{camera:?}"));
+        let projection = gpu.projection(view);
+        let what = format!("{camera:?}");
         assert_near(projection.project(point).unwrap(), pixel.extend(2.0), 1e-12, &what);
         assert_near(projection.unproject(pixel, 2.0), point, 1e-12, &what);
 
@@ -39,7 +41,8 @@ fn each_camera_projects_by_its_formula_and_its_matrices_agree() {
 #[test]
 fn each_camera_draws_a_box_where_its_rays_meet_it_with_that_depth_and_normal() {
     let mut gpu = Gpu::new();
-    let (site, turn) = (DVec3::new(1e9, -2e8, 3.0), DQuat::from_rotation_y(0.4));
+    let site = DVec3::new(1e9, -2e8, 3.0);
+    let turn = DQuat::from_rotation_y(0.4);
     let half = DVec3::new(0.9, 0.5, 0.7);
     let placed = Transform { translation: site, rotation: turn, scale: half * 2.0 };
     let cube = gpu.world.add(placed, PrimitiveShape::Cube, Material::default());
@@ -49,16 +52,22 @@ fn each_camera_draws_a_box_where_its_rays_meet_it_with_that_depth_and_normal() {
 
     for camera in lenses() {
         gpu.view(view).camera = ViewCamera::Fixed(camera, pose);
-        let (outputs, projection) = (gpu.outputs(view), gpu.projection(view));
+        let outputs = gpu.outputs(view);
+        let projection = gpu.projection(view);
         let mut hits = 0;
         for (at, depth) in outputs.depth.pixels() {
             let [start, ahead] = [0.0, 100.0].map(|depth| turn.inverse() * (projection.unproject(at, depth) - site));
             let along = (ahead - start) / 100.0;
-            let (a, b) = ((-half - start) / along, (half - start) / along);
-            let (entries, exit) = (a.min(b), a.max(b).min_element());
-            let (entry, (x, y), what) =
-                (entries.max_element(), (at.x as u32, at.y as u32), format!("{camera:?} at {at}"));
-            let (id, normal) = (outputs.ids.at(x, y), vector(outputs.normals.at(x, y)));
+            let a = (-half - start) / along;
+            let b = (half - start) / along;
+            let entries = a.min(b);
+            let exit = a.max(b).min_element();
+            let entry = entries.max_element();
+            let x = at.x as u32;
+            let y = at.y as u32;
+            let what = format!("{camera:?} at {at}");
+            let id = outputs.ids.at(x, y);
+            let normal = vector(outputs.normals.at(x, y));
             if entry > exit + 0.002 {
                 assert_eq!((depth, id, normal), (f32::INFINITY, 0, DVec3::ZERO), "{what}");
             } else if entry < exit - 0.002 && entries.cmpgt(DVec3::splat(entry - 0.002)).bitmask().count_ones() == 1 {
@@ -83,7 +92,8 @@ fn a_pinhole_far_off_centre_shows_a_crop_of_the_centred_picture() {
         gpu.view(view).settings.shadows = Some(farview::ShadowSettings::OFF);
         gpu.color(view)
     };
-    let (whole, part) = (through(192, 95.5, 95.5), through(64, 95.5 - 110.0, 95.5 - 70.0));
+    let whole = through(192, 95.5, 95.5);
+    let part = through(64, 95.5 - 110.0, 95.5 - 70.0);
     assert_detailed(&part);
     assert_alike(&part, &whole.crop(Rect::new(110, 70, 64, 64)), "the crop");
 }

@@ -32,7 +32,8 @@ fn stretch() -> MorphTarget {
 
 /// The ball morphed by `weight`, then skinned to these two matrices.
 fn bent(weight: f32, joints: [DAffine3; 2]) -> Mesh {
-    let (rest, moves) = (ball(), stretch().positions.unwrap());
+    let rest = ball();
+    let moves = stretch().positions.unwrap();
     let vertex = |index: usize| {
         let upper = f64::from(share(rest.positions()[index]));
         let linear: DMat3 = joints[0].matrix3 * (1.0 - upper) + joints[1].matrix3 * upper;
@@ -124,12 +125,14 @@ fn every_change_of_a_rig_is_drawn_and_a_kept_snapshot_keeps_its_pose() {
         |world, [_, _, upper], _| world.set_parent(upper, None).unwrap(),
         |world, [_, _, upper], _| world.despawn(upper).unwrap(),
     ];
-    let (mut gpu, mesh) = (Gpu::new(), rig_mesh());
+    let mut gpu = Gpu::new();
+    let mesh = rig_mesh();
     let yard = gpu.world.add_yard(Transform::IDENTITY);
     gpu.world.despawn(yard.cube).unwrap();
     let rig = add_rig(&mut gpu.world, yard.root, &mesh, 0.0);
     let view = gpu.lone_view(128, yard.camera);
-    let (kept, first) = (gpu.world.snapshot(), gpu.color(view));
+    let kept = gpu.world.snapshot();
+    let first = gpu.color(view);
     let mut last = first.clone();
     for done in 1..=changes.len() {
         changes[done - 1](&mut gpu.world, rig, &mesh);

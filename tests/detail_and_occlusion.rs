@@ -38,8 +38,9 @@ fn a_simplified_mesh_has_no_cracks_and_its_outline_and_texture_are_within_the_bo
     let mut gpu = Gpu::new();
     let checks = texture(16, ColorSpace::Srgb, |x, y| [((x + y) % 2 * 255) as u8, 0, 255, 255]);
     let mut sharp = MaterialTexture::new(checks);
-    (sharp.sampler.mag_filter, sharp.sampler.min_filter, sharp.sampler.mipmap_filter) =
-        (farview::Filter::Nearest, farview::Filter::Nearest, None);
+    sharp.sampler.mag_filter = farview::Filter::Nearest;
+    sharp.sampler.min_filter = farview::Filter::Nearest;
+    sharp.sampler.mipmap_filter = None;
     gpu.world.add(Transform::IDENTITY.with_scale(DVec3::new(1.0, 0.7, -1.3)), rock(), screen(sharp));
     let view = gpu.lone_view(160, Transform::IDENTITY);
     unexposed(&mut gpu.view(view).settings);
@@ -53,7 +54,8 @@ fn a_simplified_mesh_has_no_cracks_and_its_outline_and_texture_are_within_the_bo
         for (index, bound) in [1_u8, 4].into_iter().enumerate() {
             gpu.view(view).settings.detail_error = Some(bound.into());
             let seen = gpu.outputs(view);
-            let (mut slipped, mut covered) = (0, 0);
+            let mut slipped = 0;
+            let mut covered = 0;
             for ((at, id), color) in seen.ids.pixels().zip(&seen.color.data) {
                 // Back faces are culled, so the background shows through any crack.
                 let [least, most] = around(&exact.ids, at, bound.into(), f64::from);
@@ -72,7 +74,8 @@ fn a_simplified_mesh_has_no_cracks_and_its_outline_and_texture_are_within_the_bo
 
 #[test]
 fn nothing_tears_where_two_meshes_meet_or_where_a_part_cannot_be_simplified() {
-    let (mut gpu, rock) = (Gpu::new(), rock());
+    let mut gpu = Gpu::new();
+    let rock = rock();
     let (upper, lower) = rock.indices().split_at(rock.indices().len() / 6 * 3);
     for half in [upper, lower] {
         // Near +X every triangle has UVs of its own, so no edge there can be collapsed.
@@ -122,7 +125,8 @@ fn a_simplified_surface_is_not_shadowed_by_its_finer_self() {
     let view = gpu.lone_view(48, from(0.5, 0.5, 2.5));
     for (size, detail_error) in [(2048, 1.0), (2048, 4.0), (64, 1.0)] {
         let settings = &mut gpu.view(view).settings;
-        (settings.shadows, settings.detail_error) = (Some(ShadowSettings::new(1, size, 4.0)), Some(detail_error));
+        settings.shadows = Some(ShadowSettings::new(1, size, 4.0));
+        settings.detail_error = Some(detail_error);
         let seen = crate::shadows::sunlight(&mut gpu, view);
         let sunny: Vec<_> = seen.iter().flatten().filter(|(point, _)| point.normalize().dot(to_sun) > 0.3).collect();
         assert!(
@@ -134,13 +138,16 @@ fn a_simplified_surface_is_not_shadowed_by_its_finer_self() {
 
 /// Each frame of a camera that walks, cuts and turns among walls, rocks and specks, while things move and vanish.
 fn walk(configure: impl FnOnce(&mut RendererOptions)) -> (Vec<Outputs>, bool) {
-    let (mut gpu, mut random) = (Gpu::with(configure), fastrand::Rng::with_seed(3));
+    let mut gpu = Gpu::with(configure);
+    let mut random = fastrand::Rng::with_seed(3);
     let yard = gpu.world.add_yard(Transform::IDENTITY);
-    let (ball, grey) = (MeshHandle::new(Mesh::uv_sphere(0.5, 32, 16)), farview::MaterialHandle::default());
+    let ball = MeshHandle::new(Mesh::uv_sphere(0.5, 32, 16));
+    let grey = farview::MaterialHandle::default();
     let mut walls = Vec::new();
     for index in 0..600 {
         let at = DVec3::new(random.f64() - 0.5, random.f64() * 0.1, random.f64() - 0.5) * 16.0;
-        let (place, size) = (Transform::from_translation(at), 0.01 + random.f64().powi(3));
+        let place = Transform::from_translation(at);
+        let size = 0.01 + random.f64().powi(3);
         match index % 30 {
             0 => walls.push(gpu.world.add(place.with_scale(DVec3::new(3.0, 4.0, 0.1)), PrimitiveShape::Cube, &grey)),
             1..4 => _ = gpu.world.add(place.with_scale(DVec3::splat(size * 3.0)), &ball, &grey),
@@ -157,7 +164,8 @@ fn walk(configure: impl FnOnce(&mut RendererOptions)) -> (Vec<Outputs>, bool) {
         gpu.world.despawn(walls.pop().unwrap()).unwrap();
         gpu.world.get_mut::<Transform>(walls[0]).unwrap().translation.x += 0.7;
         let settings = &mut gpu.view(view).settings;
-        (settings.anti_aliasing, settings.samples) = ((step > 9).then_some(AntiAliasing::Taa), Some(2));
+        settings.anti_aliasing = (step > 9).then_some(AntiAliasing::Taa);
+        settings.samples = Some(2);
         gpu.outputs(view)
     };
     let frames = (0..12).map(frame).collect();
@@ -173,7 +181,8 @@ fn culling_what_is_hidden_changes_no_pixel_through_moves_and_cuts() {
     for (rasterizer, atomics_64) in [(Rasterizer::Compute, true), (Rasterizer::Hardware, false)] {
         let (culled, did_cull) = walk(|options| {
             options.rasterizer = rasterizer;
-            (options.test_limits.occlusion_culling_from, options.test_limits.atomics_64) = (0, atomics_64);
+            options.test_limits.occlusion_culling_from = 0;
+            options.test_limits.atomics_64 = atomics_64;
         });
         assert!(did_cull);
         for (step, (culled, expected)) in culled.iter().zip(&expected).enumerate() {

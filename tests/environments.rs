@@ -7,7 +7,8 @@ use std::f64::consts::{PI, TAU};
 fn pixels(width: u32, nits: impl Fn(DVec3) -> DVec3) -> Vec<[f32; 3]> {
     let pixel = |index: u32| {
         let at = (DVec2::new((index % width).into(), (index / width).into()) + 0.5) / f64::from(width) * TAU;
-        let (around, down) = (DVec2::from_angle(at.x - PI), DVec2::from_angle(at.y));
+        let around = DVec2::from_angle(at.x - PI);
+        let down = DVec2::from_angle(at.y);
         nits(DVec3::new(around.y * down.y, down.x, -around.x * down.y)).as_vec3().into()
     };
     (0..width * width / 2).map(pixel).collect()
@@ -24,7 +25,8 @@ fn ramps(direction: DVec3) -> DVec3 {
 
 #[test]
 fn a_white_metal_ball_vanishes_in_a_uniform_panorama_at_every_roughness() {
-    let (mut gpu, material) = (Gpu::new(), MaterialHandle::default());
+    let mut gpu = Gpu::new();
+    let material = MaterialHandle::default();
     gpu.world.add(Transform::IDENTITY, PrimitiveShape::Sphere, &material);
     gpu.world.spawn((Lighting::environment(panorama(100, |_| DVec3::new(4.0, 2.0, 1.0)), 100.0),));
     gpu.world.project_settings_mut().background = Background::Sky;
@@ -71,14 +73,16 @@ fn a_small_bright_sun_in_a_panorama_lights_by_the_cosine_law() {
     let seen = gpu.outputs(view);
     for (pixel, normal) in seen.radiance.data.into_iter().zip(seen.normals.data).filter(|(pixel, _)| pixel[3] > 0.0) {
         // Its direction is known to 3 degrees.
-        let (cosine, expected) = (f64::from(pixel[0]) * PI / lux, vector(normal).dot(to_sun).max(0.0));
+        let cosine = f64::from(pixel[0]) * PI / lux;
+        let expected = vector(normal).dot(to_sun).max(0.0);
         assert!((cosine - expected).abs() < 0.06, "{cosine} and not {expected}");
     }
 }
 
 #[test]
 fn a_rough_metal_blurs_the_panorama_by_its_lobe() {
-    let (mut gpu, material) = (Gpu::new(), MaterialHandle::default());
+    let mut gpu = Gpu::new();
+    let material = MaterialHandle::default();
     gpu.world.add(Transform::IDENTITY, Mesh::plane(9.0), &material);
     let band = |way: DVec3| {
         DVec3::from_array(
@@ -113,7 +117,8 @@ fn a_replaced_panorama_shows_at_once_and_a_large_one_leaves_no_frame_unlit() {
     let view = gpu.lone_view(8, overhead(1.0));
     let first = gpu.color_and_radiance(view, Frame::realtime(0.0)).1;
     assert!(first.middle()[0] > 199.0, "{:?}", first.middle());
-    let (kept, lit) = (gpu.world.snapshot(), gpu.radiance(view));
+    let kept = gpu.world.snapshot();
+    let lit = gpu.radiance(view);
     assert_near(vector(lit.middle()), DVec3::splat(300.0), 0.01, "once it is there");
 
     handle.replace(panorama(64, |_| DVec3::splat(40.0)));

@@ -11,13 +11,15 @@ fn linear(byte: u8) -> f64 {
 fn metered(gpu: &mut Gpu, material: &MaterialHandle) -> RenderViewId {
     gpu.world.add(Transform::IDENTITY, Mesh::plane(1.4), material);
     let settings = gpu.world.project_settings_mut();
-    (settings.exposure, settings.tone_map) = (Exposure::AUTO, ToneMap::None);
+    settings.exposure = Exposure::AUTO;
+    settings.tone_map = ToneMap::None;
     gpu.lone_view(32, overhead(2.0))
 }
 
 #[test]
 fn the_first_picture_is_middle_grey_at_any_brightness_within_the_limits() {
-    let (mut gpu, material) = (Gpu::new(), MaterialHandle::default());
+    let mut gpu = Gpu::new();
+    let material = MaterialHandle::default();
     let view = metered(&mut gpu, &material);
     for nits in [0.002, 1.0, 300.0, 90_000.0] {
         material.replace(glowing(Color::WHITE, nits));
@@ -42,7 +44,8 @@ fn the_first_picture_is_middle_grey_at_any_brightness_within_the_limits() {
 
 #[test]
 fn a_small_lamp_and_an_unlit_surface_do_not_sway_the_meter() {
-    let (mut gpu, material) = (Gpu::new(), MaterialHandle::new(glowing(Color::WHITE, 50.0)));
+    let mut gpu = Gpu::new();
+    let material = MaterialHandle::new(glowing(Color::WHITE, 50.0));
     let view = metered(&mut gpu, &material);
     let expected = gpu.color(view).middle();
     gpu.world.add(Transform::from_xyz(0.4, 0.1, 0.4), Mesh::plane(0.2), glowing(Color::WHITE, 1e6));
@@ -56,7 +59,8 @@ fn a_small_lamp_and_an_unlit_surface_do_not_sway_the_meter() {
 
 #[test]
 fn exposure_follows_a_change_of_light_at_its_stated_speed_and_through_a_resize() {
-    let (mut gpu, material) = (Gpu::new(), MaterialHandle::new(glowing(Color::WHITE, 100.0)));
+    let mut gpu = Gpu::new();
+    let material = MaterialHandle::new(glowing(Color::WHITE, 100.0));
     let view = metered(&mut gpu, &material);
     gpu.color_at(view, 0.0);
     material.replace(glowing(Color::WHITE, 400.0));
@@ -70,7 +74,8 @@ fn exposure_follows_a_change_of_light_at_its_stated_speed_and_through_a_resize()
 
 #[test]
 fn exposure_takes_new_settings_while_paused_and_finds_its_way_from_daylight_into_the_dark() {
-    let (mut gpu, material) = (Gpu::new(), MaterialHandle::new(glowing(Color::WHITE, 50_000.0)));
+    let mut gpu = Gpu::new();
+    let material = MaterialHandle::new(glowing(Color::WHITE, 50_000.0));
     let view = metered(&mut gpu, &material);
     gpu.color_at(view, 0.0);
     gpu.view(view).settings.exposure =
@@ -111,7 +116,8 @@ fn bloom_spreads_its_share_of_the_light_evenly_and_adds_none() {
 
 #[test]
 fn without_hdr_what_is_brighter_than_white_blooms_like_white() {
-    let (mut gpu, material) = (Gpu::new(), MaterialHandle::new(glowing(Color::WHITE, 1.2)));
+    let mut gpu = Gpu::new();
+    let material = MaterialHandle::new(glowing(Color::WHITE, 1.2));
     gpu.world.add(Transform::IDENTITY, Mesh::plane(8.0), &material);
     let view = gpu.lone_view(32, overhead(32.0));
     unexposed(&mut gpu.view(view).settings);
@@ -125,7 +131,8 @@ fn without_hdr_what_is_brighter_than_white_blooms_like_white() {
 
 #[test]
 fn dither_shows_levels_between_steps_and_leaves_black_white_and_the_background_alone() {
-    let (mut gpu, material) = (Gpu::new(), MaterialHandle::default());
+    let mut gpu = Gpu::new();
+    let material = MaterialHandle::default();
     gpu.world.add(Transform::IDENTITY, Mesh::plane(48.0), &material);
     let target = gpu.add_target(64, 64);
     gpu.renderer.target_mut(target).unwrap().clear_color = Color::TRANSPARENT;

@@ -33,11 +33,14 @@ fn rebuilt(world: &World) -> (World, Vec<(Entity, Entity)>) {
 #[test]
 fn after_any_changes_a_snapshot_holds_what_a_fresh_world_would_give() {
     for seed in 0..12 {
-        let (mut world, mut churn) = (World::new(), Churn::new(seed));
+        let mut world = World::new();
+        let mut churn = Churn::new(seed);
         for step in 0..250 {
             (0..churn.rng.u32(1..5)).for_each(|_| churn.change(&mut world));
             let (mut fresh, twins) = rebuilt(&world);
-            let (actual, expected, when) = (world.snapshot(), fresh.snapshot(), format!("seed {seed}, step {step}"));
+            let actual = world.snapshot();
+            let expected = fresh.snapshot();
+            let when = format!("seed {seed}, step {step}");
             assert_eq!(actual.triangle_count(), expected.triangle_count(), "{when}");
             assert_eq!(actual.bounds(), expected.bounds(), "{when}");
             for (entity, twin) in twins {
@@ -52,14 +55,17 @@ fn after_any_changes_a_snapshot_holds_what_a_fresh_world_would_give() {
 /// As under a renderer, the last snapshot is held, so each is written into the memory of the one before that.
 #[test]
 fn a_world_in_which_everything_moves_keeps_every_other_change() {
-    let (mut world, mut churn, mut held) = (World::new(), Churn::new(3), Vec::new());
+    let mut world = World::new();
+    let mut churn = Churn::new(3);
+    let mut held = Vec::new();
     for step in 0..600 {
         (0..churn.rng.u32(..3)).for_each(|_| churn.change(&mut world));
         if step % 5 != 0 {
             world
                 .par_for_each_mut::<Option<&mut Transform>>(|it| it.into_iter().for_each(|it| it.translation.x += 1.0));
         }
-        let (actual, expected) = (world.snapshot(), rebuilt(&world).0.snapshot());
+        let actual = world.snapshot();
+        let expected = rebuilt(&world).0.snapshot();
         held = vec![(actual, expected)].into_iter().chain(held.into_iter().filter(|_| step % 7 == 0)).collect();
         for (actual, expected) in &held {
             let facts = |snapshot: &Snapshot| (snapshot.triangle_count(), snapshot.bounds());
@@ -70,7 +76,8 @@ fn a_world_in_which_everything_moves_keeps_every_other_change() {
 
 #[test]
 fn after_any_changes_a_world_draws_what_a_fresh_one_would() {
-    let (mut gpu, mut churn) = (Gpu::new(), Churn::new(7));
+    let mut gpu = Gpu::new();
+    let mut churn = Churn::new(7);
     let views = [(); 2].map(|()| gpu.lone_view(64, from(2.0, 3.0, 6.0)));
     for view in views {
         // Shadow texels are laid out from where a world's content first appeared, which a copy cannot know.
@@ -102,7 +109,8 @@ fn upload_bytes(gpu: &mut Gpu) -> u64 {
 #[test]
 fn uploads_follow_what_changed_and_not_what_exists() {
     let mut gpu = Gpu::new();
-    let (root, plane) = (gpu.world.spawn(()), MeshRenderer::with_material(PrimitiveShape::Plane, Material::default()));
+    let root = gpu.world.spawn(());
+    let plane = MeshRenderer::with_material(PrimitiveShape::Plane, Material::default());
     let row = (0..20_000).map(|index| (Transform::from_xyz(f64::from(index), 0.0, 0.0), plane.clone()));
     let objects = gpu.world.spawn_children(root, row).unwrap();
     let camera = gpu.world.spawn((from(0.0, 2.0, 2.0), Camera::default()));
@@ -134,7 +142,8 @@ fn a_crowd_moved_by_a_query_is_drawn_as_it_is_and_as_it_was() {
     for (x, z) in (-40..40).flat_map(|x| (-40..40).map(move |z| (x, z))) {
         gpu.world.spawn((Transform::from_xyz(f64::from(x) + 0.5, 0.0, f64::from(z) + 0.5), plane.clone()));
     }
-    let (first, first_ids) = (gpu.world.snapshot(), gpu.ids(views[0]));
+    let first = gpu.world.snapshot();
+    let first_ids = gpu.ids(views[0]);
     for step in 1..7 {
         // Some chunks are borrowed and left as they are.
         for transform in gpu.world.query_mut::<&mut Transform>().filter(|it| it.translation.x < f64::from(step * 9)) {
@@ -168,7 +177,8 @@ fn a_new_grid_reaches_the_objects_that_did_not_change() {
 fn a_list_that_is_made_anew_uploads_only_what_differs() {
     let mut gpu = Gpu::new();
     let view = gpu.lone_view(64, from(0.0, 2.0, 2.0));
-    let (mesh, material) = (MeshHandle::new(Mesh::plane(1.0)), MaterialHandle::default());
+    let mesh = MeshHandle::new(Mesh::plane(1.0));
+    let material = MaterialHandle::default();
     let place = |key| DAffine3::from_translation(DVec3::X * f64::from(key));
     let mut list: Vec<_> =
         (0..5_000).map(|key| RenderObject::new(key, mesh.clone(), material.clone(), place(key))).collect();

@@ -12,7 +12,9 @@ fn furnish(gpu: &mut Gpu) -> [RenderViewId; 2] {
     gpu.world.spawn((Transform::from_xyz(1.0, 2.0, 1.0), PointLight::new(2000.0)));
     gpu.world.spawn((Lighting::environment(Environment::from_rgb(4, 2, &[[1.0; 3]; 8]).unwrap(), 100.0),));
     *gpu.world.project_settings_mut() = changed(RenderSettings::polished(), |settings| {
-        (settings.gi, settings.samples, settings.exposure) = (GiMode::RayTraced, 1, Exposure::Auto(Default::default()));
+        settings.gi = GiMode::RayTraced;
+        settings.samples = 1;
+        settings.exposure = Exposure::Auto(Default::default());
         settings.local_shadows.size = 16;
     });
     let views = [gpu.lone_view(8, yard.camera), gpu.lone_view(8, from(0.0, 3.0, 3.0))];
@@ -31,7 +33,8 @@ fn clear(gpu: &mut Gpu) -> (u64, u64) {
 fn memory_may_run_out_at_any_allocation_and_nothing_leaks_or_stays_wrong() {
     let mut gpu = Gpu::new();
     let views = furnish(&mut gpu);
-    let (expected, empty) = (gpu.colors(views), clear(&mut gpu));
+    let expected = gpu.colors(views);
+    let empty = clear(&mut gpu);
     for allocation in 0.. {
         let views = furnish(&mut gpu);
         let ticket = gpu.renderer.read_depth(views[0]).unwrap();

@@ -174,7 +174,8 @@ fn files_as_windows_editors_save_them_open_like_clean_ones() {
 
 #[test]
 fn the_manuals_examples_open() {
-    let (folder, manual) = (Folder::new(), include_str!("../docs/files.md"));
+    let folder = Folder::new();
+    let manual = include_str!("../docs/files.md");
     let mut examples = manual.split("```ron").skip(1).map(|rest| rest.split("```").next().unwrap());
     let mut next = || folder.write("example.ron", examples.next().unwrap());
     assert_eq!(load_scene(next()).unwrap().warnings(), [""; 0]);
@@ -278,7 +279,8 @@ fn no_nesting_cut_or_changed_byte_makes_it_panic() {
     for opener in ["(", "[", "/*", "Some("] {
         assert!(load_scene(folder.write("bad.ron", format!("Scene(project: {}", opener.repeat(100_000)))).is_err());
     }
-    let (text, mut random) = (folder.read("scene.ron").trim_end().to_owned(), fastrand::Rng::with_seed(4));
+    let text = folder.read("scene.ron").trim_end().to_owned();
+    let mut random = fastrand::Rng::with_seed(4);
     for _ in 0..300 {
         let at = random.usize(..text.len());
         assert!(load_scene(folder.write("bad.ron", &text[..at])).is_err());
@@ -291,7 +293,9 @@ fn no_nesting_cut_or_changed_byte_makes_it_panic() {
 
 #[test]
 fn a_deep_hierarchy_and_every_f64_come_back_bit_for_bit() {
-    let (folder, mut world, mut random) = (Folder::new(), World::new(), fastrand::Rng::with_seed(1));
+    let folder = Folder::new();
+    let mut world = World::new();
+    let mut random = fastrand::Rng::with_seed(1);
     let mut number = || Some(f64::from_bits(random.u64(..))).filter(|it| it.is_finite()).unwrap_or(0.1);
     let mut frames = vec![Transform::from_xyz(-0.0, 0.0, 0.0), Transform::from_xyz(5e-324, f64::MAX, 1e9 + 1e-7)];
     frames.extend((0..5000).map(|turn| Transform {
@@ -320,8 +324,10 @@ fn a_deep_hierarchy_and_every_f64_come_back_bit_for_bit() {
 
 #[test]
 fn materials_and_models_stay_shared() {
-    let (folder, mut world) = (Folder::new(), World::new());
-    let (shared, model) = (MaterialHandle::default(), load_gltf(folder.path("sail.gltf")).unwrap());
+    let folder = Folder::new();
+    let mut world = World::new();
+    let shared = MaterialHandle::default();
+    let model = load_gltf(folder.path("sail.gltf")).unwrap();
     let [twin, other_twin] = [Color::RED, Color::BLUE].map(|it| MaterialHandle::named("twin", Material::diffuse(it)));
     for (name, material) in [("a", &shared), ("b", &shared), ("c", &twin), ("d", &other_twin)] {
         let root = world.spawn_model(&model, Transform::IDENTITY).root;
@@ -392,7 +398,8 @@ fn what_cannot_be_saved_is_named_and_leaves_the_old_file_whole() {
     worlds[6].project_settings_mut().samples = 0;
     let causes =
         ["\"rock\": its mesh", "emissive_texture", "environment", "memory", "\"flag\"", "translation", "samples"];
-    let (before, count) = (folder.read("scene.ron"), || folder.path("").read_dir().unwrap().count());
+    let before = folder.read("scene.ron");
+    let count = || folder.path("").read_dir().unwrap().count();
     let files = count();
     for (world, words) in worlds.iter().zip(causes) {
         let message = world.save_scene(folder.path("scene.ron"), None).unwrap_err().to_string();

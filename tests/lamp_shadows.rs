@@ -26,7 +26,8 @@ fn default_shadows_leave_no_stripes_and_no_gap_at_a_cubes_foot_however_high_the_
             gpu.world.insert(lamp, (PointLight::default(),))
         };
         added.unwrap();
-        let (mut lit, mut at_foot) = (0, 0);
+        let mut lit = 0;
+        let mut at_foot = 0;
         for (point, light) in sunlight(&mut gpu, view).into_iter().flatten() {
             // The filter reaches a few texels, which at the cube are 2 cm.
             let behind =
@@ -147,7 +148,8 @@ fn the_budget_goes_to_the_brightest_lamps_in_view_and_going_over_it_is_reported(
     let view = gpu.lone_view(16, overhead(2.0));
     for (count, over) in [(0, 0), (1, 3), (2, 2), (3, 1), (4, 0)] {
         gpu.world.project_settings_mut().local_shadows = LocalShadows::new(count, 32);
-        let (pixel, stack) = (gpu.radiance(view).middle(), gpu.stack(view));
+        let pixel = gpu.radiance(view).middle();
+        let stack = gpu.stack(view);
         assert_eq!(
             [0, 1, 2].map(|channel| pixel[channel] < 0.01),
             [0, 1, 2].map(|rank| rank < count),
@@ -179,7 +181,8 @@ fn many_shadowed_lamps_in_one_place_light_as_one_does() {
 fn a_still_camera_sees_every_change_of_a_shadow() {
     let mut gpu = Gpu::new();
     floor(&mut gpu);
-    let (mesh, material) = (farview::MeshHandle::new(Mesh::plane(1.0)), farview::MaterialHandle::default());
+    let mesh = farview::MeshHandle::new(Mesh::plane(1.0));
+    let material = farview::MaterialHandle::default();
     let roof = gpu.world.add(Transform::from_xyz(0.0, 6.0, 0.0), &mesh, &material);
     let lamp = gpu.world.spawn((Transform::from_xyz(0.0, 8.0, 0.0), PointLight::default()));
     let view = gpu.lone_view(16, overhead(1.0));

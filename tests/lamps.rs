@@ -22,10 +22,12 @@ fn nits_per_candela(lamp: DVec3, range: f64, point: DVec3, to_eye: DVec3) -> DVe
 /// Every pixel of the floor is within 0.5% of `expected`, or within a hundredth of a nit.
 #[track_caller]
 fn assert_floor(gpu: &mut Gpu, view: RenderViewId, expected: impl Fn(DVec3, DVec3) -> DVec3, what: &str) {
-    let (radiance, projection): (Pixels<[f32; 4]>, _) = (gpu.radiance(view), gpu.projection(view));
+    let radiance: Pixels<[f32; 4]> = gpu.radiance(view);
+    let projection = gpu.projection(view);
     let mut lit = 0;
     for (at, pixel) in radiance.pixels().filter(|(_, pixel)| pixel[3] > 0.0) {
-        let (near, far) = (projection.unproject(at, 1.0), projection.unproject(at, 2.0));
+        let near = projection.unproject(at, 1.0);
+        let far = projection.unproject(at, 2.0);
         let expected =
             expected(near.lerp(far, near.y / (near.y - far.y)), (near - far).normalize()) * f64::from(pixel[3]);
         let allowed = (0.005 * expected.max_element()).max(0.01);
@@ -42,10 +44,13 @@ fn a_point_light_falls_off_with_the_square_of_distance_and_ends_at_its_range() {
     let lamp = gpu.world.spawn(());
     for (height, range) in [(0.3, None), (2.0, None), (30.0, None), (2.0, Some(5.0))] {
         let at = DVec3::new(0.7, height, -0.4);
-        let light =
-            changed(PointLight::new(9000.0), |light| (light.color, light.range) = (Color::rgb(1.0, 0.5, 0.1), range));
+        let light = changed(PointLight::new(9000.0), |light| {
+            light.color = Color::rgb(1.0, 0.5, 0.1);
+            light.range = range;
+        });
         gpu.world.insert(lamp, (Transform::from_translation(at).with_scale(DVec3::splat(3.0)), light)).unwrap();
-        let (candela, range) = (DVec3::new(9000.0, 4500.0, 900.0), range.map_or(f64::INFINITY, f64::from));
+        let candela = DVec3::new(9000.0, 4500.0, 900.0);
+        let range = range.map_or(f64::INFINITY, f64::from);
         let expected = |point, to_eye| candela * nits_per_candela(at, range, point, to_eye);
         assert_floor(&mut gpu, view, expected, &format!("a lamp {height} m up"));
     }
@@ -55,7 +60,8 @@ fn a_point_light_falls_off_with_the_square_of_distance_and_ends_at_its_range() {
 fn a_spot_light_fades_between_its_cones() {
     let mut gpu = Gpu::new();
     let view = floor_view(&mut gpu, 128, overhead(7.0));
-    let (lamp, pose) = (gpu.world.spawn(()), from(-1.5, 4.0, 1.0));
+    let lamp = gpu.world.spawn(());
+    let pose = from(-1.5, 4.0, 1.0);
     for (inner, outer, range) in [(0.0, 45.0, 7.0), (20.0, 30.0, 5.0), (3.0, 8.0, 100.0), (40.0, 90.0, 5.0)] {
         gpu.world
             .insert(lamp, (pose, changed(SpotLight::new(5000.0, inner, outer), |spot| spot.range = Some(range))))
@@ -78,8 +84,12 @@ fn scatter(world: &mut World, count: usize, half_side: f64, range: f32) -> Vec<(
             0.3 + random.f64(),
             (random.f64() * 2.0 - 1.0) * half_side,
         );
-        let (color, range) = (Color::rgb(random.f32(), random.f32(), random.f32()), range * (0.5 + random.f32()));
-        let light = changed(PointLight::new(100.0), |light| (light.color, light.range) = (color, Some(range)));
+        let color = Color::rgb(random.f32(), random.f32(), random.f32());
+        let range = range * (0.5 + random.f32());
+        let light = changed(PointLight::new(100.0), |light| {
+            light.color = color;
+            light.range = Some(range);
+        });
         let candela = vector([color.r, color.g, color.b]) * 100.0;
         (world.spawn((Transform::from_translation(at), light)), at, candela, f64::from(range))
     };
@@ -133,7 +143,8 @@ fn lamps_light_a_blended_surface_in_front_of_nothing() {
     let veil = changed(Material::diffuse(Color::rgba(0.5, 0.5, 0.5, 0.5)), |veil| veil.alpha_mode = AlphaMode::Blend);
     gpu.world.add(Transform::IDENTITY, Mesh::plane(30.0), veil);
     gpu.world.project_settings_mut().local_shadows = LocalShadows::OFF;
-    let (lamps, view) = (scatter(&mut gpu.world, 200, 15.0, 2.5), gpu.lone_view(80, from(0.0, 5.0, 12.0)));
+    let lamps = scatter(&mut gpu.world, 200, 15.0, 2.5);
+    let view = gpu.lone_view(80, from(0.0, 5.0, 12.0));
     assert_floor(&mut gpu, view, sum_of(&lamps), "a veil");
 }
 
@@ -152,7 +163,10 @@ fn a_lamp_keeps_to_its_layers_and_a_senseless_one_gives_no_light() {
         |spot| spot.range = Some(f32::NAN),
         |spot| spot.range = Some(1e-30),
         |spot| spot.outer_degrees = f32::NAN,
-        |spot| (spot.radius, spot.intensity) = (f32::INFINITY, 1.0),
+        |spot| {
+            spot.radius = f32::INFINITY;
+            spot.intensity = 1.0;
+        },
     ];
     for spoil in dark {
         gpu.world.spawn((from(0.0, 2.0, 0.0), changed(SpotLight::default(), spoil)));
@@ -166,7 +180,8 @@ fn a_lamp_keeps_to_its_layers_and_a_senseless_one_gives_no_light() {
 fn a_list_has_the_same_lamps_as_a_world() {
     let mut gpu = Gpu::new();
     let view = floor_view(&mut gpu, 48, overhead(6.0));
-    let (point, spot) = (from(1.0, 1.0, 1.0), from(-2.0, 3.0, 0.0));
+    let point = from(1.0, 1.0, 1.0);
+    let spot = from(-2.0, 3.0, 0.0);
     gpu.world.spawn((point, PointLight::new(500.0)));
     gpu.world.spawn((spot, SpotLight::default()));
     let expected = gpu.color(view);

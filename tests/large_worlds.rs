@@ -32,7 +32,8 @@ fn two_views_a_billion_metres_apart_both_show_a_centimetre_exactly() {
 
 #[test]
 fn a_camera_stepping_by_millimetres_sees_the_same_a_billion_metres_out() {
-    let (mut gpu, mut distant) = (Gpu::new(), World::new());
+    let mut gpu = Gpu::new();
+    let mut distant = World::new();
     let yards = [gpu.world.add_yard(Transform::IDENTITY), distant.add_yard(Transform::from_translation(FAR))];
     let views = yards.map(|yard| gpu.lone_view(64, yard.camera));
     let mut last = None;
@@ -93,7 +94,8 @@ fn grid_over_floor(site: DVec3) -> World {
     world.add_sun(direction(55.0, 25.0));
     let bars = texture(120, ColorSpace::Linear, |x, y| [255, 255, 255, if x % 9 < 3 || y % 9 < 3 { 255 } else { 0 }]);
     let masked = changed(Material::default(), |material| {
-        (material.albedo_texture, material.alpha_mode) = (Some(MaterialTexture::new(bars)), AlphaMode::Mask(0.5));
+        material.albedo_texture = Some(MaterialTexture::new(bars));
+        material.alpha_mode = AlphaMode::Mask(0.5);
     });
     let grid =
         changed(MeshRenderer::with_material(Mesh::plane(12.0), masked), |grid| grid.shadows = ShadowCasting::Only);
@@ -111,7 +113,8 @@ fn shadow_edges_stay_fixed_while_the_camera_slides_and_turns_at_any_offset() {
     // From 4 m up, a pixel is 1/16 m of floor. Whole pixels and quarter turns then look at the same points again.
     let camera = Camera::pinhole(64.0, 64.0, 31.5, 31.5, [64, 64]);
     let mut known = std::collections::HashMap::new();
-    let (mut compared, mut on_edges) = (0, 0);
+    let mut compared = 0;
+    let mut on_edges = 0;
     for site in [DVec3::ZERO, DVec3::splat(500.0), FAR] {
         gpu.world = grid_over_floor(site);
         for (x, z, quarters) in [(0, 0, 0), (1, 0, 0), (3, -2, 0), (-7, 12, 1), (5, 5, 2)] {
@@ -145,7 +148,8 @@ fn shadows_are_the_same_far_out_at_any_heading_and_field_of_view() {
         let eye = direction(35.0, heading) * 5.0;
         for (view, site) in views.into_iter().zip(sites) {
             let pose = Transform::from_translation(site + eye).looking_at(site, DVec3::Y);
-            (gpu.view(view).pose_override, gpu.view(view).fov_y_degrees) = (Some(pose), Some(degrees));
+            gpu.view(view).pose_override = Some(pose);
+            gpu.view(view).fov_y_degrees = Some(degrees);
         }
         let [near, far @ ..] = gpu.colors(views);
         assert_detailed(&near);

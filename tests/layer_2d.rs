@@ -27,7 +27,8 @@ fn triangles_cover_their_pixels_in_order_over_the_views_and_stay_until_cleared()
     gpu.view(view).settings.background = Some(Background::Color(Color::BLUE));
     let plain = gpu.picture(target);
 
-    let (red, green) = (Rect::new(-5, 3, 35, 10), Rect::new(20, 8, 90, 9));
+    let red = Rect::new(-5, 3, 35, 10);
+    let green = Rect::new(20, 8, 90, 9);
     layer(&mut gpu, target).add(&quad(red, RED), &QUAD, None, None).unwrap();
     layer(&mut gpu, target).add(&quad(green, GREEN), &QUAD, None, None).unwrap();
     for _ in 0..2 {
@@ -44,7 +45,8 @@ fn triangles_cover_their_pixels_in_order_over_the_views_and_stay_until_cleared()
 #[test]
 fn each_draw_is_cut_off_at_its_own_clip_wherever_that_lies() {
     let mut gpu = Gpu::new();
-    let (target, all) = (gpu.add_target(40, 30), Rect::new(-100, -100, 300, 300));
+    let target = gpu.add_target(40, 30);
+    let all = Rect::new(-100, -100, 300, 300);
     let clips = [
         (Rect::new(-7, -9, 12, 14), RED),
         (Rect::new(33, 21, u32::MAX, u32::MAX), GREEN),
@@ -64,8 +66,10 @@ fn each_draw_is_cut_off_at_its_own_clip_wherever_that_lies() {
 #[test]
 fn colours_and_texels_are_premultiplied_and_blend_as_encoded() {
     let mut gpu = Gpu::new();
-    let (target, all) = (gpu.add_target(8, 8), Rect::new(0, 0, 8, 8));
-    let (texel, tint) = ([200, 100, 40, 204], [128, 128, 64, 128]);
+    let target = gpu.add_target(8, 8);
+    let all = Rect::new(0, 0, 8, 8);
+    let texel = [200, 100, 40, 204];
+    let tint = [128, 128, 64, 128];
     let behinds = [(Color::BLUE, BLUE), (Color::TRANSPARENT, [0; 4])];
     for ((clear_color, behind), space) in behinds.into_iter().zip([ColorSpace::Srgb, ColorSpace::Linear]) {
         gpu.renderer.target_mut(target).unwrap().clear_color = clear_color;
@@ -85,7 +89,8 @@ fn colours_and_texels_are_premultiplied_and_blend_as_encoded() {
 #[test]
 fn a_texture_shows_its_own_bytes_top_row_first_and_its_replacement_in_the_next_realtime_frame() {
     let mut gpu = Gpu::new();
-    let (target, handle) = (gpu.add_target(16, 16), TextureHandle::default());
+    let target = gpu.add_target(16, 16);
+    let handle = TextureHandle::default();
     layer(&mut gpu, target).add(&quad(Rect::new(0, 0, 16, 16), WHITE), &QUAD, Some(&handle), None).unwrap();
     let ramps = |x: u32, y: u32| [(y * 16 + x) as u8, (x * 16) as u8, (y * 16) as u8, 255];
     for space in [ColorSpace::Linear, ColorSpace::Srgb] {
@@ -118,7 +123,8 @@ fn an_earlier_target_is_shown_as_of_this_frame_and_a_later_one_as_of_the_last() 
 
     views.into_iter().for_each(|view| gpu.view(view).pose_override = Some(from(-2.0, 1.5, 2.0)));
     let ticket = gpu.renderer.read_target(earlier).unwrap();
-    let (shown, second) = (gpu.picture(screen), ticket.wait().unwrap());
+    let shown = gpu.picture(screen);
+    let second = ticket.wait().unwrap();
     assert!(second != first);
     assert_same(&shown.crop(halves[0]), &second, "the earlier target");
     assert_same(&shown.crop(halves[1]), &first, "the later target");
@@ -133,7 +139,8 @@ fn an_earlier_target_is_shown_as_of_this_frame_and_a_later_one_as_of_the_last() 
 #[test]
 fn bad_indices_are_refused_and_corners_that_are_not_finite_do_no_harm() {
     let mut gpu = Gpu::new();
-    let (target, corners) = (gpu.add_target(8, 8), quad(Rect::new(0, 0, 8, 8), RED));
+    let target = gpu.add_target(8, 8);
+    let corners = quad(Rect::new(0, 0, 8, 8), RED);
     for (indices, cause) in [(&[0, 1][..], "2 indices"), (&[0, 1, 4], "index 4")] {
         let error = layer(&mut gpu, target).add(&corners, indices, None, None).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");

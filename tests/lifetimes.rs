@@ -15,7 +15,8 @@ fn a_views_index_is_reused_and_its_old_id_is_stale_for_ever() {
     let second = gpu.add_view(target, Viewport::FULL, yard_pose());
     assert_eq!((second.index(), second.generation()), (0, 2));
 
-    let (snapshot, renderer) = (gpu.world.snapshot(), &mut gpu.renderer);
+    let snapshot = gpu.world.snapshot();
+    let renderer = &mut gpu.renderer;
     let stale = [
         renderer.view(first).map(drop),
         renderer.view_mut(first).map(drop),
@@ -36,7 +37,8 @@ fn destroying_a_target_kills_its_id_and_its_views() {
     gpu.renderer.destroy_target(target).unwrap();
     let heir = gpu.add_target(64, 64);
 
-    let (snapshot, renderer) = (gpu.world.snapshot(), &mut gpu.renderer);
+    let snapshot = gpu.world.snapshot();
+    let renderer = &mut gpu.renderer;
     let stale = [
         renderer.target(target).map(drop),
         renderer.resize_target(target, 1, 1),
@@ -81,8 +83,10 @@ fn ten_thousand_recreated_views_leave_memory_and_the_picture_as_they_were() {
         gpu.view(view).settings.shadows = shadows(1);
         view
     };
-    let (steady, mut view) = (add(&mut gpu, 0), add(&mut gpu, 16));
-    let (picture, memory) = (gpu.picture(target), gpu.settled_memory());
+    let steady = add(&mut gpu, 0);
+    let mut view = add(&mut gpu, 16);
+    let picture = gpu.picture(target);
+    let memory = gpu.settled_memory();
     let staging = gpu.renderer.statistics().staging_bytes;
 
     for round in 1..=10_000 {

@@ -6,8 +6,9 @@ use farview::{AntiAliasing, Exposure, Layers, ToneMap, ViewCamera, prelude::*};
 #[test]
 fn a_sunlit_floor_has_the_radiance_of_the_gltf_brdf() {
     let mut gpu = Gpu::new();
-    let (base, tint, material) =
-        (DVec3::new(0.8, 0.4, 0.1), DVec3::new(1.0, 0.9, 0.5), farview::MaterialHandle::default());
+    let base = DVec3::new(0.8, 0.4, 0.1);
+    let tint = DVec3::new(1.0, 0.9, 0.5);
+    let material = farview::MaterialHandle::default();
     gpu.world.add(Transform::IDENTITY, Mesh::plane(400.0), &material);
     let sun = gpu.world.add_sun(DVec3::Y);
     gpu.world.get_mut::<DirectionalLight>(sun).unwrap().color = Color::rgb(1.0, 0.9, 0.5);
@@ -41,8 +42,9 @@ fn a_mirror_in_full_daylight_stays_finite_through_every_effect() {
     for (exposure, tone_map) in exposures.into_iter().zip([ToneMap::Neutral, ToneMap::Agx, ToneMap::Aces]) {
         for anti_aliasing in [AntiAliasing::Taa, AntiAliasing::Fxaa] {
             let settings = &mut gpu.view(view).settings;
-            (settings.exposure, settings.tone_map, settings.anti_aliasing) =
-                (Some(exposure), Some(tone_map), Some(anti_aliasing));
+            settings.exposure = Some(exposure);
+            settings.tone_map = Some(tone_map);
+            settings.anti_aliasing = Some(anti_aliasing);
             for frame in [Frame::complete(0.0), Frame::realtime(0.0)] {
                 let (color, radiance) = gpu.color_and_radiance(view, frame);
                 assert!(radiance.data.as_flattened().iter().all(|nits| nits.is_finite()), "{exposure:?}");
@@ -70,7 +72,10 @@ fn a_white_ball_vanishes_in_uniform_light() {
 #[test]
 fn suns_ambient_light_and_emission_add_up_on_the_layers_that_a_view_sees() {
     let mut gpu = Gpu::new();
-    let material = changed(Material::diffuse(GREY), |m| (m.emissive, m.emissive_intensity) = (Color::RED, 70.0));
+    let material = changed(Material::diffuse(GREY), |m| {
+        m.emissive = Color::RED;
+        m.emissive_intensity = 70.0;
+    });
     let floor = gpu.world.add(Transform::IDENTITY, PrimitiveShape::Plane, material);
     gpu.world.get_mut::<MeshRenderer>(floor).unwrap().layers = Layers::ALL;
     let emission = DVec3::X * 70.0;
@@ -105,16 +110,19 @@ fn full_daylight_does_not_overflow_at_its_own_exposure() {
     gpu.world.spawn((from(0.0, 1.0, 0.0), DirectionalLight::new(120_000.0)));
     let view = gpu.lone_view(64, overhead(2.0));
     gpu.view(view).settings.exposure = Some(Exposure::Ev100(15.0));
-    let (radiance, expected) = (gpu.radiance(view), gltf_brdf(DVec3::ONE, 1.0, 0.2, DVec3::Y, DVec3::Y) * 120_000.0);
+    let radiance = gpu.radiance(view);
+    let expected = gltf_brdf(DVec3::ONE, 1.0, 0.2, DVec3::Y, DVec3::Y) * 120_000.0;
     assert_near(vector(radiance.middle()), expected, HALF_FLOAT, "the highlight");
     assert_eq!((radiance.middle()[3], radiance.at(0, 0)), (1.0, [0.0; 4]), "alpha is coverage");
 }
 
 /// The reference implementation of Khronos PBR Neutral.
 fn pbr_neutral(color: DVec3) -> DVec3 {
-    let (start, x) = (0.8 - 0.04, color.min_element());
+    let start = 0.8 - 0.04;
+    let x = color.min_element();
     let color = color - if x < 0.08 { x - 6.25 * x * x } else { 0.04 };
-    let (peak, d) = (color.max_element(), 1.0 - start);
+    let peak = color.max_element();
+    let d = 1.0 - start;
     if peak < start {
         return color;
     }
@@ -170,7 +178,8 @@ fn exposure_and_the_tone_curves_follow_their_formulas() {
     let mut tiles = Vec::new();
     for (row, hue) in (0..).zip(hues) {
         for column in 0..16 {
-            let (nits, at) = (1.9_f32.powi(column), DVec3::new(f64::from(column) - 7.5, 0.0, f64::from(row)));
+            let nits = 1.9_f32.powi(column);
+            let at = DVec3::new(f64::from(column) - 7.5, 0.0, f64::from(row));
             gpu.world.add(Transform::from_translation(at), PrimitiveShape::Plane, glowing(hue, nits));
             tiles.push((at, vector([hue.r, hue.g, hue.b]) * f64::from(nits)));
         }
@@ -179,7 +188,8 @@ fn exposure_and_the_tone_curves_follow_their_formulas() {
     let projection = gpu.projection(view);
     for (ev100, tone_map) in [(9.7, ToneMap::Neutral), (6.0, ToneMap::Neutral), (11.0, ToneMap::None)] {
         let settings = &mut gpu.view(view).settings;
-        (settings.exposure, settings.tone_map) = (Some(Exposure::Ev100(ev100)), Some(tone_map));
+        settings.exposure = Some(Exposure::Ev100(ev100));
+        settings.tone_map = Some(tone_map);
         let outputs = gpu.outputs(view);
         for &(at, nits) in &tiles {
             let what = format!("{nits} nits at EV {ev100} through {tone_map:?}");

@@ -28,7 +28,7 @@ mod layer_2d;
 mod lifetimes;
 mod lighting;
 mod lines_and_points;
-mod material_layers;
+mod material_extensions;
 mod overlays;
 mod picking;
 mod pipeline_cache;

@@ -30,25 +30,27 @@ fn black(roughness: f32, change: impl FnOnce(&mut Material)) -> Material {
 }
 
 #[test]
-fn layers_of_no_strength_change_nothing() {
+fn extensions_of_no_strength_change_nothing() {
     let plain = changed(Material::diffuse(Color::rgb(0.8, 0.4, 0.2)), |material| material.roughness = 0.4);
-    let layered = changed(plain.clone(), |material| {
+    let extended = changed(plain.clone(), |material| {
         material.specular = Some(Specular::default());
-        material.clearcoat = Some(changed(Clearcoat::default(), |layer| layer.strength = 0.0));
-        material.sheen = Some(changed(Sheen::default(), |layer| layer.color = Color::BLACK));
-        material.iridescence = Some(changed(Iridescence::default(), |layer| layer.strength = 0.0));
-        material.anisotropy = Some(changed(Anisotropy::default(), |layer| layer.strength = 1e-4));
+        material.clearcoat = Some(changed(Clearcoat::default(), |extension| extension.strength = 0.0));
+        material.sheen = Some(changed(Sheen::default(), |extension| extension.color = Color::BLACK));
+        material.iridescence = Some(changed(Iridescence::default(), |extension| extension.strength = 0.0));
+        material.anisotropy = Some(changed(Anisotropy::default(), |extension| extension.strength = 1e-4));
     });
-    let [plain, layered] = seen([plain, layered], Some(direction(70.0, 20.0)));
-    assert_near(layered, plain, HALF_FLOAT, "idle layers");
+    let [plain, extended] = seen([plain, extended], Some(direction(70.0, 20.0)));
+    assert_near(extended, plain, HALF_FLOAT, "idle extensions");
 }
 
 #[test]
 fn the_index_of_refraction_and_specular_set_the_reflectance() {
-    let tinted =
-        changed(Specular::default(), |layer| (layer.strength, layer.color) = (0.5, Color::rgb(1.0, 4.0, 50.0)));
+    let tinted = changed(Specular::default(), |extension| {
+        extension.strength = 0.5;
+        extension.color = Color::rgb(1.0, 4.0, 50.0);
+    });
     let textured =
-        changed(Specular::default(), |layer| layer.texture = plain_texture([0, 0, 0, 51], ColorSpace::Linear));
+        changed(Specular::default(), |extension| extension.texture = plain_texture([0, 0, 0, 51], ColorSpace::Linear));
     let [diamond, tinted, textured] = seen(
         [
             black(0.0, |material| material.ior = 2.42),
@@ -68,8 +70,10 @@ fn specular_glossiness_can_describe_a_metal() {
     let described = black(0.0, |material| {
         let color_texture = plain_texture([255, 255, 255, 153], ColorSpace::Srgb);
         material.ior = 0.0;
-        material.specular = Some(changed(Specular::default(), |layer| {
-            (layer.color, layer.color_texture, layer.color_alpha_is_glossiness) = (gold, color_texture, true);
+        material.specular = Some(changed(Specular::default(), |extension| {
+            extension.color = gold;
+            extension.color_texture = color_texture;
+            extension.color_alpha_is_glossiness = true;
         }));
     });
     let [described, metal] = seen([described, Material::metal(gold, 0.4)], Some(direction(70.0, 0.0)));
@@ -79,7 +83,7 @@ fn specular_glossiness_can_describe_a_metal() {
 #[test]
 fn a_clear_coat_adds_its_own_highlight_and_dims_what_is_under_it() {
     let base = changed(Material::diffuse(GREY), |material| material.emissive = Color::rgb(0.1, 0.0, 0.0));
-    let coat = Some(changed(Clearcoat::default(), |layer| layer.roughness = 0.3));
+    let coat = Some(changed(Clearcoat::default(), |extension| extension.roughness = 0.3));
     let coated = changed(base.clone(), |material| material.clearcoat = coat);
     let [base, coated, lobe] = seen([base, coated, Material::metal(Color::WHITE, 0.3)], Some(direction(80.0, 0.0)));
     assert_near(coated, base * 0.96 + lobe * 0.04, 2.0 * HALF_FLOAT, "a coat");
@@ -89,16 +93,20 @@ fn a_clear_coat_adds_its_own_highlight_and_dims_what_is_under_it() {
 fn sheen_follows_the_charlie_distribution() {
     let cloth = black(1.0, |material| {
         material.ior = 1.0;
-        material.sheen = Some(changed(Sheen::default(), |layer| (layer.color, layer.roughness) = (Color::RED, 0.8)));
+        material.sheen = Some(changed(Sheen::default(), |extension| {
+            extension.color = Color::RED;
+            extension.roughness = 0.8;
+        }));
     });
     let [cloth] = seen([cloth], Some(direction(20.0, 0.0)));
-    let (sharpness, cosine) = (1.0 / 0.64, 70_f64.to_radians().cos());
+    let sharpness = 1.0 / 0.64;
+    let cosine = 70_f64.to_radians().cos();
     let distribution = (2.0 + sharpness) * 35_f64.to_radians().sin().powf(sharpness) / (2.0 * PI);
     assert_near(cloth, DVec3::X * distribution / 4.0 * cosine, 0.01, "sheen");
 }
 
 #[test]
-fn a_white_surface_with_any_layer_returns_all_of_a_uniform_light() {
+fn a_white_surface_with_any_extension_returns_all_of_a_uniform_light() {
     let with = |change: fn(&mut Material)| changed(Material::default(), change);
     let materials = [
         with(|material| material.clearcoat = Some(Clearcoat::default())),
@@ -113,10 +121,11 @@ fn a_white_surface_with_any_layer_returns_all_of_a_uniform_light() {
 fn a_quarter_wave_film_cancels_green_and_a_half_wave_one_leaves_it() {
     let ior = 1.5_f32.sqrt();
     let film = |waves: f32| {
-        let layer = changed(Iridescence::default(), |layer| {
-            (layer.ior, layer.thickness_range) = (ior, [waves * 540.0 / ior; 2])
+        let extension = changed(Iridescence::default(), |extension| {
+            extension.ior = ior;
+            extension.thickness_range = [waves * 540.0 / ior; 2];
         });
-        black(0.0, |material| material.iridescence = Some(layer))
+        black(0.0, |material| material.iridescence = Some(extension))
     };
     let [quarter, half] = seen([film(0.25), film(0.5)], None);
     assert!(quarter.y < 0.001 && quarter.z > 2.0 * quarter.y, "{quarter}");
@@ -126,14 +135,18 @@ fn a_quarter_wave_film_cancels_green_and_a_half_wave_one_leaves_it() {
 #[test]
 fn anisotropy_stretches_the_highlight_along_its_direction() {
     let brushed = |rotation| {
-        let layer = changed(Anisotropy::default(), |layer| (layer.strength, layer.rotation) = (0.6, rotation));
-        changed(Material::metal(Color::WHITE, 0.3), |material| material.anisotropy = Some(layer))
+        let extension = changed(Anisotropy::default(), |extension| {
+            extension.strength = 0.6;
+            extension.rotation = rotation;
+        });
+        changed(Material::metal(Color::WHITE, 0.3), |material| material.anisotropy = Some(extension))
     };
     // The plane's tangent is +X and its bitangent -Z, so this sun is an eighth of a turn counter-clockwise.
     let eighth = std::f32::consts::FRAC_PI_4;
     let [along, across] = seen([brushed(eighth), brushed(-eighth)], Some(direction(50.0, -45.0)));
     let expected = |towards: f64, sideways: f64| {
-        let ((sin_h, cos_h), (sin_l, cos_l)) = (20_f64.to_radians().sin_cos(), 40_f64.to_radians().sin_cos());
+        let (sin_h, cos_h) = 20_f64.to_radians().sin_cos();
+        let (sin_l, cos_l) = 40_f64.to_radians().sin_cos();
         let distribution = 1.0 / (PI * towards * sideways * ((sin_h / towards).powi(2) + cos_h.powi(2)).powi(2));
         DVec3::splat(distribution * 0.5 / (cos_l + (towards * sin_l).hypot(cos_l)) * cos_l)
     };
@@ -165,7 +178,10 @@ fn a_texture_transform_on_the_second_uvs_equals_moving_the_first() {
     let uvs = Mesh::plane(4.0).uvs().unwrap().to_vec();
     let moved = uvs.iter().map(|&uv| transform.transform_point2(uv.into()).into()).collect();
     let second = Mesh::plane(4.0).with_uvs(vec![[0.0; 2]; 4]).unwrap().with_second_uvs(uvs).unwrap();
-    let placed: MaterialTexture = changed(ramps.clone(), |used| (used.uv_set, used.transform) = (1, transform));
+    let placed: MaterialTexture = changed(ramps.clone(), |used| {
+        used.uv_set = 1;
+        used.transform = transform;
+    });
     let [expected, actual] =
         [(Mesh::plane(4.0).with_uvs(moved).unwrap(), ramps), (second, placed)].map(|(mesh, used)| {
             let mut gpu = Gpu::new();

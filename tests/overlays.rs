@@ -15,7 +15,8 @@ fn an_overlay_ignores_depth_and_exposure_and_stays_until_cleared() {
     let view = gpu.lone_view(64, overhead(4.0));
     unexposed(&mut gpu.view(view).settings);
     gpu.view(view).settings.exposure = Some(Exposure::Ev100(12.0));
-    let (plain, revision) = (gpu.outputs(view), gpu.world.revision());
+    let plain = gpu.outputs(view);
+    let revision = gpu.world.revision();
 
     let overlay = &mut gpu.view(view).overlay;
     overlay.line(DVec3::new(-1.0, 0.0, 1.0), DVec3::new(1.5, 0.0, 1.0), Color::RED, 4.0);
@@ -53,7 +54,8 @@ fn an_overlay_lies_on_its_points_a_billion_metres_out_even_from_behind_the_camer
         overlay.line(site + DVec3::new(1.0, 1.0, 2.0), site + DVec3::new(0.0, 1.0, 2.0), Color::BLUE, 3.0);
         overlay.triangle([0.01 * DVec3::X, 0.02 * DVec3::X, 0.02 * DVec3::Y].map(|corner| site + corner), Color::GREEN);
 
-        let (picture, projection) = (gpu.color(view), gpu.projection(view));
+        let picture = gpu.color(view);
+        let projection = gpu.projection(view);
         for z in [-0.05, 0.0, 0.02] {
             assert_eq!(picture.showing(&projection, site + DVec3::Z * z), RED, "{z} along the line at {site}");
         }

@@ -45,7 +45,8 @@ fn a_pick_of_each_pixel_agrees_with_the_ids_and_depths_under_jitter_in_bands_and
     let target = gpu.add_target(40, 40);
     gpu.add_view(target, Rect::new(0, 0, 9, 9), overhead(4.0));
     let view = gpu.add_view(target, Rect::new(11, 7, 24, 20), yard_pose());
-    let (ids, depths) = (gpu.ids(view), gpu.depth(view));
+    let ids = gpu.ids(view);
+    let depths = gpu.depth(view);
     assert_eq!(HashSet::<&u32>::from_iter(&ids.data).len(), 4, "three objects and the background");
 
     gpu.view(view).settings.anti_aliasing = Some(AntiAliasing::Taa);
@@ -85,9 +86,11 @@ fn an_outline_lies_within_two_pixels_outside_what_is_seen_of_its_objects() {
         PrimitiveShape::Cube,
         Material::default(),
     );
-    let (target, place) = (gpu.add_target(70, 60), Rect::new(5, 3, 61, 53));
+    let target = gpu.add_target(70, 60);
+    let place = Rect::new(5, 3, 61, 53);
     let view = gpu.add_view(target, place, yard_pose());
-    let (plain, snapshot) = (gpu.outputs(view), gpu.world.snapshot());
+    let plain = gpu.outputs(view);
+    let snapshot = gpu.world.snapshot();
     let is_cube = |id| snapshot.object(id) == Some(ObjectSource::Entity(yard.cube));
     let cube: Vec<DVec2> = plain.ids.pixels().filter(|&(_, id)| is_cube(id)).map(|(at, _)| at).collect();
     assert!(cube.len() > 100);

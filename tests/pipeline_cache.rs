@@ -13,7 +13,8 @@ fn draw(cache: Option<&Path>) -> Vec<[u8; 4]> {
 
 #[test]
 fn a_cache_is_saved_once_and_made_anew_when_damaged() {
-    let (temporary, expected) = (tempfile::tempdir().unwrap(), draw(None));
+    let temporary = tempfile::tempdir().unwrap();
+    let expected = draw(None);
     let folder = temporary.path().join("not/there/yet");
     assert_eq!(draw(Some(&folder)), expected);
     let files: Vec<_> = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path()).collect();

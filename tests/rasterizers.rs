@@ -12,14 +12,16 @@ const FORCED: [Rasterizer; 2] = [Rasterizer::Hardware, Rasterizer::Compute];
 /// A yard strewn with enough objects of all sizes for several rounds of culling, seen by three views on one
 /// target. The floor crosses their near planes and guard bands.
 fn busy_scene(configure: impl FnOnce(&mut RendererOptions)) -> (Vec<Outputs>, u64) {
-    let (mut gpu, mut rng) = (Gpu::with(configure), fastrand::Rng::with_seed(1));
+    let mut gpu = Gpu::with(configure);
+    let mut rng = fastrand::Rng::with_seed(1);
     let yard = gpu.world.add_yard(Transform::IDENTITY);
     gpu.world.add(Transform::from_xyz(0.0, -0.01, 0.0), Mesh::plane(5000.0), patterned());
     gpu.world.add(Transform::from_xyz(0.0, 1.5, -1.0), PrimitiveShape::Sphere, patterned());
     let leaf = MeshRenderer::with_material(PrimitiveShape::Plane, changed(patterned(), |m| m.double_sided = true));
     let leaves = (0..4300).map(|_| {
         let mut random = || DVec3::from_array([(); 3].map(|()| rng.f64() * 2.0 - 1.0));
-        let (translation, rotation) = (random() * DVec3::new(6.0, 1.0, 6.0), DQuat::from_scaled_axis(random() * 3.0));
+        let translation = random() * DVec3::new(6.0, 1.0, 6.0);
+        let rotation = DQuat::from_scaled_axis(random() * 3.0);
         (Transform { translation, rotation, scale: random() * 0.25 }, leaf.clone())
     });
     gpu.world.spawn_children(yard.root, leaves).unwrap();
@@ -42,7 +44,9 @@ fn add_see_through_things(world: &mut World) {
     let ramp = Some(MaterialTexture::new(texture(16, ColorSpace::Srgb, |x, y| [255, 200, 90, ((x ^ y) * 16) as u8])));
     for (x, alpha_mode) in [(-0.9, AlphaMode::Mask(0.5)), (0.3, AlphaMode::Blend)] {
         let material = changed(Material::default(), |material| {
-            (material.albedo_texture, material.alpha_mode, material.double_sided) = (ramp.clone(), alpha_mode, true);
+            material.albedo_texture = ramp.clone();
+            material.alpha_mode = alpha_mode;
+            material.double_sided = true;
         });
         world.add(Transform::from_xyz(x, 1.0, 1.2), Mesh::uv_sphere(0.5, 8, 6), material);
     }
@@ -90,14 +94,20 @@ fn culling_in_many_rounds_draws_the_usual_bytes() {
 
 #[test]
 fn views_cut_into_batches_and_bands_draw_the_usual_bytes() {
-    assert_draws_the_usual_bytes(|limits| (limits.batch_bytes, limits.band_pixels) = (1, 5000));
+    assert_draws_the_usual_bytes(|limits| {
+        limits.batch_bytes = 1;
+        limits.band_pixels = 5000;
+    });
 }
 
 #[test]
 fn every_limit_at_once_draws_the_usual_bytes() {
     assert_draws_the_usual_bytes(|limits| {
-        (limits.atomics_64, limits.groups, limits.triangles) = (false, 100, 2000);
-        (limits.batch_bytes, limits.band_pixels) = (1, 13_000);
+        limits.atomics_64 = false;
+        limits.groups = 100;
+        limits.triangles = 2000;
+        limits.batch_bytes = 1;
+        limits.band_pixels = 13_000;
     });
 }
 
@@ -128,7 +138,8 @@ fn a_closed_mesh_has_no_holes_from_any_distance() {
 #[test]
 fn a_closed_mesh_has_no_holes_from_inside_or_where_the_near_plane_cuts_it() {
     with_each_rasterizer(|gpu, rasterizer| {
-        let (mesh, mut rng) = (MeshHandle::default(), fastrand::Rng::with_seed(2));
+        let mesh = MeshHandle::default();
+        let mut rng = fastrand::Rng::with_seed(2);
         gpu.world.add(Transform::IDENTITY, &mesh, changed(Material::default(), |m| m.double_sided = true));
         let view = gpu.lone_view(96, Transform::IDENTITY);
         // The camera stays farther from the walls than the near plane's corners reach.
@@ -181,7 +192,8 @@ fn a_huge_floor_reaches_the_horizon_at_its_true_depth() {
 fn coplanar_objects_resolve_by_their_keys_and_not_by_their_order() {
     with_each_rasterizer(|gpu, rasterizer| {
         let tile = |key| RenderObject::new(key, Mesh::plane(2.0).into(), MaterialHandle::default(), Default::default());
-        let (mut list, view) = ([3, 900, 41, 7].map(tile), gpu.lone_view(64, yard_pose()));
+        let mut list = [3, 900, 41, 7].map(tile);
+        let view = gpu.lone_view(64, yard_pose());
         for _ in 0..3 {
             list.rotate_left(1);
             gpu.view(view).snapshot = Some(Snapshot::from_objects(&list, &[]).unwrap());

@@ -35,15 +35,20 @@ fn more_than_a_thousand_views_each_draw_their_own_tile() {
     let target = gpu.add_target(68, 33);
     for (x, y) in (0..33).flat_map(|y| (0..34).map(move |x| (x, y))) {
         let view = gpu.add_view(target, Rect::new(x * 2, y, 2, 1), overhead(1.0));
-        let ([r, g, b, _], settings) = (cell_color(x as u32, y as u32), &mut gpu.view(view).settings);
+        let [r, g, b, _] = cell_color(x as u32, y as u32);
+        let settings = &mut gpu.view(view).settings;
         let [r, g, b] = [r, g, b].map(|byte| f32::from(byte) / 255.0);
         settings.background = Some(Background::Color(Color::srgb(r, g, b)));
         settings.shadows = Some(farview::ShadowSettings::new(2, 16, 9.0));
         unexposed(settings);
     }
     for (at, pixel) in gpu.picture(target).pixels() {
-        let (x, y) = (at.x as u32, at.y as u32);
-        assert!(steps_between(pixel, if x % 2 == 0 { WHITE } else { cell_color(x / 2, y) }) <= 1, "{pixel:?} at {at}");
+        let x = at.x as u32;
+        let y = at.y as u32;
+        assert!(
+            steps_between(pixel, if x.is_multiple_of(2) { WHITE } else { cell_color(x / 2, y) }) <= 1,
+            "{pixel:?} at {at}"
+        );
     }
 }
 
@@ -64,7 +69,8 @@ fn edges_are_exact_along_a_view_of_eight_thousand_pixels() {
 #[test]
 fn a_texture_of_any_size_fades_to_about_its_mean() {
     let mut gpu = Gpu::new();
-    let (plane, material) = (Mesh::plane(1.0), farview::MaterialHandle::default());
+    let plane = Mesh::plane(1.0);
+    let material = farview::MaterialHandle::default();
     let uvs = plane.uvs().unwrap().iter().map(|uv| uv.map(|c| c * 999.0)).collect();
     gpu.world.add(Transform::IDENTITY, plane.with_uvs(uvs).unwrap(), &material);
     let view = gpu.lone_view(64, overhead(1.0));

@@ -6,7 +6,8 @@ use std::{fs, path::Path};
 
 #[test]
 fn a_changed_shader_shows_in_the_next_frame_and_a_broken_one_leaves_the_last_good() {
-    let (folder, ours) = (tempfile::tempdir().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders"));
+    let folder = tempfile::tempdir().unwrap();
+    let ours = Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders");
     for file in fs::read_dir(&ours).unwrap().map(Result::unwrap) {
         fs::copy(file.path(), folder.path().join(file.file_name())).unwrap();
     }

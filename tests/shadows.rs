@@ -9,7 +9,8 @@ use farview::{
 
 /// Each point that a view sees, with the share of the light that reaches it; `None` where none would anyway.
 pub fn sunlight(gpu: &mut Gpu, view: RenderViewId) -> Vec<Option<(DVec3, f64)>> {
-    let (shadowed, projection) = (gpu.outputs(view), gpu.projection(view));
+    let shadowed = gpu.outputs(view);
+    let projection = gpu.projection(view);
     let settings = gpu.view(view).settings.clone();
     gpu.view(view).settings.shadows = Some(ShadowSettings::OFF);
     gpu.view(view).settings.local_shadows = Some(farview::LocalShadows::OFF);
@@ -24,7 +25,8 @@ pub fn sunlight(gpu: &mut Gpu, view: RenderViewId) -> Vec<Option<(DVec3, f64)>> 
 
 /// Whether a ray meets the box of this half size around the origin.
 pub fn meets_box(start: DVec3, along: DVec3, half_size: DVec3) -> bool {
-    let (a, b) = ((-half_size - start) / along, (half_size - start) / along);
+    let a = (-half_size - start) / along;
+    let b = (half_size - start) / along;
     a.min(b).max_element().max(0.0) < a.max(b).min_element()
 }
 
@@ -44,7 +46,8 @@ fn default_shadows_leave_no_stripes_and_no_gap_at_a_cubes_foot_however_high_the_
     for elevation in [5.0, 45.0, 85.0] {
         let to_sun = direction(elevation, 20.0);
         gpu.world.insert(sun, (from(to_sun.x, to_sun.y, to_sun.z),)).unwrap();
-        let (mut lit, mut at_foot) = (0, 0);
+        let mut lit = 0;
+        let mut at_foot = 0;
         for (point, light) in sunlight(&mut gpu, view).into_iter().flatten() {
             // The filter reaches a few texels, whose size follows the distance from the camera.
             let blur = 0.004 * point.distance(DVec3::new(-2.2, 1.3, 0.9)).max(5.6);
@@ -158,7 +161,8 @@ fn each_sun_casts_its_own_shadow() {
         gpu.world.get_mut::<DirectionalLight>(sun).unwrap().color = color;
     }
     let view = gpu.lone_view(64, overhead(5.0));
-    let (radiance, projection) = (gpu.radiance(view), gpu.projection(view));
+    let radiance = gpu.radiance(view);
+    let projection = gpu.projection(view);
     for (channel, (side, _)) in suns.into_iter().enumerate() {
         let pixel = radiance.showing(&projection, DVec3::new(side.x, 0.0, side.y) * -1.5);
         assert_eq!([0, 1, 2].map(|c| pixel[c] == 0.0), [0, 1, 2].map(|c| c == channel), "{pixel:?}");

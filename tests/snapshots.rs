@@ -10,11 +10,13 @@ use farview::{
 fn a_kept_snapshot_draws_the_same_after_its_world_and_assets_have_changed() {
     let mut gpu = Gpu::new();
     let yard = gpu.world.add_yard(Transform::IDENTITY);
-    let (mesh, picture) = (MeshHandle::new(Mesh::cube()), TextureHandle::new(texture(2, ColorSpace::Srgb, |_, _| RED)));
+    let mesh = MeshHandle::new(Mesh::cube());
+    let picture = TextureHandle::new(texture(2, ColorSpace::Srgb, |_, _| RED));
     let material = MaterialHandle::new(screen(MaterialTexture::new(&picture)));
     gpu.world.add(Transform::from_xyz(1.0, 0.5, -1.0), &mesh, &material);
     let view = gpu.lone_view(64, yard.camera);
-    let (kept, before) = (gpu.world.snapshot(), gpu.outputs(view));
+    let kept = gpu.world.snapshot();
+    let before = gpu.outputs(view);
     assert_detailed(&before.color);
 
     picture.replace(texture(2, ColorSpace::Srgb, |_, _| BLUE));
@@ -32,7 +34,8 @@ fn a_kept_snapshot_draws_the_same_after_its_world_and_assets_have_changed() {
 
 #[test]
 fn snapshots_can_be_drawn_in_any_order_and_side_by_side() {
-    let (mut gpu, mut churn) = (Gpu::new(), Churn::new(3));
+    let mut gpu = Gpu::new();
+    let mut churn = Churn::new(3);
     let target = gpu.add_target(128, 64);
     let views = [0, 64].map(|x| gpu.add_view(target, Rect::new(x, 0, 64, 64), from(2.0, 3.0, 6.0)));
     let history: Vec<_> = (0..16)
@@ -57,8 +60,10 @@ fn snapshots_can_be_drawn_in_any_order_and_side_by_side() {
 
 #[test]
 fn a_view_draws_another_world_that_shares_assets_with_the_first() {
-    let (mut gpu, mut other) = (Gpu::new(), World::new());
-    let (mesh, material) = (MeshHandle::new(Mesh::plane(1.0)), MaterialHandle::new(glowing(Color::RED, 1.2)));
+    let mut gpu = Gpu::new();
+    let mut other = World::new();
+    let mesh = MeshHandle::new(Mesh::plane(1.0));
+    let material = MaterialHandle::new(glowing(Color::RED, 1.2));
     gpu.world.add(Transform::from_xyz(-0.5, 0.0, 0.0), &mesh, &material);
     other.add(Transform::from_xyz(0.5, 0.0, 0.0), &mesh, &material);
     let views = [(); 2].map(|()| gpu.lone_view(64, overhead(2.0)));
@@ -89,7 +94,8 @@ fn a_list_of_objects_draws_as_the_same_world_does_and_maps_ids_to_keys() {
     let list = Snapshot::from_objects(&objects, &lights).unwrap();
 
     let view = gpu.lone_view(96, yard_pose());
-    let (snapshot, expected) = (gpu.world.snapshot(), gpu.outputs(view));
+    let snapshot = gpu.world.snapshot();
+    let expected = gpu.outputs(view);
     gpu.view(view).snapshot = Some(list.clone());
     let actual = gpu.outputs(view);
     assert_alike(&actual.color, &expected.color, "the list");

@@ -11,19 +11,22 @@ use farview::{
 fn volume(shape: VolumeShape, ev100: f32, priority: i32, blend_distance: f64) -> PostProcessVolume {
     let settings = changed(RenderOverrides::default(), |settings| settings.exposure = Some(Exposure::Ev100(ev100)));
     changed(PostProcessVolume::new(shape, settings), |volume| {
-        (volume.priority, volume.blend_distance) = (priority, blend_distance)
+        volume.priority = priority;
+        volume.blend_distance = blend_distance;
     })
 }
 
 #[test]
 fn volumes_blend_over_the_project_by_priority_and_the_view_has_the_last_word() {
     let mut world = World::new();
-    (world.project_settings_mut().exposure, world.project_settings_mut().dither) = (Exposure::Ev100(10.0), true);
+    world.project_settings_mut().exposure = Exposure::Ev100(10.0);
+    world.project_settings_mut().dither = true;
     let site = DVec3::splat(1e9);
     let ball = world.spawn((Transform::from_translation(site), volume(VolumeShape::Sphere(1.0), 0.0, 5, 0.0)));
     let hall = changed(volume(VolumeShape::Box(DVec3::new(2.0, 2.0, 4.0)), 6.0, -1, 4.0), |hall| {
-        (hall.settings.tone_map, hall.settings.bloom, hall.layers) =
-            (Some(ToneMap::Agx), Some(Bloom::new(0.5)), Layers(2));
+        hall.settings.tone_map = Some(ToneMap::Agx);
+        hall.settings.bloom = Some(Bloom::new(0.5));
+        hall.layers = Layers(2);
     });
     let turned = Transform::from_translation(site).with_rotation(DQuat::from_rotation_y(90_f64.to_radians()));
     world.spawn((turned.with_scale(DVec3::splat(2.0)), hall));
@@ -75,15 +78,18 @@ fn the_resolver_follows_each_row_of_the_policy() {
         (RayTraced, "lamp", (GiPath::Raster, Some(Unavailable), Readiness::Unavailable)),
     ];
     for (gi, facts, expected) in rows {
-        let (mut world, has) = (World::new(), |fact| facts.split(' ').any(|word| word == fact));
+        let mut world = World::new();
+        let has = |fact| facts.split(' ').any(|word| word == fact);
         has("sun").then(|| world.spawn((DirectionalLight::default(),)));
         has("lamp").then(|| world.spawn((SpotLight::default(),)));
         has("sky").then(|| world.spawn((Lighting::default(),)));
         has("glow").then(|| world.add(Transform::IDENTITY, PrimitiveShape::Cube, glowing(Color::WHITE, 1.0)));
-        (capabilities.ray_tracing, capabilities.is_software) = (has("rays"), has("software"));
+        capabilities.ray_tracing = has("rays");
+        capabilities.is_software = has("software");
         let view = changed(RenderViewSettings::default(), |view| {
-            (view.gi, view.hdr, view.local_shadows) =
-                (Some(gi), Some(false), has("no-budget").then_some(LocalShadows::OFF));
+            view.gi = Some(gi);
+            view.hdr = Some(false);
+            view.local_shadows = has("no-budget").then_some(LocalShadows::OFF);
         });
         let snapshot = world.snapshot();
         let profile = ActiveCameraRenderProfile::new(&snapshot, DVec3::ZERO, &view);
@@ -129,8 +135,11 @@ fn dressed_yard(gpu: &mut Gpu) -> Yard {
     gpu.world.spawn((Atmosphere::default(), Fog::new(0.05)));
     gpu.world.add(Transform::from_xyz(0.5, 1.0, 0.0), Mesh::uv_sphere(0.15, 8, 4), glowing(Color::RED, 1e5));
     *gpu.world.project_settings_mut() = changed(RenderSettings::polished(), |settings| {
-        (settings.exposure, settings.background, settings.samples) = (Exposure::AUTO, Background::Sky, 4);
-        (settings.shadows, settings.local_shadows) = (SMALL_SHADOWS, LocalShadows::new(1, 64));
+        settings.exposure = Exposure::AUTO;
+        settings.background = Background::Sky;
+        settings.samples = 4;
+        settings.shadows = SMALL_SHADOWS;
+        settings.local_shadows = LocalShadows::new(1, 64);
     });
     yard
 }
@@ -155,7 +164,8 @@ const CHANGES: [fn(&mut RenderViewSettings); 13] = [
 fn changing_any_effect_of_one_view_changes_it_and_no_pixel_of_another() {
     let mut gpu = Gpu::new();
     let yard = dressed_yard(&mut gpu);
-    let (target, rects) = (gpu.add_target(80, 40), [0, 40].map(|x| Rect::new(x, 0, 40, 40)));
+    let target = gpu.add_target(80, 40);
+    let rects = [0, 40].map(|x| Rect::new(x, 0, 40, 40));
     let views = rects.map(|rect| gpu.add_view(target, rect, yard.camera));
     let lone = gpu.lone_view(40, yard.camera);
     let expected = gpu.color(lone);
@@ -163,7 +173,8 @@ fn changing_any_effect_of_one_view_changes_it_and_no_pixel_of_another() {
     gpu.renderer.destroy_view(lone).unwrap();
     let pipelines = gpu.renderer.statistics().pipelines;
     for (index, change) in CHANGES.into_iter().enumerate() {
-        let (changing, other) = (index % 2, 1 - index % 2);
+        let changing = index % 2;
+        let other = 1 - index % 2;
         gpu.view(views[changing]).settings = changed(RenderViewSettings::default(), change);
         gpu.view(views[other]).settings = RenderViewSettings::default();
         let picture = gpu.picture(target);
@@ -180,7 +191,8 @@ fn no_frame_lacks_light_or_an_effect_across_a_resize_new_settings_or_a_new_owner
     let other = gpu.world.spawn((from(-2.0, 0.4, -1.5), Camera::default()));
     gpu.world.spawn_child(other, (volume(VolumeShape::Sphere(0.5), 7.0, 0, 0.0),)).unwrap();
     let target = gpu.add_target(48, 48);
-    let (view, thumbnail) = (gpu.add_view(target, Viewport::FULL, yard.camera), gpu.lone_view(16, yard.camera));
+    let view = gpu.add_view(target, Viewport::FULL, yard.camera);
+    let thumbnail = gpu.lone_view(16, yard.camera);
     gpu.view(thumbnail).settings = RenderSettings::polished().into();
     gpu.view(thumbnail).settings.shadows = Some(SMALL_SHADOWS);
     gpu.frame();
@@ -219,7 +231,9 @@ fn effects_that_are_turned_off_give_their_memory_back() {
     let yard = dressed_yard(&mut gpu);
     let view = gpu.lone_view(32, yard.camera);
     let plain = changed(RenderSettings::default(), |plain| {
-        (plain.shadows, plain.atmosphere, plain.fog) = (SMALL_SHADOWS, false, false)
+        plain.shadows = SMALL_SHADOWS;
+        plain.atmosphere = false;
+        plain.fog = false;
     });
     gpu.view(view).settings = plain.into();
     let before = gpu.settled_memory();

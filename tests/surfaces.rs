@@ -7,7 +7,8 @@ const TILT: [u8; 4] = [191, 160, 230, 255];
 
 fn bumpy(normal_scale: f32) -> Material {
     changed(Material::default(), |material| {
-        (material.normal_texture, material.normal_scale) = (plain_texture(TILT, ColorSpace::Linear), normal_scale);
+        material.normal_texture = plain_texture(TILT, ColorSpace::Linear);
+        material.normal_scale = normal_scale;
     })
 }
 
@@ -20,7 +21,8 @@ fn tilted(right: DVec3, top: DVec3, scale: f64) -> DVec3 {
 #[test]
 fn a_normal_map_tilts_the_same_with_authored_generated_and_absent_tangents() {
     let mut gpu = Gpu::new();
-    let (mesh, view) = (MeshHandle::default(), gpu.lone_view(64, overhead(1.0)));
+    let mesh = MeshHandle::default();
+    let view = gpu.lone_view(64, overhead(1.0));
     let tile = gpu.world.add(Transform::IDENTITY, &mesh, bumpy(1.0));
     type Layout = fn([f32; 2]) -> [f32; 2];
     let layouts: [(Layout, DVec3, DVec3); 4] = [
@@ -109,13 +111,16 @@ fn mirrored_sheared_and_unevenly_scaled_frames_draw_as_their_baked_meshes_do() {
     gpu.world.despawn(yard.cube).unwrap();
     let material = changed(patterned(), |material| material.normal_texture = bumpy(1.0).normal_texture);
     // Enough triangles for several meshlets, which are culled by the way that they face.
-    let (ball, stand_in) = (Mesh::uv_sphere(0.6, 40, 20), MeshHandle::default());
+    let ball = Mesh::uv_sphere(0.6, 40, 20);
+    let stand_in = MeshHandle::default();
     let parent = gpu.world.spawn(());
     let child = gpu.world.spawn_child(parent, (MeshRenderer::with_material(ball.clone(), material.clone()),)).unwrap();
     gpu.world.add(Transform::IDENTITY, &stand_in, material);
     let view = gpu.lone_view(96, yard.camera);
 
-    let (plain, mirror, uneven) = (DVec3::ONE, DVec3::new(-1.0, 1.0, 1.0), DVec3::new(2.0, 0.5, 1.0));
+    let plain = DVec3::ONE;
+    let mirror = DVec3::new(-1.0, 1.0, 1.0);
+    let uneven = DVec3::new(2.0, 0.5, 1.0);
     for (outer, inner) in [(plain, mirror), (mirror, mirror), (plain, uneven), (uneven, plain), (-uneven, uneven)] {
         let turned = Transform::IDENTITY.with_rotation(DQuat::from_scaled_axis(DVec3::new(0.3, 0.5, 0.8)));
         gpu.world.insert(parent, (Transform::from_xyz(-0.3, 0.8, 0.0).with_scale(outer), Visibility::Visible)).unwrap();

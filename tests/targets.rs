@@ -19,7 +19,8 @@ fn an_empty_scene_cleared_to_transparent_is_all_zeros_twice() {
 #[test]
 fn clear_and_background_colours_are_encoded_once_and_premultiplied() {
     let mut gpu = Gpu::new();
-    let (target, color) = (gpu.add_target(64, 64), Color::rgba(0.2158, 1.0, 0.0, 0.6));
+    let target = gpu.add_target(64, 64);
+    let color = Color::rgba(0.2158, 1.0, 0.0, 0.6);
     gpu.renderer.target_mut(target).unwrap().clear_color = color;
     let view = gpu.add_view(target, Rect::new(0, 0, 32, 64), yard_pose());
     gpu.view(view).settings.background = Some(Background::Color(color));
@@ -79,11 +80,13 @@ fn a_suspended_target_allocates_nothing_and_its_views_come_back_under_the_same_i
         let third = Viewport::Fraction { x: index / 3.0, y: 0.0, width: 1.0 / 3.0, height: 1.0 };
         gpu.add_view(target, third, from(index, 2.0, 3.0))
     });
-    let (before, (live, _)) = (gpu.colors(views), gpu.settled_memory());
+    let before = gpu.colors(views);
+    let (live, _) = gpu.settled_memory();
 
     for (width, height) in [(0, 0), (192, 0)] {
         gpu.renderer.resize_target(target, width, height).unwrap();
-        let (suspended, submissions) = (gpu.settled_memory(), gpu.renderer.statistics().submissions);
+        let suspended = gpu.settled_memory();
+        let submissions = gpu.renderer.statistics().submissions;
         assert!(suspended.0 <= live - 7, "the target's image and two for each view are gone");
         let ticket = gpu.renderer.read_color(views[0]).unwrap();
         (0..10).for_each(|_| gpu.frame());
@@ -103,7 +106,8 @@ fn a_suspended_target_allocates_nothing_and_its_views_come_back_under_the_same_i
 fn tickets_keep_their_own_frames_and_outlive_their_renderer() {
     let mut session =
         EngineSession::new(changed(RendererOptions::default(), |options| options.validation = true)).unwrap();
-    let (log, target) = (session.renderer.validation_log(), session.renderer.create_offscreen_target(64, 64).unwrap());
+    let log = session.renderer.validation_log();
+    let target = session.renderer.create_offscreen_target(64, 64).unwrap();
     let frames = [(0.0, Color::RED), (1.0, Color::GREEN), (2.0, Color::BLUE), (3.0, Color::WHITE)];
     let tickets = frames.map(|(time, color)| {
         session.renderer.target_mut(target).unwrap().clear_color = color;
@@ -148,7 +152,8 @@ fn statistics_count_one_submission_a_target_and_time_the_passes() {
 
 /// A world of its own in which a tile of `metres` shows `source`.
 fn monitor(gpu: &mut Gpu, source: RenderTargetId, metres: f32) -> Snapshot {
-    let (mut world, feed) = (World::new(), MaterialTexture::new(gpu.renderer.target_texture(source).unwrap()));
+    let mut world = World::new();
+    let feed = MaterialTexture::new(gpu.renderer.target_texture(source).unwrap());
     world.add(Transform::IDENTITY, Mesh::plane(metres), screen(feed));
     world.snapshot()
 }
@@ -166,7 +171,8 @@ fn a_later_target_samples_this_frame_and_an_earlier_one_the_last() {
     // The latest target gets the first slot, so that slots cannot stand in for the order of creation.
     let [placeholder, earlier, source] = [(); 3].map(|()| gpu.add_target(64, 64));
     gpu.renderer.destroy_target(placeholder).unwrap();
-    let (later, snapshot) = (gpu.add_target(64, 64), monitor(&mut gpu, source, 1.0));
+    let later = gpu.add_target(64, 64);
+    let snapshot = monitor(&mut gpu, source, 1.0);
     let views = [earlier, later].map(|target| watch(&mut gpu, target, &snapshot));
 
     let mut last = BLACK;

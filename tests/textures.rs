@@ -5,7 +5,8 @@ use farview::{ColorSpace, Filter, MaterialHandle, MaterialTexture, RenderViewId,
 
 /// A tile that fills an unexposed view, with its UVs multiplied by `repeats`.
 fn tile(gpu: &mut Gpu, repeats: f32) -> (MaterialHandle, RenderViewId) {
-    let (plane, material) = (Mesh::plane(1.0), MaterialHandle::default());
+    let plane = Mesh::plane(1.0);
+    let material = MaterialHandle::default();
     let uvs = plane.uvs().unwrap().iter().map(|uv| uv.map(|c| c * repeats)).collect();
     gpu.world.add(Transform::IDENTITY, plane.with_uvs(uvs).unwrap(), &material);
     let view = gpu.lone_view(64, overhead(1.0));
@@ -24,7 +25,10 @@ fn each_texture_multiplies_its_factor() {
     gpu.world.add_sun(direction(70.0, 0.0));
     gpu.world.spawn((Lighting::default(),));
     let base = changed(Material::diffuse(GREY), |m| {
-        (m.metallic, m.roughness, m.emissive, m.emissive_intensity) = (0.5, 0.8, Color::WHITE, 100.0);
+        m.metallic = 0.5;
+        m.roughness = 0.8;
+        m.emissive = Color::WHITE;
+        m.emissive_intensity = 100.0;
     });
     let mut radiance = |change: &dyn Fn(&mut Material)| {
         material.replace(changed(base.clone(), change));
@@ -41,7 +45,10 @@ fn each_texture_multiplies_its_factor() {
         (
             "roughness in green and metallic in blue",
             radiance(&|m| m.metallic_roughness_texture = texel()),
-            radiance(&|m| (m.roughness, m.metallic) = (0.32, 0.4)),
+            radiance(&|m| {
+                m.roughness = 0.32;
+                m.metallic = 0.4;
+            }),
         ),
     ];
     for (what, textured, factored) in pairs {
@@ -51,7 +58,10 @@ fn each_texture_multiplies_its_factor() {
     // Occlusion takes only from the ambient light.
     let open = radiance(&|_| {});
     for strength in [1.0, 0.5] {
-        let occluded = radiance(&|m| (m.occlusion_texture, m.occlusion_strength) = (texel(), strength));
+        let occluded = radiance(&|m| {
+            m.occlusion_texture = texel();
+            m.occlusion_strength = strength;
+        });
         assert_near(
             occluded,
             open - 150.0 * ambient_albedo(0.5, 0.5, 0.8) * 0.8 * f64::from(strength),
@@ -90,7 +100,10 @@ fn mipmaps_average_a_fine_pattern_in_linear_light() {
         picture.middle()
     );
 
-    material.replace(sampled(checks(), |s| (s.min_filter, s.mipmap_filter) = (Filter::Nearest, None)));
+    material.replace(sampled(checks(), |s| {
+        s.min_filter = Filter::Nearest;
+        s.mipmap_filter = None;
+    }));
     let picture = gpu.color(view);
     assert!(picture.count(WHITE) > 1500 && picture.count(BLACK) == 64 * 64 - picture.count(WHITE));
 }
@@ -103,7 +116,8 @@ fn a_receding_floor_is_sharp_nearby_and_averaged_far_off() {
     let checks = texture(64, ColorSpace::Srgb, |x, y| if (x < 32) == (y < 32) { WHITE } else { BLACK });
     material.replace(sampled(checks, |_| {}));
     gpu.view(view).camera = from(0.0, 1.0, 2.0).into();
-    let (picture, projection) = (gpu.color(view), gpu.projection(view));
+    let picture = gpu.color(view);
+    let projection = gpu.projection(view);
     let seen = |x, z| picture.showing(&projection, DVec3::new(x, 0.0, z));
     assert_eq!([seen(0.25, 1.25), seen(-0.25, 1.25)], [WHITE, BLACK]);
     for x in -10..10 {
@@ -120,7 +134,11 @@ fn samplers_repeat_mirror_and_clamp_along_each_axis() {
     let modes = [(Wrap::Repeat, [0, 1, 0, 1]), (Wrap::Mirror, [0, 1, 1, 0]), (Wrap::Clamp, [0, 1, 1, 1])];
     for (&(wrap_u, columns), &(wrap_v, rows)) in modes.iter().zip(modes.iter().cycle().skip(1)) {
         let picture = texture(2, ColorSpace::Srgb, |x, y| quadrants[y as usize][x as usize]);
-        material.replace(sampled(picture, |s| (s.wrap_u, s.wrap_v, s.mag_filter) = (wrap_u, wrap_v, Filter::Nearest)));
+        material.replace(sampled(picture, |s| {
+            s.wrap_u = wrap_u;
+            s.wrap_v = wrap_v;
+            s.mag_filter = Filter::Nearest;
+        }));
         for (at, pixel) in gpu.color(view).pixels() {
             let expected = quadrants[rows[at.y as usize / 16]][columns[at.x as usize / 16]];
             assert_eq!(pixel, expected, "{wrap_u:?} across and {wrap_v:?} down, at {at}");
@@ -147,7 +165,14 @@ fn a_mesh_without_uvs_samples_the_textures_corner() {
     let plane = Mesh::plane(1.0);
     let bare = Mesh::from_positions(plane.positions().to_vec(), plane.indices().to_vec()).unwrap();
     let corner = texture(4, ColorSpace::Srgb, |x, y| if x + y == 0 { GREEN } else { RED });
-    gpu.world.add(Transform::IDENTITY, bare, sampled(corner, |s| (s.wrap_u, s.wrap_v) = (Wrap::Clamp, Wrap::Clamp)));
+    gpu.world.add(
+        Transform::IDENTITY,
+        bare,
+        sampled(corner, |s| {
+            s.wrap_u = Wrap::Clamp;
+            s.wrap_v = Wrap::Clamp;
+        }),
+    );
     let view = gpu.lone_view(64, overhead(1.0));
     unexposed(&mut gpu.view(view).settings);
     assert_eq!(gpu.color(view).count(GREEN), 64 * 64);

@@ -7,19 +7,28 @@ use farview::{
 };
 
 fn tinted(color: Color, alpha: f32) -> Material {
-    changed(glowing(color, 1.0), |material| (material.albedo.a, material.alpha_mode) = (alpha, AlphaMode::Blend))
+    changed(glowing(color, 1.0), |material| {
+        material.albedo.a = alpha;
+        material.alpha_mode = AlphaMode::Blend;
+    })
 }
 
 /// Solid in its left half, and clear in its right.
 fn half_cut(mode: AlphaMode) -> Material {
     let mut halves = MaterialTexture::new(texture(2, ColorSpace::Srgb, |x, _| [255, 255, 255, 255 * (1 - x) as u8]));
     halves.sampler.mag_filter = Filter::Nearest;
-    changed(Material::default(), |material| (material.albedo_texture, material.alpha_mode) = (Some(halves), mode))
+    changed(Material::default(), |material| {
+        material.albedo_texture = Some(halves);
+        material.alpha_mode = mode;
+    })
 }
 
 fn glass(change: impl FnOnce(&mut Transmission)) -> Material {
     let transmission = Some(changed(Transmission::default(), change));
-    changed(Material::default(), |material| (material.roughness, material.transmission) = (0.0, transmission))
+    changed(Material::default(), |material| {
+        material.roughness = 0.0;
+        material.transmission = transmission;
+    })
 }
 
 fn sheet(gpu: &mut Gpu, height: f64, material: Material) -> Entity {
@@ -40,7 +49,8 @@ fn a_mask_cuts_the_surface_and_its_shadow() {
         sheet(&mut gpu, 2.0, half_cut(mode));
         gpu.world.add_sun(direction(45.0, 90.0));
         let view = gpu.lone_view(96, overhead(8.0));
-        let (seen, projection) = (gpu.outputs(view), gpu.projection(view));
+        let seen = gpu.outputs(view);
+        let projection = gpu.projection(view);
         let depth = |x| seen.depth.showing(&projection, DVec3::new(x, 0.0, 0.0));
         assert!((depth(-0.5) - 3.0).abs() < 1e-4 && (depth(0.5) - 5.0).abs() < 1e-4, "{mode:?}");
         let floor = |x| seen.radiance.showing(&projection, DVec3::new(x, 0.0, -2.0))[0];
@@ -136,7 +146,8 @@ fn ids_and_depth_show_the_nearest_surface_that_is_mostly_there() {
 fn glass_passes_what_it_does_not_reflect_tinted_and_absorbed() {
     let thin = changed(glass(|_| {}), |material| material.albedo = Color::rgb(1.0, 0.5, 0.25));
     let thick = glass(|volume| {
-        (volume.thickness, volume.attenuation_distance) = (0.5, Some(0.25));
+        volume.thickness = 0.5;
+        volume.attenuation_distance = Some(0.25);
         volume.attenuation_color = Color::rgb(1.0, 0.5, 0.8);
     });
     let rough = changed(glass(|_| {}), |material| material.roughness = 0.3);
@@ -155,7 +166,10 @@ fn glass_passes_what_it_does_not_reflect_tinted_and_absorbed() {
 fn thick_glass_shifts_what_is_behind_it_by_snells_law_and_disperses_it() {
     let mut gpu = Gpu::new();
     gpu.world.add(Transform::from_xyz(-5.0, 0.0, 0.0), Mesh::plane(10.0), glowing(Color::WHITE, 1.0));
-    let prism = glass(|volume| (volume.thickness, volume.dispersion) = (1.0, 10.0));
+    let prism = glass(|volume| {
+        volume.thickness = 1.0;
+        volume.dispersion = 10.0;
+    });
     gpu.world.add(Transform::from_xyz(0.0, 1.0, 0.0), Mesh::plane(10.0), prism);
     let view = gpu.lone_view(256, ViewCamera::Fixed(Camera::orthographic(1.0), from(-4.0, 4.0, 0.0)));
     unexposed(&mut gpu.view(view).settings);
@@ -176,7 +190,8 @@ fn clear_glass_casts_no_shadow_and_shows_the_background() {
     gpu.world.add_sun(direction(45.0, 90.0));
     let view = gpu.lone_view(96, overhead(10.0));
     gpu.view(view).settings.background = Some(Background::Color(Color::WHITE));
-    let (seen, projection) = (gpu.outputs(view), gpu.projection(view));
+    let seen = gpu.outputs(view);
+    let projection = gpu.projection(view);
     let floor = |x| seen.radiance.showing(&projection, DVec3::new(x, 0.0, -3.0))[0];
     assert!(floor(0.0) > 100.0 && (floor(0.0) - floor(1.3)).abs() < 1.0);
     let expected = [0, (encode_srgb(0.96) * 255.0).round() as u8, 0, 255];

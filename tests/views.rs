@@ -105,10 +105,13 @@ fn more_views_upload_no_mesh_build_no_pipeline_and_take_memory_by_area() {
     let away = Transform::from_xyz(0.0, 0.0, -3.0);
     let mut lone = None;
     for (columns, rows) in [(1, 1), (2, 1), (5, 2), (8, 8)] {
-        let (target, count) = (gpu.add_target(240, 240), columns * rows);
+        let target = gpu.add_target(240, 240);
+        let count = columns * rows;
         for index in 0..count {
-            let (width, height) = (1.0 / f64::from(columns), 1.0 / f64::from(rows));
-            let (x, y) = (f64::from(index % columns) * width, f64::from(index / columns) * height);
+            let width = 1.0 / f64::from(columns);
+            let height = 1.0 / f64::from(rows);
+            let x = f64::from(index % columns) * width;
+            let y = f64::from(index / columns) * height;
             gpu.add_view(
                 target,
                 Viewport::Fraction { x, y, width, height },
@@ -116,7 +119,8 @@ fn more_views_upload_no_mesh_build_no_pipeline_and_take_memory_by_area() {
             );
         }
         assert!(gpu.picture(target).count(BLACK) < 240 * 240);
-        let ((_, bytes), statistics) = (gpu.settled_memory(), gpu.renderer.statistics());
+        let (_, bytes) = gpu.settled_memory();
+        let statistics = gpu.renderer.statistics();
         let (lone_bytes, pipelines) = *lone.get_or_insert((bytes, statistics.pipelines));
         assert_eq!((statistics.mesh_uploads, statistics.pipelines), (1, pipelines));
         // Sizes are rounded up by an eighth, and a device may pad each of a view's two images to 64 KiB.
@@ -130,14 +134,18 @@ fn more_views_upload_no_mesh_build_no_pipeline_and_take_memory_by_area() {
 fn a_scissor_and_the_targets_edge_crop_a_view_without_moving_it() {
     let mut gpu = Gpu::new();
     let yard = gpu.world.add_yard(Transform::IDENTITY);
-    let (target, viewport, scissor) = (gpu.add_target(64, 64), Rect::new(-9, 13, 64, 64), Rect::new(-30, 21, 71, 99));
+    let target = gpu.add_target(64, 64);
+    let viewport = Rect::new(-9, 13, 64, 64);
+    let scissor = Rect::new(-30, 21, 71, 99);
     gpu.renderer.target_mut(target).unwrap().clear_color = Color::BLUE;
     let views = [gpu.lone_view(64, yard.camera), gpu.add_view(target, viewport, yard.camera)];
     views.iter().for_each(|&view| gpu.view(view).settings.background = Some(Background::Color(Color::RED)));
     gpu.view(views[1]).scissor = Some(scissor);
 
-    let ([whole, own], visible) = (gpu.colors(views), Rect::new(0, 21, 41, 43));
-    let (picture, in_view) = (gpu.picture(target), Rect::new(9, 8, 41, 43));
+    let [whole, own] = gpu.colors(views);
+    let visible = Rect::new(0, 21, 41, 43);
+    let picture = gpu.picture(target);
+    let in_view = Rect::new(9, 8, 41, 43);
     assert_same(&picture.crop(visible), &whole.crop(in_view), "inside the scissor");
     assert!(picture.pixels().all(|(at, pixel)| covers(visible, at) || pixel == BLUE));
     assert!(
@@ -167,14 +175,17 @@ fn a_pose_override_and_a_field_of_view_act_as_the_camera_would_and_leave_the_wor
     let yard = gpu.world.add_yard(Transform::IDENTITY);
     let other = gpu.world.spawn((from(-2.0, 1.0, 3.0), Camera::perspective(35.0)));
     let views = [gpu.lone_view(64, yard.camera), gpu.lone_view(64, other)];
-    let (revision, [before, _]) = (gpu.world.revision(), gpu.colors(views));
+    let revision = gpu.world.revision();
+    let [before, _] = gpu.colors(views);
 
     let view = gpu.view(views[0]);
-    (view.pose_override, view.fov_y_degrees) = (Some(from(-2.0, 1.0, 3.0)), Some(35.0));
+    view.pose_override = Some(from(-2.0, 1.0, 3.0));
+    view.fov_y_degrees = Some(35.0);
     let [flown, expected] = gpu.colors(views);
     assert_alike(&flown, &expected, "the override");
     let view = gpu.view(views[0]);
-    (view.pose_override, view.fov_y_degrees) = (None, None);
+    view.pose_override = None;
+    view.fov_y_degrees = None;
     assert_same(&gpu.color(views[0]), &before, "the camera's own pose");
     assert!(gpu.world.revision() == revision && flown != before);
 }

@@ -44,7 +44,8 @@ fn a_child_inherits_shear_from_an_unevenly_scaled_parent() {
     let parent = world.spawn((Transform::from_xyz(1e9, 0.0, 0.0).with_scale(DVec3::new(-2.0, 1.0, 1.0)),));
     let turned = Transform::from_xyz(0.001, 0.0, 0.0).with_rotation(DQuat::from_rotation_z(45_f64.to_radians()));
     let child = world.spawn_child(parent, (turned,)).unwrap();
-    let (frame, half) = (world.world_transform(child).unwrap(), 0.5_f64.sqrt());
+    let frame = world.world_transform(child).unwrap();
+    let half = 0.5_f64.sqrt();
     assert_near(frame.matrix3.x_axis, DVec3::new(-2.0 * half, half, 0.0), 1e-12, "x");
     assert_near(frame.matrix3.y_axis, DVec3::new(2.0 * half, half, 0.0), 1e-12, "y");
     assert_eq!(frame.translation.x, 1e9 - 0.002);
@@ -106,7 +107,8 @@ fn users_components_and_reading_leave_the_revision_alone() {
 
 #[test]
 fn a_parallel_query_visits_each_entity_once_and_none_of_its_writes_goes_unnoticed() {
-    let (mut world, cube) = (World::new(), MeshRenderer::default());
+    let mut world = World::new();
+    let cube = MeshRenderer::default();
     let entities: Vec<Entity> = (0..10_000).map(|_| world.spawn((Transform::IDENTITY, cube.clone()))).collect();
     // Another archetype, and so another order than that of the indices.
     entities.iter().rev().step_by(3).for_each(|&entity| world.insert(entity, (7_u8,)).unwrap());
@@ -156,7 +158,8 @@ fn the_built_in_shapes_have_their_sizes_and_face_outwards() {
 #[test]
 fn a_mesh_renderer_serialises_by_naming_its_geometry() {
     let shape = changed(MeshRenderer::with_material(PrimitiveShape::Sphere, Material::metal(GREY, 0.3)), |shape| {
-        (shape.layers, shape.shadows) = (Layers(6), ShadowCasting::Only);
+        shape.layers = Layers(6);
+        shape.shadows = ShadowCasting::Only;
     });
     let read: MeshRenderer = ron::from_str(&ron::to_string(&shape).unwrap()).unwrap();
     assert_eq!((&read.geometry, read.layers, read.shadows), (&shape.geometry, shape.layers, shape.shadows));

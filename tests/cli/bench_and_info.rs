@@ -1,3 +1,5 @@
+//! `farview bench` and `farview info`.
+
 use super::{Folder, assert_alike, succeeds};
 use serde_json::{Value, json};
 
@@ -34,7 +36,8 @@ fn bench_turns_instances_a_degree_a_frame_only_when_moving() {
 
 #[test]
 fn info_lists_the_devices_and_describes_a_file() {
-    let (folder, devices) = (Folder::new(), farview::devices().unwrap());
+    let folder = Folder::new();
+    let devices = farview::devices().unwrap();
     let text = succeeds(&mut folder.farview("info"));
     assert!(devices.iter().all(|device| text.contains(&device.name) && text.contains(&device.uuid)), "{text}");
     let text = succeeds(&mut folder.farview("info scene.gltf"));

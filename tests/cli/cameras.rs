@@ -1,3 +1,5 @@
+//! The options that choose or place a camera.
+
 use super::{Folder, assert_alike, at, scene::*};
 use image::imageops::crop_imm;
 
@@ -23,7 +25,8 @@ fn a_camera_of_your_own_sees_what_the_same_camera_in_the_file_sees() {
 
 #[test]
 fn a_billion_metres_out_looks_like_the_origin_by_option_or_by_the_files_own_nodes() {
-    let (near, far) = (Folder::new(), Folder::with(&courtyard(1e9)));
+    let near = Folder::new();
+    let far = Folder::with(&courtyard(1e9));
     let expected = near.picture("--camera corner");
     assert_alike(&near.picture("--camera corner --origin 1e9,1e9,1e9"), &expected);
     assert_alike(&far.picture("--camera corner"), &expected);

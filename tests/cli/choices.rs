@@ -1,3 +1,5 @@
+//! The options that choose a scene, a variant and a size.
+
 use super::{Folder, at, fails_saying, scene, succeeds};
 use serde_json::json;
 

@@ -1,3 +1,5 @@
+//! Whole models and the demo scenes, drawn by `farview render`.
+
 use super::{Folder, succeeds};
 use std::{
     collections::{HashMap, HashSet},
@@ -30,7 +32,8 @@ fn the_demo_scenes_render_lit_and_without_warnings() {
 #[test]
 fn every_model_of_the_corpus_renders_with_the_triangles_of_its_manifest() {
     let corpus = Path::new(&std::env::var_os("FARVIEW_CORPUS").unwrap_or(EXAMPLES.into())).canonicalize().unwrap();
-    let (folder, models) = (Folder::new(), models_under(&corpus));
+    let folder = Folder::new();
+    let models = models_under(&corpus);
     assert!(!models.is_empty(), "{} holds no models", corpus.display());
     let counts = corpus.ancestors().take(2).find_map(triangle_counts).expect("the corpus has no MANIFEST.tsv");
     let failure = |model: &PathBuf| {
@@ -65,7 +68,8 @@ fn triangle_counts(folder: &Path) -> Option<HashMap<PathBuf, u64>> {
 
 /// Khronos's samples keep the forms of one model side by side. Draco's rounding moves edges and texels a little.
 fn differs_from_plain_form(folder: &Folder, model: &Path) -> Option<String> {
-    let (form, name) = (model.parent()?.file_name()?.to_str()?, model.file_stem()?.to_str()?);
+    let form = model.parent()?.file_name()?.to_str()?;
+    let name = model.file_stem()?.to_str()?;
     let plain = model.parent()?.with_file_name("glTF-Binary").join(format!("{name}.glb"));
     if !(["Duck", "RiggedSimple"].contains(&name) && ["glTF-Draco", "glTF-Quantized"].contains(&form) && plain.exists())
     {

@@ -1,3 +1,5 @@
+//! Exit statuses and messages for bad usage and bad files.
+
 use super::{Folder, fails_saying, scene::courtyard};
 use serde_json::json;
 
@@ -44,7 +46,8 @@ fn bad_usage_gives_status_2_and_writes_nothing() {
 fn with_no_driver_each_command_says_what_to_install() {
     let folder = Folder::new();
     for arguments in ["render scene.gltf -o out.png", "bench scene.gltf", "info"] {
-        let (mut command, nowhere) = (folder.farview(arguments), folder.path("none.json"));
+        let mut command = folder.farview(arguments);
+        let nowhere = folder.path("none.json");
         command.env("VK_DRIVER_FILES", &nowhere).env("VK_ICD_FILENAMES", &nowhere).env_remove("VK_ADD_DRIVER_FILES");
         fails_saying(&mut command, &["no Vulkan driver", "install"]);
     }
@@ -52,7 +55,8 @@ fn with_no_driver_each_command_says_what_to_install() {
 
 #[test]
 fn a_device_that_does_not_exist_is_answered_with_those_that_do() {
-    let (folder, devices) = (Folder::new(), farview::devices().unwrap());
+    let folder = Folder::new();
+    let devices = farview::devices().unwrap();
     for device in ["99", "abacus"] {
         let mut command = folder.drawing(&format!("render scene.gltf -o out.png --device {device}"));
         fails_saying(&mut command, &["no suitable Vulkan device", &devices[0].name]);
@@ -69,7 +73,8 @@ fn a_validation_layer_that_does_not_load_is_a_failure() {
 
 #[test]
 fn a_missing_damaged_or_unsupported_file_is_named_with_the_cause() {
-    let (folder, mut scene) = (Folder::new(), courtyard(0.0));
+    let folder = Folder::new();
+    let mut scene = courtyard(0.0);
     folder.write("cut.gltf", &folder.read("scene.gltf")[..300]);
     folder.write("cut.glb", b"glTF\x02\0\0\0\xff\0\0\0");
     scene["buffers"][0]["uri"] = json!("lost.bin");

@@ -36,7 +36,8 @@ impl Window {
     }
 
     pub fn ask_to_close(&self) {
-        let (x, id) = (&self.display.connection, self.id);
+        let x = &self.display.connection;
+        let id = self.id;
         let atom = |name: &str| x.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
         let close = ClientMessageEvent::new(32, id, atom("WM_PROTOCOLS"), [atom("WM_DELETE_WINDOW"), 0, 0, 0, 0]);
         x.send_event(false, id, EventMask::NO_EVENT, close).unwrap().check().unwrap();

@@ -1,3 +1,5 @@
+//! The files that `farview render` writes.
+
 use super::{Folder, assert_alike, at, scene::*, succeeds};
 use serde_json::json;
 use std::f32::consts::{FRAC_1_SQRT_2, PI};
@@ -101,9 +103,10 @@ fn a_blended_surface_keeps_its_own_colour_in_a_png_and_shows_the_background_in_a
     let mut scene = courtyard(0.0);
     scene["materials"][0]["alphaMode"] = json!("BLEND");
     scene["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"][3] = json!(0.25);
-    let (folder, options) = (Folder::with(&scene), "--background transparent --env none");
-    let ([_, green, _, alpha], opaque) =
-        (at(&folder.picture(options), SUNLIT), at(&Folder::new().picture(options), SUNLIT));
+    let folder = Folder::with(&scene);
+    let options = "--background transparent --env none";
+    let [_, green, _, alpha] = at(&folder.picture(options), SUNLIT);
+    let opaque = at(&Folder::new().picture(options), SUNLIT);
     assert!(alpha == 64 && green.abs_diff(opaque[1]) <= 2, "{green}, {alpha}");
 
     folder.render("-o over.exr --background 0,1,0 --env 0,0,0");
@@ -136,7 +139,8 @@ fn aovs_hold_depth_normals_and_ids_and_the_report_names_the_ids() {
     let normal = folder.exr("shot.1.normal.exr");
     assert!(glam::Vec3::from(["R", "G", "B"].map(|axis| normal.f32(axis, SUNLIT))).abs_diff_eq(glam::Vec3::Y, 1e-3));
 
-    let (ids, report) = (folder.exr("shot.1.id.exr"), folder.json("report.json"));
+    let ids = folder.exr("shot.1.id.exr");
+    let report = folder.json("report.json");
     assert_eq!((ids.names(), ids.u32("id", BACKGROUND)), (vec!["id"], 0));
     let [roof, floor] = [ROOF, SUNLIT].map(|pixel| ids.u32("id", pixel).to_string());
     assert_eq!(report["ids"], json!({ roof: "roof", floor: "floor" }));

@@ -19,7 +19,8 @@ fn render_waits_for_rays_and_it_and_info_report_them_and_what_they_leave_out() {
     for (options, is_reference) in [("--gi raytraced", false), ("--reference", true)] {
         let render = format!("render pair.ron -o out.png --report report.json --samples 2 --size 32x32 {options}");
         succeeds(&mut folder.drawing(&render));
-        let (report, picture) = (folder.json("report.json"), folder.read("out.png"));
+        let report = folder.json("report.json");
+        let picture = folder.read("out.png");
         assert_eq!([&report["gi"], &report["ray_tracing"]], [&gi, &ray_tracing]);
         assert_eq!(report["views"][0]["settings"]["reference"], is_reference);
         succeeds(&mut folder.drawing(&render));

@@ -22,7 +22,8 @@ fn assert_includes(whole: &Value, parts: Value) {
 #[test]
 fn a_file_without_a_project_is_polished_and_fitted() {
     let drawn = settings(&Folder::with(&bare_model()), "scene.gltf --shadow-size 64 --gi raster");
-    let (drawn, polished): (RenderSettings, _) = (serde_json::from_value(drawn).unwrap(), RenderSettings::polished());
+    let drawn: RenderSettings = serde_json::from_value(drawn).unwrap();
+    let polished = RenderSettings::polished();
     assert_eq!((drawn.anti_aliasing, drawn.bloom, drawn.dither), (polished.anti_aliasing, polished.bloom, true));
     assert!(drawn.shadows.distance < 40.0 && (0.2..1.0).contains(&drawn.ambient_occlusion.radius), "{drawn:?}");
     assert!(matches!(drawn.exposure, Exposure::Ev100(ev100) if (1.2 * ev100.exp2() - 1.0).abs() < 1e-3));
@@ -94,7 +95,8 @@ fn going_over_the_shadow_budget_and_falling_back_from_ray_tracing_are_told() {
     folder.write("lamps.ron", format!("Scene(entities: [(mesh: ()), {}])", lamp.repeat(3)));
     let arguments = "render lamps.ron -o out.png --report report.json --local-shadows 1 --local-shadow-size 16";
     let output = folder.drawing(&format!("{arguments} --gi auto")).output().unwrap();
-    let (told, written) = (String::from_utf8(output.stderr).unwrap(), folder.json("report.json"));
+    let told = String::from_utf8(output.stderr).unwrap();
+    let written = folder.json("report.json");
     for words in ["3 lights ask for shadows", "--local-shadows", "--gi raytraced"] {
         assert!(told.contains(words) && written["warnings"].to_string().contains(words), "{told}");
     }

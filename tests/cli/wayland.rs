@@ -32,7 +32,8 @@ impl Desktop {
 
     fn sway(scale: &str) -> Self {
         // Where another user can reach it, which need not hold for `TMPDIR`.
-        let (folder, mut sway) = (Folder(tempfile::TempDir::new_in("/tmp").unwrap()), Command::new("sway"));
+        let folder = Folder(tempfile::TempDir::new_in("/tmp").unwrap());
+        let mut sway = Command::new("sway");
         folder.write("scene.gltf", super::scene::courtyard(0.0).to_string());
         let output = format!("output * resolution 800x600 scale {scale}");
         folder.write(
@@ -80,7 +81,8 @@ impl Desktop {
             let tree = succeeds(self.client(Command::new("swaymsg").args(["-t", "get_tree"])));
             let tree: Value = serde_json::from_str(&tree).unwrap();
             let window = &tree["nodes"][1]["nodes"][0]["floating_nodes"][0];
-            let (outer, inner) = (|side| window["rect"][side].as_u64(), |side| window["window_rect"][side].as_u64());
+            let outer = |side| window["rect"][side].as_u64();
+            let inner = |side| window["window_rect"][side].as_u64();
             Some([outer("x")? + inner("x")?, outer("y")? + inner("y")?, inner("width")?, inner("height")?])
         })
     }
@@ -101,7 +103,8 @@ impl Desktop {
 
 #[test]
 fn under_weston_the_viewer_runs_and_is_resized_to_the_scale_of_its_output() {
-    let (folder, mut weston) = (Folder::new(), Command::new("weston"));
+    let folder = Folder::new();
+    let mut weston = Command::new("weston");
     fs::set_permissions(folder.path(""), Permissions::from_mode(0o700)).unwrap();
     weston.args(["--backend=headless-backend.so", "--no-config", "--socket", SOCKET]);
     let desktop = Desktop::start(folder, weston.args(["--width=400", "--height=300", "--scale=2"]));

@@ -11,7 +11,8 @@ const FILE_LIMIT: u64 = 8192;
 const SIGXFSZ: i32 = 25;
 
 fn home_with_scene() -> (Home, String) {
-    let (home, filler) = (Home::new(), "x".repeat(FILE_LIMIT as usize));
+    let home = Home::new();
+    let filler = "x".repeat(FILE_LIMIT as usize);
     let scene = format!(r#"Scene(project: Inline(gi: Raster), entities: [(name: "Box"), (name: "{filler}")])"#);
     fs::write(home.path("scene.ron"), &scene).unwrap();
     (home, scene)

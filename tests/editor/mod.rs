@@ -110,7 +110,8 @@ impl Editor<'_> {
 
 #[test]
 fn a_missing_file_or_display_gives_status_1_and_one_sentence() {
-    let (home, display) = (Home::new(), Display::start());
+    let home = Home::new();
+    let display = Display::start();
     for (name, cause) in [(Some(&display.name), "No such file"), (None, "no display")] {
         let mut command = home.command(FARVIEW);
         let output = command.args(["edit", "lost.ron"]).envs(name.map(|name| ("DISPLAY", name))).output().unwrap();

@@ -1,3 +1,5 @@
+//! Compressed glTF files draw like plain ones.
+
 use super::*;
 use image::ImageFormat;
 
@@ -21,7 +23,8 @@ fn basis_cube(file: &[u8]) -> Fixture {
 }
 
 fn quantised_cube() -> Fixture {
-    let (mut fixture, mesh) = (plain_cube(), Mesh::cube());
+    let mut fixture = plain_cube();
+    let mesh = Mesh::cube();
     let whole =
         |vectors: &[[f32; 3]], scale: f32| vectors.iter().map(|v| v.map(|c| (c * scale) as i16)).collect::<Vec<_>>();
     fixture.attribute("POSITION", I16, &whole(mesh.positions(), 1024.0));

@@ -58,7 +58,8 @@ impl Fixture {
     }
 
     pub fn accessor<T: bytemuck::Pod, const N: usize>(&mut self, component: u32, elements: &[[T; N]]) -> usize {
-        let (view, shape) = (self.view(elements.as_flattened()), ["SCALAR", "VEC2", "VEC3", "VEC4"][N - 1]);
+        let view = self.view(elements.as_flattened());
+        let shape = ["SCALAR", "VEC2", "VEC3", "VEC4"][N - 1];
         let accessor = json!({"bufferView": view, "componentType": component, "count": elements.len(), "type": shape});
         self.push("accessors", accessor)
     }
@@ -209,7 +210,9 @@ impl Fixture {
 
     /// Compresses the first primitive, whose indices are 32-bit. Speed 10 keeps the order of its vertices.
     pub fn with_draco(mut self, speed: i32) -> Self {
-        let (primitive, mut mesh, mut ids) = (self.primitive().clone(), draco_core::Mesh::new(), json!({}));
+        let primitive = self.primitive().clone();
+        let mut mesh = draco_core::Mesh::new();
+        let mut ids = json!({});
         for (name, accessor) in primitive["attributes"].as_object().unwrap() {
             let bytes = self.contents(number(accessor));
             let accessor = self.json["accessors"][number(accessor)].as_object_mut().unwrap();
@@ -219,8 +222,8 @@ impl Fixture {
                 U16 => DataType::Uint16,
                 _ => DataType::Float32,
             };
-            let (kind, count) =
-                (if name == "POSITION" { Kind::Position } else { Kind::Generic }, number(&accessor["count"]));
+            let kind = if name == "POSITION" { Kind::Position } else { Kind::Generic };
+            let count = number(&accessor["count"]);
             let mut attribute = PointAttribute::new();
             attribute.init(kind, (bytes.len() / count / data_type.byte_length()) as u8, data_type, false, count);
             attribute.buffer_mut().write(0, &bytes);
@@ -232,7 +235,8 @@ impl Fixture {
         }
         self.json["accessors"][accessor].as_object_mut().unwrap().remove("bufferView");
 
-        let (mut encoder, mut options) = (draco_core::MeshEncoder::new(), draco_core::EncoderOptions::new());
+        let mut encoder = draco_core::MeshEncoder::new();
+        let mut options = draco_core::EncoderOptions::new();
         options.set_compression_level(10 - speed);
         options.set_attribute_quantization(number(&ids["POSITION"]) as i32, 14);
         let mut encoded = draco_core::EncoderBuffer::new();

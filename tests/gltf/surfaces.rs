@@ -1,3 +1,5 @@
+//! The materials and textures of glTF files, as they are drawn.
+
 use super::*;
 use farview::glam::Vec3;
 use image::ImageFormat;
@@ -33,7 +35,8 @@ fn bumpy(mut fixture: Fixture) -> Fixture {
 fn mirrored_nodes_look_like_meshes_that_were_mirrored_by_hand() {
     let mut studio = Studio::new(Camera::default(), from(1.1, 0.9, 1.3));
     let plain = studio.picture(&bumpy(cube()));
-    let (mut by_hand, mesh) = (bumpy(cube()), Mesh::cube());
+    let mut by_hand = bumpy(cube());
+    let mesh = Mesh::cube();
     let mirror = |vectors: &[[f32; 3]]| vectors.iter().map(|&[x, y, z]| [-x, y, z]).collect::<Vec<_>>();
     by_hand.attribute("POSITION", F32, &mirror(mesh.positions()));
     by_hand.attribute("NORMAL", F32, &mirror(mesh.normals().unwrap()));
@@ -65,7 +68,8 @@ fn a_cube_of_eight_positions_has_flat_faces() {
 
 #[test]
 fn mirrored_uvs_without_tangents_match_authored_ones() {
-    let (mut studio, mut fixture) = (head_on(), bumpy(wall([0.0, 1.0, 0.0])));
+    let mut studio = head_on();
+    let mut fixture = bumpy(wall([0.0, 1.0, 0.0]));
     let generated = studio.picture(&fixture);
     assert!(generated.at(16, 32)[0] > generated.at(48, 32)[0] + 20, "only the left panel tilts towards the sun");
     fixture.attribute("TANGENT", F32, [[[1f32, 0.0, 0.0, 1.0]; 4], [[-1.0, 0.0, 0.0, -1.0]; 4]].as_flattened());
@@ -74,7 +78,8 @@ fn mirrored_uvs_without_tangents_match_authored_ones() {
 
 #[test]
 fn a_clamp_sampler_does_not_tile() {
-    let (mut studio, mut fixture) = (head_on(), unlit(wall([0.0, 1.0, 2.0])));
+    let mut studio = head_on();
+    let mut fixture = unlit(wall([0.0, 1.0, 2.0]));
     let texture = fixture.texture(&encode(&quarters(), ImageFormat::Png));
     paint(&mut fixture, texture);
     let mut upper_row = |fixture: &Fixture| {
@@ -89,7 +94,9 @@ fn a_clamp_sampler_does_not_tile() {
 
 #[test]
 fn vertex_colours_tint_as_the_base_colour_does() {
-    let (mut studio, mut by_vertex, mut by_factor) = (head_on(), wall([0.0; 3]), wall([0.0; 3]));
+    let mut studio = head_on();
+    let mut by_vertex = wall([0.0; 3]);
+    let mut by_factor = wall([0.0; 3]);
     let white = studio.picture(&by_vertex);
     by_vertex.attribute("COLOR_0", F32, &[[1f32, 0.2, 0.6]; 8]);
     by_factor.json["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"] = json!([1, 0.2, 0.6, 1]);
@@ -100,13 +107,15 @@ fn vertex_colours_tint_as_the_base_colour_does() {
 
 #[test]
 fn stripes_minified_along_their_length_keep_their_light_and_on_hardware_stay_sharp() {
-    let (mut studio, mut fixture) = (head_on(), unlit(wall([0.0, 4.0, 8.0])));
+    let mut studio = head_on();
+    let mut fixture = unlit(wall([0.0, 4.0, 8.0]));
     let stripes = image::GrayImage::from_fn(64, 64, |_, y| [if y / 4 % 2 == 0 { 255 } else { 0 }].into());
     let texture = fixture.texture(&encode(&stripes.into(), ImageFormat::Png));
     paint(&mut fixture, texture);
     // Eight texels a pixel across and one down: trilinear filtering takes level 3, which is plain grey.
     let picture = studio.picture(&fixture);
-    let (light, dark) = (picture.at(20, 2)[0], picture.at(20, 6)[0]);
+    let light = picture.at(20, 2)[0];
+    let dark = picture.at(20, 6)[0];
     let linear = |value: u8| Color::srgb(f32::from(value) / 255.0, 0.0, 0.0).r;
     assert!((linear(light) + linear(dark) - 1.0).abs() < 0.05, "{light} and {dark}");
     // Mesa's software driver offers anisotropy, but does not apply it to samples with explicit derivatives.

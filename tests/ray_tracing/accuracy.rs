@@ -36,11 +36,14 @@ fn two_views_a_billion_metres_apart_and_rooms_of_any_size_have_the_light_of_one_
 const OFFSETS_AND_SCALES: [(f64, f64); 5] = [(0.0, 1.0), (777.7, 1.0), (1e9, 1.0), (1e9, 0.001), (-1e9, 1e4)];
 
 /// Turned so that no face is square to an axis, with a camera.
-fn askew(gpu: &mut Gpu, (offset, scale): (f64, f64), pose: Transform, fov: f64) -> (Entity, RenderViewId) {
+fn askew(gpu: &mut Gpu, offset: f64, scale: f64, pose: Transform, fov: f64) -> (Entity, RenderViewId) {
     let turn = DQuat::from_axis_angle(DVec3::new(0.6, 0.0, 0.8), 0.4);
     let root = Transform::from_translation(DVec3::splat(offset)).with_rotation(turn).with_scale(DVec3::splat(scale));
     let root = gpu.world.spawn((root,));
-    let lens = changed(farview::Perspective::default(), |lens| (lens.fov_y_degrees, lens.z_near) = (fov, 0.05 * scale));
+    let lens = changed(farview::Perspective::default(), |lens| {
+        lens.fov_y_degrees = fov;
+        lens.z_near = 0.05 * scale;
+    });
     let camera = gpu.world.spawn_child(root, (pose, Camera::Perspective(lens))).unwrap();
     (root, gpu.traced_view(32, camera, 4))
 }
@@ -48,15 +51,15 @@ fn askew(gpu: &mut Gpu, (offset, scale): (f64, f64), pose: Transform, fov: f64) 
 #[test]
 fn no_light_gets_into_a_room_whose_walls_have_no_thickness() {
     let mut gpu = Gpu::new();
-    for place in OFFSETS_AND_SCALES {
-        let (root, view) = askew(&mut gpu, place, from(0.3, 0.2, 0.35), 110.0);
+    for (offset, scale) in OFFSETS_AND_SCALES {
+        let (root, view) = askew(&mut gpu, offset, scale, from(0.3, 0.2, 0.35), 110.0);
         let walls = changed(Material::diffuse(WALL), |walls| walls.double_sided = true);
         let room = gpu.world.spawn_child(root, (MeshRenderer::with_material(PrimitiveShape::Cube, walls),)).unwrap();
         gpu.world.spawn_child(root, (from(-1.0, -2.0, -1.5), DirectionalLight::new(100.0))).unwrap();
         gpu.world.spawn_child(root, (Lighting::ambient(Color::WHITE, 100.0),)).unwrap();
-        let lamp = changed(PointLight::new((10.0 * place.1 * place.1) as f32), |lamp| lamp.radius = 0.0);
+        let lamp = changed(PointLight::new((10.0 * scale * scale) as f32), |lamp| lamp.radius = 0.0);
         gpu.world.spawn_child(root, (Transform::from_xyz(-0.51, 0.0, 0.0), lamp)).unwrap();
-        assert_eq!(mean(&gpu.radiance(view)), DVec3::ZERO, "at offset and scale {place:?}");
+        assert_eq!(mean(&gpu.radiance(view)), DVec3::ZERO, "at offset {offset} and scale {scale}");
         gpu.world.insert(room, (farview::RaytracingExcluded,)).unwrap();
         assert!(mean(&gpu.radiance(view)).min_element() > 10.0, "the walls are what keeps it out");
         gpu.renderer.destroy_view(view).unwrap();
@@ -67,8 +70,8 @@ fn no_light_gets_into_a_room_whose_walls_have_no_thickness() {
 #[test]
 fn no_floor_or_ball_shadows_itself() {
     let mut gpu = Gpu::new();
-    for place in OFFSETS_AND_SCALES {
-        let (root, view) = askew(&mut gpu, place, from(0.0, 0.6, 1.3), 60.0);
+    for (offset, scale) in OFFSETS_AND_SCALES {
+        let (root, view) = askew(&mut gpu, offset, scale, from(0.0, 0.6, 1.3), 60.0);
         let low = direction(5.0, 30.0);
         let sun = gpu.world.spawn_child(root, (from(low.x, low.y, low.z), DirectionalLight::new(20.0))).unwrap();
         for mesh in [Mesh::plane(400.0), Mesh::uv_sphere(0.5, 32, 16)] {
@@ -80,7 +83,10 @@ fn no_floor_or_ball_shadows_itself() {
             let lit: Vec<_> = open.data.iter().zip(&shadowed.data).filter(|(open, _)| open[0] > 0.3).collect();
             assert!(lit.len() > 100, "{} pixels are lit", lit.len());
             for (open, shadowed) in lit {
-                assert!(shadowed[0] > 0.99 * open[0], "{shadowed:?} and not {open:?}, at offset and scale {place:?}");
+                assert!(
+                    shadowed[0] > 0.99 * open[0],
+                    "{shadowed:?} and not {open:?}, at offset {offset} and scale {scale}"
+                );
             }
             gpu.world.despawn(thing.unwrap()).unwrap();
         }

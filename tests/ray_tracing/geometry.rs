@@ -40,9 +40,12 @@ fn meshes_of_every_form_are_seen_block_light_and_bounce_it() {
         );
         let model = farview::load_gltf_slice(&wall.glb()).unwrap();
         let root = gpu.world.spawn_model(&model, Transform::IDENTITY).root;
-        let (picture, projection) = (gpu.radiance(view), gpu.projection(view));
+        let picture = gpu.radiance(view);
+        let projection = gpu.projection(view);
         let at = |x, y, z| vector(picture.showing(&projection, DVec3::new(x, y, z)));
-        let (face, before, behind) = (at(0.0, 1.0, 0.0), at(0.0, 0.0, 0.3), at(0.8, 0.0, -1.2));
+        let face = at(0.0, 1.0, 0.0);
+        let before = at(0.0, 0.0, 0.3);
+        let behind = at(0.8, 0.0, -1.2);
         assert!(face.x > 5.0 * face.y, "wall {index} is {face}");
         assert!(before.x > 1.2 * before.y, "the floor before wall {index} is {before}");
         assert!(behind.y < 0.1 * before.y, "the floor behind wall {index} is {behind}");
@@ -64,14 +67,19 @@ fn a_red_bounce_a_lamps_shadow_and_light_through_a_mask_come_together_or_the_vie
         let mut holes = MaterialTexture::new(texture(2, ColorSpace::Srgb, |x, y| [0, 0, 0, 255 * ((x + y) % 2) as u8]));
         holes.sampler.mag_filter = Filter::Nearest;
         let grid = changed(Material::default(), |grid| {
-            (grid.albedo_texture, grid.alpha_mode, grid.double_sided) = (Some(holes), AlphaMode::Mask(0.5), true);
+            grid.albedo_texture = Some(holes);
+            grid.alpha_mode = AlphaMode::Mask(0.5);
+            grid.double_sided = true;
         });
         gpu.world.add(Transform::from_xyz(0.0, 2.0, 0.0).with_scale(DVec3::splat(0.6)), PrimitiveShape::Plane, grid);
         gpu.world.spawn((Transform::from_xyz(0.0, 3.0, 0.0), PointLight::new(40.0)));
         let view = gpu.traced_view(32, from(1.5, 1.8, 2.0), 16);
-        let (picture, projection) = (gpu.radiance(view), gpu.projection(view));
+        let picture = gpu.radiance(view);
+        let projection = gpu.projection(view);
         let at = |x, z| vector(picture.showing(&projection, DVec3::new(x, 0.0, z)));
-        let (hole, bar, by_wall) = (at(0.45, 0.45), at(0.45, -0.45), at(-1.2, 0.0));
+        let hole = at(0.45, 0.45);
+        let bar = at(0.45, -0.45);
+        let by_wall = at(-1.2, 0.0);
         assert!(hole.y > 0.5 && bar.y < 0.05, "{hole} under a hole and {bar} under a bar");
         assert_eq!(by_wall.x > 1.15 * by_wall.y, has_rays, "the floor by the wall is {by_wall}");
 
@@ -89,10 +97,13 @@ fn exclusion_layers_shadow_modes_and_glass_decide_what_blocks_a_ray() {
     gpu.view(view).settings.layers = Layers::DEFAULT;
     let open = mean(&gpu.radiance(view));
     let red_glass = changed(Material::diffuse(Color::RED), |glass| {
-        (glass.transmission, glass.double_sided, glass.ior) = (Some(Transmission::default()), true, 1.0);
+        glass.transmission = Some(Transmission::default());
+        glass.double_sided = true;
+        glass.ior = 1.0;
     });
     let veil = changed(Material::metal(Color { a: 0.25, ..Color::BLACK }, 1.0), |veil| {
-        (veil.alpha_mode, veil.double_sided) = (AlphaMode::Blend, true);
+        veil.alpha_mode = AlphaMode::Blend;
+        veil.double_sided = true;
     });
     type Change<'a> = &'a dyn Fn(&mut MeshRenderer);
     let cases: [(Change, DVec3); 6] = [

@@ -58,7 +58,8 @@ fn light_follows_a_moving_camera_and_a_moving_block() {
     }
     let moved = gpu.after_frames(view, 1);
     let settings = &mut gpu.view(view).settings;
-    (settings.reference, settings.samples) = (Some(true), Some(64));
+    settings.reference = Some(true);
+    settings.samples = Some(64);
     let error = block_error(&moved, &gpu.radiance(view));
     assert!(error < 0.08, "off by {error}");
 }

@@ -16,8 +16,10 @@ impl Gpu {
     fn traced_view(&mut self, size: u32, camera: impl Into<ViewCamera>, samples: u32) -> RenderViewId {
         let view = self.lone_view(size, camera);
         let settings = &mut self.view(view).settings;
-        (settings.gi, settings.samples) = (Some(GiMode::RayTraced), Some(samples));
-        (settings.exposure, settings.anti_aliasing) = (Some(Exposure::Ev100(0.0)), Some(AntiAliasing::None));
+        settings.gi = Some(GiMode::RayTraced);
+        settings.samples = Some(samples);
+        settings.exposure = Some(Exposure::Ev100(0.0));
+        settings.anti_aliasing = Some(AntiAliasing::None);
         view
     }
 
@@ -71,10 +73,12 @@ struct Cornell {
 /// A closed room with a red wall to the left, a green one to the right, and two blocks. Its radiance does not depend
 /// on the root's scale, which must be even.
 fn cornell(world: &mut World, root: Transform, source: Source) -> Cornell {
-    let (metres, root) = (root.scale.x, world.spawn((root,)));
+    let metres = root.scale.x;
+    let root = world.spawn((root,));
     let mut add = |at, shape, material| world.spawn_child(root, (at, MeshRenderer::with_material(shape, material)));
     for (way, wall) in inner_walls() {
-        let (red, green) = (Color::rgb(0.65, 0.05, 0.05), Color::rgb(0.12, 0.45, 0.15));
+        let red = Color::rgb(0.65, 0.05, 0.05);
+        let green = Color::rgb(0.12, 0.45, 0.15);
         let color = [red, WALL, green][(way.x + 1.0) as usize];
         add(wall, PrimitiveShape::Plane, Material::diffuse(color)).unwrap();
     }
@@ -90,8 +94,10 @@ fn cornell(world: &mut World, root: Transform, source: Source) -> Cornell {
         }
     };
     let pose = Transform::from_xyz(0.05, 0.0, 0.95).looking_at(DVec3::new(0.0, -0.25, 0.0), DVec3::Y);
-    let lens =
-        changed(farview::Perspective::default(), |lens| (lens.fov_y_degrees, lens.z_near) = (90.0, 0.05 * metres));
+    let lens = changed(farview::Perspective::default(), |lens| {
+        lens.fov_y_degrees = 90.0;
+        lens.z_near = 0.05 * metres;
+    });
     let camera = world.spawn_child(root, (pose, Camera::Perspective(lens))).unwrap();
     Cornell { light: light.unwrap(), tall_block, camera }
 }
@@ -102,7 +108,8 @@ fn mean(picture: &Pixels<[f32; 4]>) -> DVec3 {
 
 /// The mean relative error over blocks of 8x8 pixels.
 fn block_error(actual: &Pixels<[f32; 4]>, expected: &Pixels<[f32; 4]>) -> f64 {
-    let (across, down) = (expected.width / 8, expected.height / 8);
+    let across = expected.width / 8;
+    let down = expected.height / 8;
     let errors = (0..across * down).map(|block| {
         let rect = Rect::new((block % across * 8) as i32, (block / across * 8) as i32, 8, 8);
         let [actual, expected] = [actual, expected].map(|picture| mean(&picture.crop(rect)));

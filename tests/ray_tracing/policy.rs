@@ -43,7 +43,8 @@ fn no_frame_is_dark_while_warming_up_falling_back_or_switching() {
     gpu.view(view).settings.reference = Some(true);
     assert_eq!(lit_frame(&mut gpu, view, expected), (GiPath::RayTraced, None));
     let settings = &mut gpu.view(view).settings;
-    (settings.reference, settings.gi) = (None, Some(GiMode::Raster));
+    settings.reference = None;
+    settings.gi = Some(GiMode::Raster);
     assert_eq!(lit_frame(&mut gpu, view, expected), (GiPath::Raster, None));
 }
 
@@ -54,7 +55,8 @@ fn rays_that_are_not_requested_cost_nothing_and_are_let_go() {
         let room = cornell(&mut gpu.world, Transform::IDENTITY, Source::Panel);
         let view = gpu.traced_view(16, room.camera, 1);
         gpu.view(view).settings.gi = Some(GiMode::Raster);
-        let (memory, statistics) = (gpu.settled_memory(), gpu.renderer.statistics());
+        let memory = gpu.settled_memory();
+        let statistics = gpu.renderer.statistics();
         assert_eq!(statistics.structure_builds, 0);
         (gpu, view, (memory, statistics.pipelines))
     };

@@ -34,7 +34,10 @@ fn white_things_vanish_in_a_furnace() {
 fn a_closed_emissive_room_has_the_radiance_of_its_emission_over_one_less_its_albedo() {
     let mut gpu = Gpu::new();
     let albedo = Color::rgb(0.2, 0.5, 0.8);
-    let glow = changed(matte(albedo), |walls| (walls.emissive, walls.emissive_intensity) = (Color::WHITE, 2.0));
+    let glow = changed(matte(albedo), |walls| {
+        walls.emissive = Color::WHITE;
+        walls.emissive_intensity = 2.0;
+    });
     for (_, wall) in inner_walls() {
         gpu.world.add(wall, PrimitiveShape::Plane, glow.clone());
     }
@@ -87,7 +90,8 @@ fn realtime_frames_add_up_to_the_reference_and_start_again_after_a_change() {
     let noise = |picture: Pixels<[f32; 4]>| -> f64 {
         picture.data.iter().zip(&expected.data).map(|(&a, &b)| vector(a).distance(vector(b))).sum()
     };
-    let (first, later) = (noise(gpu.after_frames(view, 1)), noise(gpu.after_frames(view, 48)));
+    let first = noise(gpu.after_frames(view, 1));
+    let later = noise(gpu.after_frames(view, 48));
     assert!(later < 0.3 * first, "the noise went from {first} to {later}");
     gpu.world.despawn(room.light).unwrap();
     assert_eq!(mean(&gpu.after_frames(view, 1)), DVec3::ZERO);

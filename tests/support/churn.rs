@@ -127,7 +127,8 @@ impl Churn {
 
     fn material(&mut self) -> Material {
         changed(Material::diffuse(self.color()), |material| {
-            (material.emissive, material.emissive_intensity) = (self.color(), 200.0);
+            material.emissive = self.color();
+            material.emissive_intensity = 200.0;
             material.double_sided = self.rng.bool();
             material.emissive_texture = match self.rng.u32(..3) {
                 0 => None,

@@ -1,3 +1,5 @@
+//! A validated session that fails its test on any finding.
+
 use farview::{EngineSession, Frame, RendererOptions, ValidationLog};
 use std::ops::{Deref, DerefMut};
 

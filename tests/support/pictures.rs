@@ -53,7 +53,8 @@ impl<T: Copy + PartialEq> Picture<T> for Pixels<T> {
 
     fn crop(&self, rect: Rect) -> Self {
         let mut part = self.clone();
-        (part.width, part.height) = (rect.width, rect.height);
+        part.width = rect.width;
+        part.height = rect.height;
         part.data = self.pixels().filter(|&(at, _)| covers(rect, at)).map(|(_, value)| value).collect();
         assert_eq!(part.data.len() as u32, rect.width * rect.height, "{rect:?} is outside the picture");
         part

@@ -14,7 +14,8 @@ pub fn from(x: f64, y: f64, z: f64) -> Transform {
 
 /// A unit vector `elevation` degrees above the floor, and `azimuth` degrees round from +X towards +Z.
 pub fn direction(elevation: f64, azimuth: f64) -> DVec3 {
-    let (rise, around) = (DVec2::from_angle(elevation.to_radians()), DVec2::from_angle(azimuth.to_radians()));
+    let rise = DVec2::from_angle(elevation.to_radians());
+    let around = DVec2::from_angle(azimuth.to_radians());
     DVec3::new(around.x * rise.x, rise.y, around.y * rise.x)
 }
 
@@ -46,7 +47,8 @@ pub fn matte(albedo: Color) -> Material {
 /// Black, and emitting so many nits.
 pub fn glowing(color: Color, nits: f32) -> Material {
     changed(Material::metal(Color::BLACK, 1.0), |material| {
-        (material.emissive, material.emissive_intensity) = (color, nits);
+        material.emissive = color;
+        material.emissive_intensity = nits;
     })
 }
 
@@ -57,7 +59,8 @@ pub fn screen(texture: MaterialTexture) -> Material {
 
 /// Makes 1.2 nits white, with no tone curve.
 pub fn unexposed(settings: &mut RenderViewSettings) {
-    (settings.exposure, settings.tone_map) = (Some(farview::Exposure::Ev100(0.0)), Some(farview::ToneMap::None));
+    settings.exposure = Some(farview::Exposure::Ev100(0.0));
+    settings.tone_map = Some(farview::ToneMap::None);
 }
 
 pub fn texture(size: u32, color_space: ColorSpace, texel: impl Fn(u32, u32) -> [u8; 4]) -> Texture {

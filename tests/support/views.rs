@@ -110,8 +110,10 @@ impl Gpu {
     #[track_caller]
     pub fn outputs(&mut self, view: RenderViewId) -> Outputs {
         let renderer = &mut self.renderer;
-        let (radiance, depth) = (renderer.read_radiance(view).unwrap(), renderer.read_depth(view).unwrap());
-        let (normals, ids) = (renderer.read_normals(view).unwrap(), renderer.read_ids(view).unwrap());
+        let radiance = renderer.read_radiance(view).unwrap();
+        let depth = renderer.read_depth(view).unwrap();
+        let normals = renderer.read_normals(view).unwrap();
+        let ids = renderer.read_ids(view).unwrap();
         Outputs {
             color: self.color(view),
             radiance: radiance.wait().unwrap(),

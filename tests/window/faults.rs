@@ -1,3 +1,5 @@
+//! Swapchains that go out of date, and surfaces, windows and devices that are lost.
+
 use super::{Windowed, Work, add_view};
 use farview::{
     Error, Frame, Viewport,

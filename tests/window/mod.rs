@@ -41,7 +41,8 @@ impl Windowed {
 
     /// Its first frame has been drawn.
     fn with_views(width: u16, height: u16, viewports: &[Viewport]) -> Self {
-        let (window, mut gpu) = (Display::start().open(0, width, height), Gpu::new());
+        let window = Display::start().open(0, width, height);
+        let mut gpu = Gpu::new();
         let painted = |mesh: Mesh, color| MeshRenderer::with_material(mesh, Material::diffuse(color));
         gpu.world.spawn((Transform::from_xyz(0.0, 0.5, 0.0), painted(Mesh::cube(), Color::rgb(0.8, 0.2, 0.05))));
         gpu.world.spawn((Transform::IDENTITY, painted(Mesh::plane(4.0), Color::rgb(0.2, 0.4, 0.6))));
@@ -86,7 +87,8 @@ impl Windowed {
             let viewport = self.gpu.renderer.view(view).unwrap().viewport;
             add_view(&mut self.gpu, target, viewport);
         }
-        let (snapshot, renderer) = (self.gpu.world.snapshot(), &mut self.gpu.renderer);
+        let snapshot = self.gpu.world.snapshot();
+        let renderer = &mut self.gpu.renderer;
         let ticket = renderer.read_target(target).unwrap();
         renderer.begin_frame(Frame::complete(0.0)).unwrap();
         renderer.render_target(target, &snapshot).unwrap();
@@ -111,7 +113,8 @@ fn add_view(gpu: &mut Gpu, target: RenderTargetId, viewport: Viewport) -> Render
     let eye = Transform::from_xyz(1.6, 1.6, 2.4).looking_at(DVec3::Y * 0.4, DVec3::Y);
     let id = gpu.renderer.create_view(target, eye).unwrap();
     let view = gpu.renderer.view_mut(id).unwrap();
-    (view.viewport, view.settings.shadows) = (viewport, Some(ShadowSettings::new(1, 64, 8.0)));
+    view.viewport = viewport;
+    view.settings.shadows = Some(ShadowSettings::new(1, 64, 8.0));
     id
 }
 

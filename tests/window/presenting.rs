@@ -1,3 +1,5 @@
+//! What a window shows, and what presenting it costs.
+
 use super::{Windowed, Work, add_view, opaque};
 use farview::{Color, Error, RenderTargetKind, Viewport};
 

@@ -1,3 +1,5 @@
+//! Resizing and suspending windows.
+
 use super::{Windowed, Work, add_view};
 use farview::{Rect, Viewport};
 use image::imageops::crop_imm;
@@ -37,14 +39,16 @@ fn two_windows_resized_together_share_one_queue_wait() {
 
 #[test]
 fn after_200_fast_resizes_colour_depth_and_aspect_follow_the_last_size() {
-    let (mut shown, mut random) = (Windowed::new(64, 48), fastrand::Rng::with_seed(1));
+    let mut shown = Windowed::new(64, 48);
+    let mut random = fastrand::Rng::with_seed(1);
     let window = shown.window.clone();
     // The window runs ahead of what the host has heard, and changes in the middle of frames.
     std::thread::scope(|scope| {
         let (sizes, heard) = std::sync::mpsc::sync_channel(1);
         scope.spawn(move || {
             for _ in 0..200 {
-                let (width, height) = (random.u32(1..96), random.u32(1..96));
+                let width = random.u32(1..96);
+                let height = random.u32(1..96);
                 window.resize(width, height);
                 sizes.send((width, height)).unwrap();
             }
@@ -57,7 +61,8 @@ fn after_200_fast_resizes_colour_depth_and_aspect_follow_the_last_size() {
     });
     let depth = shown.gpu.renderer.read_depth(shown.views[0]).unwrap();
     assert_eq!(shown.frames(3), Work::of(3, 0));
-    let (depth, size) = (depth.wait().unwrap(), shown.window.size().to_array());
+    let depth = depth.wait().unwrap();
+    let size = shown.window.size().to_array();
     assert_eq!((shown.size(), [depth.width, depth.height]), (size, size));
     shown.assert_shows_the_offscreen_picture();
 }

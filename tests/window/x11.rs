@@ -44,8 +44,11 @@ impl Display {
 
     /// A mapped window at the top of the screen. Windows that overlap cannot be photographed.
     pub fn open(self: &Arc<Self>, left: i16, width: u16, height: u16) -> Arc<Window> {
-        let (x, id) = (&self.connection, self.connection.generate_id().unwrap());
-        let (root, class, extras) = (x.setup().roots[0].root, WindowClass::INPUT_OUTPUT, CreateWindowAux::new());
+        let x = &self.connection;
+        let id = self.connection.generate_id().unwrap();
+        let root = x.setup().roots[0].root;
+        let class = WindowClass::INPUT_OUTPUT;
+        let extras = CreateWindowAux::new();
         x.create_window(0, id, root, left, 0, width, height, 0, class, 0, &extras).unwrap().check().unwrap();
         x.map_window(id).unwrap().check().unwrap();
         Arc::new(Window { display: self.clone(), id })
@@ -85,7 +88,8 @@ impl Window {
 
     /// What the X server holds for it now.
     pub fn screenshot(&self) -> RgbImage {
-        let (size, x) = (self.size(), &self.display.connection);
+        let size = self.size();
+        let x = &self.display.connection;
         let request = x.get_image(ImageFormat::Z_PIXMAP, self.id, 0, 0, size.x as u16, size.y as u16, u32::MAX);
         let bytes = request.unwrap().reply().unwrap().data;
         RgbImage::from_fn(size.x, size.y, |x, y| {

@@ -128,7 +128,8 @@ fn a_scene_is_reloaded_when_its_material_or_the_project_changes_and_tells_what_r
 
 #[test]
 fn a_first_file_that_cannot_be_loaded_gives_status_1() {
-    let (folder, display) = (Folder::new(), Display::start());
+    let folder = Folder::new();
+    let display = Display::start();
     fails_saying(folder.drawing("view missing.glb").env("DISPLAY", &display.name), &["missing.glb"]);
 }
 
@@ -139,7 +140,8 @@ fn a_dropped_file_takes_the_place_of_the_first_and_is_framed_anew() {
     viewer.folder.write("other.gltf", bare_model().to_string());
 
     // The sender's side of the XDND protocol.
-    let (x, id) = (&viewer.window.display.connection, viewer.window.id);
+    let x = &viewer.window.display.connection;
+    let id = viewer.window.id;
     let atom = |name: &str| x.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
     let sender = viewer.window.display.open(200, 8, 8);
     let tell = |name, [a, b, c, d]: [u32; 4]| {

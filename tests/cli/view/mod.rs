@@ -38,7 +38,8 @@ impl Viewer {
     }
 
     fn assert_idles(&self) {
-        let (x, id) = (&self.window.display.connection, self.window.id);
+        let x = &self.window.display.connection;
+        let id = self.window.id;
         let brush = x.generate_id().unwrap();
         x.create_gc(brush, id, &CreateGCAux::new().foreground(0x00ff00)).unwrap();
         eventually("a mark on the window is not drawn over", || {
@@ -119,7 +120,8 @@ fn an_idle_viewer_draws_only_when_exposed_takes_f12_and_closes_when_the_window_m
     let mut viewer = Viewer::open(Folder::new(), "", &[]);
     let expected = viewer.rendered("");
     viewer.window.assert_shows(&expected);
-    let (x, id) = (&viewer.window.display.connection, viewer.window.id);
+    let x = &viewer.window.display.connection;
+    let id = viewer.window.id;
     viewer.assert_idles();
     x.clear_area(true, id, 0, 0, 8, 8).unwrap().check().unwrap();
     viewer.window.assert_shows(&expected);
