@@ -1,4 +1,4 @@
-//! Compiles shaders/ to embedded SPIR-V, and writes the Rust side of shaders/shared*.glsl.
+//! Compiles shaders/ to embedded SPIR-V, and writes the Rust twins of the shaders' `#pragma host` declarations.
 
 #[path = "shaders/compiler.rs"]
 mod compiler;
@@ -13,45 +13,57 @@ use std::{
 
 fn main() {
     println!("cargo::rerun-if-changed=shaders");
-    let generate = || -> Result<()> {
-        let (out, shaders) = (PathBuf::from(env::var("OUT_DIR")?), ShaderFolder::open(Path::new("shaders"))?);
-        fs::write(out.join("shared.rs"), mirror_in_rust(&shaders.shared_declarations()?)?)?;
-        Ok(fs::write(out.join("shaders.rs"), compile_all(&shaders, &out)?)?)
-    };
     if let Err(error) = generate() {
         error.to_string().lines().for_each(|line| println!("cargo::error={line}"));
     }
 }
 
-/// Returns a Rust constant for each variant, and the fingerprints that reloading starts from.
+fn generate() -> Result<()> {
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let shaders = ShaderFolder::open(Path::new("shaders"))?;
+    fs::write(out.join("host_declarations.rs"), translate_to_rust(&shaders.host_declarations())?)?;
+    fs::write(out.join("shaders.rs"), compile_all(&shaders, &out)?)?;
+    Ok(())
+}
+
+/// Returns Rust source with a constant for each variant, and the lists that the pipeline registry works from.
 fn compile_all(shaders: &ShaderFolder, out: &Path) -> Result<String> {
-    let (mut rust, mut fingerprints) = (String::new(), Vec::new());
-    for variant in shaders.variants()? {
-        let (name, fingerprint) = (&variant.name, shaders.fingerprint(&variant)?);
+    let variants = shaders.variants();
+    let mut rust = String::new();
+    let mut fingerprints = Vec::new();
+    for variant in &variants {
+        let name = &variant.name;
+        let fingerprint = shaders.fingerprint(variant)?;
         // Optimising takes long, so it is skipped for a shader that would come out as it did last time.
         let last = out.join(format!("{name}.fingerprint"));
         if !fs::read(&last).is_ok_and(|last| last == fingerprint.to_le_bytes()) {
-            fs::write(out.join(format!("{name}.spv")), shaders.compile(&variant)?)?;
+            fs::write(out.join(format!("{name}.spv")), shaders.compile(variant)?)?;
             fs::write(last, fingerprint.to_le_bytes())?;
         }
         let spirv = format!(r#"include_bytes!(concat!(env!("OUT_DIR"), "/{name}.spv"))"#);
-        writeln!(rust, "pub const {name}: Shader = Shader {{ name: {name:?}, spirv: {spirv} }};")?;
-        fingerprints.push((variant.name, fingerprint));
+        writeln!(rust, "pub static {name}: Shader = Shader {{ name: {name:?}, spirv: {spirv} }};")?;
+        fingerprints.push((name, fingerprint));
     }
+
+    let preloaded = variants.iter().filter(|variant| variant.is_preloaded).map(|variant| variant.name.as_str());
+    writeln!(rust, "pub static PRELOADED: &[Shader] = &[{}];", Vec::from_iter(preloaded).join(", "))?;
+    let pairs = variants.iter().filter_map(|variant| {
+        let ordinary = variant.name.strip_suffix("_UNIFORM_TABLES")?;
+        Some(format!("({ordinary}, {})", variant.name))
+    });
+    writeln!(rust, "pub static UNIFORM_VARIANTS: &[(Shader, Shader)] = &[{}];", Vec::from_iter(pairs).join(", "))?;
     if cfg!(feature = "shader-reload") {
         writeln!(rust, "pub const FINGERPRINTS: &[(&str, u64)] = &{fingerprints:?};")?;
-        writeln!(rust, "pub const SHARED_FINGERPRINT: u64 = {};", hash_of(shaders.shared_declarations()?))?;
+        writeln!(rust, "pub const HOST_FINGERPRINT: u64 = {};", hash_of(shaders.host_declarations()))?;
     }
     Ok(rust)
 }
 
-/// Translates constants and structs, one declaration a line. Every scalar is four bytes and the shaders
-/// use the scalar layout, so `repr(C)` gives the same offsets.
-fn mirror_in_rust(glsl: &str) -> Result<String> {
+/// Every scalar is four bytes and the shaders use the scalar block layout, so `repr(C)` gives the same offsets.
+fn translate_to_rust(declarations: &[&str]) -> Result<String> {
     let mut rust = String::new();
-    for line in glsl.lines().map(|line| line.split("//").next().unwrap_or_default().trim()) {
+    for line in declarations {
         match line.trim_end_matches(';').split_whitespace().collect::<Vec<_>>()[..] {
-            [] => {}
             ["const", kind, name, "=", value] => writeln!(rust, "pub const {name}: {} = {value};", rust_type(kind))?,
             ["struct", name, "{"] => {
                 writeln!(rust, "#[repr(C)]\n#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]")?;
@@ -62,7 +74,7 @@ fn mirror_in_rust(glsl: &str) -> Result<String> {
                 Some((name, count)) => writeln!(rust, "pub {name}: [{}; {count} as usize],", rust_type(kind))?,
                 None => writeln!(rust, "pub {field}: {},", rust_type(kind))?,
             },
-            _ => return Err(format!("shaders/shared*.glsl: cannot translate `{line}`").into()),
+            _ => return Err(format!("cannot translate `{line}` in a `#pragma host` block").into()),
         }
     }
     Ok(rust)
@@ -79,6 +91,7 @@ fn rust_type(glsl: &str) -> &str {
         "vec4" => "[f32; 4]",
         "ivec2" => "glam::IVec2",
         "ivec3" => "glam::IVec3",
+        "mat3" => "glam::Mat3",
         "uvec2" => "glam::UVec2",
         "uvec3" => "glam::UVec3",
         other => other,

@@ -1,4 +1,10 @@
 //! Compiles this folder's GLSL: for the build script, and for the renderer when it reloads shaders.
+//!
+//! Besides `#include`, whose paths start at this folder, a file may use three pragmas of ours:
+//!
+//! - `#pragma variant NAME...` also compiles the shader with those names defined.
+//! - `#pragma preload [NAME...]` builds that variant's pipeline when the device is opened, instead of at its first use.
+//! - `#pragma host begin` and `#pragma host end` enclose constants and structs that get a twin in Rust.
 
 use shaderc::{CompileOptions, Compiler, EnvVersion, OptimizationLevel, ResolvedInclude, ShaderKind, TargetEnv};
 use std::{
@@ -13,71 +19,83 @@ pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
 pub struct ShaderFolder {
     compiler: Compiler,
     folder: PathBuf,
-    files: Vec<String>,
+    files: Vec<SourceFile>,
 }
 
-/// A shader as it is, or with the names defined that one of its lines `#pragma variant NAME...` lists.
-pub struct Variant {
+struct SourceFile {
+    /// Relative to the folder, such as `bloom/bloom.comp`.
+    path: String,
+    /// `None` for a file that is only included.
+    stage: Option<ShaderKind>,
+    text: String,
+}
+
+/// A shader as it is, or with the names defined that one of its `#pragma variant` lines lists.
+pub struct Variant<'a> {
     /// Such as `SHADE_COMP` or `SHADE_COMP_TEXTURED`.
     pub name: String,
-    file: String,
-    source: String,
-    kind: ShaderKind,
-    defines: Vec<String>,
+    #[allow(dead_code, reason = "only the build script reads it")]
+    pub is_preloaded: bool,
+    file: &'a SourceFile,
+    stage: ShaderKind,
+    defines: Vec<&'a str>,
 }
 
 impl ShaderFolder {
+    /// Reads the GLSL in each of the folder's subfolders.
     pub fn open(folder: &Path) -> Result<Self> {
-        let names = fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
-        let mut files = names.collect::<Result<Vec<_>>>()?;
-        // Editors keep locks and backups under such names.
-        files.retain(|file| !file.starts_with('.'));
-        files.sort();
+        let mut files = Vec::new();
+        for subfolder in names_in(folder)?.into_iter().filter(|name| folder.join(name).is_dir()) {
+            for name in names_in(&folder.join(&subfolder))? {
+                let stage = stage_of(&name);
+                if stage.is_some() || name.ends_with(".glsl") {
+                    let path = format!("{subfolder}/{name}");
+                    let text = fs::read_to_string(folder.join(&path))?;
+                    files.push(SourceFile { path, stage, text });
+                }
+            }
+        }
         Ok(Self { compiler: Compiler::new()?, folder: folder.into(), files })
     }
 
-    /// What the host and the shaders both know.
-    pub fn shared_declarations(&self) -> Result<String> {
-        let shared = self.files.iter().filter(|file| file.starts_with("shared") && file.ends_with(".glsl"));
-        shared.map(|file| Ok(fs::read_to_string(self.folder.join(file))?)).collect()
+    /// The declarations of all `#pragma host` blocks, one a line and without comments.
+    pub fn host_declarations(&self) -> Vec<&str> {
+        let blocks = self.files.iter().flat_map(|file| file.text.split("\n#pragma host begin").skip(1));
+        let lines = blocks.flat_map(|block| block.lines().take_while(|line| line.trim() != "#pragma host end"));
+        let code = lines.map(|line| line.split("//").next().unwrap_or_default().trim());
+        code.filter(|line| !line.is_empty()).collect()
     }
 
-    pub fn variants(&self) -> Result<Vec<Variant>> {
+    pub fn variants(&self) -> Vec<Variant<'_>> {
         let mut variants = Vec::new();
         for file in &self.files {
-            let kind = match file.rsplit('.').next() {
-                Some("comp") => ShaderKind::Compute,
-                Some("vert") => ShaderKind::Vertex,
-                Some("frag") => ShaderKind::Fragment,
-                Some("rgen") => ShaderKind::RayGeneration,
-                Some("rmiss") => ShaderKind::Miss,
-                Some("rchit") => ShaderKind::ClosestHit,
-                Some("rahit") => ShaderKind::AnyHit,
-                _ => continue,
-            };
-            let source = fs::read_to_string(self.folder.join(file))?;
-            for line in [""].into_iter().chain(source.lines().filter_map(|line| line.strip_prefix("#pragma variant ")))
-            {
-                let defines: Vec<String> = line.split_whitespace().map(String::from).collect();
-                let name = [&[file.replace('.', "_").to_uppercase()], &defines[..]].concat().join("_");
-                variants.push(Variant { name, file: file.clone(), source: source.clone(), kind, defines });
+            let Some(stage) = file.stage else { continue };
+            let file_name = file.path.rsplit('/').next().unwrap_or_default();
+            let stem = file_name.replace('.', "_").to_uppercase();
+            for defines in std::iter::once(Vec::new()).chain(file.pragmas("variant")) {
+                let name = [&[stem.as_str()], &defines[..]].concat().join("_");
+                let is_preloaded = file.pragmas("preload").any(|preloaded| preloaded == defines);
+                variants.push(Variant { name, is_preloaded, file, stage, defines });
             }
         }
-        Ok(variants)
+        variants
     }
 
-    /// Changes whenever the SPIR-V may, and is far quicker to find.
-    pub fn fingerprint(&self, variant: &Variant) -> Result<u64> {
-        let text = self.compiler.preprocess(&variant.source, &variant.file, "main", Some(&self.options(variant)?))?;
+    /// A hash that changes whenever the SPIR-V may change, and that is far quicker to compute than the SPIR-V.
+    pub fn fingerprint(&self, variant: &Variant<'_>) -> Result<u64> {
+        let options = self.options(variant)?;
+        let text = self.compiler.preprocess(&variant.file.text, &variant.file.path, "main", Some(&options))?;
         Ok(hash_of((text.as_text(), include_str!("compiler.rs"), cfg!(feature = "shader-source"))))
     }
 
-    pub fn compile(&self, variant: &Variant) -> Result<Vec<u8>> {
-        let (Variant { source, kind, file, .. }, options) = (variant, self.options(variant)?);
-        Ok(self.compiler.compile_into_spirv(source, *kind, file, "main", Some(&options))?.as_binary_u8().to_vec())
+    pub fn compile(&self, variant: &Variant<'_>) -> Result<Vec<u8>> {
+        let SourceFile { path, text, .. } = variant.file;
+        let options = self.options(variant)?;
+        let spirv = self.compiler.compile_into_spirv(text, variant.stage, path, "main", Some(&options))?;
+        Ok(spirv.as_binary_u8().to_vec())
     }
 
-    fn options(&self, variant: &Variant) -> Result<CompileOptions<'_>> {
+    fn options(&self, variant: &Variant<'_>) -> Result<CompileOptions<'_>> {
         let mut options = CompileOptions::new()?;
         options.set_target_env(TargetEnv::Vulkan, EnvVersion::Vulkan1_2 as u32);
         if cfg!(feature = "shader-source") {
@@ -92,6 +110,38 @@ impl ShaderFolder {
         });
         variant.defines.iter().for_each(|name| options.add_macro_definition(name, None));
         Ok(options)
+    }
+}
+
+impl SourceFile {
+    /// The words after each `#pragma KIND`.
+    fn pragmas(&self, kind: &str) -> impl Iterator<Item = Vec<&str>> {
+        self.text.lines().filter_map(move |line| {
+            let mut words = line.strip_prefix("#pragma ")?.split_whitespace();
+            (words.next() == Some(kind)).then(|| words.collect())
+        })
+    }
+}
+
+/// Sorted, and without the hidden files under which editors keep their locks and backups.
+fn names_in(folder: &Path) -> Result<Vec<String>> {
+    let names = fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
+    let mut names = names.collect::<Result<Vec<_>>>()?;
+    names.retain(|name| !name.starts_with('.'));
+    names.sort();
+    Ok(names)
+}
+
+fn stage_of(file_name: &str) -> Option<ShaderKind> {
+    match file_name.rsplit('.').next()? {
+        "comp" => Some(ShaderKind::Compute),
+        "vert" => Some(ShaderKind::Vertex),
+        "frag" => Some(ShaderKind::Fragment),
+        "rgen" => Some(ShaderKind::RayGeneration),
+        "rmiss" => Some(ShaderKind::Miss),
+        "rchit" => Some(ShaderKind::ClosestHit),
+        "rahit" => Some(ShaderKind::AnyHit),
+        _ => None,
     }
 }
 

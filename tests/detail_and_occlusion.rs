@@ -170,7 +170,7 @@ fn walk(configure: impl FnOnce(&mut RendererOptions)) -> (Vec<Outputs>, bool) {
     };
     let frames = (0..12).map(frame).collect();
     gpu.renderer.finish().unwrap();
-    (frames, gpu.renderer.statistics().gpu_pass_seconds.contains_key("depth pyramid"))
+    (frames, gpu.renderer.statistics().gpu_pass_seconds.contains_key("build HZB"))
 }
 
 #[test]

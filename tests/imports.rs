@@ -13,8 +13,6 @@ use std::{
 };
 
 const ENGINE: &str = "engine/lib.rs";
-/// Folders of the engine whose files may still import each other, and the crate's root, in any way.
-const UNCHECKED_INSIDE: [&str; 2] = ["render", "vulkan"];
 
 fn read(root: &str) -> Crate {
     Crate::read(Path::new(env!("CARGO_MANIFEST_DIR")), root)
@@ -27,18 +25,6 @@ fn hosts() -> Vec<Crate> {
     let roots =
         examples.filter(|file| file.ends_with(".rs")).chain(["hosts/cli/main.rs", "hosts/c/lib.rs"].map(Into::into));
     roots.map(|root| read(&root)).collect()
-}
-
-fn engine_imports() -> Vec<Import> {
-    let mut imports = read(ENGINE).imports();
-    imports.retain(|import| {
-        let is_unchecked = UNCHECKED_INSIDE.contains(&top_folder(&import.from));
-        !is_unchecked || top_folder(&import.from) != top_folder(&import.to)
-    });
-    for import in &mut imports {
-        import.is_through_root &= !UNCHECKED_INSIDE.contains(&top_folder(&import.from));
-    }
-    imports
 }
 
 fn top_folder(module: &[String]) -> &str {
@@ -112,7 +98,7 @@ fn assert_none(what: &str, findings: &[String]) {
 
 #[test]
 fn the_engine_has_no_import_cycle() {
-    assert_none("these imports form cycles", &cycles(&engine_imports()));
+    assert_none("these imports form cycles", &cycles(&read(ENGINE).imports()));
 }
 
 #[test]
@@ -123,7 +109,7 @@ fn the_hosts_have_no_import_cycle() {
 
 #[test]
 fn the_engines_folders_import_only_what_they_may() {
-    assert_none("these imports are forbidden", &forbidden(&engine_imports()));
+    assert_none("these imports are forbidden", &forbidden(&read(ENGINE).imports()));
 }
 
 #[test]

@@ -1,6 +1,6 @@
-//! Faults that farview's own tests bring about. None of this is a stable API.
+//! Faults that farview's own tests bring about. Only the `test-hooks` feature builds this.
 
-use super::{RenderTargetId, Renderer};
+use super::{ids::RenderTargetId, renderer::Renderer};
 use crate::{
     Error, Result,
     vulkan::{Buffer, Memory, SurfaceFault},
@@ -30,7 +30,7 @@ impl InjectFaults for Renderer {
     }
 
     fn inject_device_loss(&mut self) {
-        self.device.feign_loss();
+        self.device.faults.lose_device();
     }
 
     fn inject_hazard(&mut self) -> Result<()> {
@@ -42,6 +42,6 @@ impl InjectFaults for Renderer {
     }
 
     fn inject_out_of_memory(&mut self, allocations: Range<u64>) {
-        self.device.feign_no_memory(allocations);
+        self.device.faults.fail_allocations(allocations);
     }
 }

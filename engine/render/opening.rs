@@ -1,15 +1,14 @@
 //! Opens a renderer's device: at first, and again once it is lost.
 
 use super::{
-    Renderer, RendererOptions, Statistics,
-    passes::{Deform, Passes},
-    scene::Scenes,
+    graph::GraphState, options::RendererOptions, passes::setup, renderer::Renderer, scene::Scenes,
+    statistics::Statistics,
 };
 use crate::{
     Result,
-    vulkan::{Device, PipelineLayout, Queue, ValidationLog},
+    vulkan::{Device, Queue, ValidationLog},
 };
-use std::{mem::swap, sync::Arc};
+use std::mem::swap;
 
 impl Renderer {
     /// Opens a device and builds the pipelines. It needs no display.
@@ -30,7 +29,8 @@ impl Renderer {
         let _ = self.queue.wait_idle();
         swap(&mut self.targets, &mut fresh.targets);
         swap(&mut self.views, &mut fresh.views);
-        (fresh.progress, fresh.clock.number) = (self.progress.take(), self.clock.number);
+        fresh.progress = self.progress.take();
+        fresh.clock.number = self.clock.number;
         fresh.targets.values_mut().for_each(|target| target.move_to(&fresh.device));
         for view in fresh.views.values_mut() {
             view.release();
@@ -41,43 +41,53 @@ impl Renderer {
     }
 
     fn open(options: RendererOptions, log: &ValidationLog) -> Result<Self> {
-        let (validation, limits) = (options.validation.then_some(log), options.test_limits);
+        let validation = options.validation.then_some(log);
+        let limits = options.limits();
         let device = Device::new(&options.device, validation, options.pipeline_cache.as_deref(), |capabilities| {
             capabilities.ray_tracing &= limits.ray_tracing;
             capabilities.atomics_64 &= limits.atomics_64;
             capabilities.block_compression &= limits.block_compression;
         })?;
-        let (passes, scenes) = Self::equip(&device, Passes::new_layout(&device)?, &options)?;
+        let graph = GraphState::new(&device, &options)?;
+        setup::preload_pipelines(&graph)?;
         let mut capabilities = device.info().capabilities;
         capabilities.is_software = limits.chooses_like_software.unwrap_or(capabilities.is_software);
         Ok(Self {
             views: Default::default(),
             targets: Default::default(),
             closing: Vec::new(),
-            queue: Queue::new(&device, passes.layout()),
-            scenes,
-            passes,
+            queue: Queue::new(&device, &graph.pipelines.layout, graph.config.profile.timestamps_need_barrier),
+            scenes: Scenes::new(&device, !options.skips_levels_of_detail),
+            graph,
+            ray_pipelines: Default::default(),
             readback_pool: Default::default(),
             clock: Default::default(),
             totals: Statistics::default(),
             capabilities,
             progress: None,
             #[cfg(feature = "shader-reload")]
-            shader_watch: options.shader_folder.as_deref().map(super::reload::ShaderWatch::new).transpose()?,
+            shader_watch: options.shader_folder.as_deref().map(super::shader_watch::ShaderWatch::new).transpose()?,
             options,
             device,
         })
     }
 
-    /// All that holds a pipeline, or what one has made.
-    pub(super) fn equip(
-        device: &Arc<Device>,
-        layout: Arc<PipelineLayout>,
-        options: &RendererOptions,
-    ) -> Result<(Passes, Scenes)> {
-        let passes = Passes::new(device, layout, options)?;
-        let scenes =
-            Scenes::new(device, Deform::new(passes.layout()), passes.prefilter(), !options.skips_levels_of_detail);
-        Ok((passes, scenes))
+    /// Starts afresh with the shaders whose files have changed, if any have.
+    #[cfg(feature = "shader-reload")]
+    pub(super) fn reload_shaders(&mut self) -> Result<()> {
+        match self.shader_watch.as_mut().map(|watch| watch.changes()) {
+            Some(Ok(changes)) if !changes.is_empty() => {
+                self.device.reloaded_shaders.lock().extend(changes);
+                self.ray_pipelines = Default::default();
+                self.graph.pipelines = super::graph::Pipelines::new(self.graph.pipelines.layout.clone());
+                // What is resident, and every view's history, was made by the old shaders too.
+                self.scenes = Scenes::new(&self.device, !self.options.skips_levels_of_detail);
+                self.views.values_mut().for_each(|view| view.release());
+                setup::preload_pipelines(&self.graph)?;
+            }
+            Some(Err(error)) => tracing::error!("the last good shaders stay in use: {error}"),
+            _ => {}
+        }
+        Ok(())
     }
 }

@@ -1,3 +1,5 @@
+//! What a host chooses: for a renderer, and for each frame.
+
 use crate::vulkan::DeviceSelector;
 use std::path::PathBuf;
 
@@ -23,8 +25,18 @@ pub struct RendererOptions {
     #[cfg(feature = "shader-reload")]
     pub shader_folder: Option<PathBuf>,
     /// For farview's own tests. It may change or go in any release.
+    #[cfg(feature = "test-hooks")]
     #[doc(hidden)]
     pub test_limits: TestLimits,
+}
+
+impl RendererOptions {
+    pub(super) fn limits(&self) -> TestLimits {
+        #[cfg(feature = "test-hooks")]
+        return self.test_limits;
+        #[cfg(not(feature = "test-hooks"))]
+        TestLimits::default()
+    }
 }
 
 /// Which rasteriser takes the triangles that either can. It changes the speed, and not the picture.

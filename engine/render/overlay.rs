@@ -1,4 +1,6 @@
-use super::{ViewProjection, gpu};
+//! A view's overlay of lines and triangles, and its tessellation into screen triangles.
+
+use super::{gpu, projection::ViewProjection};
 use crate::{assets::Color, snapshot::ObjectSource};
 use glam::{DMat4, DVec2, DVec3, DVec4, Vec4Swizzles};
 
@@ -18,7 +20,10 @@ pub struct Overlay {
 
 impl Default for Overlay {
     fn default() -> Self {
-        let (background_lines, lines, triangles, outlined) = Default::default();
+        let background_lines = Default::default();
+        let lines = Default::default();
+        let triangles = Default::default();
+        let outlined = Default::default();
         Self { background_lines, lines, triangles, outlined, outline_color: Color::TRANSPARENT }
     }
 }
@@ -44,7 +49,8 @@ impl Overlay {
     pub fn outline(&mut self, objects: impl IntoIterator<Item = ObjectSource>, color: Color) {
         // A key that no object can have comes to the background's id.
         let ids = objects.into_iter().map(ObjectSource::id).filter(|&id| id != 0);
-        (self.outlined, self.outline_color) = (ids.collect(), color);
+        self.outlined = ids.collect();
+        self.outline_color = color;
         self.outlined.sort_unstable();
     }
 
@@ -58,24 +64,26 @@ impl Overlay {
 
     /// Whether there is nothing to draw.
     pub fn is_empty(&self) -> bool {
-        self.lines.is_empty() && self.triangles.is_empty() && !self.needs_marks()
+        self.lines.is_empty() && self.triangles.is_empty() && !self.needs_object_mask()
     }
 
     /// Whether it has to know which pixels show objects.
-    pub(super) fn needs_marks(&self) -> bool {
+    pub(super) fn needs_object_mask(&self) -> bool {
         !self.outlined.is_empty() || !self.background_lines.is_empty()
     }
 
     /// Appends screen triangles, and returns where those of the background end. Projecting and clipping in f64 keeps a
     /// grid line of any length exact.
     pub(super) fn tessellate(&self, projection: &ViewProjection, vertices: &mut Vec<gpu::OverlayVertex>) -> usize {
-        let (to_clip, half_size) = (projection.relative_to_clip(), projection.size.as_dvec2() / 2.0);
+        let to_clip = projection.relative_to_clip();
+        let half_size = projection.size.as_dvec2() / 2.0;
         let on_screen =
             |points: &[DVec3], margin: f64| clip(points, projection.origin, &to_clip, 1.0 + margin / half_size);
         let push_line = |vertices: &mut Vec<_>, &(ends, color, width): &Line| {
             let width = width.clamp(0.0, 1024.0);
             // Its sides fade over one pixel, and a line that is thinner than that is fainter instead.
-            let (reach, color) = (width.max(1.0) / 2.0 + 0.5, Color { a: color.a * width.min(1.0), ..color });
+            let reach = width.max(1.0) / 2.0 + 0.5;
+            let color = Color { a: color.a * width.min(1.0), ..color };
             // A line is clipped as a polygon of two corners, which leaves its ends among a few repeats.
             let points = on_screen(&ends, f64::from(reach) + 1.0);
             let Some(&from) = points.first() else { return };
@@ -110,9 +118,11 @@ fn clip(points: &[DVec3], origin: DVec3, to_clip: &DMat4, reach: DVec2) -> Vec<D
     }
     let sides = [(DVec4::X, reach.x), (DVec4::NEG_X, reach.x), (DVec4::Y, reach.y), (DVec4::NEG_Y, reach.y)];
     for (axis, reach) in [(DVec4::NEG_Z, 1.0)].into_iter().chain(sides) {
-        let (plane, before) = (axis + DVec4::W * reach, std::mem::take(&mut polygon));
+        let plane = axis + DVec4::W * reach;
+        let before = std::mem::take(&mut polygon);
         for (&from, &to) in before.iter().zip(before.iter().cycle().skip(1)) {
-            let (start, end) = (plane.dot(from), plane.dot(to));
+            let start = plane.dot(from);
+            let end = plane.dot(to);
             polygon.extend((start >= 0.0).then_some(from));
             polygon.extend(((start >= 0.0) != (end >= 0.0)).then(|| from.lerp(to, start / (start - end))));
         }

@@ -1,3 +1,5 @@
+//! How a view sees the world: its pose and its intrinsics, in f64.
+
 use crate::{
     Error, Result,
     snapshot::{Camera, Transform},
@@ -25,7 +27,8 @@ pub struct ViewProjection {
 impl ViewProjection {
     pub(super) fn new(camera: Camera, pose: Transform, size: UVec2) -> Result<Self> {
         let invalid = |reason: String| Err(Error::invalid("camera", reason));
-        let (pixels, endless) = (size.as_dvec2(), f64::INFINITY);
+        let pixels = size.as_dvec2();
+        let endless = f64::INFINITY;
         let middle = (pixels - 1.0) / 2.0;
         let (focal, principal, near, far) = match camera {
             Camera::Perspective(lens) => {
@@ -55,7 +58,8 @@ impl ViewProjection {
         let (Some(rotation), true) = (DVec4::from(pose.rotation).try_normalize(), pose.translation.is_finite()) else {
             return invalid("its pose is not finite".into());
         };
-        let (origin, rotation) = (pose.translation, DQuat::from_vec4(rotation));
+        let origin = pose.translation;
+        let rotation = DQuat::from_vec4(rotation);
         Ok(Self { origin, rotation, size, focal, principal, is_parallel, near, far })
     }
 
@@ -72,7 +76,8 @@ impl ViewProjection {
     /// A point's pixel coordinates, with its depth in z; `None` if it is behind a perspective camera.
     pub fn project(&self, point: DVec3) -> Option<DVec3> {
         let local = self.rotation.inverse() * (point - self.origin);
-        let (across, depth) = (DVec2::new(local.x, -local.y) * self.focal, -local.z);
+        let across = DVec2::new(local.x, -local.y) * self.focal;
+        let depth = -local.z;
         (self.is_parallel || depth > 0.0).then(|| (across / self.spread(depth) + self.principal).extend(depth))
     }
 
@@ -90,7 +95,8 @@ impl ViewProjection {
     /// and 0 at infinity or at an orthographic far plane.
     pub fn projection_matrix(&self) -> DMat4 {
         let pixels = self.size.as_dvec2();
-        let (scale, shift) = (self.focal * 2.0 / pixels, (self.principal * 2.0 + 1.0) / pixels - 1.0);
+        let scale = self.focal * 2.0 / pixels;
+        let shift = (self.principal * 2.0 + 1.0) / pixels - 1.0;
         let (z, w) = if self.is_parallel {
             (DVec4::new(0.0, 0.0, 1.0, self.far) / (self.far - self.near), DVec4::W)
         } else {

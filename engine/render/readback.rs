@@ -2,7 +2,7 @@
 
 use crate::{
     Error, Result,
-    vulkan::{Buffer, Device},
+    vulkan::{Buffer, Device, ResourceName},
 };
 use bytemuck::Pod;
 use glam::UVec2;
@@ -10,6 +10,9 @@ use std::{
     marker::PhantomData,
     sync::{Arc, OnceLock, Weak},
 };
+
+/// The host buffers that pictures are copied to.
+pub(super) const READBACK: ResourceName = "readback buffers";
 
 /// A picture that was read back, top row first.
 #[derive(Clone, Debug, PartialEq)]

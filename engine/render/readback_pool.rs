@@ -37,7 +37,8 @@ impl ReadbackPool {
             let mut waiting =
                 (0..requests.len()).filter(|&index| requests[index].0.output.is_geometry() == is_geometry).peekable();
             while let Some(first) = waiting.next() {
-                let (mut run, mut end) = (vec![(first, 0)], bytes_of(&requests[first]));
+                let mut run = vec![(first, 0)];
+                let mut end = bytes_of(&requests[first]);
                 while let Some(next) = waiting.next_if(|&next| end + bytes_of(&requests[next]) <= SHARED_BYTES) {
                     run.push((next, end));
                     end += bytes_of(&requests[next]);

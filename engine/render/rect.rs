@@ -1,3 +1,5 @@
+//! Rectangles of pixels, and viewports.
+
 use glam::{DVec2, I64Vec2, IVec2, UVec2};
 
 /// A rectangle of physical pixels, from a target's top left. It may reach outside the target.
@@ -73,7 +75,8 @@ impl Viewport {
             Self::Fraction { x, y, width, height } => {
                 // The nudge keeps two sums for one edge, such as 0.3 + 0.2 and 0.5, on one side of a half pixel.
                 let pixel = |x, y| (DVec2::new(x, y) * target_size.as_dvec2() + 0.500_001).floor();
-                let (start, end) = (pixel(x, y), pixel(x + width, y + height));
+                let start = pixel(x, y);
+                let end = pixel(x + width, y + height);
                 Rect::new(start.x as i32, start.y as i32, (end.x - start.x) as u32, (end.y - start.y) as u32)
             }
         }

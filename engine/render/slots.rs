@@ -1,3 +1,5 @@
+//! A slot map with generational ids.
+
 use std::collections::BTreeSet;
 
 /// Ordered by index first.

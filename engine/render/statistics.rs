@@ -1,6 +1,7 @@
-use super::Renderer;
+//! What a renderer has done, and what it holds.
+
 use serde::Serialize;
-use std::{collections::BTreeMap, sync::atomic::Ordering::Relaxed};
+use std::collections::BTreeMap;
 
 /// What a renderer has done since its device was opened, and what it holds now. Subtract two to measure an interval.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -50,28 +51,4 @@ pub struct Statistics {
     pub staging_bytes: u64,
     /// GPU seconds in each pass, over the submissions seen to complete. [`Renderer::finish`] brings it up to date.
     pub gpu_pass_seconds: BTreeMap<&'static str, f64>,
-}
-
-impl Renderer {
-    /// What it has done, and what it holds.
-    pub fn statistics(&self) -> Statistics {
-        let counters = &self.device.counters;
-        let mut statistics = Statistics {
-            frames: self.clock.number,
-            submissions: counters.submissions.load(Relaxed),
-            pipelines: counters.pipelines.load(Relaxed),
-            acquires: counters.acquires.load(Relaxed),
-            presents: counters.presents.load(Relaxed),
-            queue_waits: counters.queue_waits.load(Relaxed),
-            pacing_waits: counters.pacing_waits.load(Relaxed),
-            readback_waits: counters.readback_waits.load(Relaxed),
-            live_resources: counters.live_resources.load(Relaxed),
-            retiring_resources: self.device.retiring_count() + self.closing.len() as u64,
-            gpu_bytes: counters.live_bytes.load(Relaxed),
-            staging_bytes: counters.host_bytes.load(Relaxed),
-            ..self.totals.clone()
-        };
-        self.scenes.report(&mut statistics);
-        statistics
-    }
 }

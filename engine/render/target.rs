@@ -1,15 +1,19 @@
-use super::{Layer2d, RenderViewId, readback::Request, slots::SlotId};
+//! Render targets: what a host sets on one, and what the renderer keeps for it.
+
+use super::{
+    graph::{Graph, RESIDENT},
+    ids::RenderViewId,
+    layer_2d::Layer2d,
+    passes::Target,
+    readback::Request,
+};
 use crate::{
     Error, Result,
     assets::{Color, Texture, TextureHandle, TextureSource, unique_id},
-    vulkan::{Device, Format, Image, ImageUse, Recorder, Swapchain},
+    vulkan::{Access, Device, Format, Idle, Image, ImageInfo, ImageUse, Swapchain},
 };
 use glam::{UVec2, Vec4};
 use std::{collections::BTreeSet, sync::Arc};
-
-/// Names a target. Once the target is destroyed, its id gives [`Error::StaleTarget`] for ever.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct RenderTargetId(pub(super) SlotId);
 
 /// Where a target's pixels end up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,7 +94,9 @@ impl TargetState {
     /// Lets go of all that it has on its old device, which must be idle.
     pub fn move_to(&mut self, device: &Arc<Device>) {
         self.swapchain = self.swapchain.take().map(|old| old.successor(device));
-        (self.image, self.published, self.requests) = (None, None, Vec::new());
+        self.image = None;
+        self.published = None;
+        self.requests = Vec::new();
     }
 
     pub fn texture(&mut self) -> Result<TextureHandle> {
@@ -116,7 +122,7 @@ impl TargetState {
         Ok(!self.target.is_suspended() && swapchain.needs_rebuild(self.target.size))
     }
 
-    pub fn rebuild_swapchain(&mut self, idle: Option<&crate::vulkan::Idle>) -> Result<()> {
+    pub fn rebuild_swapchain(&mut self, idle: Option<&Idle>) -> Result<()> {
         let Some(swapchain) = &mut self.swapchain else { return Ok(()) };
         let outcome = swapchain.rebuild(self.host_size, idle);
         self.target.size = swapchain.size();
@@ -124,11 +130,12 @@ impl TargetState {
     }
 
     /// An image of another size retires.
-    pub fn fit_image(&mut self, recorder: &mut Recorder) -> Result<()> {
+    pub fn fit_image(&mut self, graph: &mut Graph) -> Result<()> {
         let size = self.target.size;
         self.image.take_if(|image| image.size() != size);
         if self.image.is_none() {
-            self.image = Some(Image::new(recorder, "a target", size, Format::RGBA8_UNORM, ImageUse::Color)?);
+            let info = ImageInfo { size, format: Format::RGBA8_UNORM, usage: ImageUse::Color };
+            self.image = Some(graph.recorder().create_image("a target", info)?);
         }
         Ok(())
     }
@@ -138,13 +145,20 @@ impl TargetState {
     }
 
     /// Gives its texture the picture that it now holds, or transparent black if it has drawn none.
-    pub fn publish(&mut self, recorder: &mut Recorder) -> Result<()> {
+    pub fn publish(&mut self, graph: &mut Graph) -> Result<()> {
         let size = self.image.as_ref().map_or(UVec2::ONE, Image::size);
-        recorder.pass("publish target");
+        let info = ImageInfo { size, format: Format::RGBA8_SRGB, usage: ImageUse::Texture };
         let published = match self.published.take().filter(|published| published.size() == size) {
             Some(published) => published,
-            None => Image::new(recorder, "a target's texture", size, Format::RGBA8_SRGB, ImageUse::Texture)?,
+            None => graph.recorder().create_image("a target's texture", info)?,
         };
+        let mut pass = graph.pass("publish target");
+        // Materials sample it as they do any resident texture.
+        pass.access(RESIDENT, Access::Write);
+        if let Some(image) = &self.image {
+            pass.read(&Target(image));
+        }
+        let recorder = pass.transfer()?;
         match &self.image {
             Some(image) => recorder.copy_image(image, &published),
             None => recorder.clear(&published, Vec4::ZERO),

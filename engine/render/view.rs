@@ -1,35 +1,24 @@
+//! Views: what a host sets on one, and what the renderer keeps for it.
+
 use super::{
-    Overlay, Rect, RenderTargetId, ViewProjection, Viewport,
-    pyramids::Pyramids,
+    frame_view::Attachments,
+    ids::{RenderTargetId, RenderViewId},
+    overlay::Overlay,
+    projection::ViewProjection,
     readback::Request,
-    scene::{GpuScene, Need, SceneId},
-    slots::SlotId,
+    rect::{Rect, Viewport},
+    scene::SceneId,
     stack::{Owner, StackRequest, ViewStack},
 };
 use crate::{
     Error, Result,
-    settings::{DebugView, EffectiveRenderStack, RenderViewSettings},
+    settings::RenderViewSettings,
     snapshot::{Camera, Snapshot, Transform},
-    vulkan::{Buffer, Format, Image, ImageUse, Memory, Recorder},
+    vulkan::{Format, ImageInfo, ImageUse, Recorder},
 };
 use glam::UVec2;
 use hecs::Entity;
-
-/// Names a view. Once the view is destroyed, its id gives [`Error::StaleView`] for ever.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct RenderViewId(pub(super) SlotId);
-
-impl RenderViewId {
-    /// Its slot, which a later view may reuse. A target's views are drawn in ascending order of this.
-    pub fn index(self) -> u32 {
-        self.0.index
-    }
-
-    /// How many views have had this slot, this one included.
-    pub fn generation(self) -> u32 {
-        self.0.generation
-    }
-}
+use std::sync::Arc;
 
 /// Where a view's projection and pose come from.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,7 +70,8 @@ pub struct RenderView {
 impl RenderView {
     /// Makes its next picture owe nothing to earlier ones, as after a camera cut.
     pub fn cut_history(&mut self) {
-        (self.history_frames, self.is_cut) = (0, true);
+        self.history_frames = 0;
+        self.is_cut = true;
     }
 
     /// The pictures that it has drawn since it was made, resized, cut or given to another camera.
@@ -93,8 +83,8 @@ impl RenderView {
         self.snapshot.as_ref().unwrap_or(frame_snapshot)
     }
 
-    pub(super) fn has_marks(&self, stack: &EffectiveRenderStack) -> bool {
-        self.overlay.needs_marks() || stack.settings.debug_view != DebugView::Off
+    pub(super) fn is_cut(&self) -> bool {
+        self.is_cut
     }
 
     pub(super) fn owner(&self, frame_snapshot: &Snapshot) -> Owner {
@@ -119,25 +109,11 @@ impl RenderView {
 pub(super) struct ViewState {
     pub view: RenderView,
     pub target: RenderTargetId,
-    pub images: Option<ViewImages>,
+    pub attachments: Option<Attachments>,
     pub stack: Option<ViewStack>,
-    pub pyramids: Option<Pyramids>,
     pub requests: Vec<Request>,
     /// The resident scene that it last drew, which is kept for as long as some view names it.
     pub scene: Option<SceneId>,
-}
-
-pub(super) struct ViewImages {
-    pub radiance: Image,
-    pub depth: Image,
-    /// Its opaque radiance with mipmaps, while its scene has transmissive materials.
-    pub backdrop: Option<Image>,
-    /// The colour that translucent layers give the background, while its scene has any.
-    pub tint: Option<Image>,
-    /// Its diagnostic colours and which pixels show objects, while it or its overlay needs either.
-    pub marks: Option<Image>,
-    /// How many objects it outlines, and their ids.
-    pub outlined: Option<Buffer>,
 }
 
 impl ViewState {
@@ -154,69 +130,36 @@ impl ViewState {
             history_frames: 0,
             is_cut: false,
         };
-        Self { view, target, images: None, stack: None, pyramids: None, requests: Vec::new(), scene: None }
+        Self { view, target, attachments: None, stack: None, requests: Vec::new(), scene: None }
     }
 
     /// Lets go of what it holds on the GPU, while it is not drawn.
     pub fn release(&mut self) {
-        (self.images, self.stack, self.pyramids, self.scene) = (None, None, None, None);
+        self.attachments = None;
+        self.stack = None;
+        self.scene = None;
     }
 
-    /// Readies its images and its stack for one more picture.
-    pub fn advance(
-        &mut self,
-        id: RenderViewId,
-        recorder: &mut Recorder,
-        scene: &GpuScene,
-        request: &StackRequest,
-    ) -> Result<()> {
-        let is_cut = std::mem::take(&mut self.view.is_cut);
-        match &mut self.stack {
-            Some(stack) if is_cut => stack.cut(),
-            Some(stack) if stack.is_owned_by(request.owner) => {}
-            _ => self.view.history_frames = 0,
+    /// Readies its attachments and its stack for one more picture.
+    pub fn advance(&mut self, recorder: &mut Recorder, id: RenderViewId, request: &StackRequest<'_>) -> Result<()> {
+        let size = request.projection.size;
+        self.attachments.take_if(|attachments| attachments.depth.size() != size);
+        if self.attachments.is_none() || self.stack.as_ref().is_none_or(|stack| stack.owner != request.owner) {
+            self.view.history_frames = 0;
         }
-        self.fit_images(id, recorder, request.projection.size, scene)?;
-        self.fit_marks(recorder, request)?;
+        if self.attachments.is_none() {
+            let mut create = |part, format, usage| {
+                recorder
+                    .create_image(&format!("view {}'s {part}", id.index()), ImageInfo { size, format, usage })
+                    .map(Arc::new)
+            };
+            let radiance = create("radiance", Format::RGBA16_FLOAT, ImageUse::Color)?;
+            let depth = create("depth", Format::DEPTH32_FLOAT, ImageUse::Depth)?;
+            self.attachments = Some(Attachments { radiance, depth });
+        }
         self.view.history_frames += 1;
-        ViewStack::apply(&mut self.stack, recorder, request)
-    }
-
-    fn fit_marks(&mut self, recorder: &mut Recorder, request: &StackRequest) -> Result<()> {
-        let Some(ViewImages { marks, outlined, .. }) = &mut self.images else { return Ok(()) };
-        let size = self.view.has_marks(&request.effective).then_some(request.projection.size);
-        Image::fit(marks, recorder, "a view's marks", size, Format::RGBA8_UNORM, ImageUse::Color)?;
-        let (ids, old) = (&self.view.overlay.outlined, outlined.take());
-        if !ids.is_empty() {
-            let (words, bytes) = ([&[ids.len() as u32], &ids[..]].concat(), (ids.len() as u64 + 1) * 4);
-            let new = || Buffer::new(recorder.device(), "a view's outlined objects", bytes, Memory::Table);
-            let buffer = old.filter(|buffer| buffer.size() >= bytes).map_or_else(new, Ok)?;
-            recorder.upload(outlined.insert(buffer), &words)?;
-        }
-        Ok(())
-    }
-
-    /// Images of another size retire.
-    fn fit_images(&mut self, id: RenderViewId, recorder: &mut Recorder, size: UVec2, scene: &GpuScene) -> Result<()> {
-        let half = Format::RGBA16_FLOAT;
-        let images = match self.images.take().filter(|images| images.depth.size() == size) {
-            Some(images) => images,
-            None => {
-                self.view.history_frames = 0;
-                let name = |part| format!("view {}'s {part}", id.index());
-                let radiance = Image::new(recorder, &name("radiance"), size, half, ImageUse::Color)?;
-                let depth = Image::new(recorder, &name("depth"), size, Format::DEPTH32_FLOAT, ImageUse::Depth)?;
-                ViewImages { radiance, depth, backdrop: None, tint: None, marks: None, outlined: None }
-            }
-        };
-        let ViewImages { backdrop, tint, .. } = self.images.insert(images);
-        let optional = [
-            (backdrop, Need::Backdrop, "a view's backdrop", ImageUse::Texture),
-            (tint, Need::Translucent, "a view's tint", ImageUse::Color),
-        ];
-        for (image, need, name, purpose) in optional {
-            Image::fit(image, recorder, name, scene.needs(need).then_some(size), half, purpose)?;
-        }
+        self.view.is_cut = false;
+        self.stack = Some(ViewStack::next(self.stack.take(), request));
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{
     instance::Instance,
-    rays::{self, RayFeatures},
+    ray_support::{self, RayFeatures},
 };
 use crate::{Error, Result};
 use ash::{ext, khr, vk};
@@ -29,13 +29,6 @@ pub struct DeviceInfo {
     pub capabilities: RenderingCapabilities,
     /// The features that farview needs and it lacks. Empty if it is suitable.
     pub missing: Vec<&'static str>,
-}
-
-impl DeviceInfo {
-    /// Compute accelerators keep only a token graphics pipeline, and Vulkan has no way to ask about it.
-    pub(crate) fn is_accelerator(&self) -> bool {
-        ["H100", "H200", "H800", "H20", "B100", "B200"].iter().any(|model| self.name.contains(model))
-    }
 }
 
 /// The sorts of device, the preferred first.
@@ -140,7 +133,8 @@ pub(super) struct Features {
 
 impl Features {
     pub fn required(&mut self) -> [(&'static str, &mut vk::Bool32); 21] {
-        let (core, v12) = (&mut self.core, &mut self.v12);
+        let core = &mut self.core;
+        let v12 = &mut self.v12;
         [
             ("dynamic rendering", &mut self.dynamic_rendering.dynamic_rendering),
             ("synchronization2", &mut self.synchronization2.synchronization2),
@@ -195,10 +189,11 @@ impl Adapter {
         };
         let has = |name: &CStr| extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
 
-        let (mut features, mut ray_features) = (Features::default(), RayFeatures::default());
+        let mut features = Features::default();
+        let mut ray_features = RayFeatures::default();
         let mut maintenance = vk::PhysicalDeviceSwapchainMaintenance1FeaturesEXT::default();
-        let (mut v11, mut v12) =
-            (vk::PhysicalDeviceVulkan11Properties::default(), vk::PhysicalDeviceVulkan12Properties::default());
+        let mut v11 = vk::PhysicalDeviceVulkan11Properties::default();
+        let mut v12 = vk::PhysicalDeviceVulkan12Properties::default();
         if properties.api_version >= vk::API_VERSION_1_2 {
             let mut all_properties = vk::PhysicalDeviceProperties2::default().push_next(&mut v11).push_next(&mut v12);
             let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut features.v12);
@@ -212,7 +207,7 @@ impl Adapter {
                 all = all.push_next(&mut maintenance);
             }
             // RenderDoc hides the extensions, and leaves their feature bits set.
-            if rays::EXTENSIONS.into_iter().all(has) {
+            if ray_support::EXTENSIONS.into_iter().all(has) {
                 all = all.push_next(&mut ray_features.structures).push_next(&mut ray_features.pipelines);
             }
             // SAFETY: the chains hold only structures that this device's version or extensions define.
@@ -231,7 +226,8 @@ impl Adapter {
         missing.extend(family.is_none().then_some("a graphics queue"));
 
         let text = |field: Result<&CStr, _>| field.unwrap_or_default().to_string_lossy().into_owned();
-        let (limits, version) = (properties.limits, properties.api_version);
+        let limits = properties.limits;
+        let version = properties.api_version;
         let info = DeviceInfo {
             index,
             name: text(properties.device_name_as_c_str()),

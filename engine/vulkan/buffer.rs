@@ -1,8 +1,11 @@
+//! Buffers, each with its own memory and, where shaders index it, a place in the bindless table.
+
 use super::{
-    Device, During,
-    descriptors::{Descriptor, Slot},
-    rays::ADDRESS_ALIGNMENT,
-    retire::Garbage,
+    descriptors::Descriptor,
+    device::Device,
+    error::During,
+    ray_support::ADDRESS_ALIGNMENT,
+    retire::{Garbage, Retired, Slot},
 };
 use crate::{Error, Result};
 use ash::vk;
@@ -10,16 +13,16 @@ use gpu_allocator::{MemoryLocation, vulkan::Allocation};
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 /// Where a buffer lives, and how it is reached.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Memory {
-    /// On the device, bound by name.
+    /// On the device, bound in descriptor set 0.
     Device,
     /// On the device, in the bindless table.
-    Table,
+    Bindless,
     /// The same, and with an address where rays can be traced, for builds and launches to read.
     Geometry,
     /// On the device, for an acceleration structure or the scratch memory of its build.
-    Rays,
+    AccelerationStructure,
     /// Mapped, for a ray-tracing pipeline's handles.
     ShaderTable,
     /// Mapped in the host's cached memory, for copying either way.
@@ -39,14 +42,15 @@ impl Buffer {
     pub fn new(device: &Arc<Device>, name: &str, size: u64, memory: Memory) -> Result<Self> {
         type Usage = vk::BufferUsageFlags;
         let size = size.max(16);
-        let (copied, addressed) = (Usage::TRANSFER_SRC | Usage::TRANSFER_DST, Usage::SHADER_DEVICE_ADDRESS);
+        let copied = Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        let addressed = Usage::SHADER_DEVICE_ADDRESS;
         let bound = copied | Usage::STORAGE_BUFFER | Usage::UNIFORM_BUFFER | Usage::INDIRECT_BUFFER;
         let (usage, location) = match memory {
             Memory::Geometry if device.rays.is_some() => {
                 (bound | addressed | Usage::ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_KHR, MemoryLocation::GpuOnly)
             }
-            Memory::Device | Memory::Table | Memory::Geometry => (bound, MemoryLocation::GpuOnly),
-            Memory::Rays => {
+            Memory::Device | Memory::Bindless | Memory::Geometry => (bound, MemoryLocation::GpuOnly),
+            Memory::AccelerationStructure => {
                 (addressed | Usage::STORAGE_BUFFER | Usage::ACCELERATION_STRUCTURE_STORAGE_KHR, MemoryLocation::GpuOnly)
             }
             Memory::ShaderTable => (addressed | Usage::SHADER_BINDING_TABLE_KHR, MemoryLocation::CpuToGpu),
@@ -59,7 +63,7 @@ impl Buffer {
         let info = vk::BufferCreateInfo::default().size(size).usage(usage);
         // SAFETY: the device is alive and the size is not zero.
         let raw = unsafe { device.raw.create_buffer(&info, None) }.during(name)?;
-        device.name(raw, name);
+        device.raw.name(raw, name);
         let mut buffer = Self { device: device.clone(), raw, allocation: None, slot: None, memory, size };
         buffer.count(1);
 
@@ -71,8 +75,8 @@ impl Buffer {
         let allocation = buffer.allocation.insert(device.allocate(name, requirements, location, true)?);
         // SAFETY: the allocation meets the buffer's requirements, is its alone, and retires with it.
         unsafe { device.raw.bind_buffer_memory(raw, allocation.memory(), allocation.offset()) }.during(name)?;
-        if matches!(memory, Memory::Table | Memory::Geometry) {
-            buffer.slot = Some(device.tables.lock().add(device, Descriptor::Buffer(raw))?);
+        if matches!(memory, Memory::Bindless | Memory::Geometry) {
+            buffer.slot = Some(device.add_descriptor(Descriptor::Buffer(raw))?);
         }
         Ok(buffer)
     }
@@ -87,7 +91,7 @@ impl Buffer {
     }
 
     pub(super) fn address(&self) -> u64 {
-        let has_address = matches!(self.memory, Memory::Geometry | Memory::Rays | Memory::ShaderTable);
+        let has_address = matches!(self.memory, Memory::Geometry | Memory::AccelerationStructure | Memory::ShaderTable);
         assert!(has_address && self.device.rays.is_some(), "only buffers for ray tracing have an address");
         // SAFETY: it was made with the usage for an address, and has memory.
         unsafe { self.device.raw.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(self.raw)) }
@@ -106,7 +110,8 @@ impl Buffer {
     }
 
     fn count(&self, sign: i64) {
-        let (counters, bytes) = (&self.device.counters, (self.size as i64 * sign) as u64);
+        let counters = &self.device.counters;
+        let bytes = (self.size as i64 * sign) as u64;
         if matches!(self.memory, Memory::Host | Memory::ShaderTable) {
             counters.host_bytes.fetch_add(bytes, Relaxed);
         } else {
@@ -119,6 +124,10 @@ impl Buffer {
 impl Drop for Buffer {
     fn drop(&mut self) {
         self.count(-1);
-        self.device.retire(Garbage::Buffer(self.raw, self.allocation.take(), self.slot));
+        self.device.retire(Retired {
+            object: Garbage::Buffer(self.raw),
+            memory: self.allocation.take(),
+            slots: [self.slot, None],
+        });
     }
 }

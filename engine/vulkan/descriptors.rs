@@ -1,6 +1,10 @@
 //! The bindless tables: descriptor sets 1 to 4, each one array that grows as needed.
 
-use super::{Device, During, retire::Garbage};
+use super::{
+    error::During,
+    raw_device::RawDevice,
+    retire::{Garbage, RetireQueue, Slot},
+};
 use crate::{Error, Result};
 use ash::vk;
 
@@ -20,15 +24,8 @@ const KINDS: [(vk::DescriptorType, &str); 4] = [
     (vk::DescriptorType::STORAGE_IMAGE, "the table of view images"),
 ];
 const FIRST_CAPACITY: u32 = 64;
-const MOST_SAMPLERS: u32 = 256;
-const MOST_ENTRIES: u32 = 1 << 19;
-
-/// A place in one of the tables. It is reused only after its resource has retired.
-#[derive(Clone, Copy)]
-pub(super) struct Slot {
-    table: usize,
-    pub index: u32,
-}
+const MAX_SAMPLERS: u32 = 256;
+const MAX_ENTRIES: u32 = 1 << 19;
 
 #[derive(Default)]
 struct Table {
@@ -45,10 +42,10 @@ struct Table {
 pub(super) struct Tables([Table; 4]);
 
 impl Tables {
-    pub fn create(&mut self, device: &Device) -> Result<()> {
+    pub fn create(&mut self, device: &RawDevice, retiring: &RetireQueue, max_size: u32) -> Result<()> {
         for (table, (kind, name)) in self.0.iter_mut().zip(KINDS) {
-            let most = if kind == vk::DescriptorType::SAMPLER { MOST_SAMPLERS } else { MOST_ENTRIES };
-            table.limit = most.min(device.adapter.max_table_size);
+            let most = if kind == vk::DescriptorType::SAMPLER { MAX_SAMPLERS } else { MAX_ENTRIES };
+            table.limit = most.min(max_size);
             let binding = vk::DescriptorSetLayoutBinding::default().descriptor_type(kind).descriptor_count(table.limit);
             let bindings = [binding.stage_flags(vk::ShaderStageFlags::ALL)];
             let flags = [vk::DescriptorBindingFlags::PARTIALLY_BOUND
@@ -61,17 +58,17 @@ impl Tables {
                 .bindings(&bindings)
                 .push_next(&mut flags);
             // SAFETY: the descriptor indexing features are enabled, and the count is within the device's limits.
-            table.layout = unsafe { device.raw.create_descriptor_set_layout(&info, None) }.during(name)?;
+            table.layout = unsafe { device.create_descriptor_set_layout(&info, None) }.during(name)?;
             device.name(table.layout, name);
-            table.resize(device, kind, name, FIRST_CAPACITY)?;
+            table.resize(device, retiring, kind, name, FIRST_CAPACITY)?;
         }
         Ok(())
     }
 
-    pub fn retire(&mut self, device: &Device) {
+    pub fn retire(&mut self, retiring: &RetireQueue) {
         for table in &self.0 {
-            device.retire(Garbage::DescriptorPool(table.pool));
-            device.retire(Garbage::SetLayout(table.layout));
+            retiring.push(Garbage::DescriptorPool(table.pool));
+            retiring.push(Garbage::SetLayout(table.layout));
         }
     }
 
@@ -84,19 +81,20 @@ impl Tables {
         self.0.each_ref().map(|table| table.set)
     }
 
-    pub fn add(&mut self, device: &Device, descriptor: Descriptor) -> Result<Slot> {
+    pub fn add(&mut self, device: &RawDevice, retiring: &RetireQueue, descriptor: Descriptor) -> Result<Slot> {
         let which = match descriptor {
             Descriptor::Buffer(_) => 0,
             Descriptor::Texture(_) => 1,
             Descriptor::Sampler(_) => 2,
             Descriptor::StorageImage(_) => 3,
         };
-        let (table, (kind, name)) = (&mut self.0[which], KINDS[which]);
+        let table = &mut self.0[which];
+        let (kind, name) = KINDS[which];
         if table.free.is_empty() {
             let needed = table.entries.len() as u32 + 1;
             Error::check_limit(name, needed.into(), "descriptors", table.limit.into())?;
             if needed > table.capacity {
-                table.resize(device, kind, name, (table.capacity * 4).min(table.limit))?;
+                table.resize(device, retiring, kind, name, (table.capacity * 4).min(table.limit))?;
             }
             table.entries.push(None);
         }
@@ -115,23 +113,30 @@ impl Tables {
 
 impl Table {
     /// Moves to a new set; work in flight keeps the old one until it retires.
-    fn resize(&mut self, device: &Device, kind: vk::DescriptorType, name: &str, capacity: u32) -> Result<()> {
+    fn resize(
+        &mut self,
+        device: &RawDevice,
+        retiring: &RetireQueue,
+        kind: vk::DescriptorType,
+        name: &str,
+        capacity: u32,
+    ) -> Result<()> {
         let sizes = [vk::DescriptorPoolSize { ty: kind, descriptor_count: capacity }];
         let info = vk::DescriptorPoolCreateInfo::default().flags(vk::DescriptorPoolCreateFlags::UPDATE_AFTER_BIND);
         // SAFETY: the device is alive, and `info` borrows only locals.
-        let pool =
-            unsafe { device.raw.create_descriptor_pool(&info.max_sets(1).pool_sizes(&sizes), None) }.during(name)?;
-        let (layouts, counts) = ([self.layout], [capacity]);
+        let pool = unsafe { device.create_descriptor_pool(&info.max_sets(1).pool_sizes(&sizes), None) }.during(name)?;
+        let layouts = [self.layout];
+        let counts = [capacity];
         let mut count = vk::DescriptorSetVariableDescriptorCountAllocateInfo::default().descriptor_counts(&counts);
         let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts);
         // SAFETY: the pool is new, and sized for this one set.
-        let sets = unsafe { device.raw.allocate_descriptor_sets(&info.push_next(&mut count)) };
-        self.set = sets.inspect_err(|_| device.retire(Garbage::DescriptorPool(pool))).during(name)?[0];
+        let sets = unsafe { device.allocate_descriptor_sets(&info.push_next(&mut count)) };
+        self.set = sets.inspect_err(|_| retiring.push(Garbage::DescriptorPool(pool))).during(name)?[0];
         device.name(pool, name);
         device.name(self.set, name);
         let old = std::mem::replace(&mut self.pool, pool);
         if self.capacity > 0 {
-            device.retire(Garbage::DescriptorPool(old));
+            retiring.push(Garbage::DescriptorPool(old));
         }
         self.capacity = capacity;
         for (index, descriptor) in (0..).zip(&self.entries) {
@@ -140,7 +145,7 @@ impl Table {
         Ok(())
     }
 
-    fn write(&self, device: &Device, kind: vk::DescriptorType, index: u32, descriptor: Descriptor) {
+    fn write(&self, device: &RawDevice, kind: vk::DescriptorType, index: u32, descriptor: Descriptor) {
         let mut buffer = [vk::DescriptorBufferInfo::default().range(vk::WHOLE_SIZE)];
         let mut image = [vk::DescriptorImageInfo::default().image_layout(vk::ImageLayout::GENERAL)];
         match descriptor {
@@ -151,6 +156,6 @@ impl Table {
         let write = vk::WriteDescriptorSet::default().dst_set(self.set).dst_array_element(index).descriptor_type(kind);
         // SAFETY: no pending work uses this entry, since slots are reused only after retirement; the resource
         // is alive until its slot is released; and the tables' lock keeps other threads off the set.
-        unsafe { device.raw.update_descriptor_sets(&[write.buffer_info(&buffer).image_info(&image)], &[]) };
+        unsafe { device.update_descriptor_sets(&[write.buffer_info(&buffer).image_info(&image)], &[]) };
     }
 }

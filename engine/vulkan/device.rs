@@ -1,13 +1,15 @@
 //! The logical device, and what all its objects share: memory, descriptor tables, the timeline and the retire queue.
 
 use super::{
-    DeviceInfo, DeviceSelector, During, RenderingCapabilities, ValidationLog,
-    adapter::{Adapter, Features},
-    descriptors::Tables,
+    adapter::{Adapter, DeviceInfo, DeviceSelector, Features, RenderingCapabilities},
+    descriptors::{Descriptor, Tables},
+    error::During,
     instance::{Instance, LIFE_CYCLE},
     pipeline_cache::PipelineCache,
-    rays::{self, RayFeatures, Rays},
-    retire::RetireQueue,
+    raw_device::RawDevice,
+    ray_support::{self, RayFeatures, Rays},
+    retire::{RetireQueue, Retired, Slot},
+    validation::ValidationLog,
 };
 use crate::{Error, Result};
 use ash::{ext, khr, vk};
@@ -18,12 +20,10 @@ use gpu_allocator::{
 use parking_lot::Mutex;
 use std::{
     collections::HashMap,
-    ffi::CString,
-    ops::Range,
     path::Path,
     sync::{
         Arc,
-        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+        atomic::{AtomicU64, Ordering::Relaxed},
     },
 };
 
@@ -43,16 +43,15 @@ pub(crate) struct Counters {
 }
 
 pub(crate) struct Device {
-    pub(super) raw: ash::Device,
+    pub(super) raw: RawDevice,
     pub(super) rendering: khr::dynamic_rendering::Device,
     pub(super) sync: khr::synchronization2::Device,
-    pub(super) debug: Option<ext::debug_utils::Device>,
     pub(super) rays: Option<Rays>,
     /// Reaches `n` when the `n`th submission completes.
     pub(super) timeline: vk::Semaphore,
     pub(super) tables: Mutex<Tables>,
     pub(super) retiring: RetireQueue,
-    pub(super) pipeline_cache: Option<PipelineCache>,
+    pipeline_cache: Option<PipelineCache>,
     /// `None` only while the device is being made or dropped.
     allocator: Mutex<Option<Allocator>>,
     pub(super) adapter: Adapter,
@@ -60,9 +59,8 @@ pub(crate) struct Device {
     pub counters: Counters,
     /// SPIR-V by shader name, which new pipelines take instead of what was built in.
     pub reloaded_shaders: Mutex<HashMap<String, Vec<u8>>>,
-    is_loss_feigned: AtomicBool,
-    /// The allocations that are made to fail, counted from the next.
-    failing_allocations: Mutex<Range<u64>>,
+    #[cfg(feature = "test-hooks")]
+    pub faults: super::faults::DeviceFaults,
 }
 
 impl Device {
@@ -77,10 +75,10 @@ impl Device {
         let mut adapter = Adapter::select(&instance, selector)?;
         restrict(&mut adapter.info.capabilities);
         let raw = create_device(&instance, &adapter)?;
+        let debug = instance.has(ext::debug_utils::NAME).then(|| ext::debug_utils::Device::new(&instance.raw, &raw));
         let mut device = Self {
             rendering: khr::dynamic_rendering::Device::new(&instance.raw, &raw),
             sync: khr::synchronization2::Device::new(&instance.raw, &raw),
-            debug: instance.has(ext::debug_utils::NAME).then(|| ext::debug_utils::Device::new(&instance.raw, &raw)),
             rays: adapter.info.capabilities.ray_tracing.then(|| Rays::new(&instance, adapter.raw, &raw)),
             timeline: vk::Semaphore::null(),
             tables: Mutex::default(),
@@ -89,9 +87,9 @@ impl Device {
             allocator: Mutex::new(None),
             counters: Counters::default(),
             reloaded_shaders: Mutex::default(),
-            is_loss_feigned: AtomicBool::new(false),
-            failing_allocations: Mutex::default(),
-            raw,
+            #[cfg(feature = "test-hooks")]
+            faults: Default::default(),
+            raw: RawDevice { functions: raw, debug },
             adapter,
             instance,
         };
@@ -100,18 +98,19 @@ impl Device {
         let info = vk::SemaphoreCreateInfo::default().push_next(&mut timeline);
         // SAFETY: the device is alive and has timeline semaphores enabled.
         device.timeline = unsafe { device.raw.create_semaphore(&info, None) }.during("the timeline")?;
-        device.name(device.timeline, "timeline");
+        device.raw.name(device.timeline, "timeline");
         let allocator = Allocator::new(&AllocatorCreateDesc {
             instance: device.instance.raw.clone(),
-            device: device.raw.clone(),
+            device: device.raw.functions.clone(),
             physical_device: device.adapter.raw,
             debug_settings: gpu_allocator::AllocatorDebugSettings::default(),
             buffer_device_address: device.rays.is_some(),
             allocation_sizes: AllocationSizes::new(64 << 20, 32 << 20),
         });
         *device.allocator.get_mut() = Some(allocator.map_err(|error| Error::Driver(error.to_string()))?);
-        device.tables.lock().create(&device)?;
-        device.pipeline_cache = cache_folder.and_then(|folder| PipelineCache::open(&device, folder));
+        device.tables.lock().create(&device.raw, &device.retiring, device.adapter.max_table_size)?;
+        device.pipeline_cache =
+            cache_folder.and_then(|folder| PipelineCache::open(&device.instance, &device.adapter, &device.raw, folder));
         Ok(Arc::new(device))
     }
 
@@ -137,27 +136,46 @@ impl Device {
         self.adapter.limits.max_draw_indirect_count
     }
 
-    pub fn feign_loss(&self) {
-        self.is_loss_feigned.store(true, Relaxed);
+    pub(super) fn rays(&self) -> &Rays {
+        self.rays.as_ref().expect("rays are traced only where the capabilities say that they can be")
     }
 
-    pub fn feign_no_memory(&self, allocations: Range<u64>) {
-        *self.failing_allocations.lock() = allocations;
+    /// Null without one.
+    pub(super) fn pipeline_cache(&self) -> vk::PipelineCache {
+        self.pipeline_cache.as_ref().map_or(vk::PipelineCache::null(), |cache| cache.raw)
     }
 
-    fn is_memory_withheld(&self) -> bool {
-        let mut failing = self.failing_allocations.lock();
-        let later = failing.start.saturating_sub(1)..failing.end.saturating_sub(1);
-        std::mem::replace(&mut *failing, later).contains(&0)
+    pub(super) fn add_descriptor(&self, descriptor: Descriptor) -> Result<Slot> {
+        self.tables.lock().add(&self.raw, &self.retiring, descriptor)
     }
 
-    pub(super) fn check_alive(&self) -> Result<()> {
-        if self.is_loss_feigned.load(Relaxed) { Err(Error::DeviceLost) } else { Ok(()) }
+    pub(super) fn retire(&self, retired: impl Into<Retired>) {
+        self.retiring.push(retired);
+    }
+
+    /// Destroys what the GPU has finished with.
+    pub fn collect_garbage(&self) -> Result<()> {
+        self.destroy_retired(self.completed()?);
+        Ok(())
+    }
+
+    pub fn retiring_count(&self) -> u64 {
+        self.retiring.len() as u64
+    }
+
+    fn destroy_retired(&self, completed: u64) {
+        while let Some(retired) = self.retiring.destroy_next(&self.raw, self.rays.as_ref(), completed) {
+            retired.slots.into_iter().flatten().for_each(|slot| self.tables.lock().release(slot));
+            retired.memory.into_iter().for_each(|allocation| self.free(allocation));
+        }
     }
 
     /// The number of the last submission that has completed.
     pub fn completed(&self) -> Result<u64> {
-        self.check_alive()?;
+        #[cfg(feature = "test-hooks")]
+        if self.faults.is_lost() {
+            return Err(Error::DeviceLost);
+        }
         // SAFETY: the timeline lives as long as the device.
         unsafe { self.raw.get_semaphore_counter_value(self.timeline) }.during("reading the timeline")
     }
@@ -167,18 +185,11 @@ impl Device {
         if self.completed()? < submission {
             waits.fetch_add(1, Relaxed);
         }
-        let (semaphores, values) = ([self.timeline], [submission]);
+        let semaphores = [self.timeline];
+        let values = [submission];
         let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
         // SAFETY: the timeline lives as long as the device.
         unsafe { self.raw.wait_semaphores(&info, u64::MAX) }.during("waiting on the timeline")
-    }
-
-    /// Labels an object for the validation layer and for debuggers.
-    pub(super) fn name(&self, object: impl vk::Handle, name: &str) {
-        let (Some(debug), Ok(name)) = (&self.debug, CString::new(name)) else { return };
-        let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(object).object_name(&name);
-        // SAFETY: callers name objects that they have just made on this device. A lost label harms nothing.
-        let _ = unsafe { debug.set_debug_utils_object_name(&info) };
     }
 
     pub fn max_uniform_bytes(&self) -> u32 {
@@ -188,7 +199,7 @@ impl Device {
     pub(super) fn binary_semaphore(&self, name: &str) -> Result<vk::Semaphore> {
         // SAFETY: the device is alive.
         let semaphore = unsafe { self.raw.create_semaphore(&vk::SemaphoreCreateInfo::default(), None) }.during(name)?;
-        self.name(semaphore, name);
+        self.raw.name(semaphore, name);
         Ok(semaphore)
     }
 
@@ -203,15 +214,18 @@ impl Device {
         let request = AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
         let mut allocator = self.allocator.lock();
         let allocator = allocator.as_mut().ok_or(Error::DeviceLost)?;
-        let made =
-            if self.is_memory_withheld() { Err(AllocationError::OutOfMemory) } else { allocator.allocate(&request) };
-        made.map_err(|error| match error {
-            AllocationError::OutOfMemory => Error::OutOfMemory(format!("{name} ({} bytes)", requirements.size)),
+        let out_of_memory = || Error::OutOfMemory(format!("{name} ({} bytes)", requirements.size));
+        #[cfg(feature = "test-hooks")]
+        if self.faults.fails_next_allocation() {
+            return Err(out_of_memory());
+        }
+        allocator.allocate(&request).map_err(|error| match error {
+            AllocationError::OutOfMemory => out_of_memory(),
             other => Error::Driver(format!("{other} for {name}")),
         })
     }
 
-    pub(super) fn free(&self, allocation: Allocation) {
+    fn free(&self, allocation: Allocation) {
         if let Some(Err(error)) = self.allocator.lock().as_mut().map(|allocator| allocator.free(allocation)) {
             tracing::error!("GPU memory was not freed: {error}");
         }
@@ -241,7 +255,7 @@ fn create_device(instance: &Instance, adapter: &Adapter) -> Result<ash::Device> 
         .push_next(&mut features.dynamic_rendering)
         .push_next(&mut features.synchronization2);
     if capabilities.ray_tracing {
-        extensions.extend(rays::EXTENSIONS.map(|name| name.as_ptr()));
+        extensions.extend(ray_support::EXTENSIONS.map(|name| name.as_ptr()));
         info = info.push_next(&mut ray_features.structures).push_next(&mut ray_features.pipelines);
     }
     if capabilities.presentation {
@@ -261,11 +275,11 @@ impl Drop for Device {
     fn drop(&mut self) {
         // SAFETY: the queue holds the device, so it is gone and nothing else submits. A lost device is idle too.
         let _ = unsafe { self.raw.device_wait_idle() };
-        self.tables.lock().retire(self);
+        self.tables.lock().retire(&self.retiring);
         self.destroy_retired(u64::MAX);
         self.allocator.lock().take();
         if let Some(cache) = self.pipeline_cache.take() {
-            cache.close(self);
+            cache.close(&self.raw);
         }
         let _in_turn = LIFE_CYCLE.write();
         // SAFETY: every child held the device or was on the retire queue, so all have been destroyed.

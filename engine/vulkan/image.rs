@@ -1,7 +1,10 @@
+//! Two-dimensional images, each with its own memory, one view, and its places in the bindless tables.
+
 use super::{
-    Device, During, Recorder,
-    descriptors::{Descriptor, Slot},
-    retire::Garbage,
+    descriptors::Descriptor,
+    device::Device,
+    error::During,
+    retire::{Garbage, Retired, Slot},
 };
 use crate::{Error, Result};
 use ash::vk;
@@ -27,7 +30,7 @@ impl Format {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum ImageUse {
     /// Sampled, with every mipmap level.
     Texture,
@@ -37,6 +40,19 @@ pub(crate) enum ImageUse {
     Color,
     /// A depth attachment, also sampled.
     Depth,
+}
+
+impl ImageUse {
+    pub(super) fn aspect(self) -> vk::ImageAspectFlags {
+        if self == Self::Depth { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct ImageInfo {
+    pub size: UVec2,
+    pub format: Format,
+    pub usage: ImageUse,
 }
 
 pub(crate) struct Image {
@@ -52,22 +68,22 @@ pub(crate) struct Image {
 }
 
 impl Image {
-    /// Its contents are undefined, and it can be used from the recorder's next barrier on.
-    pub fn new(recorder: &mut Recorder, name: &str, size: UVec2, format: Format, purpose: ImageUse) -> Result<Self> {
+    /// It is in the undefined layout, which [`Recorder::create_image`](super::Recorder::create_image) takes it out of.
+    pub(super) fn new(device: &Arc<Device>, name: &str, info: ImageInfo) -> Result<Self> {
         type Usage = vk::ImageUsageFlags;
-        let device = recorder.device();
+        let ImageInfo { size, format, usage: purpose } = info;
         let most = device.info().capabilities.max_image_size;
         Error::check_limit(name, size.max_element().into(), "pixels along a side on this device", most.into())?;
         let size = size.max(UVec2::ONE);
         let copied = Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
-        let (usage, aspect, levels) = match purpose {
-            ImageUse::Texture => (copied, vk::ImageAspectFlags::COLOR, size.max_element().ilog2() + 1),
+        let (usage, levels) = match purpose {
+            ImageUse::Texture => (copied, size.max_element().ilog2() + 1),
             ImageUse::Blocks { levels } => {
                 assert!((1..=size.max_element().ilog2() + 1).contains(&levels), "an image's levels must fit its size");
-                (Usage::TRANSFER_DST, vk::ImageAspectFlags::COLOR, levels)
+                (Usage::TRANSFER_DST, levels)
             }
-            ImageUse::Color => (copied | Usage::STORAGE | Usage::COLOR_ATTACHMENT, vk::ImageAspectFlags::COLOR, 1),
-            ImageUse::Depth => (Usage::DEPTH_STENCIL_ATTACHMENT, vk::ImageAspectFlags::DEPTH, 1),
+            ImageUse::Color => (copied | Usage::STORAGE | Usage::COLOR_ATTACHMENT, 1),
+            ImageUse::Depth => (Usage::DEPTH_STENCIL_ATTACHMENT, 1),
         };
         let info = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
@@ -79,9 +95,18 @@ impl Image {
             .usage(usage | Usage::SAMPLED);
         // SAFETY: the size is within the device's limit, and our formats support the uses that we give them.
         let raw = unsafe { device.raw.create_image(&info, None) }.during(name)?;
-        device.name(raw, name);
-        let (view, allocation, sampled, storage) = (vk::ImageView::null(), None, None, None);
-        let mut image = Self { device: device.clone(), raw, view, levels, allocation, sampled, storage, size, format };
+        device.raw.name(raw, name);
+        let mut image = Self {
+            device: device.clone(),
+            raw,
+            view: vk::ImageView::null(),
+            levels,
+            allocation: None,
+            sampled: None,
+            storage: None,
+            size,
+            format,
+        };
         device.counters.live_resources.fetch_add(1, Relaxed);
 
         // SAFETY: the image was just made on this device.
@@ -92,29 +117,12 @@ impl Image {
         // SAFETY: the allocation meets the image's requirements, is its alone, and retires with it.
         unsafe { device.raw.bind_image_memory(raw, allocation.memory(), allocation.offset()) }.during(name)?;
 
-        image.view = create_view(device, name, raw, format, aspect)?;
-        image.sampled = Some(device.tables.lock().add(device, Descriptor::Texture(image.view))?);
+        image.view = create_view(device, name, raw, format, purpose.aspect())?;
+        image.sampled = Some(device.add_descriptor(Descriptor::Texture(image.view))?);
         if purpose == ImageUse::Color {
-            image.storage = Some(device.tables.lock().add(device, Descriptor::StorageImage(image.view))?);
+            image.storage = Some(device.add_descriptor(Descriptor::StorageImage(image.view))?);
         }
-        recorder.change_layout(raw, aspect, vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL);
         Ok(image)
-    }
-
-    /// Leaves an image of this size in `slot`, or none. One that is there already keeps what it holds.
-    pub fn fit(
-        slot: &mut Option<Self>,
-        recorder: &mut Recorder,
-        name: &str,
-        size: Option<UVec2>,
-        format: Format,
-        purpose: ImageUse,
-    ) -> Result<()> {
-        if slot.as_ref().map(Self::size) != size {
-            *slot = None;
-            *slot = size.map(|size| Self::new(recorder, name, size, format, purpose)).transpose()?;
-        }
-        Ok(())
     }
 
     pub fn size(&self) -> UVec2 {
@@ -126,9 +134,9 @@ impl Image {
         self.sampled.expect("every finished image is in the table").index
     }
 
-    /// Its index in the table of storage images.
-    pub fn storage_index(&self) -> u32 {
-        self.storage.expect("only colour images are written by shaders").index
+    /// Its index in the table of storage images, which only an [`ImageUse::Color`] image has.
+    pub fn storage_index(&self) -> Option<u32> {
+        self.storage.map(|slot| slot.index)
     }
 }
 
@@ -147,7 +155,7 @@ pub(super) fn create_view(
     // SAFETY: callers pass a living 2D image with memory, and its own format and aspect.
     let view =
         unsafe { device.raw.create_image_view(&info.subresource_range(whole_image(aspect)), None) }.during(name)?;
-    device.name(view, name);
+    device.raw.name(view, name);
     Ok(view)
 }
 
@@ -156,6 +164,8 @@ impl Drop for Image {
         let counters = &self.device.counters;
         counters.live_resources.fetch_sub(1, Relaxed);
         counters.live_bytes.fetch_sub(self.allocation.as_ref().map_or(0, Allocation::size), Relaxed);
-        self.device.retire(Garbage::Image(self.raw, self.view, self.allocation.take(), [self.sampled, self.storage]));
+        self.device.retire(Garbage::ImageView(self.view));
+        let slots = [self.sampled, self.storage];
+        self.device.retire(Retired { object: Garbage::Image(self.raw), memory: self.allocation.take(), slots });
     }
 }

@@ -1,6 +1,6 @@
 //! The Vulkan instance, with the validation layer when asked for.
 
-use super::{Capture, During, ValidationLog};
+use super::{capture::Capture, error::During, validation::ValidationLog};
 use crate::{Error, Result};
 use ash::{ext, khr, vk};
 use parking_lot::RwLock;
@@ -44,7 +44,8 @@ impl Instance {
         extensions.retain(|&name| offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name)));
         let mut names: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
 
-        let (validate, log) = (log.is_some(), log.cloned().unwrap_or_default());
+        let validate = log.is_some();
+        let log = log.cloned().unwrap_or_default();
         let application = vk::ApplicationInfo::default().engine_name(c"farview").api_version(vk::API_VERSION_1_3);
         let layers = [VALIDATION_LAYER.as_ptr()];
         let checks = [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION];

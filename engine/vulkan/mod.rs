@@ -5,63 +5,57 @@
 //! - **Ownership.** Every object holds its [`Device`], which holds its instance, so parents outlive children.
 //! - **Retirement.** Dropping an object puts it on the retire queue, which destroys it only after every
 //!   submission that could have used it has completed. So anything recorded stays alive while it runs.
-//! - **Order.** There is one queue and one [`Recorder`] at a time, and a full barrier precedes each pass.
-//!   Images stay in the general layout, except those of swapchains.
+//! - **Order.** There is one queue and one [`Recorder`] at a time, and a full barrier separates any two passes whose
+//!   declared accesses conflict. Images stay in the general layout, except those of swapchains.
 
 #![allow(unsafe_code)]
 
+mod acceleration_structure;
 mod adapter;
 mod buffer;
 mod cache_file;
 mod capture;
+mod context;
 mod descriptors;
 mod device;
+mod draw;
+mod error;
+#[cfg(feature = "test-hooks")]
+mod faults;
+mod hazards;
 mod image;
 mod instance;
 mod pipeline;
+mod pipeline_builder;
 mod pipeline_cache;
 mod queue;
-mod rays;
+mod raw_device;
+mod ray_support;
 mod recorder;
 mod retire;
 mod sampler;
-mod structure;
+mod staging;
 mod swapchain;
 mod timer;
 mod transfer;
 mod validation;
 
+pub(crate) use acceleration_structure::{AccelerationStructure, BuildInput, INSTANCE_BYTES};
 pub use adapter::{DeviceInfo, DeviceKind, DeviceSelector, RenderingCapabilities, devices};
 pub(crate) use buffer::{Buffer, Memory};
 pub(crate) use capture::Capture;
 pub(crate) use device::Device;
-pub(crate) use image::{Format, Image, ImageUse};
-pub(crate) use pipeline::{Attachment, Pipeline, PipelineLayout, Shader};
+pub(crate) use draw::{Draw, Framebuffer};
+#[cfg(feature = "test-hooks")]
+pub use faults::SurfaceFault;
+pub(crate) use hazards::{Access, ResourceName};
+pub(crate) use image::{Format, Image, ImageInfo, ImageUse};
+pub(crate) use pipeline::{
+    ColorOutput, GraphicsDesc, LayoutDesc, PUSH_BYTES, Pipeline, PipelineDesc, PipelineLayout, RayTracingDesc, Shader,
+};
 pub(crate) use queue::{Idle, Queue};
-pub(crate) use rays::RayPipeline;
-pub(crate) use recorder::{Canvas, Recorder};
+pub(crate) use recorder::{Indirect, Program, Recorder};
 pub(crate) use sampler::{SamplerDesc, Samplers};
-pub(crate) use structure::{INSTANCE_BYTES, Shapes, Structure};
-pub use swapchain::SurfaceFault;
+pub(crate) use staging::Staged;
 pub(crate) use swapchain::Swapchain;
 pub use validation::ValidationLog;
-
-use crate::Error;
-use ash::vk;
-
-/// Turns a driver's failure into ours. A trait rather than `From`, which would make `ash` part of the public API.
-trait During<T> {
-    fn during(self, activity: &str) -> Result<T, Error>;
-}
-
-impl<T> During<T> for Result<T, vk::Result> {
-    fn during(self, activity: &str) -> Result<T, Error> {
-        self.map_err(|result| match result {
-            vk::Result::ERROR_OUT_OF_DEVICE_MEMORY | vk::Result::ERROR_OUT_OF_HOST_MEMORY => {
-                Error::OutOfMemory(activity.into())
-            }
-            vk::Result::ERROR_DEVICE_LOST => Error::DeviceLost,
-            other => Error::Driver(format!("{other:?} for {activity}")),
-        })
-    }
-}

@@ -1,22 +1,22 @@
 //! Keeps compiled pipelines between runs. It only saves time, so nothing that goes wrong here is an error.
 
-use super::{Device, cache_file::CacheFile};
+use super::{adapter::Adapter, cache_file::CacheFile, instance::Instance, raw_device::RawDevice};
 use ash::vk;
 use std::path::Path;
 
 pub(super) struct PipelineCache {
-    raw: vk::PipelineCache,
+    pub raw: vk::PipelineCache,
     file: CacheFile,
     loaded_bytes: usize,
 }
 
 impl PipelineCache {
-    pub fn open(device: &Device, folder: &Path) -> Option<Self> {
-        let file = CacheFile::new(folder, file_name(device));
+    pub fn open(instance: &Instance, adapter: &Adapter, device: &RawDevice, folder: &Path) -> Option<Self> {
+        let file = CacheFile::new(folder, file_name(instance, adapter));
         let create = |data: &[u8]| {
             let info = vk::PipelineCacheCreateInfo::default().initial_data(data);
             // SAFETY: the data is empty or, by its checksum, what this driver gave for this kind of device.
-            let raw = unsafe { device.raw.create_pipeline_cache(&info, None) }.ok()?;
+            let raw = unsafe { device.create_pipeline_cache(&info, None) }.ok()?;
             Some((raw, data.len()))
         };
         let (raw, loaded_bytes) = file.read().and_then(|data| create(&data)).or_else(|| create(&[]))?;
@@ -25,11 +25,11 @@ impl PipelineCache {
     }
 
     /// Saves it if it has grown, and destroys it.
-    pub fn close(self, device: &Device) {
+    pub fn close(self, device: &RawDevice) {
         // SAFETY: it was made on this device, and is owned here, so no pipeline is being built with it.
         let data = unsafe {
-            let data = device.raw.get_pipeline_cache_data(self.raw);
-            device.raw.destroy_pipeline_cache(self.raw, None);
+            let data = device.get_pipeline_cache_data(self.raw);
+            device.destroy_pipeline_cache(self.raw, None);
             data.unwrap_or_default()
         };
         if data.len() > self.loaded_bytes
@@ -40,17 +40,10 @@ impl PipelineCache {
     }
 }
 
-impl Device {
-    /// Null without one.
-    pub(super) fn pipeline_cache(&self) -> vk::PipelineCache {
-        self.pipeline_cache.as_ref().map_or(vk::PipelineCache::null(), |cache| cache.raw)
-    }
-}
-
 /// Not every driver changes its UUID when it should, so its version is in the name too.
-fn file_name(device: &Device) -> String {
+fn file_name(instance: &Instance, adapter: &Adapter) -> String {
     // SAFETY: the adapter came from this instance, and this only reads.
-    let properties = unsafe { device.instance.raw.get_physical_device_properties(device.adapter.raw) };
+    let properties = unsafe { instance.raw.get_physical_device_properties(adapter.raw) };
     let vk::PhysicalDeviceProperties { vendor_id, device_id, driver_version, pipeline_cache_uuid, .. } = properties;
     let uuid = u128::from_be_bytes(pipeline_cache_uuid);
     format!("{vendor_id:x}-{device_id:x}-{driver_version:x}-{uuid:032x}.pipelines")

@@ -1,83 +1,95 @@
-//! Records one submission as a sequence of named passes, each of which sees all that the earlier ones wrote.
+//! Records one submission as a sequence of named passes, with the barriers that their declared accesses call for.
 
 use super::{
-    Buffer, Device, During, Image, Pipeline, PipelineLayout, image::whole_image, pipeline::PUSH_BYTES, queue::Context,
+    buffer::Buffer,
+    context::Context,
+    device::Device,
+    error::During,
+    hazards::{Access, Hazards, ResourceName},
+    image::{Image, ImageInfo, whole_image},
+    pipeline::{PUSH_BYTES, Pipeline, PipelineLayout},
+    ray_support::ADDRESS_ALIGNMENT,
 };
 use crate::Result;
 use ash::vk;
-use bytemuck::Pod;
-use glam::{UVec2, UVec3, Vec2};
+use glam::UVec3;
 use std::{ffi::CString, sync::Arc};
 
-const SETS_PER_POOL: usize = 16;
+/// A pipeline and the push constants that it runs with.
+#[derive(Clone, Copy)]
+pub(crate) struct Program<'a> {
+    pub pipeline: &'a Pipeline,
+    pub push_constants: &'a [u8],
+}
+
+/// The place in a buffer where the GPU finds a command's arguments.
+#[derive(Clone, Copy)]
+pub(crate) struct Indirect<'a> {
+    pub buffer: &'a Buffer,
+    pub offset: u64,
+}
+
+/// A buffer of set 0, from an offset to its end.
+#[derive(Clone, Copy, PartialEq)]
+struct BufferBinding {
+    buffer: vk::Buffer,
+    offset: u64,
+    size: u64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct BoundSets {
+    bind_point: vk::PipelineBindPoint,
+    buffers: Option<vk::DescriptorSet>,
+    tables: [vk::DescriptorSet; 4],
+}
 
 pub(crate) struct Recorder {
     pub(super) context: Context,
     layout: Arc<PipelineLayout>,
+    hazards: Hazards,
+    /// A pass that has been begun and has no command yet, and what it accesses.
+    pending_pass: Option<&'static str>,
+    pending_accesses: Vec<(ResourceName, Access)>,
+    /// The name under which commands are being timed and labelled.
+    open_pass: Option<&'static str>,
+    timestamps_need_barrier: bool,
+    /// By binding of set 0.
+    buffers: Vec<Option<BufferBinding>>,
+    /// A descriptor set that holds `buffers`, unless they have changed since one was written.
     buffer_set: Option<vk::DescriptorSet>,
-    /// What the last pipeline was given: its kind, its buffers and the tables.
-    bound: Option<(vk::PipelineBindPoint, Option<vk::DescriptorSet>, [vk::DescriptorSet; 4])>,
-    in_pass: bool,
+    bound: Option<BoundSets>,
     /// Set once a swapchain image has been acquired for this submission.
     pub(super) ready_to_present: Option<vk::Semaphore>,
 }
 
-/// Where a draw goes.
-pub(crate) struct Canvas<'a> {
-    pub(super) attachment: Option<(vk::ImageView, vk::ImageLayout, vk::AttachmentLoadOp)>,
-    is_depth: bool,
-    /// The corner and size of the pixels that may be touched.
-    area: (UVec2, UVec2),
-    /// The corner and size of the rectangle that clip space fills.
-    viewport: (Vec2, Vec2),
-    image: std::marker::PhantomData<&'a Image>,
-}
-
-impl<'a> Canvas<'a> {
-    /// No attachment: the fragment shader writes buffers.
-    pub fn bare(size: UVec2) -> Self {
-        let (area, viewport) = ((UVec2::ZERO, size), (Vec2::ZERO, size.as_vec2()));
-        Self { attachment: None, is_depth: false, area, viewport, image: std::marker::PhantomData }
-    }
-
-    /// Over what the image holds.
-    pub fn color(image: &'a Image) -> Self {
-        let attachment = Some((image.view, vk::ImageLayout::GENERAL, vk::AttachmentLoadOp::LOAD));
-        Self { attachment, ..Self::bare(image.size()) }
-    }
-
-    /// The area is first cleared to 0, the far end of reversed depth.
-    pub fn cleared_depth(image: &'a Image) -> Self {
-        let attachment = Some((image.view, vk::ImageLayout::GENERAL, vk::AttachmentLoadOp::CLEAR));
-        Self { attachment, is_depth: true, ..Self::bare(image.size()) }
-    }
-
-    /// Touches only this part, which must lie inside the image.
-    pub fn within(self, corner: UVec2, size: UVec2) -> Self {
-        assert!((corner + size).cmple(self.area.1).all(), "a draw must stay inside its image");
-        Self { area: (corner, size), ..self }
-    }
-
-    pub fn with_viewport(self, corner: Vec2, size: Vec2) -> Self {
-        Self { viewport: (corner, size), ..self }
-    }
-}
-
 impl Recorder {
-    pub(super) fn begin(context: Context, layout: Arc<PipelineLayout>) -> Result<Self> {
+    pub(super) fn begin(context: Context, layout: Arc<PipelineLayout>, timestamps_need_barrier: bool) -> Result<Self> {
         let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: the context is new or recycled, so its command buffer is in the initial state.
         unsafe { context.device.raw.begin_command_buffer(context.commands, &info) }.during("recording")?;
-        Ok(Self { context, layout, buffer_set: None, bound: None, in_pass: false, ready_to_present: None })
+        Ok(Self {
+            context,
+            hazards: Hazards::default(),
+            pending_pass: None,
+            pending_accesses: Vec::new(),
+            open_pass: None,
+            timestamps_need_barrier,
+            buffers: vec![None; layout.desc.binding_count as usize],
+            buffer_set: None,
+            bound: None,
+            ready_to_present: None,
+            layout,
+        })
     }
 
-    pub(super) fn end(mut self) -> Result<(Context, Option<vk::Semaphore>)> {
-        self.end_pass();
+    /// Ends the command buffer, with all that it wrote made visible to the host.
+    pub(super) fn end(&mut self) -> Result<()> {
+        self.end_label();
         self.context.timer.mark(self.context.commands, "end");
         self.memory_barrier(vk::PipelineStageFlags2::HOST, vk::AccessFlags2::HOST_READ);
         // SAFETY: the command buffer is recording, and every render pass and label has been ended.
-        unsafe { self.context.device.raw.end_command_buffer(self.context.commands) }.during("recording")?;
-        Ok((self.context, self.ready_to_present))
+        unsafe { self.context.device.raw.end_command_buffer(self.context.commands) }.during("recording")
     }
 
     pub fn device(&self) -> &Arc<Device> {
@@ -89,29 +101,56 @@ impl Recorder {
         self.ready_to_present.is_some()
     }
 
-    /// Starts a pass: timed, labelled, and behind a barrier. Commands within a pass may overlap.
-    pub fn pass(&mut self, name: &'static str) {
-        self.end_pass();
-        // Lavapipe takes a timestamp only at the next barrier.
-        self.context.timer.mark(self.context.commands, name);
-        self.barrier();
-        if let (Some(debug), Ok(name)) = (&self.context.device.debug, CString::new(name)) {
+    /// Starts a pass, whose commands may overlap each other. A pass that records no command costs nothing, and
+    /// consecutive passes of one name share a timestamp and a debug label.
+    pub fn begin_pass(&mut self, name: &'static str, accesses: &[(ResourceName, Access)]) {
+        self.pending_pass = Some(name);
+        self.pending_accesses.clear();
+        self.pending_accesses.extend_from_slice(accesses);
+    }
+
+    /// The command buffer, to record a command of the current pass. The first call places the pass's barrier.
+    pub(super) fn commands(&mut self) -> vk::CommandBuffer {
+        let commands = self.context.commands;
+        let Some(name) = self.pending_pass.take() else { return commands };
+        let is_new_name = self.open_pass != Some(name);
+        if is_new_name {
+            self.end_label();
+            self.context.timer.mark(commands, name);
+        }
+        if self.hazards.add_pass(&self.pending_accesses) {
+            self.full_barrier();
+        } else if is_new_name && self.timestamps_need_barrier {
+            // It orders nothing, so the validation layer still reports a pass that declares too little.
+            self.pipeline_barrier(&vk::DependencyInfo::default());
+        }
+        if is_new_name {
+            self.begin_label(name);
+        }
+        commands
+    }
+
+    fn begin_label(&mut self, name: &'static str) {
+        self.open_pass = Some(name);
+        if let Some(debug) = &self.context.device.raw.debug {
+            let name = CString::new(name).unwrap_or_default();
             let label = vk::DebugUtilsLabelEXT::default().label_name(&name);
-            // SAFETY: the command buffer is recording, and `end_pass` closes the label.
+            // SAFETY: the command buffer is recording, and `end_label` closes the label.
             unsafe { debug.cmd_begin_debug_utils_label(self.context.commands, &label) };
-            self.in_pass = true;
         }
     }
 
-    fn end_pass(&mut self) {
-        if let (Some(debug), true) = (&self.context.device.debug, std::mem::take(&mut self.in_pass)) {
-            // SAFETY: `pass` opened a label in this command buffer.
+    fn end_label(&mut self) {
+        if self.open_pass.take().is_some()
+            && let Some(debug) = &self.context.device.raw.debug
+        {
+            // SAFETY: `begin_label` opened a label in this command buffer.
             unsafe { debug.cmd_end_debug_utils_label(self.context.commands) };
         }
     }
 
     /// Makes later commands wait for all earlier ones, those of earlier submissions too.
-    pub fn barrier(&mut self) {
+    pub(super) fn full_barrier(&mut self) {
         let access = vk::AccessFlags2::MEMORY_READ | vk::AccessFlags2::MEMORY_WRITE;
         self.memory_barrier(vk::PipelineStageFlags2::ALL_COMMANDS, access);
     }
@@ -122,9 +161,19 @@ impl Recorder {
             .src_access_mask(vk::AccessFlags2::MEMORY_WRITE)
             .dst_stage_mask(stage)
             .dst_access_mask(access)];
-        let dependency = vk::DependencyInfo::default().memory_barriers(&barriers);
-        // SAFETY: the command buffer is recording outside a render pass.
-        unsafe { self.device().sync.cmd_pipeline_barrier2(self.context.commands, &dependency) };
+        self.pipeline_barrier(&vk::DependencyInfo::default().memory_barriers(&barriers));
+    }
+
+    fn pipeline_barrier(&mut self, dependency: &vk::DependencyInfo<'_>) {
+        // SAFETY: the command buffer is recording outside a render pass, and callers know each image's layout.
+        unsafe { self.device().sync.cmd_pipeline_barrier2(self.context.commands, dependency) };
+    }
+
+    /// Makes an image in the general layout. Its contents are undefined.
+    pub fn create_image(&mut self, name: &str, info: ImageInfo) -> Result<Image> {
+        let image = Image::new(self.device(), name, info)?;
+        self.change_layout(image.raw, info.usage.aspect(), vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL);
+        Ok(image)
     }
 
     pub(super) fn change_layout(
@@ -143,162 +192,99 @@ impl Recorder {
             .new_layout(to)
             .image(image)
             .subresource_range(whole_image(aspect))];
-        let dependency = vk::DependencyInfo::default().image_memory_barriers(&barriers);
-        // SAFETY: the command buffer is recording outside a render pass, and callers know the image's layout.
-        unsafe { self.device().sync.cmd_pipeline_barrier2(self.context.commands, &dependency) };
+        self.pipeline_barrier(&vk::DependencyInfo::default().image_memory_barriers(&barriers));
     }
 
-    /// Gives the passes that follow their buffers, each with its binding.
-    pub fn use_buffers(&mut self, buffers: &[(u32, &Buffer)]) -> Result<()> {
-        let Context { device, descriptor_pools, sets_used, .. } = &mut self.context;
-        if *sets_used == descriptor_pools.len() * SETS_PER_POOL {
-            let descriptor_count = SETS_PER_POOL as u32 * self.layout.binding_count;
-            let kinds = [vk::DescriptorType::STORAGE_BUFFER, vk::DescriptorType::UNIFORM_BUFFER];
-            let sizes = kinds.map(|ty| vk::DescriptorPoolSize { ty, descriptor_count });
-            let info = vk::DescriptorPoolCreateInfo::default().max_sets(SETS_PER_POOL as u32).pool_sizes(&sizes);
-            // SAFETY: the device is alive, and `info` borrows only locals.
-            let pool = unsafe { device.raw.create_descriptor_pool(&info, None) }.during("a descriptor pool")?;
-            device.name(pool, "frame buffers");
-            descriptor_pools.push(pool);
+    /// Puts a buffer at a binding of set 0, for the rest of this submission. `offset` is a multiple of 256, which is
+    /// the most that a device may ask for.
+    pub fn bind_buffer(&mut self, binding: u32, buffer: &Buffer, offset: u64) {
+        assert!(offset.is_multiple_of(256) && offset < buffer.size(), "a binding must start inside its buffer");
+        let wanted = Some(BufferBinding { buffer: buffer.raw, offset, size: buffer.size() - offset });
+        if std::mem::replace(&mut self.buffers[binding as usize], wanted) != wanted {
+            self.buffer_set = None;
         }
-        let layouts = [self.layout.buffer_set];
-        let info =
-            vk::DescriptorSetAllocateInfo::default().descriptor_pool(descriptor_pools[*sets_used / SETS_PER_POOL]);
-        // SAFETY: the pool is this context's alone, and has room.
-        let set =
-            unsafe { device.raw.allocate_descriptor_sets(&info.set_layouts(&layouts)) }.during("a descriptor set")?[0];
-        device.name(set, "frame buffers");
-        *sets_used += 1;
+    }
 
-        let first = |buffer: &Buffer, range: u64| [vk::DescriptorBufferInfo { buffer: buffer.raw, offset: 0, range }];
-        let storage = buffers
-            .iter()
-            .map(|&(binding, buffer)| (binding, vk::DescriptorType::STORAGE_BUFFER, first(buffer, vk::WHOLE_SIZE)));
-        let uniform =
-            buffers.iter().filter(|&&(binding, _)| binding < self.layout.uniform_count).map(|&(binding, buffer)| {
-                let range = buffer.size().min(device.adapter.limits.max_uniform_buffer_range.into());
-                (self.layout.binding_count + binding, vk::DescriptorType::UNIFORM_BUFFER, first(buffer, range))
-            });
-        let infos: Vec<_> = storage.chain(uniform).collect();
+    fn write_buffer_set(&mut self) -> Result<vk::DescriptorSet> {
+        let set = self.context.allocate_buffer_set(&self.layout)?;
+        let device = &self.context.device;
+        let layout = self.layout.desc;
+        let mut descriptors = Vec::new();
+        for (binding, bound) in (0..).zip(&self.buffers) {
+            let Some(BufferBinding { buffer, offset, size }) = *bound else { continue };
+            let storage = vk::DescriptorBufferInfo { buffer, offset, range: size };
+            descriptors.push((binding, vk::DescriptorType::STORAGE_BUFFER, [storage]));
+            if binding < layout.uniform_count {
+                let uniform = storage.range(size.min(device.max_uniform_bytes().into()));
+                descriptors.push((layout.binding_count + binding, vk::DescriptorType::UNIFORM_BUFFER, [uniform]));
+            }
+        }
         let write = vk::WriteDescriptorSet::default().dst_set(set);
-        let writes: Vec<_> = infos
+        let writes: Vec<_> = descriptors
             .iter()
             .map(|(binding, kind, info)| write.dst_binding(*binding).descriptor_type(*kind).buffer_info(info))
             .collect();
-        // SAFETY: the set is new, and the buffers are borrowed, so alive.
+        // SAFETY: the set is new. Each buffer was alive when it was bound during this recording, so if it has been
+        // dropped since, it waits on the retire queue for this submission.
         unsafe { device.raw.update_descriptor_sets(&writes, &[]) };
-        self.buffer_set = Some(set);
-        Ok(())
+        Ok(set)
     }
 
-    pub(super) fn bind<T: Pod>(&mut self, pipeline: &Pipeline, constants: &T) {
-        const { assert!(size_of::<T>() <= PUSH_BYTES as usize) };
-        let (device, commands, layout) = (&self.context.device, self.context.commands, self.layout.raw);
-        let (raw, tables) = (&device.raw, device.tables.lock().sets());
-        let sets = (pipeline.bind_point, self.buffer_set, tables);
+    /// Binds a pipeline, its descriptor sets and its push constants, and returns the command buffer.
+    pub(super) fn bind(&mut self, program: Program<'_>) -> Result<vk::CommandBuffer> {
+        assert!(program.push_constants.len() <= PUSH_BYTES, "push constants must fit every device");
+        if self.buffer_set.is_none() && self.buffers.iter().any(Option::is_some) {
+            self.buffer_set = Some(self.write_buffer_set()?);
+        }
+        let commands = self.commands();
+        let raw = &self.context.device.raw;
+        let layout = self.layout.raw;
+        let bind_point = program.pipeline.bind_point;
+        let sets = BoundSets { bind_point, buffers: self.buffer_set, tables: self.context.device.tables.lock().sets() };
         // SAFETY: the command buffer is recording, and every pipeline and set was made for this layout.
         unsafe {
-            raw.cmd_bind_pipeline(commands, pipeline.bind_point, pipeline.raw);
+            raw.cmd_bind_pipeline(commands, bind_point, program.pipeline.raw);
             if self.bound.replace(sets) != Some(sets) {
-                if let Some(set) = self.buffer_set {
-                    raw.cmd_bind_descriptor_sets(commands, pipeline.bind_point, layout, 0, &[set], &[]);
+                if let Some(set) = sets.buffers {
+                    raw.cmd_bind_descriptor_sets(commands, bind_point, layout, 0, &[set], &[]);
                 }
-                raw.cmd_bind_descriptor_sets(commands, pipeline.bind_point, layout, 1, &tables, &[]);
+                raw.cmd_bind_descriptor_sets(commands, bind_point, layout, 1, &sets.tables, &[]);
             }
-            raw.cmd_push_constants(commands, layout, vk::ShaderStageFlags::ALL, 0, bytemuck::bytes_of(constants));
+            raw.cmd_push_constants(commands, layout, vk::ShaderStageFlags::ALL, 0, program.push_constants);
         }
+        Ok(commands)
     }
 
     /// No count may exceed 65,535, which is all that some devices allow.
-    pub fn dispatch(&mut self, pipeline: &Pipeline, constants: &impl Pod, workgroups: UVec3) {
+    pub fn dispatch(&mut self, program: Program<'_>, workgroups: UVec3) -> Result<()> {
         assert!(workgroups.max_element() <= u16::MAX.into(), "large dispatches are folded or split");
-        self.bind(pipeline, constants);
+        let commands = self.bind(program)?;
         // SAFETY: a compute pipeline and its sets are bound, and the counts are within every device's limits.
-        unsafe { self.device().raw.cmd_dispatch(self.context.commands, workgroups.x, workgroups.y, workgroups.z) };
+        unsafe { self.device().raw.cmd_dispatch(commands, workgroups.x, workgroups.y, workgroups.z) };
+        Ok(())
     }
 
-    pub fn dispatch_indirect(&mut self, pipeline: &Pipeline, constants: &impl Pod, arguments: &Buffer, offset: usize) {
-        self.bind(pipeline, constants);
+    pub fn dispatch_indirect(&mut self, program: Program<'_>, arguments: Indirect<'_>) -> Result<()> {
+        let commands = self.bind(program)?;
         // SAFETY: a compute pipeline and its sets are bound; the shader that writes the arguments folds them to fit.
-        unsafe { self.device().raw.cmd_dispatch_indirect(self.context.commands, arguments.raw, offset as u64) };
+        unsafe { self.device().raw.cmd_dispatch_indirect(commands, arguments.buffer.raw, arguments.offset) };
+        Ok(())
     }
 
-    pub fn draw(
-        &mut self,
-        canvas: &Canvas<'_>,
-        pipeline: &Pipeline,
-        constants: &impl Pod,
-        vertices: std::ops::Range<u32>,
-    ) {
-        self.render(canvas, pipeline, constants, |raw, commands| {
-            // SAFETY: `render` has begun a render pass with a graphics pipeline bound.
-            unsafe { raw.cmd_draw(commands, vertices.len() as u32, 1, vertices.start, 0) };
+    /// Generates as many rays as the three words of `arguments` say, which must be no more than 2^30.
+    pub fn trace_rays(&mut self, program: Program<'_>, arguments: Indirect<'_>) -> Result<()> {
+        let commands = self.bind(program)?;
+        let rays = self.device().rays();
+        let table = program.pipeline.shader_table.as_ref().expect("rays are traced by a ray-tracing pipeline");
+        let [generation, miss, hit] = [0, 1, 2].map(|group| vk::StridedDeviceAddressRegionKHR {
+            device_address: table.address() + group * ADDRESS_ALIGNMENT,
+            stride: rays.limits.handle_bytes,
+            size: rays.limits.handle_bytes,
         });
-    }
-
-    pub fn draw_indirect(
-        &mut self,
-        canvas: &Canvas<'_>,
-        pipeline: &Pipeline,
-        constants: &impl Pod,
-        draw: (&Buffer, usize),
-    ) {
-        // Mesa 25.0's lavapipe applies the last counted draw's count to any plain indirect draw that follows it.
-        // So this one is counted too, by its own number of instances, which changes nothing.
-        let (buffer, start, stride) = (draw.0.raw, draw.1 as u64, size_of::<vk::DrawIndirectCommand>() as u32);
-        let count = start + std::mem::offset_of!(vk::DrawIndirectCommand, instance_count) as u64;
-        self.render(canvas, pipeline, constants, |raw, commands| {
-            // SAFETY: `render` has begun a render pass with a graphics pipeline bound.
-            unsafe { raw.cmd_draw_indirect_count(commands, buffer, start, buffer, count, 1, stride) };
-        });
-    }
-
-    /// Draws as many of the commands in `draws`, each `stride` bytes long, as the word at `count` says.
-    pub fn draw_indirect_count(
-        &mut self,
-        canvas: &Canvas<'_>,
-        pipeline: &Pipeline,
-        constants: &impl Pod,
-        (draws, stride): (&Buffer, usize),
-        count: (&Buffer, usize),
-    ) {
-        let most = (draws.size() / stride as u64).min(self.device().max_indirect_draws().into()) as u32;
-        self.render(canvas, pipeline, constants, |raw, commands| {
-            // SAFETY: `render` has begun a render pass with a graphics pipeline bound, and `most` draws fit the buffer.
-            unsafe {
-                raw.cmd_draw_indirect_count(commands, draws.raw, 0, count.0.raw, count.1 as u64, most, stride as u32)
-            };
-        });
-    }
-
-    fn render(
-        &mut self,
-        canvas: &Canvas<'_>,
-        pipeline: &Pipeline,
-        constants: &impl Pod,
-        draw: impl FnOnce(&ash::Device, vk::CommandBuffer),
-    ) {
-        self.bind(pipeline, constants);
-        let ((corner, size), (origin, extent)) = (canvas.area, canvas.viewport);
-        let offset = vk::Offset2D { x: corner.x as i32, y: corner.y as i32 };
-        let area = vk::Rect2D { offset, extent: vk::Extent2D { width: size.x, height: size.y } };
-        let viewport = vk::Viewport::default().x(origin.x).y(origin.y).width(extent.x).height(extent.y).max_depth(1.0);
-        let attachment = canvas.attachment.map(|(view, layout, load)| {
-            vk::RenderingAttachmentInfo::default().image_view(view).image_layout(layout).load_op(load)
-        });
-        let info = vk::RenderingInfo::default().render_area(area).layer_count(1);
-        let info = match &attachment {
-            Some(depth) if canvas.is_depth => info.depth_attachment(depth),
-            color => info.color_attachments(color.as_slice()),
-        };
-        let (device, commands) = (self.device(), self.context.commands);
-        // SAFETY: the command buffer is recording outside a render pass, and the area lies inside the attachment.
-        unsafe {
-            device.rendering.cmd_begin_rendering(commands, &info);
-            device.raw.cmd_set_viewport(commands, 0, &[viewport]);
-            device.raw.cmd_set_scissor(commands, 0, &[area]);
-            draw(&device.raw, commands);
-            device.rendering.cmd_end_rendering(commands);
-        }
+        let callable = vk::StridedDeviceAddressRegionKHR::default();
+        let sizes = arguments.buffer.address() + arguments.offset;
+        // SAFETY: the pipeline and its sets are bound, and the regions are its own aligned records.
+        unsafe { rays.pipelines.cmd_trace_rays_indirect(commands, &generation, &miss, &hit, &callable, sizes) };
+        Ok(())
     }
 }

@@ -1,7 +1,7 @@
-//! Destroys objects once the last submission that could have used them has completed, and never waits for that.
+//! The retire queue (deferred deletion): an object is destroyed once the last submission that could have used it has
+//! completed, and nothing ever waits for that.
 
-use super::{Device, descriptors::Slot};
-use crate::Result;
+use super::{raw_device::RawDevice, ray_support::Rays};
 use ash::vk;
 use gpu_allocator::vulkan::Allocation;
 use parking_lot::Mutex;
@@ -10,12 +10,20 @@ use std::{
     sync::atomic::{AtomicU64, Ordering},
 };
 
+/// A place in one of the bindless tables. It is reused only after its resource has retired.
+#[derive(Clone, Copy)]
+pub(super) struct Slot {
+    pub table: usize,
+    pub index: u32,
+}
+
 /// Handles may be null, where making their owner failed part of the way.
 pub(super) enum Garbage {
-    Buffer(vk::Buffer, Option<Allocation>, Option<Slot>),
-    Image(vk::Image, vk::ImageView, Option<Allocation>, [Option<Slot>; 2]),
-    Structure(vk::AccelerationStructureKHR),
-    Sampler(vk::Sampler, Option<Slot>),
+    Buffer(vk::Buffer),
+    Image(vk::Image),
+    ImageView(vk::ImageView),
+    AccelerationStructure(vk::AccelerationStructureKHR),
+    Sampler(vk::Sampler),
     Pipeline(vk::Pipeline),
     PipelineLayout(vk::PipelineLayout),
     SetLayout(vk::DescriptorSetLayout),
@@ -25,63 +33,61 @@ pub(super) enum Garbage {
     Semaphore(vk::Semaphore),
 }
 
-#[derive(Default)]
-pub(super) struct RetireQueue {
-    /// The submission being recorded, or else the last one made. Shaders reach resources through
-    /// tables, so any submission up to this one may use what is dropped now.
-    pub horizon: AtomicU64,
-    entries: Mutex<VecDeque<(u64, Garbage)>>,
+/// An object, and what becomes free for other objects once it is destroyed.
+pub(super) struct Retired {
+    pub object: Garbage,
+    pub memory: Option<Allocation>,
+    pub slots: [Option<Slot>; 2],
 }
 
-impl Device {
-    pub(super) fn retire(&self, garbage: Garbage) {
-        let mut entries = self.retiring.entries.lock();
-        entries.push_back((self.retiring.horizon.load(Ordering::SeqCst), garbage));
+impl From<Garbage> for Retired {
+    fn from(object: Garbage) -> Self {
+        Self { object, memory: None, slots: [None; 2] }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct RetireQueue {
+    /// The submission being recorded, or else the last one made. Shaders reach resources through the bindless
+    /// tables, so any submission up to this one may use what is dropped now.
+    pub horizon: AtomicU64,
+    entries: Mutex<VecDeque<(u64, Retired)>>,
+}
+
+impl RetireQueue {
+    pub fn push(&self, retired: impl Into<Retired>) {
+        let mut entries = self.entries.lock();
+        entries.push_back((self.horizon.load(Ordering::SeqCst), retired.into()));
     }
 
-    /// Destroys what the GPU has finished with.
-    pub fn collect_garbage(&self) -> Result<()> {
-        self.destroy_retired(self.completed()?);
-        Ok(())
+    pub fn len(&self) -> usize {
+        self.entries.lock().len()
     }
 
-    pub fn retiring_count(&self) -> u64 {
-        self.retiring.entries.lock().len() as u64
-    }
-
-    pub(super) fn destroy_retired(&self, completed: u64) {
-        let next = || self.retiring.entries.lock().pop_front_if(|(last_use, _)| *last_use <= completed);
-        while let Some((_, garbage)) = next() {
-            let (mut memory, mut slots) = (None, [None; 2]);
-            // SAFETY: its owner has been dropped, so it cannot be recorded again, and every submission
-            // that could have used it has completed. Destroying a null handle does nothing.
-            unsafe {
-                match garbage {
-                    Garbage::Buffer(buffer, allocation, slot) => {
-                        self.raw.destroy_buffer(buffer, None);
-                        (memory, slots) = (allocation, [slot, None]);
-                    }
-                    Garbage::Image(image, view, allocation, image_slots) => {
-                        self.raw.destroy_image_view(view, None);
-                        self.raw.destroy_image(image, None);
-                        (memory, slots) = (allocation, image_slots);
-                    }
-                    Garbage::Structure(raw) => self.rays().structures.destroy_acceleration_structure(raw, None),
-                    Garbage::Sampler(sampler, slot) => {
-                        self.raw.destroy_sampler(sampler, None);
-                        slots = [slot, None];
-                    }
-                    Garbage::Pipeline(pipeline) => self.raw.destroy_pipeline(pipeline, None),
-                    Garbage::PipelineLayout(layout) => self.raw.destroy_pipeline_layout(layout, None),
-                    Garbage::SetLayout(layout) => self.raw.destroy_descriptor_set_layout(layout, None),
-                    Garbage::DescriptorPool(pool) => self.raw.destroy_descriptor_pool(pool, None),
-                    Garbage::CommandPool(pool) => self.raw.destroy_command_pool(pool, None),
-                    Garbage::QueryPool(pool) => self.raw.destroy_query_pool(pool, None),
-                    Garbage::Semaphore(semaphore) => self.raw.destroy_semaphore(semaphore, None),
+    /// Destroys the oldest object if no submission after `completed` can use it. The caller frees its memory and slots.
+    pub fn destroy_next(&self, device: &RawDevice, rays: Option<&Rays>, completed: u64) -> Option<Retired> {
+        let (_, retired) = self.entries.lock().pop_front_if(|(last_use, _)| *last_use <= completed)?;
+        // SAFETY: its owner has been dropped, so it cannot be recorded again, and every submission
+        // that could have used it has completed. Destroying a null handle does nothing.
+        unsafe {
+            match retired.object {
+                Garbage::Buffer(buffer) => device.destroy_buffer(buffer, None),
+                Garbage::Image(image) => device.destroy_image(image, None),
+                Garbage::ImageView(view) => device.destroy_image_view(view, None),
+                Garbage::AccelerationStructure(structure) => {
+                    let rays = rays.expect("only a device that traces rays has acceleration structures");
+                    rays.structures.destroy_acceleration_structure(structure, None);
                 }
+                Garbage::Sampler(sampler) => device.destroy_sampler(sampler, None),
+                Garbage::Pipeline(pipeline) => device.destroy_pipeline(pipeline, None),
+                Garbage::PipelineLayout(layout) => device.destroy_pipeline_layout(layout, None),
+                Garbage::SetLayout(layout) => device.destroy_descriptor_set_layout(layout, None),
+                Garbage::DescriptorPool(pool) => device.destroy_descriptor_pool(pool, None),
+                Garbage::CommandPool(pool) => device.destroy_command_pool(pool, None),
+                Garbage::QueryPool(pool) => device.destroy_query_pool(pool, None),
+                Garbage::Semaphore(semaphore) => device.destroy_semaphore(semaphore, None),
             }
-            slots.into_iter().flatten().for_each(|slot| self.tables.lock().release(slot));
-            memory.into_iter().for_each(|allocation| self.free(allocation));
         }
+        Some(retired)
     }
 }

@@ -1,7 +1,10 @@
+//! Samplers, which shaders reach through a bindless table.
+
 use super::{
-    Device, During,
-    descriptors::{Descriptor, Slot},
-    retire::Garbage,
+    descriptors::Descriptor,
+    device::Device,
+    error::During,
+    retire::{Garbage, Retired, Slot},
 };
 use crate::Result;
 use ash::vk;
@@ -21,7 +24,8 @@ pub(crate) struct SamplerDesc {
 
 impl SamplerDesc {
     pub fn trilinear(repeats: [bool; 2]) -> Self {
-        let (mirrors, linear_mipmaps) = ([false; 2], Some(true));
+        let mirrors = [false; 2];
+        let linear_mipmaps = Some(true);
         Self { repeats, mirrors, linear_mag: true, linear_min: true, linear_mipmaps, is_anisotropic: false }
     }
 }
@@ -69,9 +73,9 @@ impl Samplers {
             .address_mode_v(address(1));
         // SAFETY: the device is alive, and anisotropy is enabled on it and within its limit wherever it is used.
         let sampler = unsafe { device.raw.create_sampler(&info, None) }.during("a sampler")?;
-        device.name(sampler, "material sampler");
-        let slot = device.tables.lock().add(device, Descriptor::Sampler(sampler));
-        let slot = slot.inspect_err(|_| device.retire(Garbage::Sampler(sampler, None)))?;
+        device.raw.name(sampler, "material sampler");
+        let slot = device.add_descriptor(Descriptor::Sampler(sampler));
+        let slot = slot.inspect_err(|_| device.retire(Garbage::Sampler(sampler)))?;
         self.made.insert(desc, (sampler, slot));
         Ok(slot.index)
     }
@@ -79,6 +83,8 @@ impl Samplers {
 
 impl Drop for Samplers {
     fn drop(&mut self) {
-        self.made.values().for_each(|&(sampler, slot)| self.device.retire(Garbage::Sampler(sampler, Some(slot))));
+        for &(sampler, slot) in self.made.values() {
+            self.device.retire(Retired { object: Garbage::Sampler(sampler), memory: None, slots: [Some(slot), None] });
+        }
     }
 }

@@ -1,6 +1,15 @@
 //! A window's surface and swapchain, and what to do when either goes stale.
 
-use super::{Canvas, Device, During, Format, Queue, Recorder, image::create_view, queue::Idle};
+#[cfg(feature = "test-hooks")]
+use super::faults::SurfaceFault;
+use super::{
+    device::Device,
+    draw::Framebuffer,
+    error::During,
+    image::{Format, create_view},
+    queue::{Idle, Queue},
+    recorder::Recorder,
+};
 use crate::{Error, Result};
 use ash::{khr, vk};
 use glam::UVec2;
@@ -10,21 +19,10 @@ use std::sync::{Arc, atomic::Ordering::Relaxed};
 /// A hidden window may never release an image, and its host must stay responsive.
 const ACQUIRE_TIMEOUT_NS: u64 = 100_000_000;
 const PRESENT_TIMEOUT_NS: u64 = 2_000_000_000;
+const DRAWN_LAYOUT: vk::ImageLayout = vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL;
 
 pub(crate) trait Window: HasWindowHandle + HasDisplayHandle + Send + Sync {}
 impl<T: HasWindowHandle + HasDisplayHandle + Send + Sync> Window for T {}
-
-/// A failure of the window system that a test can bring about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum SurfaceFault {
-    /// The next acquire reports that the swapchain is out of date.
-    AcquireOutOfDate,
-    /// The next present reports that the swapchain is out of date.
-    PresentOutOfDate,
-    /// The next acquire reports that the surface is lost.
-    Lost,
-}
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Health {
@@ -55,6 +53,7 @@ pub(crate) struct Swapchain {
     format: Format,
     size: UVec2,
     health: Health,
+    #[cfg(feature = "test-hooks")]
     pub fault: Option<SurfaceFault>,
     /// Keeps the native window alive for as long as its surface.
     window: Arc<dyn Window>,
@@ -89,13 +88,15 @@ impl Swapchain {
             format: Format::RGBA8_UNORM,
             size: UVec2::ZERO,
             health: Health::Lost,
+            #[cfg(feature = "test-hooks")]
             fault: None,
             window,
         }
     }
 
     fn create_surface(&mut self) -> Result<()> {
-        let (instance, adapter) = (&self.device.instance, &self.device.adapter);
+        let instance = &self.device.instance;
+        let adapter = &self.device.adapter;
         let display = self.window.display_handle().map_err(surface_error)?.as_raw();
         let window = self.window.window_handle().map_err(surface_error)?.as_raw();
         let needed = ash_window::enumerate_required_extensions(display).map_err(surface_error)?;
@@ -175,7 +176,8 @@ impl Swapchain {
             self.destroy_surface();
             self.create_surface()?;
         }
-        (self.health, self.size) = (Health::OutOfDate, UVec2::ZERO);
+        self.health = Health::OutOfDate;
+        self.size = UVec2::ZERO;
         let capabilities = self.capabilities().map_err(surface_error)?;
         let size = choose_size(&capabilities, requested);
         if size.min_element() == 0 {
@@ -204,32 +206,33 @@ impl Swapchain {
             made
         };
         self.raw = made.map_err(surface_error)?;
-        self.device.name(self.raw, "window");
+        self.device.raw.name(self.raw, "window");
         // SAFETY: the swapchain was just made.
         for raw in unsafe { self.swapchains.get_swapchain_images(self.raw) }.map_err(surface_error)? {
-            self.device.name(raw, "window");
+            self.device.raw.name(raw, "window");
             let ready_to_present = self.device.binary_semaphore("ready to present")?;
             let image = self.images.push_mut(SwapchainImage { raw, view: vk::ImageView::null(), ready_to_present });
             image.view = create_view(&self.device, "window", raw, self.format, vk::ImageAspectFlags::COLOR)?;
         }
-        (self.health, self.size) = (Health::Good, size);
+        self.health = Health::Good;
+        self.size = size;
         Ok(())
     }
 
-    /// The index of the image that this submission must [draw](Self::draw) and present, or `None` to skip the frame.
+    /// The index of the image that this submission must [draw](Self::begin_drawing) and present, or `None` to skip the frame.
     pub fn acquire(&mut self, recorder: &mut Recorder) -> Result<Option<u32>> {
         if self.health > Health::Suboptimal {
             return Ok(None);
         }
         let semaphore = recorder.context.image_acquired;
-        let result = match self.fault.take_if(|fault| *fault != SurfaceFault::PresentOutOfDate) {
-            Some(SurfaceFault::Lost) => Err(vk::Result::ERROR_SURFACE_LOST_KHR),
-            Some(_) => Err(vk::Result::ERROR_OUT_OF_DATE_KHR),
-            // SAFETY: the swapchain is healthy, and the semaphore's last wait completed before its context was reused.
-            None => unsafe {
-                self.swapchains.acquire_next_image(self.raw, ACQUIRE_TIMEOUT_NS, semaphore, vk::Fence::null())
-            },
-        };
+        #[cfg(feature = "test-hooks")]
+        if let Some(fault) = self.fault.take_if(|fault| *fault != SurfaceFault::PresentOutOfDate) {
+            self.health = if fault == SurfaceFault::Lost { Health::Lost } else { Health::OutOfDate };
+            return Ok(None);
+        }
+        // SAFETY: the swapchain is healthy, and the semaphore's last wait completed before its context was reused.
+        let result =
+            unsafe { self.swapchains.acquire_next_image(self.raw, ACQUIRE_TIMEOUT_NS, semaphore, vk::Fence::null()) };
         self.note(result.map(|(_, suboptimal)| suboptimal))?;
         let Ok((index, _)) = result else { return Ok(None) };
         self.device.counters.acquires.fetch_add(1, Relaxed);
@@ -237,22 +240,28 @@ impl Swapchain {
         Ok(Some(index))
     }
 
-    /// Lets `draw` fill the acquired image, and leaves it ready to present.
-    pub fn draw(&self, recorder: &mut Recorder, index: u32, draw: impl FnOnce(&mut Recorder, &Canvas<'_>)) {
-        let (image, color) = (&self.images[index as usize], vk::ImageAspectFlags::COLOR);
-        let layout = vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL;
-        let mut canvas = Canvas::bare(self.size);
-        canvas.attachment = Some((image.view, layout, vk::AttachmentLoadOp::CLEAR));
-        recorder.change_layout(image.raw, color, vk::ImageLayout::UNDEFINED, layout);
-        draw(recorder, &canvas);
-        recorder.change_layout(image.raw, color, layout, vk::ImageLayout::PRESENT_SRC_KHR);
+    /// Makes the acquired image a colour attachment, which the first draw clears.
+    pub fn begin_drawing(&self, recorder: &mut Recorder, index: u32) -> Framebuffer<'_> {
+        let image = &self.images[index as usize];
+        recorder.change_layout(image.raw, vk::ImageAspectFlags::COLOR, vk::ImageLayout::UNDEFINED, DRAWN_LAYOUT);
+        let attachment = vk::RenderingAttachmentInfo::default().image_view(image.view).image_layout(DRAWN_LAYOUT);
+        let mut framebuffer = Framebuffer::new(self.size);
+        framebuffer.color = Some(attachment.load_op(vk::AttachmentLoadOp::CLEAR));
+        framebuffer
+    }
+
+    /// Leaves the acquired image ready to present.
+    pub fn end_drawing(&self, recorder: &mut Recorder, index: u32) {
+        let image = self.images[index as usize].raw;
+        recorder.change_layout(image, vk::ImageAspectFlags::COLOR, DRAWN_LAYOUT, vk::ImageLayout::PRESENT_SRC_KHR);
     }
 
     pub fn present(&mut self, queue: &mut Queue, index: u32) -> Result<()> {
         // Not before, since a submission that is never made would be waited for without end.
         self.last_submission = queue.submitted();
         self.forget_finished_presents();
-        let (swapchains, indices) = ([self.raw], [index]);
+        let swapchains = [self.raw];
+        let indices = [index];
         let waits = [self.images[index as usize].ready_to_present];
         let mut info =
             vk::PresentInfoKHR::default().wait_semaphores(&waits).swapchains(&swapchains).image_indices(&indices);
@@ -260,7 +269,7 @@ impl Swapchain {
         if self.device.adapter.has_present_fences {
             // SAFETY: the device is alive.
             fence = [unsafe { self.device.raw.create_fence(&vk::FenceCreateInfo::default(), None) }.during("a fence")?];
-            self.device.name(fence[0], "presented");
+            self.device.raw.name(fence[0], "presented");
             self.presenting.push(fence[0]);
             fence_info = vk::SwapchainPresentFenceInfoEXT::default().fences(&fence);
             info = info.push_next(&mut fence_info);
@@ -268,9 +277,9 @@ impl Swapchain {
         // SAFETY: the image is acquired, and the submission that draws it and signals its semaphore has been made.
         let result = unsafe { self.swapchains.queue_present(queue.raw, &info) };
         self.device.counters.presents.fetch_add(1, Relaxed);
-        self.note(self.fault.map_or(result, |_| Err(vk::Result::ERROR_OUT_OF_DATE_KHR)))?;
-        self.fault = None;
-        Ok(())
+        #[cfg(feature = "test-hooks")]
+        let result = self.fault.take().map_or(result, |_| Err(vk::Result::ERROR_OUT_OF_DATE_KHR));
+        self.note(result)
     }
 
     /// Whether it can be dropped without a wait; `None` where only a queue wait can tell.

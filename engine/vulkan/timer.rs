@@ -1,6 +1,6 @@
 //! GPU time per pass, from a timestamp between each two.
 
-use super::{Device, During, retire::Garbage};
+use super::{device::Device, error::During, retire::Garbage};
 use crate::Result;
 use ash::vk;
 use std::{sync::Arc, time::Duration};
@@ -11,17 +11,19 @@ pub(super) struct Timer {
     device: Arc<Device>,
     pools: Vec<vk::QueryPool>,
     /// The pass that starts at each timestamp.
-    marks: Vec<&'static str>,
+    passes: Vec<&'static str>,
 }
 
 impl Timer {
     pub fn new(device: &Arc<Device>) -> Self {
-        Self { device: device.clone(), pools: Vec::new(), marks: Vec::new() }
+        Self { device: device.clone(), pools: Vec::new(), passes: Vec::new() }
     }
 
     /// Ends the last pass's time and starts the next one's. Without timestamps or memory, passes go untimed.
     pub fn mark(&mut self, commands: vk::CommandBuffer, pass: &'static str) {
-        let (device, pool, query) = (&self.device, self.marks.len() / POOL_SIZE, (self.marks.len() % POOL_SIZE) as u32);
+        let device = &self.device;
+        let pool = self.passes.len() / POOL_SIZE;
+        let query = (self.passes.len() % POOL_SIZE) as u32;
         if device.adapter.timestamp_bits == 0 {
             return;
         }
@@ -31,7 +33,7 @@ impl Timer {
             let Ok(raw) = (unsafe { device.raw.create_query_pool(&info.query_count(POOL_SIZE as u32), None) }) else {
                 return;
             };
-            device.name(raw, "pass times");
+            device.raw.name(raw, "pass times");
             self.pools.push(raw);
         }
         // SAFETY: `commands` is recording outside a render pass, and each pool is reset before its first query.
@@ -41,13 +43,13 @@ impl Timer {
             }
             device.sync.cmd_write_timestamp2(commands, vk::PipelineStageFlags2::ALL_COMMANDS, self.pools[pool], query);
         }
-        self.marks.push(pass);
+        self.passes.push(pass);
     }
 
     /// Call once the submission has completed.
     pub fn take(&mut self) -> Result<Vec<(&'static str, Duration)>> {
-        let marks = std::mem::take(&mut self.marks);
-        let mut ticks = vec![0_u64; marks.len()];
+        let passes = std::mem::take(&mut self.passes);
+        let mut ticks = vec![0_u64; passes.len()];
         for (&pool, ticks) in self.pools.iter().zip(ticks.chunks_mut(POOL_SIZE)) {
             // SAFETY: these queries were all written by a submission that has completed.
             unsafe { self.device.raw.get_query_pool_results(pool, 0, ticks, vk::QueryResultFlags::TYPE_64) }
@@ -58,7 +60,7 @@ impl Timer {
             let elapsed = pair[1].wrapping_sub(pair[0]) & u64::MAX >> (64 - adapter.timestamp_bits);
             Duration::from_nanos((elapsed as f64 * f64::from(adapter.limits.timestamp_period)) as u64)
         };
-        Ok(marks.into_iter().zip(ticks.windows(2).map(duration)).collect())
+        Ok(passes.into_iter().zip(ticks.windows(2).map(duration)).collect())
     }
 }
 

@@ -1,6 +1,11 @@
 //! Copies, fills and clears.
 
-use super::{Buffer, Format, Image, Memory, Recorder, image::whole_image};
+use super::{
+    buffer::Buffer,
+    image::{Format, Image, whole_image},
+    recorder::Recorder,
+    staging::Staged,
+};
 use crate::Result;
 use ash::vk;
 use bytemuck::Pod;
@@ -8,8 +13,6 @@ use glam::{UVec2, Vec4};
 use std::ops::Range;
 
 const GENERAL: vk::ImageLayout = vk::ImageLayout::GENERAL;
-/// Staging buffers come in multiples of this, so that the frames in flight hold the same amount each.
-const STAGING_STEP: u64 = 256 << 10;
 
 impl Recorder {
     /// Overwrites the elements of `buffer` at the ascending `indices`. `fill` writes their values, in that order,
@@ -26,7 +29,8 @@ impl Recorder {
 
     /// Overwrites `buffer` from a byte on.
     pub fn upload_from<T: Pod>(&mut self, buffer: &Buffer, start: u64, values: &[T]) -> Result<()> {
-        let (start, bytes): (usize, &[u8]) = (start as usize, bytemuck::cast_slice(values));
+        let start: usize = start as usize;
+        let bytes: &[u8] = bytemuck::cast_slice(values);
         let run = std::iter::once(start..start + bytes.len());
         self.upload_runs(buffer, run, bytes.len(), |staged| staged.copy_from_slice(bytes))
     }
@@ -38,80 +42,94 @@ impl Recorder {
         count: usize,
         fill: impl FnOnce(&mut [T]),
     ) -> Result<()> {
-        let (context, stride) = (&mut self.context, size_of::<T>() as u64);
-        let bytes = count as u64 * stride;
-        if bytes == 0 {
+        let stride = size_of::<T>() as u64;
+        if count == 0 {
             return Ok(());
         }
-        let mut start = context.staging_used.next_multiple_of(16);
-        let staging = match &mut context.staging {
-            Some(staging) if start + bytes <= staging.size() => staging,
-            // The full one retires, with the copies already recorded from it.
-            full => {
-                let size = (start + bytes + STAGING_STEP / 4).next_multiple_of(STAGING_STEP);
-                start = 0;
-                full.insert(Buffer::new(&context.device, "staging", size, Memory::Host)?)
-            }
-        };
-        context.staging_used = start + bytes;
-        fill(bytemuck::cast_slice_mut(&mut staging.bytes_mut()[start as usize..(start + bytes) as usize]));
+        let staged = self.context.staging.allocate(&self.context.device, count as u64 * stride)?;
+        fill(bytemuck::cast_slice_mut(self.context.staging.bytes_mut(&staged)));
 
+        let mut start = staged.bytes.start;
         let region = |run: Range<usize>| {
-            let (dst_offset, size) = (run.start as u64 * stride, run.len() as u64 * stride);
+            let dst_offset = run.start as u64 * stride;
+            let size = run.len() as u64 * stride;
             assert!(dst_offset + size <= buffer.size(), "an upload must fit its buffer");
             start += size;
             vk::BufferCopy { src_offset: start - size, dst_offset, size }
         };
         let regions: Vec<_> = runs.map(region).collect();
-        // SAFETY: the command buffer is recording outside a render pass, and each region fits both buffers.
-        unsafe { context.device.raw.cmd_copy_buffer(context.commands, staging.raw, buffer.raw, &regions) };
+        self.copy_regions(self.context.staging.buffer(&staged).raw, buffer.raw, &regions);
         Ok(())
+    }
+
+    /// Records the upload of all of `buffer` from staging memory that has not been written yet. The GPU runs nothing
+    /// before the submission is made, so the host can go on filling it, through [`Self::staged_bytes`], until then.
+    pub fn upload_later(&mut self, buffer: &Buffer) -> Result<Staged> {
+        let staged = self.context.staging.allocate(&self.context.device, buffer.size())?;
+        let region = vk::BufferCopy { src_offset: staged.bytes.start, dst_offset: 0, size: buffer.size() };
+        self.copy_regions(self.context.staging.buffer(&staged).raw, buffer.raw, &[region]);
+        Ok(staged)
+    }
+
+    /// `staged` must come from this submission.
+    pub fn staged_bytes(&mut self, staged: &Staged) -> &mut [u8] {
+        self.context.staging.bytes_mut(staged)
+    }
+
+    /// The caller has checked that each region fits both buffers.
+    fn copy_regions(&mut self, from: vk::Buffer, to: vk::Buffer, regions: &[vk::BufferCopy]) {
+        let commands = self.commands();
+        // SAFETY: the command buffer is recording outside a render pass, and each region fits both buffers.
+        unsafe { self.device().raw.cmd_copy_buffer(commands, from, to, regions) };
     }
 
     pub fn copy_buffer(&mut self, from: &Buffer, bytes: Range<u64>, to: &Buffer, dst_offset: u64) {
         let region = vk::BufferCopy { src_offset: bytes.start, dst_offset, size: bytes.end - bytes.start };
         assert!(bytes.end <= from.size() && dst_offset + region.size <= to.size(), "a copy must fit both buffers");
-        // SAFETY: the command buffer is recording outside a render pass, and the region fits both buffers.
-        unsafe { self.device().raw.cmd_copy_buffer(self.context.commands, from.raw, to.raw, &[region]) };
+        self.copy_regions(from.raw, to.raw, &[region]);
     }
 
     /// Copies the elements at the ascending `indices` to the same places in another buffer.
     pub fn copy_at<T>(&mut self, from: &Buffer, to: &Buffer, indices: &[usize]) {
         let region = |run: &[usize]| {
-            let (start, size) = ((run[0] * size_of::<T>()) as u64, (run.len() * size_of::<T>()) as u64);
+            let start = (run[0] * size_of::<T>()) as u64;
+            let size = (run.len() * size_of::<T>()) as u64;
             assert!(start + size <= from.size().min(to.size()), "a copy must fit both buffers");
             vk::BufferCopy { src_offset: start, dst_offset: start, size }
         };
         let regions: Vec<_> = indices.chunk_by(|a, b| a + 1 == *b).map(region).collect();
         if !regions.is_empty() {
-            // SAFETY: the command buffer is recording outside a render pass, and each region fits both buffers.
-            unsafe { self.device().raw.cmd_copy_buffer(self.context.commands, from.raw, to.raw, &regions) };
+            self.copy_regions(from.raw, to.raw, &regions);
         }
     }
 
     /// Has these bytes reported once the submission has completed.
-    pub fn send_feedback(&mut self, from: &Buffer, bytes: Range<u64>) {
-        let region = vk::BufferCopy { src_offset: bytes.start, dst_offset: 0, size: bytes.end - bytes.start };
-        let context = &mut self.context;
-        assert!(bytes.end <= from.size() && region.size <= context.feedback.size(), "feedback must fit both buffers");
-        context.has_feedback = true;
-        // SAFETY: the command buffer is recording outside a render pass, and the region fits both buffers.
-        unsafe { context.device.raw.cmd_copy_buffer(context.commands, from.raw, context.feedback.raw, &[region]) };
+    pub fn send_feedback(&mut self, from: &Buffer, bytes: Range<u64>) -> Result<()> {
+        assert!(bytes.end <= from.size(), "feedback must lie inside its buffer");
+        let size = bytes.end - bytes.start;
+        let staged = self.context.staging.allocate(&self.context.device, size)?;
+        let region = vk::BufferCopy { src_offset: bytes.start, dst_offset: staged.bytes.start, size };
+        self.copy_regions(from.raw, self.context.staging.buffer(&staged).raw, &[region]);
+        self.context.feedback.push(staged);
+        Ok(())
     }
 
     /// Zeroes the first `bytes`, a multiple of four.
     pub fn zero(&mut self, buffer: &Buffer, bytes: u64) {
         assert!(bytes <= buffer.size() && bytes.is_multiple_of(4), "a fill must be whole words of its buffer");
         if bytes > 0 {
+            let commands = self.commands();
             // SAFETY: the command buffer is recording outside a render pass, and the range was just checked.
-            unsafe { self.device().raw.cmd_fill_buffer(self.context.commands, buffer.raw, 0, bytes, 0) };
+            unsafe { self.device().raw.cmd_fill_buffer(commands, buffer.raw, 0, bytes, 0) };
         }
     }
 
     pub fn clear(&mut self, image: &Image, color: Vec4) {
-        let (value, all) = (vk::ClearColorValue { float32: color.into() }, [whole_image(vk::ImageAspectFlags::COLOR)]);
+        let value = vk::ClearColorValue { float32: color.into() };
+        let all = [whole_image(vk::ImageAspectFlags::COLOR)];
+        let commands = self.commands();
         // SAFETY: the command buffer is recording outside a render pass, and the image is a colour image.
-        unsafe { self.device().raw.cmd_clear_color_image(self.context.commands, image.raw, GENERAL, &value, &all) };
+        unsafe { self.device().raw.cmd_clear_color_image(commands, image.raw, GENERAL, &value, &all) };
     }
 
     /// Fills the first level of an image of bytes or half floats.
@@ -122,17 +140,17 @@ impl Recorder {
             "the buffer must hold every pixel"
         );
         let region = vk::BufferImageCopy::default().image_subresource(level(0)).image_extent(extent(image.size()));
+        let commands = self.commands();
         // SAFETY: the command buffer is recording outside a render pass, and the buffer holds the whole level.
-        unsafe {
-            self.device().raw.cmd_copy_buffer_to_image(self.context.commands, from.raw, image.raw, GENERAL, &[region])
-        };
+        unsafe { self.device().raw.cmd_copy_buffer_to_image(commands, from.raw, image.raw, GENERAL, &[region]) };
     }
 
     /// Fills every level of an image of 16-byte 4x4 blocks, from levels that lie one after another.
     pub fn copy_blocks_to_image(&mut self, from: &Buffer, image: &Image) {
         let mut end = 0;
         let region = |index: u32| {
-            let (start, size) = (end, (image.size() >> index).max(UVec2::ONE));
+            let start = end;
+            let size = (image.size() >> index).max(UVec2::ONE);
             end += u64::from(size.x.div_ceil(4)) * u64::from(size.y.div_ceil(4)) * 16;
             vk::BufferImageCopy::default()
                 .buffer_offset(start)
@@ -141,10 +159,9 @@ impl Recorder {
         };
         let regions: Vec<_> = (0..image.levels).map(region).collect();
         assert!(end <= from.size(), "the buffer must hold every block");
+        let commands = self.commands();
         // SAFETY: the command buffer is recording outside a render pass, and the buffer holds every level whole.
-        unsafe {
-            self.device().raw.cmd_copy_buffer_to_image(self.context.commands, from.raw, image.raw, GENERAL, &regions)
-        };
+        unsafe { self.device().raw.cmd_copy_buffer_to_image(commands, from.raw, image.raw, GENERAL, &regions) };
     }
 
     /// Copies an image of four bytes a pixel to a multiple of four bytes into a buffer.
@@ -155,10 +172,9 @@ impl Recorder {
             .buffer_offset(start)
             .image_subresource(level(0))
             .image_extent(extent(image.size()));
+        let commands = self.commands();
         // SAFETY: the command buffer is recording outside a render pass, and the region was just checked.
-        unsafe {
-            self.device().raw.cmd_copy_image_to_buffer(self.context.commands, image.raw, GENERAL, to.raw, &[region])
-        };
+        unsafe { self.device().raw.cmd_copy_image_to_buffer(commands, image.raw, GENERAL, to.raw, &[region]) };
     }
 
     /// Copies the bytes of the first level between images of one size and four bytes a pixel.
@@ -166,37 +182,41 @@ impl Recorder {
         assert_eq!(from.size(), to.size(), "a copy is between images of one size");
         let region =
             vk::ImageCopy::default().src_subresource(level(0)).dst_subresource(level(0)).extent(extent(to.size()));
+        let commands = self.commands();
         // SAFETY: the command buffer is recording outside a render pass, and the images are of one size.
-        unsafe {
-            self.device().raw.cmd_copy_image(self.context.commands, from.raw, GENERAL, to.raw, GENERAL, &[region])
-        };
+        unsafe { self.device().raw.cmd_copy_image(commands, from.raw, GENERAL, to.raw, GENERAL, &[region]) };
     }
 
-    /// Scales a rectangle of one colour image to fill the first level of another of the same format.
-    pub fn stretch(&mut self, from: &Image, (corner, size): (UVec2, UVec2), to: &Image) {
-        assert!((corner + size).cmple(from.size()).all(), "a blit must stay inside its image");
+    /// Scales some rows of one colour image to fill the first level of another of the same format.
+    pub fn blit_rows(&mut self, from: &Image, rows: Range<u32>, to: &Image) {
+        let corner = UVec2::new(0, rows.start);
+        let end = UVec2::new(from.size().x, rows.end);
+        assert!(end.cmple(from.size()).all(), "a blit must stay inside its image");
         let blits = [vk::ImageBlit::default()
             .src_subresource(level(0))
-            .src_offsets([offset(corner, 0), offset(corner + size, 1)])
+            .src_offsets([offset(corner, 0), offset(end, 1)])
             .dst_subresource(level(0))
             .dst_offsets([vk::Offset3D::default(), offset(to.size(), 1)])];
-        let (raw, commands) = (&self.device().raw, self.context.commands);
+        let commands = self.commands();
+        let raw = &self.device().raw;
         // SAFETY: the command buffer is recording outside a render pass, both rectangles lie in their images,
         // and every device can blit our colour formats.
         unsafe { raw.cmd_blit_image(commands, from.raw, GENERAL, to.raw, GENERAL, &blits, vk::Filter::NEAREST) };
     }
 
-    /// Makes each level from the one above. An sRGB image is filtered in linear light.
+    /// Makes each level from the one above, after a barrier of its own. An sRGB image is filtered in linear light.
     pub fn make_mipmaps(&mut self, image: &Image) {
         let corners = |level: u32| [vk::Offset3D::default(), offset((image.size() >> level).max(UVec2::ONE), 1)];
         for below in 1..image.levels {
-            self.barrier();
+            self.commands();
+            self.full_barrier();
             let blits = [vk::ImageBlit::default()
                 .src_subresource(level(below - 1))
                 .src_offsets(corners(below - 1))
                 .dst_subresource(level(below))
                 .dst_offsets(corners(below))];
-            let (raw, commands) = (&self.device().raw, self.context.commands);
+            let commands = self.commands();
+            let raw = &self.device().raw;
             // SAFETY: the command buffer is recording outside a render pass, both levels exist, and every
             // device can blit 8-bit and half-float RGBA with a linear filter.
             unsafe { raw.cmd_blit_image(commands, image.raw, GENERAL, image.raw, GENERAL, &blits, vk::Filter::LINEAR) };

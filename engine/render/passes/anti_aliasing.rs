@@ -1,48 +1,170 @@
-//! Makes a view's smooth radiance: from many samples in one frame, from its history, or from the picture alone.
+//! Anti-aliasing, in one of three ways for each view:
+//!
+//! - **Accumulation** averages the jittered subframes of one frame, or of many frames in which nothing changed.
+//! - **Temporal anti-aliasing** (TAA; Karis 2014, "High-Quality Temporal Supersampling") blends one jittered sample into
+//!   the last frame's result, which it follows along motion vectors.
+//! - **FXAA** (Lottes 2009) smooths the edges that it finds in a single picture.
+//!
+//! All three write the same image, so an accumulated first frame becomes the history of TAA's second.
 
-use super::{dispatch_pictures, folded, spirv};
+use super::{
+    batch::{Band, Batch},
+    exposure::Exposures,
+    post_color::PostColor,
+    visibility::Visibility,
+};
 use crate::{
     Result,
-    render::{describe::Batch, gpu},
-    vulkan::{Pipeline, PipelineLayout, Recorder},
+    render::{
+        frame_view::FrameView,
+        gpu,
+        graph::{Graph, ImageDesc, ViewImages, Views},
+        shaders,
+        subframes::Sampling,
+    },
+    settings::AntiAliasing,
+    vulkan::Format,
 };
+use bytemuck::Zeroable;
 
-pub(super) struct AntiAliasing {
-    accumulate: Pipeline,
-    motion: Pipeline,
-    taa: Pipeline,
-    fxaa: Pipeline,
+const RESOLVED: ImageDesc = ImageDesc::storage("anti-aliased colour", Format::RGBA16_FLOAT);
+const TAA_HISTORY: ImageDesc = ImageDesc::storage("TAA history", Format::RGBA16_FLOAT);
+const MOTION: ImageDesc = ImageDesc::storage("motion vectors", Format::RGBA16_FLOAT);
+const SUM: ImageDesc = ImageDesc::storage("sum of samples", Format::RGBA32_FLOAT);
+const WEIGHTED_SUM: ImageDesc = ImageDesc::storage("weighted sum of samples", Format::RGBA32_FLOAT);
+/// TAA's history stands for at most this many samples.
+const MAX_TAA_SAMPLES: u32 = 16;
+
+pub(super) struct AntiAliasingImages {
+    resolved: ViewImages,
+    taa_history: ViewImages,
+    motion: ViewImages,
+    sum: ViewImages,
+    /// In this sum a sample counts for less the more it exceeds white, or a bright edge would stay jagged.
+    weighted_sum: ViewImages,
 }
 
-impl AntiAliasing {
-    pub fn new(layout: &PipelineLayout) -> Result<Self> {
-        Ok(Self {
-            accumulate: layout.compute("accumulate", spirv::ACCUMULATE_COMP)?,
-            motion: layout.compute("motion", spirv::MOTION_COMP)?,
-            taa: layout.compute("taa", spirv::TAA_COMP)?,
-            fxaa: layout.compute("fxaa", spirv::FXAA_COMP)?,
-        })
+pub(super) fn prepare(graph: &mut Graph, views: &Views) -> Result<AntiAliasingImages> {
+    for view in views.iter().filter(|view| has_taa(view)) {
+        view.stack.history.swap_images(RESOLVED.name, TAA_HISTORY.name);
     }
+    let is_resolved = |view: &FrameView| is_summed(view) || view.settings().anti_aliasing != AntiAliasing::None;
+    Ok(AntiAliasingImages {
+        resolved: graph.history_images(RESOLVED, views, is_resolved)?,
+        taa_history: graph.history_images(TAA_HISTORY, views, has_taa)?,
+        motion: graph.transient_images(MOTION, views, |view| has_taa(view).then(|| view.size()))?,
+        sum: graph.history_images(SUM, views, is_summed)?,
+        weighted_sum: graph.history_images(WEIGHTED_SUM, views, is_summed)?,
+    })
+}
 
-    /// Keeps what is needed of a take, while its visibility buffer lasts.
-    pub fn gather(&self, recorder: &mut Recorder, batch: &Batch, constants: gpu::ViewConstants) {
-        if batch.views.iter().any(|view| view.sum_image != gpu::NONE || view.flags & gpu::CLAMPS_COLOR != 0) {
-            recorder.pass("accumulate");
-            recorder.dispatch(&self.accumulate, &constants, folded(constants.tile_count));
-        }
-        if batch.views.iter().any(|view| view.motion_image != gpu::NONE) {
-            recorder.pass("motion");
-            recorder.dispatch(&self.motion, &constants, folded(constants.tile_count));
-        }
-    }
+/// Takes from a subframe what [`resolve`] will need of it.
+pub(super) fn gather(
+    graph: &mut Graph,
+    batch: &Batch,
+    visibility: &Visibility,
+    radiance: &ViewImages,
+    images: &AntiAliasingImages,
+) -> Result<()> {
+    accumulate(graph, batch, radiance, images)?;
+    draw_motion_vectors(graph, batch, visibility, &images.motion)
+}
 
-    pub fn resolve(&self, recorder: &mut Recorder, pictures: &[gpu::Picture], constants: gpu::PictureConstants) {
-        for (smoothing, name, pipeline) in [(gpu::SMOOTH_TAA, "taa", &self.taa), (gpu::SMOOTH_FXAA, "fxaa", &self.fxaa)]
-        {
-            if pictures.iter().any(|picture| picture.smoothing == smoothing) {
-                recorder.pass(name);
-                dispatch_pictures(recorder, pipeline, pictures, constants);
-            }
-        }
+pub(super) fn resolve(
+    graph: &mut Graph,
+    views: &Views,
+    radiance: &ViewImages,
+    exposure: &Exposures,
+    images: &AntiAliasingImages,
+) -> Result<PostColor> {
+    taa(graph, &views.only(has_taa), radiance, exposure, images)?;
+    fxaa(graph, &views.only(|view| view.settings().anti_aliasing == AntiAliasing::Fxaa), radiance, &images.resolved)?;
+    let shown = images.resolved.or(radiance, views);
+    // Accumulation leaves the plain mean in `radiance`, and unlike the weighted one that keeps all of the light.
+    let with_all_light = images.resolved.only(views, |view| !is_summed(view)).or(radiance, views);
+    Ok(PostColor::new(views, shown, with_all_light))
+}
+
+/// Adds the subframe to the sums, and after the last one writes the means. It also clamps views without HDR.
+fn accumulate(graph: &mut Graph, batch: &Batch, radiance: &ViewImages, images: &AntiAliasingImages) -> Result<()> {
+    let sample_of = |band: &Band| band.subframe.sample.filter(|_| is_summed(band.view));
+    let views = batch.views_where(|band| sample_of(band).is_some() || !band.view.settings().hdr);
+    if views.is_empty() {
+        return Ok(());
     }
+    let samples = batch.rows(|band| gpu::AccumulatedSample {
+        index: sample_of(band).unwrap_or(gpu::NONE),
+        is_last: band.subframe.is_last.into(),
+        clamps_color: (!band.view.settings().hdr).into(),
+    });
+    let mut pass = graph.pass_over("accumulate", &views);
+    let constants = gpu::AccumulateConstants {
+        color: pass.write(radiance),
+        sum: pass.write(&images.sum),
+        weighted_sum: pass.write(&images.weighted_sum),
+        resolved: pass.write(&images.resolved),
+        samples: pass.table(&samples),
+    };
+    pass.dispatch_pixels(shaders::ACCUMULATE_COMP, &constants)
+}
+
+fn draw_motion_vectors(graph: &mut Graph, batch: &Batch, visibility: &Visibility, motion: &ViewImages) -> Result<()> {
+    let views = batch.views_where(|band| motion.has(band.view) && band.subframe.sample.is_some());
+    if views.is_empty() {
+        return Ok(());
+    }
+    let mut pass = graph.pass_over("motion vectors", &views);
+    let reprojections = pass.per_view(|view| match view.stack.subframes.sampling {
+        Sampling::Temporal { previous, .. } => {
+            gpu::Reprojection { rows: previous.rows_to_pixels(view.projection.origin) }
+        }
+        _ => Zeroable::zeroed(),
+    });
+    let constants =
+        gpu::MotionConstants { visibility: pass.read(visibility), motion: pass.write(motion), reprojections };
+    pass.dispatch_pixels(shaders::MOTION_VECTORS_COMP, &constants)
+}
+
+fn taa(
+    graph: &mut Graph,
+    views: &Views,
+    radiance: &ViewImages,
+    exposure: &Exposures,
+    images: &AntiAliasingImages,
+) -> Result<()> {
+    if views.is_empty() {
+        return Ok(());
+    }
+    let mut pass = graph.pass_over("TAA", views);
+    let history_weights = pass.per_view(|view| match view.stack.subframes.sampling {
+        Sampling::Temporal { number, .. } => 1.0 - 1.0 / (number + 1).min(MAX_TAA_SAMPLES) as f32,
+        _ => 0.0,
+    });
+    let constants = gpu::TaaConstants {
+        color: pass.read(radiance),
+        motion: pass.read(&images.motion),
+        history: pass.read(&images.taa_history),
+        resolved: pass.write(&images.resolved),
+        history_weights,
+        exposure: pass.read(exposure),
+    };
+    pass.dispatch_pixels(shaders::TAA_COMP, &constants)
+}
+
+fn fxaa(graph: &mut Graph, views: &Views, radiance: &ViewImages, resolved: &ViewImages) -> Result<()> {
+    if views.is_empty() {
+        return Ok(());
+    }
+    let mut pass = graph.pass_over("FXAA", views);
+    let constants = gpu::FxaaConstants { color: pass.read(radiance), resolved: pass.write(resolved) };
+    pass.dispatch_pixels(shaders::FXAA_COMP, &constants)
+}
+
+/// Whether it blends into a history in this frame. A view that asks for TAA and has no history accumulates instead.
+fn has_taa(view: &FrameView) -> bool {
+    matches!(view.stack.subframes.sampling, Sampling::Temporal { .. })
+}
+
+fn is_summed(view: &FrameView) -> bool {
+    view.stack.subframes.is_summed()
 }

@@ -1,39 +1,68 @@
-//! Blurs a view at every scale from two pixels to most of its size, with an equal share of the light in each.
+//! Bloom from a pyramid of progressive downsamples and upsamples (Jimenez 2014, "Next Generation Post Processing in
+//! Call of Duty: Advanced Warfare"). It has no threshold: every scale of blur gets an equal share of the light.
 
-use super::{spirv, tiles_of};
+use super::post_color::PostColor;
 use crate::{
     Result,
-    render::{batch::ReadyView, gpu},
-    vulkan::{Image, Pipeline, PipelineLayout, Recorder},
+    render::{
+        frame_view::FrameView,
+        gpu,
+        graph::{Graph, ImageDesc, ViewImages, Views},
+        shaders,
+    },
+    vulkan::Format,
 };
+use glam::UVec2;
 
-pub(super) struct Bloom(Pipeline);
+const LEVEL: ImageDesc = ImageDesc::storage("bloom pyramid", Format::RGBA16_FLOAT);
+/// The widest blur has at least this many texels along a side.
+const MIN_LEVEL_SIZE: u32 = 4;
 
-impl Bloom {
-    pub fn new(layout: &PipelineLayout) -> Result<Self> {
-        layout.compute("bloom", spirv::BLOOM_COMP).map(Self)
+pub(super) fn apply(graph: &mut Graph, views: &Views, mut color: PostColor) -> Result<PostColor> {
+    let level_count = views.iter().map(|view| level_sizes(view).count()).max().unwrap_or(0);
+    let mut levels: Vec<ViewImages> = Vec::new();
+    for index in 0..level_count {
+        let level = graph.transient_images(LEVEL, views, |view| level_sizes(view).nth(index))?;
+        let covered = views.sized(|view| level.size(view));
+        blur(graph, &covered, levels.last().unwrap_or(&color.radiance), &level, |_| 0.0)?;
+        levels.push(level);
+    }
+    for index in (1..level_count).rev() {
+        let finer = &levels[index - 1];
+        let coarser = &levels[index];
+        let covered = views.sized(|view| finer.size(view).filter(|_| coarser.has(view)));
+        // The finer level is one of the scales that the result is the mean of.
+        let kept_share = |view: &FrameView| 1.0 / (level_sizes(view).skip(index).count() + 1) as f32;
+        blur(graph, &covered, coarser, finer, kept_share)?;
     }
 
-    pub fn run(&self, recorder: &mut Recorder, views: &[ReadyView<'_>], filtering: u32) {
-        let Some(depth @ 1..) = views.iter().map(|view| view.stack.bloom.len()).max() else { return };
-        let step = |recorder: &mut Recorder, from: &Image, to: &Image, kept: f32| {
-            let (source, image) = (from.texture_index(), to.storage_index());
-            let constants = gpu::BloomConstants { source, filtering, image, kept };
-            recorder.dispatch(&self.0, &constants, tiles_of(to.size()));
-        };
-        recorder.pass("bloom");
-        for level in 0..depth {
-            for view in views.iter().filter(|view| level < view.stack.bloom.len()) {
-                let finer = level.checked_sub(1).map_or(view.true_radiance(), |finer| &view.stack.bloom[finer]);
-                step(recorder, finer, &view.stack.bloom[level], 0.0);
-            }
-            recorder.barrier();
-        }
-        for level in (0..depth - 1).rev() {
-            for levels in views.iter().map(|view| &view.stack.bloom).filter(|levels| level + 1 < levels.len()) {
-                step(recorder, &levels[level + 1], &levels[level], 1.0 / (levels.len() - level) as f32);
-            }
-            recorder.barrier();
-        }
+    if let Some(finest) = levels.first() {
+        color.blend = finest.clone();
+        views.iter().for_each(|view| color.pending[view.index].blend_weight = view.settings().bloom.strength);
     }
+    Ok(color)
+}
+
+/// From half the view's size down. A view without bloom has no level.
+fn level_sizes(view: &FrameView) -> impl Iterator<Item = UVec2> {
+    let halved = |size: UVec2| size.map(|pixels| pixels.div_ceil(2));
+    let first = (view.settings().bloom.strength > 0.0).then(|| halved(view.size()));
+    std::iter::successors(first, move |&size| Some(halved(size)).filter(|next| next.min_element() >= MIN_LEVEL_SIZE))
+}
+
+/// Resamples `source` into `level`, and keeps a share of what that holds.
+fn blur(
+    graph: &mut Graph,
+    views: &Views,
+    source: &ViewImages,
+    level: &ViewImages,
+    kept_share: impl Fn(&FrameView) -> f32,
+) -> Result<()> {
+    let mut pass = graph.pass_over("bloom", views);
+    let constants = gpu::BloomConstants {
+        source: pass.read(source),
+        level: pass.write(level),
+        kept_shares: pass.per_view(|view| kept_share(view)),
+    };
+    pass.dispatch_pixels(shaders::BLOOM_COMP, &constants)
 }

@@ -1,24 +1,28 @@
 //! Gives a target its clear colour.
 
-use super::{spirv, tiles_of};
+use super::target::Target;
 use crate::{
     Result,
-    render::gpu,
-    vulkan::{Device, Image, Pipeline, PipelineLayout, Recorder},
+    render::{
+        gpu,
+        graph::{Graph, RenderConfig, tiles_of},
+        shaders,
+    },
+    vulkan::Shader,
 };
 use glam::Vec4;
 
-/// A driver's own clear goes through the graphics pipeline, which on a compute accelerator is ten times slower.
-pub(in crate::render) struct Clear(Option<Pipeline>);
+/// `None` where the driver's own clear is used.
+pub(super) fn shader(config: &RenderConfig) -> Option<Shader> {
+    config.profile.clears_in_compute.then_some(shaders::CLEAR_COMP)
+}
 
-impl Clear {
-    pub(super) fn new(device: &Device, layout: &PipelineLayout) -> Result<Self> {
-        device.info().is_accelerator().then(|| layout.compute("clear", spirv::CLEAR_COMP)).transpose().map(Self)
-    }
-
-    pub fn run(&self, recorder: &mut Recorder, target: &Image, color: Vec4) {
-        let Some(pipeline) = &self.0 else { return recorder.clear(target, color) };
-        let constants = gpu::ClearConstants { color: color.into(), image: target.storage_index() };
-        recorder.dispatch(pipeline, &constants, tiles_of(target.size()));
+pub(in crate::render) fn clear(graph: &mut Graph, target: &Target, color: Vec4) -> Result<()> {
+    let shader = shader(graph.config());
+    let mut pass = graph.pass("clear");
+    let constants = gpu::ClearConstants { color: color.into(), image: pass.write(target).image };
+    match shader {
+        Some(shader) => pass.dispatch(shader, &constants, tiles_of(target.0.size())),
+        None => pass.transfer().map(|recorder| recorder.clear(target.0, color)),
     }
 }

@@ -1,41 +1,35 @@
-//! Hands a target's picture to its window in one draw, with no second encode.
+//! Copies a target's picture to its window in one draw, with no second sRGB encode.
 
-use super::spirv;
+use super::target::Target;
 use crate::{
     Result,
-    render::gpu,
-    vulkan::{Attachment, Format, Image, Pipeline, PipelineLayout, Recorder, Swapchain},
+    render::{gpu, graph::Graph, shaders},
+    vulkan::{ColorOutput, Draw, Framebuffer, GraphicsDesc, Swapchain},
 };
-use std::collections::{HashMap, hash_map::Entry};
 
-/// A pipeline for each format that a window has had.
-#[derive(Default)]
-pub(super) struct Composite(HashMap<Format, Pipeline>);
+/// The acquired image is left ready to present, even if this fails or there is no picture.
+pub(in crate::render) fn draw(
+    graph: &mut Graph,
+    target: Option<&Target>,
+    swapchain: &Swapchain,
+    image: u32,
+) -> Result<()> {
+    let framebuffer = swapchain.begin_drawing(graph.recorder(), image);
+    let outcome = target.map_or(Ok(()), |target| copy(graph, target, swapchain, &framebuffer));
+    swapchain.end_drawing(graph.recorder(), image);
+    outcome
+}
 
-impl Composite {
-    /// The acquired image is left ready to present even if this fails.
-    pub fn run(
-        &mut self,
-        recorder: &mut Recorder,
-        layout: &PipelineLayout,
-        picture: Option<&Image>,
-        swapchain: &Swapchain,
-        index: u32,
-    ) -> Result<()> {
-        let format = swapchain.format();
-        let pipeline = match self.0.entry(format) {
-            Entry::Occupied(built) => Ok(built.into_mut()),
-            Entry::Vacant(missing) => layout
-                .graphics("composite", spirv::FULLSCREEN_VERT, spirv::COMPOSITE_FRAG, Attachment::Color(format))
-                .map(|pipeline| missing.insert(pipeline)),
-        };
-        recorder.pass("composite");
-        swapchain.draw(recorder, index, |recorder, canvas| {
-            if let (Ok(pipeline), Some(picture)) = (&pipeline, picture) {
-                let (image, is_srgb) = (picture.texture_index(), format.is_srgb().into());
-                recorder.draw(canvas, pipeline, &gpu::CompositeConstants { image, is_srgb }, 0..3);
-            }
-        });
-        pipeline.map(drop)
-    }
+fn copy(graph: &mut Graph, target: &Target, swapchain: &Swapchain, framebuffer: &Framebuffer) -> Result<()> {
+    let format = swapchain.format();
+    let pipeline = GraphicsDesc {
+        vertex: shaders::FULLSCREEN_VERT,
+        fragment: shaders::COMPOSITE_FRAG,
+        color: Some(ColorOutput { format, blends: false }),
+        has_depth: false,
+    };
+    let mut pass = graph.pass("composite");
+    pass.read(target);
+    let constants = gpu::CompositeConstants { image: target.0.texture_index(), is_srgb: format.is_srgb().into() };
+    pass.draw(pipeline, &constants, framebuffer, Draw::Direct(0..3))
 }

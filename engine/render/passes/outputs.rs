@@ -1,163 +1,174 @@
-//! Copies what tickets ask of views to the host, for all views at once.
+//! Reads back what tickets ask of views. One dispatch packs the pictures of all the views into a buffer, and a few
+//! copies take that to the host.
 
-use super::{Buffers, folded, resolve_depth::ResolveDepth, spirv};
+use super::{batch::Batch, exposure::Exposures, target::Target, visibility::Visibility};
 use crate::{
     Result,
     render::{
-        batch::{Band, ReadyView},
         gpu,
-        readback::{Output, Readback},
+        graph::{BufferDesc, BufferHandle, Graph, Pass, RenderConfig, ViewImages, Views, folded},
+        readback::{Output, READBACK, Readback},
+        shaders,
     },
-    vulkan::{Buffer, Pipeline, PipelineLayout, Recorder},
+    vulkan::{Access, Buffer},
 };
 use glam::UVec2;
 use std::ops::Range;
 
-/// Jobs, in rounds that each fit the scratch buffer.
-#[derive(Default)]
-pub(super) struct OutputPlan<'a> {
-    pub jobs: Vec<gpu::OutputJob>,
+const PACKED: BufferDesc = BufferDesc::bindless("packed outputs");
+const MAX_ROUND_BYTES: u64 = 256 << 20;
+
+/// Depths, normals, ids and picks, from a frame's first subframe. `depth` has the attachments that have been filled.
+pub(super) fn read_geometry(
+    graph: &mut Graph,
+    batch: &Batch,
+    visibility: &Visibility,
+    depth: &ViewImages,
+) -> Result<()> {
+    let mut plan = Plan::new(graph.config());
+    for (view, band) in (0..).zip(&batch.bands).filter(|(_, band)| band.subframe.index == 0) {
+        for readback in band.view.readbacks.iter().flatten().filter(|readback| readback.output.is_geometry()) {
+            match readback.output {
+                Output::Pick(pixel) if !band.shaded.rows.contains(&pixel.y) => {}
+                Output::Pick(_) => plan.add(view, readback, 0..1),
+                _ => plan.add(view, readback, band.shaded.rows.clone()),
+            }
+        }
+    }
+    for round in &plan.rounds {
+        let packed = graph.transient_buffer(PACKED, round.bytes)?;
+        let mut pass = graph.pass_over("gather outputs", &batch.views);
+        let constants = gpu::GeometryOutputConstants {
+            round: round.declare(&mut pass, &packed),
+            visibility: pass.read(visibility),
+            depth: pass.read(depth),
+        };
+        pass.dispatch(shaders::GEOMETRY_OUTPUTS_COMP, &constants, folded(round.workgroups))?;
+        round.copy_to_host(graph, &packed)?;
+    }
+    Ok(())
+}
+
+/// Finished colours from the target, and radiance in nits.
+pub(super) fn read_colors(
+    graph: &mut Graph,
+    views: &Views,
+    radiance: &ViewImages,
+    exposure: &Exposures,
+    target: &Target,
+) -> Result<()> {
+    let mut plan = Plan::new(graph.config());
+    for (index, view) in (0..).zip(views.iter()) {
+        for readback in view.readbacks.iter().flatten().filter(|readback| !readback.output.is_geometry()) {
+            plan.add(index, readback, 0..readback.size.y);
+        }
+    }
+    for round in &plan.rounds {
+        let packed = graph.transient_buffer(PACKED, round.bytes)?;
+        let mut pass = graph.pass_over("gather outputs", views);
+        let constants = gpu::ColorOutputConstants {
+            round: round.declare(&mut pass, &packed),
+            radiance: pass.read(radiance),
+            exposure: pass.read(exposure),
+            target: pass.read(target),
+        };
+        pass.dispatch(shaders::COLOR_OUTPUTS_COMP, &constants, folded(round.workgroups))?;
+        round.copy_to_host(graph, &packed)?;
+    }
+    Ok(())
+}
+
+/// Jobs, in rounds that each fit one buffer.
+struct Plan<'a> {
     rounds: Vec<Round<'a>>,
+    max_round_bytes: u64,
 }
 
 #[derive(Default)]
 struct Round<'a> {
-    jobs: Range<u32>,
+    jobs: Vec<gpu::OutputJob>,
     workgroups: u32,
     bytes: u64,
-    /// Bytes of the scratch buffer, and where they go.
-    copies: Vec<(Range<u64>, &'a Buffer, u64)>,
+    copies: Vec<HostCopy<'a>>,
 }
 
-impl<'a> OutputPlan<'a> {
-    pub fn scratch_bytes(&self) -> u64 {
-        self.rounds.iter().map(|round| round.bytes).max().unwrap_or(0)
+struct HostCopy<'a> {
+    packed_bytes: Range<u64>,
+    destination: &'a Buffer,
+    offset: u64,
+}
+
+impl<'a> Plan<'a> {
+    fn new(config: &RenderConfig) -> Self {
+        let widest_band = u64::from(config.limits.band_pixels) * Output::Radiance.pixel_bytes();
+        Self { rounds: Vec::new(), max_round_bytes: config.max_buffer_bytes().min(MAX_ROUND_BYTES).min(widest_band) }
     }
 
-    fn add(&mut self, most_bytes: u64, (source, image): (u32, u32), readback: &'a Readback, rows: Range<u32>) {
-        let (width, index) = (readback.size.x, self.jobs.len() as u32);
-        let (pixel_count, row_bytes) = (width * rows.len() as u32, u64::from(width) * readback.output.pixel_bytes());
-        let bytes = row_bytes * rows.len() as u64;
-        let round = match self.rounds.last_mut() {
-            Some(round) if round.bytes + bytes <= most_bytes => round,
-            _ => self.rounds.push_mut(Round { jobs: index..index, ..Round::default() }),
-        };
-        let mode = match readback.output {
-            Output::Color => gpu::OUTPUT_COLOR,
-            Output::Radiance => gpu::OUTPUT_RADIANCE,
-            Output::Depth => gpu::OUTPUT_DEPTH,
-            Output::Normal => gpu::OUTPUT_NORMAL,
-            Output::Id => gpu::OUTPUT_ID,
-            Output::Pick(_) => gpu::OUTPUT_PICK,
-        };
+    /// Adds these rows of a ticket's picture, in as many jobs as it takes.
+    fn add(&mut self, view: u32, readback: &'a Readback, rows: Range<u32>) {
+        let row_bytes = u64::from(readback.size.x) * readback.output.pixel_bytes();
+        let rows_per_job = (self.max_round_bytes / row_bytes).clamp(1, rows.len() as u64) as u32;
+        for first in rows.clone().step_by(rows_per_job as usize) {
+            let part = first..rows.end.min(first + rows_per_job);
+            let round = match self.rounds.last_mut() {
+                Some(round) if round.bytes + row_bytes * part.len() as u64 <= self.max_round_bytes => round,
+                _ => self.rounds.push_mut(Round::default()),
+            };
+            round.add(view, readback, part);
+        }
+    }
+}
+
+impl<'a> Round<'a> {
+    fn add(&mut self, view: u32, readback: &'a Readback, rows: Range<u32>) {
+        let width = readback.size.x;
+        let pixel_count = width * rows.len() as u32;
         let corner = if let Output::Pick(pixel) = readback.output { pixel } else { UVec2::ZERO };
-        let (first_workgroup, first_word) = (round.workgroups, (round.bytes / 4) as u32);
         self.jobs.push(gpu::OutputJob {
-            first_workgroup,
-            source,
-            mode,
-            image,
+            first_workgroup: self.workgroups,
+            view,
+            mode: match readback.output {
+                Output::Color => gpu::OUTPUT_COLOR,
+                Output::Radiance => gpu::OUTPUT_RADIANCE,
+                Output::Depth => gpu::OUTPUT_DEPTH,
+                Output::Normal => gpu::OUTPUT_NORMAL,
+                Output::Id => gpu::OUTPUT_ID,
+                Output::Pick(_) => gpu::OUTPUT_PICK,
+            },
             width,
             first_row: corner.y + rows.start,
             first_column: corner.x,
             pixel_count,
-            first_word,
+            first_word: (self.bytes / 4) as u32,
         });
+        self.workgroups += pixel_count.div_ceil(gpu::TILE * gpu::TILE);
 
-        let (from, to) = (round.bytes..round.bytes + bytes, readback.offset + row_bytes * u64::from(rows.start));
-        (round.jobs.end, round.bytes) = (index + 1, from.end);
-        round.workgroups += pixel_count.div_ceil(gpu::TILE * gpu::TILE);
-        match round.copies.last_mut() {
-            Some((last, buffer, start))
-                if std::ptr::eq(*buffer, &*readback.buffer) && *start + last.end - last.start == to =>
-            {
-                last.end = from.end;
-            }
-            _ => round.copies.push((from, &readback.buffer, to)),
+        let pixel_bytes = readback.output.pixel_bytes();
+        let packed_bytes = self.bytes..self.bytes + u64::from(pixel_count) * pixel_bytes;
+        let offset = readback.offset + u64::from(width) * u64::from(rows.start) * pixel_bytes;
+        self.bytes = packed_bytes.end;
+        let continues = |copy: &&mut HostCopy| {
+            std::ptr::eq(copy.destination, &*readback.buffer)
+                && copy.offset + (copy.packed_bytes.end - copy.packed_bytes.start) == offset
+        };
+        match self.copies.last_mut().filter(continues) {
+            Some(copy) => copy.packed_bytes.end = packed_bytes.end,
+            None => self.copies.push(HostCopy { packed_bytes, destination: &readback.buffer, offset }),
         }
     }
 
-    fn run(&self, recorder: &mut Recorder, buffers: &Buffers, dispatch: impl Fn(&mut Recorder, &Round<'_>)) {
-        for round in &self.rounds {
-            recorder.pass("gather outputs");
-            dispatch(recorder, round);
-            recorder.pass("read back");
-            for (from, buffer, to) in &round.copies {
-                recorder.copy_buffer(buffers.output.buffer(), from.clone(), buffer, *to);
-            }
+    fn declare(&self, pass: &mut Pass, packed: &BufferHandle) -> gpu::OutputRound {
+        gpu::OutputRound { jobs: pass.table(&self.jobs), job_count: self.jobs.len() as u32, words: pass.write(packed) }
+    }
+
+    fn copy_to_host(&self, graph: &mut Graph, packed: &BufferHandle) -> Result<()> {
+        let mut pass = graph.pass("read back");
+        pass.read(packed);
+        pass.access(READBACK, Access::Write);
+        let recorder = pass.transfer()?;
+        for copy in &self.copies {
+            recorder.copy_buffer(packed, copy.packed_bytes.clone(), copy.destination, copy.offset);
         }
-    }
-}
-
-pub(super) struct Outputs {
-    geometry: Pipeline,
-    pictures: Pipeline,
-    /// Of the scratch buffer. Any band's widest output fits.
-    most_bytes: u64,
-}
-
-impl Outputs {
-    pub fn new(layout: &PipelineLayout, most_bytes: u64) -> Result<Self> {
-        let geometry = layout.compute("outputs", spirv::OUTPUTS_COMP)?;
-        Ok(Self { geometry, pictures: layout.compute("read pictures", spirv::READ_PICTURES_COMP)?, most_bytes })
-    }
-
-    /// For depths, normals and ids.
-    pub fn plan_geometry<'a>(&self, bands: &[Band<'a>]) -> OutputPlan<'a> {
-        let mut plan = OutputPlan::default();
-        for (view, band) in (0..).zip(bands).filter(|(_, band)| band.take.index == 0) {
-            let attachment = if ResolveDepth::fills(band) { band.view.images.depth.texture_index() } else { gpu::NONE };
-            for readback in band.view.readbacks.iter().flatten().filter(|readback| readback.output.is_geometry()) {
-                match readback.output {
-                    Output::Pick(pixel) if !band.rows.contains(&pixel.y) => {}
-                    Output::Pick(_) => plan.add(self.most_bytes, (view, attachment), readback, 0..1),
-                    _ => plan.add(self.most_bytes, (view, attachment), readback, band.rows.clone()),
-                }
-            }
-        }
-        plan
-    }
-
-    /// For colour and radiance.
-    pub fn plan_pictures<'a>(&self, views: &[ReadyView<'a>]) -> OutputPlan<'a> {
-        let mut plan = OutputPlan::default();
-        for (picture, view) in (0..).zip(views) {
-            for readback in view.readbacks.iter().flatten().filter(|readback| !readback.output.is_geometry()) {
-                let (size, row_bytes) = (readback.size, u64::from(readback.size.x) * readback.output.pixel_bytes());
-                let at_once = (self.most_bytes / row_bytes).clamp(1, size.y.into()) as u32;
-                for first in (0..size.y).step_by(at_once as usize) {
-                    plan.add(self.most_bytes, (picture, gpu::NONE), readback, first..size.y.min(first + at_once));
-                }
-            }
-        }
-        plan
-    }
-
-    pub fn read_geometry(
-        &self,
-        recorder: &mut Recorder,
-        buffers: &Buffers,
-        plan: &OutputPlan<'_>,
-        constants: gpu::ViewConstants,
-    ) {
-        plan.run(recorder, buffers, |recorder, round| {
-            let constants =
-                gpu::ViewConstants { first_job: round.jobs.start, job_count: round.jobs.len() as u32, ..constants };
-            recorder.dispatch(&self.geometry, &constants, folded(round.workgroups));
-        });
-    }
-
-    pub fn read_pictures(
-        &self,
-        recorder: &mut Recorder,
-        buffers: &Buffers,
-        plan: &OutputPlan<'_>,
-        constants: gpu::PictureConstants,
-    ) {
-        plan.run(recorder, buffers, |recorder, round| {
-            let constants =
-                gpu::PictureConstants { first_job: round.jobs.start, job_count: round.jobs.len() as u32, ..constants };
-            recorder.dispatch(&self.pictures, &constants, folded(round.workgroups));
-        });
+        Ok(())
     }
 }

@@ -1,53 +1,46 @@
-//! Draws views' overlays over their finished pictures.
+//! Draws each view's overlay of lines and triangles over its finished picture.
 
-use super::spirv;
+use super::target::Target;
 use crate::{
     Result,
-    render::{Rect, batch::ReadyView, gpu},
-    vulkan::{Attachment, Canvas, Format, Image, Pipeline, PipelineLayout, Recorder},
+    render::{
+        gpu,
+        graph::{Graph, ViewImages, Views},
+        shaders,
+    },
+    vulkan::{ColorOutput, Draw, Format, Framebuffer, GraphicsDesc},
 };
-use std::ops::Range;
 
-#[derive(Default)]
-pub(super) struct Tessellated {
-    pub vertices: Vec<gpu::OverlayVertex>,
-    /// A view's viewport, its visible part, some of its vertices, and the marks that hide them.
-    draws: Vec<(Rect, Rect, Range<u32>, u32)>,
+pub(super) fn pipeline() -> GraphicsDesc {
+    let color = Some(ColorOutput { format: Format::RGBA8_UNORM, blends: true });
+    GraphicsDesc { vertex: shaders::OVERLAY_VERT, fragment: shaders::OVERLAY_FRAG, color, has_depth: false }
 }
 
-pub(super) fn tessellate(views: &[ReadyView<'_>]) -> Tessellated {
-    let mut all = Tessellated::default();
-    for view in views {
-        if !view.overlay.is_empty() && !view.visible.is_empty() {
-            let first = all.vertices.len() as u32;
-            let background_end = view.overlay.tessellate(&view.projection, &mut all.vertices) as u32;
-            let marks = view.images.marks.as_ref().map_or(gpu::NONE, Image::texture_index);
-            for (vertices, marks) in
-                [(first..background_end, marks), (background_end..all.vertices.len() as u32, gpu::NONE)]
-            {
-                all.draws.extend((!vertices.is_empty()).then_some((view.viewport, view.visible, vertices, marks)));
+/// `object_mask` tells where objects hide the overlay's background lines.
+pub(super) fn draw(graph: &mut Graph, views: &Views, object_mask: &ViewImages, target: &Target) -> Result<()> {
+    // Each view needs its own viewport and scissor, and so its own draws.
+    for view in views.iter().filter(|view| !view.overlay.is_empty() && !view.visible.is_empty()) {
+        let mut vertices = Vec::new();
+        let background_end = view.overlay.tessellate(&view.projection, &mut vertices) as u32;
+        let table = graph.table(&vertices)?;
+        let framebuffer = Framebuffer::new(target.0.size())
+            .with_color(target.0)
+            .with_scissor(view.visible.corner().as_uvec2(), view.visible.size())
+            .with_viewport(view.viewport.corner().as_vec2(), view.size().as_vec2());
+        let alone = Views::whole([view]);
+        let unmasked = ViewImages::default();
+        for (range, mask) in [(0..background_end, object_mask), (background_end..vertices.len() as u32, &unmasked)] {
+            if !range.is_empty() {
+                let mut pass = graph.pass_over("overlay", &alone);
+                pass.write(target);
+                let constants = gpu::OverlayConstants {
+                    vertices: pass.read(&table),
+                    mask: pass.read(mask),
+                    corner: view.viewport.corner(),
+                };
+                pass.draw(pipeline(), &constants, &framebuffer, Draw::Direct(range))?;
             }
         }
     }
-    all
-}
-
-pub(super) struct Overlays(Pipeline);
-
-impl Overlays {
-    pub fn new(layout: &PipelineLayout) -> Result<Self> {
-        let attachment = Attachment::Blended(Format::RGBA8_UNORM);
-        layout.graphics("overlay", spirv::OVERLAY_VERT, spirv::OVERLAY_FRAG, attachment).map(Self)
-    }
-
-    pub fn run(&self, recorder: &mut Recorder, target: &Image, overlays: &Tessellated) {
-        for (viewport, visible, vertices, marks) in &overlays.draws {
-            recorder.pass("overlay");
-            let canvas = Canvas::color(target)
-                .within(visible.corner().as_uvec2(), visible.size())
-                .with_viewport(viewport.corner().as_vec2(), viewport.size().as_vec2());
-            let constants = gpu::OverlayConstants { corner: viewport.corner(), marks: *marks };
-            recorder.draw(&canvas, &self.0, &constants, vertices.clone());
-        }
-    }
+    Ok(())
 }

@@ -1,36 +1,54 @@
-//! Gives a view's depth attachment its final depth, whichever rasteriser drew it, if a later pass reads it.
+//! Copies depths from the visibility buffer to the depth attachment of each view whose depths are read.
 
-use super::spirv;
+use super::{
+    batch::{Band, Batch},
+    visibility::Visibility,
+};
 use crate::{
     Result,
-    render::{batch::Band, gpu, readback::Output},
-    vulkan::{Attachment, Canvas, Pipeline, PipelineLayout, Recorder},
+    render::{
+        gpu,
+        graph::{Graph, ViewImages},
+        readback::Output,
+        shaders,
+    },
+    vulkan::{Draw, Framebuffer, GraphicsDesc},
 };
 use glam::UVec2;
 
-pub(super) struct ResolveDepth(Pipeline);
+/// A smaller view's depths are read from the visibility buffer, since a render pass would cost more than the whole view.
+const MIN_RESOLVED_PIXELS: u32 = 160 * 160 + 1;
 
-impl ResolveDepth {
-    pub fn new(layout: &PipelineLayout) -> Result<Self> {
-        layout.graphics("resolve depth", spirv::FULLSCREEN_VERT, spirv::RESOLVE_DEPTH_FRAG, Attachment::Depth).map(Self)
+pub(super) fn pipeline() -> GraphicsDesc {
+    GraphicsDesc {
+        vertex: shaders::FULLSCREEN_VERT,
+        fragment: shaders::RESOLVE_DEPTH_FRAG,
+        color: None,
+        has_depth: true,
     }
+}
 
-    /// A small view's depths are read where they are, since a render pass would cost more than all the rest of it.
-    pub fn fills(band: &Band<'_>) -> bool {
-        const LARGEST_SMALL_VIEW: u32 = 160 * 160;
-        let is_read = band.take.index == 0
-            && band.view.readbacks.iter().flatten().any(|readback| readback.output == Output::Depth);
-        is_read && band.view.viewport.size().element_product() > LARGEST_SMALL_VIEW
+/// Returns the attachments that were filled.
+pub(super) fn resolve(graph: &mut Graph, batch: &Batch, visibility: &Visibility) -> Result<ViewImages> {
+    let is_first_subframe = batch.bands[0].subframe.index == 0;
+    let depth = ViewImages::import("depth attachments", &batch.views, |view| {
+        let is_read = view.readbacks.iter().flatten().any(|readback| readback.output == Output::Depth);
+        let is_resolved = is_first_subframe && is_read && view.size().element_product() >= MIN_RESOLVED_PIXELS;
+        is_resolved.then(|| view.attachments.depth.clone())
+    });
+    if depth.is_empty() {
+        return Ok(depth);
     }
-
-    pub fn run(&self, recorder: &mut Recorder, bands: &[Band<'_>], constants: gpu::ViewConstants) {
-        if !bands.iter().any(Self::fills) {
-            return;
-        }
-        recorder.pass("resolve depth");
-        for (view, band) in (0..).zip(bands).filter(|(_, band)| Self::fills(band)) {
-            let canvas = Canvas::cleared_depth(&band.view.images.depth).within(UVec2::Y * band.rows.start, band.size());
-            recorder.draw(&canvas, &self.0, &gpu::ViewConstants { view, ..constants }, 0..3);
-        }
+    let mut pass = graph.pass_over("resolve depth", &batch.views);
+    pass.write(&depth);
+    let constants = gpu::ResolveDepthConstants { visibility: pass.read(visibility) };
+    // Each attachment takes a render pass of its own.
+    for (index, Band { view, shaded, .. }) in (0..).zip(&batch.bands) {
+        let Some(attachment) = depth.get(view) else { continue };
+        let framebuffer = Framebuffer::new(view.size()).with_cleared_depth(attachment);
+        let framebuffer = framebuffer.with_scissor(UVec2::Y * shaded.rows.start, shaded.size());
+        pass.select_view(index);
+        pass.draw(pipeline(), &constants, &framebuffer, Draw::Direct(0..3))?;
     }
+    Ok(depth)
 }

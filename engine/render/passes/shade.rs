@@ -1,73 +1,76 @@
-//! Shades each opaque pixel of each view once, kind of material by kind.
+//! Shades each opaque pixel once, from the visibility buffer, in compute.
+//!
+//! Each kind of material has a pipeline of its own, so that plain ones do not pay for the registers of the others. The
+//! first kind to run also writes the background and classifies the tiles, and the later ones skip the tiles without
+//! their kind.
 
-use super::{Lazy, folded, spirv::*};
+use super::{batch::Batch, gtao::Occlusion, lighting::Lighting, visibility::Visibility};
 use crate::{
     Result,
     render::{
-        describe::Batch,
         gpu,
-        scene::{GpuScene, Need},
+        graph::{BufferDesc, Graph, ViewImages, Views},
+        scene::Need,
+        shaders,
     },
-    vulkan::{PipelineLayout, Recorder},
-};
-use std::sync::Arc;
-
-/// A name, what needs it, and its shaders for storage and for uniform buffers.
-type Kind = (&'static str, Need, [crate::vulkan::Shader; 2]);
-
-const KINDS: [Kind; 3] = [
-    ("shade plain", Need::Plain, [SHADE_COMP, SHADE_COMP_UNIFORM]),
-    ("shade textured", Need::Textured, [SHADE_COMP_TEXTURED, SHADE_COMP_TEXTURED_UNIFORM]),
-    ("shade layered", Need::Layered, [SHADE_COMP_TEXTURED_LAYERED, SHADE_COMP_TEXTURED_LAYERED_UNIFORM]),
-];
-
-const _: () = {
-    let (bytes, views, lights) =
-        (gpu::UNIFORM_BYTES as usize, gpu::UNIFORM_VIEWS as usize, gpu::UNIFORM_LIGHTS as usize);
-    assert!(size_of::<gpu::View>() * views <= bytes && size_of::<gpu::RasterView>() * views <= bytes);
-    assert!(size_of::<gpu::Sun>() * lights <= bytes && size_of::<gpu::Lamp>() * lights <= bytes);
-    assert!(gpu::UNIFORM_LOBES == gpu::REFLECTANCE_SIZE.pow(2));
+    vulkan::Shader,
 };
 
-pub(super) struct Shade {
-    /// For each kind, one that reads storage buffers and one that reads uniform buffers.
-    pipelines: [[Lazy; 2]; 3],
-    has_uniforms: bool,
+const TILE_KINDS: BufferDesc = BufferDesc::bindless("material kinds by tile");
+
+struct MaterialKind {
+    pass: &'static str,
+    need: Need,
+    shader: Shader,
 }
 
-impl Shade {
-    pub fn new(layout: &Arc<PipelineLayout>, has_uniforms: bool) -> Result<Self> {
-        let pipelines = KINDS.map(|(name, _, variants)| variants.map(|spirv| Lazy::new(layout, name, spirv)));
-        // A first texture must not hold a frame up.
-        pipelines[..2].iter().try_for_each(|variants| variants[usize::from(has_uniforms)].get().map(drop))?;
-        Ok(Self { pipelines, has_uniforms })
+static KINDS: [MaterialKind; 3] = [
+    MaterialKind { pass: "shade plain", need: Need::Plain, shader: shaders::SHADE_COMP },
+    MaterialKind { pass: "shade textured", need: Need::Textured, shader: shaders::SHADE_COMP_TEXTURED },
+    MaterialKind { pass: "shade extended", need: Need::Extended, shader: shaders::SHADE_COMP_TEXTURED_EXTENDED },
+];
+
+/// The images that lighting accumulates in.
+pub(super) fn radiance_images(views: &Views) -> ViewImages {
+    ViewImages::import("radiance", views, |view| Some(view.attachments.radiance.clone()))
+}
+
+/// Writes every pixel of `radiance` in the batch. A traced view gets only the light that needs no ray.
+pub(super) fn shade_opaque(
+    graph: &mut Graph,
+    batch: &Batch,
+    visibility: &Visibility,
+    lighting: Lighting,
+    occlusion: &Occlusion,
+    radiance: &ViewImages,
+) -> Result<()> {
+    let mut kinds: Vec<&MaterialKind> = KINDS.iter().filter(|kind| batch.scene.needs(kind.need)).collect();
+    if kinds.is_empty() {
+        // A scene without materials still has a background.
+        kinds.push(&KINDS[0]);
+    }
+    let tile_bytes = u64::from(batch.views.tile_count()) * 4;
+    let tile_kinds = graph.transient_buffer(TILE_KINDS, tile_bytes)?;
+    if kinds.len() > 1 {
+        let mut pass = graph.pass(kinds[0].pass);
+        pass.write(&tile_kinds);
+        pass.transfer()?.zero(&tile_kinds, tile_bytes);
     }
 
-    pub fn run(
-        &self,
-        recorder: &mut Recorder,
-        scene: &GpuScene,
-        batch: &Batch,
-        constants: gpu::ViewConstants,
-    ) -> Result<()> {
-        let lights =
-            [batch.suns.len(), batch.lamp_shadows.len(), batch.environments.len(), constants.lamp_count as usize];
-        let fits = batch.has_few_raster_views() && lights.iter().all(|&count| count <= gpu::UNIFORM_LIGHTS as usize);
-        let needed = KINDS.map(|(_, need, _)| scene.needs(need));
-        // A scene without materials still has a background.
-        let first = needed.iter().position(|&is_needed| is_needed).unwrap_or(0);
-        for kind in (0..KINDS.len()).filter(|&kind| needed[kind] || kind == first) {
-            let (name, variants) = (KINDS[kind].0, &self.pipelines[kind]);
-            let pipeline = variants[usize::from(self.has_uniforms && fits)].get()?;
-            recorder.pass(name);
-            let starts = batch.views.iter().map(|view| view.first_tile);
-            for (view, tiles) in super::dispatches(recorder, starts, constants.tile_count) {
-                let (first_sun, is_first_kind) = (batch.views[view as usize].first_sun, (kind == first).into());
-                let constants =
-                    gpu::ViewConstants { view, first_sun, is_first_kind, tile_count: tiles.end, ..constants };
-                recorder.dispatch(pipeline, &constants, folded(tiles.len() as u32));
-            }
-        }
-        Ok(())
+    for (index, kind) in kinds.into_iter().enumerate() {
+        let mut pass = graph.pass_over(kind.pass, &batch.views);
+        pass.read(lighting.lights);
+        let constants = gpu::ShadeConstants {
+            visibility: pass.read(visibility),
+            clusters: pass.read(lighting.clusters),
+            gtao: pass.read(occlusion),
+            exposure: pass.read(lighting.exposure),
+            atmosphere: pass.read(lighting.atmosphere),
+            color: pass.write(radiance),
+            tile_kinds: pass.write(&tile_kinds),
+            is_first_kind: (index == 0).into(),
+        };
+        pass.dispatch_pixels(kind.shader, &constants)?;
     }
+    Ok(())
 }

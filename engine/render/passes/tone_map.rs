@@ -1,21 +1,43 @@
-//! Tone maps and encodes each view into its part of the target.
+//! Tone maps each view, puts it over its background, and encodes it as sRGB into its part of the target.
 
-use super::{dispatch_pictures, spirv};
+use super::{post_color::PostColor, target::Target};
 use crate::{
     Result,
-    render::gpu,
-    vulkan::{Pipeline, PipelineLayout, Recorder},
+    render::{
+        frame_view::FrameView,
+        gpu,
+        graph::{Graph, ViewImages, Views},
+        shaders,
+    },
+    settings::Background,
 };
 
-pub(super) struct ToneMap(Pipeline);
+pub(super) fn draw(
+    graph: &mut Graph,
+    views: &Views,
+    color: &PostColor,
+    transmittance: &ViewImages,
+    target: &Target,
+) -> Result<()> {
+    let mut pass = graph.pass_over("tone map", views);
+    let constants = gpu::ToneMapConstants {
+        color: pass.read(color),
+        transmittance: pass.read(transmittance),
+        displays: pass.per_view(display),
+        target: pass.write(target),
+    };
+    pass.dispatch_pixels(shaders::TONE_MAP_COMP, &constants)
+}
 
-impl ToneMap {
-    pub fn new(layout: &PipelineLayout) -> Result<Self> {
-        layout.compute("tone map", spirv::TONE_MAP_COMP).map(Self)
-    }
-
-    pub fn run(&self, recorder: &mut Recorder, pictures: &[gpu::Picture], constants: gpu::PictureConstants) {
-        recorder.pass("tone map");
-        dispatch_pictures(recorder, &self.0, pictures, constants);
+fn display(view: &FrameView) -> gpu::Display {
+    let background = match view.settings().background {
+        Background::Target | Background::Sky => None,
+        Background::Color(color) => Some(color.to_stored()),
+    };
+    gpu::Display {
+        background: background.unwrap_or_default().into(),
+        has_background: background.is_some().into(),
+        // The shift keeps a seed from being taken for NONE.
+        dither_seed: if view.settings().dither { view.stack.subframes.seed >> 1 } else { gpu::NONE },
     }
 }

@@ -1,70 +1,139 @@
-//! Blended and transmissive surfaces, peeled off each pixel from the nearest to the farthest.
+//! Order-independent transparency (OIT) by depth peeling (Everitt 2001, "Interactive Order-Independent Transparency").
 //!
-//! Each layer goes through the same culling, rasterising and shading as opaque surfaces do, so the order is right
-//! for every pixel, within a mesh too, and nothing is sorted.
+//! Each *peel* rasterises the blended and transmissive surfaces again, and finds in each pixel the nearest one that lies
+//! behind the last peel's. That surface is shaded, and blended under those in front of it. So the order is right in every
+//! pixel, within a mesh too, and nothing is sorted.
 
-use super::{Buffers, Lazy, folded, spirv};
+use super::{
+    batch::Batch,
+    lighting::Lighting,
+    visibility::{Geometry, Visibility, WorkLists, draw_geometry, recorded_peels},
+};
 use crate::{
     Result,
-    render::{batch::Band, gpu},
-    vulkan::{Pipeline, PipelineLayout, Recorder},
+    render::{
+        gpu,
+        graph::{Graph, ImageDesc, ViewBuffers, ViewImages, Views},
+        scene::{GpuScene, Need},
+        shaders,
+    },
+    vulkan::{Format, ImageUse},
 };
-use glam::UVec2;
-use std::{mem::offset_of, sync::Arc};
 
-const MOST_LAYERS: u32 = 64;
-const FIRST_LAYERS: u32 = 8;
+const TRANSMITTANCE: ImageDesc = ImageDesc::storage("transmittance to the background", Format::RGBA16_FLOAT);
+const BACKDROP: ImageDesc =
+    ImageDesc { name: "refraction backdrop", format: Format::RGBA16_FLOAT, usage: ImageUse::Texture };
 
-pub(super) struct Translucency {
-    shade: Lazy,
-    merge: Lazy,
-    /// The GPU skips the layers that no pixel wants, but recording them is not free. So realtime frames
-    /// record only somewhat more than have been wanted so far.
-    realtime_layers: u32,
+/// Images for the colour that translucent surfaces give a background that is only put behind them after tone mapping.
+pub(super) fn transmittance_images(graph: &mut Graph, scene: &GpuScene, views: &Views) -> Result<ViewImages> {
+    let is_needed = scene.needs(Need::Translucent);
+    graph.transient_images(TRANSMITTANCE, views, |view| (is_needed && !view.settings().reference).then(|| view.size()))
 }
 
-impl Translucency {
-    pub fn new(layout: &Arc<PipelineLayout>) -> Self {
-        Self {
-            shade: Lazy::new(layout, "shade layer", spirv::SHADE_LAYER_COMP),
-            merge: Lazy::new(layout, "merge layers", spirv::MERGE_LAYERS_COMP),
-            realtime_layers: FIRST_LAYERS,
-        }
+/// Blends the translucent surfaces over `radiance`. Where one is mostly opaque, it also takes its pixel in the
+/// visibility buffer, for depths, normals, ids and motion vectors. `traced_light` is that of the opaque surfaces behind.
+pub(super) fn draw(
+    graph: &mut Graph,
+    batch: &Batch,
+    visibility: &Visibility,
+    lighting: Lighting,
+    traced_light: &ViewImages,
+    radiance: &ViewImages,
+    transmittance: &ViewImages,
+) -> Result<()> {
+    // The reference path tracer follows its camera rays through translucent surfaces itself.
+    if !batch.scene.needs(Need::Translucent) || batch.bands[0].is_reference() {
+        return Ok(());
     }
+    let backdrop = blur_backdrop(graph, batch, radiance)?;
+    let pixel_counts = batch.rows(|band| band.shaded.pixel_count());
+    let peels = graph.transient_view_buffers::<gpu::Peel>("peels", &batch.views, pixel_counts)?;
+    let mut pass = graph.pass_over("clear", &batch.views);
+    pass.write(&peels);
+    peels.clear(pass.transfer()?);
 
-    pub fn grow(&mut self, feedback: gpu::Feedback) {
-        if feedback.most_layers >= self.realtime_layers {
-            self.realtime_layers = (self.realtime_layers * 2).min(MOST_LAYERS);
-        }
+    let lists = WorkLists::new(graph, batch.scene, batch.views.len() as u32)?;
+    let inputs = PeelInputs { batch, visibility, lighting, traced_light, backdrop: &backdrop, lists: &lists };
+    // The GPU skips the peels that no pixel wants, through their indirect dispatches.
+    for peel in 0..recorded_peels(graph) {
+        draw_geometry(graph, batch, visibility, &lists, Geometry::Translucent { peel, peels: &peels })?;
+        find_aerial_perspective(graph, &inputs, &peels)?;
+        shade_peel(graph, &inputs, peel, &peels)?;
     }
+    lists.send_feedback(graph)?;
 
-    /// `rasterize` finds the layer of that number for every pixel.
-    pub fn run(
-        &self,
-        recorder: &mut Recorder,
-        buffers: &Buffers,
-        bands: &[Band<'_>],
-        (constants, is_complete): (gpu::ViewConstants, bool),
-        haze: Option<&Pipeline>,
-        rasterize: impl Fn(&mut Recorder, u32),
-    ) -> Result<()> {
-        let (shade, merge) = (self.shade.get()?, self.merge.get()?);
-        for band in bands {
-            let Some(backdrop) = &band.view.images.backdrop else { continue };
-            recorder.pass("blur backdrop");
-            recorder.stretch(&band.view.images.radiance, (UVec2::Y * band.rows.start, band.size()), backdrop);
-            recorder.make_mipmaps(backdrop);
-        }
-        for layer in 0..if is_complete { MOST_LAYERS } else { self.realtime_layers } {
-            rasterize(recorder, layer);
-            let (constants, counters) = (gpu::ViewConstants { layer, ..constants }, buffers.counters.buffer());
-            for (name, pipeline) in haze.map(|haze| ("air", haze)).into_iter().chain([("shade layer", shade)]) {
-                recorder.pass(name);
-                recorder.dispatch_indirect(pipeline, &constants, counters, offset_of!(gpu::Counters, layer_dispatch));
-            }
-        }
-        recorder.pass("merge layers");
-        recorder.dispatch(merge, &constants, folded(constants.tile_count));
-        Ok(())
+    let earlier_samples = batch.rows(|band| band.subframe.sample.unwrap_or(0));
+    let mut pass = graph.pass_over("composite peels", &batch.views);
+    let constants = gpu::CompositePeelsConstants {
+        visibility: pass.write(visibility),
+        peels: pass.read(&peels),
+        color: pass.write(radiance),
+        transmittance: pass.write(transmittance),
+        earlier_samples: pass.table(&earlier_samples),
+    };
+    pass.dispatch_pixels(shaders::COMPOSITE_PEELS_COMP, &constants)
+}
+
+/// What is the same for every peel.
+struct PeelInputs<'a> {
+    batch: &'a Batch<'a>,
+    visibility: &'a Visibility<'a>,
+    lighting: Lighting<'a>,
+    traced_light: &'a ViewImages,
+    backdrop: &'a ViewImages,
+    lists: &'a WorkLists,
+}
+
+/// Copies the opaque radiance, with mipmaps, for thick and rough glass to refract.
+fn blur_backdrop(graph: &mut Graph, batch: &Batch, radiance: &ViewImages) -> Result<ViewImages> {
+    if !batch.scene.needs(Need::Backdrop) {
+        return Ok(ViewImages::default());
     }
+    let backdrop = graph.transient_images(BACKDROP, &batch.views, |view| Some(view.size()))?;
+    let mut pass = graph.pass_over("blur backdrop", &batch.views);
+    pass.read(radiance);
+    pass.write(&backdrop);
+    let recorder = pass.transfer()?;
+    for band in &batch.bands {
+        if let Some((source, destination)) = radiance.get(band.view).zip(backdrop.get(band.view)) {
+            recorder.blit_rows(source, band.shaded.rows.clone(), destination);
+            recorder.make_mipmaps(destination);
+        }
+    }
+    Ok(backdrop)
+}
+
+/// Finds what the atmosphere and fog do to the light of the surface that was just rasterised.
+fn find_aerial_perspective(graph: &mut Graph, inputs: &PeelInputs, peels: &ViewBuffers) -> Result<()> {
+    if !inputs.batch.views.iter().any(|view| inputs.lighting.atmosphere.is_enabled(view)) {
+        return Ok(());
+    }
+    let mut pass = graph.pass_over("aerial perspective", &inputs.batch.views);
+    pass.read(inputs.lighting.lights);
+    pass.read(inputs.lists);
+    let constants = gpu::PeelAerialPerspectiveConstants {
+        visibility: pass.read(inputs.visibility),
+        peels: pass.write(peels),
+        exposure: pass.read(inputs.lighting.exposure),
+        atmosphere: pass.read(inputs.lighting.atmosphere),
+    };
+    pass.dispatch_indirect(shaders::PEEL_AERIAL_PERSPECTIVE_COMP, &constants, inputs.lists.peel_dispatch())
+}
+
+fn shade_peel(graph: &mut Graph, inputs: &PeelInputs, peel: u32, peels: &ViewBuffers) -> Result<()> {
+    let mut pass = graph.pass_over("shade peel", &inputs.batch.views);
+    pass.read(inputs.lighting.lights);
+    // It counts the peels that are still wanted there.
+    pass.write(inputs.lists);
+    let constants = gpu::ShadePeelConstants {
+        visibility: pass.read(inputs.visibility),
+        peels: pass.write(peels),
+        clusters: pass.read(inputs.lighting.clusters),
+        exposure: pass.read(inputs.lighting.exposure),
+        atmosphere: pass.read(inputs.lighting.atmosphere),
+        backdrop: pass.read(inputs.backdrop),
+        traced_light: pass.read(inputs.traced_light),
+        peel,
+    };
+    pass.dispatch_indirect(shaders::SHADE_PEEL_COMP, &constants, inputs.lists.peel_dispatch())
 }

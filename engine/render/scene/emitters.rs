@@ -42,10 +42,12 @@ impl Emitters {
     pub fn update(
         &mut self,
         recorder: &mut Recorder,
-        (before, now): (Option<&Snapshot>, &Snapshot),
+        before: Option<&Snapshot>,
+        now: &Snapshot,
         is_drawn: impl Fn(usize) -> bool,
     ) -> Result<()> {
-        let (assets, chunks) = (&now.0.assets, &now.0.chunks);
+        let assets = &now.0.assets;
+        let chunks = &now.0.chunks;
         let is_alike = |before: &&Snapshot| {
             let mut restyled =
                 assets.materials.differences(&before.0.assets.materials, |a, b| a.emission() == b.emission());
@@ -101,7 +103,8 @@ impl Emitters {
         self.triangles.insert(mesh.id, Arc::downgrade(&triangles));
 
         // Its area is stretched as that of its box is.
-        let (linear, size) = (object.linear.as_dmat3(), mesh.value.bounds().size());
+        let linear = object.linear.as_dmat3();
+        let size = mesh.value.bounds().size();
         let faces = [(1, 2), (2, 0), (0, 1)].map(|(u, v)| (size[u] * size[v], linear.col(u).cross(linear.col(v))));
         let stretched: f64 = faces.iter().map(|(area, normal)| area * normal.length()).sum();
         let power =
@@ -118,10 +121,11 @@ impl Emitters {
             gpu::Emitter { end, slot: emitter.slot, triangles: buffer.index(), triangle_count: *count }
         };
         let entries: Vec<_> = all().zip(ends(all().map(|emitter| emitter.power), self.power)).map(encode).collect();
-        (self.table, self.count) = (None, 0);
+        self.table = None;
+        self.count = 0;
         if !entries.is_empty() {
-            (self.table, self.count) =
-                (Some(table_of(recorder, "the scene's emitters", &entries)?), entries.len() as u32);
+            self.table = Some(table_of(recorder, "the scene's emitters", &entries)?);
+            self.count = entries.len() as u32;
         }
         Ok(())
     }
@@ -150,6 +154,6 @@ fn ends(weights: impl Iterator<Item = f64>, total: f64) -> impl Iterator<Item = 
 }
 
 fn table_of<T: bytemuck::Pod>(recorder: &mut Recorder, name: &str, entries: &[T]) -> Result<Buffer> {
-    let buffer = Buffer::new(recorder.device(), name, size_of_val(entries) as u64, Memory::Table)?;
+    let buffer = Buffer::new(recorder.device(), name, size_of_val(entries) as u64, Memory::Bindless)?;
     recorder.upload(&buffer, entries).map(|()| buffer)
 }

@@ -1,22 +1,32 @@
+//! An environment map on the GPU, prefiltered for image-based lighting (IBL) by the split-sum approximation (Karis 2013,
+//! "Real Shading in Unreal Engine 4").
+
 use super::residency::{Upload, staging};
 use crate::{
     Result,
     assets::Environment,
-    render::gpu,
-    vulkan::{Buffer, Device, Format, Image, ImageUse, Recorder},
+    render::{
+        gpu,
+        graph::{Graph, RESIDENT, tiles_of},
+        shaders,
+    },
+    vulkan::{Access, Buffer, Device, Format, Image, ImageInfo, ImageUse, Recorder},
 };
 use glam::{DMat3, DQuat, UVec2, Vec3};
 use std::{
     f32::consts::PI,
-    sync::{Arc, atomic::AtomicBool},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
 };
 
 /// A panorama with mipmaps, and its blurs for each roughness.
 pub(in crate::render) struct GpuEnvironment {
     pub panorama: Image,
-    pub blurred: Image,
+    blurred: Image,
     /// Whether `blurred` has been filled.
-    pub is_blurred: AtomicBool,
+    is_prefiltered: AtomicBool,
     /// What a texel of 1 stands for.
     nits: f32,
 }
@@ -24,13 +34,42 @@ pub(in crate::render) struct GpuEnvironment {
 impl GpuEnvironment {
     /// With nothing in its images yet. `width` is a power of two, and at least 64.
     pub fn new(recorder: &mut Recorder, width: u32, nits: f32) -> Result<Self> {
-        let (size, first_level) = (UVec2::new(width, width / 2), (width / 4).clamp(2 * gpu::WIDE_LEVEL_SIZE, 256));
+        let size = UVec2::new(width, width / 2);
+        let first_level = (width / 4).clamp(2 * gpu::WIDE_LEVEL_SIZE, 256);
         let levels = UVec2::new(first_level + (gpu::ENVIRONMENT_LEVELS - 1) * first_level / 2, first_level);
-        let panorama = Image::new(recorder, "a panorama", size, Format::RGBA16_FLOAT, ImageUse::Texture)?;
-        let blurred = Image::new(recorder, "a panorama's blurs", levels, Format::RGBA16_FLOAT, ImageUse::Color)?;
+        let panorama = recorder
+            .create_image("a panorama", ImageInfo { size, format: Format::RGBA16_FLOAT, usage: ImageUse::Texture })?;
+        let blurred = recorder.create_image(
+            "a panorama's blurs",
+            ImageInfo { size: levels, format: Format::RGBA16_FLOAT, usage: ImageUse::Color },
+        )?;
         // A filter gives the texels beside a level no weight, but NaN there would still spread.
         recorder.clear(&blurred, glam::Vec4::ZERO);
-        Ok(Self { panorama, blurred, is_blurred: AtomicBool::new(false), nits })
+        Ok(Self { panorama, blurred, is_prefiltered: AtomicBool::new(false), nits })
+    }
+
+    pub fn is_prefiltered(&self) -> bool {
+        self.is_prefiltered.load(Relaxed)
+    }
+
+    /// Makes the mipmaps and the blurs from the panorama's first level.
+    pub fn prefilter(&self, graph: &mut Graph) -> Result<()> {
+        let mut pass = graph.pass("prefilter");
+        pass.access(RESIDENT, Access::Write);
+        pass.transfer()?.make_mipmaps(&self.panorama);
+
+        let mut pass = graph.pass("prefilter");
+        pass.access(RESIDENT, Access::Write);
+        let panorama = self.panorama.texture_index();
+        let blurred = self.blurred.storage_index().expect("it was made as a storage image");
+        let first_level_size = self.blurred.size().y;
+        for level in 0..gpu::ENVIRONMENT_LEVELS {
+            let constants = gpu::PrefilterConstants { panorama, blurred, first_level_size, level };
+            let size = if level == 0 { first_level_size } else { first_level_size / 2 };
+            pass.dispatch(shaders::PREFILTER_ENVIRONMENT_COMP, &constants, tiles_of(UVec2::splat(size)))?;
+        }
+        self.is_prefiltered.store(true, Relaxed);
+        Ok(())
     }
 
     /// Turned, and multiplied by `tint`.

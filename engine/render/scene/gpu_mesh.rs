@@ -1,3 +1,5 @@
+//! A mesh on the GPU: one buffer of meshlets, triangles and vertex attributes.
+
 use super::residency::Upload;
 use crate::{
     Error, Result,
@@ -7,7 +9,7 @@ use crate::{
         unique_id,
     },
     render::gpu,
-    vulkan::{Buffer, Device, Memory, Recorder, Shapes},
+    vulkan::{Buffer, BuildInput, Device, Memory, Recorder},
 };
 use bytemuck::{Pod, cast_slice};
 use glam::Vec3;
@@ -47,14 +49,14 @@ impl GpuMesh {
     }
 
     /// Its own triangles, or those of a deformed copy, without the levels of detail.
-    pub fn shapes<'a>(&'a self, posed: Option<&'a Buffer>) -> Shapes<'a> {
-        Shapes::Triangles {
+    pub fn blas_input<'a>(&'a self, posed: Option<&'a Buffer>) -> BuildInput<'a> {
+        BuildInput::Triangles {
             buffer: posed.unwrap_or(&self.buffer),
             positions: self.header.positions,
             vertex_count: self.deformation.vertex_count,
             indices: self.header.triangles,
             count: self.header.own_triangles.min(self.extent.triangles),
-            changes: posed.is_some(),
+            is_deformed: posed.is_some(),
         }
     }
 }
@@ -128,7 +130,8 @@ pub(super) fn encode_box(bounds: Bounds) -> (Vec3, Vec3) {
 }
 
 fn add_deformation<'a>(sections: &mut Sections<'a>, mesh: &'a Mesh) -> DeformationLayout {
-    let (drawn_bytes, deformation) = (sections.end as u64, mesh.deformation());
+    let drawn_bytes = sections.end as u64;
+    let deformation = mesh.deformation();
     // The sets follow each other, so only the first one's start is kept.
     let joints = deformation.influences.iter().map(|set| sections.add(Some(&set.joints))).min();
     let weights = deformation.influences.iter().map(|set| sections.add(Some(&set.weights))).min();

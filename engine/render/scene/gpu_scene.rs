@@ -1,55 +1,63 @@
+//! One snapshot, resident on the GPU.
+
 use super::{
-    Grid, Shared,
     asset_slots::AssetSlots,
+    deform::deform,
     gpu_environment::GpuEnvironment,
     gpu_mesh::{GpuMesh, MeshExtent},
-    gpu_texture::GpuTexture,
+    gpu_texture::{GpuTexture, TargetTextures},
+    grid::Grid,
     instances::Instances,
-    lamps::Lamps,
+    local_lights::LocalLights,
     materials::{Materials, Need},
     posed_mesh::PosedMesh,
-    table::Table,
+    resident_table::ResidentTable,
+    shared_assets::SharedAssets,
 };
 use crate::{
     Error, Result,
     assets::{Bounds, unique_id},
-    render::gpu,
+    render::{
+        gpu,
+        graph::{Graph, Pass, RESIDENT, Resource},
+    },
     snapshot::{AssetTables, Snapshot},
-    vulkan::{Buffer, Recorder},
+    vulkan::{Access, Buffer, Recorder},
 };
 use bytemuck::Zeroable;
 use std::{
     collections::{BTreeSet, HashMap},
-    sync::{Arc, atomic::Ordering::Relaxed},
+    sync::Arc,
 };
 
 /// Each deformed object has a copy of its mesh, so a small file could otherwise ask for any amount of memory.
-const MOST_POSED_BYTES: u64 = 8 << 30;
+const MAX_POSED_BYTES: u64 = 8 << 30;
 
 /// One snapshot on the GPU. Its tables have the snapshot's own slots, so what it draws does not depend on
 /// the snapshots that it held before.
 pub(in crate::render) struct GpuScene {
     snapshot: Snapshot,
-    /// Changes whenever anything that casts a shadow may have.
-    state: u64,
+    version: u64,
     instances: Instances,
-    lamps: Lamps,
+    local_lights: LocalLights,
     environments: AssetSlots<GpuEnvironment>,
     meshes: AssetSlots<GpuMesh>,
     /// By mesh slot.
     posed: HashMap<usize, PosedMesh>,
-    /// The mesh slots that the last update changed, and whether it gave any another mesh.
-    pub(super) changed_meshes: (Vec<usize>, bool),
+    /// The mesh slots that the last update changed.
+    pub(super) changed_meshes: Vec<usize>,
+    /// Whether it gave any of them another mesh, and not only another pose.
+    pub(super) has_new_meshes: bool,
     /// The slots of those that were deformed in this frame.
     just_posed: Vec<usize>,
     mesh_extents: Vec<MeshExtent>,
-    mesh_table: Table<gpu::Mesh>,
+    mesh_table: ResidentTable<gpu::Mesh>,
     /// How many meshes are of lines or points.
     faceless_meshes: usize,
     materials: Materials,
     textures: AssetSlots<GpuTexture>,
     /// The index in the bindless table of each texture slot.
-    texture_table: Table<u32>,
+    texture_table: ResidentTable<u32>,
     /// The texture slots that show targets, whose images change when they are resized.
     target_slots: BTreeSet<usize>,
     has_warned_of_transforms: bool,
@@ -59,20 +67,21 @@ impl GpuScene {
     pub(super) fn new() -> Self {
         Self {
             snapshot: Snapshot::default(),
-            state: unique_id(),
+            version: unique_id(),
             instances: Instances::new(),
-            lamps: Lamps::new(),
+            local_lights: LocalLights::new(),
             environments: AssetSlots::new(),
             just_posed: Vec::new(),
             meshes: AssetSlots::new(),
             posed: HashMap::new(),
-            changed_meshes: Default::default(),
+            changed_meshes: Vec::new(),
+            has_new_meshes: false,
             mesh_extents: Vec::new(),
-            mesh_table: Table::new("the scene's meshes"),
+            mesh_table: ResidentTable::new("the scene's meshes"),
             faceless_meshes: 0,
             materials: Materials::new(),
             textures: AssetSlots::new(),
-            texture_table: Table::new("the scene's textures"),
+            texture_table: ResidentTable::new("the scene's textures"),
             target_slots: BTreeSet::new(),
             has_warned_of_transforms: false,
         }
@@ -94,32 +103,35 @@ impl GpuScene {
     /// Records the uploads that take it from the snapshot that it holds, newer or older, to this one.
     pub(super) fn update(
         &mut self,
-        recorder: &mut Recorder,
+        graph: &mut Graph,
         snapshot: &Snapshot,
-        shared: &mut Shared,
-        target_textures: &HashMap<u64, u32>,
+        shared: &mut SharedAssets,
+        target_textures: &TargetTextures,
     ) -> Result<()> {
         let previous = std::mem::replace(&mut self.snapshot, snapshot.clone());
-        let assets = (&previous.0.assets, &snapshot.0.assets);
-        let reshaped = self.update_meshes(recorder, assets, shared)?;
-        self.materials.update(recorder, &mut shared.samplers, &assets.0.materials, &assets.1.materials)?;
-        self.update_textures(recorder, assets, shared, target_textures)?;
-        let (chunks, chunk_count) = ((&previous.0.chunks, &snapshot.0.chunks), self.chunk_count());
-        let uploaded = self.instances.update(recorder, chunks, &self.mesh_extents, &reshaped)?;
+        let before = &previous.0;
+        let now = &snapshot.0;
+        let reshaped = self.update_meshes(graph, &before.assets, &now.assets, shared)?;
+
+        let recorder = graph.upload_pass();
+        self.materials.update(recorder, &mut shared.samplers, &before.assets.materials, &now.assets.materials)?;
+        self.update_textures(recorder, &before.assets, &now.assets, shared, target_textures)?;
+        let old_chunk_count = self.chunk_count();
+        let uploaded = self.instances.update(recorder, &before.chunks, &now.chunks, &self.mesh_extents, &reshaped)?;
         shared.object_upload_bytes += uploaded;
         self.warn_of_transforms();
-        let is_restyled =
-            assets.1.materials.differences(&assets.0.materials, |a, b| a.version.id == b.version.id).next();
-        if uploaded > 0 || is_restyled.is_some() || self.chunk_count() != chunk_count {
-            self.state = unique_id();
+        let mut changed_materials =
+            now.assets.materials.differences(&before.assets.materials, |a, b| a.version.id == b.version.id);
+        if uploaded > 0 || changed_materials.next().is_some() || self.chunk_count() != old_chunk_count {
+            self.version = unique_id();
         }
+        self.local_lights.update(recorder, &before.lamps.slots, &now.lamps.slots, self.instances.grid)?;
 
-        self.lamps.update(recorder, (&previous.0.lamps.slots, &snapshot.0.lamps.slots), self.instances.grid)?;
-        let (before, now) = (&previous.0.surroundings.environments, &snapshot.0.surroundings.environments);
-        let changed = self.environments.update(recorder, &mut shared.environments, before, now)?;
-        let mut arrived = changed.into_iter().filter_map(|slot| self.environments.get(slot));
-        arrived
-            .try_for_each(|map| if map.is_blurred.load(Relaxed) { Ok(()) } else { shared.prefilter.run(recorder, map) })
+        let old_maps = &before.surroundings.environments;
+        let changed =
+            self.environments.update(recorder, &mut shared.environments, old_maps, &now.surroundings.environments)?;
+        let arrived = changed.into_iter().filter_map(|slot| self.environments.get(slot));
+        arrived.filter(|map| !map.is_prefiltered()).try_for_each(|map| map.prefilter(graph))
     }
 
     /// Only once, since animations hide things by scaling them to nothing.
@@ -140,17 +152,18 @@ impl GpuScene {
     /// Returns the slots whose extents have changed.
     fn update_meshes(
         &mut self,
-        recorder: &mut Recorder,
-        (before, now): (&AssetTables, &AssetTables),
-        shared: &mut Shared,
+        graph: &mut Graph,
+        before: &AssetTables,
+        now: &AssetTables,
+        shared: &mut SharedAssets,
     ) -> Result<Vec<usize>> {
-        let mut changed = self.meshes.update(recorder, &mut shared.meshes, &before.meshes, &now.meshes)?;
-        let has_new_meshes = !changed.is_empty();
+        let mut changed = self.meshes.update(graph.upload_pass(), &mut shared.meshes, &before.meshes, &now.meshes)?;
+        self.has_new_meshes = !changed.is_empty();
         changed.extend(now.poses.differences(&before.poses, Arc::ptr_eq));
         changed.sort_unstable();
         changed.dedup();
         if !changed.is_empty() {
-            self.state = unique_id();
+            self.version = unique_id();
         }
         self.mesh_extents.resize(self.mesh_extents.len().max(now.meshes.capacity()), MeshExtent::default());
 
@@ -159,23 +172,22 @@ impl GpuScene {
             let copies =
                 now.poses.iter().filter(|&(slot, _)| is_posed(slot)).filter_map(|(slot, _)| self.meshes.get(slot));
             let bytes = copies.map(|mesh| mesh.deformation.drawn_bytes).sum();
-            Error::check_limit("deforming the scene", bytes, "bytes of deformed meshes", MOST_POSED_BYTES)?;
+            Error::check_limit("deforming the scene", bytes, "bytes of deformed meshes", MAX_POSED_BYTES)?;
         }
 
-        let (mut reshaped, mut jobs) = (Vec::new(), Vec::new());
-        if changed.iter().any(|&slot| is_posed(slot)) {
-            // A new deformed copy is made from a mesh that may only just have been uploaded.
-            recorder.barrier();
-        }
+        let mut reshaped = Vec::new();
+        let mut jobs = Vec::new();
+        // It is a new pass, because a deformed copy is made from a mesh that may only just have been uploaded.
+        let recorder = graph.upload_pass();
         for &slot in &changed {
             let old = self.posed.remove(&slot);
             let (header, extent) = match (self.meshes.get(slot), now.poses.get(slot)) {
                 (Some(mesh), Some(pose)) if mesh.extent.triangles > 0 && pose.deforms() => {
-                    let (posed, job, drawn) = PosedMesh::update(old, recorder, mesh, pose)?;
+                    let (posed, update) = PosedMesh::update(old, recorder, mesh, pose)?;
                     self.posed.insert(slot, posed);
                     self.just_posed.push(slot);
-                    jobs.push(job);
-                    drawn
+                    jobs.push(update.job);
+                    (update.header, update.extent)
                 }
                 (Some(mesh), _) => (mesh.header, mesh.extent),
                 (None, _) => (Zeroable::zeroed(), MeshExtent::default()),
@@ -187,23 +199,24 @@ impl GpuScene {
                 reshaped.push(slot);
             }
         }
-        self.changed_meshes = (changed, has_new_meshes);
+        self.changed_meshes = changed;
         self.mesh_table.flush(recorder)?;
-        shared.deform.run(recorder, &jobs)?;
+        deform(graph, &jobs)?;
         Ok(reshaped)
     }
 
     fn update_textures(
         &mut self,
         recorder: &mut Recorder,
-        (before, now): (&AssetTables, &AssetTables),
-        shared: &mut Shared,
-        target_textures: &HashMap<u64, u32>,
+        before: &AssetTables,
+        now: &AssetTables,
+        shared: &mut SharedAssets,
+        target_textures: &TargetTextures,
     ) -> Result<()> {
         let changed = self.textures.update(recorder, &mut shared.textures, &before.textures, &now.textures)?;
         self.target_slots.extend(changed);
         if !self.target_slots.is_empty() && self.materials.need(Need::CutOut) {
-            self.state = unique_id();
+            self.version = unique_id();
         }
         self.target_slots.retain(|&slot| {
             let texture = self.textures.get(slot);
@@ -266,29 +279,39 @@ impl GpuScene {
         self.materials.need(need) || matches!(need, Need::CutOut) && self.faceless_meshes > 0
     }
 
-    pub fn state(&self) -> u64 {
-        self.state
+    /// Changes whenever anything that casts a shadow may have changed.
+    pub fn version(&self) -> u64 {
+        self.version
     }
 
-    /// The slots of its lamps, the empty ones among them too.
-    pub fn lamp_count(&self) -> u32 {
-        self.lamps.count
+    /// The slots of its point and spot lights, the empty ones among them too.
+    pub fn local_light_count(&self) -> u32 {
+        self.local_lights.count
     }
 
     pub fn environment(&self, slot: usize) -> Option<&GpuEnvironment> {
         self.environments.get(slot)
     }
+}
 
-    pub fn bindings(&self) -> [(u32, &Buffer); 8] {
-        [
-            (gpu::BIND_CHUNKS, self.instances.buffer()),
-            (gpu::BIND_PREVIOUS_CHUNKS, self.instances.previous_buffer()),
-            (gpu::BIND_LAMPS, self.lamps.table.buffer()),
-            (gpu::BIND_CHUNK_STARTS, self.instances.starts.buffer()),
-            (gpu::BIND_MESHES, self.mesh_table.buffer()),
-            (gpu::BIND_MATERIALS, self.materials.table.buffer()),
-            (gpu::BIND_MATERIAL_DETAILS, self.materials.details.buffer()),
-            (gpu::BIND_TEXTURE_SLOTS, self.texture_table.buffer()),
-        ]
+impl Resource for GpuScene {
+    /// Its tables are in descriptor set 0, and their sizes in the push constants' `scene`.
+    type Binding = ();
+
+    fn declare(&self, pass: &mut Pass<'_, '_>, access: Access) {
+        pass.access(RESIDENT, access);
+        pass.bind_buffer(gpu::BIND_CHUNKS, self.instances.buffer(), 0);
+        pass.bind_buffer(gpu::BIND_PREVIOUS_CHUNKS, self.instances.previous_buffer(), 0);
+        pass.bind_buffer(gpu::BIND_CHUNK_STARTS, self.instances.starts.buffer(), 0);
+        pass.bind_buffer(gpu::BIND_LOCAL_LIGHTS, self.local_lights.table.buffer(), 0);
+        pass.bind_buffer(gpu::BIND_MESHES, self.mesh_table.buffer(), 0);
+        pass.bind_buffer(gpu::BIND_MATERIALS, self.materials.table.buffer(), 0);
+        pass.bind_buffer(gpu::BIND_MATERIAL_DETAILS, self.materials.details.buffer(), 0);
+        pass.bind_buffer(gpu::BIND_TEXTURE_SLOTS, self.texture_table.buffer(), 0);
+        pass.set_scene(gpu::SceneConstants {
+            cell_size: self.grid().cell_size(),
+            chunk_count: self.chunk_count(),
+            local_light_count: self.local_light_count(),
+        });
     }
 }

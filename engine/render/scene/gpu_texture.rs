@@ -1,12 +1,17 @@
+//! A texture on the GPU.
+
 use super::residency::{Upload, staging};
 use crate::{
     Error, Result,
     assets::{ColorSpace, Texture, TextureSource},
     render::gpu,
-    vulkan::{Buffer, Device, Format, Image, ImageUse, Recorder},
+    vulkan::{Buffer, Device, Format, Image, ImageInfo, ImageUse, Recorder},
 };
 use glam::UVec2;
 use std::{collections::HashMap, sync::Arc};
+
+/// For the key of each target that is sampled, the index of its picture in the bindless table of textures.
+pub(in crate::render) type TargetTextures = HashMap<u64, u32>;
 
 pub(super) enum GpuTexture {
     Image(Image),
@@ -23,7 +28,7 @@ pub(super) enum StagedTexture {
 
 impl GpuTexture {
     /// Its index in the table of textures. A destroyed target has none.
-    pub fn index(&self, target_textures: &HashMap<u64, u32>) -> u32 {
+    pub fn index(&self, target_textures: &TargetTextures) -> u32 {
         match self {
             Self::Image(image) => image.texture_index(),
             Self::Target(key) => target_textures.get(key).copied().unwrap_or(gpu::NONE),
@@ -73,13 +78,16 @@ impl Upload for GpuTexture {
         match staged {
             StagedTexture::Target(key) => Ok(Self::Target(key)),
             StagedTexture::Pixels(staging, size, format) => {
-                let image = Image::new(recorder, "a texture", size, format, ImageUse::Texture)?;
+                let image = recorder.create_image("a texture", ImageInfo { size, format, usage: ImageUse::Texture })?;
                 recorder.copy_to_image(&staging, &image);
                 recorder.make_mipmaps(&image);
                 Ok(Self::Image(image))
             }
             StagedTexture::Blocks(staging, size, format, levels) => {
-                let image = Image::new(recorder, "a compressed texture", size, format, ImageUse::Blocks { levels })?;
+                let image = recorder.create_image(
+                    "a compressed texture",
+                    ImageInfo { size, format, usage: ImageUse::Blocks { levels } },
+                )?;
                 recorder.copy_blocks_to_image(&staging, &image);
                 Ok(Self::Image(image))
             }

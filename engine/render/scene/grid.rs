@@ -1,3 +1,5 @@
+//! Large-world coordinates: positions as integer cells and small offsets.
+
 use crate::assets::Bounds;
 use glam::{DVec3, IVec3, Vec3};
 
@@ -96,8 +98,10 @@ mod tests {
         let ends = [DVec3::splat(-1e9), DVec3::splat(1e9)];
         let grid = around(&ends);
         for end in ends {
-            let (a, b) = (end + 0.3, end + DVec3::new(3.001, -2.5, 0.01));
-            let ((cell_a, offset_a), (cell_b, offset_b)) = (grid.locate(a), grid.locate(b));
+            let a = end + 0.3;
+            let b = end + DVec3::new(3.001, -2.5, 0.01);
+            let (cell_a, offset_a) = grid.locate(a);
+            let (cell_b, offset_b) = grid.locate(b);
             let between = (cell_b - cell_a).as_vec3() * grid.cell_size() + (offset_b - offset_a);
             assert!(between.as_dvec3().abs_diff_eq(b - a, 5e-7), "{between}");
         }

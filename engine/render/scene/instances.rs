@@ -3,7 +3,7 @@
 use super::{
     gpu_mesh::MeshExtent,
     grid::Grid,
-    table::{Table, with_headroom},
+    resident_table::{ResidentTable, with_headroom},
 };
 use crate::{
     Error, Result,
@@ -60,12 +60,14 @@ pub(super) struct Instances {
     /// The chunks in which the two differ.
     moved: Vec<usize>,
     /// The id of each chunk's first triangle.
-    pub starts: Table<u32>,
+    pub starts: ResidentTable<u32>,
 }
 
 impl Instances {
     pub fn new() -> Self {
-        let (chunks, pages, starts) = (Vec::new(), Vec::new(), Table::new("triangle ids"));
+        let chunks = Vec::new();
+        let pages = Vec::new();
+        let starts = ResidentTable::new("triangle ids");
         Self {
             grid: Grid::default(),
             chunks,
@@ -107,8 +109,10 @@ impl Instances {
         self.previous.as_ref().unwrap_or(self.buffer())
     }
 
+    /// Copies the objects as they are to `previous`, if a view wants their motion.
     pub fn start_frame(&mut self, recorder: &mut Recorder) -> Result<()> {
-        let (mut moved, previous) = (std::mem::take(&mut self.moved), self.previous.take());
+        let mut moved = std::mem::take(&mut self.moved);
+        let previous = self.previous.take();
         let (Some(buffer), true) = (&self.buffer, std::mem::take(&mut self.wants_motion)) else { return Ok(()) };
         if let Some(previous) = previous {
             moved.sort_unstable();
@@ -118,7 +122,6 @@ impl Instances {
             let previous = Buffer::new(recorder.device(), "the scene's objects before", buffer.size(), Memory::Device)?;
             recorder.copy_buffer(buffer, 0..buffer.size(), self.previous.insert(previous), 0);
         }
-        recorder.barrier();
         Ok(())
     }
 
@@ -126,14 +129,15 @@ impl Instances {
     pub fn update(
         &mut self,
         recorder: &mut Recorder,
-        (before, now): (&Chunks, &Chunks),
+        before: &Chunks,
+        now: &Chunks,
         meshes: &[MeshExtent],
         reshaped: &[usize],
     ) -> Result<u64> {
         if now.is_same(before) && reshaped.is_empty() && self.buffer.is_some() {
             return Ok(0);
         }
-        let mut changed = self.changed_chunks((before, now), reshaped);
+        let mut changed = self.changed_chunks(before, now, reshaped);
         let count = (0..now.capacity()).rfind(|&index| now.get(index).is_some()).map_or(0, |last| last + 1);
         changed.retain(|&index| index < count.min(self.chunks.len()));
         changed.extend(self.chunks.len()..count);
@@ -145,7 +149,8 @@ impl Instances {
         let roomy = with_headroom(recorder, bytes);
         let kept = self.buffer.take().filter(|buffer| (bytes..=roomy * 4).contains(&buffer.size()));
         if kept.is_none() {
-            (changed, self.previous) = ((0..count).collect(), None);
+            changed = (0..count).collect();
+            self.previous = None;
         }
         let buffer =
             kept.map_or_else(|| Buffer::new(recorder.device(), "the scene's objects", roomy, Memory::Device), Ok)?;
@@ -166,7 +171,8 @@ impl Instances {
             let rest: Vec<usize> = (0..count).filter(|index| changed.binary_search(index).is_err()).collect();
             recorder.upload_at(&buffer, &rest, |staged| drop(encode_chunks(staged, now, &rest, meshes, &self.grid)))?;
             // Old positions on another grid say nothing of motion.
-            (uploaded, self.previous) = (count, None);
+            uploaded = count;
+            self.previous = None;
         }
         self.moved.extend(self.previous.as_ref().map_or(&[][..], |_| &changed));
         self.buffer = Some(buffer);
@@ -181,7 +187,7 @@ impl Instances {
         Ok((uploaded * size_of::<gpu::Chunk>()) as u64)
     }
 
-    fn changed_chunks(&self, (before, now): (&Chunks, &Chunks), reshaped: &[usize]) -> Vec<usize> {
+    fn changed_chunks(&self, before: &Chunks, now: &Chunks, reshaped: &[usize]) -> Vec<usize> {
         // A list's snapshots share no chunks, and a borrowed transform may not have been written.
         let mut written = Vec::from_iter(now.differences(before, Arc::ptr_eq).map(Some));
         parallel::for_each(&mut written, CHUNKS_PER_THREAD, |written| {
@@ -251,7 +257,8 @@ fn encode_chunks(
 }
 
 fn encode_chunk(out: &mut gpu::Chunk, chunk: &Chunk, meshes: &[MeshExtent], grid: Grid) -> Summary {
-    let (mut summary, mut layers) = (Summary::default(), 0);
+    let mut summary = Summary::default();
+    let mut layers = 0;
     for (slot, object) in chunk.iter().enumerate() {
         // A scene with more triangles than fit is refused before it is drawn.
         out.first_triangles[slot] = summary.triangles as u32;
@@ -264,11 +271,13 @@ fn encode_chunk(out: &mut gpu::Chunk, chunk: &Chunk, meshes: &[MeshExtent], grid
         out.instances[slot] = encode_instance(object, &grid);
         layers |= object.layers.0;
         let bounds = mesh.bounds.transformed(&object.transform());
-        let (triangles, groups) = (mesh.triangles.into(), mesh.groups.into());
+        let triangles = mesh.triangles.into();
+        let groups = mesh.groups.into();
         summary = summary.and(Summary { bounds, triangles, groups, meshes: 0, degenerate: 0 });
     }
     (out.cell, out.offset) = grid.locate(summary.bounds.center());
-    (out.layers, out.half_size) = (layers, (summary.bounds.size() / 2.0).as_vec3() + grid.cell_size() * 1e-6);
+    out.layers = layers;
+    out.half_size = (summary.bounds.size() / 2.0).as_vec3() + grid.cell_size() * 1e-6;
     summary
 }
 
@@ -282,6 +291,9 @@ fn encode_instance(object: &Object, grid: &Grid) -> gpu::Instance {
     };
     let traced = if object.is_traced { gpu::INSTANCE_TRACED } else { 0 };
     let flags = role | traced | if linear.as_dmat3().determinant() < 0.0 { gpu::INSTANCE_MIRRORED } else { 0 };
-    let (x_axis, y_axis, z_axis, layers) = (linear.x_axis, linear.y_axis, linear.z_axis, object.layers.0);
+    let x_axis = linear.x_axis;
+    let y_axis = linear.y_axis;
+    let z_axis = linear.z_axis;
+    let layers = object.layers.0;
     gpu::Instance { x_axis, mesh, y_axis, material, z_axis, flags, offset, layers, cell, id: object.id() }
 }

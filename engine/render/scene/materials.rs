@@ -1,6 +1,6 @@
 //! A snapshot's materials on the GPU, and which passes they call for.
 
-use super::table::Table;
+use super::resident_table::ResidentTable;
 use crate::{
     Result,
     assets::{AlphaMode, Color, Filter, Material, Sampler, Wrap},
@@ -18,23 +18,25 @@ const _: () = assert!(Material::TEXTURE_COUNT == gpu::TEXTURE_COUNT as usize);
 pub(in crate::render) enum Need {
     Plain,
     Textured,
-    Layered,
+    /// With any of the glTF material extensions.
+    Extended,
     CutOut,
     Translucent,
     Backdrop,
 }
 
 pub(super) struct Materials {
-    pub table: Table<gpu::Material>,
+    pub table: ResidentTable<gpu::Material>,
     /// Reaches only as far as the last material that is not plain.
-    pub details: Table<gpu::MaterialDetail>,
+    pub details: ResidentTable<gpu::MaterialDetail>,
     /// How many materials have each [`Need`].
     counts: [usize; 6],
 }
 
 impl Materials {
     pub fn new() -> Self {
-        let (table, details) = (Table::new("the scene's materials"), Table::new("the scene's material details"));
+        let table = ResidentTable::new("the scene's materials");
+        let details = ResidentTable::new("the scene's material details");
         Self { table, details, counts: [0; 6] }
     }
 
@@ -70,7 +72,7 @@ fn needs(material: &gpu::Material) -> [bool; 6] {
     [
         material.kind == gpu::KIND_PLAIN,
         material.kind == gpu::KIND_TEXTURED,
-        material.kind == gpu::KIND_LAYERED,
+        material.kind == gpu::KIND_EXTENDED,
         material.coverage == gpu::COVERAGE_CUT_OUT || material.shadow_coverage == gpu::COVERAGE_CUT_OUT,
         material.coverage == gpu::COVERAGE_TRANSLUCENT,
         material.flags & gpu::MATERIAL_TRANSMITS != 0,
@@ -98,35 +100,36 @@ fn rgb(color: Color) -> Vec3 {
 fn encode(material: &Material) -> gpu::Material {
     let textures = (0..).zip(material.textures()).fold(0, |bits, (bit, used)| bits | u32::from(used.is_some()) << bit);
     let Material { specular, clearcoat, sheen, transmission, iridescence, anisotropy, .. } = material;
-    let layers =
+    let extensions =
         [specular.is_some(), clearcoat.is_some(), sheen.is_some(), transmission.is_some(), iridescence.is_some()];
-    let is_layered = layers.contains(&true) || anisotropy.is_some() || material.ior != Material::DEFAULT_IOR;
+    let is_extended = extensions.contains(&true) || anisotropy.is_some() || material.ior != Material::DEFAULT_IOR;
     let blends = material.alpha_mode == AlphaMode::Blend;
-    let transmits = transmission.as_ref().is_some_and(|layer| layer.strength > 0.0);
+    let transmits = transmission.as_ref().is_some_and(|extension| extension.strength > 0.0);
 
-    // What is wholly transparent is cut away, so that it takes up no layer.
+    // What is wholly transparent is cut away, so that it takes up no peel.
     let (cutoff, shadow_cutoff) = match material.alpha_mode {
         AlphaMode::Opaque => (0.0, 0.0),
         AlphaMode::Mask(cutoff) => (positive(cutoff), positive(cutoff)),
         AlphaMode::Blend => (1e-4, 0.5),
     };
     let solid_unless = |cutoff| if cutoff > 0.0 { gpu::COVERAGE_CUT_OUT } else { gpu::COVERAGE_SOLID };
-    let is_clear = transmission.as_ref().is_some_and(|layer| layer.strength > 0.5 && layer.texture.is_none())
-        && (material.metallic < 0.5 && material.metallic_roughness_texture.is_none());
+    let is_clear =
+        transmission.as_ref().is_some_and(|extension| extension.strength > 0.5 && extension.texture.is_none())
+            && (material.metallic < 0.5 && material.metallic_roughness_texture.is_none());
     let flags = [
         (gpu::MATERIAL_DOUBLE_SIDED, material.double_sided),
         (gpu::MATERIAL_UNLIT, material.unlit),
         (gpu::MATERIAL_BLENDS, blends),
         (gpu::MATERIAL_TRANSMITS, transmits),
-        (gpu::MATERIAL_GLOSSINESS, specular.as_ref().is_some_and(|layer| layer.color_alpha_is_glossiness)),
+        (gpu::MATERIAL_GLOSSINESS, specular.as_ref().is_some_and(|extension| extension.color_alpha_is_glossiness)),
     ];
     gpu::Material {
         albedo: rgb(material.albedo).map(unit),
         metallic: unit(material.metallic),
         emission: material.emissive.to_light(material.emissive_intensity),
         roughness: unit(material.roughness),
-        kind: match (is_layered, textures) {
-            (true, _) => gpu::KIND_LAYERED,
+        kind: match (is_extended, textures) {
+            (true, _) => gpu::KIND_EXTENDED,
             (false, 0) => gpu::KIND_PLAIN,
             (false, _) => gpu::KIND_TEXTURED,
         },
@@ -146,25 +149,29 @@ fn encode_detail(entry: &MaterialEntry, samplers: &mut Samplers) -> Result<gpu::
         normal_scale: finite_or(material.normal_scale, 1.0),
         occlusion_strength: unit(material.occlusion_strength),
         ior: if material.ior == 0.0 { 0.0 } else { positive(material.ior).clamp(1.0, 1e6) },
-        specular: material.specular.as_ref().map_or(1.0, |layer| unit(layer.strength)),
-        specular_color: material.specular.as_ref().map_or(Vec3::ONE, |layer| rgb(layer.color)),
+        specular: material.specular.as_ref().map_or(1.0, |extension| unit(extension.strength)),
+        specular_color: material.specular.as_ref().map_or(Vec3::ONE, |extension| rgb(extension.color)),
         ..Zeroable::zeroed()
     };
     if let Some(coat) = &material.clearcoat {
-        (detail.coat, detail.coat_roughness) = (unit(coat.strength), unit(coat.roughness));
+        detail.coat = unit(coat.strength);
+        detail.coat_roughness = unit(coat.roughness);
         detail.coat_normal_scale = finite_or(coat.normal_scale, 1.0);
     }
     if let Some(sheen) = &material.sheen {
-        (detail.sheen_color, detail.sheen_roughness) = (rgb(sheen.color).map(unit), unit(sheen.roughness));
+        detail.sheen_color = rgb(sheen.color).map(unit);
+        detail.sheen_roughness = unit(sheen.roughness);
     }
     if let Some(glass) = &material.transmission {
-        (detail.transmission, detail.thickness) = (unit(glass.strength), positive(glass.thickness));
+        detail.transmission = unit(glass.strength);
+        detail.thickness = positive(glass.thickness);
         let distance = glass.attenuation_distance.filter(|&distance| distance > 0.0).unwrap_or(f32::INFINITY);
         detail.absorption = rgb(glass.attenuation_color).map(|kept| positive(-kept.max(1e-9).ln() / distance));
         detail.dispersion = positive(glass.dispersion);
     }
     if let Some(film) = &material.iridescence {
-        (detail.film, detail.film_ior) = (unit(film.strength), positive(film.ior).max(1.0));
+        detail.film = unit(film.strength);
+        detail.film_ior = positive(film.ior).max(1.0);
         detail.film_thickness = Vec2::from(film.thickness_range).map(positive);
     }
     if let Some(grain) = &material.anisotropy {
@@ -174,7 +181,9 @@ fn encode_detail(entry: &MaterialEntry, samplers: &mut Samplers) -> Result<gpu::
     for ((encoded, slot), used) in detail.textures.iter_mut().zip(entry.textures).zip(material.textures()) {
         let (Some(slot), Some(used)) = (slot, used) else { continue };
         let transform = if used.transform.is_finite() { used.transform } else { glam::Affine2::IDENTITY };
-        let (u_axis, v_axis, offset) = (transform.matrix2.x_axis, transform.matrix2.y_axis, transform.translation);
+        let u_axis = transform.matrix2.x_axis;
+        let v_axis = transform.matrix2.y_axis;
+        let offset = transform.translation;
         let filtering = samplers.index(describe(used.sampler))?;
         *encoded = gpu::TextureUse { slot, filtering, uv_set: used.uv_set, u_axis, v_axis, offset };
     }

@@ -1,3 +1,5 @@
+//! The copy of a mesh that a skinned or morphed object has for itself.
+
 use super::gpu_mesh::{GpuMesh, MeshExtent, encode_box};
 use crate::{
     Result,
@@ -17,14 +19,21 @@ pub(super) struct PosedMesh {
     pose: Buffer,
 }
 
+/// What a new pose takes, and what it gives.
+pub(super) struct PoseUpdate {
+    pub job: gpu::DeformConstants,
+    pub header: gpu::Mesh,
+    pub extent: MeshExtent,
+}
+
 impl PosedMesh {
-    /// Reuses `old` if it is a copy of the same mesh. Returns the job that deforms it, and its new header and extent.
+    /// Reuses `old` if it is a copy of the same mesh.
     pub fn update(
         old: Option<Self>,
         recorder: &mut Recorder,
         mesh: &GpuMesh,
         pose: &Pose,
-    ) -> Result<(Self, gpu::DeformConstants, (gpu::Mesh, MeshExtent))> {
+    ) -> Result<(Self, PoseUpdate)> {
         let layout = &mesh.deformation;
         let targets = layout.targets.iter().zip(&pose.weights).filter(|&(_, &weight)| weight != 0.0);
         let mut words: Vec<[u32; 4]> = pose.palette.as_flattened().iter().map(|&row| bytemuck::cast(row)).collect();
@@ -35,7 +44,8 @@ impl PosedMesh {
         let pose_bytes = (pose.palette.len() * 3 + layout.targets.len()) as u64 * 16;
         let old = old.filter(|old| old.source == mesh.id && old.pose.size() >= pose_bytes);
         // After all that it copies comes room for its last positions.
-        let (previous_positions, has_past) = (layout.drawn_bytes.div_ceil(POSITION_BYTES), old.is_some());
+        let previous_positions = layout.drawn_bytes.div_ceil(POSITION_BYTES);
+        let has_past = old.is_some();
         let posed = match old {
             Some(old) => old,
             None => {
@@ -45,14 +55,15 @@ impl PosedMesh {
                 Self {
                     source: mesh.id,
                     vertices,
-                    pose: Buffer::new(recorder.device(), "a pose", pose_bytes, Memory::Table)?,
+                    pose: Buffer::new(recorder.device(), "a pose", pose_bytes, Memory::Bindless)?,
                 }
             }
         };
         recorder.upload(&posed.pose, &words)?;
 
+        let gpu::Mesh { storage, meshlet_count, triangles, positions, normals, tangents, .. } = mesh.header;
         let job = gpu::DeformConstants {
-            mesh: mesh.header,
+            mesh: gpu::MeshSections { storage, meshlet_count, triangles, positions, normals, tangents },
             posed: posed.vertices.index(),
             previous_positions: previous_positions as u32,
             pose: posed.pose.index(),
@@ -66,6 +77,6 @@ impl PosedMesh {
         let (center, half_size) = encode_box(pose.bounds);
         let previous_positions = if has_past { job.previous_positions } else { mesh.header.positions };
         let header = gpu::Mesh { center, half_size, storage: job.posed, previous_positions, ..mesh.header };
-        Ok((posed, job, (header, MeshExtent { bounds: pose.bounds, ..mesh.extent })))
+        Ok((posed, PoseUpdate { job, header, extent: MeshExtent { bounds: pose.bounds, ..mesh.extent } }))
     }
 }

@@ -1,53 +1,45 @@
-//! What rays need of a resident scene. It lasts while some view asks for it.
+//! What rays need of a resident scene: its acceleration structures and its table of emitters. It lasts while some view
+//! asks for it.
 
 use super::{
-    GpuScene,
-    bottom_levels::{BottomLevels, Builder},
+    blas::{BlasTable, Builder},
     emitters::Emitters,
+    gpu_scene::GpuScene,
 };
 use crate::{
     Result,
     assets::unique_id,
-    render::{ViewProjection, gpu, passes::TopLevelInstances},
+    render::{
+        gpu,
+        graph::{Graph, folded},
+        projection::ViewProjection,
+        ray_source::RaySource,
+        shaders,
+    },
     snapshot::{Layers, Snapshot},
-    vulkan::{Buffer, INSTANCE_BYTES, Memory, Recorder, Shapes, Structure},
+    vulkan::{AccelerationStructure, Buffer, BuildInput, INSTANCE_BYTES, Memory},
 };
-use glam::{DVec3, UVec2, Vec3};
+use glam::DVec3;
 use std::collections::HashMap;
 
-/// Views share a top level within cells of about this many times their near distance, over which single
-/// precision is still a thousandth of that distance.
+/// Views in one grid cell share a top-level acceleration structure (TLAS). A cell is about this many times the near-plane
+/// distance wide, and across it single precision is still good to a thousandth of that distance.
 const CELL_NEAR_DISTANCES: f64 = 2048.0;
 
-/// What one view's rays start from.
-#[derive(Clone, Copy)]
-pub(in crate::render) struct RaySource {
-    pub top_level: UVec2,
-    /// The view's origin, from that of the top level.
-    pub eye: Vec3,
-    pub emitters: u32,
-    pub emitter_count: u32,
-    pub emitted_power: f32,
-    /// Changes whenever a light is switched, or nearly so.
-    pub lighting: u64,
-    /// Changes whenever anything that light meets or comes from does.
-    pub arrangement: (u64, u64),
-}
-
-struct TopLevel {
-    structure: Structure,
+struct Tlas {
+    structure: AccelerationStructure,
     instances: Buffer,
-    /// The states of the scene and of the bottom levels that it was built from.
+    /// The versions of the scene and of its BLASes that it was built from.
     built_from: (u64, u64),
     is_wanted: bool,
 }
 
 pub(super) struct RayScene {
-    bottom_levels: BottomLevels,
+    blas_table: BlasTable,
     has_new_meshes: bool,
-    bottom_state: u64,
+    blas_version: u64,
     /// By their origins' bits, and the layers that they hold.
-    top_levels: HashMap<([u64; 3], Layers), TopLevel>,
+    tlases: HashMap<([u64; 3], Layers), Tlas>,
     emitters: Emitters,
     /// What the emitters and the lights were last compared with.
     seen: Option<Snapshot>,
@@ -61,10 +53,10 @@ pub(super) struct RayScene {
 impl RayScene {
     pub fn new(mesh_slots: usize) -> Self {
         Self {
-            bottom_levels: BottomLevels::new(mesh_slots),
+            blas_table: BlasTable::new(mesh_slots),
             has_new_meshes: false,
-            bottom_state: 0,
-            top_levels: HashMap::new(),
+            blas_version: 0,
+            tlases: HashMap::new(),
             emitters: Emitters::default(),
             seen: None,
             lighting: 0,
@@ -74,31 +66,33 @@ impl RayScene {
         }
     }
 
-    /// Lets go of the top levels that the last frame did not use.
+    /// Lets go of the TLASes that the last frame did not use.
     pub fn start_frame(&mut self) {
-        self.top_levels.retain(|_, top| std::mem::take(&mut top.is_wanted));
+        self.tlases.retain(|_, tlas| std::mem::take(&mut tlas.is_wanted));
     }
 
     pub fn unbuilt_meshes(&self) -> u64 {
-        self.bottom_levels.stale.len() as u64
+        self.blas_table.stale.len() as u64
     }
 
     /// Call it after each update of the scene.
     pub fn note_changes(&mut self, scene: &GpuScene) {
-        let (slots, has_new_meshes) = &scene.changed_meshes;
-        self.bottom_levels.stale.extend(slots);
-        self.has_new_meshes |= has_new_meshes;
+        self.blas_table.stale.extend(&scene.changed_meshes);
+        self.has_new_meshes |= scene.has_new_meshes;
     }
 
-    pub fn update(&mut self, recorder: &mut Recorder, scene: &GpuScene, builder: &mut Builder) -> Result<()> {
-        if self.bottom_levels.update(recorder, builder, |slot| scene.mesh_in(slot))? {
-            self.bottom_state = unique_id();
+    pub fn update(&mut self, graph: &mut Graph, scene: &GpuScene, builder: &mut Builder) -> Result<()> {
+        if self.blas_table.update(graph, builder, |slot| scene.mesh_in(slot))? {
+            self.blas_version = unique_id();
         }
-        (self.is_wanted, self.is_warm) = (true, self.is_warm || self.bottom_levels.stale.is_empty());
+        self.is_wanted = true;
+        self.is_warm = self.is_warm || self.blas_table.stale.is_empty();
 
-        let (before, now, old_power) = (self.seen.take(), scene.snapshot(), self.emitters.power);
+        let before = self.seen.take();
+        let now = scene.snapshot();
+        let old_power = self.emitters.power;
         let compared = before.as_ref().filter(|_| !std::mem::take(&mut self.has_new_meshes));
-        self.emitters.update(recorder, (compared, now), |slot| scene.shows_mesh(slot))?;
+        self.emitters.update(graph.upload_pass(), compared, now, |slot| scene.shows_mesh(slot))?;
         if let Some(before) = before.filter(|before| !before.is_same(now)) {
             let change = now.light_change_from(&before, [old_power, self.emitters.power]);
             self.lighting += u64::from(change.is_abrupt);
@@ -110,52 +104,56 @@ impl RayScene {
 
     pub fn source_for(
         &mut self,
-        recorder: &mut Recorder,
+        graph: &mut Graph,
         scene: &GpuScene,
-        (builder, fill): (&mut Builder, &TopLevelInstances),
-        (projection, layers): (&ViewProjection, Layers),
+        builder: &mut Builder,
+        projection: &ViewProjection,
+        layers: Layers,
     ) -> Result<RaySource> {
         // The origin follows from the view alone, so that its picture owes nothing to other views or earlier frames.
         let near = if projection.is_parallel { 16.0 / projection.focal.y.abs() } else { projection.near };
         let cell = (near * CELL_NEAR_DISTANCES).log2().ceil().exp2();
         // Adding zero gives -0 the bits of 0.
         let origin = (projection.origin / cell).round() * cell + DVec3::ZERO;
-        let (key, count) = ((origin.to_array().map(f64::to_bits), layers), scene.chunk_count() * gpu::CHUNK_SIZE);
+        let key = (origin.to_array().map(f64::to_bits), layers);
+        let count = scene.chunk_count() * gpu::CHUNK_SIZE;
 
-        let mut top = match self.top_levels.remove(&key).filter(|top| top.structure.count == count) {
-            Some(top) => top,
+        let mut tlas = match self.tlases.remove(&key).filter(|tlas| tlas.structure.count == count) {
+            Some(tlas) => tlas,
             None => {
-                let (device, bytes) = (recorder.device(), u64::from(count) * INSTANCE_BYTES);
-                let instances = Buffer::new(device, "a top level's instances", bytes, Memory::Geometry)?;
-                let structure = Structure::new(device, "a top level", Shapes::Instances { buffer: &instances, count })?;
-                TopLevel { structure, instances, built_from: (0, 0), is_wanted: true }
+                let device = &graph.config().device;
+                let bytes = u64::from(count) * INSTANCE_BYTES;
+                let instances = Buffer::new(device, "a TLAS's instances", bytes, Memory::Geometry)?;
+                let structure =
+                    AccelerationStructure::new(device, "a TLAS", BuildInput::Instances { buffer: &instances, count })?;
+                Tlas { structure, instances, built_from: (0, 0), is_wanted: true }
             }
         };
-        let state = (scene.state(), self.bottom_state);
-        if top.built_from != state {
+        let versions = (scene.version(), self.blas_version);
+        if tlas.built_from != versions {
             let (cell, offset) = scene.grid().locate(origin);
-            let constants = gpu::TopLevelConstants {
+            let constants = gpu::TlasConstants {
                 cell,
-                cell_size: scene.grid().cell_size(),
                 offset,
                 layers: layers.0,
-                bottom_levels: self.bottom_levels.addresses.buffer().index(),
-                instances: top.instances.index(),
-                chunk_count: scene.chunk_count(),
+                blas_addresses: self.blas_table.addresses.buffer().index(),
+                instances: tlas.instances.index(),
             };
-            fill.run(recorder, scene, constants)?;
-            builder.build(recorder, &[(&top.structure, Shapes::Instances { buffer: &top.instances, count })])?;
-            recorder.pass("upload");
+            let mut pass = graph.pass("build acceleration structures");
+            pass.write(scene);
+            pass.dispatch(shaders::TLAS_INSTANCES_COMP, &constants, folded(scene.chunk_count()))?;
+            builder.build(graph, &[(&tlas.structure, BuildInput::Instances { buffer: &tlas.instances, count })])?;
         }
-        (top.built_from, top.is_wanted) = (state, true);
+        tlas.built_from = versions;
+        tlas.is_wanted = true;
         Ok(RaySource {
-            top_level: self.top_levels.entry(key).or_insert(top).structure.address(),
+            tlas: self.tlases.entry(key).or_insert(tlas).structure.address(),
             eye: (projection.origin - origin).as_vec3(),
             emitters: self.emitters.table.as_ref().map_or(gpu::NONE, Buffer::index),
             emitter_count: self.emitters.count,
             emitted_power: self.emitters.power.clamp(1e-30, 1e37) as f32,
-            lighting: self.lighting,
-            arrangement: (scene.state(), self.light_places),
+            lighting_version: self.lighting,
+            arrangement_version: (scene.version(), self.light_places),
         })
     }
 }

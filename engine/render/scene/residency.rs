@@ -37,7 +37,8 @@ pub(super) trait Upload: Sized + 'static {
 /// An image's levels, one after another, in memory that they can be copied from.
 pub(super) fn staging(device: &Arc<Device>, levels: &[impl AsRef<[u8]>]) -> Result<Buffer> {
     let bytes = levels.iter().map(|level| level.as_ref().len() as u64).sum();
-    let (mut buffer, mut start) = (Buffer::new(device, "an image's upload", bytes, Memory::Host)?, 0);
+    let mut buffer = Buffer::new(device, "an image's upload", bytes, Memory::Host)?;
+    let mut start = 0;
     for level in levels.iter().map(AsRef::as_ref) {
         buffer.bytes_mut()[start..][..level.len()].copy_from_slice(level);
         start += level.len();
@@ -119,8 +120,12 @@ impl<U: Upload> Residency<U> {
             match (self.budget, background()) {
                 (Some(_), _) if self.in_background.contains(&version.id) => {}
                 (Some(budget), Some(pool)) if cost > budget => {
-                    let (device, id, asset) = (self.device.clone(), version.id, version.value.clone());
-                    let (sender, is_closing, options) = (self.sender.clone(), self.is_closing.clone(), self.options);
+                    let device = self.device.clone();
+                    let id = version.id;
+                    let asset = version.value.clone();
+                    let sender = self.sender.clone();
+                    let is_closing = self.is_closing.clone();
+                    let options = self.options;
                     self.in_background.insert(id);
                     pool.spawn_fifo(move || {
                         let staged = (!is_closing.load(Relaxed)).then(|| U::stage(&device, &asset, options));
@@ -135,7 +140,8 @@ impl<U: Upload> Residency<U> {
                 }
             }
         }
-        let (device, options) = (&self.device, self.options);
+        let device = &self.device;
+        let options = self.options;
         let staged: Vec<_> = now.par_iter().map(|version| U::stage(device, &version.value, options)).collect();
         now.iter().zip(staged).try_for_each(|(version, staged)| self.commit(recorder, version.id, staged))
     }

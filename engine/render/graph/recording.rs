@@ -1,0 +1,125 @@
+//! The graph of one target's frame, while it is being recorded.
+
+use super::{
+    pipelines::Pipelines,
+    state::{GraphState, RenderConfig},
+};
+use crate::{
+    Result,
+    render::options::Frame,
+    vulkan::{Access, Buffer, Memory, Queue, Recorder, ResourceName, Staged},
+};
+use std::{any::Any, sync::Arc};
+
+/// All that stays on the GPU for the scenes: their objects, meshes, textures and acceleration structures. Shaders reach
+/// any of it through the bindless tables, so it counts as one resource.
+pub(in crate::render) const RESIDENT: ResourceName = "resident scenes";
+
+/// The buffers that hold tables.
+pub(super) const TABLES: ResourceName = "tables";
+const TABLE_BLOCK_BYTES: u64 = 64 << 10;
+
+/// Is told how many subframes are done, and how many there are.
+pub(in crate::render) type ProgressCallback = Box<dyn FnMut(u32, u32) + Send + Sync>;
+
+pub(in crate::render) struct Graph<'a> {
+    pub frame: Frame,
+    pub(super) state: &'a mut GraphState,
+    pub(super) recorder: Recorder,
+    queue: &'a mut Queue,
+    progress: Option<&'a mut ProgressCallback>,
+    table_block: Option<TableBlock>,
+}
+
+/// A buffer whose upload has been recorded, and whose staging memory is still being filled with small tables. So
+/// however many tables a frame has, they cost it about one copy and one barrier.
+struct TableBlock {
+    buffer: Arc<Buffer>,
+    staged: Staged,
+    used: u64,
+}
+
+impl<'a> Graph<'a> {
+    /// It must be [submitted](Self::submit) even after an error, because the resident scenes count on its uploads.
+    pub fn begin(
+        state: &'a mut GraphState,
+        queue: &'a mut Queue,
+        frame: Frame,
+        progress: Option<&'a mut ProgressCallback>,
+    ) -> Result<Self> {
+        Ok(Self { frame, state, recorder: queue.record()?, queue, progress, table_block: None })
+    }
+
+    pub fn submit(self) -> Result<()> {
+        self.queue.submit(self.recorder)
+    }
+
+    /// Submits what has been recorded so far, waits for the part before it, and reports the progress. A frame that
+    /// presents stays in one submission.
+    pub fn submit_part(&mut self, subframes_recorded: u32, subframe_count: u32) -> Result<()> {
+        if self.recorder.presents() {
+            return Ok(());
+        }
+        self.table_block = None;
+        self.queue.submit_part(&mut self.recorder)?;
+        let device = &self.state.config.device;
+        device.wait_for(self.queue.submitted() - 1, &device.counters.pacing_waits)?;
+        if let Some(report) = &mut self.progress {
+            report(subframes_recorded - 1, subframe_count);
+        }
+        Ok(())
+    }
+
+    pub fn config(&self) -> &RenderConfig {
+        &self.state.config
+    }
+
+    pub fn pipelines(&self) -> &Arc<Pipelines> {
+        &self.state.pipelines
+    }
+
+    /// See [`GraphState::pass_state`].
+    pub fn pass_state<T: Any + Send + Default>(&mut self) -> &mut T {
+        self.state.pass_state()
+    }
+
+    /// For making images and for acquiring a swapchain image. Commands belong in a pass.
+    pub fn recorder(&mut self) -> &mut Recorder {
+        &mut self.recorder
+    }
+
+    /// Starts a pass of copies that write the resident scenes. They may overlap each other.
+    pub fn upload_pass(&mut self) -> &mut Recorder {
+        self.recorder.begin_pass("upload", &[(RESIDENT, Access::Write)]);
+        &mut self.recorder
+    }
+
+    /// Uploads a table's bytes. Returns its buffer, and its offset there, which is a multiple of `alignment`.
+    pub(super) fn upload_bytes(&mut self, bytes: &[u8], alignment: u64) -> Result<(Arc<Buffer>, u64)> {
+        // A buffer cannot be bound at its very end, so even an empty table takes room.
+        let size = (bytes.len() as u64).max(4);
+        if size > TABLE_BLOCK_BYTES / 4 {
+            let buffer = self.state.pool.buffer(&self.state.config.device, "a large table", Memory::Bindless, size)?;
+            self.recorder.begin_pass("upload", &[(TABLES, Access::Write)]);
+            self.recorder.upload(&buffer, bytes)?;
+            return Ok((buffer, 0));
+        }
+        let has_room = |block: &TableBlock| block.used.next_multiple_of(alignment) + size <= TABLE_BLOCK_BYTES;
+        let block = match self.table_block.take().filter(has_room) {
+            Some(block) => block,
+            None => self.begin_table_block()?,
+        };
+        let block = self.table_block.insert(block);
+        let offset = block.used.next_multiple_of(alignment);
+        self.recorder.staged_bytes(&block.staged)[offset as usize..][..bytes.len()].copy_from_slice(bytes);
+        block.used = offset + size;
+        Ok((block.buffer.clone(), offset))
+    }
+
+    fn begin_table_block(&mut self) -> Result<TableBlock> {
+        let buffer = self.state.pool.buffer(&self.state.config.device, TABLES, Memory::Bindless, TABLE_BLOCK_BYTES)?;
+        self.recorder.begin_pass("upload", &[(TABLES, Access::Write)]);
+        let staged = self.recorder.upload_later(&buffer)?;
+        Ok(TableBlock { buffer, staged, used: 0 })
+    }
+}

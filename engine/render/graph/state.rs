@@ -1,0 +1,69 @@
+//! What the frame graph keeps from one submission to the next.
+
+use super::{pipelines::Pipelines, pool::Pool};
+use crate::{
+    Result,
+    render::{
+        device_profile::DeviceProfile,
+        gpu,
+        options::{Rasterizer, RendererOptions, TestLimits},
+    },
+    vulkan::{Device, PipelineLayout, SamplerDesc, Samplers},
+};
+use std::{any::Any, sync::Arc};
+
+/// The choices that are fixed once a device is open.
+#[derive(Clone)]
+pub(in crate::render) struct RenderConfig {
+    pub device: Arc<Device>,
+    pub profile: DeviceProfile,
+    pub rasterizer: Rasterizer,
+    /// The defaults limit nothing. Tests lower them, to reach the code for what does not fit.
+    pub limits: TestLimits,
+}
+
+impl RenderConfig {
+    pub fn max_buffer_bytes(&self) -> u64 {
+        self.device.info().capabilities.max_buffer_bytes
+    }
+}
+
+pub(in crate::render) struct GraphState {
+    pub config: RenderConfig,
+    pub pipelines: Arc<Pipelines>,
+    pub pool: Pool,
+    /// At most one value of each type.
+    pass_states: Vec<Box<dyn Any + Send>>,
+    _samplers: Samplers,
+}
+
+impl GraphState {
+    /// The device must have no sampler yet, because the shaders know the first two by their indices.
+    pub fn new(device: &Arc<Device>, options: &RendererOptions) -> Result<Self> {
+        let mut samplers = Samplers::new(device);
+        let clamp = samplers.index(SamplerDesc::trilinear([false, false]))?;
+        let panorama = samplers.index(SamplerDesc::trilinear([true, false]))?;
+        assert_eq!([clamp, panorama], [gpu::CLAMP_SAMPLER, gpu::PANORAMA_SAMPLER]);
+        let profile = DeviceProfile::of(device);
+        Ok(Self {
+            config: RenderConfig {
+                device: device.clone(),
+                profile,
+                rasterizer: options.rasterizer,
+                limits: options.limits(),
+            },
+            pipelines: Pipelines::new(PipelineLayout::new(device, profile.pipeline_layout())?),
+            pool: Pool::default(),
+            pass_states: Vec::new(),
+            _samplers: samplers,
+        })
+    }
+
+    /// What a pass keeps for all views together, found by its type. What it keeps for one view is that view's history.
+    pub fn pass_state<T: Any + Send + Default>(&mut self) -> &mut T {
+        if !self.pass_states.iter().any(|state| state.is::<T>()) {
+            self.pass_states.push(Box::new(T::default()));
+        }
+        self.pass_states.iter_mut().find_map(|state| state.downcast_mut()).expect("it was just added")
+    }
+}

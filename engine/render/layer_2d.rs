@@ -1,0 +1,79 @@
+//! A target's 2D layer.
+
+use super::{gpu, rect::Rect};
+use crate::{Error, Result, assets::TextureHandle};
+use bytemuck::{Pod, Zeroable};
+use std::ops::Range;
+
+/// A corner of a triangle in a [`Layer2d`].
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct Vertex2d {
+    /// In physical pixels from the target's top left corner.
+    pub position: [f32; 2],
+    /// In the texture, from 0 to 1.
+    pub uv: [f32; 2],
+    /// Encoded sRGB, premultiplied by alpha. It multiplies the texture.
+    pub color: [u8; 4],
+}
+
+const _: () = assert!(size_of::<Vertex2d>() == size_of::<gpu::Vertex2d>());
+
+/// Triangles in pixels that are drawn over all of a target's views, in order: a HUD, or a user interface. They stay
+/// until they are cleared.
+///
+/// Colours and texels are premultiplied by alpha, and are multiplied and blended as encoded sRGB, as UI toolkits expect.
+#[derive(Clone, Debug, Default)]
+pub struct Layer2d {
+    /// Three for each triangle.
+    pub(super) corners: Vec<Vertex2d>,
+    pub(super) draws: Vec<LayerDraw>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct LayerDraw {
+    pub corners: Range<u32>,
+    pub texture: Option<TextureHandle>,
+    pub clip: Option<Rect>,
+}
+
+impl Layer2d {
+    /// Adds a triangle for every three indices, seen from both sides, and cut off outside `clip`.
+    ///
+    /// The texture is sampled bilinearly at its full size, clamped to its edges. It may be an
+    /// [offscreen target's](crate::Renderer::target_texture).
+    pub fn add(
+        &mut self,
+        vertices: &[Vertex2d],
+        indices: &[u32],
+        texture: Option<&TextureHandle>,
+        clip: Option<Rect>,
+    ) -> Result<()> {
+        if !indices.len().is_multiple_of(3) {
+            return Err(Error::invalid("2D layer", format!("{} indices are not whole triangles", indices.len())));
+        }
+        if let Some(index) = indices.iter().find(|&&index| index as usize >= vertices.len()) {
+            return Err(Error::invalid("2D layer", format!("index {index} is past its {} vertices", vertices.len())));
+        }
+        let start = self.corners.len();
+        let end = self.corners.len() + indices.len();
+        Error::check_limit("a 2D layer", end as u64, "indices", u32::MAX.into())?;
+        self.corners.extend(indices.iter().map(|&index| vertices[index as usize]));
+        match self.draws.last_mut() {
+            Some(last) if last.texture.as_ref() == texture && last.clip == clip => last.corners.end = end as u32,
+            _ => self.draws.push(LayerDraw { corners: start as u32..end as u32, texture: texture.cloned(), clip }),
+        }
+        Ok(())
+    }
+
+    /// Removes everything.
+    pub fn clear(&mut self) {
+        self.corners.clear();
+        self.draws.clear();
+    }
+
+    /// Whether there is nothing to draw.
+    pub fn is_empty(&self) -> bool {
+        self.corners.is_empty()
+    }
+}

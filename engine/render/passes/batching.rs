@@ -1,0 +1,85 @@
+//! Cuts one subframe of many views into batches whose transient memory is bounded.
+
+use super::{
+    batch::{Band, Batch},
+    gtao, lights,
+};
+use crate::render::{
+    frame_view::FrameView,
+    gpu,
+    graph::{Region, RenderConfig, Views},
+    scene::{GpuScene, Need},
+    subframes::Subframe,
+};
+
+const MAX_BATCH_BYTES: u64 = 512 << 20;
+/// An allowance for a pixel of the visibility buffer and of the screen-space passes. It is also the size of the widest
+/// element that any pass keeps for each pixel in one buffer, translucency aside.
+const PIXEL_BYTES: u64 = 16;
+const PEEL_BYTES: u64 = size_of::<gpu::Peel>() as u64;
+/// The shaders number a band's tiles in single precision.
+const MAX_BAND_PIXELS: u64 = 1 << 24;
+
+/// Keeps the views' order, and leaves out those that have fewer subframes.
+pub(super) fn split<'a>(
+    config: &RenderConfig,
+    scene: &'a GpuScene,
+    views: &Views<'a>,
+    subframe: u32,
+) -> Vec<Batch<'a>> {
+    let max_bytes = MAX_BATCH_BYTES.min(config.limits.batch_bytes);
+    let pixel_bytes = PIXEL_BYTES + if scene.needs(Need::Translucent) { PEEL_BYTES } else { 0 };
+    let mut batches: Vec<Vec<Band<'a>>> = Vec::new();
+    let mut batch_bytes = 0;
+    let mut raster_views = 0;
+    for view in views.iter() {
+        let Some(subframe) = view.stack.subframes.get(subframe) else { continue };
+        let shadows = lights::shadow_budget(scene, view);
+        for band in bands(config, scene, view, subframe) {
+            let bytes = band.rasterized.pixel_count() * pixel_bytes + shadows.bytes;
+            let has_room =
+                batch_bytes + bytes <= max_bytes && raster_views + shadows.maps < config.profile.max_raster_views;
+            // A batch holds each view once. And translucency is peeled for a whole batch, while a reference traces its own.
+            let can_join =
+                |batch: &Vec<Band>| band.shaded.rows.start == 0 && batch[0].is_reference() == band.is_reference();
+            match batches.last_mut().filter(|batch| has_room && can_join(batch)) {
+                Some(batch) => batch.push(band),
+                None => {
+                    batches.push(vec![band]);
+                    batch_bytes = 0;
+                    raster_views = 0;
+                }
+            }
+            batch_bytes += bytes;
+            raster_views += 1 + shadows.maps;
+        }
+    }
+    batches.into_iter().map(|bands| Batch::new(scene, bands)).collect()
+}
+
+fn bands<'a>(
+    config: &RenderConfig,
+    scene: &GpuScene,
+    view: &'a FrameView<'a>,
+    subframe: Subframe,
+) -> impl Iterator<Item = Band<'a>> {
+    let width = view.size().x;
+    let height = view.size().y;
+    let rows_that_fit = |pixel_bytes: u64| {
+        let pixels = (config.max_buffer_bytes() / pixel_bytes).min(MAX_BAND_PIXELS) as u32;
+        (pixels.min(config.limits.band_pixels) / width).max(1)
+    };
+    let apron = gtao::reach_in_rows(view);
+    let mut rows = rows_that_fit(PIXEL_BYTES);
+    if rows < height {
+        rows = rows.saturating_sub(2 * apron).max(8).min(rows);
+    }
+    if scene.needs(Need::Translucent) {
+        rows = rows.min(rows_that_fit(PEEL_BYTES));
+    }
+    (0..height).step_by(rows as usize).map(move |first| {
+        let end = height.min(first + rows);
+        let rasterized = Region { width, rows: first.saturating_sub(apron)..height.min(end + apron) };
+        Band { view, subframe, shaded: Region { width, rows: first..end }, rasterized }
+    })
+}

@@ -1,0 +1,67 @@
+//! Ground-truth ambient occlusion (GTAO; Jimenez et al. 2016, "Practical Real-Time Strategies for Accurate Indirect
+//! Occlusion"), from the visibility buffer's depths. The result is noisy, and shading filters it as it reads it.
+
+use super::{batch::Batch, visibility::Visibility};
+use crate::{
+    Result,
+    render::{
+        frame_view::FrameView,
+        gpu,
+        graph::{Graph, Pass, PerView, Resource, ViewBuffers},
+        shaders,
+    },
+    vulkan::Access,
+};
+
+/// The default is for a batch in which no view has ambient occlusion.
+#[derive(Default)]
+pub(super) struct Occlusion(Option<(ViewBuffers, PerView<gpu::GtaoSettings>)>);
+
+pub(super) fn compute(graph: &mut Graph, batch: &Batch, visibility: &Visibility) -> Result<Occlusion> {
+    let views = batch.views_covering(|band| is_enabled(band.view).then(|| band.rasterized.clone()));
+    if views.is_empty() {
+        return Ok(Occlusion::default());
+    }
+    let pixels = batch.rows(|band| if is_enabled(band.view) { band.rasterized.pixel_count() } else { 0 });
+    let occlusion = graph.transient_view_buffers::<u32>("ambient occlusion", &views, pixels)?;
+    let settings = PerView::new(&views, views.iter().map(settings));
+
+    let mut pass = graph.pass_over("GTAO", &views);
+    let constants = gpu::GtaoConstants {
+        visibility: pass.read(visibility),
+        occlusion: pass.write(&occlusion),
+        settings: pass.read(&settings),
+    };
+    pass.dispatch_pixels(shaders::GTAO_COMP, &constants)?;
+    Ok(Occlusion(Some((occlusion, settings))))
+}
+
+/// How far above and below a pixel the search and the filter look.
+pub(super) fn reach_in_rows(view: &FrameView) -> u32 {
+    let search = (view.size().y / gpu::GTAO_HEIGHT_DIVISOR).min(gpu::GTAO_MAX_PIXELS);
+    if is_enabled(view) { search.max(2) + 2 } else { 0 }
+}
+
+fn is_enabled(view: &FrameView) -> bool {
+    view.settings().ambient_occlusion.strength > 0.0
+}
+
+fn settings(view: &FrameView) -> gpu::GtaoSettings {
+    let settings = view.settings().ambient_occlusion;
+    // Each subframe turns the slices, so a frame that accumulates several needs fewer in each.
+    let slices = if view.stack.subframes.samples() >= 4 { 1 } else { 2 };
+    gpu::GtaoSettings { slices, radius: settings.radius, strength: settings.strength }
+}
+
+impl Resource for Occlusion {
+    type Binding = gpu::Gtao;
+
+    fn declare(&self, pass: &mut Pass<'_, '_>, access: Access) -> gpu::Gtao {
+        match &self.0 {
+            Some((occlusion, settings)) => {
+                gpu::Gtao { occlusion: occlusion.declare(pass, access), settings: pass.read(settings) }
+            }
+            None => gpu::Gtao { occlusion: pass.read(&ViewBuffers::default()), settings: pass.absent_table() },
+        }
+    }
+}

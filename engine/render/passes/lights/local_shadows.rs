@@ -1,0 +1,90 @@
+//! Chooses the point and spot lights that get shadows in a view, and aims their maps.
+
+use crate::{
+    render::{gpu, passes::raster_view::RasterView, projection::ViewProjection},
+    settings::EffectiveRenderStack,
+    snapshot::{Lamp, Snapshot, Transform},
+};
+use glam::{DMat3, DQuat, DVec3, DVec4, UVec2};
+
+/// A wider spot light has a cube of maps, as a point light does.
+const WIDEST_SINGLE_MAP: f32 = std::f32::consts::FRAC_PI_3;
+/// From the middle of a cube's face to its corner.
+const FACE_REACH: f64 = 0.9554;
+
+pub(super) struct LocalShadowFit<'a> {
+    stack: &'a EffectiveRenderStack,
+    eye: DVec3,
+    /// Around the view, facing inwards, relative to `eye`.
+    planes: [DVec4; 6],
+}
+
+impl<'a> LocalShadowFit<'a> {
+    pub fn new(stack: &'a EffectiveRenderStack, projection: &ViewProjection) -> Self {
+        let whole = RasterView::of_camera(projection, 0..projection.size.y, stack.layers);
+        Self { stack, eye: projection.origin, planes: whole.planes() }
+    }
+
+    /// Of the lights that reach into the view, those that are brightest at its camera, in the order of their slots.
+    pub fn choose<'s>(&self, snapshot: &'s Snapshot) -> Vec<(usize, &'s Lamp)> {
+        let is_wanted = |(_, light): &(usize, &Lamp)| {
+            let reaches = |plane: &DVec4| self.distance(*plane, light) >= -f64::from(light.range);
+            light.casts_shadows && light.layers.intersects(self.stack.layers) && self.planes.iter().all(reaches)
+        };
+        let mut chosen: Vec<_> = snapshot.0.lamps.slots.iter().filter(is_wanted).collect();
+        let lux = |light: &Lamp| f64::from(light.candela.max_element()) / light.position.distance_squared(self.eye);
+        chosen.sort_by(|(_, a), (_, b)| lux(b).total_cmp(&lux(a)));
+        chosen.truncate(self.stack.settings.local_shadows.count as usize);
+        chosen.sort_unstable_by_key(|&(slot, _)| slot);
+        chosen
+    }
+
+    pub fn is_cube(light: &Lamp) -> bool {
+        light.cone.is_none_or(|[_, outer]| outer > WIDEST_SINGLE_MAP)
+    }
+
+    /// A cube's faces keep to the world's axes, so that turning a point light does not stir its shadows.
+    pub fn faces(&self, light: &Lamp) -> [Option<RasterView>; 6] {
+        let axis = light.rotation * DVec3::NEG_Z;
+        let outer = light.cone.map(|[_, outer]| f64::from(outer));
+        std::array::from_fn(|face| match outer {
+            Some(outer) if !Self::is_cube(light) => {
+                (face == 0).then(|| self.face(light, light.rotation, outer.tan()))?
+            }
+            _ => {
+                let forward = DVec3::AXES[face / 2] * if face % 2 == 0 { 1.0 } else { -1.0 };
+                let is_lit = outer.is_none_or(|outer| forward.angle_between(axis) < outer + FACE_REACH);
+                is_lit.then(|| self.face(light, Transform::IDENTITY.looking_at(forward, DVec3::Y).rotation, 1.0))?
+            }
+        })
+    }
+
+    /// `None` if nothing that the view sees lies in it. `spread` is the tangent of its half angle.
+    fn face(&self, light: &Lamp, rotation: DQuat, spread: f64) -> Option<RasterView> {
+        let axes = DMat3::from_quat(rotation);
+        let range = f64::from(light.range);
+        let is_seen = |plane: &DVec4| {
+            let along = axes.transpose() * plane.truncate();
+            let approach = (along.x.abs() + along.y.abs()) * spread * 1.05 - along.z;
+            self.distance(*plane, light) + if approach > 0.0 { approach * range } else { 0.0 } >= 0.0
+        };
+        let size = self.stack.settings.local_shadows.size;
+        let focal = (f64::from(size) / 2.0 - f64::from(gpu::LOCAL_SHADOW_BORDER)) / spread.max(1e-4);
+        let forward = -axes.z_axis;
+        let [x, y] = [axes.x_axis, axes.y_axis].map(|axis| (axis * focal).extend(0.0));
+        self.planes.iter().all(is_seen).then(|| RasterView {
+            origin: light.position,
+            to_pixels: [x, y, DVec4::W * f64::from(light.radius), forward.extend(0.0)],
+            far_plane: if range.is_finite() { (-forward).extend(range) } else { DVec4::W },
+            forward,
+            size: UVec2::splat(size),
+            rows: 0..size,
+            layers: self.stack.layers,
+            flags: gpu::VIEW_SHADOW,
+        })
+    }
+
+    fn distance(&self, plane: DVec4, light: &Lamp) -> f64 {
+        plane.dot((light.position - self.eye).extend(1.0))
+    }
+}

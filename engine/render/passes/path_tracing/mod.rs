@@ -1,0 +1,222 @@
+//! Ray-traced global illumination, and the reference path tracer.
+//!
+//! It is a wavefront path tracer (Laine, Karras and Aila 2013, "Megakernels Considered Harmful"), with next-event
+//! estimation and multiple importance sampling (MIS). One path starts at each pixel's surface in the visibility buffer. A
+//! *wave* of paths advances one bounce at a time: a compute pass scatters them all, and a launch of a tiny ray-tracing
+//! pipeline traces their rays. Each bounce takes only the paths that are still alive.
+//!
+//! The light is then denoised as in SVGF; see `denoiser.rs`. The reference is the same passes without the denoiser.
+
+mod denoiser;
+mod warmup;
+
+pub(in crate::render) use warmup::RayPipelineWarmup;
+
+use super::{
+    batch::{Band, Batch},
+    lighting::Lighting,
+    visibility::Visibility,
+};
+use crate::{
+    Result,
+    render::{
+        gpu,
+        graph::{BufferDesc, BufferHandle, Graph, Pass, RenderConfig, Table, ViewImages, Views, tiles_of},
+        ray_source::RaySource,
+        scene::Need,
+        shaders,
+    },
+    vulkan::{Access, Memory},
+};
+use bytemuck::Zeroable;
+use denoiser::DENOISER;
+use glam::UVec3;
+use std::{collections::HashMap, mem::offset_of};
+
+const PATHS: BufferDesc = BufferDesc::bindless("paths");
+/// Launches read their sizes from it, so it needs a device address.
+const QUEUES: BufferDesc = BufferDesc { name: "path queues", memory: Memory::Geometry, binding: None };
+
+/// The most surfaces at which a path scatters. Russian roulette nearly always ends a reference's path long before.
+const BOUNCES: u32 = 7;
+const REFERENCE_BOUNCES: u32 = 64;
+const PATH_BYTES: u64 = gpu::PATH_PLANES as u64 * 16;
+const TILE_PATHS: u32 = gpu::TILE * gpu::TILE;
+const _: () = assert!(TILE_PATHS == gpu::PATH_WORKGROUP && size_of::<gpu::PathCount>() == 6 * 4);
+
+/// A complete traced frame can take minutes, and a system resets a GPU that does not answer for seconds. So each of its
+/// subframes is a submission of its own.
+pub(super) fn submit_finished_subframes(graph: &mut Graph, views: &Views, subframe: u32) -> Result<()> {
+    if subframe > 0 && graph.frame.complete && views.iter().any(|view| view.rays.is_some()) {
+        graph.submit_part(subframe, views.subframe_count())?;
+    }
+    Ok(())
+}
+
+/// Adds the traced light to `radiance`. Returns, for each denoised view, the mean light that its surfaces reflect for
+/// each unit of albedo.
+pub(super) fn trace(
+    graph: &mut Graph,
+    batch: &Batch,
+    visibility: &Visibility,
+    lighting: Lighting,
+    radiance: &ViewImages,
+) -> Result<ViewImages> {
+    let mut reflected_light = HashMap::new();
+    // Each view has its own TLAS, and one alone fills a wave, so they are traced one after another.
+    for (index, band) in (0..).zip(&batch.bands) {
+        let Some(rays) = band.view.rays else { continue };
+        if band.subframe.index == 0 && band.shaded.rows.start == 0 {
+            denoiser::begin_frame(graph, band.view, rays)?;
+        }
+        if !band.is_traced() {
+            continue;
+        }
+        let trace = describe(graph.config(), batch, band, rays);
+        let tracer = Tracer {
+            batch,
+            view: index,
+            visibility,
+            lighting,
+            radiance,
+            trace,
+            table: graph.table(&[trace])?,
+            paths: graph.transient_buffer(PATHS, u64::from(trace.capacity) * PATH_BYTES)?,
+            queues: graph.transient_buffer(QUEUES, count_offset(&trace, REFERENCE_BOUNCES + 2) as u64)?,
+        };
+        let tiles = band.shaded.tile_count(gpu::TILE);
+        let wave_tiles = trace.capacity / TILE_PATHS;
+        for first_tile in (0..tiles).step_by(wave_tiles as usize) {
+            tracer.trace_wave(graph, first_tile, wave_tiles.min(tiles - first_tile))?;
+        }
+        if !band.is_reference() {
+            tracer.filter(graph, band)?;
+            reflected_light.extend(denoiser::reflected_light(band.view).map(|image| (band.view.index, image)));
+        }
+    }
+    Ok(ViewImages::import(DENOISER, &batch.views, |view| reflected_light.get(&view.index).cloned()))
+}
+
+fn describe(config: &RenderConfig, batch: &Batch, band: &Band, rays: RaySource) -> gpu::Trace {
+    let fitting = (config.max_buffer_bytes() / PATH_BYTES).min(config.profile.max_wave_paths.into()) as u32;
+    let max_wave_tiles = (fitting.min(config.limits.band_pixels) / TILE_PATHS).max(1);
+    let tiles = band.shaded.tile_count(gpu::TILE);
+    let subframes = &band.view.stack.subframes;
+    let mut trace = gpu::Trace {
+        tlas: rays.tlas,
+        eye: rays.eye,
+        emitters: rays.emitters,
+        emitter_count: rays.emitter_count,
+        emitted_power: rays.emitted_power,
+        // The waves are all about the same size.
+        capacity: tiles.div_ceil(tiles.div_ceil(max_wave_tiles)) * TILE_PATHS,
+        bounces: if band.is_reference() { REFERENCE_BOUNCES } else { BOUNCES },
+        seed: subframes.seed,
+        sample_number: band.subframe.sample.unwrap_or(0),
+        flags: if subframes.is_averaged() { gpu::TRACES_SOFT_SHADOWS } else { 0 },
+        ..Zeroable::zeroed()
+    };
+    if band.is_reference() {
+        let camera_rays = if batch.scene.needs(Need::Translucent) { gpu::TRACES_CAMERA_RAYS } else { 0 };
+        trace.flags |= gpu::TRACES_REFERENCE | camera_rays;
+    } else {
+        denoiser::describe(band, &mut trace);
+    }
+    trace
+}
+
+/// What the passes for one band share.
+struct Tracer<'a> {
+    batch: &'a Batch<'a>,
+    view: u32,
+    visibility: &'a Visibility<'a>,
+    lighting: Lighting<'a>,
+    radiance: &'a ViewImages,
+    trace: gpu::Trace,
+    /// Holds `trace`.
+    table: Table,
+    paths: BufferHandle,
+    /// Two lists of live paths that bounces use in turn, and then a [`gpu::PathCount`] for each bounce.
+    queues: BufferHandle,
+}
+
+impl Tracer<'_> {
+    fn trace_wave(&self, graph: &mut Graph, first_tile: u32, tiles: u32) -> Result<()> {
+        let bounces = self.trace.bounces;
+        let scatter = warmup::scatter_shader(self.batch.scene.needs(Need::Extended));
+        self.reset_queues(graph, tiles)?;
+        if self.trace.flags & gpu::TRACES_CAMERA_RAYS != 0 {
+            let (mut pass, constants) = self.pass(graph, "trace rays", first_tile, gpu::NONE);
+            pass.trace_rays(
+                warmup::ray_pipeline(),
+                &constants,
+                self.queues.arguments_at(count_offset(&self.trace, bounces + 1)),
+            )?;
+        }
+        let (mut pass, constants) = self.pass(graph, "scatter", first_tile, 0);
+        pass.dispatch(scatter, &constants, UVec3::new(tiles, 1, 1))?;
+        for bounce in 0..bounces {
+            let live_paths = count_offset(&self.trace, bounce);
+            let (mut pass, constants) = self.pass(graph, "trace rays", first_tile, bounce);
+            pass.trace_rays(warmup::ray_pipeline(), &constants, self.queues.arguments_at(live_paths))?;
+            let (mut pass, constants) = self.pass(graph, "scatter", first_tile, bounce + 1);
+            pass.dispatch_indirect(
+                scatter,
+                &constants,
+                self.queues.arguments_at(live_paths + offset_of!(gpu::PathCount, workgroups)),
+            )?;
+        }
+        let (mut pass, constants) = self.pass(graph, "temporal accumulation", first_tile, 0);
+        pass.dispatch(shaders::TEMPORAL_ACCUMULATION_COMP, &constants, UVec3::new(tiles, 1, 1))
+    }
+
+    fn reset_queues(&self, graph: &mut Graph, tiles: u32) -> Result<()> {
+        let count = |paths| gpu::PathCount { rays: UVec3::new(paths, 1, 1), workgroups: UVec3::new(0, 1, 1) };
+        let mut counts = vec![count(0); self.trace.bounces as usize + 1];
+        // After the bounces' counts comes that of the camera rays.
+        counts.push(count(tiles * TILE_PATHS));
+        let mut pass = graph.pass("upload");
+        pass.write(&self.queues);
+        pass.transfer()?.upload_from(&self.queues, count_offset(&self.trace, 0) as u64, &counts)
+    }
+
+    fn filter(&self, graph: &mut Graph, band: &Band) -> Result<()> {
+        for step in 0..gpu::ATROUS_PASSES {
+            let (mut pass, constants) = self.pass(graph, "denoise", 0, step);
+            pass.dispatch(shaders::ATROUS_FILTER_COMP, &constants, tiles_of(band.shaded.size()))?;
+        }
+        Ok(())
+    }
+
+    /// Every pass here depends on the one before it, so they all make the same declarations.
+    fn pass<'p, 'g>(
+        &'p self,
+        graph: &'p mut Graph<'g>,
+        name: &'static str,
+        wave: u32,
+        step: u32,
+    ) -> (Pass<'p, 'g>, gpu::PathConstants) {
+        let mut pass = graph.pass_over(name, &self.batch.views);
+        pass.select_view(self.view);
+        pass.read(self.lighting.lights);
+        pass.access(DENOISER, Access::Write);
+        let constants = gpu::PathConstants {
+            trace: pass.read(&self.table),
+            visibility: pass.read(self.visibility),
+            clusters: pass.read(self.lighting.clusters),
+            exposure: pass.read(self.lighting.exposure),
+            atmosphere: pass.read(self.lighting.atmosphere),
+            color: pass.write(self.radiance),
+            paths: pass.write(&self.paths),
+            queues: pass.write(&self.queues),
+            wave,
+            step,
+        };
+        (pass, constants)
+    }
+}
+
+/// Where a bounce's [`gpu::PathCount`] is in the queues' buffer.
+fn count_offset(trace: &gpu::Trace, bounce: u32) -> usize {
+    trace.capacity as usize * 8 + bounce as usize * size_of::<gpu::PathCount>()
+}

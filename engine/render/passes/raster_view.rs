@@ -1,0 +1,95 @@
+//! Describes a camera or a shadow map to the culling and rasterising passes.
+
+use crate::{
+    render::{gpu, projection::ViewProjection, scene::Grid},
+    snapshot::Layers,
+};
+use bytemuck::Zeroable;
+use glam::{DVec2, DVec3, DVec4, UVec2};
+use std::ops::Range;
+
+pub(super) struct RasterView {
+    /// The point in the world that positions are measured from.
+    pub origin: DVec3,
+    /// Rows that give x and y in pixels from the centre, then depth, all over the last.
+    pub to_pixels: [DVec4; 4],
+    /// Instances wholly on the negative side are not drawn.
+    pub far_plane: DVec4,
+    pub forward: DVec3,
+    pub size: UVec2,
+    pub rows: Range<u32>,
+    pub layers: Layers,
+    pub flags: u32,
+}
+
+impl RasterView {
+    pub fn of_camera(projection: &ViewProjection, rows: Range<u32>, layers: Layers) -> Self {
+        let to_clip = projection.relative_to_clip();
+        let half = projection.size.as_dvec2() / 2.0;
+        let forward = projection.forward();
+        Self {
+            origin: projection.origin,
+            to_pixels: [to_clip.row(0) * half.x, to_clip.row(1) * half.y, to_clip.row(2), to_clip.row(3)],
+            far_plane: if projection.far.is_finite() { (-forward).extend(projection.far) } else { DVec4::W },
+            forward,
+            size: projection.size,
+            rows,
+            layers,
+            flags: if projection.is_parallel { gpu::VIEW_ORTHOGRAPHIC } else { 0 },
+        }
+    }
+
+    /// Around it, facing inwards, relative to its origin. The last is the far plane.
+    pub fn planes(&self) -> [DVec4; gpu::PLANE_COUNT as usize] {
+        let [x, y, depth, w] = self.to_pixels;
+        // A pixel to spare on each side covers jitter, snapping and rounding.
+        let half = self.size.as_dvec2() / 2.0;
+        let top = f64::from(self.rows.start) - half.y - 1.0;
+        let bottom = f64::from(self.rows.end) - half.y + 1.0;
+        let near = if self.flags == gpu::VIEW_SHADOW | gpu::VIEW_ORTHOGRAPHIC { DVec4::W } else { w - depth };
+        let normalized = |plane: DVec4| Some(plane / plane.truncate().length()).filter(|plane| plane.is_finite());
+        [w * (half.x + 1.0) + x, w * (half.x + 1.0) - x, y - w * top, w * bottom - y, near, self.far_plane]
+            .map(|plane| normalized(plane).unwrap_or(DVec4::W))
+    }
+
+    /// The shaders' rows, for positions that are relative to `origin` instead.
+    pub fn to_clip_from(&self, origin: DVec3) -> [[f32; 4]; 4] {
+        let [x, y, depth, w] = self.to_pixels;
+        let unit = f64::from(gpu::CLIP_UNIT);
+        let shift = (origin - self.origin).extend(1.0);
+        [x / unit, y / unit, depth, w].map(|row| row.with_w(row.dot(shift)).as_vec4().into())
+    }
+
+    /// The most pixels that a step of one metre crosses where w is 1. That is in a corner, for a step towards it.
+    fn pixels_per_metre(&self) -> f64 {
+        let [x, y, _, w] = self.to_pixels.map(DVec4::truncate);
+        let half = self.size.as_dvec2() / 2.0;
+        // Without the shift of an off-centre view.
+        let focal = [x, y].map(|row| (row - w * row.dot(w)).length());
+        let shift = [x, y].map(|row| row.dot(w).abs());
+        let slope = (half + DVec2::from(shift)) / DVec2::from(focal) * w.length();
+        focal[0].max(focal[1]) * slope.extend(1.0).length()
+    }
+
+    /// All but where it is stored. Meshes may be off by `detail_error` of its pixels.
+    pub fn encode(&self, grid: &Grid, detail_error: f32) -> gpu::RasterView {
+        let (cell, offset) = grid.locate(self.origin);
+        gpu::RasterView {
+            to_clip: self.to_clip_from(self.origin),
+            planes: self.planes().map(|plane| plane.as_vec4().into()),
+            cell,
+            offset,
+            flags: self.flags,
+            layers: self.layers.0,
+            forward: self.forward.as_vec3(),
+            first_row: self.rows.start as i32,
+            end_row: self.rows.end as i32,
+            size: self.size.as_ivec2(),
+            detail: (f64::from(detail_error) / self.pixels_per_metre()) as f32,
+            hzb: gpu::NONE,
+            previous_hzb: gpu::NONE,
+            texel: self.to_pixels[0].truncate().length_recip() as f32,
+            ..Zeroable::zeroed()
+        }
+    }
+}

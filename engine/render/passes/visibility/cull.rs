@@ -1,0 +1,57 @@
+//! Culls instances, and then their meshlets, for many raster views at once. What is left is the list of meshlet groups.
+//!
+//! The tests are against the frustum, the level of detail, the meshlet's normal cone, the pixel centres and the HZB; see
+//! shaders/visibility/culling.glsl.
+
+use super::{
+    handle::Visibility,
+    work_lists::{Round, WorkLists},
+};
+use crate::{
+    Result,
+    render::{
+        gpu,
+        graph::{Graph, Views},
+        shaders,
+    },
+};
+use glam::UVec3;
+use std::mem::offset_of;
+
+/// What all the passes of one round work on.
+#[derive(Clone, Copy)]
+pub(super) struct RoundInputs<'a> {
+    pub views: &'a Views<'a>,
+    pub visibility: &'a Visibility<'a>,
+    pub lists: &'a WorkLists,
+    pub constants: gpu::RasterConstants,
+}
+
+pub(super) fn cull(graph: &mut Graph, inputs: RoundInputs, round: &Round) -> Result<()> {
+    let RoundInputs { views, visibility, lists, constants } = inputs;
+    let mut pass = graph.pass("cull instances");
+    pass.write(&lists.counters);
+    pass.transfer()?.zero(&lists.counters, offset_of!(gpu::Counters, peels_wanted) as u64);
+
+    let mut pass = graph.pass_over("cull instances", views);
+    pass.read(visibility);
+    pass.read(&visibility.hzbs);
+    pass.write(lists);
+    let workgroups = UVec3::new(round.chunks.len() as u32, round.views.len() as u32, 1);
+    pass.dispatch(shaders::CULL_INSTANCES_COMP, &constants, workgroups)?;
+    write_indirect_args(graph, "cull instances", inputs)?;
+
+    let mut pass = graph.pass_over("cull meshlets", views);
+    pass.read(visibility);
+    pass.read(&visibility.hzbs);
+    pass.write(lists);
+    let arguments = lists.counters.arguments_at(offset_of!(gpu::Counters, cull_meshlets_dispatch));
+    pass.dispatch_indirect(shaders::CULL_MESHLETS_COMP, &constants, arguments)
+}
+
+/// Sizes the indirect commands from the lists as they are now. Its time counts under `name`.
+pub(super) fn write_indirect_args(graph: &mut Graph, name: &'static str, inputs: RoundInputs) -> Result<()> {
+    let mut pass = graph.pass_over(name, inputs.views);
+    pass.write(inputs.lists);
+    pass.dispatch(shaders::INDIRECT_ARGS_COMP, &inputs.constants, UVec3::ONE)
+}

@@ -1,0 +1,100 @@
+//! One trip of the scene's geometry through culling and rasterising.
+
+use super::{
+    cull::{RoundInputs, cull},
+    handle::Visibility,
+    raster::{self, RasterTarget, Split},
+    work_lists::{WorkLists, plan_rounds},
+};
+use crate::{
+    Result,
+    render::{
+        gpu,
+        graph::{Graph, ViewBuffers},
+        passes::{batch::Batch, lights::ShadowMaps},
+        scene::Need,
+    },
+};
+use bytemuck::Zeroable;
+
+/// Which surfaces are drawn, and into what.
+#[derive(Clone, Copy)]
+pub(in crate::render::passes) enum Geometry<'a> {
+    /// The early stage of occlusion culling. Shadow maps have no occlusion culling, so they are drawn whole here.
+    OpaqueEarly { shadow_maps: Option<&'a ShadowMaps> },
+    /// The late stage of occlusion culling.
+    OpaqueLate,
+    /// Without 64-bit atomics the two stages write only depths. This then writes the id of the triangle at each depth.
+    OpaqueIds,
+    /// The translucent surfaces that lie behind the first `peel` of them.
+    Translucent { peel: u32, peels: &'a ViewBuffers },
+}
+
+/// Surfaces that one pair of culling and rasterising passes draws.
+struct Sweep {
+    coverage: u32,
+    stage: u32,
+    phase: u32,
+}
+
+impl Geometry<'_> {
+    fn sweeps(self, graph: &Graph, batch: &Batch) -> Vec<Sweep> {
+        // Solid surfaces and cut-outs have different pipelines, so that the solid ones do not pay for an alpha test.
+        let opaque = |stage, phase| {
+            let cut_outs = batch.scene.needs(Need::CutOut).then_some(gpu::COVERAGE_CUT_OUT);
+            let coverages = [gpu::COVERAGE_SOLID].into_iter().chain(cut_outs);
+            coverages.map(|coverage| Sweep { coverage, stage, phase }).collect()
+        };
+        match self {
+            Self::OpaqueEarly { .. } => opaque(gpu::STAGE_EARLY, gpu::PHASE_DEPTH),
+            Self::OpaqueLate => opaque(gpu::STAGE_LATE, gpu::PHASE_DEPTH),
+            Self::OpaqueIds => opaque(gpu::STAGE_ALL, gpu::PHASE_IDS),
+            Self::Translucent { .. } => {
+                let ids = (!graph.config().device.info().capabilities.atomics_64).then_some(gpu::PHASE_IDS);
+                let phases = [gpu::PHASE_DEPTH].into_iter().chain(ids);
+                phases
+                    .map(|phase| Sweep { coverage: gpu::COVERAGE_TRANSLUCENT, stage: gpu::STAGE_ALL, phase })
+                    .collect()
+            }
+        }
+    }
+}
+
+pub(in crate::render::passes) fn draw_geometry(
+    graph: &mut Graph,
+    batch: &Batch,
+    visibility: &Visibility,
+    lists: &WorkLists,
+    geometry: Geometry,
+) -> Result<()> {
+    let shadow_maps = if let Geometry::OpaqueEarly { shadow_maps } = geometry { shadow_maps } else { None };
+    let (target, peel) = match geometry {
+        Geometry::Translucent { peel, peels } => (RasterTarget::Peels(peels), peel),
+        _ => (RasterTarget::Opaque(shadow_maps.map(|maps| &maps.pages)), 0),
+    };
+    let config = graph.config();
+    let view_count = batch.views.len() + shadow_maps.map_or(0, |maps| maps.views.len());
+    let rounds = plan_rounds(config, batch.scene, view_count as u32);
+    let split = Split::choose(config);
+    let common = gpu::RasterConstants {
+        snap_steps: config.device.subpixel_steps() as f32,
+        inline_area: split.inline_area,
+        huge_area: split.huge_area(),
+        listed_capacity: lists.capacities.listed,
+        huge_capacity: lists.capacities.huge,
+        viewport_size: raster::viewport_size(config) as f32,
+        peel,
+        ..Zeroable::zeroed()
+    };
+    for Sweep { coverage, stage, phase } in geometry.sweeps(graph, batch) {
+        for round in &rounds {
+            let first_view = round.views.start;
+            let first_chunk = round.chunks.start;
+            let constants = gpu::RasterConstants { coverage, stage, phase, first_view, first_chunk, ..common };
+            let inputs = RoundInputs { views: &batch.views, visibility, lists, constants };
+            cull(graph, inputs, round)?;
+            raster::rasterize(graph, inputs, target)?;
+        }
+    }
+    Ok(())
+}

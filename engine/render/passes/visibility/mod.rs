@@ -1,0 +1,65 @@
+//! GPU-driven culling and rasterisation, into visibility buffers and shadow maps.
+//!
+//! Cameras, shadow cascades and the faces of local lights are all *raster views*, and go through it together, so its cost
+//! follows the pixels and triangles and not the number of views.
+//!
+//! # Occlusion culling
+//!
+//! It is two-pass occlusion culling against a hierarchical Z-buffer (HZB), as in Haar and Aaltonen 2015, "GPU-Driven
+//! Rendering Pipelines". Only cameras have it, and only in a scene with many triangles for each pixel; see `hzb.rs`.
+//!
+//! 1. The **early stage** tests each instance and meshlet, where it is now, against the HZB that this view built last
+//!    time, as the camera stood then. It draws those that are not hidden there.
+//! 2. A new HZB is built from the depths that the early stage drew. It is the only one built in the subframe, so it is
+//!    also the one that the next subframe's early stage tests against.
+//! 3. The **late stage** finds what the early stage left out, by repeating its test: no list or flag is kept for any
+//!    object. It tests those against the new HZB, and draws the ones that are not hidden there.
+//!
+//! The old HZB therefore decides only in which stage something is drawn. Nothing is dropped unless the new one hides it,
+//! so no camera cut or change of scene can make anything go missing.
+
+mod cull;
+mod geometry;
+mod handle;
+mod hzb;
+mod raster;
+mod work_lists;
+
+pub(super) use geometry::{Geometry, draw_geometry};
+pub(super) use handle::Visibility;
+pub(super) use raster::{max_view_size, solid_pipelines};
+pub(in crate::render) use work_lists::apply_feedback;
+pub(super) use work_lists::{WorkLists, recorded_peels};
+
+use super::{batch::Batch, lights::ShadowMaps};
+use crate::{Result, render::graph::Graph};
+
+/// Draws the opaque surfaces of a batch into its visibility buffers, and the shadow casters into its shadow maps.
+pub(super) fn rasterize<'a>(graph: &mut Graph, batch: &Batch<'a>, shadow_maps: &ShadowMaps) -> Result<Visibility<'a>> {
+    let visibility = Visibility::new(graph, batch, shadow_maps)?;
+    let stale_shadow_maps = (!shadow_maps.are_cached(graph, batch.scene)).then_some(shadow_maps);
+    let lists = WorkLists::new(graph, batch.scene, (batch.views.len() + shadow_maps.views.len()) as u32)?;
+    clear(graph, batch, &visibility, stale_shadow_maps)?;
+
+    draw_geometry(graph, batch, &visibility, &lists, Geometry::OpaqueEarly { shadow_maps: stale_shadow_maps })?;
+    shadow_maps.mark_cached(graph, batch.scene);
+    hzb::build(graph, batch, &visibility, &visibility.hzbs)?;
+    if visibility.hzbs.has_previous() {
+        draw_geometry(graph, batch, &visibility, &lists, Geometry::OpaqueLate)?;
+    }
+    if !graph.config().device.info().capabilities.atomics_64 {
+        draw_geometry(graph, batch, &visibility, &lists, Geometry::OpaqueIds)?;
+    }
+    lists.send_feedback(graph)?;
+    Ok(visibility)
+}
+
+fn clear(graph: &mut Graph, batch: &Batch, visibility: &Visibility, shadow_maps: Option<&ShadowMaps>) -> Result<()> {
+    let mut pass = graph.pass_over("clear", &batch.views);
+    pass.write(&visibility.buffers);
+    shadow_maps.iter().for_each(|maps| pass.write(&maps.pages));
+    let recorder = pass.transfer()?;
+    visibility.buffers.clear(recorder);
+    shadow_maps.iter().for_each(|maps| maps.pages.clear(recorder));
+    Ok(())
+}

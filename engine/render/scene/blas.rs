@@ -1,0 +1,131 @@
+//! A bottom-level acceleration structure (BLAS) for each mesh of a scene, built as far as each frame has time for.
+
+use super::{gpu_mesh::GpuMesh, resident_table::ResidentTable};
+use crate::{
+    Result,
+    render::graph::{BufferDesc, Graph, RESIDENT},
+    vulkan::{AccelerationStructure, Access, Buffer, BuildInput, Memory},
+};
+use glam::UVec2;
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::{Arc, Weak},
+};
+
+/// The triangles that a realtime frame builds, beyond its first mesh: a millisecond or two.
+const FRAME_BUDGET: u64 = 1 << 18;
+/// Starting a build costs about as much as this many triangles do.
+const MESH_COST: u64 = 1024;
+/// Builds that need more scratch memory than this together take turns.
+const SCRATCH_BYTES: u64 = 128 << 20;
+
+const SCRATCH: BufferDesc =
+    BufferDesc { name: "acceleration structure scratch", memory: Memory::AccelerationStructure, binding: None };
+
+/// Builds the acceleration structures of all scenes.
+pub(super) struct Builder {
+    /// Those of rigid meshes, by the id of their upload.
+    built: HashMap<u64, Weak<AccelerationStructure>>,
+    /// What is left of this frame's; `None` in a complete frame.
+    budget: Option<u64>,
+    pub builds: u64,
+}
+
+impl Builder {
+    pub fn new() -> Self {
+        Self { built: HashMap::new(), budget: None, builds: 0 }
+    }
+
+    pub fn begin_frame(&mut self, complete: bool) {
+        self.budget = (!complete).then_some(FRAME_BUDGET);
+    }
+
+    pub fn build(&mut self, graph: &mut Graph, mut jobs: &[(&AccelerationStructure, BuildInput<'_>)]) -> Result<()> {
+        while !jobs.is_empty() {
+            let totals = jobs.iter().scan(0, |total, (structure, _)| {
+                *total += structure.scratch_bytes();
+                Some(*total)
+            });
+            let fitting = totals.enumerate().take_while(|&(index, total)| index == 0 || total <= SCRATCH_BYTES);
+            let (last, bytes) = fitting.last().unwrap_or_default();
+            let scratch = graph.transient_buffer(SCRATCH, bytes)?;
+            let mut pass = graph.pass("build acceleration structures");
+            pass.write(&scratch);
+            pass.access(RESIDENT, Access::Write);
+            pass.transfer()?.build(&jobs[..=last], &scratch);
+            jobs = &jobs[last + 1..];
+            self.builds += last as u64 + 1;
+        }
+        Ok(())
+    }
+}
+
+/// What a BLAS was made for.
+#[derive(Clone, Copy, PartialEq)]
+struct BlasSource {
+    /// The id of the mesh's upload.
+    mesh: u64,
+    is_deformed: bool,
+}
+
+pub(super) struct BlasTable {
+    /// By mesh slot.
+    structures: HashMap<usize, (Arc<AccelerationStructure>, BlasSource)>,
+    /// The slots whose meshes have changed since they were built.
+    pub stale: BTreeSet<usize>,
+    pub addresses: ResidentTable<UVec2>,
+}
+
+impl BlasTable {
+    pub fn new(slot_count: usize) -> Self {
+        let addresses = ResidentTable::in_memory("the scene's BLAS addresses", Memory::Bindless);
+        Self { structures: HashMap::new(), stale: (0..slot_count).collect(), addresses }
+    }
+
+    /// `mesh_in` gives a slot's mesh, and its deformed copy if it has one. Returns whether anything changed.
+    pub fn update<'a>(
+        &mut self,
+        graph: &mut Graph,
+        builder: &mut Builder,
+        mesh_in: impl Fn(usize) -> Option<(&'a GpuMesh, Option<&'a Buffer>)>,
+    ) -> Result<bool> {
+        let stale = std::mem::take(&mut self.stale);
+        let mut jobs = Vec::new();
+        for &slot in &stale {
+            let old = self.structures.remove(&slot);
+            self.addresses.set(slot, UVec2::ZERO);
+            let Some((mesh, posed)) = mesh_in(slot).filter(|(mesh, _)| mesh.has_faces()) else { continue };
+            let input = mesh.blas_input(posed);
+            let source = BlasSource { mesh: mesh.id, is_deformed: posed.is_some() };
+            let shared = builder.built.get(&mesh.id).and_then(Weak::upgrade).filter(|_| posed.is_none());
+            let is_built = shared.is_some();
+            // One that is being deformed must keep up with what is drawn, whatever that costs.
+            let structure = match shared.or(old.filter(|(_, was)| *was == source).map(|(structure, _)| structure)) {
+                Some(structure) => structure,
+                None if builder.budget == Some(0) => {
+                    self.stale.insert(slot);
+                    continue;
+                }
+                None => {
+                    let cost = u64::from(mesh.header.own_triangles) + MESH_COST;
+                    builder.budget = builder.budget.map(|budget| budget.saturating_sub(cost));
+                    Arc::new(AccelerationStructure::new(&graph.config().device, "a mesh's BLAS", input)?)
+                }
+            };
+            jobs.extend((!is_built).then(|| (structure.clone(), input, source)));
+            self.addresses.set(slot, structure.address());
+            self.structures.insert(slot, (structure, source));
+        }
+        builder.build(graph, &jobs.iter().map(|(structure, input, _)| (&**structure, *input)).collect::<Vec<_>>())?;
+        for (structure, _, source) in jobs.iter().filter(|(_, _, source)| !source.is_deformed) {
+            if builder.built.len() == builder.built.capacity() {
+                builder.built.retain(|_, structure| structure.strong_count() > 0);
+            }
+            builder.built.insert(source.mesh, Arc::downgrade(structure));
+        }
+        if !stale.is_empty() || !self.addresses.is_flushed() {
+            self.addresses.flush(graph.upload_pass())?;
+        }
+        Ok(!stale.is_empty())
+    }
+}

@@ -1,0 +1,197 @@
+//! The resident scenes, and the choice of the one that a snapshot is uploaded into.
+
+use super::{
+    blas::Builder, gpu_scene::GpuScene, gpu_texture::TargetTextures, ray_scene::RayScene, shared_assets::SharedAssets,
+};
+use crate::{
+    Result,
+    assets::{MeshHandle, TextureHandle, unique_id},
+    render::{gpu, graph::Graph, projection::ViewProjection, ray_source::RaySource, statistics::Statistics},
+    snapshot::{Layers, Snapshot},
+    vulkan::Device,
+};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::render) struct SceneId(u64);
+
+#[derive(Clone, Copy)]
+pub(in crate::render) struct ResidentTexture {
+    /// In the bindless table of textures, or `NONE`.
+    pub index: u32,
+    /// Whether sampling it decodes sRGB.
+    pub is_srgb: bool,
+}
+
+struct Resident {
+    scene: GpuScene,
+    rays: Option<RayScene>,
+    /// Whether this frame has drawn it. It then keeps its snapshot until the next.
+    is_drawn: bool,
+    /// Whether it is up to date for the target being drawn.
+    is_current: bool,
+}
+
+impl Resident {
+    fn pending_assets(&self) -> u64 {
+        self.scene.pending_assets() + self.rays.as_ref().map_or(0, RayScene::unbuilt_meshes)
+    }
+}
+
+/// One resident scene for each different snapshot that views draw.
+pub(in crate::render) struct Scenes {
+    residents: BTreeMap<SceneId, Resident>,
+    shared: SharedAssets,
+    builder: Builder,
+}
+
+impl Scenes {
+    pub fn new(device: &Arc<Device>, has_levels_of_detail: bool) -> Self {
+        Self {
+            residents: BTreeMap::new(),
+            shared: SharedAssets::new(device, has_levels_of_detail),
+            builder: Builder::new(),
+        }
+    }
+
+    pub fn begin_frame(&mut self, complete: bool) {
+        for resident in self.residents.values_mut() {
+            if std::mem::take(&mut resident.is_drawn) {
+                resident.rays.take_if(|rays| !std::mem::take(&mut rays.is_wanted));
+                resident.rays.iter_mut().for_each(RayScene::start_frame);
+            }
+        }
+        self.builder.begin_frame(complete);
+        self.shared.begin_frame(complete);
+    }
+
+    pub fn begin_target(&mut self) {
+        self.residents.values_mut().for_each(|resident| resident.is_current = false);
+    }
+
+    /// Makes `snapshot` resident, in the scene that it differs from least. `previous` is the one that the view last drew.
+    pub fn prepare(
+        &mut self,
+        graph: &mut Graph,
+        snapshot: &Snapshot,
+        previous: Option<SceneId>,
+        target_textures: &TargetTextures,
+    ) -> Result<SceneId> {
+        // Prefer the GPU scene that this view used last frame: motion vectors need its previous transforms.
+        let distance = |(&id, resident): (&SceneId, &Resident)| match resident.scene.snapshot() {
+            held if resident.is_drawn => held.is_same(snapshot).then_some((0, id)),
+            held if held.0.lineage != snapshot.0.lineage => None,
+            _ if Some(id) == previous => Some((1, id)),
+            held => Some((if held.is_same(snapshot) { 2 } else { 3 }, id)),
+        };
+        let id = self.residents.iter().filter_map(distance).min().map_or_else(|| SceneId(unique_id()), |(_, id)| id);
+        let fresh = || Resident { scene: GpuScene::new(), rays: None, is_drawn: false, is_current: false };
+        let resident = self.residents.entry(id).or_insert_with(fresh);
+        if !resident.is_current {
+            let aged = if resident.is_drawn { Ok(()) } else { resident.scene.start_frame(graph.upload_pass()) };
+            let shared = &mut self.shared;
+            if let Err(error) = aged.and_then(|()| resident.scene.update(graph, snapshot, shared, target_textures)) {
+                // Half updated, it matches no snapshot. The next frame starts afresh.
+                self.residents.remove(&id);
+                return Err(error);
+            }
+            resident.rays.iter_mut().for_each(|rays| rays.note_changes(&resident.scene));
+            resident.is_drawn = true;
+            resident.is_current = true;
+        }
+        Ok(id)
+    }
+
+    /// Brings a prepared scene's acceleration structures as near to it as the frame has time for. They are kept
+    /// through the next frame, as they are by [`Self::keep_rays`].
+    pub fn prepare_rays(&mut self, graph: &mut Graph, id: SceneId) -> Result<()> {
+        let Some(Resident { scene, rays, .. }) = self.residents.get_mut(&id) else { return Ok(()) };
+        // Half updated, they would match no snapshot.
+        let mut updated = rays.take().unwrap_or_else(|| RayScene::new(scene.mesh_slots()));
+        updated.update(graph, scene, &mut self.builder)?;
+        *rays = Some(updated);
+        Ok(())
+    }
+
+    pub fn keep_rays(&mut self, id: SceneId) {
+        self.residents
+            .get_mut(&id)
+            .into_iter()
+            .flat_map(|resident| &mut resident.rays)
+            .for_each(|rays| rays.is_wanted = true);
+    }
+
+    pub fn is_warm(&self, id: Option<SceneId>) -> bool {
+        id.and_then(|id| self.residents.get(&id)?.rays.as_ref()).is_some_and(|rays| rays.is_warm)
+    }
+
+    /// For a view of a scene whose rays have been prepared in this frame.
+    pub fn ray_source(
+        &mut self,
+        graph: &mut Graph,
+        id: SceneId,
+        projection: &ViewProjection,
+        layers: Layers,
+    ) -> Result<RaySource> {
+        let Resident { scene, rays, .. } = self.residents.get_mut(&id).expect("the scene was just prepared");
+        let rays = rays.as_mut().expect("a view is traced only once its scene is warm");
+        rays.source_for(graph, scene, &mut self.builder, projection, layers)
+    }
+
+    /// Uploads what is missing of these, however long it takes.
+    pub fn textures_at_once<'a>(
+        &mut self,
+        graph: &mut Graph,
+        textures: impl Iterator<Item = Option<&'a TextureHandle>>,
+        target_textures: &TargetTextures,
+    ) -> Result<Vec<ResidentTexture>> {
+        let recorder = graph.upload_pass();
+        let describe = |texture: Option<&TextureHandle>| {
+            let Some(texture) = texture else { return Ok(ResidentTexture { index: gpu::NONE, is_srgb: false }) };
+            let copy = self.shared.textures.get_at_once(recorder, &texture.version())?;
+            Ok(ResidentTexture { index: copy.index(target_textures), is_srgb: copy.is_srgb() })
+        };
+        textures.map(describe).collect()
+    }
+
+    /// Has a scene remember through the next frame where its objects are in this one.
+    pub fn want_motion(&mut self, id: SceneId) {
+        self.residents.entry(id).and_modify(|resident| resident.scene.want_motion());
+    }
+
+    /// A scene that `prepare` returned for the target being drawn.
+    pub fn get(&self, id: SceneId) -> &GpuScene {
+        &self.residents[&id].scene
+    }
+
+    /// Whether such a scene has all its assets, for rays too.
+    pub fn is_fully_resident(&self, id: SceneId) -> bool {
+        self.residents[&id].pending_assets() == 0
+    }
+
+    /// Drops the scenes that no view last drew, and the assets that no longer exist.
+    pub fn retain(&mut self, wanted: impl Iterator<Item = SceneId>) {
+        let wanted: BTreeSet<SceneId> = wanted.collect();
+        self.residents.retain(|id, _| wanted.contains(id));
+        self.shared.forget_dropped();
+    }
+
+    pub fn evict_mesh(&mut self, mesh: &MeshHandle) {
+        let version = mesh.version().id;
+        self.shared.meshes.evict(version);
+        self.residents.values_mut().for_each(|resident| resident.scene.evict_mesh(version));
+    }
+
+    pub fn report(&self, statistics: &mut Statistics) {
+        let SharedAssets { meshes, textures, object_upload_bytes, .. } = &self.shared;
+        statistics.mesh_uploads = meshes.uploads;
+        statistics.texture_uploads = textures.uploads;
+        statistics.structure_builds = self.builder.builds;
+        statistics.object_upload_bytes = *object_upload_bytes;
+        statistics.degenerate_objects = self.residents.values().map(|it| it.scene.degenerate_objects()).sum();
+        statistics.pending_assets = self.residents.values().map(Resident::pending_assets).sum();
+    }
+}

@@ -1,0 +1,38 @@
+//! The GPU copies of assets, which all resident scenes share.
+
+use super::{gpu_environment::GpuEnvironment, gpu_mesh::GpuMesh, gpu_texture::GpuTexture, residency::Residency};
+use crate::vulkan::{Device, Samplers};
+use std::sync::Arc;
+
+pub(super) struct SharedAssets {
+    pub meshes: Residency<GpuMesh>,
+    pub textures: Residency<GpuTexture>,
+    pub environments: Residency<GpuEnvironment>,
+    pub samplers: Samplers,
+    pub object_upload_bytes: u64,
+}
+
+impl SharedAssets {
+    pub fn new(device: &Arc<Device>, has_levels_of_detail: bool) -> Self {
+        Self {
+            meshes: Residency::new(device, has_levels_of_detail),
+            textures: Residency::new(device, ()),
+            environments: Residency::new(device, ()),
+            samplers: Samplers::new(device),
+            object_upload_bytes: 0,
+        }
+    }
+
+    pub fn begin_frame(&mut self, is_complete: bool) {
+        self.meshes.begin_frame(is_complete);
+        self.textures.begin_frame(is_complete);
+        self.environments.begin_frame(is_complete);
+    }
+
+    /// Lets go of the copies of assets that no longer exist.
+    pub fn forget_dropped(&mut self) {
+        self.meshes.forget_dropped();
+        self.textures.forget_dropped();
+        self.environments.forget_dropped();
+    }
+}

@@ -1,0 +1,219 @@
+//! Records one frame of one target: readies each of its views, draws them, and adds the target's own 2D layer.
+
+use super::{
+    frame_view::FrameView,
+    graph::{Graph, Views},
+    ids::{RenderTargetId, RenderViewId},
+    passes::{self, RayPipelineWarmup, Target, setup},
+    projection::ViewProjection,
+    ray_source::RaySource,
+    readback::{READBACK, Readback, Request},
+    readback_pool::ReadbackPool,
+    rect::Rect,
+    scene::{SceneId, Scenes, TargetTextures},
+    slots::Slots,
+    stack::StackRequest,
+    target::TargetState,
+    view::ViewState,
+};
+use crate::{
+    Error, Result,
+    settings::{
+        ActiveCameraRenderProfile, AntiAliasing, EffectiveRenderStack, GiFallback, GiPath, RayTracingReadiness,
+    },
+    snapshot::Snapshot,
+    vulkan::{Access, RenderingCapabilities},
+};
+use glam::UVec2;
+use std::ops::Range;
+
+/// The parts of the renderer that a target's frame works on, and what it leaves for after the submission.
+pub(super) struct TargetFrame<'a> {
+    /// What a view draws unless it has a snapshot of its own.
+    pub snapshot: &'a Snapshot,
+    pub views: &'a mut Slots<ViewState>,
+    pub scenes: &'a mut Scenes,
+    pub ray_pipelines: &'a mut RayPipelineWarmup,
+    pub readback_pool: &'a mut ReadbackPool,
+    pub capabilities: RenderingCapabilities,
+    /// Those of the views, and then those of the target.
+    pub readbacks: Vec<Option<Readback>>,
+    /// The first error that cost only one view or one ticket its picture.
+    pub view_outcome: Result<()>,
+}
+
+/// A view whose scene is resident and whose stack has advanced.
+struct PreparedView {
+    id: RenderViewId,
+    scene: SceneId,
+    projection: ViewProjection,
+    viewport: Rect,
+    visible: Rect,
+    rays: Option<RaySource>,
+    /// Its part of [`TargetFrame::readbacks`].
+    readbacks: Range<usize>,
+}
+
+impl TargetFrame<'_> {
+    pub fn record(
+        &mut self,
+        graph: &mut Graph,
+        targets: &mut Slots<TargetState>,
+        target: RenderTargetId,
+    ) -> Result<()> {
+        let target_textures = target_textures(graph, targets)?;
+        let state = targets.get_mut(target.0).ok_or(Error::StaleTarget)?;
+        state.fit_image(graph)?;
+        let image = Target(state.image.as_ref().expect("the image was just fitted"));
+        passes::clear::clear(graph, &image, state.target.clear_color.to_stored())?;
+
+        let size = state.target.size();
+        let mut prepared = Vec::with_capacity(state.views.len());
+        let mut requests = Vec::new();
+        self.scenes.begin_target();
+        for &view in &state.views {
+            match self.prepare_view(graph, view, size, &target_textures, &mut requests) {
+                Ok(view) => prepared.extend(view),
+                Err(error) if self.view_outcome.is_ok() => self.view_outcome = Err(error),
+                Err(_) => {}
+            }
+        }
+        let view_request_count = requests.len();
+        requests.extend(state.requests.drain(..).filter(Request::is_wanted).map(|request| (request, size)));
+        self.readbacks = self.readback_pool.place(&graph.config().device, requests, &mut self.view_outcome);
+
+        for of_one_scene in prepared.chunk_by(|a, b| a.scene == b.scene) {
+            let views: Vec<_> =
+                of_one_scene.iter().enumerate().map(|(index, view)| self.frame_view(index, view)).collect();
+            passes::draw_views(graph, self.scenes.get(of_one_scene[0].scene), &Views::whole(&views), &image)?;
+            views.iter().for_each(|view| view.stack.history.end_frame());
+        }
+
+        let layer = &state.target.layer;
+        if !layer.is_empty() {
+            let textures = layer.draws.iter().map(|draw| draw.texture.as_ref());
+            let textures = self.scenes.textures_at_once(graph, textures, &target_textures)?;
+            passes::layer_2d::draw(graph, layer, &textures, &image)?;
+        }
+        for readback in self.readbacks[view_request_count..].iter().flatten() {
+            let mut pass = graph.pass("read back");
+            pass.read(&image);
+            pass.access(READBACK, Access::Write);
+            pass.transfer()?.copy_from_image(image.0, &readback.buffer, readback.offset);
+        }
+        if state.is_sampled() {
+            state.publish(graph)?;
+        }
+        Ok(())
+    }
+
+    /// Returns `None` for a view of which nothing would be seen. What its tickets ask for is added to `requests`.
+    fn prepare_view(
+        &mut self,
+        graph: &mut Graph,
+        id: RenderViewId,
+        target_size: UVec2,
+        target_textures: &TargetTextures,
+        requests: &mut Vec<(Request, UVec2)>,
+    ) -> Result<Option<PreparedView>> {
+        let state = self.views.get_mut(id.0).ok_or(Error::StaleView)?;
+        let viewport = state.view.viewport.within(target_size);
+        let visible =
+            viewport.intersection(Rect::of_size(target_size)).intersection(state.view.scissor.unwrap_or(viewport));
+        if viewport.is_empty() || (visible.is_empty() && state.requests.is_empty()) {
+            state.release();
+            return Ok(None);
+        }
+        // Taken first, so that the tickets of a view that fails say so instead of waiting for ever.
+        let own_requests = std::mem::take(&mut state.requests);
+        setup::check_view_size(graph.config(), viewport.size())?;
+        let projection = state.view.projection(self.snapshot, viewport.size())?;
+        let snapshot = state.view.snapshot_or(self.snapshot);
+        let profile = ActiveCameraRenderProfile::new(snapshot, projection.origin, &state.view.settings);
+        let mut effective = EffectiveRenderStack::resolve(&profile, &self.capabilities, snapshot, false)?;
+        setup::check_view(graph.config(), &effective, &projection, snapshot)?;
+
+        let scene = self.scenes.prepare(graph, snapshot, state.scene, target_textures)?;
+        state.scene = Some(scene);
+        if effective.ray_tracing == RayTracingReadiness::WarmingUp {
+            let is_warm = warm_up_rays(graph, self.scenes, self.ray_pipelines, scene, &effective)?;
+            effective = EffectiveRenderStack::resolve(&profile, &self.capabilities, snapshot, is_warm)?;
+        }
+        let is_traced = effective.effective_gi == GiPath::RayTraced;
+        let rays =
+            is_traced.then(|| self.scenes.ray_source(graph, scene, &projection, effective.layers)).transpose()?;
+        if is_traced || effective.settings.anti_aliasing == AntiAliasing::Taa {
+            self.scenes.want_motion(scene);
+        }
+
+        let resident = self.scenes.get(scene);
+        let request = StackRequest {
+            owner: state.view.owner(self.snapshot),
+            effective,
+            projection,
+            frame: graph.frame,
+            is_cut: state.view.is_cut(),
+            wants_geometry: own_requests.iter().any(|request| request.output.is_geometry())
+                || passes::needs_mask(&state.view.overlay, &effective.settings),
+            snapshot: resident.snapshot(),
+            is_fully_resident: if is_traced {
+                self.scenes.is_fully_resident(scene)
+            } else {
+                resident.pending_assets() == 0
+            },
+        };
+        state.advance(graph.recorder(), id, &request)?;
+
+        let first = requests.len();
+        let sized = |request: Request| request.output.size_in(viewport.size()).map(|size| (request, size));
+        requests.extend(own_requests.into_iter().filter_map(sized));
+        Ok(Some(PreparedView { id, scene, projection, viewport, visible, rays, readbacks: first..requests.len() }))
+    }
+
+    fn frame_view(&self, index: usize, prepared: &PreparedView) -> FrameView<'_> {
+        let state = self.views.get(prepared.id.0).expect("the view was just prepared");
+        let (stack, attachments) = state.stack.as_ref().zip(state.attachments.as_ref()).expect("the view has advanced");
+        FrameView {
+            id: prepared.id,
+            index,
+            projection: prepared.projection,
+            viewport: prepared.viewport,
+            visible: prepared.visible,
+            stack,
+            attachments,
+            overlay: &state.view.overlay,
+            rays: prepared.rays,
+            readbacks: &self.readbacks[prepared.readbacks.clone()],
+        }
+    }
+}
+
+/// The textures that materials sample targets through. One that has drawn nothing yet gets a transparent one.
+fn target_textures(graph: &mut Graph, targets: &mut Slots<TargetState>) -> Result<TargetTextures> {
+    let mut textures = TargetTextures::new();
+    for state in targets.values_mut().filter(|state| state.is_sampled()) {
+        if state.published.is_none() {
+            state.publish(graph)?;
+        }
+        textures.extend(state.published.as_ref().map(|image| (state.key, image.texture_index())));
+    }
+    Ok(textures)
+}
+
+/// Works on the pipelines and acceleration structures that rays need, and returns whether they are ready.
+fn warm_up_rays(
+    graph: &mut Graph,
+    scenes: &mut Scenes,
+    pipelines: &mut RayPipelineWarmup,
+    scene: SceneId,
+    effective: &EffectiveRenderStack,
+) -> Result<bool> {
+    // A complete frame prepares whatever it needs itself, so one that falls back prepares nothing for the next.
+    if graph.frame.complete && effective.gi_fallback != Some(GiFallback::WarmingUp) {
+        scenes.keep_rays(scene);
+    } else {
+        pipelines.advance(graph.pipelines(), scenes.get(scene), graph.frame.complete);
+        scenes.prepare_rays(graph, scene)?;
+    }
+    Ok(pipelines.is_finished() && scenes.is_warm(Some(scene)))
+}

@@ -1,0 +1,107 @@
+//! The objects that one submission needs while it is in flight. They are used again only after it has completed.
+
+use super::{
+    device::Device,
+    error::During,
+    pipeline::PipelineLayout,
+    retire::Garbage,
+    staging::{Staged, Staging},
+    timer::Timer,
+};
+use crate::Result;
+use ash::vk;
+use std::{sync::Arc, time::Duration};
+
+const SETS_PER_POOL: usize = 16;
+
+/// What a completed submission reports.
+pub(crate) struct Completed {
+    pub passes: Vec<(&'static str, Duration)>,
+    /// The bytes of each call of [`Recorder::send_feedback`](super::Recorder::send_feedback).
+    pub feedback: Vec<Vec<u8>>,
+}
+
+pub(super) struct Context {
+    pub device: Arc<Device>,
+    command_pool: vk::CommandPool,
+    pub commands: vk::CommandBuffer,
+    descriptor_pools: Vec<vk::DescriptorPool>,
+    sets_used: usize,
+    pub image_acquired: vk::Semaphore,
+    pub timer: Timer,
+    pub staging: Staging,
+    pub feedback: Vec<Staged>,
+}
+
+impl Context {
+    pub fn new(device: &Arc<Device>) -> Result<Self> {
+        let mut context = Self {
+            device: device.clone(),
+            command_pool: vk::CommandPool::null(),
+            commands: vk::CommandBuffer::null(),
+            descriptor_pools: Vec::new(),
+            sets_used: 0,
+            timer: Timer::new(device),
+            staging: Staging::default(),
+            feedback: Vec::new(),
+            image_acquired: device.binary_semaphore("image acquired")?,
+        };
+        let info = vk::CommandPoolCreateInfo::default().queue_family_index(device.adapter.queue_family);
+        // SAFETY: the device is alive and has this queue family.
+        context.command_pool = unsafe { device.raw.create_command_pool(&info, None) }.during("a command pool")?;
+        let info = vk::CommandBufferAllocateInfo::default().command_pool(context.command_pool).command_buffer_count(1);
+        // SAFETY: the pool is new, and this context's alone.
+        context.commands = unsafe { device.raw.allocate_command_buffers(&info) }.during("a command buffer")?[0];
+        device.raw.name(context.command_pool, "frame");
+        device.raw.name(context.commands, "frame");
+        Ok(context)
+    }
+
+    /// A new descriptor set 0, with nothing written to it.
+    pub fn allocate_buffer_set(&mut self, layout: &PipelineLayout) -> Result<vk::DescriptorSet> {
+        let raw = &self.device.raw;
+        if self.sets_used == self.descriptor_pools.len() * SETS_PER_POOL {
+            let descriptor_count = SETS_PER_POOL as u32 * layout.desc.binding_count;
+            let kinds = [vk::DescriptorType::STORAGE_BUFFER, vk::DescriptorType::UNIFORM_BUFFER];
+            let sizes = kinds.map(|ty| vk::DescriptorPoolSize { ty, descriptor_count });
+            let info = vk::DescriptorPoolCreateInfo::default().max_sets(SETS_PER_POOL as u32).pool_sizes(&sizes);
+            // SAFETY: the device is alive, and `info` borrows only locals.
+            let pool = unsafe { raw.create_descriptor_pool(&info, None) }.during("a descriptor pool")?;
+            raw.name(pool, "frame buffers");
+            self.descriptor_pools.push(pool);
+        }
+        let layouts = [layout.buffer_set];
+        let pool = self.descriptor_pools[self.sets_used / SETS_PER_POOL];
+        let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts);
+        // SAFETY: the pool is this context's alone, and has room.
+        let set = unsafe { raw.allocate_descriptor_sets(&info) }.during("a descriptor set")?[0];
+        raw.name(set, "frame buffers");
+        self.sets_used += 1;
+        Ok(set)
+    }
+
+    /// Call once its submission has completed.
+    pub fn recycle(&mut self) -> Result<Completed> {
+        let passes = self.timer.take()?;
+        let feedback = self.feedback.drain(..).map(|staged| self.staging.bytes(&staged).to_vec()).collect();
+        // SAFETY: the only submission that used these pools has completed.
+        unsafe {
+            let raw = &self.device.raw;
+            raw.reset_command_pool(self.command_pool, vk::CommandPoolResetFlags::empty()).during("a command pool")?;
+            for &pool in &self.descriptor_pools {
+                raw.reset_descriptor_pool(pool, vk::DescriptorPoolResetFlags::empty()).during("a descriptor pool")?;
+            }
+        }
+        self.sets_used = 0;
+        self.staging.reset();
+        Ok(Completed { passes, feedback })
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        self.device.retire(Garbage::CommandPool(self.command_pool));
+        self.device.retire(Garbage::Semaphore(self.image_acquired));
+        self.descriptor_pools.iter().for_each(|&pool| self.device.retire(Garbage::DescriptorPool(pool)));
+    }
+}

@@ -1,0 +1,171 @@
+//! Builds a pipeline from its description.
+
+use super::{
+    buffer::{Buffer, Memory},
+    device::Device,
+    error::During,
+    image::Format,
+    instance::LIFE_CYCLE,
+    pipeline::{GraphicsDesc, Pipeline, PipelineDesc, PipelineLayout, RayTracingDesc, Shader},
+    ray_support::ADDRESS_ALIGNMENT,
+};
+use crate::Result;
+use ash::vk;
+use std::sync::atomic::Ordering::Relaxed;
+
+type Stage = vk::ShaderStageFlags;
+type Built = Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>;
+
+impl PipelineLayout {
+    /// Any thread may call this. It can take seconds on a software driver.
+    pub fn build(&self, desc: PipelineDesc) -> Result<Pipeline> {
+        match desc {
+            PipelineDesc::Compute(shader) => self.build_compute(shader),
+            PipelineDesc::Graphics(desc) => self.build_graphics(desc),
+            PipelineDesc::RayTracing(desc) => self.build_ray_tracing(desc),
+        }
+    }
+
+    fn build_compute(&self, shader: Shader) -> Result<Pipeline> {
+        let module = Module::new(&self.device, shader)?;
+        let entries =
+            [0, 1].map(|constant_id| vk::SpecializationMapEntry { constant_id, offset: constant_id * 4, size: 4 });
+        let values = bytemuck::cast_slice(&self.desc.specialization);
+        let constants = vk::SpecializationInfo::default().map_entries(&entries).data(values);
+        let stage = module.stage(Stage::COMPUTE).specialization_info(&constants);
+        let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(self.raw);
+        // SAFETY: the module and the layout are alive, and the shaders are written against this layout.
+        let built = unsafe { self.device.raw.create_compute_pipelines(self.device.pipeline_cache(), &[info], None) };
+        self.finish(shader.name, built, vk::PipelineBindPoint::COMPUTE)
+    }
+
+    fn build_graphics(&self, desc: GraphicsDesc) -> Result<Pipeline> {
+        let vertex = Module::new(&self.device, desc.vertex)?;
+        let fragment = Module::new(&self.device, desc.fragment)?;
+        let stages = [vertex.stage(Stage::VERTEX), fragment.stage(Stage::FRAGMENT)];
+
+        let color_format = desc.color.map(|color| color.format.0);
+        let depth_format = if desc.has_depth { Format::DEPTH32_FLOAT.0 } else { vk::Format::UNDEFINED };
+        let mut formats = vk::PipelineRenderingCreateInfo::default()
+            .color_attachment_formats(color_format.as_slice())
+            .depth_attachment_format(depth_format);
+        let depth = vk::PipelineDepthStencilStateCreateInfo::default()
+            .depth_test_enable(desc.has_depth)
+            .depth_write_enable(desc.has_depth)
+            .depth_compare_op(vk::CompareOp::GREATER_OR_EQUAL);
+        let blend = desc.color.map(|color| {
+            vk::PipelineColorBlendAttachmentState::default()
+                .color_write_mask(vk::ColorComponentFlags::RGBA)
+                .blend_enable(color.blends)
+                .src_color_blend_factor(vk::BlendFactor::ONE)
+                .src_alpha_blend_factor(vk::BlendFactor::ONE)
+                .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
+                .dst_alpha_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
+        });
+        let blending = vk::PipelineColorBlendStateCreateInfo::default().attachments(blend.as_slice());
+        let vertices = vk::PipelineVertexInputStateCreateInfo::default();
+        let assembly =
+            vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
+        let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
+        let raster = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0);
+        let samples =
+            vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
+        let dynamic = vk::PipelineDynamicStateCreateInfo::default()
+            .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
+        let info = vk::GraphicsPipelineCreateInfo::default()
+            .stages(&stages)
+            .vertex_input_state(&vertices)
+            .input_assembly_state(&assembly)
+            .viewport_state(&viewport)
+            .rasterization_state(&raster)
+            .multisample_state(&samples)
+            .depth_stencil_state(&depth)
+            .color_blend_state(&blending)
+            .dynamic_state(&dynamic)
+            .layout(self.raw)
+            .push_next(&mut formats);
+        // SAFETY: the modules and the layout are alive, and `info` borrows only locals.
+        let built = unsafe { self.device.raw.create_graphics_pipelines(self.device.pipeline_cache(), &[info], None) };
+        let name = format!("{} and {}", desc.vertex.name, desc.fragment.name);
+        self.finish(&name, built, vk::PipelineBindPoint::GRAPHICS)
+    }
+
+    fn build_ray_tracing(&self, desc: RayTracingDesc) -> Result<Pipeline> {
+        let device = &self.device;
+        let rays = device.rays();
+        let name = desc.generation.name;
+        let generation = Module::new(device, desc.generation)?;
+        let miss = Module::new(device, desc.miss)?;
+        let closest_hit = Module::new(device, desc.closest_hit)?;
+        let any_hit = Module::new(device, desc.any_hit)?;
+        let stages = [
+            generation.stage(Stage::RAYGEN_KHR),
+            miss.stage(Stage::MISS_KHR),
+            closest_hit.stage(Stage::CLOSEST_HIT_KHR),
+            any_hit.stage(Stage::ANY_HIT_KHR),
+        ];
+        let empty = vk::RayTracingShaderGroupCreateInfoKHR::default()
+            .general_shader(vk::SHADER_UNUSED_KHR)
+            .closest_hit_shader(vk::SHADER_UNUSED_KHR)
+            .any_hit_shader(vk::SHADER_UNUSED_KHR)
+            .intersection_shader(vk::SHADER_UNUSED_KHR);
+        let hit = empty.ty(vk::RayTracingShaderGroupTypeKHR::TRIANGLES_HIT_GROUP);
+        let groups = [empty.general_shader(0), empty.general_shader(1), hit.closest_hit_shader(2).any_hit_shader(3)];
+        let infos = [vk::RayTracingPipelineCreateInfoKHR::default()
+            .stages(&stages)
+            .groups(&groups)
+            .layout(self.raw)
+            .max_pipeline_ray_recursion_depth(1)];
+        let at_once = vk::DeferredOperationKHR::null();
+        let in_turn = LIFE_CYCLE.read();
+        // SAFETY: the modules and the layout are alive, and the shaders are written against this layout.
+        let built =
+            unsafe { rays.pipelines.create_ray_tracing_pipelines(at_once, device.pipeline_cache(), &infos, None) };
+        drop(in_turn);
+        let mut pipeline = self.finish(name, built, vk::PipelineBindPoint::RAY_TRACING_KHR)?;
+
+        let size = rays.limits.handle_bytes as usize;
+        // SAFETY: the pipeline has three groups, and there is room for their handles.
+        let handles = unsafe { rays.pipelines.get_ray_tracing_shader_group_handles(pipeline.raw, 0, 3, 3 * size) };
+        let mut table = Buffer::new(device, name, 3 * ADDRESS_ALIGNMENT, Memory::ShaderTable)?;
+        let records = table.bytes_mut().chunks_mut(ADDRESS_ALIGNMENT as usize);
+        records.zip(handles.during(name)?.chunks(size)).for_each(|(to, from)| to[..size].copy_from_slice(from));
+        pipeline.shader_table = Some(table);
+        Ok(pipeline)
+    }
+
+    fn finish(&self, name: &str, built: Built, bind_point: vk::PipelineBindPoint) -> Result<Pipeline> {
+        let raw = built.map_err(|(_, error)| error).during(name)?[0];
+        self.device.raw.name(raw, name);
+        self.device.counters.pipelines.fetch_add(1, Relaxed);
+        Ok(Pipeline { device: self.device.clone(), raw, bind_point, shader_table: None })
+    }
+}
+
+struct Module<'a> {
+    device: &'a Device,
+    raw: vk::ShaderModule,
+}
+
+impl<'a> Module<'a> {
+    fn new(device: &'a Device, shader: Shader) -> Result<Self> {
+        let reloaded = device.reloaded_shaders.lock().get(shader.name).cloned();
+        let words: Vec<u32> = bytemuck::pod_collect_to_vec(reloaded.as_deref().unwrap_or(shader.spirv));
+        let info = vk::ShaderModuleCreateInfo::default().code(&words);
+        // SAFETY: the code is SPIR-V that shaderc compiled from our shaders, and uses only features that are enabled.
+        let raw = unsafe { device.raw.create_shader_module(&info, None) }.during(shader.name)?;
+        device.raw.name(raw, shader.name);
+        Ok(Self { device, raw })
+    }
+
+    fn stage(&self, stage: Stage) -> vk::PipelineShaderStageCreateInfo<'static> {
+        vk::PipelineShaderStageCreateInfo::default().stage(stage).module(self.raw).name(c"main")
+    }
+}
+
+impl Drop for Module<'_> {
+    fn drop(&mut self) {
+        // SAFETY: a pipeline does not need its modules once it has been made.
+        unsafe { self.device.raw.destroy_shader_module(self.raw, None) };
+    }
+}

@@ -1,0 +1,56 @@
+#version 460
+#pragma preload
+// Clamps the colour of views without HDR. Adds a sample to each pixel's sums, and after the last one writes the means.
+
+#include "include/common.glsl"
+
+#pragma host begin
+struct AccumulatedSample {
+    uint index; // how many samples the sums hold already, or NONE if this one is not added
+    uint is_last;
+    uint clamps_color;
+};
+
+struct AccumulateConstants {
+    ViewImage color;
+    ViewImage sum;
+    ViewImage weighted_sum;
+    ViewImage resolved;
+    Table samples;
+};
+#pragma host end
+PUSH_CONSTANTS(AccumulateConstants);
+
+#include "include/handles.glsl"
+#include "include/pixels.glsl"
+
+layout(local_size_x = TILE, local_size_y = TILE) in;
+
+STORAGE_TABLE readonly buffer SampleTable { AccumulatedSample at[]; } sample_table[];
+IMAGE_TABLE(rgba16f) image2D half_images[];
+IMAGE_TABLE(rgba32f) image2D sum_images[];
+
+void main() {
+    uint view;
+    ivec2 pixel;
+    if (!find_pixel(view, pixel)) return;
+    AccumulatedSample current = ROW(sample_table, constants.samples, view);
+    vec4 sum = imageLoad(half_images[view_image(constants.color, view)], pixel);
+    if (current.clamps_color != 0) imageStore(half_images[view_image(constants.color, view)], pixel, sum = min(sum, 1.0));
+    bool is_last = current.is_last != 0;
+    if (current.index == NONE || (sum == vec4(0.0) && current.index > 0 && !is_last)) return;
+    // What is shown counts a sample for less the more it exceeds white, or a bright edge would stay jagged.
+    vec4 weighted = sum / max(max_of(sum.rgb), 1.0);
+    if (current.index > 0) {
+        sum += imageLoad(sum_images[view_image(constants.sum, view)], pixel);
+        weighted += imageLoad(sum_images[view_image(constants.weighted_sum, view)], pixel);
+    }
+    imageStore(sum_images[view_image(constants.sum, view)], pixel, sum);
+    imageStore(sum_images[view_image(constants.weighted_sum, view)], pixel, weighted);
+    if (!is_last) return;
+    // Division may round down, and a pixel that every sample covered must count as opaque.
+    float count = float(current.index + 1), coverage = sum.a == count ? 1.0 : sum.a / count;
+    vec3 mean = sum.rgb / count, shown = weighted.a > 1e-6 ? min(weighted.rgb * (coverage / weighted.a), max_of(mean)) : mean;
+    imageStore(half_images[view_image(constants.color, view)], pixel, vec4(storable(mean), coverage));
+    imageStore(half_images[view_image(constants.resolved, view)], pixel, vec4(storable(shown), coverage));
+}

@@ -1,0 +1,40 @@
+#version 460
+#pragma preload
+// One step down or up a view's hzb of blurs. The way up mixes each level with all the wider ones.
+
+#include "include/common.glsl"
+
+#pragma host begin
+struct BloomConstants {
+    ViewImage source;
+    ViewImage level;
+    Table kept_shares; // how much of what `level` holds is kept: 0 on the way down
+};
+#pragma host end
+PUSH_CONSTANTS(BloomConstants);
+
+#include "include/handles.glsl"
+#include "include/pixels.glsl"
+
+layout(local_size_x = TILE, local_size_y = TILE) in;
+
+IMAGE_TABLE(rgba16f) image2D levels[];
+
+void main() {
+    uint view;
+    ivec2 pixel;
+    if (!find_pixel(view, pixel)) return;
+    uint source = view_texture(constants.source, view);
+    uint level = view_image(constants.level, view);
+    float kept = ROW(float_table, constants.kept_shares, view);
+    ivec2 size = imageSize(levels[level]);
+    // Either way, four bilinear taps make a smooth kernel in which every source texel counts the same.
+    vec2 reach = (kept > 0.0 ? 0.5 : 1.0) / vec2(textureSize(textures[source], 0));
+    vec3 light = vec3(0.0);
+    [[unroll]] for (int tap = 0; tap < 4; tap++) {
+        vec2 at = (vec2(pixel) + 0.5) / vec2(size) + reach * (vec2(tap & 1, tap >> 1) * 2.0 - 1.0);
+        light += 0.25 * textureLod(sampler2D(textures[source], samplers[CLAMP_SAMPLER]), at, 0.0).rgb;
+    }
+    if (kept > 0.0) light = mix(light, imageLoad(levels[level], pixel).rgb, kept);
+    imageStore(levels[level], pixel, vec4(storable(light), 0.0));
+}

@@ -1,0 +1,21 @@
+#version 460
+// Fills a target with one colour.
+
+#include "include/common.glsl"
+
+layout(local_size_x = TILE, local_size_y = TILE) in;
+
+#pragma host begin
+struct ClearConstants {
+    vec4 color;
+    uint image;
+};
+#pragma host end
+PUSH_CONSTANTS(ClearConstants);
+
+IMAGE_TABLE(rgba8) writeonly image2D target_images[];
+
+void main() {
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    if (all(lessThan(pixel, imageSize(target_images[constants.image])))) imageStore(target_images[constants.image], pixel, constants.color);
+}

@@ -1,0 +1,21 @@
+#version 460
+// Copies a target's picture to its swapchain image.
+
+#include "include/common.glsl"
+#include "include/srgb.glsl"
+
+#pragma host begin
+struct CompositeConstants {
+    uint image;
+    uint is_srgb;
+};
+#pragma host end
+PUSH_CONSTANTS(CompositeConstants);
+
+layout(location = 0) out vec4 surface;
+
+void main() {
+    surface = texelFetch(textures[constants.image], ivec2(gl_FragCoord.xy), 0);
+    // A surface that offers only sRGB formats encodes what it is given.
+    if (constants.is_srgb != 0) surface.rgb = decode_srgb(surface.rgb);
+}

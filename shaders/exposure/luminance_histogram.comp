@@ -1,0 +1,46 @@
+#version 460
+#pragma preload
+// Counts the luminances of a grid of points in each view that has automatic exposure. A workgroup's view is its z.
+
+#include "include/common.glsl"
+
+#pragma host begin
+struct HistogramConstants {
+    ViewBuffer visibility;
+    ViewImage color;
+    Table meters; // the buffer of each view's Meter, or NONE if this subframe is not metered
+};
+#pragma host end
+PUSH_CONSTANTS(HistogramConstants);
+
+#include "include/handles.glsl"
+#include "include/views.glsl"
+#include "exposure/meter.glsl"
+
+layout(local_size_x = TILE, local_size_y = TILE) in;
+
+IMAGE_TABLE(rgba16f) readonly image2D radiance_images[];
+
+void main() {
+    uint view = gl_WorkGroupID.z;
+    uint meter = ROW(uint_table, constants.meters, view);
+    if (meter == NONE) return;
+    vec2 place = (vec2(gl_GlobalInvocationID.xy) + 0.5) / float(METER_GRID);
+    ivec2 pixel = ivec2(place * vec2(raster_views[view].size));
+    if (pixel.y < views[view].rows.x || pixel.y >= views[view].rows.y) return;
+
+    // An unlit surface looks the same at any exposure, and so says nothing of the light.
+    uvec2 visibility = read_visibility(view, pixel);
+    if (visibility.y != 0) {
+        Hit hit = find_hit(visibility.x, scene.chunk_count);
+        if ((materials[INSTANCE_AT(hit.slot).material].flags & MATERIAL_UNLIT) != 0) return;
+    }
+    vec4 radiance = imageLoad(radiance_images[view_image(constants.color, view)], pixel);
+    float light = luminance(radiance.rgb) / max(radiance.a, 1e-3);
+    if (radiance.a >= 0.5 && light <= 0.0) atomicOr(meter_table[meter].meter.saw_black, 1);
+    if (radiance.a < 0.5 || light <= 0.0) return;
+
+    float bin = clamp((log2(light) - DARKEST_STOP) / STOPS, 0.0, 0.9999) * float(METER_BINS);
+    atomicAdd(meter_table[meter].meter.histogram[uint(bin)].x, 1);
+    atomicAdd(meter_table[meter].meter.histogram[uint(bin)].y, uint(fract(bin) * PARTS + 0.5));
+}

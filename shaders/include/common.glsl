@@ -1,0 +1,107 @@
+// Extensions, the bindless tables and the scene, for every shader.
+
+#extension GL_EXT_scalar_block_layout : require
+#extension GL_EXT_nonuniform_qualifier : require
+#extension GL_EXT_samplerless_texture_functions : require
+#extension GL_EXT_control_flow_attributes : require
+
+#include "include/interface.glsl"
+#include "include/software.glsl"
+#include "include/scene.glsl"
+
+const float PI = 3.14159265359;
+
+// The frame graph fills `scene` and `dispatch`. The pass's own host code fills `constants`.
+#define PUSH_CONSTANTS(Type) \
+    layout(push_constant, scalar) uniform Push { SceneConstants scene; DispatchConstants dispatch; Type constants; }
+
+#define BUFFER(slot) layout(scalar, set = 0, binding = slot) restrict
+#define STORAGE_TABLE layout(scalar, set = 1, binding = 0)
+layout(set = 2, binding = 0) uniform texture2D textures[];
+layout(set = 3, binding = 0) uniform sampler samplers[];
+#define IMAGE_TABLE(format) layout(format, set = 4, binding = 0) uniform
+
+BUFFER(BIND_CHUNKS) readonly buffer Chunks { Chunk chunks[]; };
+BUFFER(BIND_CHUNK_STARTS) readonly buffer ChunkStarts { uint chunk_starts[]; };
+BUFFER(BIND_MESHES) readonly buffer Meshes { Mesh meshes[]; };
+BUFFER(BIND_MATERIALS) readonly buffer Materials { Material materials[]; };
+SMALL_TABLE(BIND_RASTER_VIEWS, RasterView, raster_views, UNIFORM_VIEWS);
+
+#include "include/lights.glsl"
+
+STORAGE_TABLE readonly buffer MeshletTable { Meshlet at[]; } meshlet_table[];
+STORAGE_TABLE readonly buffer Uvec3Table { uvec3 at[]; } uvec3_table[];
+STORAGE_TABLE readonly buffer Vec2Table { vec2 at[]; } vec2_table[];
+STORAGE_TABLE readonly buffer Vec3Table { vec3 at[]; } vec3_table[];
+STORAGE_TABLE readonly buffer Vec4Table { vec4 at[]; } vec4_table[];
+STORAGE_TABLE readonly buffer FloatTable { float at[]; } float_table[];
+STORAGE_TABLE readonly buffer UintTable { uint at[]; } uint_table[];
+STORAGE_TABLE readonly buffer Uvec2Table { uvec2 at[]; } uvec2_table[];
+
+#define INSTANCE_AT(slot) chunks[(slot) / CHUNK_SIZE].instances[(slot) % CHUNK_SIZE]
+#define FOLDED_WORKGROUP (gl_WorkGroupID.y * DISPATCH_ROW + gl_WorkGroupID.x)
+
+// Cells are subtracted as integers, so the result is exact wherever the two are near each other.
+vec3 relative_to(uint view, ivec3 cell, vec3 offset, float cell_size) {
+    precise vec3 position = vec3(cell - raster_views[view].cell) * cell_size + (offset - raster_views[view].offset);
+    return position;
+}
+
+// From the instance's frame to positions relative to the view.
+mat4x3 placement(Instance instance, uint view, float cell_size) {
+    vec3 origin = relative_to(view, instance.cell, instance.offset, cell_size);
+    return mat4x3(instance.x_axis, instance.y_axis, instance.z_axis, origin);
+}
+
+struct Hit {
+    uint slot;
+    uint triangle;
+};
+
+// Empty slots and chunks start where the next one does, so the last that starts at or before the id owns it.
+Hit find_hit(uint id, uint chunk_count) {
+    uint chunk = 0, in_chunk = 0;
+    for (uint span = chunk_count; span > 1; span -= span / 2) {
+        chunk += chunk_starts[chunk + span / 2] <= id ? span / 2 : 0;
+    }
+    id -= chunk_starts[chunk];
+    UNROLL_READS for (uint step = CHUNK_SIZE / 2; step > 0; step /= 2) {
+        in_chunk += chunks[chunk].first_triangles[in_chunk + step] <= id ? step : 0;
+    }
+    return Hit(chunk * CHUNK_SIZE + in_chunk, id - chunks[chunk].first_triangles[in_chunk]);
+}
+
+// Turns normals: the inverse transpose, times the determinant so that it survives a flattened axis.
+mat3 cofactor(mat3 m) {
+    return mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
+}
+
+float max_of(vec3 v) {
+    return max(v.x, max(v.y, v.z));
+}
+
+float luminance(vec3 color) {
+    return dot(color, vec3(0.2126, 0.7152, 0.0722));
+}
+
+float fifth_power(float x) {
+    float square = x * x;
+    return square * square * x;
+}
+
+// Brings radiance into the range of half floats.
+vec3 storable(vec3 radiance) {
+    return mix(clamp(radiance, 0.0, 65504.0), vec3(0.0), isnan(radiance));
+}
+
+// The same, to the nearest half float. A device may round down as it stores one, which would darken a running mean.
+vec3 rounded_to_half(vec3 radiance) {
+    return uintBitsToFloat(floatBitsToUint(storable(radiance)) + 0x1000u & ~0x1FFFu);
+}
+
+vec3 normalize_or(vec3 v, vec3 fallback) {
+    // Scaled first, because the square of a very long or short vector leaves the range of a float.
+    // Division is only defined up to 2^126.
+    float largest = max_of(abs(v));
+    return largest > 1e-35 && largest < 1e37 ? normalize(v / largest) : fallback;
+}

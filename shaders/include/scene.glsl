@@ -1,0 +1,191 @@
+// The resident scene, and the views that rasterise it. "Relative" positions are measured from a view's own origin,
+// along the world's axes.
+
+#pragma host begin
+
+const uint CHUNK_SIZE = 64;
+const uint MESHLET_TRIANGLES = 128;
+const uint GROUP_MESHLETS = 8;
+
+const uint INSTANCE_SEEN = 1;
+const uint INSTANCE_CASTS = 2;
+const uint INSTANCE_MIRRORED = 4;
+const uint INSTANCE_TRACED = 8;
+
+struct Instance {
+    vec3 x_axis;
+    uint mesh;
+    vec3 y_axis;
+    uint material;
+    vec3 z_axis;
+    uint flags;
+    vec3 offset; // metres from its cell
+    uint layers;
+    ivec3 cell;
+    uint id;
+};
+
+struct Chunk {
+    ivec3 cell; // with `offset`, the middle of the box around its instances
+    uint layers; // those of all its instances
+    vec3 offset;
+    uint padding_a;
+    vec3 half_size;
+    uint padding_b;
+    uint first_triangles[CHUNK_SIZE]; // where each instance's triangle ids start, from the chunk's start
+    Instance instances[CHUNK_SIZE];
+};
+
+// A mesh is one buffer. Each of its sections starts at an index in elements of that section's own type.
+struct Mesh {
+    vec3 center;
+    uint storage;
+    vec3 half_size;
+    uint meshlet_count; // meshlets come first
+    float detail_radius; // around the spheres of all its levels of detail; 0 if it has none
+    uint own_triangles; // those of coarser levels come after this many
+    uint triangles;
+    uint positions;
+    uint previous_positions; // where a deformed mesh had them a frame ago
+    uint normals; // these may be NONE
+    uint uvs[2];
+    uint tangents;
+    uint colors;
+    uint corners; // 3 for triangles; lines (2) and points (1) are stored as triangles that repeat a corner
+};
+
+struct Meshlet {
+    vec3 center;
+    float radius;
+    vec3 cone_axis;
+    float cone_cutoff;
+    uint first_triangle;
+    uint triangle_count;
+    float error; // it is drawn where this is allowed all over its sphere, and the coarser one's is not
+    float coarser_error; // meshlets are in the order of this
+    vec4 detail;
+    vec4 coarser_detail;
+    float least_later_error; // among it and all that follow
+    uint padding[3];
+};
+
+const uint TEXTURE_ALBEDO = 0;
+const uint TEXTURE_METALLIC_ROUGHNESS = 1;
+const uint TEXTURE_NORMAL = 2;
+const uint TEXTURE_OCCLUSION = 3;
+const uint TEXTURE_EMISSIVE = 4;
+const uint TEXTURE_SPECULAR = 5;
+const uint TEXTURE_SPECULAR_COLOR = 6;
+const uint TEXTURE_COAT = 7;
+const uint TEXTURE_COAT_ROUGHNESS = 8;
+const uint TEXTURE_COAT_NORMAL = 9;
+const uint TEXTURE_SHEEN_COLOR = 10;
+const uint TEXTURE_SHEEN_ROUGHNESS = 11;
+const uint TEXTURE_TRANSMISSION = 12;
+const uint TEXTURE_THICKNESS = 13;
+const uint TEXTURE_FILM = 14;
+const uint TEXTURE_FILM_THICKNESS = 15;
+const uint TEXTURE_ANISOTROPY = 16;
+const uint TEXTURE_COUNT = 17;
+
+// Each kind of material has a shading pipeline of its own. An empty slot has 0.
+const uint KIND_PLAIN = 1;
+const uint KIND_TEXTURED = 2;
+const uint KIND_EXTENDED = 3;
+
+// Each kind of coverage is rasterised apart. Lines and points go with the cut-outs.
+const uint COVERAGE_SOLID = 0;
+const uint COVERAGE_CUT_OUT = 1;
+const uint COVERAGE_TRANSLUCENT = 2;
+
+const uint MATERIAL_DOUBLE_SIDED = 1;
+const uint MATERIAL_UNLIT = 2;
+const uint MATERIAL_BLENDS = 4;
+const uint MATERIAL_TRANSMITS = 8;
+const uint MATERIAL_GLOSSINESS = 16;
+
+struct Material {
+    vec3 albedo;
+    float metallic;
+    vec3 emission;
+    float roughness;
+    uint kind;
+    uint flags;
+    uint coverage; // for cameras
+    uint shadow_coverage; // NONE if it casts no shadow
+    float alpha;
+    float cutoff; // the least alpha that is drawn
+    float shadow_cutoff;
+    uint textures; // a bit for each that it has
+};
+
+struct TextureUse {
+    uint slot;
+    uint filtering;
+    uint uv_set;
+    vec2 u_axis;
+    vec2 v_axis;
+    vec2 offset;
+};
+
+// What plain materials do without.
+struct MaterialDetail {
+    float normal_scale;
+    float occlusion_strength;
+    float ior;
+    float specular;
+    vec3 specular_color;
+    float coat;
+    float coat_roughness;
+    float coat_normal_scale;
+    vec3 sheen_color;
+    float sheen_roughness;
+    float transmission;
+    float thickness;
+    vec3 absorption; // per metre
+    float dispersion;
+    float film;
+    float film_ior;
+    vec2 film_thickness;
+    float anisotropy;
+    vec2 anisotropy_direction;
+    TextureUse textures[TEXTURE_COUNT];
+};
+
+// ---- Culling and rasterising
+
+// Clip space has x and y in units of this many pixels from the view's centre, which keeps products in range.
+const float CLIP_UNIT = 1024.0;
+// Triangles are clipped this many pixels outside their view.
+const int GUARD_PIXELS = 32;
+const uint PLANE_COUNT = 6;
+
+const uint VIEW_SHADOW = 1;
+const uint VIEW_ORTHOGRAPHIC = 2;
+
+const uint HZB_LEVELS = 5;
+const int HZB_REDUCTION = 4;
+
+// A camera or a shadow map. Greater depths are nearer, and 0 is empty.
+struct RasterView {
+    vec4 to_clip[4]; // rows, from a relative position
+    vec4 planes[PLANE_COUNT]; // facing inwards; the last only culls whole instances
+    ivec3 cell;
+    uint flags;
+    vec3 offset;
+    uint layers;
+    vec3 forward;
+    uint storage; // a word a texel for shadows; two for cameras: triangle id, then depth
+    uint first_texel;
+    int first_row; // a view too large for one buffer is drawn in bands of rows
+    int end_row;
+    float detail; // the error that a level of detail may have, for each unit of clip space's w
+    ivec2 size;
+    uint hzb; // the buffer of the HZB that this subframe builds, or NONE without occlusion culling
+    uint previous_hzb; // that of the HZB built last time, or NONE
+    float texel; // the width of a texel of a sun's shadow map, in metres
+    uint padding[3];
+    vec4 to_previous_clip[4];
+};
+
+#pragma host end

@@ -1,0 +1,51 @@
+// All that the shaders do differently on a software driver (Mesa's lavapipe). Passes use the names defined here, and
+// never ask which driver they run on. engine/render/device_profile.rs is the host's half.
+//
+// Lavapipe runs a workgroup eight threads at a time. It reads a storage buffer one thread at a time unless the address
+// is computed from push constants alone, and the time it takes to compile a shader grows with each read written out.
+
+layout(constant_id = 0) const bool IS_SOFTWARE = false;
+
+// Each view gets a dispatch of its own, so that its index, and so the addresses of its rows, come from push constants.
+const bool HAS_DISPATCH_PER_VIEW = IS_SOFTWARE;
+
+// A shader that declares WORKGROUP_OF_COLUMNS has one row of threads there. Each thread then walks down a column of its
+// tile, and can keep what it read for the pixel above. On a GPU the workgroup is TILE by TILE threads.
+#define WORKGROUP_OF_COLUMNS layout(local_size_x = TILE, local_size_y_id = 1) in
+const bool THREADS_WALK_COLUMNS = IS_SOFTWARE;
+
+// One loop samples all of a material's textures, since each place that samples is slow to compile.
+const bool SAMPLES_TEXTURES_IN_ONE_LOOP = IS_SOFTWARE;
+
+// A shader's UNIFORM_TABLES variant reads the small tables of set 0 as uniform buffers, which is several times faster
+// there. They are bound a second time for it, after the last binding.
+#pragma host begin
+const uint UNIFORM_COUNT = 8;
+const uint UNIFORM_BYTES = 65536;
+// The lengths that such tables are declared with. A batch with longer ones uses the ordinary variant.
+const uint UNIFORM_VIEWS = 128;
+const uint UNIFORM_LIGHTS = 512;
+const uint UNIFORM_DFG_TEXELS = 1024;
+#pragma host end
+
+#ifdef UNIFORM_TABLES
+#define UNROLL_READS [[dont_unroll]]
+#define SMALL_TABLE(slot, Type, name, count) \
+    layout(scalar, set = 0, binding = BINDING_COUNT + slot) uniform Type##Block { Type name[count]; }
+#else
+#define UNROLL_READS [[unroll]]
+#define SMALL_TABLE(slot, Type, name, count) BUFFER(slot) readonly buffer Type##Block { Type name[]; }
+#endif
+
+// Lavapipe also divides integers, and converts floats to integers, one thread at a time. These two avoid both.
+
+// Converts whole numbers from 0 to 2^23.
+uvec2 whole_to_uint(vec2 whole) {
+    return IS_SOFTWARE ? floatBitsToUint(whole + 8388608.0) & 0x7FFFFFu : uvec2(whole);
+}
+
+// The column and row of a numbered cell, in a grid of up to 2048 by 2048.
+uvec2 place_in_grid(uint cell, uint columns) {
+    uint row = IS_SOFTWARE ? whole_to_uint(vec2(floor((float(int(cell)) + 0.5) / float(int(columns))))).x : cell / columns;
+    return uvec2(cell - row * columns, row);
+}

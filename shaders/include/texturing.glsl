@@ -1,0 +1,120 @@
+// Applies a material's textures and layers to a surface.
+
+struct Texturing {
+    uint material;
+    uint textures; // a bit for each that it has
+    mat3x2 weights; // of corners 1 and 2, and their change per pixel in x and y
+    mat3x2 first_uvs;
+    mat3x2 second_uvs;
+    mat3 frame; // where a normal map's red, green and blue point, on the side that is seen
+};
+
+bool uses(Texturing t, uint which) {
+    return (t.textures & (1u << which)) != 0;
+}
+
+vec4 sample_texture(Texturing t, uint which, vec4 pending) {
+    TextureUse use = details[t.material].textures[which];
+    return sample_use(use, use.uv_set == 0 ? t.first_uvs : t.second_uvs, t.weights, pending);
+}
+
+#ifdef EXTENDED
+const uint SAMPLED_COUNT = TEXTURE_COUNT;
+#else
+const uint SAMPLED_COUNT = TEXTURE_EMISSIVE + 1;
+#endif
+vec4 sampled[SAMPLED_COUNT];
+
+// See SAMPLES_TEXTURES_IN_ONE_LOOP in software.glsl.
+void sample_ahead(Texturing t) {
+    [[dont_unroll]] for (uint left = t.textures & ((1u << SAMPLED_COUNT) - 1u); left != 0; left &= left - 1u) {
+        uint which = findLSB(left);
+        sampled[which] = sample_texture(t, which, vec4(-1.0));
+    }
+}
+
+// White where the material has no such texture.
+vec4 texture_of(Texturing t, uint which, vec4 pending) {
+    if (!uses(t, which)) return vec4(1.0);
+    if (SAMPLES_TEXTURES_IN_ONE_LOOP) return sampled[which].a < 0.0 ? pending : sampled[which];
+    return sample_texture(t, which, pending);
+}
+
+// Without an authored tangent, the frame follows the UVs that the normal map uses.
+mat3 tangent_frame(Texturing texturing, vec4 authored, Triangle t, vec3 normal) {
+    vec3 right = authored.xyz;
+    float side = authored.w;
+    if (right == vec3(0.0)) {
+        uint material = texturing.material;
+        bool is_second = uses(texturing, TEXTURE_NORMAL) && details[material].textures[TEXTURE_NORMAL].uv_set != 0;
+        mat3x2 uvs = is_second ? texturing.second_uvs : texturing.first_uvs;
+        float orientation = sign(determinant(mat2(uvs[1], uvs[2])));
+        right = (t.u * uvs[2].y - t.v * uvs[1].y) * orientation;
+        side = dot(cross(normal, right), (t.u * uvs[2].x - t.v * uvs[1].x) * orientation);
+    }
+    right = normalize_or(right - normal * dot(right, normal), vec3(0.0));
+    return mat3(right, cross(normal, right) * (side < 0.0 ? -1.0 : 1.0), normal);
+}
+
+vec3 mapped_normal(Texturing t, uint which, float scale) {
+    if (!uses(t, which)) return t.frame[2];
+    vec3 tilt = texture_of(t, which, vec4(0.5, 0.5, 1.0, 1.0)).xyz * 2.0 - 1.0;
+    return normalize_or(t.frame * vec3(tilt.xy * scale, tilt.z), t.frame[2]);
+}
+
+void apply_textures(Texturing t, inout Surface s) {
+    if (SAMPLES_TEXTURES_IN_ONE_LOOP) sample_ahead(t);
+    vec4 albedo = texture_of(t, TEXTURE_ALBEDO, vec4(0.5, 0.5, 0.5, 0.0));
+    vec4 packed = texture_of(t, TEXTURE_METALLIC_ROUGHNESS, vec4(0.0, 1.0, 0.0, 1.0));
+    s.albedo *= albedo.rgb;
+    s.alpha *= albedo.a;
+    s.roughness *= packed.g;
+    s.metallic *= packed.b;
+    s.emission *= texture_of(t, TEXTURE_EMISSIVE, vec4(0.0)).rgb;
+    if (uses(t, TEXTURE_OCCLUSION)) {
+        s.occlusion += details[t.material].occlusion_strength * (texture_of(t, TEXTURE_OCCLUSION, vec4(1.0)).r - 1.0);
+    }
+    s.normal = mapped_normal(t, TEXTURE_NORMAL, uses(t, TEXTURE_NORMAL) ? details[t.material].normal_scale : 1.0);
+}
+
+#ifdef EXTENDED
+#include "include/thin_film.glsl"
+
+void apply_extensions(Texturing t, mat3 linear, inout Surface s) {
+    #define DETAIL details[t.material]
+    const vec4 WHITE = vec4(1.0), BLACK = vec4(0.0);
+
+    vec4 specular_color = texture_of(t, TEXTURE_SPECULAR_COLOR, BLACK);
+    if ((materials[t.material].flags & MATERIAL_GLOSSINESS) != 0) s.roughness = 1.0 - (1.0 - s.roughness) * specular_color.a;
+    s.ior = DETAIL.ior;
+    float contrast = (s.ior - 1.0) / (s.ior + 1.0);
+    s.f0 = min(contrast * contrast * DETAIL.specular_color * specular_color.rgb, 1.0);
+    s.specular = DETAIL.specular * texture_of(t, TEXTURE_SPECULAR, WHITE).a;
+
+    s.coat = DETAIL.coat * texture_of(t, TEXTURE_COAT, BLACK).r;
+    s.coat_roughness = DETAIL.coat_roughness * texture_of(t, TEXTURE_COAT_ROUGHNESS, WHITE).g;
+    s.coat_normal = mapped_normal(t, TEXTURE_COAT_NORMAL, DETAIL.coat_normal_scale);
+
+    s.sheen_color = DETAIL.sheen_color * texture_of(t, TEXTURE_SHEEN_COLOR, BLACK).rgb;
+    s.sheen_roughness = max(DETAIL.sheen_roughness * texture_of(t, TEXTURE_SHEEN_ROUGHNESS, WHITE).a, 0.1);
+
+    s.transmission = DETAIL.transmission * texture_of(t, TEXTURE_TRANSMISSION, BLACK).r;
+    mat3 rows = transpose(linear);
+    s.thickness = vec3(length(rows[0]), length(rows[1]), length(rows[2])) * DETAIL.thickness * texture_of(t, TEXTURE_THICKNESS, WHITE).g;
+
+    float nanometres = mix(DETAIL.film_thickness.x, DETAIL.film_thickness.y, texture_of(t, TEXTURE_FILM_THICKNESS, WHITE).g);
+    s.film = nanometres > 0.0 ? DETAIL.film * texture_of(t, TEXTURE_FILM, BLACK).r : 0.0;
+    s.film_reflectance = vec3(0.0);
+    if (s.film > 0.0) {
+        vec3 base = mix(s.f0 * s.specular, s.albedo, s.metallic);
+        s.film_reflectance = thin_film(abs(dot(s.normal, s.to_eye)), DETAIL.film_ior, nanometres, base);
+    }
+
+    vec2 turn = DETAIL.anisotropy_direction;
+    vec3 brushed = uses(t, TEXTURE_ANISOTROPY) ? texture_of(t, TEXTURE_ANISOTROPY, BLACK).rgb : vec3(1.0, 0.5, 1.0);
+    vec3 grain = t.frame * vec3(mat2(turn, -turn.y, turn.x) * (brushed.xy * 2.0 - 1.0), 0.0);
+    s.grain = normalize_or(grain - s.normal * dot(grain, s.normal), vec3(0.0));
+    s.anisotropy = s.grain == vec3(0.0) ? 0.0 : DETAIL.anisotropy * brushed.b;
+    #undef DETAIL
+}
+#endif

@@ -1,0 +1,16 @@
+#version 460
+
+#include "include/common.glsl"
+#include "include/srgb.glsl"
+#include "layer_2d/interface.glsl"
+
+layout(location = 0) in vec4 color;
+layout(location = 1) in vec2 uv;
+layout(location = 0) out vec4 target;
+
+void main() {
+    vec4 texel = vec4(1.0);
+    if (constants.texture != NONE) texel = textureLod(sampler2D(textures[constants.texture], samplers[CLAMP_SAMPLER]), uv, 0.0);
+    if (constants.is_srgb != 0) texel.rgb = encode_srgb(texel.rgb);
+    target = color * texel;
+}

@@ -1,0 +1,126 @@
+#version 460
+// A workgroup for each tile of each view. Lists the lamps that reach into it, in the order of their slots.
+
+#include "include/common.glsl"
+
+#pragma host begin
+struct ClusterConstants {
+    ViewBuffer visibility;
+    ViewBuffer clusters;
+    uint has_translucency;
+};
+#pragma host end
+PUSH_CONSTANTS(ClusterConstants);
+
+#include "include/handles.glsl"
+#include "include/views.glsl"
+#include "light_clusters/clusters.glsl"
+
+const uint THREADS = 64;
+const uint CAPACITY = CLUSTER_WORDS - CLUSTER_HEADER;
+
+layout(local_size_x = THREADS) in;
+
+STORAGE_TABLE writeonly buffer ClusterTable { uint at[]; } cluster_table[];
+
+shared uint farthest, nearest;
+// A bit for each lamp of a round.
+shared uint found[THREADS];
+
+// What a tile can see: the points around a stretch of its middle ray.
+struct Beam {
+    vec3 origin;
+    vec3 direction;
+    vec2 depths;
+    vec2 width; // its radius at depth 0, and how that grows
+};
+
+// The least and greatest view depth at which a lamp can light it; the wrong way round if at none.
+vec2 lit_depths(uint view, Beam beam, uint lamp) {
+    if ((local_lights[lamp].layers & raster_views[view].layers) == 0) return vec2(1.0, -1.0);
+    float reach = local_lights[lamp].reach;
+    if (reach > 1e18) return beam.depths;
+    vec3 middle = relative_to(view, local_lights[lamp].cell, local_lights[lamp].middle, scene.cell_size) - beam.origin;
+    reach += 1e-5 * (max_of(abs(middle)) + max_of(abs(beam.origin)));
+    float deepest = min(beam.depths.y, dot(middle, raster_views[view].forward) + reach);
+    reach += beam.width.x + beam.width.y * max(deepest, 0.0);
+    float scale = 1.0 / dot(beam.direction, beam.direction), closest = dot(middle, beam.direction) * scale;
+    vec3 aside = middle - beam.direction * closest;
+    float chord_squared = (reach * reach - dot(aside, aside)) * scale;
+    if (!(chord_squared >= 0.0)) return vec2(1.0, -1.0);
+    return vec2(max(closest - sqrt(chord_squared), beam.depths.x), min(closest + sqrt(chord_squared), deepest));
+}
+
+uint depth_bits_at(uint view, float metres) {
+    vec2 scale = views[view].depth_to_metres;
+    return floatBitsToUint(max(is_parallel(view) ? (metres - scale.x) / scale.y : scale.x / metres, 1e-35));
+}
+
+void find_depths(uint view, ivec2 corner) {
+    int width = raster_views[view].size.x;
+    uvec2 bounds = uvec2(NONE, 0);
+    for (uint i = gl_LocalInvocationIndex; i < CLUSTER_TILE * CLUSTER_TILE; i += THREADS) {
+        ivec2 pixel = min(corner + ivec2(i % CLUSTER_TILE, i / CLUSTER_TILE), ivec2(width, views[view].rows.y) - 1);
+        uint depth = read_visibility(view, pixel).y;
+        // A translucent layer may be anywhere in front.
+        if (constants.has_translucency != 0) bounds = uvec2(min(bounds.x, max(depth, floatBitsToUint(1e-12))), floatBitsToUint(1.0));
+        else if (depth != 0) bounds = uvec2(min(bounds.x, depth), max(bounds.y, depth));
+    }
+    atomicMin(farthest, bounds.x);
+    atomicMax(nearest, bounds.y);
+}
+
+void main() {
+    uint view = gl_WorkGroupID.y, tile = gl_WorkGroupID.x, thread = gl_LocalInvocationIndex;
+    ivec2 corner = ivec2(uvec2(tile % cluster_columns(view), tile / cluster_columns(view)) * CLUSTER_TILE);
+    corner.y += views[view].rows.x;
+    if (corner.y >= views[view].rows.y) return;
+    if (thread == 0) {
+        farthest = NONE;
+        nearest = 0;
+    }
+    barrier();
+    find_depths(view, corner);
+    barrier();
+    if (nearest == 0) return;
+
+    vec2 middle = vec2(corner) + 0.5 * float(CLUSTER_TILE - 1);
+    vec2 depths = vec2(metres_at(view, uintBitsToFloat(nearest)), metres_at(view, uintBitsToFloat(farthest)));
+    float rounding = 1e-4 * abs(views[view].depth_to_metres.y);
+    vec2 diagonals = vec2(length(views[view].origin_dx + views[view].origin_dy), length(views[view].direction_dx + views[view].direction_dy));
+    depths += vec2(-1.0, 1.0) * (abs(depths) * 1e-4 + rounding);
+    Beam beam = Beam(ray_origin(view, middle), ray_direction(view, middle), depths, diagonals * (0.5 * float(CLUSTER_TILE)));
+    float scale = float(CLUSTER_SLICES) / float(nearest - farthest + 1);
+
+    Table clusters = view_buffer(constants.clusters, view);
+    #define WORD(index) cluster_table[clusters.storage].at[clusters.first + tile * CLUSTER_WORDS + (index)]
+    uint listed = 0;
+    for (uint first = 0; first < scene.local_light_count && listed <= CAPACITY; first += THREADS * 32) {
+        found[thread] = 0;
+        barrier();
+        for (uint i = thread; i < min(THREADS * 32, scene.local_light_count - first); i += THREADS) {
+            vec2 lit = lit_depths(view, beam, first + i);
+            if (lit.x <= lit.y) atomicOr(found[i / 32], 1u << (i % 32));
+        }
+        barrier();
+        uint place = listed;
+        for (uint word = 0; word < min(THREADS, (scene.local_light_count - first + 31) / 32); word++) {
+            listed += bitCount(found[word]);
+            if (word < thread) place = listed;
+        }
+        for (uint bits = found[thread]; bits != 0 && place <= CAPACITY; bits &= bits - 1, place++) {
+            uint lamp = first + thread * 32 + findLSB(bits);
+            vec2 lit = lit_depths(view, beam, lamp);
+            uint from = slice_of(depth_bits_at(view, lit.y), farthest, scale), to = slice_of(depth_bits_at(view, lit.x), farthest, scale);
+            if (place == CAPACITY) WORD(CLUSTER_UNLISTED) = lamp;
+            else WORD(CLUSTER_HEADER + place) = (lamp << SLICE_BITS | from) << SLICE_BITS | to;
+        }
+        barrier();
+    }
+    if (thread == 0) {
+        WORD(CLUSTER_FARTHEST) = farthest;
+        WORD(CLUSTER_SCALE) = floatBitsToUint(scale);
+        WORD(CLUSTER_COUNT) = min(listed, CAPACITY);
+        if (listed <= CAPACITY) WORD(CLUSTER_UNLISTED) = scene.local_light_count;
+    }
+}

@@ -1,0 +1,74 @@
+// The lamps of the scene, and where a view lists those of each cluster.
+
+#pragma host begin
+// A view's clusters are tiles of this many pixels, each cut into slices between its own least and greatest depth.
+const uint CLUSTER_TILE = 32;
+const uint CLUSTER_SLICES = 32;
+// A tile's words: these four, then for each of its lamps an index and the first and last slice.
+const uint CLUSTER_FARTHEST = 0;
+const uint CLUSTER_SCALE = 1;
+const uint CLUSTER_COUNT = 2;
+const uint CLUSTER_UNLISTED = 3; // the lamps from this one on did not fit, and all are tried
+const uint CLUSTER_HEADER = 4;
+const uint CLUSTER_WORDS = 256;
+#pragma host end
+
+SMALL_TABLE(BIND_LOCAL_LIGHTS, LocalLight, local_lights, UNIFORM_LIGHTS);
+
+const uint SLICE_BITS = 5;
+
+uint cluster_columns(uint view) {
+    return (uint(raster_views[view].size.x) + CLUSTER_TILE - 1) / CLUSTER_TILE;
+}
+
+// The bits of a positive float rise like its logarithm, so slices are thin near the camera.
+uint slice_of(uint depth_bits, uint farthest, float scale) {
+    return uint(min(float(max(depth_bits, farthest) - farthest) * scale, float(CLUSTER_SLICES - 1)));
+}
+
+// The lamps that may reach a pixel.
+struct Cluster {
+    uint storage;
+    uint first_word;
+    uint slice;
+    uint listed;
+    uint unlisted;
+    uint count;
+};
+
+#define CLUSTER_WORD(cluster, index) uint_table[cluster.storage].at[cluster.first_word + (index)]
+
+Cluster cluster_of(uint view, ivec2 pixel, uint depth_bits) {
+    // The same for a whole workgroup, which lies in one tile.
+    uvec2 tile = uvec2(pixel.x, pixel.y - views[view].rows.x) / CLUSTER_TILE;
+    Cluster cluster;
+    Table clusters = view_buffer(constants.clusters, view);
+    cluster.storage = clusters.storage;
+    cluster.first_word = clusters.first + (tile.y * cluster_columns(view) + tile.x) * CLUSTER_WORDS;
+    cluster.slice = slice_of(depth_bits, CLUSTER_WORD(cluster, CLUSTER_FARTHEST), uintBitsToFloat(CLUSTER_WORD(cluster, CLUSTER_SCALE)));
+    cluster.listed = CLUSTER_WORD(cluster, CLUSTER_COUNT);
+    cluster.unlisted = CLUSTER_WORD(cluster, CLUSTER_UNLISTED);
+    cluster.count = cluster.listed + scene.local_light_count - cluster.unlisted;
+    return cluster;
+}
+
+// NONE if that one does not reach the pixel's slice, or is on none of the view's layers.
+uint lamp_in(uint view, Cluster cluster, uint index) {
+    if (index >= cluster.listed) {
+        uint lamp = cluster.unlisted + index - cluster.listed;
+        return (local_lights[lamp].layers & raster_views[view].layers) != 0 ? lamp : NONE;
+    }
+    uint entry = CLUSTER_WORD(cluster, CLUSTER_HEADER + index);
+    bool is_in_slice = (entry >> SLICE_BITS) % CLUSTER_SLICES <= cluster.slice && cluster.slice <= entry % CLUSTER_SLICES;
+    return is_in_slice ? entry >> 2 * SLICE_BITS : NONE;
+}
+
+// The lux that each of its candela gives a surface that faces it.
+float lamp_share(uint lamp, vec3 from_lamp, out vec3 to_light) {
+    float distance_squared = dot(from_lamp, from_lamp), used = distance_squared * local_lights[lamp].inverse_range_squared;
+    to_light = from_lamp * -inversesqrt(max(distance_squared, 1e-30));
+    if (!(used < 1.0)) return 0.0;
+    float cone = 1.0, edge = local_lights[lamp].cone_edge;
+    if (edge >= -1.0) cone = clamp((-dot(to_light, local_lights[lamp].axis) - edge) * local_lights[lamp].cone_scale, 0.0, 1.0);
+    return cone * cone * (1.0 - used * used) / max(distance_squared, local_lights[lamp].radius * local_lights[lamp].radius);
+}

@@ -1,0 +1,18 @@
+// For passes that write what tickets ask for as tightly packed rows. All jobs of a round go in one dispatch.
+
+STORAGE_TABLE readonly buffer JobTable { OutputJob at[]; } job_table[];
+STORAGE_TABLE writeonly buffer OutputTable { uint at[]; } output_table[];
+
+#define JOB(index) ROW(job_table, constants.round.jobs, index)
+#define OUTPUT_WORD(index) output_table[constants.round.words].at[index]
+
+// False if the thread has no pixel. `index` counts the job's pixels.
+bool find_job(out uint job, out ivec2 pixel, out uint index) {
+    job = 0;
+    for (uint span = constants.round.job_count; span > 1; span -= span / 2) {
+        if (JOB(job + span / 2).first_workgroup <= FOLDED_WORKGROUP) job += span / 2;
+    }
+    index = (FOLDED_WORKGROUP - JOB(job).first_workgroup) * TILE * TILE + gl_LocalInvocationIndex;
+    pixel = ivec2(index % JOB(job).width + JOB(job).first_column, index / JOB(job).width + JOB(job).first_row);
+    return index < JOB(job).pixel_count;
+}

@@ -1,0 +1,122 @@
+#version 460
+#pragma variant MESHLETS
+// Morphs and skins a mesh's vertices into one object's copy of it. MESHLETS then fits that copy's meshlets again.
+
+#include "include/common.glsl"
+
+#pragma host begin
+const uint DEFORM_WORKGROUP = 64;
+
+// A morph target's weight, and its sections of the mesh's buffer, each of which may be NONE.
+struct ActiveTarget {
+    float weight;
+    uint positions;
+    uint normals;
+    uint tangents;
+};
+
+// The fields of the undeformed Mesh that are needed here.
+struct MeshSections {
+    uint storage;
+    uint meshlet_count;
+    uint triangles;
+    uint positions;
+    uint normals;
+    uint tangents;
+};
+
+struct DeformConstants {
+    MeshSections mesh;
+    uint posed; // the object's copy of the mesh's buffer
+    uint previous_positions; // a section of that copy
+    uint pose; // three rows for each joint, then the active targets
+    uint vertex_count;
+    uint joints; // these two sections hold one set of four after another
+    uint weights;
+    uint influence_sets;
+    uint joint_count;
+    uint target_count;
+};
+#pragma host end
+PUSH_CONSTANTS(DeformConstants);
+
+layout(local_size_x = DEFORM_WORKGROUP) in;
+
+#ifdef MESHLETS
+STORAGE_TABLE writeonly buffer PosedMeshlets { Meshlet at[]; } posed_meshlets[];
+
+void main() {
+    uint index = FOLDED_WORKGROUP * DEFORM_WORKGROUP + gl_LocalInvocationIndex;
+    if (index >= constants.mesh.meshlet_count) return;
+    Meshlet meshlet = meshlet_table[constants.mesh.storage].at[index];
+    vec3 least = vec3(3e38), most = -least;
+    for (uint i = 0; i < meshlet.triangle_count; i++) {
+        uvec3 vertices = uvec3_table[constants.posed].at[constants.mesh.triangles + meshlet.first_triangle + i];
+        [[unroll]] for (int corner = 0; corner < 3; corner++) {
+            vec3 position = vec3_table[constants.posed].at[constants.mesh.positions + vertices[corner]];
+            least = min(least, position);
+            most = max(most, position);
+        }
+    }
+    meshlet.center = (least + most) * 0.5;
+    meshlet.radius = distance(least, most) * 0.5;
+    // Its triangles may now face any way.
+    meshlet.cone_axis = vec3(0.0);
+    posed_meshlets[constants.posed].at[index] = meshlet;
+}
+#else
+STORAGE_TABLE buffer PosedVec3 { vec3 at[]; } posed_vec3[];
+STORAGE_TABLE writeonly buffer PosedVec4 { vec4 at[]; } posed_vec4[];
+STORAGE_TABLE readonly buffer ActiveTargets { ActiveTarget at[]; } active_targets[];
+
+vec3 vec3_or_zero(uint section, uint vertex) {
+    return section == NONE ? vec3(0.0) : vec3_table[constants.mesh.storage].at[section + vertex];
+}
+
+// A row of the matrix in each column.
+mat3x4 joint_rows(uint joint) {
+    uint first = min(joint, constants.joint_count - 1) * 3;
+    return mat3x4(vec4_table[constants.pose].at[first], vec4_table[constants.pose].at[first + 1], vec4_table[constants.pose].at[first + 2]);
+}
+
+mat4x3 skin_matrix(uint vertex) {
+    mat3x4 sum = mat3x4(0.0);
+    float total = 0.0;
+    for (uint set = 0; set < constants.influence_sets; set++) {
+        uint index = set * constants.vertex_count + vertex;
+        uvec2 pairs = uvec2_table[constants.mesh.storage].at[constants.joints + index];
+        vec4 weights = vec4_table[constants.mesh.storage].at[constants.weights + index];
+        [[unroll]] for (int i = 0; i < 4; i++) {
+            if (weights[i] > 0.0) sum += joint_rows(bitfieldExtract(pairs[i / 2], i % 2 * 16, 16)) * weights[i];
+            total += weights[i];
+        }
+    }
+    return transpose(total > 0.0 ? sum / total : joint_rows(0));
+}
+
+void main() {
+    uint vertex = FOLDED_WORKGROUP * DEFORM_WORKGROUP + gl_LocalInvocationIndex;
+    if (vertex >= constants.vertex_count) return;
+    MeshSections mesh = constants.mesh;
+    vec3 position = vec3_or_zero(mesh.positions, vertex), normal = vec3_or_zero(mesh.normals, vertex);
+    vec4 tangent = mesh.tangents == NONE ? vec4(0.0) : vec4_table[mesh.storage].at[mesh.tangents + vertex];
+
+    for (uint i = 0; i < constants.target_count; i++) {
+        ActiveTarget target = active_targets[constants.pose].at[constants.joint_count * 3 + i];
+        position += target.weight * vec3_or_zero(target.positions, vertex);
+        normal += target.weight * vec3_or_zero(target.normals, vertex);
+        tangent.xyz += target.weight * vec3_or_zero(target.tangents, vertex);
+    }
+    if (constants.joint_count > 0) {
+        mat4x3 skin = skin_matrix(vertex);
+        position = skin * vec4(position, 1.0);
+        normal = cofactor(mat3(skin)) * normal;
+        tangent.xyz = mat3(skin) * tangent.xyz;
+    }
+
+    posed_vec3[constants.posed].at[constants.previous_positions + vertex] = posed_vec3[constants.posed].at[mesh.positions + vertex];
+    posed_vec3[constants.posed].at[mesh.positions + vertex] = position;
+    if (mesh.normals != NONE) posed_vec3[constants.posed].at[mesh.normals + vertex] = normal;
+    if (mesh.tangents != NONE) posed_vec4[constants.posed].at[mesh.tangents + vertex] = tangent;
+}
+#endif

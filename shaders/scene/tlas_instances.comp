@@ -1,0 +1,61 @@
+#version 460
+// Writes an acceleration structure's instance for each object slot. Those that rays do not meet are inactive.
+
+#include "include/common.glsl"
+#include "path_tracing/interface.glsl"
+
+layout(local_size_x = CHUNK_SIZE) in;
+
+#pragma host begin
+// Makes the instances of a top level from the scene's objects, slot for slot.
+struct TlasConstants {
+    ivec3 cell; // with `offset`, its origin
+    vec3 offset;
+    uint layers;
+    uint blas_addresses; // an address for each mesh slot, or 0
+    uint instances;
+};
+#pragma host end
+PUSH_CONSTANTS(TlasConstants);
+
+// VkAccelerationStructureInstanceKHR.
+struct RayInstance {
+    vec4 rows[3];
+    uint mask;
+    uint flags;
+    uvec2 blas;
+};
+
+const uint FORCE_OPAQUE = 4;
+
+STORAGE_TABLE writeonly buffer RayInstanceTable { RayInstance at[]; } instance_table[];
+
+// Rays are taken into an object's frame, so a flattened one is given a hair of thickness. False if it has no area.
+bool make_invertible(inout mat3 linear) {
+    float scale = max_of(abs(linear[0]) + abs(linear[1]) + abs(linear[2]));
+    mat3 normals = cofactor(linear / scale);
+    vec3 areas = vec3(length(normals[0]), length(normals[1]), length(normals[2]));
+    int widest = areas.x >= max(areas.y, areas.z) ? 0 : areas.y >= areas.z ? 1 : 2;
+    if (!(areas[widest] > 1e-12)) return false;
+    vec3 normal = normals[widest] / areas[widest];
+    if (abs(dot(linear[widest], normal)) < 1e-7 * scale) linear[widest] += normal * (2e-7 * scale);
+    return true;
+}
+
+void main() {
+    if (FOLDED_WORKGROUP >= scene.chunk_count) return;
+    uint slot = FOLDED_WORKGROUP * CHUNK_SIZE + gl_LocalInvocationIndex;
+    Instance instance = INSTANCE_AT(slot);
+    mat3 linear = mat3(instance.x_axis, instance.y_axis, instance.z_axis);
+    RayInstance made = RayInstance(vec4[](vec4(1, 0, 0, 0), vec4(0, 1, 0, 0), vec4(0, 0, 1, 0)), 0, 0, uvec2(0));
+    if ((instance.flags & INSTANCE_TRACED) != 0 && (instance.layers & constants.layers) != 0 && make_invertible(linear)) {
+        vec3 origin = vec3(instance.cell - constants.cell) * scene.cell_size + (instance.offset - constants.offset);
+        mat3x4 rows = transpose(mat4x3(linear[0], linear[1], linear[2], origin));
+        uint coverage = materials[instance.material].coverage;
+        uint mask = (instance.flags & INSTANCE_CASTS) != 0 ? MASK_CASTS : 0;
+        if ((instance.flags & INSTANCE_SEEN) != 0) mask |= MASK_SEEN | (coverage == COVERAGE_TRANSLUCENT ? MASK_TRANSLUCENT : 0);
+        uint flags = coverage == COVERAGE_SOLID ? FORCE_OPAQUE : 0;
+        made = RayInstance(vec4[](rows[0], rows[1], rows[2]), mask << 24, flags << 24, uvec2_table[constants.blas_addresses].at[instance.mesh]);
+    }
+    instance_table[constants.instances].at[slot] = made;
+}

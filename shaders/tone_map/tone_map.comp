@@ -1,0 +1,88 @@
+#version 460
+#pragma preload
+// Takes each view's colour through its tone curve and the one sRGB encode, over its background, into the target.
+
+#include "include/common.glsl"
+#include "include/target.glsl"
+
+#pragma host begin
+struct Display {
+    vec4 background;
+    uint has_background; // without one, what the target holds shows through
+    uint dither_seed; // NONE without dither
+};
+
+struct ToneMapConstants {
+    Table color;
+    ViewImage transmittance; // the colour that translucent surfaces give the background
+    Table displays;
+    Target target;
+};
+#pragma host end
+PUSH_CONSTANTS(ToneMapConstants);
+
+#include "include/handles.glsl"
+
+IMAGE_TABLE(rgba16f) readonly image2D half_images[];
+
+#include "include/pixels.glsl"
+#include "include/post_color.glsl"
+#include "include/noise.glsl"
+#include "include/srgb.glsl"
+#include "include/tone_curves.glsl"
+
+WORKGROUP_OF_COLUMNS;
+
+STORAGE_TABLE readonly buffer DisplayTable { Display at[]; } display_table[];
+
+// Mixes in linear light. `behind` and the result are as targets store them: encoded, then multiplied by alpha.
+vec4 over_background(uint curve, vec4 radiance, vec3 to_background, vec4 behind) {
+    // A blended surface is tone mapped at its own brightness. A highlight on clear glass covers as much as it is bright.
+    float coverage = clamp(max(radiance.a, max_of(through_curve(curve, radiance.rgb))), 1e-6, 1.0);
+    float kept = (1.0 - coverage) / max(1.0 - radiance.a, 1e-6);
+    vec3 backing = behind.a > 0.0 ? decode_srgb(behind.rgb / behind.a) * behind.a : vec3(0.0);
+    vec3 color = through_curve(curve, radiance.rgb / coverage) * coverage + backing * to_background * kept;
+    float alpha = coverage + behind.a * (1.0 - coverage);
+    return vec4(encode_srgb(min(color / alpha, 1.0)) * alpha, alpha);
+}
+
+// Triangular noise of one step either way. It fades at black and white, which it would otherwise speckle.
+vec3 dithered(vec4 color, ivec2 pixel, uint seed) {
+    uint bits = scrambled(scrambled(uint(pixel.x) + seed) + uint(pixel.y));
+    float noise = fraction_of(bits) - fraction_of(bits << 16);
+    return color.rgb + noise * clamp(min(color.rgb, color.a - color.rgb), 0.0, 1.0 / 255.0);
+}
+
+void write_pixel(uint view, PostColor source, Display display, vec4 radiance, ivec2 pixel, ivec2 in_target) {
+    vec4 color = display.background;
+    if (radiance.a >= 1.0) {
+        color = vec4(encode_srgb(through_curve(source.tone_curve, radiance.rgb)), 1.0);
+    } else if (radiance != vec4(0.0)) {
+        vec4 behind = display.has_background != 0 ? color : imageLoad(target_images[constants.target.image], in_target);
+        uint transmittance = view_image(constants.transmittance, view);
+        vec4 tint = transmittance == NONE ? vec4(0.0) : imageLoad(half_images[transmittance], pixel);
+        vec3 to_background = (1.0 - radiance.a) * (tint.a > 1e-4 ? tint.rgb / tint.a : vec3(1.0));
+        color = over_background(source.tone_curve, radiance, min(to_background, 1.0), behind);
+    } else if (display.has_background == 0) {
+        return;
+    }
+    if (display.dither_seed != NONE && radiance.a > 0.0) color.rgb = dithered(color, pixel, display.dither_seed);
+    imageStore(target_images[constants.target.image], in_target, color);
+}
+
+void main() {
+    uint view;
+    ivec2 top;
+    if (!find_pixel(view, top)) return;
+    PostColor source = post_color_of(view);
+    Display display = ROW(display_table, constants.displays, view);
+    Viewport viewport = viewport_of(constants.target, view);
+    ivec2 size = ivec2(region_of(view).width, region_of(view).rows.y);
+    [[dont_unroll]] for (int row = 0; row < (THREADS_WALK_COLUMNS ? TILE : 1); row++) {
+        ivec2 pixel = top + ivec2(0, row);
+        ivec2 in_target = pixel + viewport.corner;
+        if (is_visible(viewport, in_target)) {
+            write_pixel(view, source, display, load_post_color(source, pixel, size), pixel, in_target);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+// The lists that carry work from culling to rasterising. A stage that cannot write defines LISTS as readonly.
+
+#ifndef LISTS
+#define LISTS
+#endif
+
+#include "visibility/counters.glsl"
+
+#pragma host begin
+
+const uint GROUP_CULL_FRONT = 0x100;
+const uint GROUP_CULL_BACK = 0x200;
+// Its instance was left for the late stage.
+const uint GROUP_IS_LATE = 0x400;
+// It is one meshlet, which the tests of its instance have covered.
+const uint GROUP_IS_WHOLE_MESH = 0x800;
+
+// Up to GROUP_MESHLETS consecutive meshlets of one instance in one view. It starts with an indirect draw
+// of itself, which has no instances unless its triangles spilled from a full list.
+struct Group {
+    uint vertex_count;
+    uint overflow_fan; // the most pieces that one of its spilled triangles was clipped into
+    uint first_vertex;
+    uint first_instance;
+    uint slot;
+    uint view;
+    uint first_meshlet;
+    uint flags; // a bit for each visible meshlet, then GROUP_*
+};
+
+// A triangle ready to fill: clipped, snapped and wound clockwise on the screen.
+struct ScreenTriangle {
+    ivec2 a; // in 256ths of a pixel
+    ivec2 b;
+    ivec2 c;
+    vec3 depth_plane; // over pixels from the view's centre
+    vec2 depth_range;
+    uint id;
+    uint view;
+};
+
+// Without 64-bit atomics, cameras are rasterised twice: for depth, and then for the ids at that depth.
+const uint PHASE_DEPTH = 0;
+const uint PHASE_IDS = 1;
+
+// What the last picture did not hide is drawn early, and what that does not hide of the rest is drawn late.
+const uint STAGE_EARLY = 0;
+const uint STAGE_LATE = 1;
+const uint STAGE_ALL = 2;
+
+struct RasterConstants {
+    uint stage;
+    uint first_view;
+    uint first_chunk;
+    float snap_steps; // per pixel: the device's own precision
+    uint phase;
+    int inline_area; // boxes of up to this many pixels are filled by the thread that sets them up
+    int huge_area; // larger boxes than this go to the list of huge triangles
+    uint listed_capacity;
+    uint huge_capacity;
+    uint fills_huge;
+    float viewport_size; // of the hardware rasteriser
+    uint coverage; // the one kind that is drawn
+    uint peel; // with COVERAGE_TRANSLUCENT, how many nearer surfaces have been peeled off
+    ViewBuffer peels; // and the Peel of each pixel
+};
+
+#pragma host end
+PUSH_CONSTANTS(RasterConstants);
+
+#include "include/handles.glsl"
+
+BUFFER(BIND_COUNTERS) LISTS buffer CounterBlock { Counters counters; };
+BUFFER(BIND_GROUPS) LISTS buffer Groups { Group groups[]; };
+// The listed triangles, then the huge ones.
+BUFFER(BIND_TRIANGLES) LISTS buffer Triangles { ScreenTriangle triangles[]; };
+
+// Clipping to five planes cuts a triangle into at most six; a group's draw reserves this many instances.
+const uint FAN_STRIDE = 8;
+// This many workgroups share a huge triangle.
+const uint HUGE_SPLIT = 64;
