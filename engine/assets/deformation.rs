@@ -81,8 +81,8 @@ impl Deformation {
 
     /// A box that holds the mesh after it is morphed by `weights` and then skinned by `palette`.
     ///
-    /// `rest` is the box of the undeformed mesh. `palette` has a matrix for each joint, or is empty. A skinned vertex is
-    /// a convex combination of points in its joints' boxes, so it lies in the box around all of those.
+    /// `rest` is the box of the undeformed mesh. `palette` has a matrix for each joint, or is empty. A skinned vertex
+    /// is a convex combination of points in its joints' boxes, so it lies in the box around all of those.
     pub fn posed_bounds(&self, rest: Bounds, weights: &[f32], palette: &[DAffine3]) -> Bounds {
         let mut least = DVec3::ZERO;
         let mut most = DVec3::ZERO;

@@ -15,8 +15,8 @@ macro_rules! settings {
     ($($(#[doc = $doc:literal])* $name:ident: $kind:ty = $default:expr,)*) => {
         /// A value for every setting: those of a project, or the result for one view.
         ///
-        /// The default has no anti-aliasing, ambient occlusion, bloom or dither; [`RenderSettings::polished`] adds them.
-        /// It is not always the fastest picture: its [`GiMode::Auto`] traces rays on a GPU that can, and
+        /// The default has no anti-aliasing, ambient occlusion, bloom or dither; [`RenderSettings::polished`] adds
+        /// them. It is not always the fastest picture: its [`GiMode::Auto`] traces rays on a GPU that can, and
         /// [`GiMode::Raster`] is faster there.
         ///
         /// ```
@@ -105,7 +105,8 @@ settings! {
     /// How indirect light is found.
     gi: GiMode = GiMode::Auto,
     /// Draws with the reference path tracer, which has no denoiser and follows light through any number of bounces and
-    /// through glass. It asks for ray tracing whatever `gi` is. Realtime frames add a sample each while nothing changes.
+    /// through glass. It asks for ray tracing whatever `gi` is. Realtime frames add a sample each while nothing
+    /// changes.
     reference: bool = false,
     /// How nearby surfaces shade each other from ambient light.
     ambient_occlusion: AmbientOcclusion = AmbientOcclusion::OFF,

@@ -52,7 +52,7 @@ impl Object {
 pub enum ObjectSource {
     /// An entity of the world that the snapshot was extracted from.
     Entity(Entity),
-    /// The key of a [`RenderObject`].
+    /// The key of a [`RenderObject`](crate::RenderObject).
     Key(u32),
 }
 

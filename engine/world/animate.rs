@@ -4,7 +4,8 @@ use super::{MorphWeights, SpawnedModel, World};
 use crate::assets::{Animation, Property, Track, Transform};
 
 impl World {
-    /// Poses `spawned` as `animation` has it at `seconds`. Before its first key and after its last, a track holds still.
+    /// Poses `spawned` as `animation` has it at `seconds`. Before its first key and after its last, a track holds
+    /// still.
     ///
     /// It sets only the translations, rotations, scales and [`MorphWeights`] that the animation has tracks for,
     /// whatever they were before. Despawned entities, and an animation of another model, are ignored.

@@ -34,7 +34,8 @@ impl World {
     ///
     /// A node's entity has its [`Name`], or else that of its camera, mesh or light. A mesh of several
     /// primitives has a child entity for each. A [`Skin`] and [`MorphWeights`] go where the [`MeshRenderer`] is.
-    /// The root of a model from a file has a [`ModelInstance`], and the other entities a [`ModelPart`].
+    /// The root of a model from a file has a [`ModelInstance`](crate::ModelInstance), and the other entities a
+    /// [`ModelPart`].
     pub fn spawn_model(&mut self, model: &Model, root: Transform) -> SpawnedModel {
         let root = match &model.source {
             Some(source) => self.spawn((root, source.clone())),

@@ -1,6 +1,6 @@
 //! The glTF 2.0 importer. `docs/gltf.md` says what it reads.
 //!
-//! Bytes become a [`Document`] and its buffers; then the scene is walked, and what it uses is decoded.
+//! The bytes become a [`Document`] and its buffers; then the scene is walked, and what it uses is decoded.
 
 mod accessor;
 mod animation;

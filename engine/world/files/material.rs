@@ -13,7 +13,8 @@ use std::path::Path;
 impl Material {
     /// Reads a material file and its textures.
     ///
-    /// A texture that cannot be read is logged as a warning. It then changes nothing in the picture, and keeps its path.
+    /// A texture that cannot be read is logged as a warning. It then changes nothing in the picture, and keeps its
+    /// path.
     ///
     /// # Errors
     ///
