@@ -80,5 +80,5 @@ void main() {
     discs *= 60000.0 / clamp(max_of(discs), 60000.0, 1e37);
     vec3 radiance = behind.rgb * haze.transmittance + haze.light * exposure_of(view) + discs;
     float coverage = 1.0 - (1.0 - behind.a) * haze.transmittance.g;
-    imageStore(radiance_images[view_image(constants.color, view)], pixel, vec4(storable(radiance), coverage));
+    imageStore(radiance_images[view_image(constants.color, view)], pixel, vec4(clamp_to_half(radiance), coverage));
 }

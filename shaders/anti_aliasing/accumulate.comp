@@ -51,6 +51,6 @@ void main() {
     // Division may round down, and a pixel that every sample covered must count as opaque.
     float count = float(current.index + 1), coverage = sum.a == count ? 1.0 : sum.a / count;
     vec3 mean = sum.rgb / count, shown = weighted.a > 1e-6 ? min(weighted.rgb * (coverage / weighted.a), max_of(mean)) : mean;
-    imageStore(half_images[view_image(constants.color, view)], pixel, vec4(storable(mean), coverage));
-    imageStore(half_images[view_image(constants.resolved, view)], pixel, vec4(storable(shown), coverage));
+    imageStore(half_images[view_image(constants.color, view)], pixel, vec4(clamp_to_half(mean), coverage));
+    imageStore(half_images[view_image(constants.resolved, view)], pixel, vec4(clamp_to_half(shown), coverage));
 }

@@ -36,10 +36,10 @@ void main() {
     ivec2 pixel;
     if (!find_pixel(view, pixel)) return;
     uvec2 visibility = read_visibility(view, pixel);
-    vec4 was = is_parallel(view) ? vec4(ray_origin(view, vec2(pixel)), 1.0) : vec4(ray_direction(view, vec2(pixel)), 0.0);
+    vec4 was = is_orthographic(view) ? vec4(ray_origin(view, vec2(pixel)), 1.0) : vec4(ray_direction(view, vec2(pixel)), 0.0);
     if (visibility.y != 0) {
         Hit hit = find_hit(visibility.x, scene.chunk_count);
-        was = vec4(previous_position(hit, surface_at(view, pixel, facet_of(view, hit, INSTANCE_AT(hit.slot)))), 1.0);
+        was = vec4(previous_position(hit, surface_at(view, pixel, load_primitive(view, hit, INSTANCE_AT(hit.slot)))), 1.0);
     }
 
     Reprojection to_previous = ROW(reprojection_table, constants.reprojections, view);

@@ -21,7 +21,7 @@ vec4 on_planet(uint view, vec3 position) {
 }
 
 // The share of a sun's light that gets through the atmosphere to a relative position.
-vec3 sunlight_through_air(uint view, vec3 position, vec3 to_light) {
+vec3 sun_transmittance(uint view, vec3 position, vec3 to_light) {
     if (!has_atmosphere(view) || ATMOSPHERE.medium.height == 0.0) return vec3(1.0);
     vec4 point = on_planet(view, position);
     AirRay ray = air_ray(ATMOSPHERE.medium.height, point.xyz, point.w, to_light);
@@ -61,10 +61,10 @@ float optical_depth(HeightFog fog, vec3 origin, vec3 direction, float metres) {
 // What a fog would look like if it were opaque.
 vec3 fog_light(uint view, HeightFog fog, vec3 direction) {
     vec3 up = normalize_or(fog.thinning, ATMOSPHERE.up);
-    vec3 light = 0.5 * (diffuse_surroundings(view, up) + diffuse_surroundings(view, -up));
+    vec3 light = 0.5 * (diffuse_ibl(view, up) + diffuse_ibl(view, -up));
     [[dont_unroll]] for (uint sun = view_lights[view].first_sun; sun < view_lights[view].first_sun + view_lights[view].sun_count; sun++) {
         float phase = forward_phase(fog.anisotropy, dot(direction, suns[sun].to_light));
-        light += suns[sun].illuminance * phase * sunlight_through_air(view, fog.lit_at, suns[sun].to_light);
+        light += suns[sun].illuminance * phase * sun_transmittance(view, fog.lit_at, suns[sun].to_light);
     }
     return light * fog.albedo;
 }

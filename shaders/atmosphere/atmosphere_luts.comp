@@ -138,5 +138,5 @@ void main() {
     uvec2 size = uvec2(imageSize(table_images[constants.image])), texel = gl_GlobalInvocationID.xy;
     if (any(greaterThanEqual(texel, size))) return;
     vec3 value = texel_at(texel, vec2(texel) / vec2(max(size - 1, 1)));
-    imageStore(table_images[constants.image], ivec2(texel), vec4(storable(value), 1.0));
+    imageStore(table_images[constants.image], ivec2(texel), vec4(clamp_to_half(value), 1.0));
 }

@@ -36,5 +36,5 @@ void main() {
         light += 0.25 * textureLod(sampler2D(textures[source], samplers[CLAMP_SAMPLER]), at, 0.0).rgb;
     }
     if (kept > 0.0) light = mix(light, imageLoad(levels[level], pixel).rgb, kept);
-    imageStore(levels[level], pixel, vec4(storable(light), 0.0));
+    imageStore(levels[level], pixel, vec4(clamp_to_half(light), 0.0));
 }

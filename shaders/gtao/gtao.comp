@@ -69,7 +69,7 @@ float occlusion(uint view, ivec2 pixel, float depth) {
     float rounding = 0.5 * pixel_size + 4e-6 * (abs(depth) + abs(views[view].depth_to_metres.y));
 
     uint cell = uint(pixel.x & 3) * 4 + uint(pixel.y & 3), slices = ROW(gtao_settings_table, constants.settings, view).slices;
-    float turn = fraction_of((cell * 5u << 28) + views[view].noise), stagger = fraction_of(bitfieldReverse(cell) + scrambled(views[view].noise));
+    float turn = to_unit_float((cell * 5u << 28) + views[view].noise), stagger = to_unit_float(bitfieldReverse(cell) + hash(views[view].noise));
     float hidden = 0.0;
     for (uint slice = 0; slice < slices; slice++) {
         float around = (float(slice) + turn) * PI / float(slices);

@@ -1,7 +1,12 @@
-// The BRDF of the glTF specification: GGX with height-correlated Smith visibility and Schlick's Fresnel term,
-// over a Lambert base that gets what the surface does not reflect. EXTENDED adds the material extensions.
+// The BRDF of the glTF specification. The specular lobe is GGX (Walter et al. 2007, "Microfacet Models for Refraction
+// through Rough Surfaces") with height-correlated Smith visibility (Heitz 2014) and Schlick's Fresnel term. A Lambert
+// base gets what that does not reflect. Ambient light uses the split-sum approximation (Karis 2013, "Real Shading in
+// Unreal Engine 4"), with compensation for multiple scattering.
+//
+// EXTENDED adds the material extensions: clear coat, sheen, anisotropy, iridescence and transmission. Include
+// surface.glsl first.
 
-SMALL_TABLE(BIND_DFG, uint, lobes, UNIFORM_DFG_TEXELS);
+SMALL_TABLE(BIND_DFG, uint, dfg_table, UNIFORM_DFG_TEXELS);
 
 const float DIELECTRIC_F0 = 0.04;
 // A sun has no size here, so a perfect mirror would show no highlight at all.
@@ -11,15 +16,17 @@ float alpha_of(float roughness) {
     return max(roughness, MIN_ROUGHNESS) * max(roughness, MIN_ROUGHNESS);
 }
 
-// The distribution times the visibility, times the cosine of the light's angle.
+// The GGX distribution (D) times the visibility term (V), times the cosine of the light's angle.
 float ggx(vec3 normal, vec3 to_light, vec3 to_eye, vec3 halfway, float alpha) {
-    float n_l = clamp(dot(normal, to_light), 0.0, 1.0), n_v = clamp(abs(dot(normal, to_eye)), 1e-4, 1.0);
-    float n_h = dot(normal, halfway), alpha2 = alpha * alpha;
+    float n_l = clamp(dot(normal, to_light), 0.0, 1.0);
+    float n_v = clamp(abs(dot(normal, to_eye)), 1e-4, 1.0);
+    float n_h = dot(normal, halfway);
+    float alpha2 = alpha * alpha;
     // The cross product gives 1 - n_h^2 without the cancellation that bands sharp highlights.
     vec3 off_peak = cross(normal, halfway);
-    float spread = dot(off_peak, off_peak) + n_h * n_h * alpha2;
+    float denominator = dot(off_peak, off_peak) + n_h * n_h * alpha2;
     float masking = n_l * sqrt(n_v * n_v * (1.0 - alpha2) + alpha2) + n_v * sqrt(n_l * n_l * (1.0 - alpha2) + alpha2);
-    return n_h > 0.0 ? alpha2 / (PI * spread * spread) * 0.5 / masking * n_l : 0.0;
+    return n_h > 0.0 ? alpha2 / (PI * denominator * denominator) * 0.5 / masking * n_l : 0.0;
 }
 
 // How a surface divides the light that meets it.
@@ -28,8 +35,9 @@ struct Fresnel {
     vec3 entering; // already tinted by the albedo
 };
 
-// What is reflected after any number of bounces between facets, when `escape` of the light leaves after the first.
-vec3 after_bounces(vec3 first, vec3 mean, float escape) {
+// The energy reflected after any number of bounces between microfacets, as a geometric series. `first` is the first
+// bounce's Fresnel term, `mean` that of later ones, and `escape` the fraction that leaves after each bounce.
+vec3 multiple_scattering(vec3 first, vec3 mean, float escape) {
     return first * escape / (1.0 - mean * (1.0 - escape));
 }
 
@@ -58,49 +66,59 @@ Fresnel fresnel_of(Surface s, float grazing) {
     return mixed_by_metalness(s, dielectric_fresnel(s, grazing), metal_fresnel(s, grazing));
 }
 
-// In 65535ths.
-vec2 lobe_at(uint index) {
-    return vec2(ivec2(lobes[index] & 0xFFFFu, lobes[index] >> 16));
+// A texel of the DFG table, from 0 to 65535.
+vec2 dfg_texel(uint index) {
+    return vec2(ivec2(dfg_table[index] & 0xFFFFu, dfg_table[index] >> 16));
 }
 
-// Under light from all around: the share that leaves a GGX lobe after one bounce, and its mean of Schlick's weight.
-vec2 lobe_means(vec3 normal, vec3 to_eye, float roughness) {
+// Samples the split sum's DFG table bilinearly. Under uniform light, x is the fraction that leaves a GGX lobe after one
+// bounce, and y is the lobe's mean of Schlick's weight.
+vec2 sample_dfg(vec3 normal, vec3 to_eye, float roughness) {
     vec2 at = clamp(vec2(sqrt(abs(dot(normal, to_eye))), roughness), 0.0, 0.99999) * float(DFG_SIZE - 1);
     uvec2 cell = whole_to_uint(floor(at));
-    uint first = cell.y * DFG_SIZE + cell.x, above = first + DFG_SIZE;
+    uint first = cell.y * DFG_SIZE + cell.x;
+    uint above = first + DFG_SIZE;
     vec2 t = fract(at);
-    return mix(mix(lobe_at(first), lobe_at(first + 1), t.x), mix(lobe_at(above), lobe_at(above + 1), t.x), t.y) / 65535.0;
+    vec2 first_row = mix(dfg_texel(first), dfg_texel(first + 1), t.x);
+    vec2 second_row = mix(dfg_texel(above), dfg_texel(above + 1), t.x);
+    return mix(first_row, second_row, t.y) / 65535.0;
 }
 
-// The same division for light from all around. None is lost between facets, so a white surface returns all of it.
-Fresnel mean_fresnel(Surface s, vec2 lobe) {
+// The Fresnel terms for uniform light. No energy is lost between microfacets, so a white surface returns all of it.
+Fresnel mean_fresnel(Surface s, vec2 dfg) {
     const float MEAN_GRAZING = 1.0 / 21.0;
-    vec3 dielectric = after_bounces(dielectric_fresnel(s, lobe.y), dielectric_fresnel(s, MEAN_GRAZING), lobe.x);
-    return mixed_by_metalness(s, dielectric, after_bounces(metal_fresnel(s, lobe.y), metal_fresnel(s, MEAN_GRAZING), lobe.x));
+    vec3 dielectric = multiple_scattering(dielectric_fresnel(s, dfg.y), dielectric_fresnel(s, MEAN_GRAZING), dfg.x);
+    vec3 metal = multiple_scattering(metal_fresnel(s, dfg.y), metal_fresnel(s, MEAN_GRAZING), dfg.x);
+    return mixed_by_metalness(s, dielectric, metal);
 }
 
 #ifdef EXTENDED
 float anisotropic_ggx(Surface s, vec3 to_light, vec3 halfway) {
-    mat3 frame = mat3(s.grain, cross(s.normal, s.grain), s.normal);
-    vec3 l = to_light * frame, v = s.to_eye * frame, h = halfway * frame;
+    mat3 frame = mat3(s.anisotropy_direction, cross(s.normal, s.anisotropy_direction), s.normal);
+    vec3 l = to_light * frame;
+    vec3 v = s.to_eye * frame;
+    vec3 h = halfway * frame;
     float across = alpha_of(s.roughness);
     vec3 alphas = vec3(mix(across, 1.0, s.anisotropy * s.anisotropy), across, 1.0);
-    float spread = dot(h / alphas, h / alphas);
+    float denominator = dot(h / alphas, h / alphas);
     float masking = max(l.z, 0.0) * length(v * alphas) + max(abs(v.z), 1e-4) * length(l * alphas);
-    return h.z > 0.0 ? 0.5 * max(l.z, 0.0) / (PI * alphas.x * alphas.y * spread * spread * masking) : 0.0;
+    return h.z > 0.0 ? 0.5 * max(l.z, 0.0) / (PI * alphas.x * alphas.y * denominator * denominator * masking) : 0.0;
 }
 
-// The Charlie distribution with Neubelt's visibility, times the cosine of the light's angle.
+// The Charlie distribution (Estevez and Kulla 2017) with Neubelt's visibility, times the cosine of the light's angle.
 float sheen_lobe(Surface s, vec3 to_light, vec3 halfway) {
-    float n_l = clamp(dot(s.normal, to_light), 0.0, 1.0), n_v = clamp(abs(dot(s.normal, s.to_eye)), 1e-4, 1.0);
-    float n_h = dot(s.normal, halfway), sharpness = 1.0 / (s.sheen_roughness * s.sheen_roughness);
+    float n_l = clamp(dot(s.normal, to_light), 0.0, 1.0);
+    float n_v = clamp(abs(dot(s.normal, s.to_eye)), 1e-4, 1.0);
+    float n_h = dot(s.normal, halfway);
+    float sharpness = 1.0 / (s.sheen_roughness * s.sheen_roughness);
     float distribution = (2.0 + sharpness) * pow(max(1.0 - n_h * n_h, 1e-7), sharpness * 0.5) / (2.0 * PI);
     return distribution * n_l / (4.0 * (n_l + n_v - n_l * n_v));
 }
 
 // A least-squares fit to the integral of `sheen_lobe` over the hemisphere.
 float sheen_albedo(Surface s) {
-    float v = clamp(abs(dot(s.normal, s.to_eye)), 0.0, 1.0), r = s.sheen_roughness;
+    float v = clamp(abs(dot(s.normal, s.to_eye)), 0.0, 1.0);
+    float r = s.sheen_roughness;
     return min(exp(1.137 - 2.076 * r + v * (6.177 * r - 5.719 - 1.458 * v + min(1.122 * v - 0.661, 0.0) / r)), 1.0);
 }
 
@@ -115,7 +133,7 @@ float under_sheen(Surface s) {
 
 // The share of the light from behind that comes through towards the eye, before any is absorbed inside.
 vec3 transmittance(Surface s) {
-    vec3 entering = mean_fresnel(s, lobe_means(s.normal, s.to_eye, s.roughness)).entering;
+    vec3 entering = mean_fresnel(s, sample_dfg(s.normal, s.to_eye, s.roughness)).entering;
     return entering * s.transmission * under_sheen(s) * (1.0 - coat_reflectance(s));
 }
 #endif
@@ -140,7 +158,8 @@ Reflected reflected_parts(Surface s, vec3 to_light) {
     float lobe = ggx(s.normal, to_light, s.to_eye, halfway, alpha_of(s.roughness));
 #ifdef EXTENDED
     if (s.anisotropy > 0.0) lobe = anisotropic_ggx(s, to_light, halfway);
-    float coat = coat_reflectance(s), under = under_sheen(s);
+    float coat = coat_reflectance(s);
+    float under = under_sheen(s);
     diffuse = diffuse * (1.0 - s.transmission) * under + s.sheen_color * sheen_lobe(s, to_light, halfway);
     vec3 coated = vec3(ggx(s.coat_normal, to_light, s.to_eye, halfway, alpha_of(s.coat_roughness)));
     return Reflected(mix(fresnel.reflected * lobe * under, coated, coat), diffuse * (1.0 - coat));
@@ -154,18 +173,20 @@ vec3 reflect_light(Surface s, vec3 to_light) {
     return parts.glossy + parts.diffuse;
 }
 
-// The shares of the light from all around that go towards the eye.
+// The fractions of ambient light that are reflected towards the eye.
 struct AmbientResponse {
-    vec3 glossy; // of what is around the mirror direction
-    vec3 diffuse; // of what is all over the hemisphere, light that bounced between facets included
+    vec3 glossy; // of the light around the mirror direction
+    vec3 diffuse; // of the light over the whole hemisphere; includes multiple scattering between microfacets
 };
 
 AmbientResponse ambient_response(Surface s) {
-    vec2 lobe = lobe_means(s.normal, s.to_eye, s.roughness);
-    Fresnel fresnel = mean_fresnel(s, lobe);
-    vec3 glossy = fresnel_of(s, lobe.y).reflected * lobe.x, scattered = fresnel.reflected - glossy;
+    vec2 dfg = sample_dfg(s.normal, s.to_eye, s.roughness);
+    Fresnel fresnel = mean_fresnel(s, dfg);
+    vec3 glossy = fresnel_of(s, dfg.y).reflected * dfg.x;
+    vec3 scattered = fresnel.reflected - glossy;
 #ifdef EXTENDED
-    vec3 diffuse = (fresnel.entering * (1.0 - s.transmission) + scattered) * under_sheen(s) + s.sheen_color * sheen_albedo(s);
+    vec3 base = fresnel.entering * (1.0 - s.transmission) + scattered;
+    vec3 diffuse = base * under_sheen(s) + s.sheen_color * sheen_albedo(s);
     float under_coat = 1.0 - coat_reflectance(s);
     return AmbientResponse(glossy * under_sheen(s) * under_coat, diffuse * under_coat);
 #else

@@ -1,4 +1,4 @@
-// Extensions, the bindless tables and the scene, for every shader.
+// What every shader includes first: the GLSL extensions, the bindless tables, the resident scene, and small helpers.
 
 #extension GL_EXT_scalar_block_layout : require
 #extension GL_EXT_nonuniform_qualifier : require
@@ -39,28 +39,33 @@ STORAGE_TABLE readonly buffer UintTable { uint at[]; } uint_table[];
 STORAGE_TABLE readonly buffer Uvec2Table { uvec2 at[]; } uvec2_table[];
 
 #define INSTANCE_AT(slot) chunks[(slot) / CHUNK_SIZE].instances[(slot) % CHUNK_SIZE]
+// The workgroup's index in a dispatch that was folded into rows of DISPATCH_ROW.
 #define FOLDED_WORKGROUP (gl_WorkGroupID.y * DISPATCH_ROW + gl_WorkGroupID.x)
 
-// Cells are subtracted as integers, so the result is exact wherever the two are near each other.
+// Converts a cell and an offset to a position relative to the view. Cells are subtracted as integers, so no precision
+// is lost when the two are near each other, however far they are from the world's origin.
 vec3 relative_to(uint view, ivec3 cell, vec3 offset, float cell_size) {
     precise vec3 position = vec3(cell - raster_views[view].cell) * cell_size + (offset - raster_views[view].offset);
     return position;
 }
 
-// From the instance's frame to positions relative to the view.
-mat4x3 placement(Instance instance, uint view, float cell_size) {
+// The transform from the instance's frame to positions relative to the view.
+mat4x3 instance_transform(Instance instance, uint view, float cell_size) {
     vec3 origin = relative_to(view, instance.cell, instance.offset, cell_size);
     return mat4x3(instance.x_axis, instance.y_axis, instance.z_axis, origin);
 }
 
+// An instance's slot, and a triangle of its mesh.
 struct Hit {
     uint slot;
     uint triangle;
 };
 
-// Empty slots and chunks start where the next one does, so the last that starts at or before the id owns it.
+// Decodes a visibility buffer's triangle id, by binary search for its chunk and then for its instance. An empty slot or
+// chunk starts where the next one does, so the last that starts at or before the id owns it.
 Hit find_hit(uint id, uint chunk_count) {
-    uint chunk = 0, in_chunk = 0;
+    uint chunk = 0;
+    uint in_chunk = 0;
     for (uint span = chunk_count; span > 1; span -= span / 2) {
         chunk += chunk_starts[chunk + span / 2] <= id ? span / 2 : 0;
     }
@@ -71,7 +76,8 @@ Hit find_hit(uint id, uint chunk_count) {
     return Hit(chunk * CHUNK_SIZE + in_chunk, id - chunks[chunk].first_triangles[in_chunk]);
 }
 
-// Turns normals: the inverse transpose, times the determinant so that it survives a flattened axis.
+// The matrix that transforms normals: the inverse transpose times the determinant, which exists even if an axis is
+// flat.
 mat3 cofactor(mat3 m) {
     return mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
 }
@@ -89,14 +95,14 @@ float fifth_power(float x) {
     return square * square * x;
 }
 
-// Brings radiance into the range of half floats.
-vec3 storable(vec3 radiance) {
+// Clamps radiance to the range of half floats, and replaces NaN with 0.
+vec3 clamp_to_half(vec3 radiance) {
     return mix(clamp(radiance, 0.0, 65504.0), vec3(0.0), isnan(radiance));
 }
 
-// The same, to the nearest half float. A device may round down as it stores one, which would darken a running mean.
+// Also rounds it to the nearest half float. A device may truncate as it stores one, which would darken a running mean.
 vec3 rounded_to_half(vec3 radiance) {
-    return uintBitsToFloat(floatBitsToUint(storable(radiance)) + 0x1000u & ~0x1FFFu);
+    return uintBitsToFloat(floatBitsToUint(clamp_to_half(radiance)) + 0x1000u & ~0x1FFFu);
 }
 
 vec3 normalize_or(vec3 v, vec3 fallback) {

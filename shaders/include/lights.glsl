@@ -1,4 +1,4 @@
-// The lights that shade a batch of views.
+// The lights that shade a batch of views: suns, local lights (point and spot) and environment maps.
 
 #pragma host begin
 
@@ -13,9 +13,9 @@ struct Sun {
     vec3 illuminance;
     uint is_blocked; // whether it casts shadows, with maps or without
     float first_cascade_end;
-    uint mapped_cascades; // a bit for each that holds anything
-    uint first_map; // the raster views of those follow each other
-    vec3 right; // the axes of its maps
+    uint mapped_cascades; // a bit for each cascade that has a shadow map
+    uint first_map; // the raster view of the first such map; the others follow it
+    vec3 right; // with `up`, the axes of its shadow maps
     vec3 up;
     uint padding[3];
 };
@@ -24,7 +24,7 @@ struct Sun {
 struct LocalLight {
     ivec3 cell;
     uint layers;
-    vec3 middle; // with `reach`, a sphere around all that it lights
+    vec3 middle; // with `reach` as the radius, a bounding sphere of all that it lights
     float reach;
     vec3 offset;
     float inverse_range_squared;
@@ -37,22 +37,22 @@ struct LocalLight {
     uint padding[2];
 };
 
-// Texels around a lamp's shadow map, for the filter and its offsets.
+// The margin around a local light's shadow map, in texels, for the filter and its offsets.
 const uint LOCAL_SHADOW_BORDER = 5;
 
 struct LocalShadow {
     uint light;
     uint is_cube; // with faces along +X, -X, +Y and so on; otherwise only the first counts
-    uint faces[6]; // raster views, or NONE where nothing in view is behind one
+    uint faces[6]; // raster views, or NONE for a face that can shadow nothing in view
 };
 
 const uint MAX_LOCAL_LIGHTS = 4194304;
 
-// A panorama is blurred by GGX lobes whose alphas double from level to level, up to 1. One more level has
-// its irradiance over pi.
+// A panorama is prefiltered with GGX lobes whose alphas double from level to level, up to 1. One more level holds its
+// irradiance divided by pi.
 const uint DIFFUSE_LEVEL = 7;
 const uint ENVIRONMENT_LEVELS = 8;
-// From this level on, the lobes are wide, and the maps this small.
+// From this level on the lobes are wide, so the maps need only be WIDE_LEVEL_SIZE texels across.
 const uint FIRST_WIDE_LEVEL = 4;
 const uint WIDE_LEVEL_SIZE = 32;
 
@@ -60,14 +60,14 @@ struct Environment {
     vec3 x_axis;
     uint panorama;
     vec3 y_axis;
-    uint blurred; // the levels side by side, each an octahedral map
+    uint blurred; // the prefiltered levels side by side, each an octahedral map
     vec3 z_axis;
     uint first_level_size;
     vec3 nits;
     float texel_angle; // of the panorama
 };
 
-// Over the square root of the view's cosine, and roughness.
+// The size of the split sum's DFG table. Its axes are the square root of the view angle's cosine, and roughness.
 const uint DFG_SIZE = 32;
 
 // The lights of one view, as ranges of the tables of suns, environments and local shadows.

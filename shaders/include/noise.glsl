@@ -1,15 +1,15 @@
-// Noise that depends on nothing but its arguments.
+// Stateless noise: an integer hash, and the golden-ratio sequence.
 
-uint scrambled(uint bits) {
+uint hash(uint bits) {
     bits = (bits ^ (bits >> 16)) * 0x7FEB352Du;
     bits = (bits ^ (bits >> 15)) * 0x846CA68Bu;
     return bits ^ (bits >> 16);
 }
 
-// From 0 up to 1, by the high bits.
-float fraction_of(uint bits) {
+// Maps the high 24 bits to a number from 0 up to, but not including, 1.
+float to_unit_float(uint bits) {
     return float(bits >> 8) / 16777216.0;
 }
 
-// Multiples of this spread evenly over the fractions, however many are taken.
-const uint GOLDEN = 0x9E3779B9u;
+// The golden ratio's fraction in 32-bit fixed point. Any number of its multiples spread evenly from 0 to 1.
+const uint GOLDEN_RATIO = 0x9E3779B9u;

@@ -1,37 +1,39 @@
-// Where directions lie in equirectangular panoramas and in their blurred octahedral maps.
+// Maps between directions and texture coordinates, for equirectangular panoramas and their prefiltered octahedral maps.
 
 vec2 panorama_uv(vec3 direction) {
-    float around = direction.x == 0.0 && direction.z == 0.0 ? 0.0 : atan(direction.x, -direction.z);
-    return vec2(0.5 + around / (2.0 * PI), atan(length(direction.xz), direction.y) / PI);
+    float azimuth = direction.x == 0.0 && direction.z == 0.0 ? 0.0 : atan(direction.x, -direction.z);
+    return vec2(0.5 + azimuth / (2.0 * PI), atan(length(direction.xz), direction.y) / PI);
 }
 
 vec3 panorama_direction(vec2 uv) {
-    float around = (uv.x - 0.5) * 2.0 * PI, down = uv.y * PI;
-    return vec3(sin(around) * sin(down), cos(down), -cos(around) * sin(down));
+    float azimuth = (uv.x - 0.5) * 2.0 * PI;
+    float polar_angle = uv.y * PI;
+    return vec3(sin(azimuth) * sin(polar_angle), cos(polar_angle), -cos(azimuth) * sin(polar_angle));
 }
 
 // Swaps the upper and the lower half of the sphere in an octahedral map.
-vec2 folded(vec2 at) {
+vec2 octahedral_fold(vec2 at) {
     return (1.0 - abs(at.yx)) * mix(vec2(-1.0), vec2(1.0), greaterThanEqual(at, vec2(0.0)));
 }
 
-// From -1 to 1.
-vec2 octahedral_place(vec3 direction) {
+// The coordinates run from -1 to 1.
+vec2 octahedral_encode(vec3 direction) {
     vec2 at = direction.xz / dot(abs(direction), vec3(1.0));
-    return direction.y >= 0.0 ? at : folded(at);
+    return direction.y >= 0.0 ? at : octahedral_fold(at);
 }
 
-vec3 octahedral_direction(vec2 at) {
+vec3 octahedral_decode(vec2 at) {
     float up = 1.0 - abs(at.x) - abs(at.y);
-    at = up >= 0.0 ? at : folded(at);
+    at = up >= 0.0 ? at : octahedral_fold(at);
     return normalize(vec3(at.x, up, at.y));
 }
 
+// The GGX alpha that a level is prefiltered with.
 float level_alpha(float level) {
     return exp2(level - float(DIFFUSE_LEVEL - 1));
 }
 
-// A level's left edge and its size. Its outermost texels lie on the map's edge, so it needs no border.
+// A level's left edge in the atlas, and its size. Its outermost texels lie on the map's edge, so it needs no border.
 uvec2 level_span(uint level, uint first_size) {
     uint size = level >= FIRST_WIDE_LEVEL ? WIDE_LEVEL_SIZE : first_size >> min(level, 2);
     return uvec2(level == 0 ? 0 : first_size + (level - 1) * first_size / 2, size);

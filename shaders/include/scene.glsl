@@ -25,9 +25,10 @@ struct Instance {
     uint id;
 };
 
+// CHUNK_SIZE instance slots, with a bounding box by which they are culled together.
 struct Chunk {
     ivec3 cell; // with `offset`, the middle of the box around its instances
-    uint layers; // those of all its instances
+    uint layers; // the union of its instances' layer masks
     vec3 offset;
     uint padding_a;
     vec3 half_size;
@@ -42,18 +43,20 @@ struct Mesh {
     uint storage;
     vec3 half_size;
     uint meshlet_count; // meshlets come first
-    float detail_radius; // around the spheres of all its levels of detail; 0 if it has none
-    uint own_triangles; // those of coarser levels come after this many
+    float detail_radius; // the radius around all its meshlets' LOD spheres; 0 if it has no levels of detail
+    uint own_triangles; // the number of full-detail triangles; those of coarser levels follow them
     uint triangles;
     uint positions;
     uint previous_positions; // where a deformed mesh had them a frame ago
-    uint normals; // these may be NONE
+    uint normals; // this and the next three may be NONE
     uint uvs[2];
     uint tangents;
     uint colors;
     uint corners; // 3 for triangles; lines (2) and points (1) are stored as triangles that repeat a corner
 };
 
+// A cluster of up to MESHLET_TRIANGLES triangles, with a bounding sphere and a cone of normals for culling. It is drawn
+// where the view allows `error` all over the sphere `detail`, but not `coarser_error` all over `coarser_detail`.
 struct Meshlet {
     vec3 center;
     float radius;
@@ -61,11 +64,11 @@ struct Meshlet {
     float cone_cutoff;
     uint first_triangle;
     uint triangle_count;
-    float error; // it is drawn where this is allowed all over its sphere, and the coarser one's is not
-    float coarser_error; // meshlets are in the order of this
+    float error; // how far it may be from the full-detail mesh
+    float coarser_error; // that of the meshlets that replace it; a mesh's meshlets are sorted by this
     vec4 detail;
     vec4 coarser_detail;
-    float least_later_error; // among it and all that follow
+    float least_later_error; // the minimum `error` of this meshlet and all that follow it
     uint padding[3];
 };
 
@@ -114,9 +117,9 @@ struct Material {
     uint coverage; // for cameras
     uint shadow_coverage; // NONE if it casts no shadow
     float alpha;
-    float cutoff; // the least alpha that is drawn
+    float cutoff; // the minimum alpha that is drawn
     float shadow_cutoff;
-    uint textures; // a bit for each that it has
+    uint textures; // a bit for each TEXTURE_* that it has
 };
 
 struct TextureUse {
@@ -128,7 +131,7 @@ struct TextureUse {
     vec2 offset;
 };
 
-// What plain materials do without.
+// The parameters that only textured and extended materials read.
 struct MaterialDetail {
     float normal_scale;
     float occlusion_strength;
@@ -156,17 +159,18 @@ struct MaterialDetail {
 
 // Clip space has x and y in units of this many pixels from the view's centre, which keeps products in range.
 const float CLIP_UNIT = 1024.0;
-// Triangles are clipped this many pixels outside their view.
+// The guard band: triangles are clipped this many pixels outside their view.
 const int GUARD_PIXELS = 32;
 const uint PLANE_COUNT = 6;
 
 const uint VIEW_SHADOW = 1;
 const uint VIEW_ORTHOGRAPHIC = 2;
 
+// The shape of the hierarchical Z-buffer (HZB); see visibility/hzb.glsl.
 const uint HZB_LEVELS = 5;
 const int HZB_REDUCTION = 4;
 
-// A camera or a shadow map. Greater depths are nearer, and 0 is empty.
+// A camera or a shadow map. Depth is reversed: greater is nearer, and 0 is empty.
 struct RasterView {
     vec4 to_clip[4]; // rows, from a relative position
     vec4 planes[PLANE_COUNT]; // facing inwards; the last only culls whole instances
@@ -185,6 +189,7 @@ struct RasterView {
     uint previous_hzb; // that of the HZB built last time, or NONE
     float texel; // the width of a texel of a sun's shadow map, in metres
     uint padding[3];
+    // The projection that `previous_hzb` was drawn with, from this subframe's relative positions.
     vec4 to_previous_clip[4];
 };
 

@@ -46,6 +46,8 @@ uvec2 whole_to_uint(vec2 whole) {
 
 // The column and row of a numbered cell, in a grid of up to 2048 by 2048.
 uvec2 place_in_grid(uint cell, uint columns) {
-    uint row = IS_SOFTWARE ? whole_to_uint(vec2(floor((float(int(cell)) + 0.5) / float(int(columns))))).x : cell / columns;
+    uint row = IS_SOFTWARE
+        ? whole_to_uint(vec2(floor((float(int(cell)) + 0.5) / float(int(columns))))).x
+        : cell / columns;
     return uvec2(cell - row * columns, row);
 }

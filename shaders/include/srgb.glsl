@@ -1,3 +1,5 @@
+// The sRGB transfer function and its inverse (IEC 61966-2-1).
+
 vec3 encode_srgb(vec3 linear) {
     return mix(1.055 * pow(linear, vec3(1.0 / 2.4)) - 0.055, linear * 12.92, lessThanEqual(linear, vec3(0.0031308)));
 }

@@ -1,4 +1,4 @@
-// Materials' textures, and the vertex attributes that place and tint them.
+// Samples a material's bindless textures, with explicit gradients and each texture's own UV transform.
 
 BUFFER(BIND_TEXTURE_SLOTS) readonly buffer TextureSlots { uint texture_slots[]; };
 BUFFER(BIND_MATERIAL_DETAILS) readonly buffer MaterialDetails { MaterialDetail details[]; };
@@ -7,7 +7,7 @@ bool has_texture(uint material, uint which) {
     return (materials[material].textures & (1u << which)) != 0;
 }
 
-// The first corner's coordinates, and the steps to the other two.
+// The first corner's UVs, and the differences to the other two corners'.
 mat3x2 uv_corners(Mesh mesh, uvec3 vertices, uint uv_set) {
     uint first = uv_set == 0 ? mesh.uvs[0] : mesh.uvs[1];
     if (first == NONE) return mat3x2(0.0);
@@ -18,13 +18,13 @@ mat3x2 uv_corners(Mesh mesh, uvec3 vertices, uint uv_set) {
     return mat3x2(uvs[0], uvs[1] - uvs[0], uvs[2] - uvs[0]);
 }
 
-// `weights` are those of corners 1 and 2, and their change per pixel in x and y.
-// `pending` stands in until the texture has been uploaded.
-vec4 sample_use(TextureUse use, mat3x2 corners, mat3x2 weights, vec4 pending) {
+// `barycentrics` holds those of corners 1 and 2, and then their derivatives in x and y. `pending` is returned until the
+// texture has been uploaded.
+vec4 sample_use(TextureUse use, mat3x2 corners, mat3x2 barycentrics, vec4 pending) {
     uint image = texture_slots[use.slot];
     if (image == NONE) return pending;
-    mat2 to_picture = mat2(use.u_axis, use.v_axis);
-    mat3x2 uv = to_picture * mat2(corners[1], corners[2]) * weights;
-    uv[0] += to_picture * corners[0] + use.offset;
+    mat2 uv_transform = mat2(use.u_axis, use.v_axis);
+    mat3x2 uv = uv_transform * mat2(corners[1], corners[2]) * barycentrics;
+    uv[0] += uv_transform * corners[0] + use.offset;
     return textureGrad(nonuniformEXT(sampler2D(textures[image], samplers[use.filtering])), uv[0], uv[1], uv[2]);
 }

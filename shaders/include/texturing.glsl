@@ -1,12 +1,12 @@
-// Applies a material's textures and layers to a surface.
+// Applies a material's textures to a surface and, with EXTENDED, its glTF material extensions.
 
 struct Texturing {
     uint material;
-    uint textures; // a bit for each that it has
-    mat3x2 weights; // of corners 1 and 2, and their change per pixel in x and y
+    uint textures; // a bit for each TEXTURE_* that the material has
+    mat3x2 barycentrics; // of corners 1 and 2, and their derivatives in x and y
     mat3x2 first_uvs;
     mat3x2 second_uvs;
-    mat3 frame; // where a normal map's red, green and blue point, on the side that is seen
+    mat3 frame; // the tangent frame (TBN), on the side that is seen
 };
 
 bool uses(Texturing t, uint which) {
@@ -15,7 +15,7 @@ bool uses(Texturing t, uint which) {
 
 vec4 sample_texture(Texturing t, uint which, vec4 pending) {
     TextureUse use = details[t.material].textures[which];
-    return sample_use(use, use.uv_set == 0 ? t.first_uvs : t.second_uvs, t.weights, pending);
+    return sample_use(use, use.uv_set == 0 ? t.first_uvs : t.second_uvs, t.barycentrics, pending);
 }
 
 #ifdef EXTENDED
@@ -33,7 +33,7 @@ void sample_ahead(Texturing t) {
     }
 }
 
-// White where the material has no such texture.
+// Returns white if the material has no such texture, and `pending` if that has not been uploaded yet.
 vec4 texture_of(Texturing t, uint which, vec4 pending) {
     if (!uses(t, which)) return vec4(1.0);
     if (SAMPLES_TEXTURES_IN_ONE_LOOP) return sampled[which].a < 0.0 ? pending : sampled[which];
@@ -82,10 +82,13 @@ void apply_textures(Texturing t, inout Surface s) {
 
 void apply_extensions(Texturing t, mat3 linear, inout Surface s) {
     #define DETAIL details[t.material]
-    const vec4 WHITE = vec4(1.0), BLACK = vec4(0.0);
+    const vec4 WHITE = vec4(1.0);
+    const vec4 BLACK = vec4(0.0);
 
     vec4 specular_color = texture_of(t, TEXTURE_SPECULAR_COLOR, BLACK);
-    if ((materials[t.material].flags & MATERIAL_GLOSSINESS) != 0) s.roughness = 1.0 - (1.0 - s.roughness) * specular_color.a;
+    if ((materials[t.material].flags & MATERIAL_GLOSSINESS) != 0) {
+        s.roughness = 1.0 - (1.0 - s.roughness) * specular_color.a;
+    }
     s.ior = DETAIL.ior;
     float contrast = (s.ior - 1.0) / (s.ior + 1.0);
     s.f0 = min(contrast * contrast * DETAIL.specular_color * specular_color.rgb, 1.0);
@@ -100,9 +103,11 @@ void apply_extensions(Texturing t, mat3 linear, inout Surface s) {
 
     s.transmission = DETAIL.transmission * texture_of(t, TEXTURE_TRANSMISSION, BLACK).r;
     mat3 rows = transpose(linear);
-    s.thickness = vec3(length(rows[0]), length(rows[1]), length(rows[2])) * DETAIL.thickness * texture_of(t, TEXTURE_THICKNESS, WHITE).g;
+    vec3 axis_scales = vec3(length(rows[0]), length(rows[1]), length(rows[2]));
+    s.thickness = axis_scales * DETAIL.thickness * texture_of(t, TEXTURE_THICKNESS, WHITE).g;
 
-    float nanometres = mix(DETAIL.film_thickness.x, DETAIL.film_thickness.y, texture_of(t, TEXTURE_FILM_THICKNESS, WHITE).g);
+    float film_mix = texture_of(t, TEXTURE_FILM_THICKNESS, WHITE).g;
+    float nanometres = mix(DETAIL.film_thickness.x, DETAIL.film_thickness.y, film_mix);
     s.film = nanometres > 0.0 ? DETAIL.film * texture_of(t, TEXTURE_FILM, BLACK).r : 0.0;
     s.film_reflectance = vec3(0.0);
     if (s.film > 0.0) {
@@ -110,11 +115,12 @@ void apply_extensions(Texturing t, mat3 linear, inout Surface s) {
         s.film_reflectance = thin_film(abs(dot(s.normal, s.to_eye)), DETAIL.film_ior, nanometres, base);
     }
 
-    vec2 turn = DETAIL.anisotropy_direction;
-    vec3 brushed = uses(t, TEXTURE_ANISOTROPY) ? texture_of(t, TEXTURE_ANISOTROPY, BLACK).rgb : vec3(1.0, 0.5, 1.0);
-    vec3 grain = t.frame * vec3(mat2(turn, -turn.y, turn.x) * (brushed.xy * 2.0 - 1.0), 0.0);
-    s.grain = normalize_or(grain - s.normal * dot(grain, s.normal), vec3(0.0));
-    s.anisotropy = s.grain == vec3(0.0) ? 0.0 : DETAIL.anisotropy * brushed.b;
+    vec2 rotation = DETAIL.anisotropy_direction;
+    vec3 anisotropy_texel =
+        uses(t, TEXTURE_ANISOTROPY) ? texture_of(t, TEXTURE_ANISOTROPY, BLACK).rgb : vec3(1.0, 0.5, 1.0);
+    vec3 direction = t.frame * vec3(mat2(rotation, -rotation.y, rotation.x) * (anisotropy_texel.xy * 2.0 - 1.0), 0.0);
+    s.anisotropy_direction = normalize_or(direction - s.normal * dot(direction, s.normal), vec3(0.0));
+    s.anisotropy = s.anisotropy_direction == vec3(0.0) ? 0.0 : DETAIL.anisotropy * anisotropy_texel.b;
     #undef DETAIL
 }
 #endif

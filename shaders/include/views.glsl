@@ -36,14 +36,14 @@ vec3 ray_direction(uint view, vec2 pixel) {
     return views[view].direction + views[view].direction_dx * pixel.x + views[view].direction_dy * pixel.y;
 }
 
-bool is_parallel(uint view) {
+bool is_orthographic(uint view) {
     return (raster_views[view].flags & VIEW_ORTHOGRAPHIC) != 0;
 }
 
 // Converts a rasterised depth to metres along the view's axis.
 float metres_at(uint view, float depth) {
     vec2 scale = views[view].depth_to_metres;
-    return is_parallel(view) ? scale.x + scale.y * depth : scale.x / depth;
+    return is_orthographic(view) ? scale.x + scale.y * depth : scale.x / depth;
 }
 
 // A pixel's index in a buffer that has one element for each rasterised pixel.

@@ -36,11 +36,11 @@ struct Beam {
 };
 
 // The least and greatest view depth at which a lamp can light it; the wrong way round if at none.
-vec2 lit_depths(uint view, Beam beam, uint lamp) {
-    if ((local_lights[lamp].layers & raster_views[view].layers) == 0) return vec2(1.0, -1.0);
-    float reach = local_lights[lamp].reach;
+vec2 lit_depths(uint view, Beam beam, uint light_index) {
+    if ((local_lights[light_index].layers & raster_views[view].layers) == 0) return vec2(1.0, -1.0);
+    float reach = local_lights[light_index].reach;
     if (reach > 1e18) return beam.depths;
-    vec3 middle = relative_to(view, local_lights[lamp].cell, local_lights[lamp].middle, scene.cell_size) - beam.origin;
+    vec3 middle = relative_to(view, local_lights[light_index].cell, local_lights[light_index].middle, scene.cell_size) - beam.origin;
     reach += 1e-5 * (max_of(abs(middle)) + max_of(abs(beam.origin)));
     float deepest = min(beam.depths.y, dot(middle, raster_views[view].forward) + reach);
     reach += beam.width.x + beam.width.y * max(deepest, 0.0);
@@ -53,7 +53,7 @@ vec2 lit_depths(uint view, Beam beam, uint lamp) {
 
 uint depth_bits_at(uint view, float metres) {
     vec2 scale = views[view].depth_to_metres;
-    return floatBitsToUint(max(is_parallel(view) ? (metres - scale.x) / scale.y : scale.x / metres, 1e-35));
+    return floatBitsToUint(max(is_orthographic(view) ? (metres - scale.x) / scale.y : scale.x / metres, 1e-35));
 }
 
 void find_depths(uint view, ivec2 corner) {
@@ -109,11 +109,11 @@ void main() {
             if (word < thread) place = listed;
         }
         for (uint bits = found[thread]; bits != 0 && place <= CAPACITY; bits &= bits - 1, place++) {
-            uint lamp = first + thread * 32 + findLSB(bits);
-            vec2 lit = lit_depths(view, beam, lamp);
+            uint light_index = first + thread * 32 + findLSB(bits);
+            vec2 lit = lit_depths(view, beam, light_index);
             uint from = slice_of(depth_bits_at(view, lit.y), farthest, scale), to = slice_of(depth_bits_at(view, lit.x), farthest, scale);
-            if (place == CAPACITY) WORD(CLUSTER_UNLISTED) = lamp;
-            else WORD(CLUSTER_HEADER + place) = (lamp << SLICE_BITS | from) << SLICE_BITS | to;
+            if (place == CAPACITY) WORD(CLUSTER_UNLISTED) = light_index;
+            else WORD(CLUSTER_HEADER + place) = (light_index << SLICE_BITS | from) << SLICE_BITS | to;
         }
         barrier();
     }

@@ -53,10 +53,10 @@ Cluster cluster_of(uint view, ivec2 pixel, uint depth_bits) {
 }
 
 // NONE if that one does not reach the pixel's slice, or is on none of the view's layers.
-uint lamp_in(uint view, Cluster cluster, uint index) {
+uint light_in_cluster(uint view, Cluster cluster, uint index) {
     if (index >= cluster.listed) {
-        uint lamp = cluster.unlisted + index - cluster.listed;
-        return (local_lights[lamp].layers & raster_views[view].layers) != 0 ? lamp : NONE;
+        uint light_index = cluster.unlisted + index - cluster.listed;
+        return (local_lights[light_index].layers & raster_views[view].layers) != 0 ? light_index : NONE;
     }
     uint entry = CLUSTER_WORD(cluster, CLUSTER_HEADER + index);
     bool is_in_slice = (entry >> SLICE_BITS) % CLUSTER_SLICES <= cluster.slice && cluster.slice <= entry % CLUSTER_SLICES;
@@ -64,11 +64,11 @@ uint lamp_in(uint view, Cluster cluster, uint index) {
 }
 
 // The lux that each of its candela gives a surface that faces it.
-float lamp_share(uint lamp, vec3 from_lamp, out vec3 to_light) {
-    float distance_squared = dot(from_lamp, from_lamp), used = distance_squared * local_lights[lamp].inverse_range_squared;
-    to_light = from_lamp * -inversesqrt(max(distance_squared, 1e-30));
+float light_attenuation(uint light_index, vec3 from_light, out vec3 to_light) {
+    float distance_squared = dot(from_light, from_light), used = distance_squared * local_lights[light_index].inverse_range_squared;
+    to_light = from_light * -inversesqrt(max(distance_squared, 1e-30));
     if (!(used < 1.0)) return 0.0;
-    float cone = 1.0, edge = local_lights[lamp].cone_edge;
-    if (edge >= -1.0) cone = clamp((-dot(to_light, local_lights[lamp].axis) - edge) * local_lights[lamp].cone_scale, 0.0, 1.0);
-    return cone * cone * (1.0 - used * used) / max(distance_squared, local_lights[lamp].radius * local_lights[lamp].radius);
+    float cone = 1.0, edge = local_lights[light_index].cone_edge;
+    if (edge >= -1.0) cone = clamp((-dot(to_light, local_lights[light_index].axis) - edge) * local_lights[light_index].cone_scale, 0.0, 1.0);
+    return cone * cone * (1.0 - used * used) / max(distance_squared, local_lights[light_index].radius * local_lights[light_index].radius);
 }

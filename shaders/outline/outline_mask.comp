@@ -65,7 +65,7 @@ uint meshlet_of(Mesh mesh, uint triangle) {
 }
 
 vec3 diagnostic_color(uint view, ivec2 pixel, Hit hit) {
-    Facet facet = facet_of(view, hit, INSTANCE_AT(hit.slot));
+    Primitive facet = load_primitive(view, hit, INSTANCE_AT(hit.slot));
     Surface s = surface_at(view, pixel, facet);
     float shade = 0.6 + 0.4 * abs(dot(s.face_normal, s.to_eye));
     switch (SETTINGS.debug_view) {
@@ -74,7 +74,7 @@ vec3 diagnostic_color(uint view, ivec2 pixel, Hit hit) {
     case DEBUG_DEPTH:
         return vec3(2.0 / (2.0 + sqrt(abs(s.view_depth))));
     case DEBUG_MESHLETS:
-        return hue(fraction_of(scrambled(hit.slot) + meshlet_of(facet.mesh, hit.triangle) * GOLDEN)) * shade;
+        return hue(to_unit_float(hash(hit.slot) + meshlet_of(facet.mesh, hit.triangle) * GOLDEN_RATIO)) * shade;
     }
     for (uint sun = view_lights[view].first_sun; sun < view_lights[view].first_sun + view_lights[view].sun_count; sun++) {
         float end = suns[sun].first_cascade_end;

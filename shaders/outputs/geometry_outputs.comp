@@ -42,7 +42,7 @@ void main() {
         Hit hit = find_hit(visibility.x, scene.chunk_count);
         Instance instance = INSTANCE_AT(hit.slot);
         if (mode != OUTPUT_NORMAL) value.x = instance.id;
-        else value = floatBitsToUint(surface_at(view, pixel, facet_of(view, hit, instance)).normal);
+        else value = floatBitsToUint(surface_at(view, pixel, load_primitive(view, hit, instance)).normal);
     }
     if (mode != OUTPUT_NORMAL) {
         OUTPUT_WORD(first + index) = value.x;

@@ -52,15 +52,15 @@ float mis_power_heuristic(float density, float other) {
 }
 
 LightSample sun_sample(uint view, uint sun, vec3 position) {
-    vec3 to_light = suns[sun].to_light, lux = suns[sun].illuminance * sunlight_through_air(view, position, to_light);
+    vec3 to_light = suns[sun].to_light, lux = suns[sun].illuminance * sun_transmittance(view, position, to_light);
     return LightSample(to_light, NO_END, lux, 0.0, SUN_RADIUS, suns[sun].is_blocked != 0 ? MASK_CASTS : 0, 0.0);
 }
 
-LightSample lamp_sample(uint view, uint lamp, vec3 position) {
-    vec3 from_lamp = position - relative_to(view, local_lights[lamp].cell, local_lights[lamp].offset, scene.cell_size), to_light;
-    float share = lamp_share(lamp, from_lamp, to_light), metres = length(from_lamp), radius = local_lights[lamp].radius;
-    uint mask = local_lights[lamp].casts_shadows != 0 && view_lights[view].has_local_shadows != 0 && metres > radius ? MASK_CASTS : 0;
-    return LightSample(to_light, max(metres - radius, 0.0), local_lights[lamp].candela * share, 0.0, min(radius / metres, 1.0), mask, 0.0);
+LightSample lamp_sample(uint view, uint light_index, vec3 position) {
+    vec3 from_light = position - relative_to(view, local_lights[light_index].cell, local_lights[light_index].offset, scene.cell_size), to_light;
+    float share = light_attenuation(light_index, from_light, to_light), metres = length(from_light), radius = local_lights[light_index].radius;
+    uint mask = local_lights[light_index].casts_shadows != 0 && view_lights[view].has_local_shadows != 0 && metres > radius ? MASK_CASTS : 0;
+    return LightSample(to_light, max(metres - radius, 0.0), local_lights[light_index].candela * share, 0.0, min(radius / metres, 1.0), mask, 0.0);
 }
 
 // ---- Panoramas
@@ -81,7 +81,7 @@ float panorama_density(uint environment, vec3 texel, vec3 local) {
 // What a ray that was scattered with this density gets from a panorama, beside what shadow rays do. They bring the
 // sampled texels, so only its own share is sharp; and a broad lobe takes the texels too, or a sun's edge would spark.
 vec3 panorama_light(uint environment, vec3 direction, float scattered) {
-    vec3 local = into_frame(environment, direction);
+    vec3 local = to_environment_frame(environment, direction);
     vec2 uv = panorama_uv(local);
     int level = max(coarsest_level(environment) - PANORAMA_STEPS, 0);
     ivec2 size = textureSize(PANORAMA(environment), level);
@@ -139,7 +139,7 @@ uvec4 pick_entry(uint storage, uint count, inout uint bits, inout float chance) 
     uint start = index == 0 ? 0 : uvec4_table[nonuniformEXT(storage)].at[index - 1].x;
     float width = max(float(entry.x - start), 1.0);
     chance *= width / 4294967296.0;
-    bits = uint(min(float(bits - start) / width, 0.99999994) * 4294967296.0) | scrambled(bits) >> 24;
+    bits = uint(min(float(bits - start) / width, 0.99999994) * 4294967296.0) | hash(bits) >> 24;
     return entry;
 }
 
@@ -162,7 +162,7 @@ LightSample emitter_sample(uint view, vec3 position, uint bits, vec2 numbers) {
     Instance instance = INSTANCE_AT(emitter.y);
     if ((instance.layers & raster_views[view].layers) == 0) return NO_LIGHT;
     Mesh mesh = meshes[instance.mesh];
-    mat4x3 place = placement(instance, view, scene.cell_size);
+    mat4x3 place = instance_transform(instance, view, scene.cell_size);
     mat3 corners;
     [[unroll]] for (int i = 0; i < 3; i++) corners[i] = vec3_table[nonuniformEXT(mesh.storage)].at[mesh.positions + vertices[i]];
     Triangle t = make_triangle(place, corners, true, position);
@@ -193,15 +193,15 @@ void pick_lights(uint view, Surface s, vec3 origin, ivec2 pixel, uint depth_bits
         cluster = cluster_of(view, pixel, depth_bits);
         lamp_count = view_lights[view].has_local_shadows != 0 ? cluster.count : 0;
     }
-    float stride = is_first ? 1.0 : float(scene.local_light_count) / float(max(lamp_count, 1)), start = fraction_of(scrambled(floatBitsToUint(numbers.x)));
+    float stride = is_first ? 1.0 : float(scene.local_light_count) / float(max(lamp_count, 1)), start = to_unit_float(hash(floatBitsToUint(numbers.x)));
     [[dont_unroll]] for (uint i = 0; i < sun_count + lamp_count; i++) {
         LightSample light;
         if (i < sun_count) {
             light = sun_sample(view, view_lights[view].first_sun + i, s.position);
         } else {
-            uint lamp = is_first ? lamp_in(view, cluster, i - sun_count) : min(uint((float(i - sun_count) + min(start, 0.999)) * stride), scene.local_light_count - 1);
-            if (lamp == NONE || (local_lights[lamp].layers & raster_views[view].layers) == 0 || (is_first && local_lights[lamp].casts_shadows == 0)) continue;
-            light = lamp_sample(view, lamp, s.position);
+            uint light_index = is_first ? light_in_cluster(view, cluster, i - sun_count) : min(uint((float(i - sun_count) + min(start, 0.999)) * stride), scene.local_light_count - 1);
+            if (light_index == NONE || (local_lights[light_index].layers & raster_views[view].layers) == 0 || (is_first && local_lights[light_index].casts_shadows == 0)) continue;
+            light = lamp_sample(view, light_index, s.position);
             light.lux *= stride;
         }
         light.weight = weight_of(s, light);

@@ -20,7 +20,7 @@ Lobes lobes_of(Surface s) {
     coat = coat_reflectance(s);
     lobes.through = transmittance(s);
     if (s.anisotropy > 0.0) {
-        vec3 grain = normalize_or(s.grain - s.normal * dot(s.grain, s.normal), lobes.frame[0]);
+        vec3 grain = normalize_or(s.anisotropy_direction - s.normal * dot(s.anisotropy_direction, s.normal), lobes.frame[0]);
         lobes.frame = mat3(grain, cross(s.normal, grain), s.normal);
         lobes.alphas.x = mix(lobes.alphas.x, 1.0, s.anisotropy * s.anisotropy);
     }

@@ -56,8 +56,8 @@ void store_path(uint index, Path path) {
 }
 
 Path camera_path(uint view, RayDifferential incoming) {
-    float spread = length(incoming.spreading[1]) / length(incoming.direction);
-    return Path(incoming.origin, length(incoming.spacing[1]), normalize(incoming.direction), 0.0, vec3(1.0), 0.0, vec2(1.0, 0.0), spread, PATH_IS_STRAIGHT);
+    float spread = length(incoming.direction_derivatives[1]) / length(incoming.direction);
+    return Path(incoming.origin, length(incoming.origin_derivatives[1]), normalize(incoming.direction), 0.0, vec3(1.0), 0.0, vec2(1.0, 0.0), spread, PATH_IS_STRAIGHT);
 }
 
 vec3 finite_or_zero(vec3 light) {
@@ -190,20 +190,20 @@ uint advance(uint view, uint index, ivec2 pixel) {
         return 0;
     }
 
-    Facet facet = facet_of(view, hit, INSTANCE_AT(hit.slot));
-    Triangle t = make_triangle(facet.place, facet.corners, facet.mesh.corners == 3, path.direction);
+    Primitive facet = load_primitive(view, hit, INSTANCE_AT(hit.slot));
+    Triangle t = make_triangle(facet.transform, facet.corners, facet.mesh.corners == 3, path.direction);
     bool is_pixels_own = depth_bits != NONE, is_back = dot(path.direction, t.normal) * facet.handedness > 0.0;
     bool shows_back = (facet.material.flags & MATERIAL_DOUBLE_SIDED) != 0;
     if (!is_pixels_own) {
         incoming.origin = t.start + mat2x3(t.u, t.v) * uintBitsToFloat(found.zw);
         incoming.direction = path.direction;
-        incoming.spacing = mat2x3(frame_around(path.direction)) * (path.width + path.spread * distance(incoming.origin, path.origin));
+        incoming.origin_derivatives = mat2x3(frame_around(path.direction)) * (path.width + path.spread * distance(incoming.origin, path.origin));
         // Nothing gets past the back of a solid surface.
         facet.material.flags |= MATERIAL_DOUBLE_SIDED;
     }
     Surface s = surface_along(view, incoming, facet);
     // A pixel's centre can lie a hair outside the triangle that was snapped over it.
-    vec3 weights = max(s.weights, 0.0);
+    vec3 weights = max(s.barycentrics, 0.0);
     s.position = t.start + mat2x3(t.u, t.v) * (weights.yz / (weights.x + weights.y + weights.z));
     float metres = distance(s.position, path.origin);
     path.width += path.spread * metres;
@@ -244,7 +244,7 @@ uint advance(uint view, uint index, ivec2 pixel) {
     }
 
     // Rays start a little way back along the one that arrived, which keeps them on its side of a wall that they touch.
-    float clearance = clearance_of(facet.place, facet.corners, t);
+    float clearance = clearance_of(facet.transform, facet.corners, t);
     float retreat = 2e-6 * (max_of(abs(s.position)) + max_of(abs(TRACE.eye))) + (is_pixels_own ? 0.03 * path.width : 0.0);
     vec3 start = s.position - path.direction * min(retreat + clearance, 0.5 * metres);
     vec3 lift = s.face_normal * (dot(s.face_normal, s.to_eye) < 0.0 ? -clearance : clearance);

@@ -33,13 +33,13 @@ Sampler make_sampler(ivec2 pixel, uint sample_number, uint seed) {
     spread = (spread | spread << 4) & 0x0F0F0F0Fu;
     spread = (spread | spread << 2) & 0x33333333u;
     spread = (spread | spread << 1) & 0x55555555u;
-    return Sampler(spread.x | spread.y << 1, sample_number, scrambled(seed));
+    return Sampler(spread.x | spread.y << 1, sample_number, hash(seed));
 }
 
 // Each next_2d is independent of the others. A pixel shifts the samples' points by a point of its own, which is scrambled
 // first: the plain ones would only reorder them, and neighbours would all get the same set.
 uvec2 next_bits(inout Sampler rng) {
-    uint seed = scrambled(rng.seed += GOLDEN), other = scrambled(seed);
+    uint seed = hash(rng.seed += GOLDEN_RATIO), other = hash(seed);
     uvec2 shift = sobol_bits(rng.pixel, seed);
     shift = uvec2(shuffled_upwards(shift.x, seed ^ other), shuffled_upwards(shift.y, seed + other));
     return bitfieldReverse(shift ^ sobol_bits(rng.sample_number, other));

@@ -63,11 +63,11 @@ float blend(ivec2 pixel, uint mean_image, uint filtered_image, vec3 light, vec4 
 }
 
 // How fast the surface turns, in radians a metre.
-float curvature_of(Facet facet) {
+float curvature_of(Primitive facet) {
     vec3 first = normalize_or(facet.normals[0], vec3(0.0));
     float curvature = 0.0;
     [[unroll]] for (int i = 1; i < 3; i++) {
-        float metres = length(mat3(facet.place) * (facet.corners[i] - facet.corners[0]));
+        float metres = length(mat3(facet.transform) * (facet.corners[i] - facet.corners[0]));
         curvature = max(curvature, distance(normalize_or(facet.normals[i], vec3(0.0)), first) / max(metres, 1e-20));
     }
     return curvature;
@@ -86,7 +86,7 @@ void main() {
     if (guide.xyz == vec3(0.0)) return;
 
     Hit hit = find_hit(read_visibility(view, pixel).x, scene.chunk_count);
-    Facet facet = facet_of(view, hit, INSTANCE_AT(hit.slot));
+    Primitive facet = load_primitive(view, hit, INSTANCE_AT(hit.slot));
     Surface s = surface_at(view, pixel, facet);
     float roughness = length(guide.xyz) - 1.0, metres = max(distance(s.position, ray_origin(view, vec2(pixel))), 1e-30);
     // How far behind the surface its reflection seems to lie, as a share of the whole way from the eye.
@@ -109,7 +109,7 @@ void main() {
         wanted.tolerance += slide * slope;
         old_glossy = history_at(view, TRACE.before.means.glossy, mirrored.xy, wanted);
         // That is only a guess, which is trusted less the more the eye has moved for the width of the lobe.
-        float turn = is_parallel(view) ? 0.0 : distance(normalize_or(TRACE.previous_eye - was, s.to_eye), s.to_eye);
+        float turn = is_orthographic(view) ? 0.0 : distance(normalize_or(TRACE.previous_eye - was, s.to_eye), s.to_eye);
         glossy_limit = min(glossy_limit, max((0.02 + 0.5 * roughness * roughness) / max(turn, 1e-9), 4.0));
 
         float gain = traces(TRACES_NEW_FRAME) ? exposure_change_of(view) : 1.0;
@@ -119,7 +119,7 @@ void main() {
     if (old_diffuse.sample_counts.x == 0.0 && glossy.w < 0.0) depth_share = 0.5;
 
     vec2 counts;
-    counts.x = blend(pixel, TRACE.now.means.diffuse, TRACE.filtered[0].diffuse, storable(diffuse.rgb), old_diffuse.mean, min(old_diffuse.sample_counts.x, TRACE.longest_history));
-    counts.y = blend(pixel, TRACE.now.means.glossy, TRACE.filtered[0].glossy, storable(glossy.rgb), old_glossy.mean, min(old_glossy.sample_counts.y, glossy_limit));
+    counts.x = blend(pixel, TRACE.now.means.diffuse, TRACE.filtered[0].diffuse, clamp_to_half(diffuse.rgb), old_diffuse.mean, min(old_diffuse.sample_counts.x, TRACE.longest_history));
+    counts.y = blend(pixel, TRACE.now.means.glossy, TRACE.filtered[0].glossy, clamp_to_half(glossy.rgb), old_glossy.mean, min(old_glossy.sample_counts.y, glossy_limit));
     imageStore(half_images[TRACE.now.sample_counts], pixel, vec4(rounded_to_half(vec3(counts, depth_share)), 0.0));
 }

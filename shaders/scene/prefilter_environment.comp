@@ -39,7 +39,7 @@ vec4 sampled_sum(vec3 normal, float alpha) {
     float texel_angle = PI / float(textureSize(textures[constants.panorama], 0).y);
     vec4 sum = vec4(0.0);
     for (uint i = 0; i < count; i++) {
-        float share = (float(i) + 0.5) / float(count), around = fraction_of(i * GOLDEN) * 2.0 * PI;
+        float share = (float(i) + 0.5) / float(count), around = to_unit_float(i * GOLDEN_RATIO) * 2.0 * PI;
         float halfway_squared = (1.0 - share) / (1.0 + (alpha * alpha - 1.0) * share), cosine = 2.0 * halfway_squared - 1.0;
         if (cosine <= 0.0) break;
         vec3 direction = frame * vec3(vec2(cos(around), sin(around)) * sqrt(1.0 - cosine * cosine), cosine);
@@ -68,8 +68,8 @@ vec4 whole_sum(vec3 normal, float alpha) {
 void main() {
     uvec2 span = level_span(constants.level, constants.first_level_size), texel = gl_GlobalInvocationID.xy;
     if (any(greaterThanEqual(texel, span.yy))) return;
-    vec3 normal = octahedral_direction(vec2(texel) / float(span.y - 1) * 2.0 - 1.0);
+    vec3 normal = octahedral_decode(vec2(texel) / float(span.y - 1) * 2.0 - 1.0);
     float alpha = level_alpha(float(constants.level));
     vec4 sum = constants.level < FIRST_WIDE_LEVEL ? sampled_sum(normal, alpha) : whole_sum(normal, alpha);
-    imageStore(blurred_images[constants.blurred], ivec2(texel.x + span.x, texel.y), vec4(storable(sum.rgb / sum.a), 1.0));
+    imageStore(blurred_images[constants.blurred], ivec2(texel.x + span.x, texel.y), vec4(clamp_to_half(sum.rgb / sum.a), 1.0));
 }

@@ -48,7 +48,7 @@ const uint KIND = KIND_PLAIN;
 
 vec4 background_at(uint view, ivec2 pixel) {
     if ((views[view].flags & VIEW_SHOWS_SKY) == 0) return vec4(0.0);
-    return vec4(storable(panoramas_at(view, pixel) * exposure_of(view)), 1.0);
+    return vec4(clamp_to_half(panoramas_at(view, pixel) * exposure_of(view)), 1.0);
 }
 
 void main() {
@@ -60,7 +60,7 @@ void main() {
     uint color = view_image(constants.color, view);
     bool is_traced = (views[view].flags & VIEW_IS_TRACED) != 0;
     uint id = NONE;
-    Facet facet;
+    Primitive facet;
     [[dont_unroll]] for (uint row = gl_LocalInvocationID.y; row < TILE; row += gl_WorkGroupSize.y) {
         ivec2 pixel;
         if (!pixel_in_tile(region, tile - region.first_tile, uvec2(gl_LocalInvocationID.x, row), pixel)) return;
@@ -71,7 +71,7 @@ void main() {
         } else {
             if (!THREADS_WALK_COLUMNS || visibility.x != id) {
                 Hit hit = find_hit(id = visibility.x, scene.chunk_count);
-                facet = facet_of(view, hit, INSTANCE_AT(hit.slot));
+                facet = load_primitive(view, hit, INSTANCE_AT(hit.slot));
                 uint kind = facet.material.kind;
                 if (is_first && kind != KIND && (tile_kind_table[constants.tile_kinds].at[tile] & (1u << kind)) == 0) atomicOr(tile_kind_table[constants.tile_kinds].at[tile], 1u << kind);
             }

@@ -38,25 +38,25 @@ STORAGE_TABLE readonly buffer DisplayTable { Display at[]; } display_table[];
 // Mixes in linear light. `behind` and the result are as targets store them: encoded, then multiplied by alpha.
 vec4 over_background(uint curve, vec4 radiance, vec3 to_background, vec4 behind) {
     // A blended surface is tone mapped at its own brightness. A highlight on clear glass covers as much as it is bright.
-    float coverage = clamp(max(radiance.a, max_of(through_curve(curve, radiance.rgb))), 1e-6, 1.0);
+    float coverage = clamp(max(radiance.a, max_of(apply_tone_curve(curve, radiance.rgb))), 1e-6, 1.0);
     float kept = (1.0 - coverage) / max(1.0 - radiance.a, 1e-6);
     vec3 backing = behind.a > 0.0 ? decode_srgb(behind.rgb / behind.a) * behind.a : vec3(0.0);
-    vec3 color = through_curve(curve, radiance.rgb / coverage) * coverage + backing * to_background * kept;
+    vec3 color = apply_tone_curve(curve, radiance.rgb / coverage) * coverage + backing * to_background * kept;
     float alpha = coverage + behind.a * (1.0 - coverage);
     return vec4(encode_srgb(min(color / alpha, 1.0)) * alpha, alpha);
 }
 
 // Triangular noise of one step either way. It fades at black and white, which it would otherwise speckle.
 vec3 dithered(vec4 color, ivec2 pixel, uint seed) {
-    uint bits = scrambled(scrambled(uint(pixel.x) + seed) + uint(pixel.y));
-    float noise = fraction_of(bits) - fraction_of(bits << 16);
+    uint bits = hash(hash(uint(pixel.x) + seed) + uint(pixel.y));
+    float noise = to_unit_float(bits) - to_unit_float(bits << 16);
     return color.rgb + noise * clamp(min(color.rgb, color.a - color.rgb), 0.0, 1.0 / 255.0);
 }
 
 void write_pixel(uint view, PostColor source, Display display, vec4 radiance, ivec2 pixel, ivec2 in_target) {
     vec4 color = display.background;
     if (radiance.a >= 1.0) {
-        color = vec4(encode_srgb(through_curve(source.tone_curve, radiance.rgb)), 1.0);
+        color = vec4(encode_srgb(apply_tone_curve(source.tone_curve, radiance.rgb)), 1.0);
     } else if (radiance != vec4(0.0)) {
         vec4 behind = display.has_background != 0 ? color : imageLoad(target_images[constants.target.image], in_target);
         uint transmittance = view_image(constants.transmittance, view);

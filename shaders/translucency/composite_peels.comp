@@ -33,7 +33,7 @@ void main() {
     vec4 opaque = imageLoad(radiance_images[view_image(constants.color, view)], pixel);
     vec3 arriving = 1.0 - unpack_color(peel.blocked);
     vec3 to_background = min(unpack_color(peel.to_background) + arriving * (1.0 - opaque.a), 1.0);
-    vec3 radiance = storable(unpack_color(peel.light) + arriving * opaque.rgb);
+    vec3 radiance = clamp_to_half(unpack_color(peel.light) + arriving * opaque.rgb);
     float coverage = 1.0 - (to_background.r + to_background.g + to_background.b) / 3.0;
     imageStore(radiance_images[view_image(constants.color, view)], pixel, vec4(radiance, max(coverage, 0.0)));
     uint transmittance = view_image(constants.transmittance, view);

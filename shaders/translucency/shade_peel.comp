@@ -77,7 +77,7 @@ float borrow_traced_light(uint view, Surface s, ivec2 pixel, out vec3 bounced) {
     uint traced_light = view_texture(constants.traced_light, view);
     vec4 behind = traced_light == NONE || s.is_unlit ? vec4(0.0) : texelFetch(textures[traced_light], pixel, 0);
     if (behind.a == 0.0) return 1.0;
-    vec3 around = diffuse_surroundings(view, s.normal) * exposure_of(view);
+    vec3 around = diffuse_ibl(view, s.normal) * exposure_of(view);
     float open = min(luminance(behind.rgb) / max(luminance(around), 1e-20), 1.0);
     bounced = max(behind.rgb - around * open, 0.0) * (s.albedo * (1.0 - s.transmission * (1.0 - s.metallic)) + DIELECTRIC_F0 * s.specular);
     return open;
@@ -96,7 +96,7 @@ void main() {
     Peel peel = PEEL_AT(view, pixel);
     Hit hit = find_hit(peel.current.x, scene.chunk_count);
     Instance instance = INSTANCE_AT(hit.slot);
-    Surface s = surface_at(view, pixel, facet_of(view, hit, instance));
+    Surface s = surface_at(view, pixel, load_primitive(view, hit, instance));
     uint flags = materials[instance.material].flags;
     float alpha = (flags & MATERIAL_BLENDS) != 0 ? s.alpha : 1.0;
 
@@ -117,7 +117,7 @@ void main() {
     }
     // What comes from behind has the whole haze in it already.
     light += unpack_color(peel.haze_light) * (1.0 - through);
-    peel.light = pack_color(storable(unpack_color(peel.light) + arriving * alpha * light));
+    peel.light = pack_color(clamp_to_half(unpack_color(peel.light) + arriving * alpha * light));
     arriving *= passing;
     peel.blocked = pack_color(1.0 - arriving);
     if (peel.front.y == 0 && alpha >= 0.5) peel.front = peel.current;

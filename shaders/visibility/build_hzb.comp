@@ -1,5 +1,8 @@
 #version 460
-// Makes one level of the depth pyramids of a batch's views. The second level copies the first on its way.
+// Builds one level of the hierarchical Z-buffer (HZB) of each view of a batch, with a thread for each texel. hzb.glsl
+// describes the layout. There is no dispatch for level 0: the one for level 1 copies it from the visibility buffer.
+//
+// It runs between the early and the late stage of occlusion culling, so the HZB holds only what the early stage drew.
 
 #include "include/common.glsl"
 
@@ -25,21 +28,25 @@ void main() {
     ivec2 texel;
     if (!find_pixel(view, texel)) return;
     uint hzb = raster_views[view].hzb;
-    uint first = 0;
+    // Find the source: the level before the one that is written. The written level follows it in the buffer.
+    uint source_start = 0;
     ivec2 size = raster_views[view].size;
     for (uint level = 1; level < constants.level; level++) {
-        first += uint(size.x * size.y);
+        source_start += uint(size.x * size.y);
         size = coarser_size(size);
     }
-    ivec2 coarser = coarser_size(size);
+    ivec2 level_size = coarser_size(size);
 
+    // Depth is reversed, so the farthest is the minimum. Reads beyond the source's edge repeat its last texel.
     float farthest = 3e38;
     [[unroll]] for (int i = 0; i < HZB_REDUCTION * HZB_REDUCTION; i++) {
-        ivec2 finer = min(texel * HZB_REDUCTION + ivec2(i % HZB_REDUCTION, i / HZB_REDUCTION), size - 1);
-        uint index = first + uint(finer.y * size.x + finer.x);
-        float depth = constants.level == 1 ? uintBitsToFloat(read_visibility(view, finer).y) : hzb_table[hzb].at[index];
+        ivec2 source_texel = min(texel * HZB_REDUCTION + ivec2(i % HZB_REDUCTION, i / HZB_REDUCTION), size - 1);
+        uint index = source_start + uint(source_texel.y * size.x + source_texel.x);
+        float depth =
+            constants.level == 1 ? uintBitsToFloat(read_visibility(view, source_texel).y) : hzb_table[hzb].at[index];
         if (constants.level == 1) hzb_table[hzb].at[index] = depth;
         farthest = min(farthest, depth);
     }
-    hzb_table[hzb].at[first + uint(size.x * size.y + texel.y * coarser.x + texel.x)] = farthest;
+    uint destination = source_start + uint(size.x * size.y + texel.y * level_size.x + texel.x);
+    hzb_table[hzb].at[destination] = farthest;
 }

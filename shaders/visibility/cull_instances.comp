@@ -1,7 +1,11 @@
 #version 460
 #pragma preload
 #pragma variant UNIFORM_TABLES
-// A workgroup for each chunk in each view. Lists the meshlet groups of the instances that the view may see.
+// The first step of GPU-driven culling: frustum, small-primitive and occlusion culling of whole instances.
+//
+// There is a workgroup for each chunk of instances in each view, and a thread for each instance. An instance that
+// survives appends its meshlets to the list of groups, for cull_meshlets.comp to test one by one. culling.glsl explains
+// the two stages of occlusion culling.
 
 #include "include/common.glsl"
 #include "visibility/work_lists.glsl"
@@ -9,8 +13,9 @@
 
 layout(local_size_x = CHUNK_SIZE) in;
 
-// `box` takes the cube from -1 to 1 to relative positions.
-bool is_outside(uint view, mat4x3 box) {
+// Frustum culling: whether the box is wholly outside one of the view's planes. `box` maps the cube from -1 to 1 to
+// relative positions.
+bool is_outside_frustum(uint view, mat4x3 box) {
     float rounding = 1e-6 * max_of(abs(box[3]));
     bool outside = false;
     [[unroll]] for (uint i = 0; i < PLANE_COUNT; i++) {
@@ -21,22 +26,24 @@ bool is_outside(uint view, mat4x3 box) {
     return outside;
 }
 
-// The run of a mesh's meshlets that holds all those that can be at the right level of detail.
-uvec2 candidates(uint view, uint mesh, mat4x3 place) {
-    uint count = meshes[mesh].meshlet_count, storage = meshes[mesh].storage;
+// A range of the mesh's meshlets that holds all those that can be at the right level of detail. Meshlets are sorted by
+// error, so two binary searches cut off those that are too fine, and too coarse, everywhere in the mesh.
+uvec2 lod_candidates(uint view, uint mesh, mat4x3 transform) {
+    uint count = meshes[mesh].meshlet_count;
+    uint storage = meshes[mesh].storage;
     if (meshes[mesh].detail_radius == 0.0) return uvec2(0, count);
-    Tolerance tolerance = tolerance_of(view, place);
+    LodTolerance tolerance = lod_tolerance(view, transform);
     vec4 center = vec4(meshes[mesh].center, 1.0);
-    float middle = dot(tolerance.at, center);
+    float at_center = dot(tolerance.at, center);
     float spread = tolerance.per_radius * meshes[mesh].detail_radius + 1e-4 * dot(abs(tolerance.at), abs(center));
-    vec2 allowed = max(vec2(middle - spread, middle + spread), 0.0);
-    uvec2 run = uvec2(0);
+    vec2 allowed = max(vec2(at_center - spread, at_center + spread), 0.0);
+    uvec2 range = uvec2(0);
     for (uint step = 1u << findMSB(count); step > 0; step /= 2) {
-        uvec2 last = min(run + step, count) - 1;
-        if (meshlet_table[nonuniformEXT(storage)].at[last.x].coarser_error < allowed.x) run.x = last.x + 1;
-        if (meshlet_table[nonuniformEXT(storage)].at[last.y].least_later_error < allowed.y) run.y = last.y + 1;
+        uvec2 last = min(range + step, count) - 1;
+        if (meshlet_table[nonuniformEXT(storage)].at[last.x].coarser_error < allowed.x) range.x = last.x + 1;
+        if (meshlet_table[nonuniformEXT(storage)].at[last.y].least_later_error < allowed.y) range.y = last.y + 1;
     }
-    return run;
+    return range;
 }
 
 void main() {
@@ -44,42 +51,55 @@ void main() {
     uint view = constants.first_view + gl_WorkGroupID.y;
     bool is_shadow = (raster_views[view].flags & VIEW_SHADOW) != 0;
     uint layers = raster_views[view].layers;
+    // Skip the views that have no part in this dispatch. Shadow maps hold neither ids nor translucent surfaces, and a
+    // view without a previous HZB drew everything in the early stage.
     if (is_shadow && (constants.phase == PHASE_IDS || constants.coverage == COVERAGE_TRANSLUCENT)) return;
     if (constants.stage == STAGE_LATE && raster_views[view].previous_hzb == NONE) return;
+    // Skip a chunk that is on none of the view's layers, and a depth peel that no pixel asked for.
     if ((chunks[chunk].layers & layers) == 0 || (constants.peel > 0 && constants.peel > counters.peels_wanted)) return;
 
+    // Test the box around the whole chunk before reading any instance.
     vec3 half_size = chunks[chunk].half_size;
-    vec3 middle = relative_to(view, chunks[chunk].cell, chunks[chunk].offset, scene.cell_size);
-    if (is_outside(view, mat4x3(half_size.x, 0, 0, 0, half_size.y, 0, 0, 0, half_size.z, middle))) return;
+    vec3 box_center = relative_to(view, chunks[chunk].cell, chunks[chunk].offset, scene.cell_size);
+    mat4x3 chunk_box = mat4x3(half_size.x, 0, 0, 0, half_size.y, 0, 0, 0, half_size.z, box_center);
+    if (is_outside_frustum(view, chunk_box)) return;
 
     uint slot = chunk * CHUNK_SIZE + gl_LocalInvocationIndex;
     Instance instance = chunks[chunk].instances[gl_LocalInvocationIndex];
     if ((instance.layers & layers) == 0 || (instance.flags & (is_shadow ? INSTANCE_CASTS : INSTANCE_SEEN)) == 0) return;
 
+    // A dispatch draws one kind of coverage. Lines and points go with the cut-outs, and cast no shadows.
     uint coverage = is_shadow ? materials[instance.material].shadow_coverage : materials[instance.material].coverage;
     bool has_faces = meshes[instance.mesh].corners == 3;
-    if ((has_faces ? coverage : is_shadow ? NONE : COVERAGE_CUT_OUT) != constants.coverage) return;
+    uint drawn_as = has_faces ? coverage : is_shadow ? NONE : COVERAGE_CUT_OUT;
+    if (drawn_as != constants.coverage) return;
 
-    mat4x3 place = placement(instance, view, scene.cell_size);
+    mat4x3 transform = instance_transform(instance, view, scene.cell_size);
     half_size = meshes[instance.mesh].half_size;
-    middle = place * vec4(meshes[instance.mesh].center, 1.0);
-    mat4x3 box = mat4x3(place[0] * half_size.x, place[1] * half_size.y, place[2] * half_size.z, middle);
-    // Lines and points are wider on the screen than their boxes.
-    if (is_outside(view, box) || (has_faces && is_unseen(view, box))) return;
-    bool is_late = has_faces && was_hidden(view, box), is_whole = meshes[instance.mesh].meshlet_count == 1;
-    // Some meshlets of an instance that was not hidden may have been.
-    if (constants.stage == STAGE_LATE ? !is_late && is_whole : is_late) return;
+    box_center = transform * vec4(meshes[instance.mesh].center, 1.0);
+    mat4x3 box = mat4x3(transform[0] * half_size.x, transform[1] * half_size.y, transform[2] * half_size.z, box_center);
+    // Lines and points are wider on the screen than their boxes, so they get only the frustum test.
+    if (is_outside_frustum(view, box) || (has_faces && is_invisible(view, box))) return;
 
-    // Either side of a surface blocks light.
-    uint traits = (is_late ? GROUP_IS_LATE : 0) | (is_whole ? GROUP_IS_WHOLE_MESH : 0);
+    // Choose the stage. The early stage skips an instance that the previous HZB hides, and the late stage takes it. The
+    // late stage also revisits every other instance that has several meshlets, since the early stage may have skipped
+    // some of those meshlets.
+    bool is_late = has_faces && was_occluded(view, box);
+    bool is_single_meshlet = meshes[instance.mesh].meshlet_count == 1;
+    bool belongs_to_other_stage = constants.stage == STAGE_LATE ? !is_late && is_single_meshlet : is_late;
+    if (belongs_to_other_stage) return;
+
+    uint group_flags = (is_late ? GROUP_IS_LATE : 0) | (is_single_meshlet ? GROUP_IS_WHOLE_MESH : 0);
+    // Shadow maps have no back-face culling, since either side of a surface blocks light.
     if (has_faces && !is_shadow && (materials[instance.material].flags & MATERIAL_DOUBLE_SIDED) == 0) {
-        traits |= (instance.flags & INSTANCE_MIRRORED) != 0 ? GROUP_CULL_FRONT : GROUP_CULL_BACK;
+        group_flags |= (instance.flags & INSTANCE_MIRRORED) != 0 ? GROUP_CULL_FRONT : GROUP_CULL_BACK;
     }
 
-    // The host sizes this list for the case that nothing is culled, so it cannot overflow.
-    uvec2 run = candidates(view, instance.mesh, place);
-    if (run.x >= run.y) return;
-    uint meshlet_count = run.y - run.x;
+    uvec2 range = lod_candidates(view, instance.mesh, transform);
+    if (range.x >= range.y) return;
+
+    // Append the groups. The host sizes their list for the case that nothing is culled, so it cannot overflow.
+    uint meshlet_count = range.y - range.x;
     uint index;
     if (meshlet_count <= GROUP_MESHLETS) {
         // Drivers merge a subgroup's additions into one when the amount is a constant.
@@ -87,9 +107,9 @@ void main() {
     } else {
         index = atomicAdd(counters.groups, (meshlet_count + GROUP_MESHLETS - 1) / GROUP_MESHLETS);
     }
-    for (uint first = run.x; first < run.y; first += GROUP_MESHLETS, index++) {
-        uint count = min(run.y - first, GROUP_MESHLETS);
-        uint flags = traits | ((1u << count) - 1u);
+    for (uint first = range.x; first < range.y; first += GROUP_MESHLETS, index++) {
+        uint count = min(range.y - first, GROUP_MESHLETS);
+        uint flags = group_flags | ((1u << count) - 1u);
         groups[index] = Group(count * MESHLET_TRIANGLES * 3, 0, 0, index * FAN_STRIDE, slot, view, first, flags);
     }
 }

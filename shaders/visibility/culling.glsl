@@ -1,92 +1,145 @@
-// What instances and meshlets are both culled by: pixel centres, depth pyramids and the level of detail.
+// The tests that cull_instances.comp and cull_meshlets.comp share: small-primitive culling, occlusion culling against a
+// hierarchical Z-buffer (HZB), and the choice of the level of detail (LOD). Include work_lists.glsl first.
+//
+// Occlusion culling has two passes (Haar and Aaltonen 2015, "GPU-Driven Rendering Pipelines"), here called stages. Both
+// stages run the same two shaders over the whole scene, and nothing is remembered about any object:
+//
+// 1. STAGE_EARLY draws what was_occluded() does not reject. That tests an object's present bounds against the HZB that
+//    the view built last time, through the projection that the view had then.
+// 2. build_hzb.comp builds a new HZB from the depths that the early stage drew.
+// 3. STAGE_LATE calls was_occluded() again to find what the early stage skipped. It draws those objects, unless
+//    is_invisible() finds them hidden in the new HZB.
+//
+// So the old HZB only chooses the stage, and only the new one can drop an object. A stale HZB costs time, but never
+// makes anything go missing. The new HZB is not rebuilt after the late stage: it becomes the next subframe's old one.
+//
+// STAGE_ALL is for geometry that is drawn after both stages, and tests against the new HZB alone. A view without an
+// HZB, such as a shadow map, has no occlusion culling.
+//
+// Depth is reversed: greater is nearer, and 0 is empty.
 
 #include "visibility/hzb.glsl"
 
-// The pixels whose centres a box may cover, and its nearest depth. That is infinite if it reaches the near plane.
-struct Footprint {
-    ivec4 pixels;
-    float depth;
+// A conservative bound of a box on the screen.
+struct ScreenBounds {
+    ivec4 pixels; // the first (xy) and the last (zw) pixel whose centre the box may cover
+    float nearest_depth; // in effect infinite, and so never occluded, if the box reaches the plane of the eye
 };
 
-// `box` takes the cube from -1 to 1 to relative positions; `to_clip` has a row in each column.
-Footprint footprint_of(uint view, mat4 to_clip, mat4x3 box) {
-    vec4 middle = vec4(box[3], 1.0) * to_clip;
+// Projects a box. `box` maps the cube from -1 to 1 to relative positions. `to_clip` has a row in each column.
+ScreenBounds screen_bounds(uint view, mat4 to_clip, mat4x3 box) {
+    // The box's centre and its three half axes, in clip space.
+    vec4 center = vec4(box[3], 1.0) * to_clip;
     mat3x4 axes = mat3x4(vec4(box[0], 0.0) * to_clip, vec4(box[1], 0.0) * to_clip, vec4(box[2], 0.0) * to_clip);
-    // What the rasteriser's own arithmetic may add to each coordinate.
-    vec4 rounding = 1e-6 * (vec4(abs(box[0]) + abs(box[1]) + abs(box[2]) + abs(box[3]), 1.0) * mat4(abs(to_clip[0]), abs(to_clip[1]), abs(to_clip[2]), abs(to_clip[3])));
-    vec4 reach = abs(axes[0]) + abs(axes[1]) + abs(axes[2]) + rounding;
-    float nearest = middle.w - reach.w, depth = (middle.z + reach.z) / nearest;
-    ivec2 size = raster_views[view].size;
-    if (!(nearest > 0.0)) return Footprint(ivec4(0, 0, size - 1), 3e38);
 
-    // Measured from the middle's own place on the screen, each edge's slant is taken into account.
-    vec2 place = middle.xy / middle.w, extent = rounding.xy + abs(place) * rounding.w;
-    [[unroll]] for (int i = 0; i < 3; i++) extent += abs(axes[i].xy - place * axes[i].w);
-    extent = extent / nearest * CLIP_UNIT + 1.0 / constants.snap_steps;
-    place = place * CLIP_UNIT + vec2(size - 1) * 0.5;
-    if (!all(lessThan(abs(place) + extent, vec2(1e9)))) return Footprint(ivec4(0, 0, size - 1), 3e38);
-    return Footprint(ivec4(max(ivec2(ceil(place - extent)), 0), min(ivec2(floor(place + extent)), size - 1)), depth * 1.00001);
+    // A bound on the rounding error that the rasteriser's own transform may add to each coordinate.
+    vec4 magnitude = vec4(abs(box[0]) + abs(box[1]) + abs(box[2]) + abs(box[3]), 1.0);
+    mat4 abs_to_clip = mat4(abs(to_clip[0]), abs(to_clip[1]), abs(to_clip[2]), abs(to_clip[3]));
+    vec4 rounding = 1e-6 * (magnitude * abs_to_clip);
+
+    // No point of the box is nearer than its greatest z over its least w.
+    vec4 clip_extent = abs(axes[0]) + abs(axes[1]) + abs(axes[2]) + rounding;
+    float min_w = center.w - clip_extent.w;
+    float depth = (center.z + clip_extent.z) / min_w;
+    ivec2 size = raster_views[view].size;
+    if (!(min_w > 0.0)) return ScreenBounds(ivec4(0, 0, size - 1), 3e38);
+
+    // The extent is measured from the projected centre, which accounts for each axis's slant in perspective. It is
+    // widened by one subpixel step, since snapping moves vertices.
+    vec2 on_screen = center.xy / center.w;
+    vec2 extent = rounding.xy + abs(on_screen) * rounding.w;
+    [[unroll]] for (int i = 0; i < 3; i++) extent += abs(axes[i].xy - on_screen * axes[i].w);
+    extent = extent / min_w * CLIP_UNIT + 1.0 / constants.snap_steps;
+    on_screen = on_screen * CLIP_UNIT + vec2(size - 1) * 0.5;
+    bool fits_integers = all(lessThan(abs(on_screen) + extent, vec2(1e9)));
+    if (!fits_integers) return ScreenBounds(ivec4(0, 0, size - 1), 3e38);
+
+    // Pixel centres are at whole numbers here, so rounding inwards leaves just those that the box may cover.
+    ivec2 first = max(ivec2(ceil(on_screen - extent)), 0);
+    ivec2 last = min(ivec2(floor(on_screen + extent)), size - 1);
+    return ScreenBounds(ivec4(first, last), depth * 1.00001);
 }
 
-bool is_hidden_in(uint hzb, uint view, Footprint footprint) {
-    const int MOST_TEXELS = 6;
+// The HZB test: whether every texel under the bounds is nearer than the nearest point of the box.
+bool is_occluded_in(uint hzb, uint view, ScreenBounds bounds) {
+    // Choose the finest level at which the bounds span at most this many texels each way, or else the coarsest.
+    const int MAX_TEXELS = 6;
     ivec2 size = raster_views[view].size;
-    ivec4 texels = footprint.pixels;
-    uint first = 0;
-    for (uint level = 1; level < HZB_LEVELS && any(greaterThanEqual(texels.zw - texels.xy, ivec2(MOST_TEXELS))); level++) {
-        first += uint(size.x * size.y);
+    ivec4 texels = bounds.pixels;
+    uint level_start = 0;
+    for (uint level = 1;
+        level < HZB_LEVELS && any(greaterThanEqual(texels.zw - texels.xy, ivec2(MAX_TEXELS)));
+        level++) {
+        level_start += uint(size.x * size.y);
         size = coarser_size(size);
         texels /= HZB_REDUCTION;
     }
     for (ivec2 texel = texels.xy; texel.y <= texels.w;) {
-        if (!(float_table[nonuniformEXT(hzb)].at[first + uint(texel.y * size.x + texel.x)] > footprint.depth)) return false;
+        uint index = level_start + uint(texel.y * size.x + texel.x);
+        if (!(float_table[nonuniformEXT(hzb)].at[index] > bounds.nearest_depth)) return false;
         texel = texel.x == texels.z ? ivec2(texels.x, texel.y + 1) : ivec2(texel.x + 1, texel.y);
     }
     return true;
 }
 
-bool is_empty(Footprint footprint) {
-    return any(greaterThan(footprint.pixels.xy, footprint.pixels.zw));
+// Whether the box is off the screen or falls between pixel centres.
+bool is_empty(ScreenBounds bounds) {
+    return any(greaterThan(bounds.pixels.xy, bounds.pixels.zw));
 }
 
 mat4 rows_of(vec4 rows[4]) {
     return mat4(rows[0], rows[1], rows[2], rows[3]);
 }
 
-// Whether a box is certain to show in no pixel, by what this stage knows.
-bool is_unseen(uint view, mat4x3 box) {
-    Footprint now = footprint_of(view, rows_of(raster_views[view].to_clip), box);
+// Whether a box is certain to show in no pixel: it covers no pixel centre, or this subframe's HZB hides it. The early
+// stage makes only the first test, because that HZB is not built yet.
+bool is_invisible(uint view, mat4x3 box) {
+    ScreenBounds bounds = screen_bounds(view, rows_of(raster_views[view].to_clip), box);
     uint hzb = raster_views[view].hzb;
-    return is_empty(now) || (constants.stage != STAGE_EARLY && hzb != NONE && is_hidden_in(hzb, view, now));
+    return is_empty(bounds) || (constants.stage != STAGE_EARLY && hzb != NONE && is_occluded_in(hzb, view, bounds));
 }
 
-// Whether the last picture had something in front of it. This is only a guess, but the early and the late stage
-// must make the same one, so each shader calls it in one place.
-bool was_hidden(uint view, mat4x3 box) {
+// Whether the previous HZB hides the box, which defers it to the late stage. This is only a guess at what is hidden
+// now. But both stages must make the same guess, or an object could be drawn by neither. So each shader calls this in
+// one place only, where both stages run the very same instructions.
+bool was_occluded(uint view, mat4x3 box) {
     if (raster_views[view].previous_hzb == NONE || constants.stage == STAGE_ALL) return false;
-    Footprint then = footprint_of(view, rows_of(raster_views[view].to_previous_clip), box);
-    // Something that fell between the pixels' centres is judged by those around it.
-    if (is_empty(then)) then.pixels = ivec4(max(min(then.pixels.xy, then.pixels.zw), 0), min(max(then.pixels.xy, then.pixels.zw), raster_views[view].size - 1));
-    return is_hidden_in(raster_views[view].previous_hzb, view, then);
+    ScreenBounds previous = screen_bounds(view, rows_of(raster_views[view].to_previous_clip), box);
+    // A box that fell between pixel centres, or off the screen, is judged by the nearest pixels.
+    if (is_empty(previous)) {
+        ivec2 first = max(min(previous.pixels.xy, previous.pixels.zw), 0);
+        ivec2 last = min(max(previous.pixels.xy, previous.pixels.zw), raster_views[view].size - 1);
+        previous.pixels = ivec4(first, last);
+    }
+    return is_occluded_in(raster_views[view].previous_hzb, view, previous);
 }
 
-// What error, in a mesh's own units, a view allows at each of its points.
-struct Tolerance {
-    vec4 at; // dotted with a point
-    float per_radius;
+// Cluster LOD (as in Karis, Stubbe and Wihlidal 2021, "A Deep Dive into Nanite Virtualized Geometry"): a mesh holds the
+// meshlets of all its levels. One is drawn if its own error is allowed, and that of its coarser replacement is not.
+//
+// This is the error that a view allows, in the mesh's own units. It is a linear function of position in the mesh.
+struct LodTolerance {
+    vec4 at; // dotted with a point, it gives the error allowed there
+    float per_radius; // how much less is allowed at the worst point of a sphere, for each unit of its radius
 };
 
-Tolerance tolerance_of(uint view, mat4x3 place) {
-    // No direction is stretched more than this, under shear too.
-    mat3 products = transpose(mat3(place)) * mat3(place);
-    float stretch = sqrt(max_of(abs(products[0]) + abs(products[1]) + abs(products[2])));
-    vec4 depth = raster_views[view].to_clip[3];
-    vec4 at = (depth.xyz * place + vec4(0.0, 0.0, 0.0, depth.w)) * (raster_views[view].detail / stretch);
-    return raster_views[view].detail > 0.0 && stretch > 1e-18 && stretch < 1e18 ? Tolerance(at, length(at.xyz)) : Tolerance(vec4(0.0), 0.0);
+LodTolerance lod_tolerance(uint view, mat4x3 transform) {
+    // An upper bound on how much the transform scales any direction, which holds under shear too.
+    mat3 products = transpose(mat3(transform)) * mat3(transform);
+    float max_scale = sqrt(max_of(abs(products[0]) + abs(products[1]) + abs(products[2])));
+    vec4 w_row = raster_views[view].to_clip[3];
+    vec4 at = (w_row.xyz * transform + vec4(0.0, 0.0, 0.0, w_row.w)) * (raster_views[view].detail / max_scale);
+    return raster_views[view].detail > 0.0 && max_scale > 1e-18 && max_scale < 1e18
+        ? LodTolerance(at, length(at.xyz))
+        : LodTolerance(vec4(0.0), 0.0);
 }
 
-// A group's meshlets and those that replace them all ask this of the same numbers, and must get the same answer.
-bool is_fine_enough(Tolerance tolerance, vec4 sphere, float error) {
-    precise float allowed = fma(tolerance.at.x, sphere.x, fma(tolerance.at.y, sphere.y, fma(tolerance.at.z, sphere.z, fma(-tolerance.per_radius, sphere.w, tolerance.at.w))));
+// Whether `error` is allowed everywhere in `sphere`. Meshlets that were simplified together, and those that replace
+// them, all pass the same numbers and must get the same answer, or the mesh would have holes. Hence `precise`.
+bool is_fine_enough(LodTolerance tolerance, vec4 sphere, float error) {
+    precise float allowed = fma(-tolerance.per_radius, sphere.w, tolerance.at.w);
+    allowed = fma(tolerance.at.z, sphere.z, allowed);
+    allowed = fma(tolerance.at.y, sphere.y, allowed);
+    allowed = fma(tolerance.at.x, sphere.x, allowed);
     return error < max(allowed, 0.0);
 }

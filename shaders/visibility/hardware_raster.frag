@@ -2,7 +2,8 @@
 #pragma variant ATOMICS_32
 #pragma variant ALPHA_TESTED
 #pragma variant ALPHA_TESTED ATOMICS_32
-// All views are drawn at the corner of one framebuffer without attachments; each plots into its own buffer.
+// The fragment stage of the hardware rasteriser. All views are drawn at the corner of one framebuffer that has no
+// attachments. Each fragment is written into its own view's buffer with an atomic, just as the compute rasteriser does.
 
 #define LISTS readonly
 #define PER_VIEW nonuniformEXT
@@ -17,9 +18,10 @@ layout(location = 1) flat in vec2 depth_range;
 layout(location = 2) flat in uvec2 id_and_view;
 
 void main() {
-    Canvas canvas = canvas_of(id_and_view.y);
+    RasterTarget target = raster_target_of(id_and_view.y);
     ivec2 pixel = ivec2(gl_FragCoord.xy);
-    if (pixel.x < canvas.width && pixel.y >= canvas.rows.x && pixel.y < canvas.rows.y) {
-        plot(canvas, make_brush(id_and_view.y, depth_plane, depth_range, id_and_view.x), pixel);
+    if (pixel.x < target.width && pixel.y >= target.rows.x && pixel.y < target.rows.y) {
+        FragmentInputs inputs = make_fragment_inputs(id_and_view.y, depth_plane, depth_range, id_and_view.x);
+        write_fragment(target, inputs, pixel);
     }
 }

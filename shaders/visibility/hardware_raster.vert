@@ -1,6 +1,9 @@
 #version 460
 #pragma variant OVERFLOW
-// Hands screen triangles to the hardware rasteriser: listed ones, or those of groups that spilled from a full list.
+// Hands screen triangles to the hardware rasteriser. The plain variant reads those that triangle_setup.comp listed.
+//
+// The OVERFLOW variant draws the groups that spilled from a full list, and sets their triangles up again from the mesh.
+// Clipping cuts a triangle into a fan of pieces, and each instance of the draw takes one piece.
 
 #define LISTS readonly
 #include "include/common.glsl"
@@ -15,7 +18,8 @@ layout(location = 2) flat out uvec2 out_id_and_view;
 #ifdef OVERFLOW
 bool find_triangle(uint index, out ScreenTriangle triangle) {
     Group group = groups[gl_InstanceIndex / FAN_STRIDE];
-    uint in_group = index / MESHLET_TRIANGLES, in_meshlet = index % MESHLET_TRIANGLES;
+    uint in_group = index / MESHLET_TRIANGLES;
+    uint in_meshlet = index % MESHLET_TRIANGLES;
     if ((group.flags & (1u << in_group)) == 0) return false;
     Instance instance = INSTANCE_AT(group.slot);
     Mesh mesh = meshes[instance.mesh];
@@ -24,22 +28,24 @@ bool find_triangle(uint index, out ScreenTriangle triangle) {
 
     uint in_mesh = meshlet.first_triangle + in_meshlet;
     uvec3 vertices = uvec3_table[nonuniformEXT(mesh.storage)].at[mesh.triangles + in_mesh] + mesh.positions;
-    Projector projector = make_projector(group.view, group.flags, instance);
+    SetupContext setup = make_setup_context(group.view, group.flags, instance);
     mat3x4 corners;
-    uint crossed = 0;
+    uint outcodes = 0;
     [[unroll]] for (int i = 0; i < 3; i++) {
-        corners[i] = project(projector, vec3_table[nonuniformEXT(mesh.storage)].at[vertices[i]]);
-        crossed |= outcode(projector, corners[i]);
+        corners[i] = project(setup, vec3_table[nonuniformEXT(mesh.storage)].at[vertices[i]]);
+        outcodes |= outcode(setup, corners[i]);
     }
 
-    int fan = gl_InstanceIndex % int(FAN_STRIDE), count = 3;
+    int fan_index = gl_InstanceIndex % int(FAN_STRIDE);
+    int count = 3;
     mat3x4 piece = corners;
-    if (crossed != 0 || mesh.corners != 3) {
+    if (outcodes != 0 || mesh.corners != 3) {
         vec4 polygon[8];
-        count = outline(projector, mesh.corners, corners, polygon);
-        piece = mat3x4(polygon[0], polygon[fan + 1], polygon[fan + 2]);
+        count = shape_polygon(setup, mesh.corners, corners, polygon);
+        piece = mat3x4(polygon[0], polygon[fan_index + 1], polygon[fan_index + 2]);
     }
-    return fan + 2 < count && set_up(projector, corners, piece, first_triangle_id(group.slot) + in_mesh, triangle);
+    return fan_index + 2 < count
+        && set_up_triangle(setup, corners, piece, first_triangle_id(group.slot) + in_mesh, triangle);
 }
 #else
 bool find_triangle(uint index, out ScreenTriangle triangle) {
@@ -50,6 +56,7 @@ bool find_triangle(uint index, out ScreenTriangle triangle) {
 
 void main() {
     ScreenTriangle triangle;
+    // A triangle that is not drawn collapses to a point outside the viewport.
     gl_Position = vec4(-2.0, -2.0, 0.0, 1.0);
     if (!find_triangle(gl_VertexIndex / 3, triangle)) return;
 

@@ -7,18 +7,19 @@
 
 layout(local_size_x = 1) in;
 
-uvec3 folded(uint count, uint depth) {
+// The size of a dispatch of `count` workgroups, folded into rows. See FOLDED_WORKGROUP.
+uvec3 folded_dispatch(uint count, uint depth) {
     return uvec3(min(count, DISPATCH_ROW), (count + DISPATCH_ROW - 1) / DISPATCH_ROW, depth);
 }
 
 void main() {
     uint listed = min(counters.listed, constants.listed_capacity);
-    counters.cull_meshlets_dispatch = folded((counters.groups + 63) / 64, 1);
-    counters.setup_dispatch = folded(counters.groups, 1);
-    counters.listed_dispatch = folded(listed, 1);
-    counters.huge_dispatch = folded(min(counters.huge, constants.huge_capacity), HUGE_SPLIT);
+    counters.cull_meshlets_dispatch = folded_dispatch((counters.groups + 63) / 64, 1);
+    counters.setup_dispatch = folded_dispatch(counters.groups, 1);
+    counters.listed_dispatch = folded_dispatch(listed, 1);
+    counters.huge_dispatch = folded_dispatch(min(counters.huge, constants.huge_capacity), HUGE_SPLIT);
     counters.listed_draw = uint[](listed * 3, 1, 0, 0);
-    counters.peel_dispatch = folded(constants.peel <= counters.peels_wanted ? dispatch.tile_count : 0, 1);
+    counters.peel_dispatch = folded_dispatch(constants.peel <= counters.peels_wanted ? dispatch.tile_count : 0, 1);
 
     counters.feedback.max_peels = max(counters.feedback.max_peels, counters.peels_wanted + 1);
     counters.feedback.max_listed = max(counters.feedback.max_listed, counters.listed);

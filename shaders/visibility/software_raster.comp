@@ -2,7 +2,8 @@
 #pragma variant ATOMICS_32
 #pragma variant ALPHA_TESTED
 #pragma variant ALPHA_TESTED ATOMICS_32
-// Fills listed triangles, a workgroup each, or huge ones, HUGE_SPLIT workgroups each, tile by tile.
+// The compute rasteriser for triangles that were too large for the thread that set them up. A listed triangle gets one
+// workgroup, and a huge one is shared by HUGE_SPLIT. They walk its bounding box in tiles of FILL_TILE pixels.
 
 #include "include/common.glsl"
 #include "visibility/work_lists.glsl"
@@ -10,30 +11,34 @@
 #include "visibility/triangle_setup.glsl"
 #include "visibility/write_fragment.glsl"
 
-const int STAMP = int(TILE);
+const int THREADS_ACROSS = int(TILE);
 const int FILL_TILE = 32;
 
 WORKGROUP_OF_COLUMNS;
 
 void main() {
     bool is_huge = constants.fills_huge != 0;
-    uint count = is_huge ? min(counters.huge, constants.huge_capacity) : min(counters.listed, constants.listed_capacity);
+    uint count =
+        is_huge ? min(counters.huge, constants.huge_capacity) : min(counters.listed, constants.listed_capacity);
     if (FOLDED_WORKGROUP >= count) return;
     ScreenTriangle triangle = triangles[FOLDED_WORKGROUP + (is_huge ? constants.listed_capacity : 0)];
-    Canvas canvas = canvas_of(triangle.view);
-    ivec4 box = pixel_box(triangle, canvas.width, canvas.rows);
-    Brush brush = make_brush(triangle.view, triangle.depth_plane, triangle.depth_range, triangle.id);
+    RasterTarget target = raster_target_of(triangle.view);
+    ivec4 box = pixel_box(triangle, target.width, target.rows);
+    FragmentInputs inputs =
+        make_fragment_inputs(triangle.view, triangle.depth_plane, triangle.depth_range, triangle.id);
     ivec2 tiles = (box.zw - box.xy) / FILL_TILE + 1;
 
     for (int tile = int(gl_WorkGroupID.z); tile < tiles.x * tiles.y; tile += int(gl_NumWorkGroups.z)) {
         ivec2 corner = box.xy + ivec2(tile % tiles.x, tile / tiles.x) * FILL_TILE;
         ivec2 last = min(box.zw - corner, FILL_TILE - 1);
         Edges edges = edges_at(triangle, corner);
-        if (!is_inside(edges.value + max(edges.step_x, 0) * last.x + max(edges.step_y, 0) * last.y)) continue;
+        // Skip the tile if one edge function is negative even at the corner where it is greatest.
+        ivec3 greatest = edges.value + max(edges.step_x, 0) * last.x + max(edges.step_y, 0) * last.y;
+        if (!is_inside(greatest)) continue;
         for (int y = int(gl_LocalInvocationID.y); y <= last.y; y += int(gl_WorkGroupSize.y)) {
-            for (int x = int(gl_LocalInvocationID.x); x <= last.x; x += STAMP) {
+            for (int x = int(gl_LocalInvocationID.x); x <= last.x; x += THREADS_ACROSS) {
                 if (is_inside(edges.value + edges.step_x * x + edges.step_y * y)) {
-                    plot(canvas, brush, corner + ivec2(x, y));
+                    write_fragment(target, inputs, corner + ivec2(x, y));
                 }
             }
         }

@@ -3,7 +3,12 @@
 #pragma variant ATOMICS_32
 #pragma variant ALPHA_TESTED
 #pragma variant ALPHA_TESTED ATOMICS_32
-// A workgroup for each group, a thread for each triangle. Fills small triangles at once and lists the rest.
+// Triangle setup for the meshlets that survived culling, with a workgroup for each group and a thread for each
+// triangle.
+//
+// A thread transforms, clips and snaps its triangle, and then routes it by the size of its bounding box. It rasterises
+// a small one itself. It appends a larger one to a list, for software_raster.comp or the hardware rasteriser. If that
+// list is full, the whole group spills to the hardware, so nothing is ever dropped.
 
 #include "include/common.glsl"
 #include "visibility/work_lists.glsl"
@@ -13,13 +18,16 @@
 
 WORKGROUP_OF_COLUMNS;
 
-void fill_inline(Canvas canvas, ScreenTriangle triangle, ivec4 box) {
+// Rasterises a small triangle in this thread, by stepping its edge functions over its bounding box.
+void rasterize_inline(RasterTarget target, ScreenTriangle triangle, ivec4 box) {
     Edges edges = edges_at(triangle, box.xy);
-    Brush brush = make_brush(triangle.view, triangle.depth_plane, triangle.depth_range, triangle.id);
-    // One flat loop, so that threads with boxes of different shapes stay in step.
-    ivec3 row = edges.value, here = row;
+    FragmentInputs inputs =
+        make_fragment_inputs(triangle.view, triangle.depth_plane, triangle.depth_range, triangle.id);
+    ivec3 row = edges.value;
+    ivec3 here = row;
+    // This is one flat loop, so that threads with boxes of different shapes stay in step.
     for (ivec2 pixel = box.xy; pixel.y <= box.w;) {
-        if (is_inside(here)) plot(canvas, brush, pixel);
+        if (is_inside(here)) write_fragment(target, inputs, pixel);
         bool ends_row = pixel.x == box.z;
         row += ends_row ? edges.step_y : ivec3(0);
         here = ends_row ? row : here + edges.step_x;
@@ -27,8 +35,8 @@ void fill_inline(Canvas canvas, ScreenTriangle triangle, ivec4 box) {
     }
 }
 
-// False if its list is full.
-bool list(ScreenTriangle triangle, ivec2 extent) {
+// Appends a triangle to the list for its size. Returns false if that list is full.
+bool append_to_list(ScreenTriangle triangle, ivec2 extent) {
     if (extent.x * extent.y > constants.huge_area) {
         uint index = atomicAdd(counters.huge, 1);
         if (index >= constants.huge_capacity) return false;
@@ -42,36 +50,41 @@ bool list(ScreenTriangle triangle, ivec2 extent) {
 }
 
 // Has the hardware draw the whole group again, straight from its mesh. Drawing a triangle twice changes nothing.
-void spill(uint group, int fan) {
-    atomicMax(groups[group].overflow_fan, uint(fan));
+void spill(uint group, int fan_size) {
+    atomicMax(groups[group].overflow_fan, uint(fan_size));
     atomicMax(counters.overflow_draws, group + 1);
 }
 
-// `fan` counts the pieces of its shape so far.
-void emit(uint group, Canvas canvas, ScreenTriangle triangle, bool may_fill, int fan) {
-    ivec4 box = pixel_box(triangle, canvas.width, canvas.rows);
+// Rasterises, lists or spills a screen triangle. `fan_size` counts the pieces of its clipped polygon, up to this one.
+void emit(uint group, RasterTarget target, ScreenTriangle triangle, bool may_rasterize, int fan_size) {
+    ivec4 box = pixel_box(triangle, target.width, target.rows);
     ivec2 extent = box.zw - box.xy + 1;
     bool is_small = extent.x * extent.y <= constants.inline_area && max(extent.x, extent.y) <= 64;
-    if (may_fill && is_small) fill_inline(canvas, triangle, box);
-    else if (!list(triangle, extent)) spill(group, fan);
+    if (may_rasterize && is_small) rasterize_inline(target, triangle, box);
+    else if (!append_to_list(triangle, extent)) spill(group, fan_size);
 }
 
-void draw(uint group, Projector projector, Canvas canvas, mat3x4 corners, uint corner_count, uint id) {
-    uvec3 codes = uvec3(outcode(projector, corners[0]), outcode(projector, corners[1]), outcode(projector, corners[2]));
-    if ((codes.x & codes.y & codes.z) != 0) return;
+// Sets up one triangle, line or point, whose corners are in clip space.
+void draw_primitive(uint group, SetupContext setup, RasterTarget target, mat3x4 corners, uint corner_count, uint id) {
+    // Reject it if all its corners are outside the same plane.
+    uvec3 outcodes = uvec3(outcode(setup, corners[0]), outcode(setup, corners[1]), outcode(setup, corners[2]));
+    if ((outcodes.x & outcodes.y & outcodes.z) != 0) return;
 
-    // Only the tested pipeline is given lines and points.
+    // Only the alpha-tested pipeline is given lines and points, so the others can compile that code out.
     if (!IS_ALPHA_TESTED) corner_count = 3;
     ScreenTriangle triangle;
-    if (codes == uvec3(0) && corner_count == 3) {
-        if (set_up(projector, corners, corners, id, triangle)) emit(group, canvas, triangle, true, 1);
+    // Most triangles lie wholly inside the guard band, and need no clipping.
+    if (outcodes == uvec3(0) && corner_count == 3) {
+        if (set_up_triangle(setup, corners, corners, id, triangle)) emit(group, target, triangle, true, 1);
         return;
     }
+    // The rest become a convex polygon, which is drawn as a fan.
     vec4 polygon[8];
-    int count = outline(projector, corner_count, corners, polygon);
+    int count = shape_polygon(setup, corner_count, corners, polygon);
     [[dont_unroll]] for (int i = 1; i + 1 < count; i++) {
-        if (set_up(projector, corners, mat3x4(polygon[0], polygon[i], polygon[i + 1]), id, triangle)) {
-            emit(group, canvas, triangle, corner_count != 3, i);
+        mat3x4 piece = mat3x4(polygon[0], polygon[i], polygon[i + 1]);
+        if (set_up_triangle(setup, corners, piece, id, triangle)) {
+            emit(group, target, triangle, corner_count != 3, i);
         }
     }
 }
@@ -85,19 +98,22 @@ void main() {
 
     Instance instance = INSTANCE_AT(group.slot);
     Mesh mesh = meshes[instance.mesh];
-    Projector projector = make_projector(group.view, group.flags, instance);
-    Canvas canvas = canvas_of(group.view);
+    SetupContext setup = make_setup_context(group.view, group.flags, instance);
+    RasterTarget target = raster_target_of(group.view);
     uint first_id = first_triangle_id(group.slot);
 
     for (; visible != 0; visible &= visible - 1) {
         uint meshlet = group.first_meshlet + findLSB(visible);
         uint first = meshlet_table[mesh.storage].at[meshlet].first_triangle;
         uint end = first + meshlet_table[mesh.storage].at[meshlet].triangle_count;
-        for (uint triangle = first + gl_LocalInvocationIndex; triangle < end; triangle += gl_WorkGroupSize.x * gl_WorkGroupSize.y) {
+        for (uint triangle = first + gl_LocalInvocationIndex; triangle < end;
+            triangle += gl_WorkGroupSize.x * gl_WorkGroupSize.y) {
             uvec3 vertices = uvec3_table[mesh.storage].at[mesh.triangles + triangle] + mesh.positions;
             mat3x4 corners;
-            [[unroll]] for (int i = 0; i < 3; i++) corners[i] = project(projector, vec3_table[mesh.storage].at[vertices[i]]);
-            draw(index, projector, canvas, corners, mesh.corners, first_id + triangle);
+            [[unroll]] for (int i = 0; i < 3; i++) {
+                corners[i] = project(setup, vec3_table[mesh.storage].at[vertices[i]]);
+            }
+            draw_primitive(index, setup, target, corners, mesh.corners, first_id + triangle);
         }
     }
 }

@@ -1,84 +1,99 @@
-// From a mesh's triangle to screen triangles. Every rasteriser takes its vertices and its depths from here,
-// and all of it is `precise`, so neighbours agree on their shared edge whichever rasteriser fills them.
+// Triangle setup: turns a mesh's triangle into screen triangles. It transforms the corners to clip space, clips them to
+// the near plane and a guard band, snaps them to the subpixel grid, culls back faces, and finds the plane of depths.
+//
+// Every rasteriser takes its vertices and its depths from here, and the arithmetic is `precise`. So two triangles agree
+// on their shared edge, whichever rasteriser fills each. Include work_lists.glsl and coverage.glsl first.
 
-struct Projector {
-    mat4x3 place;
+// What setup needs to know about one instance in one view.
+struct SetupContext {
+    mat4x3 transform; // from the mesh's frame to relative positions
     mat4 to_clip; // a row in each column
-    vec2 guard; // the guard band's half size in clip units
+    vec2 guard_band; // the guard band's half size in clip units
     ivec2 size;
     ivec2 rows;
     uint view;
-    uint facing;
+    uint cull_flags; // GROUP_CULL_FRONT and GROUP_CULL_BACK are read from this
     bool clips_near;
 };
 
-Projector make_projector(uint view, uint facing, Instance instance) {
-    Projector projector;
-    projector.place = placement(instance, view, scene.cell_size);
-    [[unroll]] for (int row = 0; row < 4; row++) projector.to_clip[row] = raster_views[view].to_clip[row];
-    projector.size = raster_views[view].size;
-    projector.rows = ivec2(raster_views[view].first_row, raster_views[view].end_row);
-    projector.guard = vec2(projector.size + 2 * GUARD_PIXELS) * (0.5 / CLIP_UNIT);
-    projector.view = view;
-    projector.facing = facing;
-    // A caster counts however far towards a sun it is.
-    projector.clips_near = raster_views[view].flags != (VIEW_SHADOW | VIEW_ORTHOGRAPHIC);
-    return projector;
+SetupContext make_setup_context(uint view, uint cull_flags, Instance instance) {
+    SetupContext setup;
+    setup.transform = instance_transform(instance, view, scene.cell_size);
+    [[unroll]] for (int row = 0; row < 4; row++) setup.to_clip[row] = raster_views[view].to_clip[row];
+    setup.size = raster_views[view].size;
+    setup.rows = ivec2(raster_views[view].first_row, raster_views[view].end_row);
+    setup.guard_band = vec2(setup.size + 2 * GUARD_PIXELS) * (0.5 / CLIP_UNIT);
+    setup.view = view;
+    setup.cull_flags = cull_flags;
+    // A sun's shadow map has no near plane: a caster counts however far towards the sun it is.
+    setup.clips_near = raster_views[view].flags != (VIEW_SHADOW | VIEW_ORTHOGRAPHIC);
+    return setup;
 }
 
-// The triangles of all instances are numbered in one sequence. The number is the key that settles equal depths.
+// The triangles of all instances are numbered in one sequence. This id is what the visibility buffer holds, and it also
+// breaks ties between equal depths.
 uint first_triangle_id(uint slot) {
     return chunk_starts[slot / CHUNK_SIZE] + chunks[slot / CHUNK_SIZE].first_triangles[slot % CHUNK_SIZE];
 }
 
-vec4 project(Projector projector, vec3 p) {
-    mat4x3 m = projector.place;
+// From the mesh's frame to clip space. The explicit fma() calls fix the order of the operations in every shader.
+vec4 project(SetupContext setup, vec3 p) {
+    mat4x3 m = setup.transform;
     precise vec3 q = fma(m[0], p.xxx, fma(m[1], p.yyy, fma(m[2], p.zzz, m[3])));
-    mat4 c = transpose(projector.to_clip);
+    mat4 c = transpose(setup.to_clip);
     precise vec4 clip = fma(c[0], q.xxxx, fma(c[1], q.yyyy, fma(c[2], q.zzzz, c[3])));
     return clip;
 }
 
-// Negative outside the near plane (0) and the guard band's four sides.
-float plane_distance(Projector projector, vec4 p, int plane) {
-    precise vec2 edge = projector.guard * p.w;
+// The signed distance to a clip plane, negative outside. Plane 0 is the near plane, and 1 to 4 are the guard band's
+// sides.
+float plane_distance(SetupContext setup, vec4 p, int plane) {
+    precise vec2 edge = setup.guard_band * p.w;
     precise vec4 sides = vec4(edge - p.xy, edge + p.xy);
-    precise float near = projector.clips_near ? p.w - p.z : 1.0;
+    precise float near = setup.clips_near ? p.w - p.z : 1.0;
     return plane == 0 ? near : plane == 1 ? sides.x : plane == 2 ? sides.y : plane == 3 ? sides.z : sides.w;
 }
 
-uint outcode(Projector projector, vec4 p) {
+// A bit for each clip plane that the point is outside.
+uint outcode(SetupContext setup, vec4 p) {
     uint code = 0;
-    [[unroll]] for (int plane = 0; plane < 5; plane++) code |= plane_distance(projector, p, plane) >= 0.0 ? 0u : 1u << plane;
+    [[unroll]] for (int plane = 0; plane < 5; plane++) {
+        code |= plane_distance(setup, p, plane) >= 0.0 ? 0u : 1u << plane;
+    }
     return code;
 }
 
-// Always measured from the end that is inside, so that both triangles on an edge get the same point.
-vec4 crossing(Projector projector, vec4 inside, vec4 outside, int plane) {
-    float near = plane_distance(projector, inside, plane), far = plane_distance(projector, outside, plane);
+// Where an edge crosses a clip plane. It is always measured from the end that is inside, so that both triangles on the
+// edge get the same point.
+vec4 intersect_edge(SetupContext setup, vec4 inside, vec4 outside, int plane) {
+    float near = plane_distance(setup, inside, plane);
+    float far = plane_distance(setup, outside, plane);
     precise vec4 p = fma(outside - inside, vec4(near / (near - far)), inside);
-    // Rounding would leave the point of a very long edge visibly off the plane.
+    // Put the point exactly on the plane. On a very long edge, rounding would leave it visibly off.
     if (plane == 0 && inside.w == outside.w) p.z = p.w;
     else if (plane == 0) p.w = p.z;
-    else if (plane == 1 || plane == 3) p.x = (plane == 1 ? p.w : -p.w) * projector.guard.x;
-    else p.y = (plane == 2 ? p.w : -p.w) * projector.guard.y;
+    else if (plane == 1 || plane == 3) p.x = (plane == 1 ? p.w : -p.w) * setup.guard_band.x;
+    else p.y = (plane == 2 ? p.w : -p.w) * setup.guard_band.y;
     return p;
 }
 
-// Returns how many corners the clipped polygon has.
-int clip_triangle(Projector projector, mat3x4 corners, out vec4 polygon[8]) {
+// Clips against one plane after another (Sutherland and Hodgman 1974, "Reentrant Polygon Clipping"). Returns the number
+// of corners that are left. Each of the five planes can add one.
+int clip_triangle(SetupContext setup, mat3x4 corners, out vec4 polygon[8]) {
     int count = 3;
     [[unroll]] for (int i = 0; i < 3; i++) polygon[i] = corners[i];
     [[dont_unroll]] for (int plane = 0; plane < 5 && count > 0; plane++) {
         vec4 kept[8];
         int kept_count = 0;
         vec4 previous = polygon[count - 1];
-        bool was_inside = plane_distance(projector, previous, plane) >= 0.0;
+        bool was_inside = plane_distance(setup, previous, plane) >= 0.0;
         [[dont_unroll]] for (int i = 0; i < count; i++) {
             vec4 current = polygon[i];
-            bool is_inside = plane_distance(projector, current, plane) >= 0.0;
+            bool is_inside = plane_distance(setup, current, plane) >= 0.0;
             if (is_inside != was_inside && kept_count < 8) {
-                kept[kept_count++] = crossing(projector, is_inside ? current : previous, is_inside ? previous : current, plane);
+                vec4 inside = is_inside ? current : previous;
+                vec4 outside = is_inside ? previous : current;
+                kept[kept_count++] = intersect_edge(setup, inside, outside, plane);
             }
             if (is_inside && kept_count < 8) kept[kept_count++] = current;
             previous = current;
@@ -90,19 +105,22 @@ int clip_triangle(Projector projector, mat3x4 corners, out vec4 polygon[8]) {
     return count;
 }
 
-// A line or a point as a quad on the screen, with as many corners as that has: 4, or 0 if none of it is in view.
-int widen(Projector projector, vec4 from, vec4 to, bool is_point, out vec4 polygon[8]) {
+// Clips a line or a point, and widens it to a quad on the screen. Returns 4, or 0 if none of it is in view.
+int widen_to_quad(SetupContext setup, vec4 from, vec4 to, bool is_point, out vec4 polygon[8]) {
     [[dont_unroll]] for (int plane = 0; plane < 5; plane++) {
-        bool from_inside = plane_distance(projector, from, plane) >= 0.0, to_inside = plane_distance(projector, to, plane) >= 0.0;
+        bool from_inside = plane_distance(setup, from, plane) >= 0.0;
+        bool to_inside = plane_distance(setup, to, plane) >= 0.0;
         if (!from_inside && !to_inside) return 0;
         if (from_inside == to_inside) continue;
-        vec4 crossed = crossing(projector, from_inside ? from : to, from_inside ? to : from, plane);
-        from = from_inside ? from : crossed;
-        to = from_inside ? crossed : to;
+        vec4 intersection = intersect_edge(setup, from_inside ? from : to, from_inside ? to : from, plane);
+        from = from_inside ? from : intersection;
+        to = from_inside ? intersection : to;
     }
-    precise vec4 start = vec4(from.xyz / from.w, 1.0), end = vec4(to.xyz / to.w, 1.0);
+    precise vec4 start = vec4(from.xyz / from.w, 1.0);
+    precise vec4 end = vec4(to.xyz / to.w, 1.0);
     // Half a pixel each way along the minor axis leaves exactly one pixel in each row or column.
-    const vec4 RIGHT = vec4(1.0 / CLIP_UNIT, 0.0, 0.0, 0.0), DOWN = RIGHT.yxzw;
+    const vec4 RIGHT = vec4(1.0 / CLIP_UNIT, 0.0, 0.0, 0.0);
+    const vec4 DOWN = RIGHT.yxzw;
     vec4 across = is_point ? DOWN : abs(end.x - start.x) >= abs(end.y - start.y) ? DOWN * 0.5 : RIGHT * 0.5;
     vec4 along = is_point ? RIGHT : vec4(0.0);
     polygon[0] = start - along - across;
@@ -112,18 +130,21 @@ int widen(Projector projector, vec4 from, vec4 to, bool is_point, out vec4 polyg
     return 4;
 }
 
-// The polygon that a shape which is no triangle wholly inside the guard band covers. `whole` gets its plane.
-int outline(Projector projector, uint corner_count, inout mat3x4 whole, out vec4 polygon[8]) {
-    if (corner_count == 3) return clip_triangle(projector, whole, polygon);
-    int count = widen(projector, whole[0], whole[1], corner_count == 1, polygon);
+// The polygon that is drawn for a line, a point, or a triangle that needs clipping. Returns its number of corners. For
+// a line or a point, `whole` is replaced by a triangle in the quad's plane, from which the depths are taken.
+int shape_polygon(SetupContext setup, uint corner_count, inout mat3x4 whole, out vec4 polygon[8]) {
+    if (corner_count == 3) return clip_triangle(setup, whole, polygon);
+    int count = widen_to_quad(setup, whole[0], whole[1], corner_count == 1, polygon);
     whole = mat3x4(polygon[0], polygon[1], polygon[2]);
     return count;
 }
 
-ivec2 snap(Projector projector, vec4 p) {
-    precise vec2 on_screen = clamp(p.xy / p.w, -projector.guard, projector.guard);
+// Projects a vertex and rounds it to the device's subpixel grid. The result is in 256ths of a pixel from the view's
+// corner.
+ivec2 snap(SetupContext setup, vec4 p) {
+    precise vec2 on_screen = clamp(p.xy / p.w, -setup.guard_band, setup.guard_band);
     precise vec2 snapped = roundEven(on_screen * (CLIP_UNIT * constants.snap_steps)) * (256.0 / constants.snap_steps);
-    return ivec2(snapped) + projector.size * 128;
+    return ivec2(snapped) + setup.size * 128;
 }
 
 vec3 precise_cross(vec3 a, vec3 b) {
@@ -131,27 +152,36 @@ vec3 precise_cross(vec3 a, vec3 b) {
     return product;
 }
 
-// Taken from the triangle before clipping and snapping, so neither bends it. Works across the eye plane too.
-vec3 plane_of(mat3x4 corners) {
-    precise vec4 start = corners[0], u = corners[1] - start, v = corners[2] - start;
-    precise vec3 normal = precise_cross(u.xyw, v.xyw), terms = normal * start.xyw;
-    precise vec3 sum = start.z * normal + u.z * precise_cross(v.xyw, start.xyw) + v.z * precise_cross(start.xyw, u.xyw);
+// Depth as a linear function of the pixel's offset from the view's centre. It is taken from the triangle before
+// clipping and snapping, so that neither tilts it. No corner is divided by its w, so corners may lie behind the eye.
+vec3 depth_plane_of(mat3x4 corners) {
+    precise vec4 start = corners[0];
+    precise vec4 u = corners[1] - start;
+    precise vec4 v = corners[2] - start;
+    precise vec3 normal = precise_cross(u.xyw, v.xyw);
+    precise vec3 terms = normal * start.xyw;
+    precise vec3 sum = start.z * normal
+        + u.z * precise_cross(v.xyw, start.xyw)
+        + v.z * precise_cross(start.xyw, u.xyw);
     precise vec3 plane = sum / (terms.x + terms.y + terms.z) * vec3(1.0 / CLIP_UNIT, 1.0 / CLIP_UNIT, 1.0);
-    // Seen exactly edge on, a triangle has no plane; its depth range then decides.
+    // A triangle seen exactly edge on has no such plane. Clamping to its depth range then gives the depth.
     return all(lessThan(abs(plane), vec3(1e30))) ? plane : vec3(0.0);
 }
 
-// Makes the part `piece` of the triangle `whole` ready to fill. False if it faces away or can cover no pixel centre.
-bool set_up(Projector projector, mat3x4 whole, mat3x4 piece, uint id, out ScreenTriangle triangle) {
-    triangle.a = snap(projector, piece[0]);
-    triangle.b = snap(projector, piece[1]);
-    triangle.c = snap(projector, piece[2]);
-    ivec4 box = pixel_box(triangle, projector.size.x, projector.rows);
+// Makes a screen triangle of `piece`, which is all or part of the triangle `whole`. Returns false if it is culled: for
+// its facing, for having no area, for covering no pixel centre, or for having no positive depth.
+bool set_up_triangle(SetupContext setup, mat3x4 whole, mat3x4 piece, uint id, out ScreenTriangle triangle) {
+    triangle.a = snap(setup, piece[0]);
+    triangle.b = snap(setup, piece[1]);
+    triangle.c = snap(setup, piece[2]);
+    ivec4 box = pixel_box(triangle, setup.size.x, setup.rows);
     if (any(greaterThan(box.xy, box.zw))) return false;
 
+    // The sign of the snapped area gives the facing. Front faces are then rewound, so that all edge functions are
+    // positive inside.
     ivec2 area = wide_cross(triangle.b - triangle.a, triangle.c - triangle.a);
     bool is_front = area.x < 0;
-    if (area == ivec2(0) || (projector.facing & (is_front ? GROUP_CULL_FRONT : GROUP_CULL_BACK)) != 0) return false;
+    if (area == ivec2(0) || (setup.cull_flags & (is_front ? GROUP_CULL_FRONT : GROUP_CULL_BACK)) != 0) return false;
     if (is_front) {
         ivec2 b = triangle.b;
         triangle.b = triangle.c;
@@ -160,8 +190,8 @@ bool set_up(Projector projector, mat3x4 whole, mat3x4 piece, uint id, out Screen
 
     precise vec3 depths = vec3(piece[0].z, piece[1].z, piece[2].z) / vec3(piece[0].w, piece[1].w, piece[2].w);
     triangle.depth_range = vec2(-max_of(-depths), max_of(depths));
-    triangle.depth_plane = plane_of(whole);
+    triangle.depth_plane = depth_plane_of(whole);
     triangle.id = id;
-    triangle.view = projector.view;
+    triangle.view = setup.view;
     return triangle.depth_range.y > 0.0;
 }

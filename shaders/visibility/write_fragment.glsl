@@ -1,4 +1,9 @@
-// Writes one pixel of a visibility buffer or a shadow map. The greatest value wins, so order never matters.
+// Writes one fragment to a visibility buffer (Burns and Hunt 2013, "The Visibility Buffer"), a shadow map or a depth
+// peel.
+//
+// The depth test is an atomic maximum of a key, which has the depth in its high word and the triangle's id in its low
+// word. Depth is reversed, so the nearest fragment wins, in whatever order they arrive. A shadow map holds only the
+// depth. ATOMICS_32 is for devices without 64-bit atomics, and writes the two words in two phases.
 
 #ifndef ATOMICS_32
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
@@ -12,7 +17,7 @@ STORAGE_TABLE buffer WordTable { uint at[]; } word_table[];
 #define PER_VIEW(index) index
 #endif
 
-// The tested pipelines draw cut-outs and translucent layers; solid surfaces pay for neither.
+// The alpha-tested pipelines draw cut-outs and translucent surfaces, so that solid surfaces pay for neither.
 #ifdef ALPHA_TESTED
 #include "include/textures.glsl"
 #include "visibility/alpha_test.glsl"
@@ -21,38 +26,40 @@ const bool IS_ALPHA_TESTED = true;
 const bool IS_ALPHA_TESTED = false;
 #endif
 
-struct Canvas {
+// Where a view's fragments go.
+struct RasterTarget {
     uint view;
     uint storage;
-    int origin; // where pixel (0, 0) would be
+    int origin; // the index that pixel (0, 0) would have
     int width;
     ivec2 rows;
     vec2 center;
     bool is_shadow;
 };
 
-Canvas canvas_of(uint view) {
-    ivec2 size = raster_views[view].size, rows = ivec2(raster_views[view].first_row, raster_views[view].end_row);
+RasterTarget raster_target_of(uint view) {
+    ivec2 size = raster_views[view].size;
+    ivec2 rows = ivec2(raster_views[view].first_row, raster_views[view].end_row);
     int origin = int(raster_views[view].first_texel) - rows.x * size.x;
     bool is_shadow = (raster_views[view].flags & VIEW_SHADOW) != 0;
-    return Canvas(view, raster_views[view].storage, origin, size.x, rows, vec2(size - 1) * 0.5, is_shadow);
+    return RasterTarget(view, raster_views[view].storage, origin, size.x, rows, vec2(size - 1) * 0.5, is_shadow);
 }
 
 // What is the same for all of a triangle's pixels.
-struct Brush {
+struct FragmentInputs {
     vec3 depth_plane;
     vec2 depth_range;
     uint id;
 #ifdef ALPHA_TESTED
-    Cutout cutout;
+    AlphaTest alpha_test;
 #endif
 };
 
-Brush make_brush(uint view, vec3 depth_plane, vec2 depth_range, uint id) {
+FragmentInputs make_fragment_inputs(uint view, vec3 depth_plane, vec2 depth_range, uint id) {
 #ifdef ALPHA_TESTED
-    return Brush(depth_plane, depth_range, id, make_cutout(view, id));
+    return FragmentInputs(depth_plane, depth_range, id, make_alpha_test(view, id));
 #else
-    return Brush(depth_plane, depth_range, id);
+    return FragmentInputs(depth_plane, depth_range, id);
 #endif
 }
 
@@ -64,33 +71,35 @@ bool is_nearer(uvec2 key, uvec2 other) {
     return key.y > other.y || (key.y == other.y && key.x > other.x);
 }
 
-void plot(Canvas canvas, Brush brush, ivec2 pixel) {
-    precise vec2 at = vec2(pixel) - canvas.center;
-    precise float depth = fma(brush.depth_plane.x, at.x, fma(brush.depth_plane.y, at.y, brush.depth_plane.z));
-    depth = clamp(depth, brush.depth_range.x, brush.depth_range.y);
+void write_fragment(RasterTarget target, FragmentInputs inputs, ivec2 pixel) {
+    precise vec2 at = vec2(pixel) - target.center;
+    precise float depth = fma(inputs.depth_plane.x, at.x, fma(inputs.depth_plane.y, at.y, inputs.depth_plane.z));
+    depth = clamp(depth, inputs.depth_range.x, inputs.depth_range.y);
     if (!(depth > 0.0)) return;
     // Positive floats are in the same order as their bits.
-    uvec2 key = uvec2(brush.id, floatBitsToUint(depth));
-    uint storage = canvas.storage;
-    int texel = canvas.origin + pixel.y * canvas.width + pixel.x;
+    uvec2 key = uvec2(inputs.id, floatBitsToUint(depth));
+    uint storage = target.storage;
+    int texel = target.origin + pixel.y * target.width + pixel.x;
 
 #ifdef ALPHA_TESTED
     if (constants.coverage == COVERAGE_TRANSLUCENT) {
-        // A few units in the last place keep a decal from fighting with the surface that it lies in.
+        // Depth peeling: find the nearest surface in front of the opaque one and behind the previous peel. A bias of a
+        // few units in the last place keeps a decal from z-fighting with the surface that it lies in.
         if (key.y + 16 < key_at(storage, texel).y) return;
-        ivec2 rows = region_of(canvas.view).rows;
+        ivec2 rows = region_of(target.view).rows;
         if (pixel.y < rows.x || pixel.y >= rows.y) return;
+        // The size of a Peel in keys. Its first is the current peel's key, and its second the previous one's.
         const int PEEL_KEYS = 8;
-        Table peels = view_buffer(constants.peels, canvas.view);
+        Table peels = view_buffer(constants.peels, target.view);
         storage = peels.storage;
-        texel = (int(peels.first) + (pixel.y - rows.x) * canvas.width + pixel.x) * PEEL_KEYS;
+        texel = (int(peels.first) + (pixel.y - rows.x) * target.width + pixel.x) * PEEL_KEYS;
         uvec2 previous = key_at(storage, texel + 1);
         if (constants.peel > 0 && !is_nearer(previous, key)) return;
     }
-    if (is_cut_away(brush.cutout, at)) return;
+    if (fails_alpha_test(inputs.alpha_test, at)) return;
 #endif
 
-    if (canvas.is_shadow) {
+    if (target.is_shadow) {
         atomicMax(word_table[PER_VIEW(storage)].at[texel], key.y);
         return;
     }
