@@ -1,6 +1,9 @@
 #version 460
-// One pass of a wavelet filter over a view's traced light. It mixes pixels of one surface as far as they differ by
-// no more than their noise. The last pass gives the light its surfaces' colours, and adds it to the radiance.
+// The spatial half of the denoiser: one pass of an edge-avoiding à-trous wavelet filter (Dammertz et al. 2010), guided
+// by variance as in SVGF (Schied et al. 2017, "Spatiotemporal Variance-Guided Filtering").
+//
+// It mixes pixels of the same surface, as far as they differ by no more than their noise. The last pass multiplies the
+// light by the albedos again, and adds it to the radiance.
 
 #include "include/common.glsl"
 #include "path_tracing/paths.glsl"
@@ -10,7 +13,7 @@ layout(local_size_x = TILE, local_size_y = TILE) in;
 IMAGE_TABLE(rgba16f) image2D half_images[];
 IMAGE_TABLE(rgba32f) readonly image2D float_images[];
 
-// In standard errors.
+// The difference in luminance, in standard errors, at which a neighbour's weight falls to 1/e.
 const float TOLERANCE = 3.0;
 
 struct Sum {
@@ -19,11 +22,14 @@ struct Sum {
     float weight;
 };
 
-// Both pixels' noise counts, so a rare bright sample is taken in as readily as it is given away, and no light is lost.
-void add(inout Sum sum, vec4 own, vec4 other, float weight) {
+// Adds a tap. The weight depends on both pixels' noise and so is symmetric: a rare bright sample gives its neighbours
+// as much as it loses, and energy is conserved.
+void add_tap(inout Sum sum, vec4 own, vec4 other, float weight) {
     float noise = TOLERANCE * length(vec2(own.a, other.a)) + 1e-9;
     weight *= exp(-abs(luminance(own.rgb - other.rgb)) / noise);
-    sum = Sum(sum.light + other.rgb * weight, sum.variance + other.a * other.a * weight * weight, sum.weight + weight);
+    sum.light += other.rgb * weight;
+    sum.variance += other.a * other.a * weight * weight;
+    sum.weight += weight;
 }
 
 vec4 mean_of(Sum sum) {
@@ -33,9 +39,11 @@ vec4 mean_of(Sum sum) {
 void main() {
     uint view = dispatch.view;
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy) + ivec2(0, views[view].rows.x);
-    ivec2 least = ivec2(0, views[view].rows.x), end = ivec2(raster_views[view].size.x, views[view].rows.y);
+    ivec2 first = ivec2(0, views[view].rows.x);
+    ivec2 end = ivec2(raster_views[view].size.x, views[view].rows.y);
     if (any(greaterThanEqual(pixel, end))) return;
-    Signals from = TRACE.filtered[constants.step % 2], to = TRACE.filtered[1 - constants.step % 2];
+    Signals from = TRACE.filtered[constants.step % 2];
+    Signals to = TRACE.filtered[1 - constants.step % 2];
     bool is_last = constants.step + 1 == ATROUS_PASSES;
     vec4 guide = imageLoad(float_images[TRACE.now.guide], pixel);
     if (guide.xyz == vec3(0.0)) {
@@ -44,30 +52,40 @@ void main() {
     }
 
     int stride = 1 << constants.step;
-    float roughness = length(guide.xyz) - 1.0, alpha = roughness * roughness;
-    vec3 normal = normalize(guide.xyz), position = ray_origin(view, vec2(pixel)) + ray_direction(view, vec2(pixel)) * guide.w;
+    float roughness = length(guide.xyz) - 1.0;
+    float alpha = roughness * roughness;
+    vec3 normal = normalize(guide.xyz);
+    vec3 position = ray_origin(view, vec2(pixel)) + ray_direction(view, vec2(pixel)) * guide.w;
     vec4 sample_counts = imageLoad(half_images[TRACE.now.sample_counts], pixel);
-    // A reflection is blurred no further than its lobe does, and a little more while it has few samples.
+    // A reflection is blurred no further than its lobe blurs it, and a little more while it has few samples.
     float pixel_angle = length(views[view].origin_dy / max(abs(guide.w), 1e-20) + views[view].direction_dy);
-    float glossy_reach = clamp((alpha * sample_counts.z / pixel_angle + 6.0 * inversesqrt(sample_counts.y)) / float(stride) - 0.5, 0.0, 1.0);
+    float glossy_radius = alpha * sample_counts.z / pixel_angle + 6.0 * inversesqrt(sample_counts.y);
+    float glossy_falloff = clamp(glossy_radius / float(stride) - 0.5, 0.0, 1.0);
     float sharpness = 1.0 / (alpha * alpha + 0.002 + 0.02 / sample_counts.y);
 
-    vec4 own_diffuse = imageLoad(half_images[from.diffuse], pixel), own_glossy = imageLoad(half_images[from.glossy], pixel);
-    Sum diffuse = Sum(own_diffuse.rgb, own_diffuse.a * own_diffuse.a, 1.0), glossy = Sum(own_glossy.rgb, own_glossy.a * own_glossy.a, 1.0);
+    vec4 own_diffuse = imageLoad(half_images[from.diffuse], pixel);
+    vec4 own_glossy = imageLoad(half_images[from.glossy], pixel);
+    Sum diffuse = Sum(own_diffuse.rgb, own_diffuse.a * own_diffuse.a, 1.0);
+    Sum glossy = Sum(own_glossy.rgb, own_glossy.a * own_glossy.a, 1.0);
     for (int tap = 0; tap < 9; tap++) {
-        ivec2 offset = ivec2(tap % 3, tap / 3) - 1, other = pixel + offset * stride;
-        if (tap == 4 || any(lessThan(other, least)) || any(greaterThanEqual(other, end))) continue;
+        ivec2 offset = ivec2(tap % 3, tap / 3) - 1;
+        ivec2 other = pixel + offset * stride;
+        if (tap == 4 || any(lessThan(other, first)) || any(greaterThanEqual(other, end))) continue;
         vec4 other_guide = imageLoad(float_images[TRACE.now.guide], other);
         if (other_guide.xyz == vec3(0.0)) continue;
-        float other_length = length(other_guide.xyz), turn = 1.0 - dot(normal, other_guide.xyz) / other_length;
+        float other_length = length(other_guide.xyz);
+        float normal_difference = 1.0 - dot(normal, other_guide.xyz) / other_length;
         vec3 between = ray_origin(view, vec2(other)) + ray_direction(view, vec2(other)) * other_guide.w - position;
-        // The way from one point of a plane or a sphere to another is square to the sum of their normals.
-        float step_up = abs(dot(normalize_or(between, vec3(0.0)), normal + other_guide.xyz / other_length));
-        float weight = (offset.x != 0 && offset.y != 0 ? 0.45 : 0.67) * clamp(1.5 - step_up * 3.0, 0.0, 1.0);
+        // Stop at steps in depth. On a plane or a sphere, the line between two points is perpendicular to the sum of
+        // their normals.
+        float off_surface = abs(dot(normalize_or(between, vec3(0.0)), normal + other_guide.xyz / other_length));
+        float weight = (offset.x != 0 && offset.y != 0 ? 0.45 : 0.67) * clamp(1.5 - off_surface * 3.0, 0.0, 1.0);
         if (weight == 0.0) continue;
-        add(diffuse, own_diffuse, imageLoad(half_images[from.diffuse], other), weight * exp(-turn * 24.0));
-        float likeness = glossy_reach * exp(-turn * (sharpness + 24.0) - 10.0 * abs(other_length - 1.0 - roughness));
-        add(glossy, own_glossy, imageLoad(half_images[from.glossy], other), weight * likeness);
+        add_tap(diffuse, own_diffuse, imageLoad(half_images[from.diffuse], other),
+            weight * exp(-normal_difference * 24.0));
+        float glossy_weight =
+            glossy_falloff * exp(-normal_difference * (sharpness + 24.0) - 10.0 * abs(other_length - 1.0 - roughness));
+        add_tap(glossy, own_glossy, imageLoad(half_images[from.glossy], other), weight * glossy_weight);
     }
 
     if (!is_last) {
@@ -75,10 +93,15 @@ void main() {
         imageStore(half_images[to.glossy], pixel, mean_of(glossy));
         return;
     }
-    vec3 diffuse_albedo = imageLoad(half_images[TRACE.albedos.diffuse], pixel).rgb, glossy_albedo = imageLoad(half_images[TRACE.albedos.glossy], pixel).rgb;
+    vec3 diffuse_albedo = imageLoad(half_images[TRACE.albedos.diffuse], pixel).rgb;
+    vec3 glossy_albedo = imageLoad(half_images[TRACE.albedos.glossy], pixel).rgb;
     vec3 reflected = diffuse_albedo * diffuse.light / diffuse.weight + glossy_albedo * glossy.light / glossy.weight;
     vec4 radiance = imageLoad(half_images[view_image(constants.color, view)], pixel);
-    imageStore(half_images[view_image(constants.color, view)], pixel, vec4(rounded_to_half(radiance.rgb + reflected), radiance.a));
-    vec2 shares = vec2(max_of(diffuse_albedo), max_of(glossy_albedo)) + 1e-9;
-    imageStore(half_images[to.diffuse], pixel, vec4(mix(diffuse.light / diffuse.weight, glossy.light / glossy.weight, shares.y / (shares.x + shares.y)), 1.0));
+    imageStore(half_images[view_image(constants.color, view)], pixel,
+        vec4(rounded_to_half(radiance.rgb + reflected), radiance.a));
+    // Keep the mean light for each unit of albedo, which translucent surfaces in front of this pixel are lit with.
+    vec2 albedos = vec2(max_of(diffuse_albedo), max_of(glossy_albedo)) + 1e-9;
+    vec3 mean_light =
+        mix(diffuse.light / diffuse.weight, glossy.light / glossy.weight, albedos.y / (albedos.x + albedos.y));
+    imageStore(half_images[to.diffuse], pixel, vec4(mean_light, 1.0));
 }

@@ -1,13 +1,14 @@
-// What the host and the shaders both know of ray tracing.
+// What the host and the shaders of the path tracer both know. scatter.comp gives an overview.
 
 #pragma host begin
 
-// Which rays meet an instance.
+// The bits of an instance's mask in the top-level acceleration structure (TLAS), which say which rays can hit it.
 const uint MASK_SEEN = 1;
 const uint MASK_CASTS = 2;
 const uint MASK_TRANSLUCENT = 4;
 
-// Emitters are picked by power, and their triangles by area. `end` is where an entry's share of the 32-bit numbers ends.
+// Emissive instances are picked by power, and their triangles by area. Each table is a cumulative distribution: `end`
+// is where an entry's range of the 32-bit numbers ends.
 struct Emitter {
     uint end;
     uint slot;
@@ -20,15 +21,16 @@ struct EmitterTriangle {
     uvec3 vertices;
 };
 
-// A path's shadow rays: to the strongest lights at its pixel, then to one far and one near light picked by chance.
+// A path's shadow rays. The first SHARP_LIGHTS go to the strongest lights at its pixel, and can bypass the denoiser,
+// which keeps their shadows sharp. The last two go to one distant and one nearby light, each picked at random.
 const uint SHARP_LIGHTS = 3;
 const uint SHADOW_RAYS = 5;
 
-// The paths of a wave are stored as planes of four words a path.
+// The paths of a wave are stored as a structure of arrays: this many planes, each with four words for every path.
 const uint PATH_PLANES = 19;
 const uint PATH_WORKGROUP = 64;
 
-// How many paths go on from a step, as the sizes of the two launches that take them.
+// How many paths survive a bounce, as the indirect arguments of the ray launch and of the next dispatch.
 struct PathCount {
     uvec3 rays;
     uvec3 workgroups;
@@ -39,38 +41,39 @@ const uint TRACES_CAMERA_RAYS = 2;
 const uint TRACES_SOFT_SHADOWS = 4;
 const uint TRACES_NEW_FRAME = 8;
 
-// A denoiser's diffuse and glossy light, each without the surface's colour.
+// The images of the denoiser's diffuse and glossy light. Both are demodulated: divided by the surface's albedo.
 struct Signals {
     uint diffuse;
     uint glossy;
 };
 
-// What a denoiser keeps of one take for the next.
+// The images that the denoiser keeps from one subframe to the next.
 struct DenoiserHistory {
-    Signals means; // with the root mean square of their luminance
-    uint sample_counts; // how many samples each stands for, and how far glossy rays went
-    uint guide; // the normal times one plus the roughness, or 0 for no surface; and the view depth
+    Signals means; // alpha has the root mean square of the luminance
+    uint sample_counts; // the number of samples in each mean, and in z how far behind the surface its reflection lies
+    uint guide; // the normal times one plus the roughness, or 0 for no surface; alpha has the view depth
 };
 
-// One take of one view.
+// One subframe of one view.
 struct Trace {
     uvec2 tlas;
-    vec3 eye; // the view's origin, from that of the top level
+    vec3 eye; // the view's origin, relative to that of the TLAS
     uint flags;
     uint emitters;
     uint emitter_count;
-    float emitted_power; // luminance times area, over them all
-    uint capacity;
+    float emitted_power; // luminance times area, summed over all emitters
+    uint capacity; // the number of paths in a wave
     uint bounces;
     uint seed;
     uint sample_number;
     float longest_history; // in samples; 0 for none
     vec3 previous_eye;
-    vec4 to_previous[4]; // as a view's, and then to its depth
+    // Rows, from a relative position to the last subframe's pixel x and y, their divisor, and depth.
+    vec4 to_previous[4];
     DenoiserHistory now;
     DenoiserHistory before;
     Signals albedos;
-    Signals filtered[2]; // with their standard error
+    Signals filtered[2]; // the filter's two alternating pairs of images; alpha has the standard error
 };
 
 // Each pass of the filter has its taps twice as far apart as the last.

@@ -1,93 +1,107 @@
-// Chooses the way that a path leaves a surface.
+// Importance sampling of the BSDF: picks a lobe, samples a direction from it, and gives that direction's pdf. GGX lobes
+// use the distribution of visible normals (VNDF; Dupuy and Benyoub 2023, "Sampling Visible GGX Normals with Spherical
+// Caps"), and the diffuse lobe is cosine-weighted.
 //
-// Suns and lamps meet the same BRDF as in shading. Light with an extent meets the glossy lobe over a Lambert base of
-// the surface's whole diffuse response, so that under even light a path returns exactly what shading gives.
+// Suns and local lights are evaluated with the same BRDF as in rasterised shading. Light from an area is evaluated with
+// the glossy lobe over a Lambert base that has the surface's whole diffuse response. So under uniform light, a path
+// returns exactly what rasterised shading gives.
 
 struct Lobes {
     vec3 diffuse; // these three are albedos
     vec3 glossy;
-    vec3 through;
-    vec4 chances; // of diffuse, glossy, coat and through
+    vec3 transmission;
+    vec4 probabilities; // of sampling the diffuse, glossy, coat and transmission lobes
     mat3 frame;
     vec2 alphas;
 };
 
 Lobes lobes_of(Surface s) {
     AmbientResponse response = ambient_response(s);
-    Lobes lobes = Lobes(response.diffuse, response.glossy, vec3(0.0), vec4(0.0), frame_around(s.normal), vec2(alpha_of(s.roughness)));
+    mat3 frame = frame_around(s.normal);
+    vec2 alphas = vec2(alpha_of(s.roughness));
+    Lobes lobes = Lobes(response.diffuse, response.glossy, vec3(0.0), vec4(0.0), frame, alphas);
     float coat = 0.0;
 #ifdef EXTENDED
     coat = coat_reflectance(s);
-    lobes.through = transmittance(s);
+    lobes.transmission = transmittance(s);
     if (s.anisotropy > 0.0) {
-        vec3 grain = normalize_or(s.anisotropy_direction - s.normal * dot(s.anisotropy_direction, s.normal), lobes.frame[0]);
-        lobes.frame = mat3(grain, cross(s.normal, grain), s.normal);
+        vec3 tangent = s.anisotropy_direction - s.normal * dot(s.anisotropy_direction, s.normal);
+        tangent = normalize_or(tangent, lobes.frame[0]);
+        lobes.frame = mat3(tangent, cross(s.normal, tangent), s.normal);
         lobes.alphas.x = mix(lobes.alphas.x, 1.0, s.anisotropy * s.anisotropy);
     }
 #endif
-    lobes.chances = max(vec4(max_of(lobes.diffuse), max_of(lobes.glossy), coat, max_of(lobes.through)), 0.0);
+    lobes.probabilities = max(vec4(max_of(lobes.diffuse), max_of(lobes.glossy), coat, max_of(lobes.transmission)), 0.0);
     lobes.glossy += coat;
     return lobes;
 }
 
-// A normal of the facets that face the eye, in the surface's frame: the half vector to a point on a spherical cap.
-vec3 visible_facet(vec3 to_eye, vec2 alphas, vec2 numbers) {
+// Samples a visible microfacet normal, in the surface's frame, as the half vector to a point on a spherical cap.
+vec3 sample_vndf(vec3 to_eye, vec2 alphas, vec2 random) {
     vec3 stretched = normalize(vec3(to_eye.xy * alphas, to_eye.z));
-    float rise = mix(1.0, -stretched.z, numbers.x), turn = 2.0 * PI * numbers.y;
-    vec3 halfway = stretched + vec3(sqrt(max(1.0 - rise * rise, 0.0)) * vec2(cos(turn), sin(turn)), rise);
+    float height = mix(1.0, -stretched.z, random.x);
+    float azimuth = 2.0 * PI * random.y;
+    vec3 halfway = stretched + vec3(sqrt(max(1.0 - height * height, 0.0)) * vec2(cos(azimuth), sin(azimuth)), height);
     return normalize_or(vec3(halfway.xy * alphas, halfway.z), vec3(0.0, 0.0, 1.0));
 }
 
-// The density of the direction that such a facet mirrors the eye into.
-float mirrored_density(vec3 to_eye, vec3 halfway, vec2 alphas) {
+// The pdf of the direction that such a microfacet reflects the eye into.
+float vndf_pdf(vec3 to_eye, vec3 halfway, vec2 alphas) {
     vec3 slopes = halfway / vec3(alphas, 1.0);
-    float spread = dot(slopes, slopes), masking = to_eye.z + length(to_eye * vec3(alphas, 1.0));
-    return halfway.z > 0.0 ? 0.5 / (PI * alphas.x * alphas.y * spread * spread * masking) : 0.0;
+    float denominator = dot(slopes, slopes);
+    float masking = to_eye.z + length(to_eye * vec3(alphas, 1.0));
+    return halfway.z > 0.0 ? 0.5 / (PI * alphas.x * alphas.y * denominator * denominator * masking) : 0.0;
 }
 
-float density_of(Surface s, Lobes lobes, vec3 direction) {
+// The pdf of a reflected direction, over all the lobes.
+float bsdf_pdf(Surface s, Lobes lobes, vec3 direction) {
     vec3 halfway = normalize_or(direction + s.to_eye, s.normal);
-    float density = lobes.chances.x * max(dot(s.normal, direction), 0.0) / PI;
-    density += lobes.chances.y * mirrored_density(s.to_eye * lobes.frame, halfway * lobes.frame, lobes.alphas);
+    float pdf = lobes.probabilities.x * max(dot(s.normal, direction), 0.0) / PI;
+    pdf += lobes.probabilities.y * vndf_pdf(s.to_eye * lobes.frame, halfway * lobes.frame, lobes.alphas);
 #ifdef EXTENDED
-    if (lobes.chances.z > 0.0) {
+    if (lobes.probabilities.z > 0.0) {
         mat3 frame = frame_around(s.coat_normal);
-        density += lobes.chances.z * mirrored_density(s.to_eye * frame, halfway * frame, vec2(alpha_of(s.coat_roughness)));
+        pdf += lobes.probabilities.z * vndf_pdf(s.to_eye * frame, halfway * frame, vec2(alpha_of(s.coat_roughness)));
     }
 #endif
-    return density;
+    return pdf;
 }
 
 const uint LOBE_DIFFUSE = 0;
 const uint LOBE_GLOSSY = 1;
-const uint LOBE_THROUGH = 2;
+const uint LOBE_TRANSMISSION = 2;
 
-// `is_inside` says that the path arrives from within a solid.
-uint scatter(Surface s, Lobes lobes, bool is_inside, float number, vec2 numbers, out vec3 direction) {
-    if (number < lobes.chances.x) {
-        direction = lobes.frame * vec3(on_disc(numbers), sqrt(1.0 - numbers.x));
+// Samples a direction, and returns the LOBE_* that it came from. `is_inside` says that the path arrives from within a
+// solid.
+uint sample_bsdf(Surface s, Lobes lobes, bool is_inside, float lobe_choice, vec2 random, out vec3 direction) {
+    if (lobe_choice < lobes.probabilities.x) {
+        direction = lobes.frame * vec3(sample_disc(random), sqrt(1.0 - random.x));
         return LOBE_DIFFUSE;
     }
     mat3 frame = lobes.frame;
     vec2 alphas = lobes.alphas;
 #ifdef EXTENDED
-    bool passes = lobes.chances.w > 0.0 && number >= 1.0 - lobes.chances.w, is_sheet = s.thickness == vec3(0.0);
-    if (passes) {
-        alphas = vec2(max(s.roughness * s.roughness * (is_sheet ? clamp(s.ior * 2.0 - 2.0, 0.0, 1.0) : 1.0), 1e-5));
-    } else if (lobes.chances.z > 0.0 && number >= lobes.chances.x + lobes.chances.y) {
+    bool transmits = lobes.probabilities.w > 0.0 && lobe_choice >= 1.0 - lobes.probabilities.w;
+    bool is_thin = s.thickness == vec3(0.0);
+    if (transmits) {
+        // A thin sheet blurs less as its index of refraction nears 1.
+        alphas = vec2(max(s.roughness * s.roughness * (is_thin ? clamp(s.ior * 2.0 - 2.0, 0.0, 1.0) : 1.0), 1e-5));
+    } else if (lobes.probabilities.z > 0.0 && lobe_choice >= lobes.probabilities.x + lobes.probabilities.y) {
         frame = frame_around(s.coat_normal);
         alphas = vec2(alpha_of(s.coat_roughness));
     }
 #endif
-    vec3 facet = frame * visible_facet(s.to_eye * frame, alphas, numbers);
-    direction = reflect(-s.to_eye, facet);
+    vec3 microfacet = frame * sample_vndf(s.to_eye * frame, alphas, random);
+    direction = reflect(-s.to_eye, microfacet);
 #ifdef EXTENDED
-    if (passes) {
+    if (transmits) {
         float ior = max(s.ior, 1.0);
-        vec3 bent = is_sheet ? direction - s.normal * (dot(direction, s.normal) + abs(dot(direction, s.normal))) : refract(-s.to_eye, facet, is_inside ? ior : 1.0 / ior);
-        // What cannot leave a solid is mirrored.
-        direction = normalize_or(bent, direction);
-        return LOBE_THROUGH;
+        vec3 transmitted = is_thin
+            ? direction - s.normal * (dot(direction, s.normal) + abs(dot(direction, s.normal)))
+            : refract(-s.to_eye, microfacet, is_inside ? ior : 1.0 / ior);
+        // On total internal reflection refract() returns 0, and the reflected direction is kept.
+        direction = normalize_or(transmitted, direction);
+        return LOBE_TRANSMISSION;
     }
 #endif
     return LOBE_GLOSSY;

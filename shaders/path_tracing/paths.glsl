@@ -1,4 +1,5 @@
-// The paths that a view traces, one for each pixel of a wave of its tiles.
+// The state of the paths in flight, and the push constants of the path tracer's shaders. A view is traced in waves of
+// tiles, with one path for each pixel of a wave.
 
 #include "path_tracing/interface.glsl"
 
@@ -14,32 +15,35 @@ STORAGE_TABLE buffer QueueTable { uint at[]; } queue_table[];
 
 #define TRACE ROW(trace_table, constants.trace, 0)
 
-// Positions are relative to the view, and light is pre-exposed.
-const uint PATH_ORIGIN = 0; // of its next ray; and the width of its beam there
-const uint PATH_DIRECTION = 1; // and the density with which it was chosen, or 0 if no light was sampled beside it
-const uint PATH_THROUGHPUT = 2; // and how far it has come since lights were sampled
-const uint PATH_SPLIT = 3; // what its light counts for as diffuse and as glossy; its beam's spread; and PATH_IS_*
-const uint PATH_HIT = 4; // slot, triangle, and the weights of corners 1 and 2
-const uint PATH_DIFFUSE = 5; // the light gathered; and the pixel's coverage
-const uint PATH_GLOSSY = 6; // and how far a glossy first ray went, or -1
-const uint PATH_SHADOW_ORIGIN = 7; // and a bit for each ray to trace
-const uint PATH_BULGE = 8;
-// Two for each shadow ray: direction and reach, then its light and SHADOW_* bits.
+// The planes of a path's state. Each comment gives xyz, and then w. Positions are relative to the view, and light is
+// pre-exposed.
+const uint PATH_ORIGIN = 0; // of the next ray; the width of its ray cone there
+const uint PATH_DIRECTION = 1; // of the next ray; its pdf, or 0 if no light was sampled along with it
+const uint PATH_THROUGHPUT = 2; // the throughput; the distance travelled since lights were last sampled
+const uint PATH_SPLIT = 3; // the weights of its light as diffuse and as glossy, and the cone's spread; PATH_IS_* flags
+const uint PATH_HIT = 4; // all four words: the slot, the triangle, and the barycentrics of corners 1 and 2
+const uint PATH_DIFFUSE = 5; // the diffuse light gathered; the pixel's coverage
+const uint PATH_GLOSSY = 6; // the glossy light gathered; the length of a glossy first ray, or -1
+const uint PATH_SHADOW_ORIGIN = 7; // the shadow rays' origin; a bit for each ray to trace
+const uint PATH_BULGE = 8; // the offset of that origin against the shadow terminator problem
+// Each shadow ray has two planes: its direction and t_max, and then its light and SHADOW_* bits.
 const uint PATH_SHADOWS = 9;
-// Once the first step's rays are traced, the light of the sharp ones is here.
+// Once the first bounce's rays are traced, this plane holds the light that bypasses the denoiser.
 const uint PATH_SHARP = PATH_SHADOWS;
 
-const uint PATH_GOES_ON = 1u << SHADOW_RAYS;
+// The bit of the continuation ray, after those of the shadow rays.
+const uint PATH_CONTINUES = 1u << SHADOW_RAYS;
 
-const uint PATH_IS_GLOSSY = 1;
-const uint PATH_IS_STRAIGHT = 2; // from the camera, through glass at most
-const uint PATH_IS_DIFFUSED = 4;
+const uint PATH_IS_GLOSSY = 1; // its first bounce sampled a glossy lobe
+const uint PATH_IS_STRAIGHT = 2; // it comes from the camera, through nothing but glass
+const uint PATH_IS_DIFFUSED = 4; // it has bounced off a wide lobe
 
-// Under these are 16 bits for the share that is glossy, and 8 for how much of the bulge its origin takes.
+// A shadow ray's bits, from the lowest: 16 for the fraction of its light that is glossy, 8 for how much of PATH_BULGE
+// is added to its origin, and then its TLAS mask.
 const uint SHADOW_MASK_SHIFT = 24;
-const uint SHADOW_IS_SHARP = 1u << 31; // its light goes past the denoiser
+const uint SHADOW_IS_SHARP = 1u << 31; // its light bypasses the denoiser
 
-const float NO_END = 1e30;
+const float T_INFINITE = 1e30;
 
 #define PLANE(plane, path) plane_table[constants.paths].at[(plane) * TRACE.capacity + (path)]
 
@@ -55,16 +59,18 @@ void write_plane(uint plane, uint path, vec3 value, float last) {
     write_plane(plane, path, value, floatBitsToUint(last));
 }
 
-// The queues' buffer has two lists of paths, used in turn, and then a PathCount for each step.
+// The queue buffer has two lists of live paths, which are used in turn, and then a PathCount for each bounce.
 #define QUEUED(step, index) queue_table[constants.queues].at[(step) % 2 * TRACE.capacity + (index)]
 #define QUEUE_LENGTH(step) queue_table[constants.queues].at[2 * TRACE.capacity + (step) * 6]
 #define QUEUE_WORKGROUPS(step) queue_table[constants.queues].at[2 * TRACE.capacity + (step) * 6 + 3]
 
-bool traces(uint flag) {
+bool has_flag(uint flag) {
     return (TRACE.flags & flag) != 0;
 }
 
-// False for the part of a tile that hangs over the view's edge.
+// Returns false for the part of a tile that hangs over the view's edge.
 bool pixel_of_path(uint path, out ivec2 pixel) {
-    return pixel_in_tile(region_of(dispatch.view), constants.wave + path / (TILE * TILE), uvec2(path, path / TILE) % TILE, pixel);
+    PixelRegion region = region_of(dispatch.view);
+    uint tile = constants.wave + path / (TILE * TILE);
+    return pixel_in_tile(region, tile, uvec2(path, path / TILE) % TILE, pixel);
 }

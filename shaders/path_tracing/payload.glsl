@@ -1,7 +1,8 @@
 // What a ray carries between the ray-tracing stages.
 
 struct Payload {
-    // A shadow ray's transmittance, or another's hit as in PATH_HIT. The last word is NONE after a miss.
+    // A shadow ray's transmittance, or any other ray's hit, laid out as in PATH_HIT. The last word is NONE after a
+    // miss.
     uvec4 value;
-    uint noise;
+    uint noise; // the seed for stochastic transparency
 };

@@ -1,9 +1,12 @@
-// Random pairs that spread evenly, both over a pixel's samples and over neighbouring pixels.
+// The path tracer's random numbers: pairs from the first two dimensions of the Sobol sequence, shuffled and scrambled
+// by hash-based Owen scrambling (Burley 2020, "Practical Hash-based Owen Scrambling"). They are stratified both over
+// one pixel's samples and over neighbouring pixels.
 
 #include "include/noise.glsl"
 
-// Each bit is flipped by a hash of the bits below it, which shuffles strata and keeps them whole.
-uint shuffled_upwards(uint bits, uint seed) {
+// A permutation in the style of Laine and Karras: each bit is flipped by a hash of the bits below it. On reversed bits
+// that is an Owen scramble, which shuffles the strata and keeps each one whole.
+uint owen_permute(uint bits, uint seed) {
     bits ^= bits * 0x5A6D9C34u;
     bits += seed;
     bits *= seed >> 16 | 1u;
@@ -13,7 +16,8 @@ uint shuffled_upwards(uint bits, uint seed) {
 
 // A point of the first two Sobol dimensions, in a shuffled order, with its bits reversed.
 uvec2 sobol_bits(uint index, uint seed) {
-    uint x = bitfieldReverse(shuffled_upwards(bitfieldReverse(index), seed)), y = x;
+    uint x = bitfieldReverse(owen_permute(bitfieldReverse(index), seed));
+    uint y = x;
     y ^= y >> 1 & 0x55555555u;
     y ^= y >> 2 & 0x33333333u;
     y ^= y >> 4 & 0x0F0F0F0Fu;
@@ -22,7 +26,7 @@ uvec2 sobol_bits(uint index, uint seed) {
 }
 
 struct Sampler {
-    uint pixel; // along a Z curve
+    uint pixel; // the pixel's Morton code
     uint sample_number;
     uint seed;
 };
@@ -36,32 +40,34 @@ Sampler make_sampler(ivec2 pixel, uint sample_number, uint seed) {
     return Sampler(spread.x | spread.y << 1, sample_number, hash(seed));
 }
 
-// Each next_2d is independent of the others. A pixel shifts the samples' points by a point of its own, which is scrambled
-// first: the plain ones would only reorder them, and neighbours would all get the same set.
+// Each pair is independent of the others. A pixel XORs the samples' points with a Sobol point of its own. That point is
+// scrambled first: an unscrambled one would only reorder the samples, and neighbours would all get the same set.
 uvec2 next_bits(inout Sampler rng) {
-    uint seed = hash(rng.seed += GOLDEN_RATIO), other = hash(seed);
+    rng.seed += GOLDEN_RATIO;
+    uint seed = hash(rng.seed);
+    uint second_seed = hash(seed);
     uvec2 shift = sobol_bits(rng.pixel, seed);
-    shift = uvec2(shuffled_upwards(shift.x, seed ^ other), shuffled_upwards(shift.y, seed + other));
-    return bitfieldReverse(shift ^ sobol_bits(rng.sample_number, other));
+    shift = uvec2(owen_permute(shift.x, seed ^ second_seed), owen_permute(shift.y, seed + second_seed));
+    return bitfieldReverse(shift ^ sobol_bits(rng.sample_number, second_seed));
 }
 
 vec2 next_2d(inout Sampler rng) {
     return vec2(next_bits(rng) >> 8) / 16777216.0;
 }
 
-// Takes a branch by chance, and stretches the number so that it can be used again.
-bool happens(float chance, inout float number) {
-    bool is_taken = number < chance;
-    number = min(is_taken ? number / chance : (number - chance) / (1.0 - chance), 0.99999994);
+// Returns true with the given probability, and rescales the random number so that it can be used again.
+bool choose(float probability, inout float random) {
+    bool is_taken = random < probability;
+    random = min(is_taken ? random / probability : (random - probability) / (1.0 - probability), 0.99999994);
     return is_taken;
 }
 
-// Two unit vectors at right angles to a third, and the third.
+// An orthonormal basis whose third vector is `axis`.
 mat3 frame_around(vec3 axis) {
     vec3 first = normalize(cross(axis, abs(axis.y) < 0.9 ? vec3(0.0, 1.0, 0.0) : vec3(1.0, 0.0, 0.0)));
     return mat3(first, cross(axis, first), axis);
 }
 
-vec2 on_disc(vec2 numbers) {
-    return sqrt(numbers.x) * vec2(cos(2.0 * PI * numbers.y), sin(2.0 * PI * numbers.y));
+vec2 sample_disc(vec2 random) {
+    return sqrt(random.x) * vec2(cos(2.0 * PI * random.y), sin(2.0 * PI * random.y));
 }

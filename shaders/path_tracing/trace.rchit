@@ -1,12 +1,12 @@
 #version 460
-// Notes where a ray ended. An instance's index is its object's slot.
+// The closest-hit shader only records the hit, and scatter.comp shades it. An instance's index in the TLAS is its slot.
 
 #extension GL_EXT_ray_tracing : require
 #include "path_tracing/payload.glsl"
 
 layout(location = 0) rayPayloadInEXT Payload payload;
-hitAttributeEXT vec2 weights;
+hitAttributeEXT vec2 barycentrics;
 
 void main() {
-    payload.value = uvec4(gl_InstanceID, gl_PrimitiveID, floatBitsToUint(weights));
+    payload.value = uvec4(gl_InstanceID, gl_PrimitiveID, floatBitsToUint(barycentrics));
 }

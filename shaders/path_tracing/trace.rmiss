@@ -1,5 +1,5 @@
 #version 460
-// Marks a ray that nothing stopped.
+// The miss shader records that nothing stopped the ray.
 
 #extension GL_EXT_ray_tracing : require
 #include "include/interface.glsl"
