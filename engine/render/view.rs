@@ -89,7 +89,7 @@ impl RenderView {
 
     pub(super) fn owner(&self, frame_snapshot: &Snapshot) -> Owner {
         let camera = if let ViewCamera::Entity(entity) = self.camera { Some(entity) } else { None };
-        Owner { camera, world: self.snapshot_or(frame_snapshot).0.lineage }
+        Owner { camera, world: self.snapshot_or(frame_snapshot).0.world_id }
     }
 
     pub(super) fn projection(&self, frame_snapshot: &Snapshot, size: UVec2) -> Result<ViewProjection> {

@@ -2,8 +2,8 @@
 
 use super::{
     AssetTables, CHUNK, Chunk, Object, ObjectSource, SharedVec,
-    lamps::Lamps,
-    landmarks::Landmarks,
+    local_lights::LocalLights,
+    shadow_anchors::ShadowAnchors,
     surroundings::{ByIndex, Surroundings},
 };
 use crate::{
@@ -13,8 +13,8 @@ use crate::{
 use hecs::Entity;
 use std::sync::Arc;
 
-/// The lineage of snapshots that are made from lists. No world has it.
-pub(super) const LIST_LINEAGE: u64 = 0;
+/// The world id of snapshots that are made from lists. No world has it.
+pub(super) const LIST_WORLD_ID: u64 = 0;
 
 /// Everything that is drawn, at one moment. It never changes, is cheap to clone, and can go to any thread.
 ///
@@ -36,16 +36,16 @@ pub struct Snapshot(pub(crate) Arc<Contents>);
 #[derive(Clone, Default)]
 pub(crate) struct Contents {
     /// Identifies the world. Snapshots of one world share most of their parts.
-    pub lineage: u64,
+    pub world_id: u64,
     pub revision: u64,
     /// The objects, in chunks. An object's slot is its entity's index, or for a list its position in the order of keys.
     pub chunks: SharedVec<Arc<Chunk>>,
     pub assets: AssetTables,
     pub cameras: ByIndex<PlacedCamera>,
-    pub lamps: Lamps,
+    pub local_lights: LocalLights,
     pub surroundings: Surroundings,
     pub project_settings: RenderSettings,
-    pub landmarks: Landmarks,
+    pub shadow_anchors: ShadowAnchors,
 }
 
 impl Contents {
@@ -76,7 +76,7 @@ impl Snapshot {
     /// The entity or key behind a pixel of the id output; `None` for the background.
     pub fn object(&self, id: u32) -> Option<ObjectSource> {
         let index = id.checked_sub(1)? as usize;
-        if self.0.lineage != LIST_LINEAGE {
+        if self.0.world_id != LIST_WORLD_ID {
             return Some(self.0.slot(index)?.source);
         }
         // A list's objects fill the first slots, in order of key.

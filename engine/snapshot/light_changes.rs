@@ -1,6 +1,6 @@
 //! Compares the lighting of two snapshots, so that temporal accumulation knows when its history is out of date.
 
-use super::{Lamp, Placed, Snapshot, surroundings::ByIndex};
+use super::{LocalLight, Placed, Snapshot, surroundings::ByIndex};
 use glam::Vec3;
 use std::sync::Arc;
 
@@ -28,11 +28,13 @@ impl LightChange {
 impl Snapshot {
     /// How the lighting has changed since `before`. `emitted` is the total power of emissive surfaces, then and now.
     pub(crate) fn light_change_from(&self, before: &Self, emitted: [f64; 2]) -> LightChange {
-        let lamps = &self.0.lamps.slots;
-        let old_lamps = &before.0.lamps.slots;
-        let lamps = lamps.differences(old_lamps, Lamp::eq).map(|slot| match (old_lamps.get(slot), lamps.get(slot)) {
-            (Some(old), Some(new)) if old.layers == new.layers => LightChange::between(old.candela, new.candela),
-            _ => LightChange::ABRUPT,
+        let local_lights = &self.0.local_lights.slots;
+        let old_local_lights = &before.0.local_lights.slots;
+        let local_lights = local_lights.differences(old_local_lights, LocalLight::eq).map(|slot| {
+            match (old_local_lights.get(slot), local_lights.get(slot)) {
+                (Some(old), Some(new)) if old.layers == new.layers => LightChange::between(old.candela, new.candela),
+                _ => LightChange::ABRUPT,
+            }
         });
         let surroundings = &self.0.surroundings;
         let old = &before.0.surroundings;
@@ -41,14 +43,14 @@ impl Snapshot {
         let [old_power, power] = emitted.map(|power| Vec3::splat(power as f32));
         let others = [
             change_of(&old.suns, &surroundings.suns, |sun| (sun.color.to_light(sun.illuminance), sun.layers.0)),
-            change_of(&old.ambients, &surroundings.ambients, |light| {
+            change_of(&old.ambient_lights, &surroundings.ambient_lights, |light| {
                 (light.color.to_light(light.intensity), light.layers.0)
             }),
             change_of(&old.atmospheres, &surroundings.atmospheres, |air| (Vec3::ONE, air.layers.0)),
             if is_replaced.is_some() { LightChange::ABRUPT } else { LightChange::default() },
             if old_power == power { LightChange::default() } else { LightChange::between(old_power, power) },
         ];
-        lamps.chain(others).fold(LightChange::default(), LightChange::and)
+        local_lights.chain(others).fold(LightChange::default(), LightChange::and)
     }
 }
 

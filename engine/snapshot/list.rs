@@ -1,8 +1,8 @@
 //! Snapshots for programs that keep their scene in a store of their own.
 
 use super::{
-    ByIndex, CHUNK, Contents, Lamp, Object, ObjectSource, Placed, Snapshot, asset_tables::AssetUsers,
-    contents::LIST_LINEAGE,
+    ByIndex, CHUNK, Contents, LocalLight, Object, ObjectSource, Placed, Snapshot, asset_tables::AssetUsers,
+    contents::LIST_WORLD_ID,
 };
 use crate::{
     Error, Result,
@@ -142,7 +142,7 @@ impl Snapshot {
             return Err(Error::invalid("object list", format!("key {} is reserved", u32::MAX)));
         }
 
-        let mut contents = Contents { lineage: LIST_LINEAGE, ..Contents::default() };
+        let mut contents = Contents { world_id: LIST_WORLD_ID, ..Contents::default() };
         let mut assets = AssetUsers::default();
         for (index, objects) in objects.chunks(CHUNK).enumerate() {
             let chunk = std::array::from_fn(|slot| {
@@ -183,13 +183,13 @@ fn add_light(contents: &mut Contents, index: u32, RenderLight { kind, pose }: Re
         Arc::make_mut(map).insert(index, Placed::at(pose, value));
     }
     let surroundings = &mut contents.surroundings;
-    let lamps = &mut contents.lamps;
+    let local_lights = &mut contents.local_lights;
     let slot = index as usize;
     match kind {
         RenderLightKind::Directional(sun) => place(&mut surroundings.suns, index, pose, sun),
-        RenderLightKind::Point(light) => lamps.set(slot, Lamp::point(&light, pose)),
-        RenderLightKind::Spot(light) => lamps.set(slot, Lamp::spot(&light, pose)),
-        RenderLightKind::Lighting(lighting) => place(&mut surroundings.ambients, index, pose, lighting),
+        RenderLightKind::Point(light) => local_lights.set(slot, LocalLight::point(&light, pose)),
+        RenderLightKind::Spot(light) => local_lights.set(slot, LocalLight::spot(&light, pose)),
+        RenderLightKind::Lighting(lighting) => place(&mut surroundings.ambient_lights, index, pose, lighting),
         RenderLightKind::Atmosphere(air) => place(&mut surroundings.atmospheres, index, pose, air),
         RenderLightKind::Fog(fog) => place(&mut surroundings.fogs, index, pose, fog),
     }

@@ -4,14 +4,14 @@
 
 mod asset_tables;
 mod contents;
-mod lamps;
-mod landmarks;
 mod left_out;
 mod light_changes;
 mod list;
+mod local_lights;
 mod object;
 mod pose;
 mod recycling;
+mod shadow_anchors;
 mod shared_vec;
 mod surroundings;
 mod view_settings;
@@ -19,9 +19,9 @@ mod view_settings;
 pub(crate) use asset_tables::{AssetEntry, AssetTables, AssetUsers, MaterialEntry};
 pub use contents::Snapshot;
 pub(crate) use contents::{Contents, PlacedCamera};
-pub(crate) use lamps::{Lamp, LampSlots, LightKind};
 pub use left_out::LeftOut;
 pub use list::{RenderLight, RenderLightKind, RenderObject};
+pub(crate) use local_lights::{LightKind, LocalLight, LocalLightSlots};
 pub use object::ObjectSource;
 pub(crate) use object::{CHUNK, Chunk, Object};
 pub(crate) use pose::Pose;

@@ -30,8 +30,8 @@ pub(crate) type ByIndex<T> = Arc<BTreeMap<u32, T>>;
 #[derive(Clone, Default)]
 pub(crate) struct Surroundings {
     pub suns: ByIndex<Placed<DirectionalLight>>,
-    pub ambients: ByIndex<Placed<Lighting>>,
-    /// The environment map of each light in `ambients`, in the slot of that light's position there.
+    pub ambient_lights: ByIndex<Placed<Lighting>>,
+    /// The environment map of each light in `ambient_lights`, in the slot of that light's position there.
     pub environments: SharedVec<AssetEntry<Environment>>,
     pub atmospheres: ByIndex<Placed<Atmosphere>>,
     pub fogs: ByIndex<Placed<Fog>>,
@@ -58,7 +58,7 @@ impl Surroundings {
     /// Stores the current version of each environment map. `replaced` is notified when one is replaced.
     pub fn refresh_environments(&mut self, replaced: &Inbox) {
         self.environments = SharedVec::default();
-        for (slot, ambient) in self.ambients.values().enumerate() {
+        for (slot, ambient) in self.ambient_lights.values().enumerate() {
             if let Some(handle) = &ambient.value.environment {
                 let entry = AssetEntry { handle_id: handle.id(), version: handle.watch(replaced) };
                 *self.environments.slot_mut(slot) = Some(entry);

@@ -30,7 +30,7 @@ impl EffectiveRenderStack {
         let scene = SceneFacts {
             has_atmosphere: snapshot.0.surroundings.atmosphere(layers).is_some(),
             has_fog: snapshot.0.surroundings.fogs(layers).next().is_some(),
-            shadow_casting_lights: snapshot.0.lamps.casting_count(layers),
+            shadow_casting_lights: snapshot.0.local_lights.casting_count(layers),
             has_light_to_trace: &|| has_light_to_trace(snapshot, layers),
             is_ready_for_rays: is_warm,
         };
@@ -42,6 +42,6 @@ fn has_light_to_trace(snapshot: &Snapshot, layers: Layers) -> bool {
     let surroundings = &snapshot.0.surroundings;
     let shines = |light: &Lighting| light.layers.intersects(layers) && light.intensity > 0.0;
     surroundings.suns(layers).next().is_some()
-        || surroundings.ambients.values().any(|light| shines(&light.value))
+        || surroundings.ambient_lights.values().any(|light| shines(&light.value))
         || snapshot.has_emission()
 }

@@ -5,7 +5,7 @@
 //! is repeated level by level. A cut through the hierarchy has no cracks if it takes each group whole, either before or
 //! after its simplification.
 
-use super::{Detail, Meshlet, Meshlets, borders::lock_open_edges, deviation::deviation};
+use super::{LodError, Meshlet, Meshlets, borders::lock_open_edges, deviation::deviation};
 use crate::assets::Mesh;
 use glam::Vec3;
 use meshopt::{ClodMesh, VertexDataAdapter, clod_build, clod_default_config};
@@ -28,7 +28,7 @@ struct Cluster {
 struct Group {
     clusters: Range<usize>,
     /// The error and bounds of the group's simplified form. The error is infinite if there is none.
-    simplified: Detail,
+    simplified: LodError,
 }
 
 pub(super) fn build(mesh: &Mesh, positions: &VertexDataAdapter<'_>, max_triangles: usize) -> Meshlets {
@@ -47,12 +47,12 @@ pub(super) fn build(mesh: &Mesh, positions: &VertexDataAdapter<'_>, max_triangle
             {
                 let meshlet =
                     built.add(&cluster.indices, &meshopt::compute_cluster_bounds(&cluster.indices, positions));
-                let detail = cluster.source.map_or(Detail::ORIGINAL, |source| groups[source].simplified);
-                *meshlet = Meshlet { detail, coarser: group.simplified, ..meshlet.clone() };
+                let lod = cluster.source.map_or(LodError::ORIGINAL, |source| groups[source].simplified);
+                *meshlet = Meshlet { lod, parent_lod: group.simplified, ..meshlet.clone() };
             }
         }
     }
-    built.meshlets.sort_by(|a, b| a.coarser.error.total_cmp(&b.coarser.error));
+    built.meshlets.sort_by(|a, b| a.parent_lod.error.total_cmp(&b.parent_lod.error));
     built
 }
 
@@ -90,7 +90,7 @@ fn simplify(
         let error = if error < f32::MAX { error } else { f32::INFINITY };
         groups.push(Group {
             clusters: first..clusters.len(),
-            simplified: Detail { center: center.into(), radius, error },
+            simplified: LodError { center: center.into(), radius, error },
         });
         groups.len() as i32 - 1
     });

@@ -12,22 +12,22 @@ pub(crate) struct Meshlet {
     /// The sine of the normal cone's half angle. It is 1 if the triangles face in all directions.
     pub cone_cutoff: f32,
     pub triangles: Range<u32>,
-    /// The error of this meshlet. It is drawn where this error is small enough and that of `coarser` is not.
-    pub detail: Detail,
+    /// The error of this meshlet. It is drawn where this error is small enough and that of `parent_lod` is not.
+    pub lod: LodError,
     /// The error of the simplified meshlets that replace this one at the next level of detail.
-    pub coarser: Detail,
+    pub parent_lod: LodError,
 }
 
 /// A level-of-detail error: how far simplified triangles are from the original ones, and a sphere around those
 /// originals.
 #[derive(Clone, Copy)]
-pub(crate) struct Detail {
+pub(crate) struct LodError {
     pub center: Vec3,
     pub radius: f32,
     pub error: f32,
 }
 
-impl Detail {
+impl LodError {
     /// The error of original triangles, which passes the test even if no error is allowed.
     pub(super) const ORIGINAL: Self = Self { center: Vec3::ZERO, radius: 0.0, error: -1.0 };
     pub(super) const NONE: Self = Self { error: f32::INFINITY, ..Self::ORIGINAL };
@@ -35,7 +35,7 @@ impl Detail {
 
 #[derive(Default)]
 pub(crate) struct Meshlets {
-    /// Sorted by the error of their `coarser` replacement, smallest first.
+    /// Sorted by the error of their `parent_lod` replacement, smallest first.
     pub meshlets: Vec<Meshlet>,
     /// The original triangles come first, then those of coarser levels. A line or a point repeats its last corner.
     pub triangles: Vec<[u32; 3]>,
@@ -51,8 +51,8 @@ impl Meshlets {
             cone_axis: bounds.cone_axis.into(),
             cone_cutoff: bounds.cone_cutoff,
             triangles: first..self.triangles.len() as u32,
-            detail: Detail::ORIGINAL,
-            coarser: Detail::NONE,
+            lod: LodError::ORIGINAL,
+            parent_lod: LodError::NONE,
         })
     }
 }

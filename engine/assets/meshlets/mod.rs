@@ -6,7 +6,7 @@ mod deviation;
 mod levels;
 mod meshlet;
 
-pub(crate) use meshlet::{Detail, Meshlet, Meshlets};
+pub(crate) use meshlet::{LodError, Meshlet, Meshlets};
 
 use super::{Bounds, Mesh, Topology};
 use glam::Vec3;
@@ -57,8 +57,8 @@ impl Meshlets {
                 cone_axis: Vec3::ZERO,
                 cone_cutoff: 1.0,
                 triangles: first..first + run.len() as u32,
-                detail: Detail::ORIGINAL,
-                coarser: Detail::NONE,
+                lod: LodError::ORIGINAL,
+                parent_lod: LodError::NONE,
             }
         };
         Self {

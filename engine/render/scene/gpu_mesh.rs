@@ -75,9 +75,9 @@ impl Upload for GpuMesh {
     fn stage(device: &Arc<Device>, mesh: &Mesh, wants_levels: bool) -> Result<Self::Staged> {
         let Meshlets { meshlets, triangles } = Meshlets::build(mesh, gpu::MESHLET_TRIANGLES as usize, wants_levels);
         let bounds = if triangles.is_empty() { Bounds::default() } else { mesh.bounds() };
-        let replaced = meshlets.iter().map(|meshlet| meshlet.coarser).filter(|coarser| coarser.error.is_finite());
+        let replaced = meshlets.iter().map(|meshlet| meshlet.parent_lod).filter(|parent| parent.error.is_finite());
         let detail_radius = replaced
-            .map(|coarser| coarser.center.distance(bounds.center().as_vec3()) + coarser.radius)
+            .map(|parent| parent.center.distance(bounds.center().as_vec3()) + parent.radius)
             .fold(0.0, f32::max);
         let meshlets = encode_meshlets(meshlets);
         let groups = (meshlets.len() as u32).div_ceil(gpu::GROUP_MESHLETS);
@@ -153,8 +153,8 @@ fn add_deformation<'a>(sections: &mut Sections<'a>, mesh: &'a Mesh) -> Deformati
 
 fn encode_meshlets(meshlets: Vec<Meshlet>) -> Vec<gpu::Meshlet> {
     let encode = |least_later_error: &mut f32, meshlet: Meshlet| {
-        let Meshlet { center, radius, cone_axis, cone_cutoff, triangles, detail, coarser } = meshlet;
-        *least_later_error = least_later_error.min(detail.error);
+        let Meshlet { center, radius, cone_axis, cone_cutoff, triangles, lod, parent_lod } = meshlet;
+        *least_later_error = least_later_error.min(lod.error);
         Some(gpu::Meshlet {
             center,
             radius,
@@ -162,10 +162,10 @@ fn encode_meshlets(meshlets: Vec<Meshlet>) -> Vec<gpu::Meshlet> {
             cone_cutoff,
             first_triangle: triangles.start,
             triangle_count: triangles.len() as u32,
-            error: detail.error,
-            coarser_error: coarser.error,
-            detail: detail.center.extend(detail.radius).into(),
-            coarser_detail: coarser.center.extend(coarser.radius).into(),
+            error: lod.error,
+            coarser_error: parent_lod.error,
+            detail: lod.center.extend(lod.radius).into(),
+            coarser_detail: parent_lod.center.extend(parent_lod.radius).into(),
             least_later_error: *least_later_error,
             padding: [0; 3],
         })

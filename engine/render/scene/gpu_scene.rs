@@ -8,7 +8,7 @@ use super::{
     gpu_texture::{GpuTexture, TargetTextures},
     grid::Grid,
     instances::Instances,
-    local_lights::LocalLights,
+    local_lights::GpuLocalLights,
     materials::{Materials, Need},
     posed_mesh::PosedMesh,
     resident_table::ResidentTable,
@@ -39,7 +39,7 @@ pub(in crate::render) struct GpuScene {
     snapshot: Snapshot,
     version: u64,
     instances: Instances,
-    local_lights: LocalLights,
+    local_lights: GpuLocalLights,
     environments: AssetSlots<GpuEnvironment>,
     meshes: AssetSlots<GpuMesh>,
     /// By mesh slot.
@@ -69,7 +69,7 @@ impl GpuScene {
             snapshot: Snapshot::default(),
             version: unique_id(),
             instances: Instances::new(),
-            local_lights: LocalLights::new(),
+            local_lights: GpuLocalLights::new(),
             environments: AssetSlots::new(),
             just_posed: Vec::new(),
             meshes: AssetSlots::new(),
@@ -125,7 +125,7 @@ impl GpuScene {
         if uploaded > 0 || changed_materials.next().is_some() || self.chunk_count() != old_chunk_count {
             self.version = unique_id();
         }
-        self.local_lights.update(recorder, &before.lamps.slots, &now.lamps.slots, self.instances.grid)?;
+        self.local_lights.update(recorder, &before.local_lights.slots, &now.local_lights.slots, self.instances.grid)?;
 
         let old_maps = &before.surroundings.environments;
         let changed =

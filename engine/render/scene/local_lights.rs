@@ -4,13 +4,13 @@ use super::{grid::Grid, resident_table::ResidentTable};
 use crate::{
     Error, Result,
     render::gpu,
-    snapshot::{Lamp, SharedVec},
+    snapshot::{LocalLight, SharedVec},
     vulkan::Recorder,
 };
 use bytemuck::Zeroable;
 use glam::DVec3;
 
-pub(super) struct LocalLights {
+pub(super) struct GpuLocalLights {
     pub table: ResidentTable<gpu::LocalLight>,
     /// One past the last slot that is filled.
     pub count: u32,
@@ -18,7 +18,7 @@ pub(super) struct LocalLights {
     grid: Grid,
 }
 
-impl LocalLights {
+impl GpuLocalLights {
     pub fn new() -> Self {
         Self { table: ResidentTable::new("the scene's local lights"), count: 0, grid: Grid::default() }
     }
@@ -26,12 +26,12 @@ impl LocalLights {
     pub fn update(
         &mut self,
         recorder: &mut Recorder,
-        before: &SharedVec<Lamp>,
-        now: &SharedVec<Lamp>,
+        before: &SharedVec<LocalLight>,
+        now: &SharedVec<LocalLight>,
         grid: Grid,
     ) -> Result<()> {
         Error::check_limit("the scene", now.capacity() as u64, "point and spot lights", gpu::MAX_LOCAL_LIGHTS.into())?;
-        let mut changed: Vec<usize> = now.differences(before, Lamp::eq).collect();
+        let mut changed: Vec<usize> = now.differences(before, LocalLight::eq).collect();
         if !changed.is_empty() {
             self.count = (0..now.capacity()).rfind(|&slot| now.get(slot).is_some()).map_or(0, |last| last as u32 + 1);
         }
@@ -45,7 +45,7 @@ impl LocalLights {
     }
 }
 
-fn encode(light: &Lamp, grid: &Grid) -> gpu::LocalLight {
+fn encode(light: &LocalLight, grid: &Grid) -> gpu::LocalLight {
     let (cell, offset) = grid.locate(light.position);
     let axis = (light.rotation * DVec3::NEG_Z).as_vec3();
     let cosines = light.cone.map(|angles| angles.map(f32::cos));

@@ -83,7 +83,7 @@ impl Scenes {
         // Prefer the GPU scene that this view used last frame: motion vectors need its previous transforms.
         let distance = |(&id, resident): (&SceneId, &Resident)| match resident.scene.snapshot() {
             held if resident.is_drawn => held.is_same(snapshot).then_some((0, id)),
-            held if held.0.lineage != snapshot.0.lineage => None,
+            held if held.0.world_id != snapshot.0.world_id => None,
             _ if Some(id) == previous => Some((1, id)),
             held => Some((if held.is_same(snapshot) { 2 } else { 3 }, id)),
         };

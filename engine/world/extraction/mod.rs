@@ -29,7 +29,7 @@ pub(super) struct Extraction {
 impl Default for Extraction {
     fn default() -> Self {
         Self {
-            latest: Snapshot(Arc::new(Contents { lineage: unique_id(), ..Contents::default() })),
+            latest: Snapshot(Arc::new(Contents { world_id: unique_id(), ..Contents::default() })),
             hierarchy: Hierarchy::default(),
             objects: Objects::default(),
             placed: PlacedComponents::default(),

@@ -94,7 +94,7 @@ impl Objects {
         }
 
         let local_transforms = world.ecs.view::<&Transform>();
-        let landmarks = &mut contents.landmarks;
+        let shadow_anchors = &mut contents.shadow_anchors;
         let write_chunk = |chunk: &mut Chunk, moved: &Moved| {
             let mut inherited = world.inherited();
             let mut is_in_new_region = false;
@@ -104,7 +104,7 @@ impl Objects {
                 let transform = inherited(entity).transform_of(local_transforms.get(entity));
                 object.translation = transform.translation;
                 object.linear = transform.matrix3.as_mat3();
-                is_in_new_region |= landmarks.lacks(object.translation);
+                is_in_new_region |= shadow_anchors.lacks(object.translation);
             }
             is_in_new_region
         };
@@ -113,7 +113,7 @@ impl Objects {
 
         for (&(block, _), _) in jobs.iter().zip(in_new_regions).filter(|&(_, is_new)| is_new) {
             let objects = contents.chunks.get(block).into_iter().flat_map(|chunk| chunk.iter().flatten());
-            objects.for_each(|object| landmarks.cover(object.translation));
+            objects.for_each(|object| shadow_anchors.cover(object.translation));
         }
     }
 }

@@ -4,7 +4,7 @@
 use super::{hierarchy::Inherited, reader::Reader};
 use crate::{
     assets::{Camera, PointLight, SpotLight, Transform},
-    snapshot::{ByIndex, CHUNK, Contents, Lamp, LampSlots, LightKind, Placed, PlacedCamera},
+    snapshot::{ByIndex, CHUNK, Contents, LightKind, LocalLight, LocalLightSlots, Placed, PlacedCamera},
     world::changes::{BlockChanges, PLACED_COMPONENTS, set_bits},
 };
 use hecs::{Component, EntityRef};
@@ -15,7 +15,7 @@ pub(super) struct PlacedComponents {
     /// For each block of entities, a bit for those that have such a component. Other entities can move without being
     /// looked at.
     known: Vec<u64>,
-    lamp_slots: LampSlots,
+    local_light_slots: LocalLightSlots,
 }
 
 /// An entity that has such a component.
@@ -37,7 +37,7 @@ impl PlacedComponents {
     /// Extracts the dirty entities of one block. Returns whether any [`Lighting`](crate::Lighting) may have changed.
     pub fn update(&mut self, world: Reader, contents: &mut Contents, block: usize, dirty: BlockChanges) -> bool {
         let known = self.known.get(block).copied().unwrap_or(0);
-        let mut ambients_changed = false;
+        let mut ambient_lights_changed = false;
         let mut now_known = known;
         for bit in set_bits(dirty.placed | dirty.any & known) {
             let index = (block * CHUNK + bit) as u32;
@@ -59,21 +59,23 @@ impl PlacedComponents {
             set_entry(&mut contents.cameras, index, camera);
             let surroundings = &mut contents.surroundings;
             set_entry(&mut surroundings.suns, index, entity.and_then(PlacedEntity::shown));
-            ambients_changed |= set_entry(&mut surroundings.ambients, index, entity.and_then(PlacedEntity::shown));
+            ambient_lights_changed |=
+                set_entry(&mut surroundings.ambient_lights, index, entity.and_then(PlacedEntity::shown));
             set_entry(&mut surroundings.atmospheres, index, entity.and_then(PlacedEntity::shown));
             set_entry(&mut surroundings.fogs, index, entity.and_then(PlacedEntity::shown));
             set_entry(&mut surroundings.volumes, index, entity.and_then(PlacedEntity::shown));
             let point =
-                entity.and_then(PlacedEntity::shown::<PointLight>).and_then(|at| Lamp::point(&at.value, at.pose));
-            let spot = entity.and_then(PlacedEntity::shown::<SpotLight>).and_then(|at| Lamp::spot(&at.value, at.pose));
-            self.lamp_slots.update(&mut contents.lamps, index, LightKind::Point, point);
-            self.lamp_slots.update(&mut contents.lamps, index, LightKind::Spot, spot);
+                entity.and_then(PlacedEntity::shown::<PointLight>).and_then(|at| LocalLight::point(&at.value, at.pose));
+            let spot =
+                entity.and_then(PlacedEntity::shown::<SpotLight>).and_then(|at| LocalLight::spot(&at.value, at.pose));
+            self.local_light_slots.update(&mut contents.local_lights, index, LightKind::Point, point);
+            self.local_light_slots.update(&mut contents.local_lights, index, LightKind::Spot, spot);
         }
         if now_known != known {
             self.known.resize(self.known.len().max(block + 1), 0);
             self.known[block] = now_known;
         }
-        ambients_changed
+        ambient_lights_changed
     }
 }
 

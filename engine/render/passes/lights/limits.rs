@@ -62,5 +62,5 @@ pub(super) fn has_shadow_maps(scene: &GpuScene, view: &FrameView) -> bool {
 }
 
 fn max_local_maps(stack: &EffectiveRenderStack, snapshot: &Snapshot) -> u64 {
-    u64::from(snapshot.0.lamps.casting_count(stack.layers).min(stack.settings.local_shadows.count)) * 6
+    u64::from(snapshot.0.local_lights.casting_count(stack.layers).min(stack.settings.local_shadows.count)) * 6
 }

@@ -3,7 +3,7 @@
 use crate::{
     render::{gpu, passes::raster_view::RasterView, projection::ViewProjection},
     settings::EffectiveRenderStack,
-    snapshot::{Lamp, Snapshot, Transform},
+    snapshot::{LocalLight, Snapshot, Transform},
 };
 use glam::{DMat3, DQuat, DVec3, DVec4, UVec2};
 
@@ -26,25 +26,26 @@ impl<'a> LocalShadowFit<'a> {
     }
 
     /// Of the lights that reach into the view, those that are brightest at its camera, in the order of their slots.
-    pub fn choose<'s>(&self, snapshot: &'s Snapshot) -> Vec<(usize, &'s Lamp)> {
-        let is_wanted = |(_, light): &(usize, &Lamp)| {
+    pub fn choose<'s>(&self, snapshot: &'s Snapshot) -> Vec<(usize, &'s LocalLight)> {
+        let is_wanted = |(_, light): &(usize, &LocalLight)| {
             let reaches = |plane: &DVec4| self.distance(*plane, light) >= -f64::from(light.range);
             light.casts_shadows && light.layers.intersects(self.stack.layers) && self.planes.iter().all(reaches)
         };
-        let mut chosen: Vec<_> = snapshot.0.lamps.slots.iter().filter(is_wanted).collect();
-        let lux = |light: &Lamp| f64::from(light.candela.max_element()) / light.position.distance_squared(self.eye);
+        let mut chosen: Vec<_> = snapshot.0.local_lights.slots.iter().filter(is_wanted).collect();
+        let lux =
+            |light: &LocalLight| f64::from(light.candela.max_element()) / light.position.distance_squared(self.eye);
         chosen.sort_by(|(_, a), (_, b)| lux(b).total_cmp(&lux(a)));
         chosen.truncate(self.stack.settings.local_shadows.count as usize);
         chosen.sort_unstable_by_key(|&(slot, _)| slot);
         chosen
     }
 
-    pub fn is_cube(light: &Lamp) -> bool {
+    pub fn is_cube(light: &LocalLight) -> bool {
         light.cone.is_none_or(|[_, outer]| outer > WIDEST_SINGLE_MAP)
     }
 
     /// A cube's faces keep to the world's axes, so that turning a point light does not stir its shadows.
-    pub fn faces(&self, light: &Lamp) -> [Option<RasterView>; 6] {
+    pub fn faces(&self, light: &LocalLight) -> [Option<RasterView>; 6] {
         let axis = light.rotation * DVec3::NEG_Z;
         let outer = light.cone.map(|[_, outer]| f64::from(outer));
         std::array::from_fn(|face| match outer {
@@ -60,7 +61,7 @@ impl<'a> LocalShadowFit<'a> {
     }
 
     /// `None` if nothing that the view sees lies in it. `spread` is the tangent of its half angle.
-    fn face(&self, light: &Lamp, rotation: DQuat, spread: f64) -> Option<RasterView> {
+    fn face(&self, light: &LocalLight, rotation: DQuat, spread: f64) -> Option<RasterView> {
         let axes = DMat3::from_quat(rotation);
         let range = f64::from(light.range);
         let is_seen = |plane: &DVec4| {
@@ -84,7 +85,7 @@ impl<'a> LocalShadowFit<'a> {
         })
     }
 
-    fn distance(&self, plane: DVec4, light: &Lamp) -> f64 {
+    fn distance(&self, plane: DVec4, light: &LocalLight) -> f64 {
         plane.dot((light.position - self.eye).extend(1.0))
     }
 }

@@ -107,7 +107,7 @@ impl<'a> LightTables<'a> {
             settings: settings.shadows,
             layers: view.stack.effective.layers,
             scene: self.scene.bounds(),
-            anchor: snapshot.landmarks.nearest(view.projection.origin),
+            anchor: snapshot.shadow_anchors.nearest(view.projection.origin),
         };
         let first = self.suns.len();
         let mut shadowed = 0;
@@ -176,7 +176,7 @@ impl<'a> LightTables<'a> {
     ) {
         let surroundings = &self.scene.snapshot().0.surroundings;
         lights.first_environment = self.environments.len() as u32;
-        for (slot, Placed { value: lighting, pose, .. }) in surroundings.ambients.values().enumerate() {
+        for (slot, Placed { value: lighting, pose, .. }) in surroundings.ambient_lights.values().enumerate() {
             if !lighting.layers.intersects(view.stack.effective.layers) {
                 continue;
             }

@@ -7,16 +7,16 @@ use glam::DVec3;
 /// The shadow texel grid starts from the nearest point. That point never moves, so shadows do not shimmer. It also lies
 /// in the content, so a scene has the same shadows wherever it is put.
 #[derive(Clone, Default)]
-pub(crate) struct Landmarks(Vec<DVec3>);
+pub(crate) struct ShadowAnchors(Vec<DVec3>);
 
-impl Landmarks {
+impl ShadowAnchors {
     const REGION_METRES: f64 = 1e5;
     /// Any fixed point keeps shadows stable, so regions beyond this count use the nearest existing one.
     const MAX_COUNT: usize = 32;
 
     /// Whether `position` is in a region that should get a point and has none yet.
     pub fn lacks(&self, position: DVec3) -> bool {
-        let is_far = |landmark: &DVec3| landmark.distance_squared(position) > Self::REGION_METRES.powi(2);
+        let is_far = |anchor: &DVec3| anchor.distance_squared(position) > Self::REGION_METRES.powi(2);
         self.0.iter().all(is_far) && self.0.len() < Self::MAX_COUNT && position.is_finite()
     }
 
@@ -28,7 +28,7 @@ impl Landmarks {
     }
 
     pub fn nearest(&self, position: DVec3) -> DVec3 {
-        let distance = |landmark: &DVec3| landmark.distance_squared(position);
+        let distance = |anchor: &DVec3| anchor.distance_squared(position);
         self.0.iter().copied().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or_default()
     }
 }
