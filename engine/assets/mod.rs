@@ -13,6 +13,7 @@ mod environment;
 mod gltf;
 mod handle;
 mod handle_serde;
+pub(crate) mod linked_file;
 mod material;
 mod material_extensions;
 mod material_texture;

@@ -6,7 +6,7 @@ use crate::{
     Error, Result,
     assets::{
         ColorSpace, Environment, EnvironmentHandle, LoadOptions, Material, MaterialHandle, Mesh, MeshHandle, Model,
-        ModelInstance, Origin, Texture, TextureHandle, TextureRole, load_gltf_with, paths,
+        ModelInstance, Origin, Texture, TextureHandle, TextureRole, linked_file::Link, load_gltf_with, paths,
     },
     settings::RenderSettings,
 };
@@ -82,7 +82,16 @@ impl AssetCache {
     }
 
     pub fn project(&mut self, path: &Path) -> Result<Option<RenderSettings>> {
-        self.record_unless_mistake(path, RenderSettings::load(path))
+        let parsed = Document::read(path).and_then(|document| document.parse_with_links());
+        let Some((settings, links)) = self.record_unless_mistake(path, parsed)? else { return Ok(None) };
+        self.record_links(links);
+        Ok(Some(settings))
+    }
+
+    pub fn record_links(&mut self, links: Vec<Link>) {
+        for Link { path, loaded } in links {
+            self.record(&path, loaded);
+        }
     }
 
     pub fn model(&mut self, instance: &ModelInstance) -> Option<Model> {

@@ -6,7 +6,10 @@ use super::{
 };
 use crate::{
     Error, Result,
-    assets::{paths, read_file},
+    assets::{
+        linked_file::{Link, in_document},
+        paths, read_file,
+    },
     error::in_field,
 };
 use atomic_write_file::AtomicWriteFile;
@@ -60,7 +63,20 @@ impl Document {
         paths::folder_of(&self.path)
     }
 
+    /// Fails too if the record's settings name a file that cannot be loaded.
     pub fn parse<T: Record>(&self) -> Result<T> {
+        let (record, links) = self.parse_with_links()?;
+        links.into_iter().try_for_each(|link| link.loaded)?;
+        Ok(record)
+    }
+
+    /// Also returns the files that the record's settings name, whether or not they could be loaded.
+    pub fn parse_with_links<T: Record>(&self) -> Result<(T, Vec<Link>)> {
+        let (record, links) = in_document(&self.folder(), || self.deserialize());
+        Ok((record?, links))
+    }
+
+    fn deserialize<T: Record>(&self) -> Result<T> {
         let mut body = self.text.clone();
         for token in self.header(T::KIND)? {
             body.replace_range(token.start..token.end(), &" ".repeat(token.text.len()));
@@ -163,14 +179,15 @@ fn describe(error: &ron::Error) -> String {
 /// Saves the record that `record` makes for the file's folder. After a failure, the old file is unchanged.
 pub fn save<T: Record>(path: &Path, record: impl FnOnce(&Path) -> Result<T, String>) -> Result<()> {
     let failure = |reason: String| Error::Save { path: path.into(), reason };
-    let record = record(&paths::folder_of(path)).map_err(failure)?;
-    let fields = options().to_string_pretty(&record, PrettyConfig::new().new_line("\n"));
+    let folder = paths::folder_of(path);
+    let record = record(&folder).map_err(failure)?;
+    let (fields, _) = in_document(&folder, || options().to_string_pretty(&record, PrettyConfig::new().new_line("\n")));
     let fields = fields.map_err(|error| failure(error.to_string()))?;
     let fields = fields.strip_prefix('(').unwrap_or(&fields).trim_start_matches('\n');
     let document =
         Document { path: path.into(), text: format!("{}(\n    version: {FORMAT_VERSION},\n{fields}\n", T::KIND) };
     // The text is parsed again first, so that a file that does not open never replaces one that does.
-    if let Err(Error::Mistake { field, reason, .. }) = document.parse::<T>() {
+    if let Err(Error::Mistake { field, reason, .. }) = document.parse_with_links::<T>() {
         return Err(failure(in_field(&field) + &reason));
     }
     replace(path, document.text.as_bytes()).map_err(|error| failure(error.to_string()))

@@ -76,7 +76,7 @@ impl Scene {
         &self.files
     }
 
-    /// The models, textures, environments, materials and project that could not be read. Each has a warning.
+    /// The files among those that could not be read. Each has a warning.
     pub fn missing_files(&self) -> &[PathBuf] {
         &self.missing
     }
@@ -96,7 +96,7 @@ impl std::fmt::Debug for Scene {
 /// file that it names.
 pub fn load_scene(path: impl AsRef<Path>) -> Result<Scene> {
     let document = Document::read(path.as_ref())?;
-    let SceneRecord { project, materials, entities } = document.parse()?;
+    let (SceneRecord { project, materials, entities }, links) = document.parse_with_links()?;
     let mut loader = Loader {
         folder: document.folder(),
         document,
@@ -106,6 +106,7 @@ pub fn load_scene(path: impl AsRef<Path>) -> Result<Scene> {
         model_nodes: 0,
         nodes: Vec::new(),
     };
+    loader.assets.record_links(links);
     let project = project.map(|project| loader.project(project)).transpose()?;
     for (name, material) in materials {
         let material = loader.assets.load_textures(material, &loader.folder);

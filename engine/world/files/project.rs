@@ -23,7 +23,8 @@ impl RenderSettings {
     ///
     /// # Errors
     ///
-    /// [`Error::Read`](crate::Error::Read) or [`Error::Mistake`](crate::Error::Mistake).
+    /// [`Error::Read`](crate::Error::Read) if it, or a file that it names, cannot be read.
+    /// [`Error::Mistake`](crate::Error::Mistake) for a mistake in it.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Document::read(path.as_ref())?.parse()
     }
