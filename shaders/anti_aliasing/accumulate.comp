@@ -1,6 +1,7 @@
 #version 460
 #pragma preload
-// Clamps the colour of views without HDR. Adds a sample to each pixel's sums, and after the last one writes the means.
+// Anti-aliasing by accumulation (supersampling over jittered subframes). It adds a sample to each pixel's sums, and
+// after the last one writes the means. It also clamps the colour of views that have no HDR.
 
 #include "include/common.glsl"
 
@@ -36,10 +37,14 @@ void main() {
     if (!find_pixel(view, pixel)) return;
     AccumulatedSample current = ROW(sample_table, constants.samples, view);
     vec4 sum = imageLoad(half_images[view_image(constants.color, view)], pixel);
-    if (current.clamps_color != 0) imageStore(half_images[view_image(constants.color, view)], pixel, sum = min(sum, 1.0));
+    if (current.clamps_color != 0) {
+        sum = min(sum, 1.0);
+        imageStore(half_images[view_image(constants.color, view)], pixel, sum);
+    }
     bool is_last = current.is_last != 0;
     if (current.index == NONE || (sum == vec4(0.0) && current.index > 0 && !is_last)) return;
-    // What is shown counts a sample for less the more it exceeds white, or a bright edge would stay jagged.
+    // The displayed mean gives a sample less weight the more it exceeds white. Otherwise a bright edge would stay
+    // jagged.
     vec4 weighted = sum / max(max_of(sum.rgb), 1.0);
     if (current.index > 0) {
         sum += imageLoad(sum_images[view_image(constants.sum, view)], pixel);
@@ -49,8 +54,10 @@ void main() {
     imageStore(sum_images[view_image(constants.weighted_sum, view)], pixel, weighted);
     if (!is_last) return;
     // Division may round down, and a pixel that every sample covered must count as opaque.
-    float count = float(current.index + 1), coverage = sum.a == count ? 1.0 : sum.a / count;
-    vec3 mean = sum.rgb / count, shown = weighted.a > 1e-6 ? min(weighted.rgb * (coverage / weighted.a), max_of(mean)) : mean;
+    float count = float(current.index + 1);
+    float coverage = sum.a == count ? 1.0 : sum.a / count;
+    vec3 mean = sum.rgb / count;
+    vec3 displayed = weighted.a > 1e-6 ? min(weighted.rgb * (coverage / weighted.a), max_of(mean)) : mean;
     imageStore(half_images[view_image(constants.color, view)], pixel, vec4(clamp_to_half(mean), coverage));
-    imageStore(half_images[view_image(constants.resolved, view)], pixel, vec4(clamp_to_half(shown), coverage));
+    imageStore(half_images[view_image(constants.resolved, view)], pixel, vec4(clamp_to_half(displayed), coverage));
 }

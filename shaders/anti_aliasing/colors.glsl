@@ -1,4 +1,4 @@
-// What FXAA and TAA both do with colours. The pass declares `ViewImage color` in its constants.
+// The colour helpers that FXAA and TAA share. The pass declares `ViewImage color` in its constants.
 
 IMAGE_TABLE(rgba16f) image2D half_images[];
 
@@ -17,5 +17,6 @@ vec4 compressed(vec4 color) {
 }
 
 vec4 expanded(vec4 color) {
-    return vec4(clamp_to_half(color.rgb / max(1.0 - max_of(color.rgb), 1e-5)), color.a > 0.999 ? 1.0 : max(color.a, 0.0));
+    return vec4(clamp_to_half(color.rgb / max(1.0 - max_of(color.rgb), 1e-5)), color.a > 0.999
+        ? 1.0 : max(color.a, 0.0));
 }

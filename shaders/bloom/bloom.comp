@@ -1,6 +1,7 @@
 #version 460
 #pragma preload
-// One step down or up a view's hzb of blurs. The way up mixes each level with all the wider ones.
+// One downsampling or upsampling step of a view's bloom mip chain (Jimenez 2014, "Next Generation Post Processing in
+// Call of Duty: Advanced Warfare"). Upsampling mixes each level with the sum of all the wider ones.
 
 #include "include/common.glsl"
 
@@ -8,7 +9,7 @@
 struct BloomConstants {
     ViewImage source;
     ViewImage level;
-    Table kept_shares; // how much of what `level` holds is kept: 0 on the way down
+    Table kept_shares; // the fraction of `level`'s own contents that is kept, which is 0 when downsampling
 };
 #pragma host end
 PUSH_CONSTANTS(BloomConstants);
@@ -28,12 +29,13 @@ void main() {
     uint level = view_image(constants.level, view);
     float kept = ROW(float_table, constants.kept_shares, view);
     ivec2 size = imageSize(levels[level]);
-    // Either way, four bilinear taps make a smooth kernel in which every source texel counts the same.
-    vec2 reach = (kept > 0.0 ? 0.5 : 1.0) / vec2(textureSize(textures[source], 0));
+    // In both directions, four bilinear taps make a smooth kernel in which every source texel has the same total
+    // weight.
+    vec2 tap_offset = (kept > 0.0 ? 0.5 : 1.0) / vec2(textureSize(textures[source], 0));
     vec3 light = vec3(0.0);
     [[unroll]] for (int tap = 0; tap < 4; tap++) {
-        vec2 at = (vec2(pixel) + 0.5) / vec2(size) + reach * (vec2(tap & 1, tap >> 1) * 2.0 - 1.0);
-        light += 0.25 * textureLod(sampler2D(textures[source], samplers[CLAMP_SAMPLER]), at, 0.0).rgb;
+        vec2 uv = (vec2(pixel) + 0.5) / vec2(size) + tap_offset * (vec2(tap & 1, tap >> 1) * 2.0 - 1.0);
+        light += 0.25 * textureLod(sampler2D(textures[source], samplers[CLAMP_SAMPLER]), uv, 0.0).rgb;
     }
     if (kept > 0.0) light = mix(light, imageLoad(levels[level], pixel).rgb, kept);
     imageStore(levels[level], pixel, vec4(clamp_to_half(light), 0.0));

@@ -17,5 +17,7 @@ IMAGE_TABLE(rgba8) writeonly image2D target_images[];
 
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
-    if (all(lessThan(pixel, imageSize(target_images[constants.image])))) imageStore(target_images[constants.image], pixel, constants.color);
+    if (all(lessThan(pixel, imageSize(target_images[constants.image])))) {
+        imageStore(target_images[constants.image], pixel, constants.color);
+    }
 }

@@ -1,5 +1,5 @@
 #version 460
-// Copies a target's picture to its swapchain image.
+// Copies a target's finished image to its swapchain image.
 
 #include "include/common.glsl"
 #include "include/srgb.glsl"
@@ -16,6 +16,6 @@ layout(location = 0) out vec4 surface;
 
 void main() {
     surface = texelFetch(textures[constants.image], ivec2(gl_FragCoord.xy), 0);
-    // A surface that offers only sRGB formats encodes what it is given.
+    // The image is encoded already. An sRGB swapchain encodes what it is given, so decode it first.
     if (constants.is_srgb != 0) surface.rgb = decode_srgb(surface.rgb);
 }

@@ -1,6 +1,7 @@
 #version 460
 #pragma preload
-// A workgroup for each view. Moves its exposure towards the level that its histogram asks for, and empties the histogram.
+// Automatic exposure (eye adaptation), with a workgroup for each view. It moves the exposure towards the one that would
+// bring the histogram's mean log luminance to middle grey, and then empties the histogram.
 
 #include "include/common.glsl"
 #include "exposure/meter.glsl"
@@ -13,7 +14,7 @@ struct Adaptation {
     float gain; // from the exposure compensation
     float min_exposure;
     float max_exposure;
-    float step; // the share of the way to the new level
+    float step; // the fraction of the way to the new exposure that is taken, in stops
 };
 
 struct AdaptConstants {
@@ -30,36 +31,42 @@ STORAGE_TABLE readonly buffer AdaptationTable { Adaptation at[]; } adaptation_ta
 #define METER meter_table[adaptation.meter].meter
 
 const float MIDDLE_GREY = 0.18;
-// How far exposure opens when all that it sees is too dark for half floats.
+// How many stops the exposure rises by when everything in view is too dark for half floats.
 const float STOPS_FROM_BLACK = 12.0;
-// Deep shadows and the light sources themselves are left out.
-const vec2 COUNTED = vec2(0.4, 0.95);
+// Only points between these percentiles count, which leaves out deep shadows and the light sources themselves.
+const vec2 PERCENTILES = vec2(0.4, 0.95);
 
-shared float counts[METER_BINS], places[METER_BINS];
+shared float counts[METER_BINS];
+shared float positions[METER_BINS]; // the mean position of each bin's points, in bins
 
 void main() {
     if (FOLDED_WORKGROUP >= constants.count) return;
     Adaptation adaptation = ROW(adaptation_table, constants.adaptations, FOLDED_WORKGROUP);
-    uint own = gl_LocalInvocationIndex;
-    counts[own] = float(METER.histogram[own].x);
-    places[own] = float(own) + float(METER.histogram[own].y) / (PARTS * max(counts[own], 1.0));
-    METER.histogram[own] = uvec2(0);
+    uint thread = gl_LocalInvocationIndex;
+    counts[thread] = float(METER.histogram[thread].x);
+    positions[thread] = float(thread) + float(METER.histogram[thread].y) / (BIN_STEPS * max(counts[thread], 1.0));
+    METER.histogram[thread] = uvec2(0);
     barrier();
-    if (own > 0) return;
+    if (thread > 0) return;
 
-    float total = 0.0, below = 0.0, weighted = 0.0;
+    float total = 0.0;
+    float below = 0.0;
+    float weighted = 0.0;
     for (uint bin = 0; bin < METER_BINS; bin++) total += counts[bin];
-    vec2 counted = COUNTED * total;
-    for (uint bin = 0; bin < METER_BINS; below += counts[bin++]) {
-        weighted += places[bin] * (clamp(below + counts[bin], counted.x, counted.y) - clamp(below, counted.x, counted.y));
+    vec2 counted = PERCENTILES * total;
+    for (uint bin = 0; bin < METER_BINS; bin++) {
+        float in_range = clamp(below + counts[bin], counted.x, counted.y) - clamp(below, counted.x, counted.y);
+        weighted += positions[bin] * in_range;
+        below += counts[bin];
     }
-    float now = log2(METER.exposure), wanted = now + (METER.saw_black != 0 ? STOPS_FROM_BLACK : 0.0);
+    float current_stops = log2(METER.exposure);
+    float target_stops = current_stops + (METER.saw_black != 0 ? STOPS_FROM_BLACK : 0.0);
     METER.saw_black = 0;
     if (total > 0.0) {
-        float typical = DARKEST_STOP + weighted / (counted.y - counted.x) / float(METER_BINS) * STOPS;
-        wanted = now + log2(MIDDLE_GREY * adaptation.gain) - typical;
+        float mean_stops = DARKEST_STOP + weighted / (counted.y - counted.x) / float(METER_BINS) * STOPS;
+        target_stops = current_stops + log2(MIDDLE_GREY * adaptation.gain) - mean_stops;
     }
-    wanted = clamp(wanted, log2(adaptation.min_exposure), log2(adaptation.max_exposure));
+    target_stops = clamp(target_stops, log2(adaptation.min_exposure), log2(adaptation.max_exposure));
     METER.previous_exposure = METER.exposure;
-    METER.exposure = exp2(mix(now, wanted, adaptation.step));
+    METER.exposure = exp2(mix(current_stops, target_stops, adaptation.step));
 }

@@ -1,6 +1,7 @@
 #version 460
 #pragma preload
-// Counts the luminances of a grid of points in each view that has automatic exposure. A workgroup's view is its z.
+// Builds the histogram of log luminance for automatic exposure, from a grid of points in each view. A workgroup's z is
+// its view.
 
 #include "include/common.glsl"
 
@@ -25,11 +26,11 @@ void main() {
     uint view = gl_WorkGroupID.z;
     uint meter = ROW(uint_table, constants.meters, view);
     if (meter == NONE) return;
-    vec2 place = (vec2(gl_GlobalInvocationID.xy) + 0.5) / float(METER_GRID);
-    ivec2 pixel = ivec2(place * vec2(raster_views[view].size));
+    vec2 uv = (vec2(gl_GlobalInvocationID.xy) + 0.5) / float(METER_GRID);
+    ivec2 pixel = ivec2(uv * vec2(raster_views[view].size));
     if (pixel.y < views[view].rows.x || pixel.y >= views[view].rows.y) return;
 
-    // An unlit surface looks the same at any exposure, and so says nothing of the light.
+    // An unlit surface looks the same at any exposure, so it says nothing about the light.
     uvec2 visibility = read_visibility(view, pixel);
     if (visibility.y != 0) {
         Hit hit = find_hit(visibility.x, scene.chunk_count);
@@ -42,5 +43,5 @@ void main() {
 
     float bin = clamp((log2(light) - DARKEST_STOP) / STOPS, 0.0, 0.9999) * float(METER_BINS);
     atomicAdd(meter_table[meter].meter.histogram[uint(bin)].x, 1);
-    atomicAdd(meter_table[meter].meter.histogram[uint(bin)].y, uint(fract(bin) * PARTS + 0.5));
+    atomicAdd(meter_table[meter].meter.histogram[uint(bin)].y, uint(fract(bin) * BIN_STEPS + 0.5));
 }

@@ -1,4 +1,5 @@
-// A view's histogram of pre-exposed luminance, over all that half floats hold.
+// The state of a view's automatic exposure, with its histogram of log luminance. The luminance is pre-exposed, and the
+// bins span the whole range of half floats.
 
 #pragma host begin
 const uint METER_BINS = 128;
@@ -10,12 +11,13 @@ struct Meter {
     float exposure;
     float previous_exposure;
     uint saw_black; // whether a lit surface was too dark to be counted
-    uvec2 histogram[METER_BINS]; // how many points, and the sum of their places in the bin
+    uvec2 histogram[METER_BINS]; // the number of points in each bin, and the sum of their positions within it
 };
 #pragma host end
 
 STORAGE_TABLE buffer MeterTable { Meter meter; } meter_table[];
 
-const float DARKEST_STOP = -24.0, STOPS = 40.0;
-// A place in a bin is counted in this many parts.
-const float PARTS = 256.0;
+const float DARKEST_STOP = -24.0;
+const float STOPS = 40.0;
+// A position within a bin is counted in this many steps.
+const float BIN_STEPS = 256.0;

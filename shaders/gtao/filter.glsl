@@ -1,4 +1,5 @@
-// Reads a view's ambient occlusion. Its pattern of samples repeats every four pixels, so any 4x4 hold all of it.
+// Reads a view's GTAO through a depth-aware (bilateral) 4x4 filter. The pattern of samples repeats every four pixels,
+// so any 4x4 block holds all of it. The pass declares `Gtao gtao` in its constants.
 
 float ambient_visibility(uint view, ivec2 pixel, Surface s) {
     Table occlusion = view_buffer(constants.gtao.occlusion, view);
@@ -6,17 +7,20 @@ float ambient_visibility(uint view, ivec2 pixel, Surface s) {
     vec3 direction = ray_direction(view, vec2(pixel));
     vec3 dx = views[view].origin_dx + views[view].direction_dx * s.view_depth;
     vec3 dy = views[view].origin_dy + views[view].direction_dy * s.view_depth;
-    // Neighbours count as far as they lie in the plane of this pixel's triangle.
+    // A neighbour's weight falls with its distance from the plane of this pixel's triangle.
     vec2 slope = vec2(dot(dx, s.face_normal), dot(dy, s.face_normal)) / max(-dot(direction, s.face_normal), 0.02);
     float strictness = 1.0 / (4.0 * length(dy) + abs(slope.x) + abs(slope.y) + 2e-4 * abs(s.view_depth));
-    ivec2 least = ivec2(0, raster_views[view].first_row), most = ivec2(raster_views[view].size.x, raster_views[view].end_row) - 1;
+    ivec2 min_pixel = ivec2(0, raster_views[view].first_row);
+    ivec2 max_pixel = ivec2(raster_views[view].size.x, raster_views[view].end_row) - 1;
 
     vec2 sum = vec2(0.0);
     UNROLL_READS for (int i = 0; i < 16; i++) {
-        ivec2 other = clamp(pixel + ivec2(i & 3, i >> 2) - 1 - ivec2(views[view].noise >> 30 & 1u), least, most);
+        ivec2 other =
+            clamp(pixel + ivec2(i & 3, i >> 2) - 1 - ivec2(views[view].noise >> 30 & 1u), min_pixel, max_pixel);
         uint word = uint_table[occlusion.storage].at[occlusion.first + texel_of(view, other)];
         float gap = uintBitsToFloat(word & ~255u) - s.view_depth - dot(slope, vec2(other - pixel));
         sum += vec2(float(word & 255u), 1.0) * (other == pixel ? 1.0 : clamp(1.5 - abs(gap) * strictness, 0.0, 1.0));
     }
-    return 1.0 - min(sum.x / (sum.y * GTAO_STEPS), 1.0) * ROW(gtao_settings_table, constants.gtao.settings, view).strength;
+    float occluded = min(sum.x / (sum.y * GTAO_STEPS), 1.0);
+    return 1.0 - occluded * ROW(gtao_settings_table, constants.gtao.settings, view).strength;
 }

@@ -1,10 +1,11 @@
 // What the GTAO pass, its host code and the filter that reads its result agree on.
 
 #pragma host begin
-// A view's ambient occlusion is looked for within this share of its height, and this many pixels.
+// The search radius is at most the view's height divided by this, and at most GTAO_MAX_PIXELS.
 const uint GTAO_HEIGHT_DIVISOR = 8;
 const uint GTAO_MAX_PIXELS = 256;
-// It is stored in the low byte of the view depth. One slice of the hemisphere can stand for more than all of it.
+// The result is stored in the low byte of the pixel's view depth, with this value for full occlusion. That leaves room
+// above it, because the estimate from a few slices can exceed 1.
 const float GTAO_STEPS = 160.0;
 
 struct GtaoSettings {

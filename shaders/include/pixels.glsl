@@ -1,4 +1,4 @@
-// Finds the view and the pixel that a thread of `Commands::dispatch_pixels` works on.
+// Finds the view and the pixel that a thread of `Pass::dispatch_pixels` works on.
 
 // The view that a tile belongs to, by binary search. A view without pixels has the same first tile as the next one,
 // so the last view that starts at or before the tile owns it.

@@ -43,7 +43,7 @@ struct Mesh {
     uint storage;
     vec3 half_size;
     uint meshlet_count; // meshlets come first
-    float detail_radius; // the radius around all its meshlets' LOD spheres; 0 if it has no levels of detail
+    float lod_radius; // the radius around all its meshlets' LOD spheres; 0 if it has no levels of detail
     uint own_triangles; // the number of full-detail triangles; those of coarser levels follow them
     uint triangles;
     uint positions;
@@ -56,7 +56,7 @@ struct Mesh {
 };
 
 // A cluster of up to MESHLET_TRIANGLES triangles, with a bounding sphere and a cone of normals for culling. It is drawn
-// where the view allows `error` all over the sphere `detail`, but not `coarser_error` all over `coarser_detail`.
+// where the view allows `error` all over the sphere `lod_bounds`, but not `parent_error` all over `parent_bounds`.
 struct Meshlet {
     vec3 center;
     float radius;
@@ -65,9 +65,9 @@ struct Meshlet {
     uint first_triangle;
     uint triangle_count;
     float error; // how far it may be from the full-detail mesh
-    float coarser_error; // that of the meshlets that replace it; a mesh's meshlets are sorted by this
-    vec4 detail;
-    vec4 coarser_detail;
+    float parent_error; // that of the meshlets that replace it; a mesh's meshlets are sorted by this
+    vec4 lod_bounds;
+    vec4 parent_bounds;
     float least_later_error; // the minimum `error` of this meshlet and all that follow it
     uint padding[3];
 };
@@ -183,7 +183,7 @@ struct RasterView {
     uint first_texel;
     int first_row; // a view too large for one buffer is drawn in bands of rows
     int end_row;
-    float detail; // the error that a level of detail may have, for each unit of clip space's w
+    float lod_tolerance; // the error that a level of detail may have, for each unit of clip space's w
     ivec2 size;
     uint hzb; // the buffer of the HZB that this subframe builds, or NONE without occlusion culling
     uint previous_hzb; // that of the HZB built last time, or NONE

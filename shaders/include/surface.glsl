@@ -170,7 +170,7 @@ Surface surface_along(uint view, RayDifferential ray, Primitive primitive) {
     }
     s.barycentrics = barycentrics;
     s.detail_error =
-        !primitive.is_simplified ? 0.0 : raster_views[view].detail * (is_orthographic(view) ? 1.0 : s.view_depth);
+        !primitive.is_simplified ? 0.0 : raster_views[view].lod_tolerance * (is_orthographic(view) ? 1.0 : s.view_depth);
     s.to_eye = -normalize(direction);
 
     vec3 outward = has_face ? t.normal * handedness : t.normal;

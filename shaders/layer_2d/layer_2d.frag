@@ -1,4 +1,5 @@
 #version 460
+// The fragment stage of the 2D layer: a vertex colour times a texture. Both are sRGB-encoded, like the target.
 
 #include "include/common.glsl"
 #include "include/srgb.glsl"
@@ -10,7 +11,9 @@ layout(location = 0) out vec4 target;
 
 void main() {
     vec4 texel = vec4(1.0);
-    if (constants.texture != NONE) texel = textureLod(sampler2D(textures[constants.texture], samplers[CLAMP_SAMPLER]), uv, 0.0);
+    if (constants.texture != NONE) {
+        texel = textureLod(sampler2D(textures[constants.texture], samplers[CLAMP_SAMPLER]), uv, 0.0);
+    }
     if (constants.is_srgb != 0) texel.rgb = encode_srgb(texel.rgb);
     target = color * texel;
 }

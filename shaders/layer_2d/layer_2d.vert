@@ -1,4 +1,5 @@
 #version 460
+// The vertex stage of the 2D layer. It reads vertices from a table, with positions in the target's pixels.
 
 #include "include/common.glsl"
 #include "layer_2d/interface.glsl"

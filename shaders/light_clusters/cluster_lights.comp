@@ -1,5 +1,6 @@
 #version 460
-// A workgroup for each tile of each view. Lists the lamps that reach into it, in the order of their slots.
+// Builds the light lists for clustered shading; clusters.glsl has their layout. A workgroup takes one tile of one view.
+// It finds the tile's range of depths, and lists the local lights that reach into that, in the order of their slots.
 
 #include "include/common.glsl"
 
@@ -23,32 +24,36 @@ layout(local_size_x = THREADS) in;
 
 STORAGE_TABLE writeonly buffer ClusterTable { uint at[]; } cluster_table[];
 
-shared uint farthest, nearest;
-// A bit for each lamp of a round.
+// The bits of the tile's depths.
+shared uint farthest;
+shared uint nearest;
+// A bit for each of the lights that are tested in one round.
 shared uint found[THREADS];
 
-// What a tile can see: the points around a stretch of its middle ray.
-struct Beam {
+// A cone around the tile's central ray, cut to its range of view depths, which holds all that the tile can see.
+struct TileCone {
     vec3 origin;
     vec3 direction;
     vec2 depths;
-    vec2 width; // its radius at depth 0, and how that grows
+    vec2 width; // its radius at depth 0, and the growth of that for each metre
 };
 
-// The least and greatest view depth at which a lamp can light it; the wrong way round if at none.
-vec2 lit_depths(uint view, Beam beam, uint light_index) {
+// The minimum and maximum view depth at which a light can reach the cone. The minimum is the greater if it cannot.
+vec2 lit_depths(uint view, TileCone cone, uint light_index) {
     if ((local_lights[light_index].layers & raster_views[view].layers) == 0) return vec2(1.0, -1.0);
-    float reach = local_lights[light_index].reach;
-    if (reach > 1e18) return beam.depths;
-    vec3 middle = relative_to(view, local_lights[light_index].cell, local_lights[light_index].middle, scene.cell_size) - beam.origin;
-    reach += 1e-5 * (max_of(abs(middle)) + max_of(abs(beam.origin)));
-    float deepest = min(beam.depths.y, dot(middle, raster_views[view].forward) + reach);
-    reach += beam.width.x + beam.width.y * max(deepest, 0.0);
-    float scale = 1.0 / dot(beam.direction, beam.direction), closest = dot(middle, beam.direction) * scale;
-    vec3 aside = middle - beam.direction * closest;
-    float chord_squared = (reach * reach - dot(aside, aside)) * scale;
+    float radius = local_lights[light_index].reach;
+    if (radius > 1e18) return cone.depths;
+    vec3 center = relative_to(view, local_lights[light_index].cell, local_lights[light_index].middle, scene.cell_size)
+        - cone.origin;
+    radius += 1e-5 * (max_of(abs(center)) + max_of(abs(cone.origin)));
+    float deepest = min(cone.depths.y, dot(center, raster_views[view].forward) + radius);
+    radius += cone.width.x + cone.width.y * max(deepest, 0.0);
+    float scale = 1.0 / dot(cone.direction, cone.direction);
+    float closest = dot(center, cone.direction) * scale;
+    vec3 aside = center - cone.direction * closest;
+    float chord_squared = (radius * radius - dot(aside, aside)) * scale;
     if (!(chord_squared >= 0.0)) return vec2(1.0, -1.0);
-    return vec2(max(closest - sqrt(chord_squared), beam.depths.x), min(closest + sqrt(chord_squared), deepest));
+    return vec2(max(closest - sqrt(chord_squared), cone.depths.x), min(closest + sqrt(chord_squared), deepest));
 }
 
 uint depth_bits_at(uint view, float metres) {
@@ -62,16 +67,21 @@ void find_depths(uint view, ivec2 corner) {
     for (uint i = gl_LocalInvocationIndex; i < CLUSTER_TILE * CLUSTER_TILE; i += THREADS) {
         ivec2 pixel = min(corner + ivec2(i % CLUSTER_TILE, i / CLUSTER_TILE), ivec2(width, views[view].rows.y) - 1);
         uint depth = read_visibility(view, pixel).y;
-        // A translucent layer may be anywhere in front.
-        if (constants.has_translucency != 0) bounds = uvec2(min(bounds.x, max(depth, floatBitsToUint(1e-12))), floatBitsToUint(1.0));
-        else if (depth != 0) bounds = uvec2(min(bounds.x, depth), max(bounds.y, depth));
+        if (constants.has_translucency != 0) {
+            // A translucent surface may be anywhere in front of the opaque one.
+            bounds = uvec2(min(bounds.x, max(depth, floatBitsToUint(1e-12))), floatBitsToUint(1.0));
+        } else if (depth != 0) {
+            bounds = uvec2(min(bounds.x, depth), max(bounds.y, depth));
+        }
     }
     atomicMin(farthest, bounds.x);
     atomicMax(nearest, bounds.y);
 }
 
 void main() {
-    uint view = gl_WorkGroupID.y, tile = gl_WorkGroupID.x, thread = gl_LocalInvocationIndex;
+    uint view = gl_WorkGroupID.y;
+    uint tile = gl_WorkGroupID.x;
+    uint thread = gl_LocalInvocationIndex;
     ivec2 corner = ivec2(uvec2(tile % cluster_columns(view), tile / cluster_columns(view)) * CLUSTER_TILE);
     corner.y += views[view].rows.x;
     if (corner.y >= views[view].rows.y) return;
@@ -84,12 +94,15 @@ void main() {
     barrier();
     if (nearest == 0) return;
 
-    vec2 middle = vec2(corner) + 0.5 * float(CLUSTER_TILE - 1);
+    vec2 center = vec2(corner) + 0.5 * float(CLUSTER_TILE - 1);
     vec2 depths = vec2(metres_at(view, uintBitsToFloat(nearest)), metres_at(view, uintBitsToFloat(farthest)));
     float rounding = 1e-4 * abs(views[view].depth_to_metres.y);
-    vec2 diagonals = vec2(length(views[view].origin_dx + views[view].origin_dy), length(views[view].direction_dx + views[view].direction_dy));
+    float origin_diagonal = length(views[view].origin_dx + views[view].origin_dy);
+    float direction_diagonal = length(views[view].direction_dx + views[view].direction_dy);
+    vec2 diagonals = vec2(origin_diagonal, direction_diagonal);
     depths += vec2(-1.0, 1.0) * (abs(depths) * 1e-4 + rounding);
-    Beam beam = Beam(ray_origin(view, middle), ray_direction(view, middle), depths, diagonals * (0.5 * float(CLUSTER_TILE)));
+    TileCone cone = TileCone(ray_origin(view, center), ray_direction(view, center), depths,
+        diagonals * (0.5 * float(CLUSTER_TILE)));
     float scale = float(CLUSTER_SLICES) / float(nearest - farthest + 1);
 
     Table clusters = view_buffer(constants.clusters, view);
@@ -99,21 +112,23 @@ void main() {
         found[thread] = 0;
         barrier();
         for (uint i = thread; i < min(THREADS * 32, scene.local_light_count - first); i += THREADS) {
-            vec2 lit = lit_depths(view, beam, first + i);
+            vec2 lit = lit_depths(view, cone, first + i);
             if (lit.x <= lit.y) atomicOr(found[i / 32], 1u << (i % 32));
         }
         barrier();
-        uint place = listed;
+        // A prefix sum of the bits gives each thread the position of its lights in the list, which keeps them in order.
+        uint position = listed;
         for (uint word = 0; word < min(THREADS, (scene.local_light_count - first + 31) / 32); word++) {
             listed += bitCount(found[word]);
-            if (word < thread) place = listed;
+            if (word < thread) position = listed;
         }
-        for (uint bits = found[thread]; bits != 0 && place <= CAPACITY; bits &= bits - 1, place++) {
+        for (uint bits = found[thread]; bits != 0 && position <= CAPACITY; bits &= bits - 1, position++) {
             uint light_index = first + thread * 32 + findLSB(bits);
-            vec2 lit = lit_depths(view, beam, light_index);
-            uint from = slice_of(depth_bits_at(view, lit.y), farthest, scale), to = slice_of(depth_bits_at(view, lit.x), farthest, scale);
-            if (place == CAPACITY) WORD(CLUSTER_UNLISTED) = light_index;
-            else WORD(CLUSTER_HEADER + place) = (light_index << SLICE_BITS | from) << SLICE_BITS | to;
+            vec2 lit = lit_depths(view, cone, light_index);
+            uint from = slice_of(depth_bits_at(view, lit.y), farthest, scale);
+            uint to = slice_of(depth_bits_at(view, lit.x), farthest, scale);
+            if (position == CAPACITY) WORD(CLUSTER_UNLISTED) = light_index;
+            else WORD(CLUSTER_HEADER + position) = (light_index << SLICE_BITS | from) << SLICE_BITS | to;
         }
         barrier();
     }

@@ -1,5 +1,6 @@
 #version 460
-// Puts a view's diagnostic colours in the place of its picture, and its outline over it.
+// Draws selection outlines over a view's finished image, by dilating the mask from outline_mask.comp. With a debug
+// view, the mask's colours replace the image first.
 
 #include "include/common.glsl"
 #include "include/target.glsl"
@@ -25,8 +26,8 @@ layout(local_size_x = TILE, local_size_y = TILE) in;
 
 STORAGE_TABLE readonly buffer StyleTable { OutlineStyle at[]; } style_table[];
 
-const int REACH = 2;
-const int SPAN = int(TILE) + 2 * REACH;
+const int RADIUS = 2;
+const int SPAN = int(TILE) + 2 * RADIUS;
 
 // A bit for each outlined pixel in the tile and around it.
 shared uint rows[SPAN];
@@ -44,7 +45,7 @@ void main() {
     barrier();
     for (int i = int(gl_LocalInvocationIndex); i < SPAN * SPAN; i += int(TILE * TILE)) {
         ivec2 at = ivec2(i % SPAN, i / SPAN);
-        float alpha = imageLoad(target_images[mask], clamp(pixel - local + at - REACH, ivec2(0), last)).a;
+        float alpha = imageLoad(target_images[mask], clamp(pixel - local + at - RADIUS, ivec2(0), last)).a;
         if (alpha > 0.75) atomicOr(rows[at.y], 1u << at.x);
     }
     barrier();
@@ -55,16 +56,17 @@ void main() {
 
     // The line lies just outside the objects.
     float coverage = 0.0;
-    [[unroll]] for (int y = -REACH; y <= REACH; y++) {
-        uint row = rows[local.y + REACH + y] >> local.x;
-        [[unroll]] for (int x = -REACH; x <= REACH; x++) {
-            if ((row & 1u << REACH + x) != 0) coverage = max(coverage, min(REACH + 1.0 - length(vec2(x, y)), 1.0));
+    [[unroll]] for (int y = -RADIUS; y <= RADIUS; y++) {
+        uint row = rows[local.y + RADIUS + y] >> local.x;
+        [[unroll]] for (int x = -RADIUS; x <= RADIUS; x++) {
+            if ((row & 1u << RADIUS + x) != 0) coverage = max(coverage, min(RADIUS + 1.0 - length(vec2(x, y)), 1.0));
         }
     }
-    if ((rows[local.y + REACH] & 1u << local.x + REACH) != 0) coverage = 0.0;
+    if ((rows[local.y + RADIUS] & 1u << local.x + RADIUS) != 0) coverage = 0.0;
     if (coverage == 0.0 && style.shows_debug_view == 0) return;
 
     vec4 color = imageLoad(target_images[constants.target.image], in_target);
     if (style.shows_debug_view != 0) color = vec4(imageLoad(target_images[mask], pixel).rgb, 1.0);
-    imageStore(target_images[constants.target.image], in_target, style.color * coverage + color * (1.0 - style.color.a * coverage));
+    color = style.color * coverage + color * (1.0 - style.color.a * coverage);
+    imageStore(target_images[constants.target.image], in_target, color);
 }

@@ -1,6 +1,6 @@
 #version 460
-// Writes what is drawn over a view's finished picture from its visibility buffer: a diagnostic colour in RGB, and in
-// alpha 0 for the background, a half for an object, and 1 for one that is outlined.
+// Writes the mask from which outlines and debug views are drawn after tone mapping, when the visibility buffer is gone.
+// RGB is the debug view's colour. Alpha is 0 for the background, 0.5 for an object, and 1 for an outlined object.
 
 #pragma variant TEXTURED
 
@@ -47,7 +47,7 @@ bool is_outlined(uint view, uint id) {
     return SETTINGS.id_count > 0 && ROW(uint_table, constants.ids, index) == id;
 }
 
-// Only diagnostic colours need the surface, whose code is slow to compile.
+// Only debug views need the surface, whose code is slow to compile.
 #ifdef TEXTURED
 #include "include/surface.glsl"
 #include "include/noise.glsl"
@@ -56,7 +56,7 @@ vec3 hue(float turns) {
     return 0.55 + 0.4 * cos(2.0 * PI * (turns - vec3(0.0, 1.0, 2.0) / 3.0));
 }
 
-// Meshlets are in the order of their errors, so each is tried, the few coarse ones first.
+// Meshlets are sorted by error and not by triangle, so this is a linear search. It starts with the few coarse ones.
 uint meshlet_of(Mesh mesh, uint triangle) {
     #define MESHLET meshlet_table[nonuniformEXT(mesh.storage)].at[meshlet]
     uint meshlet = mesh.meshlet_count - 1;
@@ -64,7 +64,7 @@ uint meshlet_of(Mesh mesh, uint triangle) {
     return meshlet;
 }
 
-vec3 diagnostic_color(uint view, ivec2 pixel, Hit hit) {
+vec3 debug_color(uint view, ivec2 pixel, Hit hit) {
     Primitive facet = load_primitive(view, hit, INSTANCE_AT(hit.slot));
     Surface s = surface_at(view, pixel, facet);
     float shade = 0.6 + 0.4 * abs(dot(s.face_normal, s.to_eye));
@@ -76,7 +76,8 @@ vec3 diagnostic_color(uint view, ivec2 pixel, Hit hit) {
     case DEBUG_MESHLETS:
         return hue(to_unit_float(hash(hit.slot) + meshlet_of(facet.mesh, hit.triangle) * GOLDEN_RATIO)) * shade;
     }
-    for (uint sun = view_lights[view].first_sun; sun < view_lights[view].first_sun + view_lights[view].sun_count; sun++) {
+    for (uint sun = view_lights[view].first_sun; sun < view_lights[view].first_sun + view_lights[view].sun_count;
+        sun++) {
         float end = suns[sun].first_cascade_end;
         for (uint cascade = 0; cascade < suns[sun].cascade_count; cascade++, end *= CASCADE_GROWTH) {
             if (s.view_depth < end) return hue(float(cascade) * 0.29) * shade;
@@ -95,7 +96,7 @@ void main() {
     if (visibility.y != 0) {
         Hit hit = find_hit(visibility.x, scene.chunk_count);
 #ifdef TEXTURED
-        if (SETTINGS.debug_view != DEBUG_OFF) mask.rgb = diagnostic_color(view, pixel, hit);
+        if (SETTINGS.debug_view != DEBUG_OFF) mask.rgb = debug_color(view, pixel, hit);
 #endif
         mask.a = 0.5;
         if (is_outlined(view, INSTANCE_AT(hit.slot).id)) mask.a = 1.0;

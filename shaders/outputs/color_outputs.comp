@@ -1,6 +1,6 @@
 #version 460
 #pragma preload
-// Writes pictures' finished colours, and their radiance in nits, for reading back.
+// Packs views' finished colours, or their radiance in nits, into a buffer for reading back.
 
 #include "include/common.glsl"
 #include "include/target.glsl"
@@ -25,15 +25,19 @@ layout(local_size_x = TILE, local_size_y = TILE) in;
 IMAGE_TABLE(rgba16f) readonly image2D half_images[];
 
 void main() {
-    uint job, index;
+    uint job;
+    uint index;
     ivec2 pixel;
     if (!find_job(job, pixel, index)) return;
-    uint view = JOB(job).view, first = JOB(job).first_word;
+    uint view = JOB(job).view;
+    uint first = JOB(job).first_word;
 
     if (JOB(job).mode == OUTPUT_COLOR) {
         Viewport viewport = viewport_of(constants.target, view);
         ivec2 at = pixel + viewport.corner;
-        OUTPUT_WORD(first + index) = is_visible(viewport, at) ? packUnorm4x8(imageLoad(target_images[constants.target.image], at)) : 0;
+        OUTPUT_WORD(first + index) = is_visible(viewport, at)
+            ? packUnorm4x8(imageLoad(target_images[constants.target.image], at))
+            : 0;
         return;
     }
     vec4 radiance = imageLoad(half_images[view_image(constants.radiance, view)], pixel);

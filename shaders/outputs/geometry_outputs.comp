@@ -1,6 +1,6 @@
 #version 460
 #pragma preload
-// Writes views' metric depths, normals and ids, for reading back.
+// Packs views' depths in metres, normals or object ids into a buffer for reading back. A pick gets an id and a depth.
 
 #define TEXTURED
 #include "include/common.glsl"
@@ -25,16 +25,21 @@ layout(local_size_x = TILE, local_size_y = TILE) in;
 const uint INFINITY_BITS = 0x7F800000;
 
 void main() {
-    uint job, index;
+    uint job;
+    uint index;
     ivec2 pixel;
     if (!find_job(job, pixel, index)) return;
-    uint view = JOB(job).view, mode = JOB(job).mode, first = JOB(job).first_word;
+    uint view = JOB(job).view;
+    uint mode = JOB(job).mode;
+    uint first = JOB(job).first_word;
 
     uvec2 visibility = read_visibility(view, pixel);
     if (mode == OUTPUT_DEPTH || mode == OUTPUT_PICK) {
         uint attachment = view_texture(constants.depth, view);
-        float depth = attachment == NONE ? min(uintBitsToFloat(visibility.y), 1.0) : texelFetch(textures[attachment], pixel, 0).r;
-        OUTPUT_WORD(first + (mode == OUTPUT_PICK ? 1 : index)) = depth == 0.0 ? INFINITY_BITS : floatBitsToUint(metres_at(view, depth));
+        float depth =
+            attachment == NONE ? min(uintBitsToFloat(visibility.y), 1.0) : texelFetch(textures[attachment], pixel, 0).r;
+        OUTPUT_WORD(first + (mode == OUTPUT_PICK ? 1 : index)) =
+            depth == 0.0 ? INFINITY_BITS : floatBitsToUint(metres_at(view, depth));
         if (mode == OUTPUT_DEPTH) return;
     }
     uvec3 value = uvec3(0);

@@ -1,4 +1,4 @@
-// What the host tells the two shaders that gather pictures for reading back.
+// What the host tells the two shaders that pack views' outputs for reading back.
 
 #pragma host begin
 const uint OUTPUT_COLOR = 0;
@@ -8,7 +8,7 @@ const uint OUTPUT_ID = 3;
 const uint OUTPUT_RADIANCE = 4;
 const uint OUTPUT_PICK = 5;
 
-// Some rows of a picture that a ticket asks for.
+// Some rows of an output that a ticket asks for.
 struct OutputJob {
     uint first_workgroup;
     uint view;

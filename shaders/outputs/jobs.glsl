@@ -1,4 +1,5 @@
-// For passes that write what tickets ask for as tightly packed rows. All jobs of a round go in one dispatch.
+// Maps threads to the pixels of readback jobs, which are written as tightly packed rows. All the jobs of a round go in
+// one dispatch. The pass declares `OutputRound round` in its constants.
 
 STORAGE_TABLE readonly buffer JobTable { OutputJob at[]; } job_table[];
 STORAGE_TABLE writeonly buffer OutputTable { uint at[]; } output_table[];
@@ -6,7 +7,7 @@ STORAGE_TABLE writeonly buffer OutputTable { uint at[]; } output_table[];
 #define JOB(index) ROW(job_table, constants.round.jobs, index)
 #define OUTPUT_WORD(index) output_table[constants.round.words].at[index]
 
-// False if the thread has no pixel. `index` counts the job's pixels.
+// Returns false if the thread has no pixel. `index` is the pixel's number within its job.
 bool find_job(out uint job, out ivec2 pixel, out uint index) {
     job = 0;
     for (uint span = constants.round.job_count; span > 1; span -= span / 2) {

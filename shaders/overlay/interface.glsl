@@ -2,14 +2,14 @@
 
 #pragma host begin
 struct OverlayVertex {
-    vec2 position; // in device coordinates
-    vec2 across; // in pixels: how far it is from the middle of its line, and how far from there the line has faded out
+    vec2 position; // in normalised device coordinates
+    vec2 across; // in pixels from the middle of its line: this vertex, and where the line has faded out
     vec4 color;
 };
 
 struct OverlayConstants {
     Table vertices;
-    ViewImage mask; // shows where objects hide what is drawn, if they do
+    ViewImage mask; // the outline mask, if objects hide what is drawn
     ivec2 corner; // of the viewport
 };
 #pragma host end

@@ -1,4 +1,6 @@
 #version 460
+// The fragment stage of a view's overlay. It fades lines at their edges, for anti-aliasing, and can leave out the
+// pixels that show an object.
 
 #include "include/common.glsl"
 #include "overlay/interface.glsl"

@@ -1,4 +1,5 @@
 #version 460
+// The vertex stage of a view's overlay. The host has projected the vertices, and widened lines into triangles.
 
 #include "include/common.glsl"
 #include "overlay/interface.glsl"

@@ -1,5 +1,5 @@
 #version 460
-// Moves a view's depths from its visibility buffer into its depth attachment.
+// Copies a view's depths from its visibility buffer into its depth attachment.
 
 #include "include/common.glsl"
 

@@ -1,6 +1,7 @@
 #version 460
 #pragma variant MESHLETS
-// Morphs and skins a mesh's vertices into one object's copy of it. MESHLETS then fits that copy's meshlets again.
+// Applies morph targets and linear blend skinning to a mesh's vertices, and writes them to one object's copy of the
+// mesh. The MESHLETS variant then refits the bounds of that copy's meshlets.
 
 #include "include/common.glsl"
 
@@ -49,18 +50,19 @@ void main() {
     uint index = FOLDED_WORKGROUP * DEFORM_WORKGROUP + gl_LocalInvocationIndex;
     if (index >= constants.mesh.meshlet_count) return;
     Meshlet meshlet = meshlet_table[constants.mesh.storage].at[index];
-    vec3 least = vec3(3e38), most = -least;
+    vec3 box_min = vec3(3e38);
+    vec3 box_max = -box_min;
     for (uint i = 0; i < meshlet.triangle_count; i++) {
         uvec3 vertices = uvec3_table[constants.posed].at[constants.mesh.triangles + meshlet.first_triangle + i];
         [[unroll]] for (int corner = 0; corner < 3; corner++) {
             vec3 position = vec3_table[constants.posed].at[constants.mesh.positions + vertices[corner]];
-            least = min(least, position);
-            most = max(most, position);
+            box_min = min(box_min, position);
+            box_max = max(box_max, position);
         }
     }
-    meshlet.center = (least + most) * 0.5;
-    meshlet.radius = distance(least, most) * 0.5;
-    // Its triangles may now face any way.
+    meshlet.center = (box_min + box_max) * 0.5;
+    meshlet.radius = distance(box_min, box_max) * 0.5;
+    // Its triangles may now face any way, so turn cone culling off.
     meshlet.cone_axis = vec3(0.0);
     posed_meshlets[constants.posed].at[index] = meshlet;
 }
@@ -73,10 +75,13 @@ vec3 vec3_or_zero(uint section, uint vertex) {
     return section == NONE ? vec3(0.0) : vec3_table[constants.mesh.storage].at[section + vertex];
 }
 
-// A row of the matrix in each column.
+// Each column of the result is a row of the joint's matrix.
 mat3x4 joint_rows(uint joint) {
     uint first = min(joint, constants.joint_count - 1) * 3;
-    return mat3x4(vec4_table[constants.pose].at[first], vec4_table[constants.pose].at[first + 1], vec4_table[constants.pose].at[first + 2]);
+    return mat3x4(
+        vec4_table[constants.pose].at[first],
+        vec4_table[constants.pose].at[first + 1],
+        vec4_table[constants.pose].at[first + 2]);
 }
 
 mat4x3 skin_matrix(uint vertex) {
@@ -98,7 +103,8 @@ void main() {
     uint vertex = FOLDED_WORKGROUP * DEFORM_WORKGROUP + gl_LocalInvocationIndex;
     if (vertex >= constants.vertex_count) return;
     MeshSections mesh = constants.mesh;
-    vec3 position = vec3_or_zero(mesh.positions, vertex), normal = vec3_or_zero(mesh.normals, vertex);
+    vec3 position = vec3_or_zero(mesh.positions, vertex);
+    vec3 normal = vec3_or_zero(mesh.normals, vertex);
     vec4 tangent = mesh.tangents == NONE ? vec4(0.0) : vec4_table[mesh.storage].at[mesh.tangents + vertex];
 
     for (uint i = 0; i < constants.target_count; i++) {
@@ -114,7 +120,8 @@ void main() {
         tangent.xyz = mat3(skin) * tangent.xyz;
     }
 
-    posed_vec3[constants.posed].at[constants.previous_positions + vertex] = posed_vec3[constants.posed].at[mesh.positions + vertex];
+    vec3 previous_position = posed_vec3[constants.posed].at[mesh.positions + vertex];
+    posed_vec3[constants.posed].at[constants.previous_positions + vertex] = previous_position;
     posed_vec3[constants.posed].at[mesh.positions + vertex] = position;
     if (mesh.normals != NONE) posed_vec3[constants.posed].at[mesh.normals + vertex] = normal;
     if (mesh.tangents != NONE) posed_vec4[constants.posed].at[mesh.tangents + vertex] = tangent;

@@ -1,5 +1,7 @@
 #version 460
-// Blurs a panorama with the lobe of one level, as seen head on.
+// Prefilters an environment map for image-based lighting (IBL), one level in each dispatch. As in the split sum (Karis
+// 2013, "Real Shading in Unreal Engine 4"), it convolves the panorama with a GGX lobe that is seen head on. The last
+// level uses a cosine lobe, for diffuse light.
 
 #include "include/common.glsl"
 #include "include/noise.glsl"
@@ -21,17 +23,18 @@ IMAGE_TABLE(rgba16f) writeonly image2D blurred_images[];
 
 #define PANORAMA sampler2D(textures[constants.panorama], samplers[PANORAMA_SAMPLER])
 
-float distribution(float cosine_squared, float alpha) {
-    float spread = 1.0 + cosine_squared * (alpha * alpha - 1.0);
-    return alpha * alpha / (PI * spread * spread);
+float ggx_distribution(float cosine_squared, float alpha) {
+    float denominator = 1.0 + cosine_squared * (alpha * alpha - 1.0);
+    return alpha * alpha / (PI * denominator * denominator);
 }
 
-// The rest of the lobe, for light at this cosine.
+// The rest of the lobe besides its distribution, for light at this cosine: the masking term, up to a constant.
 float weight_of(float cosine, float alpha) {
     return cosine / (cosine + sqrt(mix(cosine * cosine, 1.0, alpha * alpha)));
 }
 
-// Samples the lobe, each time from the mipmap whose texels are as far apart as the samples are there.
+// Filtered importance sampling (Křivánek and Colbert 2008): each sample of the lobe reads the mip level whose texels
+// are as far apart as the samples are there.
 vec4 sampled_sum(vec3 normal, float alpha) {
     uint count = 64u << constants.level;
     vec3 right = normalize(cross(abs(normal.y) < 0.999 ? vec3(0.0, 1.0, 0.0) : vec3(1.0, 0.0, 0.0), normal));
@@ -39,37 +42,45 @@ vec4 sampled_sum(vec3 normal, float alpha) {
     float texel_angle = PI / float(textureSize(textures[constants.panorama], 0).y);
     vec4 sum = vec4(0.0);
     for (uint i = 0; i < count; i++) {
-        float share = (float(i) + 0.5) / float(count), around = to_unit_float(i * GOLDEN_RATIO) * 2.0 * PI;
-        float halfway_squared = (1.0 - share) / (1.0 + (alpha * alpha - 1.0) * share), cosine = 2.0 * halfway_squared - 1.0;
+        float quantile = (float(i) + 0.5) / float(count);
+        float azimuth = to_unit_float(i * GOLDEN_RATIO) * 2.0 * PI;
+        float halfway_squared = (1.0 - quantile) / (1.0 + (alpha * alpha - 1.0) * quantile);
+        float cosine = 2.0 * halfway_squared - 1.0;
         if (cosine <= 0.0) break;
-        vec3 direction = frame * vec3(vec2(cos(around), sin(around)) * sqrt(1.0 - cosine * cosine), cosine);
-        float spacing = inversesqrt(float(count) * distribution(halfway_squared, alpha) / 4.0);
-        sum += vec4(textureLod(PANORAMA, panorama_uv(direction), log2(spacing / texel_angle) + 0.5).rgb, 1.0) * weight_of(cosine, alpha);
+        vec3 direction = frame * vec3(vec2(cos(azimuth), sin(azimuth)) * sqrt(1.0 - cosine * cosine), cosine);
+        float spacing = inversesqrt(float(count) * ggx_distribution(halfway_squared, alpha) / 4.0);
+        vec3 radiance = textureLod(PANORAMA, panorama_uv(direction), log2(spacing / texel_angle) + 0.5).rgb;
+        sum += vec4(radiance, 1.0) * weight_of(cosine, alpha);
     }
     return sum;
 }
 
-// A wide lobe takes every texel of a small mipmap, since samples would show a sun as blotches.
-vec4 whole_sum(vec3 normal, float alpha) {
+// A wide lobe sums every texel of a small mip level instead, since sampling would turn a sun into blotches.
+vec4 exhaustive_sum(vec3 normal, float alpha) {
     const ivec2 SIZE = ivec2(64, 32);
-    int mipmap = findMSB(textureSize(textures[constants.panorama], 0).x / SIZE.x);
+    int mip_level = findMSB(textureSize(textures[constants.panorama], 0).x / SIZE.x);
     vec4 sum = vec4(0.0);
     for (int i = 0; i < SIZE.x * SIZE.y; i++) {
         ivec2 texel = ivec2(i % SIZE.x, i / SIZE.x);
         vec3 direction = panorama_direction((vec2(texel) + 0.5) / vec2(SIZE));
         float cosine = dot(direction, normal);
         if (cosine <= 0.0) continue;
-        float weight = constants.level == DIFFUSE_LEVEL ? cosine : distribution(0.5 + 0.5 * cosine, alpha) * weight_of(cosine, alpha);
-        sum += vec4(texelFetch(textures[constants.panorama], texel, mipmap).rgb, 1.0) * weight * length(direction.xz);
+        float weight = constants.level == DIFFUSE_LEVEL
+            ? cosine
+            : ggx_distribution(0.5 + 0.5 * cosine, alpha) * weight_of(cosine, alpha);
+        sum += vec4(texelFetch(textures[constants.panorama], texel, mip_level).rgb, 1.0) * weight
+            * length(direction.xz);
     }
     return sum;
 }
 
 void main() {
-    uvec2 span = level_span(constants.level, constants.first_level_size), texel = gl_GlobalInvocationID.xy;
+    uvec2 span = level_span(constants.level, constants.first_level_size);
+    uvec2 texel = gl_GlobalInvocationID.xy;
     if (any(greaterThanEqual(texel, span.yy))) return;
     vec3 normal = octahedral_decode(vec2(texel) / float(span.y - 1) * 2.0 - 1.0);
     float alpha = level_alpha(float(constants.level));
-    vec4 sum = constants.level < FIRST_WIDE_LEVEL ? sampled_sum(normal, alpha) : whole_sum(normal, alpha);
-    imageStore(blurred_images[constants.blurred], ivec2(texel.x + span.x, texel.y), vec4(clamp_to_half(sum.rgb / sum.a), 1.0));
+    vec4 sum = constants.level < FIRST_WIDE_LEVEL ? sampled_sum(normal, alpha) : exhaustive_sum(normal, alpha);
+    imageStore(blurred_images[constants.blurred], ivec2(texel.x + span.x, texel.y),
+        vec4(clamp_to_half(sum.rgb / sum.a), 1.0));
 }

@@ -1,5 +1,6 @@
 #version 460
-// Writes an acceleration structure's instance for each object slot. Those that rays do not meet are inactive.
+// Writes the instances of a top-level acceleration structure (TLAS), one for each object slot. Each points to its
+// mesh's bottom-level acceleration structure (BLAS). A slot that rays cannot hit gets an inactive instance.
 
 #include "include/common.glsl"
 #include "path_tracing/interface.glsl"
@@ -7,19 +8,18 @@
 layout(local_size_x = CHUNK_SIZE) in;
 
 #pragma host begin
-// Makes the instances of a top level from the scene's objects, slot for slot.
 struct TlasConstants {
-    ivec3 cell; // with `offset`, its origin
+    ivec3 cell; // with `offset`, the TLAS's origin
     vec3 offset;
     uint layers;
-    uint blas_addresses; // an address for each mesh slot, or 0
+    uint blas_addresses; // the buffer that has the address of each mesh slot's BLAS, or 0
     uint instances;
 };
 #pragma host end
 PUSH_CONSTANTS(TlasConstants);
 
 // VkAccelerationStructureInstanceKHR.
-struct RayInstance {
+struct TlasInstance {
     vec4 rows[3];
     uint mask;
     uint flags;
@@ -28,9 +28,10 @@ struct RayInstance {
 
 const uint FORCE_OPAQUE = 4;
 
-STORAGE_TABLE writeonly buffer RayInstanceTable { RayInstance at[]; } instance_table[];
+STORAGE_TABLE writeonly buffer RayInstanceTable { TlasInstance at[]; } instance_table[];
 
-// Rays are taken into an object's frame, so a flattened one is given a hair of thickness. False if it has no area.
+// Rays are transformed into an object's frame, so a flattened object is given a tiny thickness. Returns false if it has
+// no area.
 bool make_invertible(inout mat3 linear) {
     float scale = max_of(abs(linear[0]) + abs(linear[1]) + abs(linear[2]));
     mat3 normals = cofactor(linear / scale);
@@ -47,15 +48,19 @@ void main() {
     uint slot = FOLDED_WORKGROUP * CHUNK_SIZE + gl_LocalInvocationIndex;
     Instance instance = INSTANCE_AT(slot);
     mat3 linear = mat3(instance.x_axis, instance.y_axis, instance.z_axis);
-    RayInstance made = RayInstance(vec4[](vec4(1, 0, 0, 0), vec4(0, 1, 0, 0), vec4(0, 0, 1, 0)), 0, 0, uvec2(0));
-    if ((instance.flags & INSTANCE_TRACED) != 0 && (instance.layers & constants.layers) != 0 && make_invertible(linear)) {
+    TlasInstance result = TlasInstance(vec4[](vec4(1, 0, 0, 0), vec4(0, 1, 0, 0), vec4(0, 0, 1, 0)), 0, 0, uvec2(0));
+    if ((instance.flags & INSTANCE_TRACED) != 0 && (instance.layers & constants.layers) != 0
+        && make_invertible(linear)) {
         vec3 origin = vec3(instance.cell - constants.cell) * scene.cell_size + (instance.offset - constants.offset);
         mat3x4 rows = transpose(mat4x3(linear[0], linear[1], linear[2], origin));
         uint coverage = materials[instance.material].coverage;
         uint mask = (instance.flags & INSTANCE_CASTS) != 0 ? MASK_CASTS : 0;
-        if ((instance.flags & INSTANCE_SEEN) != 0) mask |= MASK_SEEN | (coverage == COVERAGE_TRANSLUCENT ? MASK_TRANSLUCENT : 0);
+        if ((instance.flags & INSTANCE_SEEN) != 0) {
+            mask |= MASK_SEEN | (coverage == COVERAGE_TRANSLUCENT ? MASK_TRANSLUCENT : 0);
+        }
         uint flags = coverage == COVERAGE_SOLID ? FORCE_OPAQUE : 0;
-        made = RayInstance(vec4[](rows[0], rows[1], rows[2]), mask << 24, flags << 24, uvec2_table[constants.blas_addresses].at[instance.mesh]);
+        uvec2 blas = uvec2_table[constants.blas_addresses].at[instance.mesh];
+        result = TlasInstance(vec4[](rows[0], rows[1], rows[2]), mask << 24, flags << 24, blas);
     }
-    instance_table[constants.instances].at[slot] = made;
+    instance_table[constants.instances].at[slot] = result;
 }

@@ -6,8 +6,11 @@
 #pragma variant UNIFORM_TABLES
 #pragma variant TEXTURED UNIFORM_TABLES
 #pragma variant TEXTURED EXTENDED UNIFORM_TABLES
-// Shades the pixels of one kind of material into pre-exposed radiance, with coverage in alpha. The kind that
-// goes first also writes the background, and notes which other kinds each tile holds.
+// Shades a visibility buffer (Burns and Hunt 2013, "The Visibility Buffer") into pre-exposed radiance, with coverage in
+// alpha.
+//
+// Each kind of material has a variant and a dispatch of its own. The first dispatch also writes the background and
+// classifies the tiles, so that the later ones skip the tiles that have none of their kind.
 
 #include "include/common.glsl"
 #include "gtao/interface.glsl"
@@ -46,6 +49,8 @@ const uint KIND = KIND_TEXTURED;
 const uint KIND = KIND_PLAIN;
 #endif
 
+#define TILE_KINDS(tile) tile_kind_table[constants.tile_kinds].at[tile]
+
 vec4 background_at(uint view, ivec2 pixel) {
     if ((views[view].flags & VIEW_SHOWS_SKY) == 0) return vec4(0.0);
     return vec4(clamp_to_half(panoramas_at(view, pixel) * exposure_of(view)), 1.0);
@@ -54,31 +59,36 @@ vec4 background_at(uint view, ivec2 pixel) {
 void main() {
     uint tile = workgroup_tile();
     bool is_first = constants.is_first_kind != 0;
-    if (tile >= dispatch.tile_count || (!is_first && (tile_kind_table[constants.tile_kinds].at[tile] & (1u << KIND)) == 0)) return;
+    if (tile >= dispatch.tile_count || (!is_first && (TILE_KINDS(tile) & (1u << KIND)) == 0)) return;
     uint view = workgroup_view();
     PixelRegion region = region_of(view);
     uint color = view_image(constants.color, view);
     bool is_traced = (views[view].flags & VIEW_IS_TRACED) != 0;
     uint id = NONE;
-    Primitive facet;
+    Primitive primitive;
     [[dont_unroll]] for (uint row = gl_LocalInvocationID.y; row < TILE; row += gl_WorkGroupSize.y) {
         ivec2 pixel;
         if (!pixel_in_tile(region, tile - region.first_tile, uvec2(gl_LocalInvocationID.x, row), pixel)) return;
         uvec2 visibility = read_visibility(view, pixel);
+        // A negative alpha means that the pixel belongs to another dispatch.
         vec4 radiance;
         if (visibility.y == 0) {
             radiance = is_first ? background_at(view, pixel) : vec4(-1.0);
         } else {
             if (!THREADS_WALK_COLUMNS || visibility.x != id) {
-                Hit hit = find_hit(id = visibility.x, scene.chunk_count);
-                facet = load_primitive(view, hit, INSTANCE_AT(hit.slot));
-                uint kind = facet.material.kind;
-                if (is_first && kind != KIND && (tile_kind_table[constants.tile_kinds].at[tile] & (1u << kind)) == 0) atomicOr(tile_kind_table[constants.tile_kinds].at[tile], 1u << kind);
+                id = visibility.x;
+                Hit hit = find_hit(id, scene.chunk_count);
+                primitive = load_primitive(view, hit, INSTANCE_AT(hit.slot));
+                uint kind = primitive.material.kind;
+                if (is_first && kind != KIND && (TILE_KINDS(tile) & (1u << kind)) == 0) {
+                    atomicOr(TILE_KINDS(tile), 1u << kind);
+                }
             }
             radiance = vec4(-1.0);
-            if (facet.material.kind == KIND) {
-                Surface s = surface_at(view, pixel, facet);
-                radiance = vec4(radiance_of(view, s, pixel, visibility.y, ambient_visibility(view, pixel, s), is_traced), 1.0);
+            if (primitive.material.kind == KIND) {
+                Surface s = surface_at(view, pixel, primitive);
+                float ao = ambient_visibility(view, pixel, s);
+                radiance = vec4(radiance_of(view, s, pixel, visibility.y, ao, is_traced), 1.0);
             }
         }
         if (radiance.a >= 0.0) imageStore(radiance_images[color], pixel, radiance);

@@ -1,6 +1,7 @@
 #version 460
 #pragma preload
-// Takes each view's colour through its tone curve and the one sRGB encode, over its background, into the target.
+// Tone mapping: applies each view's tone curve, composites it over its background, encodes it as sRGB, dithers it, and
+// writes it to the target. The scene's colour is encoded nowhere else.
 
 #include "include/common.glsl"
 #include "include/target.glsl"
@@ -35,9 +36,11 @@ WORKGROUP_OF_COLUMNS;
 
 STORAGE_TABLE readonly buffer DisplayTable { Display at[]; } display_table[];
 
-// Mixes in linear light. `behind` and the result are as targets store them: encoded, then multiplied by alpha.
+// Blends in linear light. `behind` and the result are in the form that targets store: encoded, then multiplied by
+// alpha.
 vec4 over_background(uint curve, vec4 radiance, vec3 to_background, vec4 behind) {
-    // A blended surface is tone mapped at its own brightness. A highlight on clear glass covers as much as it is bright.
+    // A blended surface is tone mapped at its own brightness, before it is multiplied by its coverage. A highlight on
+    // clear glass has no coverage of its own, so its brightness is used as that.
     float coverage = clamp(max(radiance.a, max_of(apply_tone_curve(curve, radiance.rgb))), 1e-6, 1.0);
     float kept = (1.0 - coverage) / max(1.0 - radiance.a, 1e-6);
     vec3 backing = behind.a > 0.0 ? decode_srgb(behind.rgb / behind.a) * behind.a : vec3(0.0);
@@ -46,7 +49,8 @@ vec4 over_background(uint curve, vec4 radiance, vec3 to_background, vec4 behind)
     return vec4(encode_srgb(min(color / alpha, 1.0)) * alpha, alpha);
 }
 
-// Triangular noise of one step either way. It fades at black and white, which it would otherwise speckle.
+// Adds noise with a triangular distribution, of one 8-bit step either way. It fades out at black and white, which it
+// would otherwise speckle.
 vec3 dithered(vec4 color, ivec2 pixel, uint seed) {
     uint bits = hash(hash(uint(pixel.x) + seed) + uint(pixel.y));
     float noise = to_unit_float(bits) - to_unit_float(bits << 16);

@@ -1,5 +1,6 @@
 #version 460
-// Puts each pixel's translucent layers over its opaque radiance, and its nearest surface in the visibility buffer.
+// The last step of depth peeling: composites each pixel's translucent surfaces over its opaque radiance, and puts the
+// nearest one that is at least half opaque in the visibility buffer.
 
 #include "include/common.glsl"
 
@@ -8,7 +9,7 @@ struct CompositePeelsConstants {
     ViewBuffer visibility;
     ViewBuffer peels;
     ViewImage color;
-    ViewImage transmittance; // the share of the background that gets through, and in alpha the mean of that
+    ViewImage transmittance; // the fraction of the background that gets through, and in alpha its mean over RGB
     Table earlier_samples; // how many samples `transmittance` is the mean of so far
 };
 #pragma host end

@@ -1,16 +1,18 @@
-// A pixel's record of its translucent layers.
+// A pixel's state in order-independent transparency (OIT) by depth peeling (Everitt 2001, "Interactive
+// Order-Independent Transparency"). The pass declares `ViewBuffer peels` in its constants.
 
 #pragma host begin
-// A pixel's translucent surfaces are found and composited one layer at a time, nearest first. All zeros is the start.
+// A pixel's translucent surfaces are found and composited one at a time, nearest first. It starts as all zeros.
 struct Peel {
-    uvec2 current; // as in a visibility buffer
-    uvec2 previous; // the next layer lies behind this
-    uvec2 front; // the nearest surface that is mostly there, for depth, normals and ids
-    uvec2 light; // these three are packed half-float colours: the radiance gathered,
-    uvec2 blocked; // the share of the next layer's light that no longer arrives,
-    uvec2 to_background; // and the share of the background that does
-    uvec2 haze_light; // what the air adds and takes in front of the current layer
-    uvec2 haze_blocked;
+    uvec2 current; // the id and the depth of this peel's surface, as in a visibility buffer
+    uvec2 previous; // the same for the last peel; the next surface lies behind it
+    uvec2 front; // the nearest surface with an alpha of at least a half, for the depth, normal and id outputs
+    // The rest are colours, packed as half floats.
+    uvec2 light; // the radiance gathered so far
+    uvec2 blocked; // one minus the transmittance of the surfaces so far
+    uvec2 to_background; // the fraction of the background that arrives by refraction
+    uvec2 haze_light; // the light that the atmosphere and fog add in front of the current surface
+    uvec2 haze_blocked; // one minus their transmittance
 };
 #pragma host end
 

@@ -1,6 +1,6 @@
 #version 460
-// Finds the haze in front of the translucent layer that was just rasterised. As part of the shader that shades the
-// layer, it would take a software driver most of a minute to compile.
+// Finds the aerial perspective in front of the depth peel that was just rasterised. It is apart from shade_peel.comp
+// because the two together would take most of a minute to compile on some drivers; see include/software.glsl.
 
 #include "include/common.glsl"
 
@@ -30,7 +30,7 @@ void main() {
     if (!find_pixel_indirect(view, pixel) || !has_atmosphere(view)) return;
     uint depth = PEEL_AT(view, pixel).current.y;
     if (depth == 0) return;
-    Haze haze = haze_before(view, pixel, metres_at(view, uintBitsToFloat(depth)));
-    PEEL_AT(view, pixel).haze_light = pack_color(clamp_to_half(haze.light * exposure_of(view)));
-    PEEL_AT(view, pixel).haze_blocked = pack_color(1.0 - haze.transmittance);
+    Scattering scattering = aerial_perspective_at(view, pixel, metres_at(view, uintBitsToFloat(depth)));
+    PEEL_AT(view, pixel).haze_light = pack_color(clamp_to_half(scattering.light * exposure_of(view)));
+    PEEL_AT(view, pixel).haze_blocked = pack_color(1.0 - scattering.transmittance);
 }

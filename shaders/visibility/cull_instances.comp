@@ -31,16 +31,16 @@ bool is_outside_frustum(uint view, mat4x3 box) {
 uvec2 lod_candidates(uint view, uint mesh, mat4x3 transform) {
     uint count = meshes[mesh].meshlet_count;
     uint storage = meshes[mesh].storage;
-    if (meshes[mesh].detail_radius == 0.0) return uvec2(0, count);
+    if (meshes[mesh].lod_radius == 0.0) return uvec2(0, count);
     LodTolerance tolerance = lod_tolerance(view, transform);
     vec4 center = vec4(meshes[mesh].center, 1.0);
     float at_center = dot(tolerance.at, center);
-    float spread = tolerance.per_radius * meshes[mesh].detail_radius + 1e-4 * dot(abs(tolerance.at), abs(center));
+    float spread = tolerance.per_radius * meshes[mesh].lod_radius + 1e-4 * dot(abs(tolerance.at), abs(center));
     vec2 allowed = max(vec2(at_center - spread, at_center + spread), 0.0);
     uvec2 range = uvec2(0);
     for (uint step = 1u << findMSB(count); step > 0; step /= 2) {
         uvec2 last = min(range + step, count) - 1;
-        if (meshlet_table[nonuniformEXT(storage)].at[last.x].coarser_error < allowed.x) range.x = last.x + 1;
+        if (meshlet_table[nonuniformEXT(storage)].at[last.x].parent_error < allowed.x) range.x = last.x + 1;
         if (meshlet_table[nonuniformEXT(storage)].at[last.y].least_later_error < allowed.y) range.y = last.y + 1;
     }
     return range;

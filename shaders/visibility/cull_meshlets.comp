@@ -42,8 +42,8 @@ void main() {
         // The bit is set again at the end, if the meshlet passes every test.
         flags &= ~(1u << i);
         // LOD: it must be fine enough, and its coarser replacement must not be.
-        if (!is_fine_enough(tolerance, MESHLET.detail, MESHLET.error)) continue;
-        if (is_fine_enough(tolerance, MESHLET.coarser_detail, MESHLET.coarser_error)) continue;
+        if (!is_fine_enough(tolerance, MESHLET.lod_bounds, MESHLET.error)) continue;
+        if (is_fine_enough(tolerance, MESHLET.parent_bounds, MESHLET.parent_error)) continue;
 
         // Its bounding sphere against the frustum, and then its cone of normals against the direction it is seen from.
         vec3 center = MESHLET.center;

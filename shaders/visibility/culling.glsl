@@ -128,8 +128,8 @@ LodTolerance lod_tolerance(uint view, mat4x3 transform) {
     mat3 products = transpose(mat3(transform)) * mat3(transform);
     float max_scale = sqrt(max_of(abs(products[0]) + abs(products[1]) + abs(products[2])));
     vec4 w_row = raster_views[view].to_clip[3];
-    vec4 at = (w_row.xyz * transform + vec4(0.0, 0.0, 0.0, w_row.w)) * (raster_views[view].detail / max_scale);
-    return raster_views[view].detail > 0.0 && max_scale > 1e-18 && max_scale < 1e18
+    vec4 at = (w_row.xyz * transform + vec4(0.0, 0.0, 0.0, w_row.w)) * (raster_views[view].lod_tolerance / max_scale);
+    return raster_views[view].lod_tolerance > 0.0 && max_scale > 1e-18 && max_scale < 1e18
         ? LodTolerance(at, length(at.xyz))
         : LodTolerance(vec4(0.0), 0.0);
 }

@@ -85,7 +85,7 @@ impl RasterView {
             first_row: self.rows.start as i32,
             end_row: self.rows.end as i32,
             size: self.size.as_ivec2(),
-            detail: (f64::from(detail_error) / self.pixels_per_metre()) as f32,
+            lod_tolerance: (f64::from(detail_error) / self.pixels_per_metre()) as f32,
             hzb: gpu::NONE,
             previous_hzb: gpu::NONE,
             texel: self.to_pixels[0].truncate().length_recip() as f32,

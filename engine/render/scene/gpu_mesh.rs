@@ -76,7 +76,7 @@ impl Upload for GpuMesh {
         let Meshlets { meshlets, triangles } = Meshlets::build(mesh, gpu::MESHLET_TRIANGLES as usize, wants_levels);
         let bounds = if triangles.is_empty() { Bounds::default() } else { mesh.bounds() };
         let replaced = meshlets.iter().map(|meshlet| meshlet.parent_lod).filter(|parent| parent.error.is_finite());
-        let detail_radius = replaced
+        let lod_radius = replaced
             .map(|parent| parent.center.distance(bounds.center().as_vec3()) + parent.radius)
             .fold(0.0, f32::max);
         let meshlets = encode_meshlets(meshlets);
@@ -89,7 +89,7 @@ impl Upload for GpuMesh {
             center,
             half_size,
             meshlet_count: meshlets.len() as u32,
-            detail_radius: detail_radius * 1.001,
+            lod_radius: lod_radius * 1.001,
             own_triangles: (mesh.indices().len() / mesh.topology().corners()) as u32,
             triangles: sections.add(Some(&triangles)),
             positions: sections.add(Some(mesh.positions())),
@@ -163,9 +163,9 @@ fn encode_meshlets(meshlets: Vec<Meshlet>) -> Vec<gpu::Meshlet> {
             first_triangle: triangles.start,
             triangle_count: triangles.len() as u32,
             error: lod.error,
-            coarser_error: parent_lod.error,
-            detail: lod.center.extend(lod.radius).into(),
-            coarser_detail: parent_lod.center.extend(parent_lod.radius).into(),
+            parent_error: parent_lod.error,
+            lod_bounds: lod.center.extend(lod.radius).into(),
+            parent_bounds: parent_lod.center.extend(parent_lod.radius).into(),
             least_later_error: *least_later_error,
             padding: [0; 3],
         })
