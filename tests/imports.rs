@@ -113,6 +113,22 @@ fn the_engines_folders_import_only_what_they_may() {
 }
 
 #[test]
+fn no_pass_or_shader_asks_whether_the_driver_is_software() {
+    let engine = read(ENGINE);
+    let passes =
+        engine.modules.values().filter(|module| module.file.components().any(|part| part.as_os_str() == "passes"));
+    let (asking, others): (Vec<_>, Vec<_>) =
+        passes.partition(|module| module.identifiers.iter().any(|(name, _)| name == "is_software"));
+    assert!(others.len() > 20);
+    assert_none("use a field of DeviceProfile", &Vec::from_iter(asking.iter().map(|it| it.file.display().to_string())));
+
+    let folders = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap();
+    let shaders = folders.filter_map(|folder| std::fs::read_dir(folder.unwrap().path()).ok()).flatten().flatten();
+    let asking = shaders.filter(|file| std::fs::read_to_string(file.path()).unwrap().contains("IS_SOFTWARE"));
+    assert_eq!(Vec::from_iter(asking.map(|file| file.file_name())), ["software.glsl"]);
+}
+
+#[test]
 fn the_hosts_use_no_hidden_api_outside_their_tests() {
     let engine = read(ENGINE);
     let found: Vec<String> = hosts().iter().flat_map(|host| hidden_uses(&engine, host)).collect();
