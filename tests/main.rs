@@ -10,6 +10,7 @@ mod bad_input;
 mod cameras;
 #[cfg(feature = "cli")]
 mod cli;
+mod color_grading;
 mod deformation;
 mod detail_and_occlusion;
 #[cfg(feature = "editor")]

@@ -1,11 +1,12 @@
 //! The options that are a view's settings. One that is given beats the project and its volumes.
 
-use crate::parse::{self, BackgroundOption};
+use crate::parse::{self, BackgroundOption, WhiteBalance};
 use clap::{Args, ValueEnum, value_parser};
 use farview::{
-    AmbientOcclusion, AntiAliasing, Background, Bloom, Exposure, GiMode, LocalShadows, RenderSettings,
+    AmbientOcclusion, AntiAliasing, Background, Bloom, ColorLut, Exposure, GiMode, LocalShadows, RenderSettings,
     RenderViewSettings, ShadowSettings, ToneMap,
 };
+use std::path::PathBuf;
 
 #[derive(Args, Clone)]
 pub struct EffectOptions {
@@ -50,6 +51,21 @@ pub struct EffectOptions {
     /// The share of the light that the lens spreads, from 0 to 1 [default: 0.03]
     #[arg(long, value_name = "STRENGTH|off", value_parser = parse::bloom, help_heading = "Picture")]
     bloom: Option<Bloom>,
+    /// The colour temperature of the light that is to look white, and a tint from -1 to 1 [default: 6500,0]
+    #[arg(long, value_name = "KELVIN[,TINT]", value_parser = parse::white_balance, help_heading = "Picture")]
+    white_balance: Option<WhiteBalance>,
+    /// Contrast around middle grey, from 0.25 to 4 [default: 1]
+    #[arg(long, value_name = "FACTOR", value_parser = parse::contrast, help_heading = "Picture")]
+    contrast: Option<f32>,
+    /// Saturation, from 0 to 4 [default: 1]
+    #[arg(long, value_name = "FACTOR", value_parser = parse::saturation, help_heading = "Picture")]
+    saturation: Option<f32>,
+    /// The share of the light that is lost in the corners, from 0 to 1 [default: 0]
+    #[arg(long, value_name = "STRENGTH", value_parser = parse::vignette, help_heading = "Picture")]
+    vignette: Option<f32>,
+    /// A .cube look-up table, which is applied after the tone curve
+    #[arg(long, value_name = "FILE", help_heading = "Picture")]
+    pub lut: Option<PathBuf>,
     /// Noise of one 8-bit step, which hides bands [default: on]
     #[arg(long, help_heading = "Picture")]
     dither: Option<Switch>,
@@ -63,8 +79,14 @@ pub struct EffectOptions {
 
 impl EffectOptions {
     /// The view settings for these options. If an option sets only part of a setting, the rest comes from `below`,
-    /// which is what the view would get without options. `reach` is the default for `--shadow-distance`.
-    pub fn view_settings(&self, below: &RenderSettings, reach: Option<f64>) -> RenderViewSettings {
+    /// which is what the view would get without options. `reach` is the default for `--shadow-distance`, and `lut`
+    /// is the table that `--lut` names.
+    pub fn view_settings(
+        &self,
+        below: &RenderSettings,
+        reach: Option<f64>,
+        lut: Option<ColorLut>,
+    ) -> RenderViewSettings {
         let mut view = RenderViewSettings::default();
         let shadows = ShadowSettings::new(
             self.cascades.unwrap_or(below.shadows.cascades),
@@ -75,6 +97,15 @@ impl EffectOptions {
             self.local_shadows.unwrap_or(below.local_shadows.count),
             self.local_shadow_size.unwrap_or(below.local_shadows.size),
         );
+        let mut grading = below.color_grading;
+        if let Some(WhiteBalance { kelvin, tint }) = self.white_balance {
+            grading = grading.with_temperature(kelvin).with_tint(tint);
+        }
+        grading.contrast = self.contrast.unwrap_or(grading.contrast);
+        grading.saturation = self.saturation.unwrap_or(grading.saturation);
+        grading.vignette = self.vignette.unwrap_or(grading.vignette);
+        grading.lut = lut.or(grading.lut);
+        view.color_grading = (grading != below.color_grading).then_some(grading);
         view.shadows = (shadows != below.shadows).then_some(shadows);
         view.local_shadows = (local_shadows != below.local_shadows).then_some(local_shadows);
         view.ambient_occlusion = self.ao;

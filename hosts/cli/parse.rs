@@ -76,6 +76,32 @@ pub fn bloom(text: &str) -> Parsed<Bloom> {
     Ok(if text == "off" { Bloom::OFF } else { Bloom::new(strength()? as f32) })
 }
 
+/// What `--white-balance` asks for.
+#[derive(Clone, Copy)]
+pub struct WhiteBalance {
+    pub kelvin: f32,
+    pub tint: f32,
+}
+
+pub fn white_balance(text: &str) -> Parsed<WhiteBalance> {
+    let (kelvin, tint) = text.split_once(',').unwrap_or((text, "0"));
+    let kelvin = number(kelvin, |kelvin| (2000.0..=25000.0).contains(&kelvin), "a temperature from 2000 to 25000 K")?;
+    let tint = number(tint, |tint| tint.abs() <= 1.0, "a tint from -1 to 1")?;
+    Ok(WhiteBalance { kelvin: kelvin as f32, tint: tint as f32 })
+}
+
+pub fn contrast(text: &str) -> Parsed<f32> {
+    Ok(number(text, |factor| (0.25..=4.0).contains(&factor), "a number from 0.25 to 4")? as f32)
+}
+
+pub fn saturation(text: &str) -> Parsed<f32> {
+    Ok(number(text, |factor| (0.0..=4.0).contains(&factor), "a number from 0 to 4")? as f32)
+}
+
+pub fn vignette(text: &str) -> Parsed<f32> {
+    Ok(number(text, |share| (0.0..=1.0).contains(&share), "a number from 0 to 1")? as f32)
+}
+
 pub fn device(text: &str) -> Parsed<DeviceSelector> {
     // A UUID may be all digits, but no index is that long.
     let index = text.parse().ok().filter(|_| text.len() < 32);

@@ -11,9 +11,9 @@ use crate::{
 };
 use anyhow::{Context, Result, bail, ensure};
 use farview::{
-    ActiveCameraRenderProfile, AmbientOcclusion, Background, Bounds, Camera, Color, EngineSession, Entity, Exposure,
-    GiFallback, GiMode, LoadProgress, LocalShadows, RayTracingReadiness, Rect, RenderSettings, RenderTargetId,
-    RenderViewId, RenderViewSettings, Transform, World,
+    ActiveCameraRenderProfile, AmbientOcclusion, Background, Bounds, Camera, Color, ColorLut, EngineSession, Entity,
+    Exposure, GiFallback, GiMode, LoadProgress, LocalShadows, RayTracingReadiness, Rect, RenderSettings,
+    RenderTargetId, RenderViewId, RenderViewSettings, Transform, World,
     glam::{DVec3, UVec2},
 };
 use std::path::{Path, PathBuf};
@@ -39,6 +39,8 @@ pub struct Scene {
     /// The files that were read besides the input itself.
     pub files: Vec<PathBuf>,
     missing: Vec<PathBuf>,
+    /// The table that `--lut` names.
+    lut: Option<ColorLut>,
     /// Whether the file had no project settings, so that they were fitted to the scene.
     is_fitted: bool,
 }
@@ -57,6 +59,7 @@ impl Scene {
         initial_animation: &InitialAnimation,
         progress: LoadProgress,
     ) -> Result<(World, Self)> {
+        let lut = options.effects.lut.as_ref().map(ColorLut::load).transpose()?;
         let mut content = Content::load(&options.input, &options.content, options.origin, progress)?;
         let player = Player::new(&content, initial_animation).with_context(|| cannot_draw(options))?;
         let bounds = framing::usable_bounds(player.swept_bounds(&mut content.world), options.origin);
@@ -75,7 +78,8 @@ impl Scene {
         if let Some(EnvironmentOption::File(panorama)) = &options.env {
             files.push(panorama.clone());
         }
-        Ok((world, Self { cameras, player: Some(player), bounds, warnings, files, missing, is_fitted }))
+        files.extend(options.effects.lut.clone());
+        Ok((world, Self { cameras, player: Some(player), bounds, warnings, files, missing, lut, is_fitted }))
     }
 
     /// The columns and rows in which its cameras are tiled.
@@ -120,6 +124,7 @@ impl Stage {
             warnings: Vec::new(),
             files: Vec::new(),
             missing: Vec::new(),
+            lut: None,
             is_fitted: false,
         };
         Ok(Self { session, options: options.clone(), scene })
@@ -148,7 +153,7 @@ impl Stage {
         let below = ActiveCameraRenderProfile::new(&world.snapshot(), eye, &RenderViewSettings::default()).settings;
         let follows_camera = self.scene.is_fitted && below.shadows == world.project_settings().shadows;
         let reach = follows_camera.then(|| framing::shadow_distance(self.scene.bounds, eye));
-        let mut settings = options.effects.view_settings(&below, reach);
+        let mut settings = options.effects.view_settings(&below, reach, self.scene.lut);
         if let Some(EnvironmentOption::File(_) | EnvironmentOption::Sky) = options.env {
             settings.background.get_or_insert(Background::Sky);
         }

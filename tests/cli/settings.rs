@@ -33,14 +33,24 @@ fn a_file_without_a_project_is_polished_and_fitted() {
 fn each_option_reaches_the_view() {
     let options = "--cascades 2 --shadow-size 32 --shadow-distance 9 --local-shadows 3 --local-shadow-size 64 \
                    --gi raster --ao 0.5 --ev100 auto --tonemap aces --aa fxaa --samples 3 --bloom 0.25 --dither off \
-                   --env sky --fog 0.01,5";
+                   --env sky --fog 0.01,5 --white-balance 3200,-0.5 --contrast 1.25 --saturation 0.5 --vignette 0.75";
     let expected = json!({
         "shadows": { "cascades": 2, "size": 32, "distance": 9.0 }, "local_shadows": { "count": 3, "size": 64 },
         "gi": "Raster", "ambient_occlusion": { "strength": 1.0, "radius": 0.5 }, "exposure": Exposure::AUTO,
         "tone_map": "Aces", "anti_aliasing": "Fxaa", "samples": 3, "bloom": { "strength": 0.25 }, "dither": false,
         "background": "Sky", "atmosphere": true, "fog": true,
+        "color_grading": { "temperature": 3200.0, "tint": -0.5, "contrast": 1.25, "saturation": 0.5, "vignette": 0.75 },
     });
     assert_includes(&settings(&Folder::new(), &format!("scene.gltf {options}")), expected);
+}
+
+#[test]
+fn a_lut_reaches_the_view_and_a_missing_one_is_a_failure() {
+    let folder = Folder::new();
+    fails_saying(&mut folder.farview("render scene.gltf -o out.png --lut look.cube"), &["look.cube"]);
+    folder.write("look.cube", "LUT_1D_SIZE 2\n1 1 1\n0 0 0\n");
+    let lut = settings(&folder, "scene.gltf --lut look.cube --cascades 0 --gi raster")["color_grading"]["lut"].take();
+    assert!(lut.as_str().unwrap().ends_with("look.cube"), "{lut}");
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod batch;
 mod batching;
 mod bloom;
 pub(super) mod clear;
+mod color_grading;
 pub(super) mod composite;
 mod exposure;
 mod gtao;
@@ -79,6 +80,7 @@ pub(super) fn draw_views(graph: &mut Graph, scene: &GpuScene, views: &Views, tar
     // Post-processing.
     let mut color = anti_aliasing::resolve(graph, views, &radiance, &exposure, &anti_aliasing)?;
     color = bloom::apply(graph, views, color)?;
+    color = color_grading::apply(graph, views, color)?;
 
     // Into the target. A view that overlaps an earlier one has to wait until that is finished.
     for views in &views.disjoint_runs() {

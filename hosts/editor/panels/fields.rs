@@ -169,7 +169,8 @@ impl Number {
     }
 }
 
-fn complain(ctx: &Context, text: String) {
+/// Has the editor show what is wrong with something that was typed.
+pub fn complain(ctx: &Context, text: String) {
     ctx.data_mut(|data| data.insert_temp(Id::new("complaint"), text));
     ctx.request_repaint();
 }

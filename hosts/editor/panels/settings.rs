@@ -4,8 +4,8 @@ use super::fields::{self, Number, choice, color, kind, row, row_with};
 use crate::editor::{panel_state::SettingsDraft, state::Editor, theme};
 use egui::{Button, Label, ScrollArea, Ui};
 use farview::{
-    AmbientOcclusion, AntiAliasing, Background, Bloom, Color, Exposure, GiMode, LocalShadows, RenderOverrides,
-    RenderSettings, ShadowSettings, ToneMap,
+    AmbientOcclusion, AntiAliasing, Background, Bloom, Color, ColorGrading, ColorLut, Exposure, GiMode, LocalShadows,
+    RenderOverrides, RenderSettings, ShadowSettings, ToneMap,
 };
 
 pub const GI_MODES: [(GiMode, &str); 3] =
@@ -49,6 +49,7 @@ settings! {
     anti_aliasing: "Anti-aliasing", anti_aliasing;
     samples: "Samples", samples;
     bloom: "Bloom", bloom;
+    color_grading: "Colour grading", temperature, grading_details;
     detail_error: "Detail error", detail_error;
     atmosphere: "Atmosphere", flag;
     fog: "Fog", flag;
@@ -114,7 +115,7 @@ fn exposure(ui: &mut Ui, value: &mut Exposure) {
 }
 
 fn exposure_details(ui: &mut Ui, value: &mut Exposure) {
-    let stops = |least: f32, most: f32| Number::new(0.02).within(least.into()..=most.into());
+    let stops = |min: f32, max: f32| Number::new(0.02).within(min.into()..=max.into());
     match value {
         Exposure::Ev100(ev100) => stops(-64.0, 64.0).row(ui, "    EV100", ev100),
         Exposure::Auto(auto) => {
@@ -171,6 +172,24 @@ fn samples(ui: &mut Ui, value: &mut u32) {
 
 fn bloom(ui: &mut Ui, value: &mut Bloom) {
     Number::new(0.001).within(0.0..=1.0).show(ui, &mut value.strength);
+}
+
+fn temperature(ui: &mut Ui, value: &mut ColorGrading) {
+    Number::new(10.0).within(2000.0..=25000.0).unit(" K").show(ui, &mut value.temperature);
+}
+
+fn grading_details(ui: &mut Ui, value: &mut ColorGrading) {
+    Number::new(0.005).within(-1.0..=1.0).row(ui, "    Tint", &mut value.tint);
+    Number::new(0.005).within(0.25..=4.0).row(ui, "    Contrast", &mut value.contrast);
+    Number::new(0.005).within(0.0..=4.0).row(ui, "    Saturation", &mut value.saturation);
+    Number::share().row(ui, "    Vignette", &mut value.vignette);
+    let path = value.lut.map(|lut| lut.path().display().to_string()).unwrap_or_default();
+    let typed = row(ui, "    LUT", |ui| fields::text(ui, ui.id().with("lut"), &path, "A .cube file"));
+    match typed.map(|path| (!path.is_empty()).then(|| ColorLut::load(path)).transpose()) {
+        Some(Ok(lut)) => value.lut = lut,
+        Some(Err(error)) => fields::complain(ui.ctx(), error.to_string()),
+        None => {}
+    }
 }
 
 fn detail_error(ui: &mut Ui, value: &mut f32) {
