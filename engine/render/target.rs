@@ -93,7 +93,7 @@ impl TargetState {
 
     /// Lets go of all that it has on its old device, which must be idle.
     pub fn move_to(&mut self, device: &Arc<Device>) {
-        self.swapchain = self.swapchain.take().map(|old| old.successor(device));
+        self.swapchain = self.swapchain.take().map(|old| old.for_new_device(device));
         self.image = None;
         self.published = None;
         self.requests = Vec::new();
@@ -115,7 +115,7 @@ impl TargetState {
             return Ok(false);
         };
         // A minimised window may report no area whatever its host was told, so a suspended one is asked again.
-        if request.is_none() && !swapchain.is_suspect() && !self.target.is_suspended() {
+        if request.is_none() && !swapchain.may_need_rebuild() && !self.target.is_suspended() {
             return Ok(false);
         }
         self.target.size = swapchain.size_for(self.host_size)?;

@@ -11,27 +11,18 @@ use crate::{Error, Result};
 use ash::vk;
 use std::sync::Arc;
 
-/// The bytes of one instance of a TLAS.
+/// The size of one TLAS instance, in bytes.
 pub(crate) const INSTANCE_BYTES: u64 = size_of::<vk::AccelerationStructureInstanceKHR>() as u64;
-/// No device asks for more than this of a build's scratch memory.
+/// The largest `minAccelerationStructureScratchOffsetAlignment` that Vulkan allows, so it suits every device.
 const SCRATCH_ALIGNMENT: u64 = 256;
 
-/// What a structure is built from.
+/// The geometry that an acceleration structure is built from.
 #[derive(Clone, Copy)]
 pub(crate) enum BuildInput<'a> {
-    /// Sections of one buffer, each starting at an index in elements of three words.
-    Triangles {
-        buffer: &'a Buffer,
-        positions: u32,
-        vertex_count: u32,
-        indices: u32,
-        count: u32,
-        is_deformed: bool,
-    },
-    Instances {
-        buffer: &'a Buffer,
-        count: u32,
-    },
+    /// An indexed mesh, for a BLAS. `positions` and `indices` are offsets into `buffer`, in 12-byte elements.
+    Triangles { buffer: &'a Buffer, positions: u32, vertex_count: u32, indices: u32, count: u32, is_deformed: bool },
+    /// An array of `VkAccelerationStructureInstanceKHR`, for a TLAS.
+    Instances { buffer: &'a Buffer, count: u32 },
 }
 
 impl BuildInput<'_> {
@@ -89,23 +80,23 @@ pub(crate) struct AccelerationStructure {
     device: Arc<Device>,
     raw: vk::AccelerationStructureKHR,
     address: u64,
-    /// The triangles or instances that it has room for.
+    /// The number of triangles or instances that it was sized for.
     pub count: u32,
     scratch_bytes: u64,
-    /// Dropped after `raw` has gone on the retire queue, and so destroyed after it.
+    /// The backing buffer. It joins the retire queue after `raw` does, so it outlives the structure.
     _memory: Buffer,
 }
 
 impl AccelerationStructure {
-    /// With room for this input, and nothing in it yet.
+    /// Allocates a structure sized for `input`. It is empty until [`Recorder::build`] builds it.
     pub fn new(device: &Arc<Device>, name: &str, input: BuildInput<'_>) -> Result<Self> {
         let rays = device.rays();
         let count = input.count();
-        let (what, most) = match input {
+        let (what, limit) = match input {
             BuildInput::Triangles { .. } => ("triangles in a ray-traced mesh", rays.limits.max_triangles),
             BuildInput::Instances { .. } => ("ray-traced objects", rays.limits.max_instances),
         };
-        Error::check_limit(name, count.into(), what, most)?;
+        Error::check_limit(name, count.into(), what, limit)?;
         let geometry = input.geometry();
         let mut sizes = vk::AccelerationStructureBuildSizesInfoKHR::default();
         let info = input.build_info(&geometry);
@@ -124,7 +115,7 @@ impl AccelerationStructure {
         Ok(Self { device: device.clone(), raw, address, count, scratch_bytes, _memory: memory })
     }
 
-    /// As shaders take it.
+    /// The device address, as the low and high words that shaders expect.
     pub fn address(&self) -> glam::UVec2 {
         glam::UVec2::new(self.address as u32, (self.address >> 32) as u32)
     }
@@ -141,7 +132,8 @@ impl Drop for AccelerationStructure {
 }
 
 impl Recorder {
-    /// Builds different structures side by side, each from an input like the one that it was made for.
+    /// Builds several distinct structures in one command. Each input must have the kind and primitive count that its
+    /// structure was sized for.
     pub fn build(&mut self, jobs: &[(&AccelerationStructure, BuildInput<'_>)], scratch: &Buffer) {
         let geometries: Vec<_> = jobs.iter().map(|(_, input)| input.geometry()).collect();
         let mut used = 0;

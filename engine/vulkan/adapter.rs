@@ -1,4 +1,4 @@
-//! The machine's devices: what each can do, and which one to take.
+//! Physical devices: enumerating them, querying their features and limits, and selecting one.
 
 use super::{
     instance::Instance,
@@ -13,25 +13,25 @@ use std::ffi::CStr;
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct DeviceInfo {
-    /// Its place in [`devices`].
+    /// Its index in the list that [`devices`] returns.
     pub index: usize,
-    /// The driver's name for it.
+    /// The device's name, as the driver reports it.
     pub name: String,
-    /// 32 hexadecimal digits that stay the same from run to run.
+    /// The device's UUID, as 32 hexadecimal digits. It stays the same from run to run.
     pub uuid: String,
-    /// What sort of device it is.
+    /// Whether it is a discrete GPU, an integrated one or a software driver.
     pub kind: DeviceKind,
     /// The driver's name and version.
     pub driver: String,
     /// The Vulkan version that it reports.
     pub api_version: String,
-    /// What it offers beyond the minimum.
+    /// The optional features and the limits of the device.
     pub capabilities: RenderingCapabilities,
-    /// The features that farview needs and it lacks. Empty if it is suitable.
+    /// The required features that the device lacks. It is suitable if this is empty.
     pub missing: Vec<&'static str>,
 }
 
-/// The sorts of device, the preferred first.
+/// The types of device, in order of preference.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -40,13 +40,13 @@ pub enum DeviceKind {
     Discrete,
     /// A GPU that shares the CPU's memory.
     Integrated,
-    /// A virtual machine's GPU, or one of no known sort.
+    /// A virtual GPU, or a device of unknown type.
     Other,
     /// A driver that runs on the CPU.
     Software,
 }
 
-/// What a device offers beyond the minimum.
+/// The optional features and the limits of a device.
 #[derive(Clone, Copy, Debug, Serialize)]
 #[non_exhaustive]
 pub struct RenderingCapabilities {
@@ -56,33 +56,34 @@ pub struct RenderingCapabilities {
     pub atomics_64: bool,
     /// BC texture formats. Without them, Basis Universal textures take four bytes a pixel instead of one.
     pub block_compression: bool,
-    /// The most samples that anisotropic filtering takes, up to 16; 1 where there is none.
+    /// The maximum level of anisotropic filtering, capped at 16. It is 1 if the device has none.
     pub max_anisotropy: u32,
     /// Ray-tracing pipelines, which ray-traced GI and the reference path tracer need.
     pub ray_tracing: bool,
     /// Whether it can present to a window.
     pub presentation: bool,
-    /// The greatest width or height of a texture or target.
+    /// The maximum width or height of a texture or target, in pixels.
     pub max_image_size: u32,
-    /// The largest buffer that a shader can reach, which bounds a mesh and the number of objects.
+    /// The maximum size of a storage buffer, which limits the size of a mesh and the number of objects.
     pub max_buffer_bytes: u64,
 }
 
-/// Which device a renderer takes.
+/// Selects the device that a renderer uses.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DeviceSelector {
-    /// The best suitable one, hardware before software.
+    /// The best suitable device. Hardware is preferred to software.
     #[default]
     Best,
-    /// The one at this place in [`devices`].
+    /// The device at this index in [`devices`].
     Index(usize),
-    /// The best whose name contains this text, or whose UUID it is, in either case.
+    /// The best device whose name contains this text, or whose UUID equals it. Case is ignored.
     Matching(String),
 }
 
 impl DeviceSelector {
-    /// The one of [`devices`] that a renderer would take. Fails if none matches, or if that is unsuitable.
+    /// Returns the entry of [`devices`] that a renderer would use. Fails if none matches, or if the best match is
+    /// unsuitable.
     pub fn choose<'a>(&self, devices: &'a [DeviceInfo]) -> Result<&'a DeviceInfo> {
         let matching = devices.iter().filter(|info| match self {
             Self::Best => true,
@@ -112,13 +113,16 @@ pub fn devices() -> Result<Vec<DeviceInfo>> {
     Ok(Adapter::all(&Instance::new(None)?)?.into_iter().map(|adapter| adapter.info).collect())
 }
 
+/// A physical device, and the properties that creating and using the logical device depend on.
 pub(super) struct Adapter {
     pub raw: vk::PhysicalDevice,
     pub info: DeviceInfo,
     pub limits: vk::PhysicalDeviceLimits,
     pub queue_family: u32,
     pub timestamp_bits: u32,
+    /// The maximum number of descriptors in each bindless table.
     pub max_table_size: u32,
+    /// Whether `VK_EXT_swapchain_maintenance1` is available, to signal a fence when a present finishes.
     pub has_present_fences: bool,
 }
 
@@ -179,14 +183,12 @@ impl Adapter {
 
     fn describe(instance: &Instance, index: usize, raw: vk::PhysicalDevice) -> Self {
         let vulkan = &instance.raw;
-        // SAFETY: `raw` came from this instance, and these only read.
-        let (properties, extensions, families) = unsafe {
-            (
-                vulkan.get_physical_device_properties(raw),
-                vulkan.enumerate_device_extension_properties(raw).unwrap_or_default(),
-                vulkan.get_physical_device_queue_family_properties(raw),
-            )
-        };
+        // SAFETY: `raw` came from this instance, which is alive.
+        let properties = unsafe { vulkan.get_physical_device_properties(raw) };
+        // SAFETY: `raw` came from this instance, which is alive.
+        let extensions = unsafe { vulkan.enumerate_device_extension_properties(raw) }.unwrap_or_default();
+        // SAFETY: `raw` came from this instance, which is alive.
+        let families = unsafe { vulkan.get_physical_device_queue_family_properties(raw) };
         let has = |name: &CStr| extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
 
         let mut features = Features::default();
@@ -206,7 +208,7 @@ impl Adapter {
             if has(ext::swapchain_maintenance1::NAME) && instance.has(ext::surface_maintenance1::NAME) {
                 all = all.push_next(&mut maintenance);
             }
-            // RenderDoc hides the extensions, and leaves their feature bits set.
+            // Check the extensions too, because RenderDoc hides them but leaves their feature bits set.
             if ray_support::EXTENSIONS.into_iter().all(has) {
                 all = all.push_next(&mut ray_features.structures).push_next(&mut ray_features.pipelines);
             }
@@ -259,7 +261,7 @@ impl Adapter {
             },
             missing,
         };
-        // Four tables and the frame's own buffers share the per-stage allowance.
+        // The four bindless tables and descriptor set 0 share the per-stage descriptor limits.
         let max_table_size = (v12.max_per_stage_update_after_bind_resources / 5)
             .min(v12.max_per_stage_descriptor_update_after_bind_storage_buffers / 2)
             .min(v12.max_per_stage_descriptor_update_after_bind_sampled_images)

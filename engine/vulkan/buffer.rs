@@ -1,4 +1,4 @@
-//! Buffers, each with its own memory and, where shaders index it, a place in the bindless table.
+//! Buffers. Each owns its allocation and, if shaders access it by index, a slot in the bindless buffer table.
 
 use super::{
     descriptors::Descriptor,
@@ -12,20 +12,21 @@ use ash::vk;
 use gpu_allocator::{MemoryLocation, vulkan::Allocation};
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
-/// Where a buffer lives, and how it is reached.
+/// Where a buffer's memory is, and how the buffer is accessed.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Memory {
-    /// On the device, bound in descriptor set 0.
+    /// Device-local, and bound in descriptor set 0.
     Device,
-    /// On the device, in the bindless table.
+    /// Device-local, and in the bindless table.
     Bindless,
-    /// The same, and with an address where rays can be traced, for builds and launches to read.
+    /// Like `Bindless`. With ray tracing it also has a device address, for acceleration structure builds and indirect
+    /// ray launches.
     Geometry,
-    /// On the device, for an acceleration structure or the scratch memory of its build.
+    /// Device-local storage for an acceleration structure, or scratch memory for building one.
     AccelerationStructure,
-    /// Mapped, for a ray-tracing pipeline's handles.
+    /// Host-visible, for a shader binding table (SBT).
     ShaderTable,
-    /// Mapped in the host's cached memory, for copying either way.
+    /// Host-visible and cached, for staging and readback.
     Host,
 }
 
@@ -42,30 +43,32 @@ impl Buffer {
     pub fn new(device: &Arc<Device>, name: &str, size: u64, memory: Memory) -> Result<Self> {
         type Usage = vk::BufferUsageFlags;
         let size = size.max(16);
-        let copied = Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
-        let addressed = Usage::SHADER_DEVICE_ADDRESS;
-        let bound = copied | Usage::STORAGE_BUFFER | Usage::UNIFORM_BUFFER | Usage::INDIRECT_BUFFER;
+        let transfer = Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        let device_address = Usage::SHADER_DEVICE_ADDRESS;
+        let shader_access = transfer | Usage::STORAGE_BUFFER | Usage::UNIFORM_BUFFER | Usage::INDIRECT_BUFFER;
         let (usage, location) = match memory {
-            Memory::Geometry if device.rays.is_some() => {
-                (bound | addressed | Usage::ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_KHR, MemoryLocation::GpuOnly)
-            }
-            Memory::Device | Memory::Bindless | Memory::Geometry => (bound, MemoryLocation::GpuOnly),
-            Memory::AccelerationStructure => {
-                (addressed | Usage::STORAGE_BUFFER | Usage::ACCELERATION_STRUCTURE_STORAGE_KHR, MemoryLocation::GpuOnly)
-            }
-            Memory::ShaderTable => (addressed | Usage::SHADER_BINDING_TABLE_KHR, MemoryLocation::CpuToGpu),
-            Memory::Host => (copied, MemoryLocation::GpuToCpu),
+            Memory::Geometry if device.rays.is_some() => (
+                shader_access | device_address | Usage::ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_KHR,
+                MemoryLocation::GpuOnly,
+            ),
+            Memory::Device | Memory::Bindless | Memory::Geometry => (shader_access, MemoryLocation::GpuOnly),
+            Memory::AccelerationStructure => (
+                device_address | Usage::STORAGE_BUFFER | Usage::ACCELERATION_STRUCTURE_STORAGE_KHR,
+                MemoryLocation::GpuOnly,
+            ),
+            Memory::ShaderTable => (device_address | Usage::SHADER_BINDING_TABLE_KHR, MemoryLocation::CpuToGpu),
+            Memory::Host => (transfer, MemoryLocation::GpuToCpu),
         };
-        if usage.contains(bound) {
-            let most = device.info().capabilities.max_buffer_bytes;
-            Error::check_limit(name, size, "bytes in a storage buffer on this device", most)?;
+        if usage.contains(shader_access) {
+            let limit = device.info().capabilities.max_buffer_bytes;
+            Error::check_limit(name, size, "bytes in a storage buffer on this device", limit)?;
         }
         let info = vk::BufferCreateInfo::default().size(size).usage(usage);
         // SAFETY: the device is alive and the size is not zero.
         let raw = unsafe { device.raw.create_buffer(&info, None) }.during(name)?;
         device.raw.name(raw, name);
         let mut buffer = Self { device: device.clone(), raw, allocation: None, slot: None, memory, size };
-        buffer.count(1);
+        buffer.update_counters(1);
 
         // SAFETY: the buffer was just made on this device.
         let mut requirements = unsafe { device.raw.get_buffer_memory_requirements(raw) };
@@ -73,7 +76,7 @@ impl Buffer {
             requirements.alignment = requirements.alignment.max(ADDRESS_ALIGNMENT);
         }
         let allocation = buffer.allocation.insert(device.allocate(name, requirements, location, true)?);
-        // SAFETY: the allocation meets the buffer's requirements, is its alone, and retires with it.
+        // SAFETY: the allocation meets the buffer's requirements, is not shared, and is freed only with the buffer.
         unsafe { device.raw.bind_buffer_memory(raw, allocation.memory(), allocation.offset()) }.during(name)?;
         if matches!(memory, Memory::Bindless | Memory::Geometry) {
             buffer.slot = Some(device.add_descriptor(Descriptor::Buffer(raw))?);
@@ -93,7 +96,7 @@ impl Buffer {
     pub(super) fn address(&self) -> u64 {
         let has_address = matches!(self.memory, Memory::Geometry | Memory::AccelerationStructure | Memory::ShaderTable);
         assert!(has_address && self.device.rays.is_some(), "only buffers for ray tracing have an address");
-        // SAFETY: it was made with the usage for an address, and has memory.
+        // SAFETY: the buffer was created with `SHADER_DEVICE_ADDRESS` usage, and is bound to memory.
         unsafe { self.device.raw.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(self.raw)) }
     }
 
@@ -109,7 +112,8 @@ impl Buffer {
         &mut mapped.expect("only host buffers are written")[..self.size as usize]
     }
 
-    fn count(&self, sign: i64) {
+    /// Adds the buffer to the memory statistics if `sign` is 1, or removes it if `sign` is -1.
+    fn update_counters(&self, sign: i64) {
         let counters = &self.device.counters;
         let bytes = (self.size as i64 * sign) as u64;
         if matches!(self.memory, Memory::Host | Memory::ShaderTable) {
@@ -123,7 +127,7 @@ impl Buffer {
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        self.count(-1);
+        self.update_counters(-1);
         self.device.retire(Retired {
             object: Garbage::Buffer(self.raw),
             memory: self.allocation.take(),

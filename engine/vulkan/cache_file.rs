@@ -7,8 +7,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-/// Drivers never forget a pipeline, so a cache that has gathered this much is begun anew.
-const MOST_BYTES: u64 = 128 << 20;
+/// Drivers never evict a pipeline from a cache, so a file that has grown past this size is discarded.
+const MAX_BYTES: u64 = 128 << 20;
 
 pub(super) struct CacheFile {
     folder: PathBuf,
@@ -24,15 +24,15 @@ impl CacheFile {
         self.folder.join(&self.name)
     }
 
-    /// What was written under this name, if it is there and whole.
+    /// Returns the cached data, or `None` if the file is missing, too large or corrupt.
     pub fn read(&self) -> Option<Vec<u8>> {
-        fs::metadata(self.path()).ok().filter(|file| file.is_file() && file.len() <= MOST_BYTES)?;
+        fs::metadata(self.path()).ok().filter(|file| file.is_file() && file.len() <= MAX_BYTES)?;
         let contents = fs::read(self.path()).ok()?;
         let (checksum, data) = contents.split_first_chunk()?;
         (*checksum == self.checksum(data)).then(|| data.to_vec())
     }
 
-    /// Replaces the file at once, so that another process reads either the old one or the new.
+    /// Replaces the file atomically, so that another process never reads a partial one.
     pub fn write(&self, data: &[u8]) -> io::Result<()> {
         fs::create_dir_all(&self.folder)?;
         let mut file = AtomicWriteFile::open(self.path())?;
@@ -41,7 +41,7 @@ impl CacheFile {
         file.commit()
     }
 
-    /// It covers the name, which tells a renamed file of another device from ours.
+    /// The checksum includes the file's name, so that another device's cache is rejected even if it is renamed.
     fn checksum(&self, data: &[u8]) -> [u8; 4] {
         let mut hasher = crc32fast::Hasher::new();
         hasher.update(self.name.as_bytes());

@@ -1,4 +1,4 @@
-//! RenderDoc's captures.
+//! Frame captures through RenderDoc's in-application API.
 
 use crate::{Error, Result};
 use renderdoc::{RenderDoc, V110};
@@ -14,7 +14,7 @@ impl Capture {
 
     pub fn start() -> Result<Self> {
         let mut api = attached()?;
-        // Null stands for the one device that RenderDoc allows, and for any window or none.
+        // Null handles are wildcards: they match the only device that RenderDoc allows, with any window or none.
         api.start_frame_capture(null::<c_void>(), null());
         Ok(Self(api))
     }

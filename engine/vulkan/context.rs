@@ -1,4 +1,5 @@
-//! The objects that one submission needs while it is in flight. They are used again only after it has completed.
+//! Per-submission resources: a command buffer, descriptor pools, timestamp queries and staging memory. A context is
+//! reused only after its submission has completed.
 
 use super::{
     device::Device,
@@ -14,7 +15,7 @@ use std::{sync::Arc, time::Duration};
 
 const SETS_PER_POOL: usize = 16;
 
-/// What a completed submission reports.
+/// The pass timings and the data read back from a completed submission.
 pub(crate) struct Completed {
     pub passes: Vec<(&'static str, Duration)>,
     /// The bytes of each call of [`Recorder::send_feedback`](super::Recorder::send_feedback).
@@ -57,7 +58,7 @@ impl Context {
         Ok(context)
     }
 
-    /// A new descriptor set 0, with nothing written to it.
+    /// Allocates an empty descriptor set with the layout of set 0.
     pub fn allocate_buffer_set(&mut self, layout: &PipelineLayout) -> Result<vk::DescriptorSet> {
         let raw = &self.device.raw;
         if self.sets_used == self.descriptor_pools.len() * SETS_PER_POOL {
@@ -80,9 +81,9 @@ impl Context {
         Ok(set)
     }
 
-    /// Call once its submission has completed.
+    /// Collects the submission's results and resets the context for reuse. The submission must have completed.
     pub fn recycle(&mut self) -> Result<Completed> {
-        let passes = self.timer.take()?;
+        let passes = self.timer.take_timings()?;
         let feedback = self.feedback.drain(..).map(|staged| self.staging.bytes(&staged).to_vec()).collect();
         // SAFETY: the only submission that used these pools has completed.
         unsafe {

@@ -1,4 +1,4 @@
-//! The bindless tables: descriptor sets 1 to 4, each one array that grows as needed.
+//! The bindless tables, which use descriptor indexing. Descriptor sets 1 to 4 each hold one array that grows on demand.
 
 use super::{
     error::During,
@@ -8,7 +8,7 @@ use super::{
 use crate::{Error, Result};
 use ash::vk;
 
-/// What a table can hold; the tables are in this order.
+/// An entry of a bindless table. The variants are in the order of the descriptor sets.
 #[derive(Clone, Copy)]
 pub(super) enum Descriptor {
     Buffer(vk::Buffer),
@@ -23,7 +23,7 @@ const KINDS: [(vk::DescriptorType, &str); 4] = [
     (vk::DescriptorType::SAMPLER, "the table of samplers"),
     (vk::DescriptorType::STORAGE_IMAGE, "the table of view images"),
 ];
-const FIRST_CAPACITY: u32 = 64;
+const INITIAL_CAPACITY: u32 = 64;
 const MAX_SAMPLERS: u32 = 256;
 const MAX_ENTRIES: u32 = 1 << 19;
 
@@ -44,8 +44,8 @@ pub(super) struct Tables([Table; 4]);
 impl Tables {
     pub fn create(&mut self, device: &RawDevice, retiring: &RetireQueue, max_size: u32) -> Result<()> {
         for (table, (kind, name)) in self.0.iter_mut().zip(KINDS) {
-            let most = if kind == vk::DescriptorType::SAMPLER { MAX_SAMPLERS } else { MAX_ENTRIES };
-            table.limit = most.min(max_size);
+            let max_count = if kind == vk::DescriptorType::SAMPLER { MAX_SAMPLERS } else { MAX_ENTRIES };
+            table.limit = max_count.min(max_size);
             let binding = vk::DescriptorSetLayoutBinding::default().descriptor_type(kind).descriptor_count(table.limit);
             let bindings = [binding.stage_flags(vk::ShaderStageFlags::ALL)];
             let flags = [vk::DescriptorBindingFlags::PARTIALLY_BOUND
@@ -60,7 +60,7 @@ impl Tables {
             // SAFETY: the descriptor indexing features are enabled, and the count is within the device's limits.
             table.layout = unsafe { device.create_descriptor_set_layout(&info, None) }.during(name)?;
             device.name(table.layout, name);
-            table.resize(device, retiring, kind, name, FIRST_CAPACITY)?;
+            table.resize(device, retiring, kind, name, INITIAL_CAPACITY)?;
         }
         Ok(())
     }
@@ -76,20 +76,20 @@ impl Tables {
         self.0.each_ref().map(|table| table.layout)
     }
 
-    /// These change when a table grows, even in the middle of a recording.
+    /// The current descriptor sets. Growing a table replaces its set, even while commands are being recorded.
     pub fn sets(&self) -> [vk::DescriptorSet; 4] {
         self.0.each_ref().map(|table| table.set)
     }
 
     pub fn add(&mut self, device: &RawDevice, retiring: &RetireQueue, descriptor: Descriptor) -> Result<Slot> {
-        let which = match descriptor {
+        let table_index = match descriptor {
             Descriptor::Buffer(_) => 0,
             Descriptor::Texture(_) => 1,
             Descriptor::Sampler(_) => 2,
             Descriptor::StorageImage(_) => 3,
         };
-        let table = &mut self.0[which];
-        let (kind, name) = KINDS[which];
+        let table = &mut self.0[table_index];
+        let (kind, name) = KINDS[table_index];
         if table.free.is_empty() {
             let needed = table.entries.len() as u32 + 1;
             Error::check_limit(name, needed.into(), "descriptors", table.limit.into())?;
@@ -101,7 +101,7 @@ impl Tables {
         let index = table.free.pop().unwrap_or(table.entries.len() as u32 - 1);
         table.entries[index as usize] = Some(descriptor);
         table.write(device, kind, index, descriptor);
-        Ok(Slot { table: which, index })
+        Ok(Slot { table: table_index, index })
     }
 
     pub fn release(&mut self, slot: Slot) {
@@ -112,7 +112,7 @@ impl Tables {
 }
 
 impl Table {
-    /// Moves to a new set; work in flight keeps the old one until it retires.
+    /// Rewrites the descriptors into a new set. The old set is retired, because work in flight may still use it.
     fn resize(
         &mut self,
         device: &RawDevice,

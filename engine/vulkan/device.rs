@@ -1,13 +1,14 @@
-//! The logical device, and what all its objects share: memory, descriptor tables, the timeline and the retire queue.
+//! The logical device, and the state that its objects share: the allocator, the bindless tables, the timeline semaphore
+//! and the retire queue.
 
 use super::{
     adapter::{Adapter, DeviceInfo, DeviceSelector, Features, RenderingCapabilities},
     descriptors::{Descriptor, Tables},
     error::During,
-    instance::{Instance, LIFE_CYCLE},
+    instance::{DRIVER_LOCK, Instance},
     pipeline_cache::PipelineCache,
     raw_device::RawDevice,
-    ray_support::{self, RayFeatures, Rays},
+    ray_support::{self, RayFeatures, RayTracing},
     retire::{RetireQueue, Retired, Slot},
     validation::ValidationLog,
 };
@@ -27,7 +28,7 @@ use std::{
     },
 };
 
-/// Running totals and levels for the renderer's statistics.
+/// Cumulative counts and current amounts, for the renderer's statistics.
 #[derive(Default)]
 pub(crate) struct Counters {
     pub pipelines: AtomicU64,
@@ -46,8 +47,8 @@ pub(crate) struct Device {
     pub(super) raw: RawDevice,
     pub(super) rendering: khr::dynamic_rendering::Device,
     pub(super) sync: khr::synchronization2::Device,
-    pub(super) rays: Option<Rays>,
-    /// Reaches `n` when the `n`th submission completes.
+    pub(super) rays: Option<RayTracing>,
+    /// The timeline semaphore. It reaches `n` when submission `n` completes.
     pub(super) timeline: vk::Semaphore,
     pub(super) tables: Mutex<Tables>,
     pub(super) retiring: RetireQueue,
@@ -57,7 +58,7 @@ pub(crate) struct Device {
     pub(super) adapter: Adapter,
     pub(super) instance: Instance,
     pub counters: Counters,
-    /// SPIR-V by shader name, which new pipelines take instead of what was built in.
+    /// Hot-reloaded SPIR-V by shader name. New pipelines use it instead of the embedded code.
     pub reloaded_shaders: Mutex<HashMap<String, Vec<u8>>>,
     #[cfg(feature = "test-hooks")]
     pub faults: super::faults::DeviceFaults,
@@ -79,7 +80,7 @@ impl Device {
         let mut device = Self {
             rendering: khr::dynamic_rendering::Device::new(&instance.raw, &raw),
             sync: khr::synchronization2::Device::new(&instance.raw, &raw),
-            rays: adapter.info.capabilities.ray_tracing.then(|| Rays::new(&instance, adapter.raw, &raw)),
+            rays: adapter.info.capabilities.ray_tracing.then(|| RayTracing::new(&instance, adapter.raw, &raw)),
             timeline: vk::Semaphore::null(),
             tables: Mutex::default(),
             retiring: RetireQueue::default(),
@@ -122,7 +123,8 @@ impl Device {
         &self.instance.log
     }
 
-    /// The steps per pixel that the hardware rasteriser snaps to, up to the 256 that ours can match.
+    /// The subpixel steps per pixel that the hardware rasteriser snaps vertices to. It is capped at 256, the finest
+    /// that the compute rasteriser can match.
     pub fn subpixel_steps(&self) -> u32 {
         1 << self.adapter.limits.sub_pixel_precision_bits.min(8)
     }
@@ -136,11 +138,11 @@ impl Device {
         self.adapter.limits.max_draw_indirect_count
     }
 
-    pub(super) fn rays(&self) -> &Rays {
-        self.rays.as_ref().expect("rays are traced only where the capabilities say that they can be")
+    pub(super) fn rays(&self) -> &RayTracing {
+        self.rays.as_ref().expect("callers check the ray_tracing capability first")
     }
 
-    /// Null without one.
+    /// The pipeline cache, or a null handle if there is none.
     pub(super) fn pipeline_cache(&self) -> vk::PipelineCache {
         self.pipeline_cache.as_ref().map_or(vk::PipelineCache::null(), |cache| cache.raw)
     }
@@ -153,7 +155,7 @@ impl Device {
         self.retiring.push(retired);
     }
 
-    /// Destroys what the GPU has finished with.
+    /// Destroys the retired objects that the GPU has finished with.
     pub fn collect_garbage(&self) -> Result<()> {
         self.destroy_retired(self.completed()?);
         Ok(())
@@ -180,7 +182,7 @@ impl Device {
         unsafe { self.raw.get_semaphore_counter_value(self.timeline) }.during("reading the timeline")
     }
 
-    /// Blocks until a submission has completed; `waits` counts the times that it had not yet.
+    /// Blocks until a submission has completed. Increments `waits` if it actually has to wait.
     pub fn wait_for(&self, submission: u64, waits: &AtomicU64) -> Result<()> {
         if self.completed()? < submission {
             waits.fetch_add(1, Relaxed);
@@ -265,7 +267,7 @@ fn create_device(instance: &Instance, adapter: &Adapter) -> Result<ash::Device> 
             info = info.push_next(&mut maintenance);
         }
     }
-    let _in_turn = LIFE_CYCLE.write();
+    let _guard = DRIVER_LOCK.write();
     // SAFETY: the adapter was found to offer each feature and extension, and `info` borrows only locals.
     unsafe { instance.raw.create_device(adapter.raw, &info.enabled_extension_names(&extensions), None) }
         .during("the device")
@@ -273,7 +275,8 @@ fn create_device(instance: &Instance, adapter: &Adapter) -> Result<ash::Device> 
 
 impl Drop for Device {
     fn drop(&mut self) {
-        // SAFETY: the queue holds the device, so it is gone and nothing else submits. A lost device is idle too.
+        // SAFETY: the `Queue` keeps the device alive, so it has been dropped and nothing can submit. The error is
+        // ignored because a lost device counts as idle.
         let _ = unsafe { self.raw.device_wait_idle() };
         self.tables.lock().retire(&self.retiring);
         self.destroy_retired(u64::MAX);
@@ -281,8 +284,8 @@ impl Drop for Device {
         if let Some(cache) = self.pipeline_cache.take() {
             cache.close(&self.raw);
         }
-        let _in_turn = LIFE_CYCLE.write();
-        // SAFETY: every child held the device or was on the retire queue, so all have been destroyed.
+        let _guard = DRIVER_LOCK.write();
+        // SAFETY: every child object either kept the device alive or was on the retire queue, so all are destroyed.
         unsafe {
             self.raw.destroy_semaphore(self.timeline, None);
             self.raw.destroy_device(None);

@@ -1,4 +1,4 @@
-//! Draws, each in a dynamic render pass of its own.
+//! Draw calls. Each is recorded in its own dynamic rendering pass.
 
 use super::{
     buffer::Buffer,
@@ -10,7 +10,7 @@ use ash::vk;
 use glam::{UVec2, Vec2};
 use std::{marker::PhantomData, mem::offset_of, ops::Range};
 
-/// The attachments of a draw, the pixels that it may touch, and its viewport.
+/// The attachments, render area and viewport of a draw.
 #[derive(Clone, Copy)]
 pub(crate) struct Framebuffer<'a> {
     pub(super) color: Option<vk::RenderingAttachmentInfo<'static>>,
@@ -21,24 +21,24 @@ pub(crate) struct Framebuffer<'a> {
 }
 
 impl<'a> Framebuffer<'a> {
-    /// With no attachment yet. A draw that gets none writes buffers from its fragment shader.
+    /// Creates a framebuffer with no attachments. A draw may use it as it is, if its fragment shader writes to buffers.
     pub fn new(size: UVec2) -> Self {
         let area = vk::Rect2D::default().extent(vk::Extent2D { width: size.x, height: size.y });
         let viewport = vk::Viewport::default().width(size.x as f32).height(size.y as f32).max_depth(1.0);
         Self { color: None, depth: None, area, viewport, images: PhantomData }
     }
 
-    /// Draws over what the image holds.
+    /// Adds a colour attachment, and keeps the image's contents.
     pub fn with_color(self, image: &'a Image) -> Self {
         Self { color: Some(self.attach(image, vk::AttachmentLoadOp::LOAD)), ..self }
     }
 
-    /// The area is first cleared to 0, the far end of reversed depth.
+    /// Adds a depth attachment. The render area is cleared to 0, which is the far plane with reversed Z.
     pub fn with_cleared_depth(self, image: &'a Image) -> Self {
         Self { depth: Some(self.attach(image, vk::AttachmentLoadOp::CLEAR)), ..self }
     }
 
-    /// Touches only this part of it.
+    /// Restricts the render area and the scissor to this rectangle.
     pub fn with_scissor(self, corner: UVec2, size: UVec2) -> Self {
         assert!((corner + size).cmple(self.end()).all(), "a draw must stay inside its framebuffer");
         let offset = vk::Offset2D { x: corner.x as i32, y: corner.y as i32 };
@@ -62,12 +62,12 @@ impl<'a> Framebuffer<'a> {
     }
 }
 
-/// Which vertices a draw takes.
+/// The source of a draw's arguments.
 pub(crate) enum Draw<'a> {
     Direct(Range<u32>),
     /// One `VkDrawIndirectCommand`, of at most one instance.
     Indirect(Indirect<'a>),
-    /// As many of the commands in `commands`, each `stride` bytes long, as the word at `count` says.
+    /// Multi-draw indirect. `commands` holds one command every `stride` bytes, and `count` points to their number.
     IndirectCount {
         commands: &'a Buffer,
         stride: u32,
@@ -96,8 +96,9 @@ impl Recorder {
             match draw {
                 Draw::Direct(vertices) => raw.cmd_draw(command_buffer, vertices.len() as u32, 1, vertices.start, 0),
                 Draw::Indirect(Indirect { buffer, offset }) => {
-                    // Mesa 25.0's lavapipe applies the last counted draw's count to any plain indirect draw after it.
-                    // So this one is counted too, by its own number of instances, which changes nothing.
+                    // Mesa 25.0's lavapipe applies the count of the last indirect-count draw to every plain indirect
+                    // draw after it. So this uses an indirect count too: its own instance count, which is 0 or 1 and so
+                    // gives the same result.
                     let count = offset + offset_of!(vk::DrawIndirectCommand, instance_count) as u64;
                     let stride = size_of::<vk::DrawIndirectCommand>() as u32;
                     raw.cmd_draw_indirect_count(command_buffer, buffer.raw, offset, buffer.raw, count, 1, stride);

@@ -1,4 +1,4 @@
-//! Failures of the device that the tests bring about. Only the `test-hooks` feature builds this.
+//! Fault injection for tests: device loss, failed allocations and surface errors. It needs the `test-hooks` feature.
 
 use parking_lot::Mutex;
 use std::{
@@ -6,7 +6,7 @@ use std::{
     sync::atomic::{AtomicBool, Ordering::Relaxed},
 };
 
-/// A failure of the window system that a test can bring about.
+/// A window-system failure that a test can inject.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SurfaceFault {
@@ -21,7 +21,7 @@ pub enum SurfaceFault {
 #[derive(Default)]
 pub(crate) struct DeviceFaults {
     is_lost: AtomicBool,
-    /// The allocations that are made to fail, counted from the next.
+    /// The range of allocations that will fail, where 0 is the next allocation.
     failing_allocations: Mutex<Range<u64>>,
 }
 

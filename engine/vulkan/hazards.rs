@@ -1,23 +1,23 @@
-//! Decides from what passes declare where a barrier is needed.
+//! Automatic barrier placement, from the reads and writes that passes declare.
 //!
 //! Every image stays in the general layout, so one global memory barrier resolves any hazard. It is placed before a
 //! pass that reads what an earlier pass wrote, or that writes what an earlier pass read or wrote, unless a barrier
 //! already lies between the two.
 
-/// What hazards are tracked by. Buffers and images that share a name count as one resource, which is always safe.
+/// The key for hazard tracking. Resources that share a name count as one, which can add barriers but never omits one.
 pub(crate) type ResourceName = &'static str;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Access {
     Read,
-    /// It may read as well.
+    /// A write, or both a read and a write.
     Write,
 }
 
 #[derive(Default)]
 pub(super) struct Hazards {
-    /// What the passes since the last barrier access. It is `None` at the start of a submission, because nothing is
-    /// known of what earlier submissions are still doing.
+    /// The accesses since the last barrier. It is `None` at the start of a submission, because earlier submissions may
+    /// still be accessing anything.
     unsynchronized: Option<Vec<(ResourceName, Access)>>,
 }
 

@@ -1,4 +1,4 @@
-//! Two-dimensional images, each with its own memory, one view, and its places in the bindless tables.
+//! 2D images. Each owns its allocation, one image view, and its slots in the bindless tables.
 
 use super::{
     descriptors::Descriptor,
@@ -24,7 +24,7 @@ impl Format {
     pub const RGBA32_FLOAT: Self = Self(vk::Format::R32G32B32A32_SFLOAT);
     pub const DEPTH32_FLOAT: Self = Self(vk::Format::D32_SFLOAT);
 
-    /// Whether writing to it encodes, and sampling it decodes.
+    /// Whether the hardware encodes sRGB on writes and decodes it on sampling.
     pub fn is_srgb(self) -> bool {
         matches!(self.0, vk::Format::R8G8B8A8_SRGB | vk::Format::B8G8R8A8_SRGB | vk::Format::BC7_SRGB_BLOCK)
     }
@@ -32,9 +32,9 @@ impl Format {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum ImageUse {
-    /// Sampled, with every mipmap level.
+    /// A sampled texture with a full mip chain.
     Texture,
-    /// Block-compressed and sampled, with levels that are all uploaded.
+    /// A block-compressed texture. Its mip levels are uploaded, not generated.
     Blocks { levels: u32 },
     /// Written by compute passes, drawn into and sampled.
     Color,
@@ -68,21 +68,22 @@ pub(crate) struct Image {
 }
 
 impl Image {
-    /// It is in the undefined layout, which [`Recorder::create_image`](super::Recorder::create_image) takes it out of.
+    /// Creates an image in the undefined layout. [`Recorder::create_image`](super::Recorder::create_image) also
+    /// transitions it.
     pub(super) fn new(device: &Arc<Device>, name: &str, info: ImageInfo) -> Result<Self> {
         type Usage = vk::ImageUsageFlags;
         let ImageInfo { size, format, usage: purpose } = info;
-        let most = device.info().capabilities.max_image_size;
-        Error::check_limit(name, size.max_element().into(), "pixels along a side on this device", most.into())?;
+        let max_size = device.info().capabilities.max_image_size;
+        Error::check_limit(name, size.max_element().into(), "pixels along a side on this device", max_size.into())?;
         let size = size.max(UVec2::ONE);
-        let copied = Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        let transfer = Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
         let (usage, levels) = match purpose {
-            ImageUse::Texture => (copied, size.max_element().ilog2() + 1),
+            ImageUse::Texture => (transfer, size.max_element().ilog2() + 1),
             ImageUse::Blocks { levels } => {
                 assert!((1..=size.max_element().ilog2() + 1).contains(&levels), "an image's levels must fit its size");
                 (Usage::TRANSFER_DST, levels)
             }
-            ImageUse::Color => (copied | Usage::STORAGE | Usage::COLOR_ATTACHMENT, 1),
+            ImageUse::Color => (transfer | Usage::STORAGE | Usage::COLOR_ATTACHMENT, 1),
             ImageUse::Depth => (Usage::DEPTH_STENCIL_ATTACHMENT, 1),
         };
         let info = vk::ImageCreateInfo::default()
@@ -114,7 +115,7 @@ impl Image {
         let allocation =
             image.allocation.insert(device.allocate(name, requirements, MemoryLocation::GpuOnly, false)?);
         device.counters.live_bytes.fetch_add(allocation.size(), Relaxed);
-        // SAFETY: the allocation meets the image's requirements, is its alone, and retires with it.
+        // SAFETY: the allocation meets the image's requirements, is not shared, and is freed only with the image.
         unsafe { device.raw.bind_image_memory(raw, allocation.memory(), allocation.offset()) }.during(name)?;
 
         image.view = create_view(device, name, raw, format, purpose.aspect())?;

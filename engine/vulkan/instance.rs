@@ -6,13 +6,14 @@ use ash::{ext, khr, vk};
 use parking_lot::RwLock;
 use std::{ffi::CStr, sync::OnceLock};
 
-/// Held alone while an instance or a device is made or destroyed, and shared while a ray-tracing pipeline is built.
-/// NVIDIA's driver for Linux takes two locks of its own in opposite orders for those, and would deadlock.
-pub(super) static LIFE_CYCLE: RwLock<()> = RwLock::new(());
+/// Works around a deadlock in NVIDIA's Linux driver. Creating or destroying an instance or device takes two of the
+/// driver's locks in the opposite order from compiling a ray-tracing pipeline. So the former holds this lock for
+/// writing, and the latter for reading.
+pub(super) static DRIVER_LOCK: RwLock<()> = RwLock::new(());
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
-/// Enabled where offered, so that a window of any kind can be added later.
+/// Each is enabled if available, so that a window of any window system can be attached later.
 const OPTIONAL_EXTENSIONS: [&CStr; 8] = [
     ext::debug_utils::NAME,
     khr::surface::NAME,
@@ -33,9 +34,9 @@ pub(super) struct Instance {
 }
 
 impl Instance {
-    /// With a log, it loads the validation layer.
+    /// Creates the instance. If `log` is given, the validation layer is enabled and reports to it.
     pub fn new(log: Option<&ValidationLog>) -> Result<Self> {
-        let in_turn = LIFE_CYCLE.write();
+        let guard = DRIVER_LOCK.write();
         // SAFETY: loading the system's Vulkan loader runs only its own initialisers, and `entry` keeps it loaded.
         let entry = unsafe { ash::Entry::load() }.map_err(|_| Error::NoDriver("no Vulkan loader".into()))?;
         // SAFETY: a query with no parameters.
@@ -50,7 +51,7 @@ impl Instance {
         let layers = [VALIDATION_LAYER.as_ptr()];
         let checks = [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION];
         let mut features = vk::ValidationFeaturesEXT::default().enabled_validation_features(&checks);
-        // Without this, newer layers overlook what shaders read and write.
+        // Without this setting, synchronization validation in newer layers ignores shader accesses.
         let mut shader_accesses = vk::LayerSettingEXT::default()
             .layer_name(VALIDATION_LAYER)
             .setting_name(c"syncval_shader_accesses_heuristic")
@@ -78,7 +79,7 @@ impl Instance {
             Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => return Err(Error::NoDriver("the loader lists none".into())),
             result => result.during("the instance")?,
         };
-        drop(in_turn);
+        drop(guard);
         let mut instance = Self { entry, raw, log, extensions, messenger: None };
         if validate {
             let info = instance.log.messenger_info();
@@ -93,13 +94,14 @@ impl Instance {
         self.extensions.contains(&extension)
     }
 
-    /// The loader unloads drivers with the last instance, but NVIDIA's has left a destructor in each thread that called
-    /// it, which would then crash as it ends. So one bare instance is never destroyed.
+    /// Leaks one minimal instance, to keep the drivers loaded. The loader unloads them with the last instance, but
+    /// NVIDIA's driver registers a thread-local destructor in each thread that calls it, so those threads would crash
+    /// on exit.
     fn keep_drivers_loaded(&self) {
-        static KEPT: OnceLock<(ash::Entry, Option<ash::Instance>)> = OnceLock::new();
+        static LEAKED: OnceLock<(ash::Entry, Option<ash::Instance>)> = OnceLock::new();
         // RenderDoc would not know which of two instances to capture.
         if Capture::check_attached().is_err() {
-            KEPT.get_or_init(|| {
+            LEAKED.get_or_init(|| {
                 // SAFETY: the default description is valid, and the loader is kept with the instance.
                 let instance = unsafe { self.entry.create_instance(&Default::default(), None) };
                 (self.entry.clone(), instance.ok())
@@ -114,7 +116,7 @@ impl Instance {
 
 impl Drop for Instance {
     fn drop(&mut self) {
-        let _in_turn = LIFE_CYCLE.write();
+        let _guard = DRIVER_LOCK.write();
         self.keep_drivers_loaded();
         // SAFETY: the device owns this instance and has destroyed itself and every surface by now.
         unsafe {

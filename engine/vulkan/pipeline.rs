@@ -9,14 +9,14 @@ use std::{
     sync::Arc,
 };
 
-/// Every device has this many bytes of push constants.
+/// The push constant size that Vulkan guarantees on every device.
 pub(crate) const PUSH_BYTES: usize = 128;
 
-/// Two shaders of one name are the same shader.
+/// A compiled shader. Shaders are compared and hashed by name only.
 #[derive(Clone, Copy)]
 pub(crate) struct Shader {
     pub name: &'static str,
-    /// As it was built into the library. The device may hold a reloaded one.
+    /// The SPIR-V embedded at build time. `Device::reloaded_shaders` can override it.
     pub spirv: &'static [u8],
 }
 
@@ -34,7 +34,7 @@ impl Hash for Shader {
     }
 }
 
-/// All that a pipeline is built from.
+/// Everything needed to build a pipeline.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum PipelineDesc {
     Compute(Shader),
@@ -42,24 +42,24 @@ pub(crate) enum PipelineDesc {
     RayTracing(RayTracingDesc),
 }
 
-/// Draws both faces of triangles whose vertices the vertex shader fetches itself.
+/// A triangle pipeline with vertex pulling (no vertex input state) and no face culling.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct GraphicsDesc {
     pub vertex: Shader,
     pub fragment: Shader,
     pub color: Option<ColorOutput>,
-    /// Whether it has a `Depth32Float` attachment. Depth is reversed, and so is compared greater-or-equal.
+    /// Whether it has a `D32_SFLOAT` attachment. Depth is reversed-Z, so the test is greater-or-equal.
     pub has_depth: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct ColorOutput {
     pub format: Format,
-    /// Whether premultiplied colour is blended over what is there.
+    /// Whether premultiplied alpha blending is enabled.
     pub blends: bool,
 }
 
-/// One shader that generates rays, one for a miss, and one hit group.
+/// A ray-generation shader, a miss shader and one hit group.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct RayTracingDesc {
     pub generation: Shader,
@@ -82,12 +82,12 @@ impl Drop for Pipeline {
     }
 }
 
-/// What the layout and all its compute pipelines are made with.
+/// The parameters of the pipeline layout, and of every compute pipeline that uses it.
 #[derive(Clone, Copy)]
 pub(crate) struct LayoutDesc {
-    /// The storage buffers of set 0.
+    /// The number of storage buffer bindings in set 0.
     pub binding_count: u32,
-    /// This many of the first buffers are bound again after the last, as uniform buffers.
+    /// How many of the first storage buffers are also bound as uniform buffers, at the bindings after the last one.
     pub uniform_count: u32,
     /// The values of the specialization constants with ids 0 and 1.
     pub specialization: [u32; 2],

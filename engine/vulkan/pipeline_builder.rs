@@ -5,7 +5,7 @@ use super::{
     device::Device,
     error::During,
     image::Format,
-    instance::LIFE_CYCLE,
+    instance::DRIVER_LOCK,
     pipeline::{GraphicsDesc, Pipeline, PipelineDesc, PipelineLayout, RayTracingDesc, Shader},
     ray_support::ADDRESS_ALIGNMENT,
 };
@@ -14,10 +14,10 @@ use ash::vk;
 use std::sync::atomic::Ordering::Relaxed;
 
 type Stage = vk::ShaderStageFlags;
-type Built = Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>;
+type CreateResult = Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>;
 
 impl PipelineLayout {
-    /// Any thread may call this. It can take seconds on a software driver.
+    /// Compiles a pipeline, which can take seconds on a software driver. Any thread may call this.
     pub fn build(&self, desc: PipelineDesc) -> Result<Pipeline> {
         match desc {
             PipelineDesc::Compute(shader) => self.build_compute(shader),
@@ -116,12 +116,12 @@ impl PipelineLayout {
             .groups(&groups)
             .layout(self.raw)
             .max_pipeline_ray_recursion_depth(1)];
-        let at_once = vk::DeferredOperationKHR::null();
-        let in_turn = LIFE_CYCLE.read();
+        let not_deferred = vk::DeferredOperationKHR::null();
+        let guard = DRIVER_LOCK.read();
         // SAFETY: the modules and the layout are alive, and the shaders are written against this layout.
         let built =
-            unsafe { rays.pipelines.create_ray_tracing_pipelines(at_once, device.pipeline_cache(), &infos, None) };
-        drop(in_turn);
+            unsafe { rays.pipelines.create_ray_tracing_pipelines(not_deferred, device.pipeline_cache(), &infos, None) };
+        drop(guard);
         let mut pipeline = self.finish(name, built, vk::PipelineBindPoint::RAY_TRACING_KHR)?;
 
         let size = rays.limits.handle_bytes as usize;
@@ -134,7 +134,7 @@ impl PipelineLayout {
         Ok(pipeline)
     }
 
-    fn finish(&self, name: &str, built: Built, bind_point: vk::PipelineBindPoint) -> Result<Pipeline> {
+    fn finish(&self, name: &str, built: CreateResult, bind_point: vk::PipelineBindPoint) -> Result<Pipeline> {
         let raw = built.map_err(|(_, error)| error).during(name)?[0];
         self.device.raw.name(raw, name);
         self.device.counters.pipelines.fetch_add(1, Relaxed);
@@ -142,6 +142,7 @@ impl PipelineLayout {
     }
 }
 
+/// A shader module that lives only while a pipeline is being created.
 struct Module<'a> {
     device: &'a Device,
     raw: vk::ShaderModule,

@@ -1,4 +1,4 @@
-//! Keeps compiled pipelines between runs. It only saves time, so nothing that goes wrong here is an error.
+//! A `VkPipelineCache` that is saved to disk between runs. It is only an optimisation, so its failures are not errors.
 
 use super::{adapter::Adapter, cache_file::CacheFile, instance::Instance, raw_device::RawDevice};
 use ash::vk;
@@ -15,7 +15,7 @@ impl PipelineCache {
         let file = CacheFile::new(folder, file_name(instance, adapter));
         let create = |data: &[u8]| {
             let info = vk::PipelineCacheCreateInfo::default().initial_data(data);
-            // SAFETY: the data is empty or, by its checksum, what this driver gave for this kind of device.
+            // SAFETY: the data is empty, or its checksum shows that this driver produced it for this model of device.
             let raw = unsafe { device.create_pipeline_cache(&info, None) }.ok()?;
             Some((raw, data.len()))
         };
@@ -24,7 +24,7 @@ impl PipelineCache {
         Some(Self { raw, file, loaded_bytes })
     }
 
-    /// Saves it if it has grown, and destroys it.
+    /// Destroys the cache, and saves its data if that has grown since it was loaded.
     pub fn close(self, device: &RawDevice) {
         // SAFETY: it was made on this device, and is owned here, so no pipeline is being built with it.
         let data = unsafe {
@@ -40,7 +40,7 @@ impl PipelineCache {
     }
 }
 
-/// Not every driver changes its UUID when it should, so its version is in the name too.
+/// The name includes the driver version, because some drivers fail to change their pipeline cache UUID in an update.
 fn file_name(instance: &Instance, adapter: &Adapter) -> String {
     // SAFETY: the adapter came from this instance, and this only reads.
     let properties = unsafe { instance.raw.get_physical_device_properties(adapter.raw) };

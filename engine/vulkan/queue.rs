@@ -1,4 +1,4 @@
-//! The one queue: its submissions, and what comes back from them.
+//! The single graphics and compute queue. It numbers submissions on the timeline semaphore, and collects their results.
 
 use super::{
     context::{Completed, Context},
@@ -22,12 +22,12 @@ pub(crate) struct Queue {
     submitted: u64,
     in_flight: VecDeque<(u64, Context)>,
     idle: Vec<Context>,
-    /// Of submissions that were recycled in the middle of a frame.
+    /// The results of completed submissions, kept until `take_completed`. Some arrive in the middle of a frame.
     reports: Vec<Completed>,
 }
 
 impl Queue {
-    /// Make only one for a device: `&mut self` is what keeps its use to one thread at a time.
+    /// Create only one per device, because `&mut self` provides the external synchronisation that `VkQueue` needs.
     pub fn new(device: &Arc<Device>, layout: &Arc<PipelineLayout>, timestamps_need_barrier: bool) -> Self {
         // SAFETY: the device was made with one queue of this family.
         let raw = unsafe { device.raw.get_device_queue(device.adapter.queue_family, 0) };
@@ -49,7 +49,8 @@ impl Queue {
         self.submitted
     }
 
-    /// Starts the next submission. It must be submitted even after an error, since uploads count on it.
+    /// Starts recording the next submission. The caller must submit it even after an error, because the uploads in it
+    /// are already considered done.
     pub fn record(&mut self) -> Result<Recorder> {
         self.begin(self.submitted + 1)
     }
@@ -61,7 +62,7 @@ impl Queue {
         }
         let context = self.idle.pop().map_or_else(|| Context::new(&self.device), Ok)?;
         let recorder = Recorder::begin(context, self.layout.clone(), self.timestamps_need_barrier)?;
-        self.device.retiring.horizon.store(submission, Ordering::SeqCst);
+        self.device.retiring.latest_submission.store(submission, Ordering::SeqCst);
         Ok(recorder)
     }
 
@@ -81,8 +82,8 @@ impl Queue {
             .wait_semaphore_infos(wait.as_slice())
             .command_buffer_infos(&commands)
             .signal_semaphore_infos(&signals);
-        // SAFETY: the commands are fully recorded, the queue is ours alone, and all that they use is
-        // alive or waits on the retire queue for this submission.
+        // SAFETY: recording has ended, `&mut self` synchronises the queue, and every resource that the commands use is
+        // alive or stays on the retire queue until this submission completes.
         unsafe { self.device.sync.queue_submit2(self.raw, &[info], vk::Fence::null()) }.during("a submission")?;
         self.submitted += 1;
         self.device.counters.submissions.fetch_add(1, Ordering::Relaxed);
@@ -105,8 +106,8 @@ impl Queue {
         Ok(())
     }
 
-    /// Submits what has been recorded, and has the recorder go on with the next submission.
-    /// It must not have acquired an image.
+    /// Submits the commands recorded so far, and replaces `recorder` with one for the next submission. It must not have
+    /// acquired a swapchain image.
     pub fn submit_part(&mut self, recorder: &mut Recorder) -> Result<()> {
         assert!(!recorder.presents(), "an acquired image is drawn in one submission");
         self.recycle()?;
@@ -114,14 +115,14 @@ impl Queue {
         self.submit(std::mem::replace(recorder, next))
     }
 
-    /// Stalls until the queue is empty. In a frame loop, only a boundary that rebuilds or closes swapchains does this.
+    /// Blocks until the queue is idle. A frame loop does this only between frames, to rebuild or close swapchains.
     pub fn wait_idle(&mut self) -> Result<Idle> {
         self.device.counters.queue_waits.fetch_add(1, Ordering::Relaxed);
-        // SAFETY: the queue is ours alone.
+        // SAFETY: `&mut self` synchronises access to the queue.
         unsafe { self.device.raw.queue_wait_idle(self.raw) }.during("waiting for the queue")?;
         Ok(Idle(()))
     }
 }
 
-/// Proof that the queue was waited for at this frame boundary.
+/// A token that proves that the queue has been idle since the last frame.
 pub(crate) struct Idle(());

@@ -1,4 +1,4 @@
-//! The device's function table, for the parts of a [`Device`](super::Device) that exist before it does.
+//! The `ash` device and its debug naming, for the parts of a [`Device`](super::Device) that are created before it is.
 
 use ash::{ext, vk};
 use std::{ffi::CString, ops::Deref};
@@ -15,7 +15,7 @@ impl RawDevice {
         let Some(debug) = &self.debug else { return };
         let Ok(name) = CString::new(name) else { return };
         let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(object).object_name(&name);
-        // SAFETY: callers name objects that they have just made on this device. A lost label harms nothing.
+        // SAFETY: callers pass objects that they have just created on this device. Failing to set a name is harmless.
         let _ = unsafe { debug.set_debug_utils_object_name(&info) };
     }
 }

@@ -7,7 +7,7 @@ use std::ffi::CStr;
 pub(super) const EXTENSIONS: [&CStr; 3] =
     [khr::acceleration_structure::NAME, khr::ray_tracing_pipeline::NAME, khr::deferred_host_operations::NAME];
 
-/// Ray-traced buffers start at a multiple of this, which no device's scratch memory or shader tables exceed.
+/// The alignment of buffers with a device address. No device needs more for scratch memory or shader binding tables.
 pub(super) const ADDRESS_ALIGNMENT: u64 = 256;
 
 #[derive(Default)]
@@ -17,7 +17,7 @@ pub(super) struct RayFeatures {
 }
 
 impl RayFeatures {
-    /// Listed once for both checking and enabling them. Buffer device address is needed too.
+    /// The required features, listed once for both checking and enabling them. Buffer device address is needed too.
     pub fn required(&mut self) -> [&mut vk::Bool32; 3] {
         [
             &mut self.structures.acceleration_structure,
@@ -33,14 +33,15 @@ pub(super) struct RayLimits {
     pub handle_bytes: u64,
 }
 
-pub(super) struct Rays {
+/// The function tables and limits of the ray-tracing extensions.
+pub(super) struct RayTracing {
     pub structures: khr::acceleration_structure::Device,
     pub pipelines: khr::ray_tracing_pipeline::Device,
     pub limits: RayLimits,
 }
 
-impl Rays {
-    /// For a device that was made with the extensions.
+impl RayTracing {
+    /// `device` must have been created with [`EXTENSIONS`].
     pub fn new(instance: &Instance, adapter: vk::PhysicalDevice, device: &ash::Device) -> Self {
         let mut structures = vk::PhysicalDeviceAccelerationStructurePropertiesKHR::default();
         let mut pipelines = vk::PhysicalDeviceRayTracingPipelinePropertiesKHR::default();

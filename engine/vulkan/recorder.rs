@@ -1,4 +1,5 @@
-//! Records one submission as a sequence of named passes, with the barriers that their declared accesses call for.
+//! Records one command buffer as a sequence of named passes, and inserts the barriers that their declared accesses
+//! need.
 
 use super::{
     buffer::Buffer,
@@ -22,14 +23,14 @@ pub(crate) struct Program<'a> {
     pub push_constants: &'a [u8],
 }
 
-/// The place in a buffer where the GPU finds a command's arguments.
+/// The location of an indirect command's arguments.
 #[derive(Clone, Copy)]
 pub(crate) struct Indirect<'a> {
     pub buffer: &'a Buffer,
     pub offset: u64,
 }
 
-/// A buffer of set 0, from an offset to its end.
+/// A buffer bound in set 0, from an offset to its end.
 #[derive(Clone, Copy, PartialEq)]
 struct BufferBinding {
     buffer: vk::Buffer,
@@ -48,18 +49,18 @@ pub(crate) struct Recorder {
     pub(super) context: Context,
     layout: Arc<PipelineLayout>,
     hazards: Hazards,
-    /// A pass that has been begun and has no command yet, and what it accesses.
+    /// A pass that has begun but has recorded no command yet. Its barrier is deferred until it does.
     pending_pass: Option<&'static str>,
     pending_accesses: Vec<(ResourceName, Access)>,
-    /// The name under which commands are being timed and labelled.
+    /// The name of the current timestamp interval and debug label.
     open_pass: Option<&'static str>,
     timestamps_need_barrier: bool,
-    /// By binding of set 0.
+    /// The bound buffers, indexed by their binding in set 0.
     buffers: Vec<Option<BufferBinding>>,
-    /// A descriptor set that holds `buffers`, unless they have changed since one was written.
+    /// The descriptor set that holds `buffers`, or `None` if they have changed since it was written.
     buffer_set: Option<vk::DescriptorSet>,
     bound: Option<BoundSets>,
-    /// Set once a swapchain image has been acquired for this submission.
+    /// The semaphore that presentation waits on. It is set once this submission has acquired a swapchain image.
     pub(super) ready_to_present: Option<vk::Semaphore>,
 }
 
@@ -83,10 +84,10 @@ impl Recorder {
         })
     }
 
-    /// Ends the command buffer, with all that it wrote made visible to the host.
+    /// Ends the command buffer, with a barrier that makes all its writes visible to the host.
     pub(super) fn end(&mut self) -> Result<()> {
         self.end_label();
-        self.context.timer.mark(self.context.commands, "end");
+        self.context.timer.write_timestamp(self.context.commands, "end");
         self.memory_barrier(vk::PipelineStageFlags2::HOST, vk::AccessFlags2::HOST_READ);
         // SAFETY: the command buffer is recording, and every render pass and label has been ended.
         unsafe { self.context.device.raw.end_command_buffer(self.context.commands) }.during("recording")
@@ -101,27 +102,28 @@ impl Recorder {
         self.ready_to_present.is_some()
     }
 
-    /// Starts a pass, whose commands may overlap each other. A pass that records no command costs nothing, and
-    /// consecutive passes of one name share a timestamp and a debug label.
+    /// Starts a pass. There are no barriers between the commands of one pass. An empty pass costs nothing, and
+    /// consecutive passes with the same name share a timestamp and a debug label.
     pub fn begin_pass(&mut self, name: &'static str, accesses: &[(ResourceName, Access)]) {
         self.pending_pass = Some(name);
         self.pending_accesses.clear();
         self.pending_accesses.extend_from_slice(accesses);
     }
 
-    /// The command buffer, to record a command of the current pass. The first call places the pass's barrier.
+    /// Returns the command buffer for a command of the current pass. The first call records the pass's barrier.
     pub(super) fn commands(&mut self) -> vk::CommandBuffer {
         let commands = self.context.commands;
         let Some(name) = self.pending_pass.take() else { return commands };
         let is_new_name = self.open_pass != Some(name);
         if is_new_name {
             self.end_label();
-            self.context.timer.mark(commands, name);
+            self.context.timer.write_timestamp(commands, name);
         }
         if self.hazards.add_pass(&self.pending_accesses) {
             self.full_barrier();
         } else if is_new_name && self.timestamps_need_barrier {
-            // It orders nothing, so the validation layer still reports a pass that declares too little.
+            // Lavapipe takes a timestamp only at the next barrier. An empty barrier orders nothing, so the validation
+            // layer still reports a pass that omits an access.
             self.pipeline_barrier(&vk::DependencyInfo::default());
         }
         if is_new_name {
@@ -195,8 +197,8 @@ impl Recorder {
         self.pipeline_barrier(&vk::DependencyInfo::default().image_memory_barriers(&barriers));
     }
 
-    /// Puts a buffer at a binding of set 0, for the rest of this submission. `offset` is a multiple of 256, which is
-    /// the most that a device may ask for.
+    /// Binds a buffer in set 0 for the rest of this submission. `offset` must be a multiple of 256, the largest
+    /// alignment that a device may require.
     pub fn bind_buffer(&mut self, binding: u32, buffer: &Buffer, offset: u64) {
         assert!(offset.is_multiple_of(256) && offset < buffer.size(), "a binding must start inside its buffer");
         let wanted = Some(BufferBinding { buffer: buffer.raw, offset, size: buffer.size() - offset });
@@ -255,7 +257,7 @@ impl Recorder {
         Ok(commands)
     }
 
-    /// No count may exceed 65,535, which is all that some devices allow.
+    /// No workgroup count may exceed 65,535, which is the limit on some devices.
     pub fn dispatch(&mut self, program: Program<'_>, workgroups: UVec3) -> Result<()> {
         assert!(workgroups.max_element() <= u16::MAX.into(), "large dispatches are folded or split");
         let commands = self.bind(program)?;
@@ -266,12 +268,13 @@ impl Recorder {
 
     pub fn dispatch_indirect(&mut self, program: Program<'_>, arguments: Indirect<'_>) -> Result<()> {
         let commands = self.bind(program)?;
-        // SAFETY: a compute pipeline and its sets are bound; the shader that writes the arguments folds them to fit.
+        // SAFETY: a compute pipeline and its sets are bound. The shader that writes the arguments spreads a large count
+        // over more dimensions, to stay within the limits.
         unsafe { self.device().raw.cmd_dispatch_indirect(commands, arguments.buffer.raw, arguments.offset) };
         Ok(())
     }
 
-    /// Generates as many rays as the three words of `arguments` say, which must be no more than 2^30.
+    /// Launches rays indirectly. `arguments` holds the width, height and depth, whose product must not exceed 2^30.
     pub fn trace_rays(&mut self, program: Program<'_>, arguments: Indirect<'_>) -> Result<()> {
         let commands = self.bind(program)?;
         let rays = self.device().rays();
@@ -283,7 +286,7 @@ impl Recorder {
         });
         let callable = vk::StridedDeviceAddressRegionKHR::default();
         let sizes = arguments.buffer.address() + arguments.offset;
-        // SAFETY: the pipeline and its sets are bound, and the regions are its own aligned records.
+        // SAFETY: the pipeline and its sets are bound, and the regions are aligned records of its shader binding table.
         unsafe { rays.pipelines.cmd_trace_rays_indirect(commands, &generation, &miss, &hit, &callable, sizes) };
         Ok(())
     }

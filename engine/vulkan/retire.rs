@@ -1,7 +1,7 @@
 //! The retire queue (deferred deletion): an object is destroyed once the last submission that could have used it has
 //! completed, and nothing ever waits for that.
 
-use super::{raw_device::RawDevice, ray_support::Rays};
+use super::{raw_device::RawDevice, ray_support::RayTracing};
 use ash::vk;
 use gpu_allocator::vulkan::Allocation;
 use parking_lot::Mutex;
@@ -10,14 +10,14 @@ use std::{
     sync::atomic::{AtomicU64, Ordering},
 };
 
-/// A place in one of the bindless tables. It is reused only after its resource has retired.
+/// A slot in a bindless table. It is reused only after its resource has been destroyed.
 #[derive(Clone, Copy)]
 pub(super) struct Slot {
     pub table: usize,
     pub index: u32,
 }
 
-/// Handles may be null, where making their owner failed part of the way.
+/// A Vulkan object that awaits destruction. Its handle may be null if its owner's constructor failed partway.
 pub(super) enum Garbage {
     Buffer(vk::Buffer),
     Image(vk::Image),
@@ -33,7 +33,7 @@ pub(super) enum Garbage {
     Semaphore(vk::Semaphore),
 }
 
-/// An object, and what becomes free for other objects once it is destroyed.
+/// An object, with the memory and bindless slots to release once it is destroyed.
 pub(super) struct Retired {
     pub object: Garbage,
     pub memory: Option<Allocation>,
@@ -48,16 +48,16 @@ impl From<Garbage> for Retired {
 
 #[derive(Default)]
 pub(super) struct RetireQueue {
-    /// The submission being recorded, or else the last one made. Shaders reach resources through the bindless
-    /// tables, so any submission up to this one may use what is dropped now.
-    pub horizon: AtomicU64,
+    /// The number of the submission being recorded, or else of the last one submitted. Bindless access is not tracked,
+    /// so any submission up to this one may use a resource that is dropped now.
+    pub latest_submission: AtomicU64,
     entries: Mutex<VecDeque<(u64, Retired)>>,
 }
 
 impl RetireQueue {
     pub fn push(&self, retired: impl Into<Retired>) {
         let mut entries = self.entries.lock();
-        entries.push_back((self.horizon.load(Ordering::SeqCst), retired.into()));
+        entries.push_back((self.latest_submission.load(Ordering::SeqCst), retired.into()));
     }
 
     pub fn len(&self) -> usize {
@@ -65,7 +65,7 @@ impl RetireQueue {
     }
 
     /// Destroys the oldest object if no submission after `completed` can use it. The caller frees its memory and slots.
-    pub fn destroy_next(&self, device: &RawDevice, rays: Option<&Rays>, completed: u64) -> Option<Retired> {
+    pub fn destroy_next(&self, device: &RawDevice, rays: Option<&RayTracing>, completed: u64) -> Option<Retired> {
         let (_, retired) = self.entries.lock().pop_front_if(|(last_use, _)| *last_use <= completed)?;
         // SAFETY: its owner has been dropped, so it cannot be recorded again, and every submission
         // that could have used it has completed. Destroying a null handle does nothing.

@@ -12,12 +12,12 @@ use std::{collections::HashMap, sync::Arc};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct SamplerDesc {
-    /// For u and v.
+    /// Whether the u and v coordinates wrap, instead of being clamped.
     pub repeats: [bool; 2],
     pub mirrors: [bool; 2],
     pub linear_mag: bool,
     pub linear_min: bool,
-    /// `None` samples the first level only.
+    /// Whether mip levels are interpolated. `None` disables mipmapping.
     pub linear_mipmaps: Option<bool>,
     pub is_anisotropic: bool,
 }
@@ -30,20 +30,20 @@ impl SamplerDesc {
     }
 }
 
-/// There are few different samplers, so each is made when first asked for and then kept.
+/// A sampler cache. There are few distinct samplers, so none is ever evicted.
 pub(crate) struct Samplers {
     device: Arc<Device>,
-    made: HashMap<SamplerDesc, (vk::Sampler, Slot)>,
+    cache: HashMap<SamplerDesc, (vk::Sampler, Slot)>,
 }
 
 impl Samplers {
     pub fn new(device: &Arc<Device>) -> Self {
-        Self { device: device.clone(), made: HashMap::new() }
+        Self { device: device.clone(), cache: HashMap::new() }
     }
 
-    /// Its index in the table of samplers.
+    /// Returns the sampler's index in the bindless table, and creates the sampler on first use.
     pub fn index(&mut self, desc: SamplerDesc) -> Result<u32> {
-        if let Some((_, slot)) = self.made.get(&desc) {
+        if let Some((_, slot)) = self.cache.get(&desc) {
             return Ok(slot.index);
         }
         let filter = |linear| if linear { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
@@ -55,13 +55,15 @@ impl Samplers {
         let (mipmap_mode, max_lod) = match desc.linear_mipmaps {
             Some(true) => (vk::SamplerMipmapMode::LINEAR, vk::LOD_CLAMP_NONE),
             Some(false) => (vk::SamplerMipmapMode::NEAREST, vk::LOD_CLAMP_NONE),
-            // Above zero, so that the minifying filter still applies; below a half, so that level 0 is the nearest.
+            // `maxLod` is above 0 so that the minification filter still applies, and below 0.5 so that level 0 is
+            // chosen.
             None => (vk::SamplerMipmapMode::NEAREST, 0.25),
         };
         let device = &self.device;
-        // Some devices blend texels whenever it is on, which would blur a picture that asks for sharp ones.
-        let is_smooth = desc.linear_mag && desc.linear_min && desc.linear_mipmaps == Some(true);
-        let anisotropy = if is_smooth && desc.is_anisotropic { device.info().capabilities.max_anisotropy } else { 1 };
+        // Some devices interpolate texels whenever anisotropy is enabled, which would blur a nearest-filtered texture.
+        let is_trilinear = desc.linear_mag && desc.linear_min && desc.linear_mipmaps == Some(true);
+        let anisotropy =
+            if is_trilinear && desc.is_anisotropic { device.info().capabilities.max_anisotropy } else { 1 };
         let info = vk::SamplerCreateInfo::default()
             .mag_filter(filter(desc.linear_mag))
             .min_filter(filter(desc.linear_min))
@@ -76,14 +78,14 @@ impl Samplers {
         device.raw.name(sampler, "material sampler");
         let slot = device.add_descriptor(Descriptor::Sampler(sampler));
         let slot = slot.inspect_err(|_| device.retire(Garbage::Sampler(sampler)))?;
-        self.made.insert(desc, (sampler, slot));
+        self.cache.insert(desc, (sampler, slot));
         Ok(slot.index)
     }
 }
 
 impl Drop for Samplers {
     fn drop(&mut self) {
-        for &(sampler, slot) in self.made.values() {
+        for &(sampler, slot) in self.cache.values() {
             self.device.retire(Retired { object: Garbage::Sampler(sampler), memory: None, slots: [Some(slot), None] });
         }
     }

@@ -1,4 +1,4 @@
-//! The host memory that one submission's uploads are copied from, and that its feedback is copied to.
+//! A linear allocator of host-visible staging memory, for one submission's uploads and small readbacks (feedback).
 
 use super::{
     buffer::{Buffer, Memory},
@@ -7,10 +7,10 @@ use super::{
 use crate::Result;
 use std::{ops::Range, sync::Arc};
 
-/// Staging buffers come in multiples of this, so that the frames in flight hold the same amount each.
-const STEP: u64 = 256 << 10;
+/// Page sizes are rounded up to a multiple of this, so that the frames in flight settle on the same size.
+const PAGE_GRANULARITY: u64 = 256 << 10;
 
-/// A part of a submission's staging memory. The host may write it until the submission is made.
+/// A range of a submission's staging memory. The host may write to it until the submission is submitted.
 #[derive(Clone)]
 pub(crate) struct Staged {
     page: usize,
@@ -29,8 +29,8 @@ impl Staging {
     pub fn allocate(&mut self, device: &Arc<Device>, bytes: u64) -> Result<Staged> {
         let mut start = self.used.next_multiple_of(16);
         if self.pages.last().is_none_or(|page| start + bytes > page.size()) {
-            // It is large enough for what the full page holds too, so that one page serves the next such submission.
-            let size = (start + bytes + STEP / 4).next_multiple_of(STEP);
+            // Add room for the contents of the full page, so that a single page is enough for the next such submission.
+            let size = (start + bytes + PAGE_GRANULARITY / 4).next_multiple_of(PAGE_GRANULARITY);
             let page = Buffer::new(device, "staging", size, Memory::Host)?;
             if self.used == 0 {
                 self.pages.clear();
@@ -54,9 +54,9 @@ impl Staging {
         &mut self.pages[staged.page].bytes_mut()[staged.bytes.start as usize..staged.bytes.end as usize]
     }
 
-    /// Call once the submission has completed.
+    /// Frees all allocations. The submission must have completed.
     pub fn reset(&mut self) {
-        // A scene's first upload must not stay reserved for ever.
+        // Drop a page that was mostly unused, so that a scene's large first upload does not hold memory for ever.
         let kept = self.pages.pop().filter(|page| page.size() <= (self.used * 4).max(1 << 20));
         self.pages.clear();
         self.pages.extend(kept);

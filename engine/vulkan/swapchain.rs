@@ -1,4 +1,4 @@
-//! A window's surface and swapchain, and what to do when either goes stale.
+//! A window's surface and swapchain, with recovery from an out-of-date swapchain or a lost surface.
 
 #[cfg(feature = "test-hooks")]
 use super::faults::SurfaceFault;
@@ -16,18 +16,19 @@ use glam::UVec2;
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
-/// A hidden window may never release an image, and its host must stay responsive.
+/// Acquiring times out, because a hidden window may never release an image and the application must stay responsive.
 const ACQUIRE_TIMEOUT_NS: u64 = 100_000_000;
 const PRESENT_TIMEOUT_NS: u64 = 2_000_000_000;
-const DRAWN_LAYOUT: vk::ImageLayout = vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL;
+const ATTACHMENT_LAYOUT: vk::ImageLayout = vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL;
 
 pub(crate) trait Window: HasWindowHandle + HasDisplayHandle + Send + Sync {}
 impl<T: HasWindowHandle + HasDisplayHandle + Send + Sync> Window for T {}
 
+/// The swapchain's state as the window system last reported it, from best to worst.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Health {
-    Good,
-    /// Still usable; worth rebuilding if the window's size has changed.
+enum Status {
+    Optimal,
+    /// Still usable. It is rebuilt only if the window's size has changed.
     Suboptimal,
     OutOfDate,
     Lost,
@@ -36,7 +37,8 @@ enum Health {
 struct SwapchainImage {
     raw: vk::Image,
     view: vk::ImageView,
-    /// One for each image: only acquiring the image again shows that its last present has consumed this.
+    /// There is one semaphore per image, because only reacquiring the image proves that its last present has finished
+    /// waiting.
     ready_to_present: vk::Semaphore,
 }
 
@@ -48,11 +50,11 @@ pub(crate) struct Swapchain {
     raw: vk::SwapchainKHR,
     images: Vec<SwapchainImage>,
     /// A fence for each present that may not have finished, where the device offers them.
-    presenting: Vec<vk::Fence>,
+    present_fences: Vec<vk::Fence>,
     last_submission: u64,
     format: Format,
     size: UVec2,
-    health: Health,
+    status: Status,
     #[cfg(feature = "test-hooks")]
     pub fault: Option<SurfaceFault>,
     /// Keeps the native window alive for as long as its surface.
@@ -65,13 +67,13 @@ impl Swapchain {
         device.check_presentation()?;
         let mut swapchain = Self::without_surface(device, window);
         swapchain.create_surface()?;
-        swapchain.health = Health::OutOfDate;
+        swapchain.status = Status::OutOfDate;
         Ok(swapchain)
     }
 
-    /// For the same window on another device, which must be able to present. Its first rebuild makes the surface, so
-    /// this one must have been dropped by then.
-    pub fn successor(&self, device: &Arc<Device>) -> Self {
+    /// Creates a swapchain for the same window on another device, which must support presentation. Its first rebuild
+    /// creates the surface, so `self` must have been dropped by then.
+    pub fn for_new_device(&self, device: &Arc<Device>) -> Self {
         Self::without_surface(device, self.window.clone())
     }
 
@@ -83,11 +85,11 @@ impl Swapchain {
             surface: vk::SurfaceKHR::null(),
             raw: vk::SwapchainKHR::null(),
             images: Vec::new(),
-            presenting: Vec::new(),
+            present_fences: Vec::new(),
             last_submission: 0,
             format: Format::RGBA8_UNORM,
             size: UVec2::ZERO,
-            health: Health::Lost,
+            status: Status::Lost,
             #[cfg(feature = "test-hooks")]
             fault: None,
             window,
@@ -108,17 +110,16 @@ impl Swapchain {
         // SAFETY: the extensions are enabled, and `self.window` keeps both handles valid until the surface is gone.
         let surface = unsafe { ash_window::create_surface(&instance.entry, &instance.raw, display, window, None) };
         self.surface = surface.map_err(surface_error)?;
-        // SAFETY: the surface and the adapter belong to one instance.
-        let (supported, formats) = unsafe {
-            (
-                self.surfaces.get_physical_device_surface_support(adapter.raw, adapter.queue_family, self.surface),
-                self.surfaces.get_physical_device_surface_formats(adapter.raw, self.surface),
-            )
+        // SAFETY: the surface and the adapter belong to the same instance.
+        let supported = unsafe {
+            self.surfaces.get_physical_device_surface_support(adapter.raw, adapter.queue_family, self.surface)
         };
+        // SAFETY: the surface and the adapter belong to the same instance.
+        let formats = unsafe { self.surfaces.get_physical_device_surface_formats(adapter.raw, self.surface) };
         if !supported.map_err(surface_error)? {
             return Err(Error::Surface(format!("{} is not connected to its display", adapter.info.name)));
         }
-        // The picture is already encoded, so a format that stores it as it is comes first.
+        // The picture is already sRGB-encoded, so prefer a UNORM format, which stores it unchanged.
         type F = vk::Format;
         let formats = formats.map_err(surface_error)?;
         let offers = |&format: &F| formats.contains(&vk::SurfaceFormatKHR { format, ..Default::default() });
@@ -132,63 +133,65 @@ impl Swapchain {
         self.format
     }
 
-    /// The size that is really configured.
+    /// The extent of the swapchain's images, which may differ from the requested size.
     pub fn size(&self) -> UVec2 {
         self.size
     }
 
-    /// Whether the window system has complained since the last rebuild.
-    pub fn is_suspect(&self) -> bool {
-        self.health != Health::Good
+    /// Whether the swapchain has been reported suboptimal, out of date or lost since the last rebuild.
+    pub fn may_need_rebuild(&self) -> bool {
+        self.status != Status::Optimal
     }
 
-    /// The size that a swapchain made now would have: the window's own, or `requested` where it has none.
+    /// The extent that a new swapchain would have: the surface's current extent, or `requested` if it has none.
     pub fn size_for(&mut self, requested: UVec2) -> Result<UVec2> {
-        if self.health == Health::Lost || requested.min_element() == 0 {
+        if self.status == Status::Lost || requested.min_element() == 0 {
             return Ok(requested);
         }
         match self.capabilities() {
             Err(vk::Result::ERROR_SURFACE_LOST_KHR) => {
-                self.health = Health::Lost;
+                self.status = Status::Lost;
                 Ok(requested)
             }
             capabilities => Ok(choose_size(&capabilities.map_err(surface_error)?, requested)),
         }
     }
 
-    /// Whether drawing at `size` takes a rebuild. A complaint that a rebuild would not mend is forgotten.
+    /// Whether drawing at `size` needs a rebuild. This clears the suboptimal status, since rebuilding at the same size
+    /// would not help.
     pub fn needs_rebuild(&mut self, size: UVec2) -> bool {
-        if self.health == Health::Suboptimal {
-            self.health = Health::Good;
+        if self.status == Status::Suboptimal {
+            self.status = Status::Optimal;
         }
-        self.health != Health::Good || size != self.size
+        self.status != Status::Optimal || size != self.size
     }
 
     pub fn has_images(&self) -> bool {
         self.raw != vk::SwapchainKHR::null()
     }
 
-    /// `idle` is needed if it [has images](Self::has_images). A window that has no area by now gets none.
+    /// Recreates the swapchain. `idle` is required if it [has images](Self::has_images). A window whose area is zero
+    /// gets no images.
     pub fn rebuild(&mut self, requested: UVec2, idle: Option<&Idle>) -> Result<()> {
         assert!(idle.is_some() || !self.has_images(), "a swapchain in use is rebuilt only after a queue wait");
         self.release_images();
-        if self.health == Health::Lost {
+        if self.status == Status::Lost {
             self.destroy_surface();
             self.create_surface()?;
         }
-        self.health = Health::OutOfDate;
+        self.status = Status::OutOfDate;
         self.size = UVec2::ZERO;
         let capabilities = self.capabilities().map_err(surface_error)?;
         let size = choose_size(&capabilities, requested);
         if size.min_element() == 0 {
             return Ok(());
         }
-        let most_images = if capabilities.max_image_count == 0 { u32::MAX } else { capabilities.max_image_count };
-        // The lowest bit is opaque, where that is offered.
+        let max_images = if capabilities.max_image_count == 0 { u32::MAX } else { capabilities.max_image_count };
+        // Use the lowest supported composite alpha bit, which is `OPAQUE` if that is supported.
         let alphas = capabilities.supported_composite_alpha.as_raw();
         let info = vk::SwapchainCreateInfoKHR::default()
             .surface(self.surface)
-            .min_image_count(capabilities.min_image_count.max(3).min(most_images))
+            .min_image_count(capabilities.min_image_count.max(3).min(max_images))
             .image_format(self.format.0)
             .image_extent(vk::Extent2D { width: size.x, height: size.y })
             .image_array_layers(1)
@@ -200,12 +203,12 @@ impl Swapchain {
             .old_swapchain(self.raw);
         // SAFETY: every choice comes from the surface's own capabilities. The old swapchain is idle, and is
         // retired by the call whether or not that succeeds, so it is destroyed either way.
-        let made = unsafe {
-            let made = self.swapchains.create_swapchain(&info, None);
+        let created = unsafe {
+            let created = self.swapchains.create_swapchain(&info, None);
             self.swapchains.destroy_swapchain(std::mem::take(&mut self.raw), None);
-            made
+            created
         };
-        self.raw = made.map_err(surface_error)?;
+        self.raw = created.map_err(surface_error)?;
         self.device.raw.name(self.raw, "window");
         // SAFETY: the swapchain was just made.
         for raw in unsafe { self.swapchains.get_swapchain_images(self.raw) }.map_err(surface_error)? {
@@ -214,26 +217,27 @@ impl Swapchain {
             let image = self.images.push_mut(SwapchainImage { raw, view: vk::ImageView::null(), ready_to_present });
             image.view = create_view(&self.device, "window", raw, self.format, vk::ImageAspectFlags::COLOR)?;
         }
-        self.health = Health::Good;
+        self.status = Status::Optimal;
         self.size = size;
         Ok(())
     }
 
-    /// The index of the image that this submission must [draw](Self::begin_drawing) and present, or `None` to skip the frame.
+    /// Acquires an image, which this submission must [draw](Self::begin_drawing) and present. `None` means that the
+    /// frame should be skipped.
     pub fn acquire(&mut self, recorder: &mut Recorder) -> Result<Option<u32>> {
-        if self.health > Health::Suboptimal {
+        if self.status > Status::Suboptimal {
             return Ok(None);
         }
         let semaphore = recorder.context.image_acquired;
         #[cfg(feature = "test-hooks")]
         if let Some(fault) = self.fault.take_if(|fault| *fault != SurfaceFault::PresentOutOfDate) {
-            self.health = if fault == SurfaceFault::Lost { Health::Lost } else { Health::OutOfDate };
+            self.status = if fault == SurfaceFault::Lost { Status::Lost } else { Status::OutOfDate };
             return Ok(None);
         }
-        // SAFETY: the swapchain is healthy, and the semaphore's last wait completed before its context was reused.
+        // SAFETY: the swapchain is usable, and the semaphore's last wait completed before its context was reused.
         let result =
             unsafe { self.swapchains.acquire_next_image(self.raw, ACQUIRE_TIMEOUT_NS, semaphore, vk::Fence::null()) };
-        self.note(result.map(|(_, suboptimal)| suboptimal))?;
+        self.update_status(result.map(|(_, suboptimal)| suboptimal))?;
         let Ok((index, _)) = result else { return Ok(None) };
         self.device.counters.acquires.fetch_add(1, Relaxed);
         recorder.ready_to_present = Some(self.images[index as usize].ready_to_present);
@@ -243,8 +247,8 @@ impl Swapchain {
     /// Makes the acquired image a colour attachment, which the first draw clears.
     pub fn begin_drawing(&self, recorder: &mut Recorder, index: u32) -> Framebuffer<'_> {
         let image = &self.images[index as usize];
-        recorder.change_layout(image.raw, vk::ImageAspectFlags::COLOR, vk::ImageLayout::UNDEFINED, DRAWN_LAYOUT);
-        let attachment = vk::RenderingAttachmentInfo::default().image_view(image.view).image_layout(DRAWN_LAYOUT);
+        recorder.change_layout(image.raw, vk::ImageAspectFlags::COLOR, vk::ImageLayout::UNDEFINED, ATTACHMENT_LAYOUT);
+        let attachment = vk::RenderingAttachmentInfo::default().image_view(image.view).image_layout(ATTACHMENT_LAYOUT);
         let mut framebuffer = Framebuffer::new(self.size);
         framebuffer.color = Some(attachment.load_op(vk::AttachmentLoadOp::CLEAR));
         framebuffer
@@ -253,24 +257,25 @@ impl Swapchain {
     /// Leaves the acquired image ready to present.
     pub fn end_drawing(&self, recorder: &mut Recorder, index: u32) {
         let image = self.images[index as usize].raw;
-        recorder.change_layout(image, vk::ImageAspectFlags::COLOR, DRAWN_LAYOUT, vk::ImageLayout::PRESENT_SRC_KHR);
+        recorder.change_layout(image, vk::ImageAspectFlags::COLOR, ATTACHMENT_LAYOUT, vk::ImageLayout::PRESENT_SRC_KHR);
     }
 
     pub fn present(&mut self, queue: &mut Queue, index: u32) -> Result<()> {
-        // Not before, since a submission that is never made would be waited for without end.
+        // This is not set on acquire, because waiting for a submission that then failed would never return.
         self.last_submission = queue.submitted();
-        self.forget_finished_presents();
+        self.destroy_signalled_fences();
         let swapchains = [self.raw];
         let indices = [index];
         let waits = [self.images[index as usize].ready_to_present];
         let mut info =
             vk::PresentInfoKHR::default().wait_semaphores(&waits).swapchains(&swapchains).image_indices(&indices);
-        let (fence, mut fence_info);
+        let fence;
+        let mut fence_info;
         if self.device.adapter.has_present_fences {
             // SAFETY: the device is alive.
             fence = [unsafe { self.device.raw.create_fence(&vk::FenceCreateInfo::default(), None) }.during("a fence")?];
             self.device.raw.name(fence[0], "presented");
-            self.presenting.push(fence[0]);
+            self.present_fences.push(fence[0]);
             fence_info = vk::SwapchainPresentFenceInfoEXT::default().fences(&fence);
             info = info.push_next(&mut fence_info);
         }
@@ -279,22 +284,25 @@ impl Swapchain {
         self.device.counters.presents.fetch_add(1, Relaxed);
         #[cfg(feature = "test-hooks")]
         let result = self.fault.take().map_or(result, |_| Err(vk::Result::ERROR_OUT_OF_DATE_KHR));
-        self.note(result)
+        self.update_status(result)
     }
 
-    /// Whether it can be dropped without a wait; `None` where only a queue wait can tell.
+    /// Whether it can be dropped without blocking. Without present fences this is `None`, and the caller must wait for
+    /// the queue.
     pub fn is_finished(&mut self) -> Option<bool> {
-        self.forget_finished_presents();
+        self.destroy_signalled_fences();
         let is_drawn = self.device.completed().unwrap_or(u64::MAX) >= self.last_submission;
-        (self.device.adapter.has_present_fences || !self.has_images()).then_some(is_drawn && self.presenting.is_empty())
+        (self.device.adapter.has_present_fences || !self.has_images())
+            .then_some(is_drawn && self.present_fences.is_empty())
     }
 
-    fn note(&mut self, result: Result<bool, vk::Result>) -> Result<()> {
-        self.health = match result {
-            Ok(false) | Err(vk::Result::TIMEOUT | vk::Result::NOT_READY) => self.health,
-            Ok(true) => Health::Suboptimal,
-            Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => Health::OutOfDate,
-            Err(vk::Result::ERROR_SURFACE_LOST_KHR) => Health::Lost,
+    /// Updates the status from the result of an acquire or present, where `Ok(true)` means suboptimal.
+    fn update_status(&mut self, result: Result<bool, vk::Result>) -> Result<()> {
+        self.status = match result {
+            Ok(false) | Err(vk::Result::TIMEOUT | vk::Result::NOT_READY) => self.status,
+            Ok(true) => Status::Suboptimal,
+            Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => Status::OutOfDate,
+            Err(vk::Result::ERROR_SURFACE_LOST_KHR) => Status::Lost,
             Err(other) => return Err(other).during("presenting"),
         };
         Ok(())
@@ -305,25 +313,25 @@ impl Swapchain {
         unsafe { self.surfaces.get_physical_device_surface_capabilities(self.device.adapter.raw, self.surface) }
     }
 
-    fn forget_finished_presents(&mut self) {
+    fn destroy_signalled_fences(&mut self) {
         let raw = &self.device.raw;
         // SAFETY: the fences are ours, and one is destroyed only after it has been signalled.
         unsafe {
-            let finished = self.presenting.extract_if(.., |&mut fence| raw.get_fence_status(fence) != Ok(false));
+            let finished = self.present_fences.extract_if(.., |&mut fence| raw.get_fence_status(fence) != Ok(false));
             finished.for_each(|fence| raw.destroy_fence(fence, None));
         }
     }
 
-    /// The views go before their swapchain does.
+    /// Destroys the image views, semaphores and fences. Call it before destroying the swapchain.
     fn release_images(&mut self) {
         let raw = &self.device.raw;
         // SAFETY: callers have seen every submission that drew these images complete. A queue wait does not
         // formally cover presenting, so the present fences are waited for too, where there are any.
         unsafe {
-            if !self.presenting.is_empty() {
-                let _ = raw.wait_for_fences(&self.presenting, true, PRESENT_TIMEOUT_NS);
+            if !self.present_fences.is_empty() {
+                let _ = raw.wait_for_fences(&self.present_fences, true, PRESENT_TIMEOUT_NS);
             }
-            self.presenting.drain(..).for_each(|fence| raw.destroy_fence(fence, None));
+            self.present_fences.drain(..).for_each(|fence| raw.destroy_fence(fence, None));
             for image in self.images.drain(..) {
                 raw.destroy_image_view(image.view, None);
                 raw.destroy_semaphore(image.ready_to_present, None);
@@ -342,8 +350,8 @@ impl Swapchain {
 
 impl Device {
     pub fn check_presentation(&self) -> Result<()> {
-        let refusal = || Error::Surface(format!("{} cannot present", self.info().name));
-        self.info().capabilities.presentation.then_some(()).ok_or_else(refusal)
+        let error = || Error::Surface(format!("{} cannot present", self.info().name));
+        self.info().capabilities.presentation.then_some(()).ok_or_else(error)
     }
 }
 
@@ -357,11 +365,12 @@ impl Drop for Swapchain {
 }
 
 fn choose_size(capabilities: &vk::SurfaceCapabilitiesKHR, requested: UVec2) -> UVec2 {
-    let [current, least, most] =
-        [capabilities.current_extent, capabilities.min_image_extent, capabilities.max_image_extent]
-            .map(|extent| UVec2::new(extent.width, extent.height));
+    let to_size = |extent: vk::Extent2D| UVec2::new(extent.width, extent.height);
+    let current = to_size(capabilities.current_extent);
+    let min_size = to_size(capabilities.min_image_extent);
+    let max_size = to_size(capabilities.max_image_extent);
     // On Wayland a surface takes its size from its swapchain.
-    if current == UVec2::MAX { requested.max(least).min(most) } else { current }
+    if current == UVec2::MAX { requested.max(min_size).min(max_size) } else { current }
 }
 
 fn surface_error(cause: impl ToString) -> Error {

@@ -1,4 +1,4 @@
-//! GPU time per pass, from a timestamp between each two.
+//! Measures each pass's GPU time, with one timestamp query between consecutive passes.
 
 use super::{device::Device, error::During, retire::Garbage};
 use crate::Result;
@@ -19,8 +19,9 @@ impl Timer {
         Self { device: device.clone(), pools: Vec::new(), passes: Vec::new() }
     }
 
-    /// Ends the last pass's time and starts the next one's. Without timestamps or memory, passes go untimed.
-    pub fn mark(&mut self, commands: vk::CommandBuffer, pass: &'static str) {
+    /// Ends the previous pass's interval and starts that of `pass`. It does nothing if the queue has no timestamps or a
+    /// query pool cannot be created.
+    pub fn write_timestamp(&mut self, commands: vk::CommandBuffer, pass: &'static str) {
         let device = &self.device;
         let pool = self.passes.len() / POOL_SIZE;
         let query = (self.passes.len() % POOL_SIZE) as u32;
@@ -46,8 +47,8 @@ impl Timer {
         self.passes.push(pass);
     }
 
-    /// Call once the submission has completed.
-    pub fn take(&mut self) -> Result<Vec<(&'static str, Duration)>> {
+    /// Reads back and clears the pass timings. The submission must have completed.
+    pub fn take_timings(&mut self) -> Result<Vec<(&'static str, Duration)>> {
         let passes = std::mem::take(&mut self.passes);
         let mut ticks = vec![0_u64; passes.len()];
         for (&pool, ticks) in self.pools.iter().zip(ticks.chunks_mut(POOL_SIZE)) {

@@ -1,4 +1,4 @@
-//! Copies, fills and clears.
+//! Transfer commands: uploads through staging memory, copies, fills, clears, blits and mipmap generation.
 
 use super::{
     buffer::Buffer,
@@ -27,7 +27,7 @@ impl Recorder {
         self.upload_from(buffer, 0, values)
     }
 
-    /// Overwrites `buffer` from a byte on.
+    /// Overwrites `buffer` from the byte offset `start`.
     pub fn upload_from<T: Pod>(&mut self, buffer: &Buffer, start: u64, values: &[T]) -> Result<()> {
         let start: usize = start as usize;
         let bytes: &[u8] = bytemuck::cast_slice(values);
@@ -62,8 +62,8 @@ impl Recorder {
         Ok(())
     }
 
-    /// Records the upload of all of `buffer` from staging memory that has not been written yet. The GPU runs nothing
-    /// before the submission is made, so the host can go on filling it, through [`Self::staged_bytes`], until then.
+    /// Records a copy from unwritten staging memory to all of `buffer`. The GPU runs nothing before submission, so
+    /// until then the host can fill that memory through [`Self::staged_bytes`].
     pub fn upload_later(&mut self, buffer: &Buffer) -> Result<Staged> {
         let staged = self.context.staging.allocate(&self.context.device, buffer.size())?;
         let region = vk::BufferCopy { src_offset: staged.bytes.start, dst_offset: 0, size: buffer.size() };
@@ -103,7 +103,7 @@ impl Recorder {
         }
     }
 
-    /// Has these bytes reported once the submission has completed.
+    /// Reads back a range of a buffer. The bytes arrive in `Completed::feedback` once the submission has completed.
     pub fn send_feedback(&mut self, from: &Buffer, bytes: Range<u64>) -> Result<()> {
         assert!(bytes.end <= from.size(), "feedback must lie inside its buffer");
         let size = bytes.end - bytes.start;
@@ -132,7 +132,7 @@ impl Recorder {
         unsafe { self.device().raw.cmd_clear_color_image(commands, image.raw, GENERAL, &value, &all) };
     }
 
-    /// Fills the first level of an image of bytes or half floats.
+    /// Fills mip level 0 of an RGBA8 or RGBA16F image.
     pub fn copy_to_image(&mut self, from: &Buffer, image: &Image) {
         let pixel_bytes = if image.format == Format::RGBA16_FLOAT { 8 } else { 4 };
         assert!(
@@ -145,7 +145,7 @@ impl Recorder {
         unsafe { self.device().raw.cmd_copy_buffer_to_image(commands, from.raw, image.raw, GENERAL, &[region]) };
     }
 
-    /// Fills every level of an image of 16-byte 4x4 blocks, from levels that lie one after another.
+    /// Fills every mip level of a BC7 image (16 bytes per 4x4 block). The levels are tightly packed in `from`.
     pub fn copy_blocks_to_image(&mut self, from: &Buffer, image: &Image) {
         let mut end = 0;
         let region = |index: u32| {
@@ -164,7 +164,7 @@ impl Recorder {
         unsafe { self.device().raw.cmd_copy_buffer_to_image(commands, from.raw, image.raw, GENERAL, &regions) };
     }
 
-    /// Copies an image of four bytes a pixel to a multiple of four bytes into a buffer.
+    /// Copies an image with four bytes per pixel into a buffer, at the byte offset `start`, a multiple of four.
     pub fn copy_from_image(&mut self, image: &Image, to: &Buffer, start: u64) {
         let fits = start + image.size().as_u64vec2().element_product() * 4 <= to.size();
         assert!(fits && start.is_multiple_of(4), "a copy must fit its buffer");
@@ -177,7 +177,7 @@ impl Recorder {
         unsafe { self.device().raw.cmd_copy_image_to_buffer(commands, image.raw, GENERAL, to.raw, &[region]) };
     }
 
-    /// Copies the bytes of the first level between images of one size and four bytes a pixel.
+    /// Copies mip level 0, without conversion, between images of the same size with four bytes per pixel.
     pub fn copy_image(&mut self, from: &Image, to: &Image) {
         assert_eq!(from.size(), to.size(), "a copy is between images of one size");
         let region =
@@ -204,17 +204,18 @@ impl Recorder {
         unsafe { raw.cmd_blit_image(commands, from.raw, GENERAL, to.raw, GENERAL, &blits, vk::Filter::NEAREST) };
     }
 
-    /// Makes each level from the one above, after a barrier of its own. An sRGB image is filtered in linear light.
+    /// Generates the mip chain by blitting each level from the previous one, with a barrier before each. An sRGB image
+    /// is filtered in linear space.
     pub fn make_mipmaps(&mut self, image: &Image) {
         let corners = |level: u32| [vk::Offset3D::default(), offset((image.size() >> level).max(UVec2::ONE), 1)];
-        for below in 1..image.levels {
+        for mip in 1..image.levels {
             self.commands();
             self.full_barrier();
             let blits = [vk::ImageBlit::default()
-                .src_subresource(level(below - 1))
-                .src_offsets(corners(below - 1))
-                .dst_subresource(level(below))
-                .dst_offsets(corners(below))];
+                .src_subresource(level(mip - 1))
+                .src_offsets(corners(mip - 1))
+                .dst_subresource(level(mip))
+                .dst_offsets(corners(mip))];
             let commands = self.commands();
             let raw = &self.device().raw;
             // SAFETY: the command buffer is recording outside a render pass, both levels exist, and every

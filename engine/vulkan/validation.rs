@@ -4,13 +4,14 @@ use ash::vk;
 use parking_lot::Mutex;
 use std::{ffi::c_void, sync::Arc};
 
-/// The validation layer's findings. It outlives its renderer, so leaks reported at shutdown can be read too.
+/// The validation layer's errors and warnings. The log outlives its renderer, so leaks reported at shutdown can be read
+/// too.
 #[derive(Clone, Debug, Default)]
 pub struct ValidationLog(Arc<Mutex<Vec<String>>>);
 
 impl ValidationLog {
-    /// A finding that repeats every frame must not fill the memory.
-    const MOST: usize = 256;
+    /// Limits memory use when a message repeats every frame.
+    const MAX_FINDINGS: usize = 256;
 
     /// The errors and warnings so far, up to the first 256.
     pub fn findings(&self) -> Vec<String> {
@@ -34,18 +35,19 @@ unsafe extern "system" fn record(
     data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
     log: *mut c_void,
 ) -> vk::Bool32 {
-    // SAFETY: the layer passes valid callback data for the length of this call, and `log` is the pointer
-    // from `messenger_info`, whose log the instance keeps until its messenger is gone.
-    let (name, message, log) =
-        unsafe { ((*data).message_id_name_as_c_str(), (*data).message_as_c_str(), &*log.cast::<Mutex<Vec<String>>>()) };
-    let [name, message] = [name, message].map(|text| text.unwrap_or_default().to_string_lossy());
-    // A loader older than the driver, such as Debian 12's under NVIDIA's, earns this itself: it takes a function
-    // that it does not know for a device's.
+    // SAFETY: the layer's callback data, and the strings in it, are valid for the duration of this call.
+    let name = unsafe { (*data).message_id_name_as_c_str() }.unwrap_or_default().to_string_lossy();
+    // SAFETY: as for the name.
+    let message = unsafe { (*data).message_as_c_str() }.unwrap_or_default().to_string_lossy();
+    // SAFETY: this is the pointer from `messenger_info`. The instance keeps the log alive longer than its messenger.
+    let log = unsafe { &*log.cast::<Mutex<Vec<String>>>() };
+    // A loader that is older than the driver (such as Debian 12's with NVIDIA's) causes this warning itself, by looking
+    // up an instance function that it does not know as a device function.
     if name == "WARNING-vkGetDeviceProcAddr-device" && message.contains("VideoEncodeQualityLevel") {
         return vk::FALSE;
     }
     let mut log = log.lock();
-    if log.len() < ValidationLog::MOST {
+    if log.len() < ValidationLog::MAX_FINDINGS {
         tracing::error!("{name}: {message}");
         log.push(format!("{name}: {message}"));
     }
