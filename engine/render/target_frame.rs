@@ -92,7 +92,7 @@ impl TargetFrame<'_> {
         let layer = &state.target.layer;
         if !layer.is_empty() {
             let textures = layer.draws.iter().map(|draw| draw.texture.as_ref());
-            let textures = self.scenes.textures_at_once(graph, textures, &target_textures)?;
+            let textures = self.scenes.upload_textures_now(graph, textures, &target_textures)?;
             passes::layer_2d::draw(graph, layer, &textures, &image)?;
         }
         for readback in self.readbacks[view_request_count..].iter().flatten() {

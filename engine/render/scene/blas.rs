@@ -1,4 +1,4 @@
-//! A bottom-level acceleration structure (BLAS) for each mesh of a scene, built as far as each frame has time for.
+//! Builds a bottom-level acceleration structure (BLAS) for each mesh of a scene, within a per-frame budget.
 
 use super::{gpu_mesh::GpuMesh, resident_table::ResidentTable};
 use crate::{
@@ -12,21 +12,22 @@ use std::{
     sync::{Arc, Weak},
 };
 
-/// The triangles that a realtime frame builds, beyond its first mesh: a millisecond or two.
+/// The number of triangles that a realtime frame builds BLASes for, which takes a millisecond or two. The mesh that
+/// crosses the budget is still built.
 const FRAME_BUDGET: u64 = 1 << 18;
-/// Starting a build costs about as much as this many triangles do.
-const MESH_COST: u64 = 1024;
-/// Builds that need more scratch memory than this together take turns.
-const SCRATCH_BYTES: u64 = 128 << 20;
+/// The fixed cost of one build, as an equivalent number of triangles.
+const BUILD_OVERHEAD: u64 = 1024;
+/// Builds are split into batches that need at most this much scratch memory. A larger build runs alone.
+const MAX_SCRATCH_BYTES: u64 = 128 << 20;
 
 const SCRATCH: BufferDesc =
     BufferDesc { name: "acceleration structure scratch", memory: Memory::AccelerationStructure, binding: None };
 
 /// Builds the acceleration structures of all scenes.
 pub(super) struct Builder {
-    /// Those of rigid meshes, by the id of their upload.
+    /// The BLASes of rigid meshes, by `GpuMesh::id`, so that slots and scenes can share them.
     built: HashMap<u64, Weak<AccelerationStructure>>,
-    /// What is left of this frame's; `None` in a complete frame.
+    /// The triangles left in this frame's budget. It is `None` in a complete frame, which has no limit.
     budget: Option<u64>,
     pub builds: u64,
 }
@@ -46,7 +47,7 @@ impl Builder {
                 *total += structure.scratch_bytes();
                 Some(*total)
             });
-            let fitting = totals.enumerate().take_while(|&(index, total)| index == 0 || total <= SCRATCH_BYTES);
+            let fitting = totals.enumerate().take_while(|&(index, total)| index == 0 || total <= MAX_SCRATCH_BYTES);
             let (last, bytes) = fitting.last().unwrap_or_default();
             let scratch = graph.transient_buffer(SCRATCH, bytes)?;
             let mut pass = graph.pass("build acceleration structures");
@@ -60,10 +61,10 @@ impl Builder {
     }
 }
 
-/// What a BLAS was made for.
+/// The mesh that a BLAS was sized for.
 #[derive(Clone, Copy, PartialEq)]
 struct BlasSource {
-    /// The id of the mesh's upload.
+    /// The mesh's `GpuMesh::id`.
     mesh: u64,
     is_deformed: bool,
 }
@@ -82,7 +83,8 @@ impl BlasTable {
         Self { structures: HashMap::new(), stale: (0..slot_count).collect(), addresses }
     }
 
-    /// `mesh_in` gives a slot's mesh, and its deformed copy if it has one. Returns whether anything changed.
+    /// Builds the stale BLASes, and returns whether there were any. `mesh_in` returns a slot's mesh, and its deformed
+    /// copy if it has one.
     pub fn update<'a>(
         &mut self,
         graph: &mut Graph,
@@ -99,7 +101,8 @@ impl BlasTable {
             let source = BlasSource { mesh: mesh.id, is_deformed: posed.is_some() };
             let shared = builder.built.get(&mesh.id).and_then(Weak::upgrade).filter(|_| posed.is_none());
             let is_built = shared.is_some();
-            // One that is being deformed must keep up with what is drawn, whatever that costs.
+            // A deforming mesh rebuilds its existing BLAS regardless of the budget, so that rays match the raster
+            // image.
             let structure = match shared.or(old.filter(|(_, was)| *was == source).map(|(structure, _)| structure)) {
                 Some(structure) => structure,
                 None if builder.budget == Some(0) => {
@@ -107,7 +110,7 @@ impl BlasTable {
                     continue;
                 }
                 None => {
-                    let cost = u64::from(mesh.header.own_triangles) + MESH_COST;
+                    let cost = u64::from(mesh.header.own_triangles) + BUILD_OVERHEAD;
                     builder.budget = builder.budget.map(|budget| budget.saturating_sub(cost));
                     Arc::new(AccelerationStructure::new(&graph.config().device, "a mesh's BLAS", input)?)
                 }

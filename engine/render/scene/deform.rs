@@ -1,4 +1,5 @@
-//! Morphs and skins the objects whose poses have changed, once for all views and shadow maps.
+//! Compute skinning and morph targets. Each object whose pose has changed is deformed once, for all views and shadow
+//! maps.
 
 use crate::{
     Result,
@@ -18,7 +19,7 @@ pub(super) fn deform(graph: &mut Graph, jobs: &[gpu::DeformConstants]) -> Result
         pass.dispatch(shaders::DEFORM_COMP, job, workgroups(job.vertex_count))?;
     }
 
-    // The meshlets' bounds follow from the new positions.
+    // Refit the meshlet bounds. This is a second pass because it reads the new positions.
     let mut pass = graph.pass("deform");
     pass.access(RESIDENT, Access::Write);
     for job in jobs {

@@ -1,7 +1,7 @@
 //! An environment map on the GPU, prefiltered for image-based lighting (IBL) by the split-sum approximation (Karis 2013,
 //! "Real Shading in Unreal Engine 4").
 
-use super::residency::{Upload, staging};
+use super::residency::{Upload, stage_levels};
 use crate::{
     Result,
     assets::Environment,
@@ -21,29 +21,29 @@ use std::{
     },
 };
 
-/// A panorama with mipmaps, and its blurs for each roughness.
+/// An equirectangular panorama with mipmaps, and an atlas of prefiltered copies, one for each roughness level.
 pub(in crate::render) struct GpuEnvironment {
     pub panorama: Image,
     blurred: Image,
     /// Whether `blurred` has been filled.
     is_prefiltered: AtomicBool,
-    /// What a texel of 1 stands for.
+    /// The luminance, in nits, of a texel whose value is 1.
     nits: f32,
 }
 
 impl GpuEnvironment {
-    /// With nothing in its images yet. `width` is a power of two, and at least 64.
+    /// Allocates the images without filling them. `width` must be a power of two, and at least 64.
     pub fn new(recorder: &mut Recorder, width: u32, nits: f32) -> Result<Self> {
         let size = UVec2::new(width, width / 2);
         let first_level = (width / 4).clamp(2 * gpu::WIDE_LEVEL_SIZE, 256);
-        let levels = UVec2::new(first_level + (gpu::ENVIRONMENT_LEVELS - 1) * first_level / 2, first_level);
+        let atlas_size = UVec2::new(first_level + (gpu::ENVIRONMENT_LEVELS - 1) * first_level / 2, first_level);
         let panorama = recorder
             .create_image("a panorama", ImageInfo { size, format: Format::RGBA16_FLOAT, usage: ImageUse::Texture })?;
         let blurred = recorder.create_image(
             "a panorama's blurs",
-            ImageInfo { size: levels, format: Format::RGBA16_FLOAT, usage: ImageUse::Color },
+            ImageInfo { size: atlas_size, format: Format::RGBA16_FLOAT, usage: ImageUse::Color },
         )?;
-        // A filter gives the texels beside a level no weight, but NaN there would still spread.
+        // Bilinear filtering gives the unused texels beside a level zero weight, but a NaN there would still propagate.
         recorder.clear(&blurred, glam::Vec4::ZERO);
         Ok(Self { panorama, blurred, is_prefiltered: AtomicBool::new(false), nits })
     }
@@ -52,7 +52,7 @@ impl GpuEnvironment {
         self.is_prefiltered.load(Relaxed)
     }
 
-    /// Makes the mipmaps and the blurs from the panorama's first level.
+    /// Generates the mipmaps and the prefiltered atlas from the panorama's mip level 0.
     pub fn prefilter(&self, graph: &mut Graph) -> Result<()> {
         let mut pass = graph.pass("prefilter");
         pass.access(RESIDENT, Access::Write);
@@ -72,7 +72,7 @@ impl GpuEnvironment {
         Ok(())
     }
 
-    /// Turned, and multiplied by `tint`.
+    /// The shaders' description of this map, rotated by `rotation` and multiplied by `tint`.
     pub fn describe(&self, rotation: DQuat, tint: Vec3) -> gpu::Environment {
         let axes = DMat3::from_quat(rotation).as_mat3();
         gpu::Environment {
@@ -88,10 +88,17 @@ impl GpuEnvironment {
     }
 }
 
+/// A panorama in staging memory.
+pub(in crate::render) struct StagedEnvironment {
+    staging: Buffer,
+    width: u32,
+    nits: f32,
+}
+
 impl Upload for GpuEnvironment {
     type Asset = Environment;
     type Options = ();
-    type Staged = (Buffer, u32, f32);
+    type Staged = StagedEnvironment;
 
     fn cost(environment: &Environment) -> usize {
         size_of_val(&*environment.texels)
@@ -99,10 +106,15 @@ impl Upload for GpuEnvironment {
 
     fn stage(device: &Arc<Device>, environment: &Environment, (): ()) -> Result<Self::Staged> {
         let bytes: &[u8] = bytemuck::cast_slice(&environment.texels);
-        Ok((staging(device, &[bytes])?, environment.size.x, environment.nits))
+        Ok(StagedEnvironment {
+            staging: stage_levels(device, &[bytes])?,
+            width: environment.size.x,
+            nits: environment.nits,
+        })
     }
 
-    fn commit(recorder: &mut Recorder, (staging, width, nits): Self::Staged) -> Result<Self> {
+    fn commit(recorder: &mut Recorder, staged: Self::Staged) -> Result<Self> {
+        let StagedEnvironment { staging, width, nits } = staged;
         let environment = Self::new(recorder, width, nits)?;
         recorder.copy_to_image(&staging, &environment.panorama);
         Ok(environment)

@@ -15,7 +15,7 @@ use bytemuck::{Pod, cast_slice};
 use glam::Vec3;
 use std::sync::Arc;
 
-/// A mesh as one buffer: its meshlets, its triangles in their order, then each vertex attribute.
+/// A mesh in a single buffer: the meshlets, then the triangles in meshlet order, then each vertex attribute.
 pub(super) struct GpuMesh {
     pub header: gpu::Mesh,
     pub extent: MeshExtent,
@@ -25,7 +25,7 @@ pub(super) struct GpuMesh {
     pub id: u64,
 }
 
-/// Where the data that deforms a mesh lies, after all that is drawn.
+/// The offsets of a mesh's skinning and morph target data, which follow the `drawn_bytes` that drawing reads.
 pub(super) struct DeformationLayout {
     pub drawn_bytes: u64,
     pub vertex_count: u32,
@@ -35,7 +35,7 @@ pub(super) struct DeformationLayout {
     pub targets: Vec<gpu::ActiveTarget>,
 }
 
-/// What an instance's chunk has to know of its mesh.
+/// The bounds and counts of a mesh, which are added up for each chunk of instances.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct MeshExtent {
     pub bounds: Bounds,
@@ -48,7 +48,8 @@ impl GpuMesh {
         self.header.corners == 3 && self.extent.triangles > 0
     }
 
-    /// Its own triangles, or those of a deformed copy, without the levels of detail.
+    /// The BLAS input for the full-detail triangles, without the coarser LODs. It reads `posed` if the mesh is
+    /// deformed.
     pub fn blas_input<'a>(&'a self, posed: Option<&'a Buffer>) -> BuildInput<'a> {
         BuildInput::Triangles {
             buffer: posed.unwrap_or(&self.buffer),
@@ -61,22 +62,30 @@ impl GpuMesh {
     }
 }
 
+/// A mesh in staging memory, laid out as it will be on the GPU.
+pub(super) struct StagedMesh {
+    header: gpu::Mesh,
+    extent: MeshExtent,
+    deformation: DeformationLayout,
+    staging: Buffer,
+}
+
 impl Upload for GpuMesh {
     type Asset = Mesh;
-    /// Whether it gets levels of detail.
+    /// Whether to build levels of detail (LODs).
     type Options = bool;
-    type Staged = (gpu::Mesh, MeshExtent, DeformationLayout, Buffer);
+    type Staged = StagedMesh;
 
     fn cost(mesh: &Mesh) -> usize {
-        // Building meshlets and their levels takes about as long for a triangle as copying this many bytes does.
+        // Building meshlets and LODs takes about as long per triangle as copying 2,048 bytes.
         mesh.indices().len() / 3 * 2048 + mesh.positions().len() * 48
     }
 
-    fn stage(device: &Arc<Device>, mesh: &Mesh, wants_levels: bool) -> Result<Self::Staged> {
-        let Meshlets { meshlets, triangles } = Meshlets::build(mesh, gpu::MESHLET_TRIANGLES as usize, wants_levels);
+    fn stage(device: &Arc<Device>, mesh: &Mesh, builds_lods: bool) -> Result<Self::Staged> {
+        let Meshlets { meshlets, triangles } = Meshlets::build(mesh, gpu::MESHLET_TRIANGLES as usize, builds_lods);
         let bounds = if triangles.is_empty() { Bounds::default() } else { mesh.bounds() };
-        let replaced = meshlets.iter().map(|meshlet| meshlet.parent_lod).filter(|parent| parent.error.is_finite());
-        let lod_radius = replaced
+        let parent_lods = meshlets.iter().map(|meshlet| meshlet.parent_lod).filter(|parent| parent.error.is_finite());
+        let lod_radius = parent_lods
             .map(|parent| parent.center.distance(bounds.center().as_vec3()) + parent.radius)
             .fold(0.0, f32::max);
         let meshlets = encode_meshlets(meshlets);
@@ -102,16 +111,18 @@ impl Upload for GpuMesh {
             storage: gpu::NONE,
         };
         let deformation = add_deformation(&mut sections, mesh);
-        let most = device.info().capabilities.max_buffer_bytes;
-        Error::check_limit("a mesh", sections.end as u64, "bytes in a storage buffer on this device", most)?;
+        let max_bytes = device.info().capabilities.max_buffer_bytes;
+        Error::check_limit("a mesh", sections.end as u64, "bytes in a storage buffer on this device", max_bytes)?;
         let mut staging = Buffer::new(device, "a mesh's upload", sections.end as u64, Memory::Host)?;
         for (start, bytes) in sections.parts {
             staging.bytes_mut()[start..start + bytes.len()].copy_from_slice(bytes);
         }
-        Ok((header, MeshExtent { bounds, triangles: triangles.len() as u32, groups }, deformation, staging))
+        let extent = MeshExtent { bounds, triangles: triangles.len() as u32, groups };
+        Ok(StagedMesh { header, extent, deformation, staging })
     }
 
-    fn commit(recorder: &mut Recorder, (header, extent, deformation, staging): Self::Staged) -> Result<Self> {
+    fn commit(recorder: &mut Recorder, staged: Self::Staged) -> Result<Self> {
+        let StagedMesh { header, extent, deformation, staging } = staged;
         let buffer = Buffer::new(recorder.device(), "a mesh", staging.size(), Memory::Geometry)?;
         recorder.copy_buffer(&staging, 0..staging.size(), &buffer, 0);
         Ok(Self {
@@ -124,7 +135,7 @@ impl Upload for GpuMesh {
     }
 }
 
-/// Its centre and half size. The size makes up for the rounding of the centre, and of deformed vertices.
+/// Returns a box's centre and half size in f32. The size is padded for rounding in the centre and in deformed vertices.
 pub(super) fn encode_box(bounds: Bounds) -> (Vec3, Vec3) {
     (bounds.center().as_vec3(), (bounds.size() / 2.0 + bounds.center().abs() * 1e-6).as_vec3())
 }
@@ -132,7 +143,7 @@ pub(super) fn encode_box(bounds: Bounds) -> (Vec3, Vec3) {
 fn add_deformation<'a>(sections: &mut Sections<'a>, mesh: &'a Mesh) -> DeformationLayout {
     let drawn_bytes = sections.end as u64;
     let deformation = mesh.deformation();
-    // The sets follow each other, so only the first one's start is kept.
+    // The sets of joint influences are contiguous, so only the first one's offset is kept.
     let joints = deformation.influences.iter().map(|set| sections.add(Some(&set.joints))).min();
     let weights = deformation.influences.iter().map(|set| sections.add(Some(&set.weights))).min();
     let targets = deformation.targets.iter().map(|target| gpu::ActiveTarget {
@@ -152,9 +163,9 @@ fn add_deformation<'a>(sections: &mut Sections<'a>, mesh: &'a Mesh) -> Deformati
 }
 
 fn encode_meshlets(meshlets: Vec<Meshlet>) -> Vec<gpu::Meshlet> {
-    let encode = |least_later_error: &mut f32, meshlet: Meshlet| {
+    let encode = |min_later_error: &mut f32, meshlet: Meshlet| {
         let Meshlet { center, radius, cone_axis, cone_cutoff, triangles, lod, parent_lod } = meshlet;
-        *least_later_error = least_later_error.min(lod.error);
+        *min_later_error = min_later_error.min(lod.error);
         Some(gpu::Meshlet {
             center,
             radius,
@@ -166,7 +177,7 @@ fn encode_meshlets(meshlets: Vec<Meshlet>) -> Vec<gpu::Meshlet> {
             parent_error: parent_lod.error,
             lod_bounds: lod.center.extend(lod.radius).into(),
             parent_bounds: parent_lod.center.extend(parent_lod.radius).into(),
-            least_later_error: *least_later_error,
+            least_later_error: *min_later_error,
             padding: [0; 3],
         })
     };
@@ -175,6 +186,7 @@ fn encode_meshlets(meshlets: Vec<Meshlet>) -> Vec<gpu::Meshlet> {
     encoded
 }
 
+/// Lays out arrays one after another in a buffer.
 #[derive(Default)]
 struct Sections<'a> {
     parts: Vec<(usize, &'a [u8])>,
@@ -182,7 +194,7 @@ struct Sections<'a> {
 }
 
 impl<'a> Sections<'a> {
-    /// Where the values start, in elements of their own type.
+    /// Appends a section, and returns its offset in elements of `T`. Returns `gpu::NONE` if there are no values.
     fn add<T: Pod>(&mut self, values: Option<&'a [T]>) -> u32 {
         let Some(values) = values else { return gpu::NONE };
         let start = self.end.next_multiple_of(size_of::<T>());

@@ -1,4 +1,4 @@
-//! One snapshot, resident on the GPU.
+//! The GPU scene: one snapshot's instances, meshes, materials, textures and lights, updated incrementally.
 
 use super::{
     asset_slots::AssetSlots,
@@ -33,8 +33,8 @@ use std::{
 /// Each deformed object has a copy of its mesh, so a small file could otherwise ask for any amount of memory.
 const MAX_POSED_BYTES: u64 = 8 << 30;
 
-/// One snapshot on the GPU. Its tables have the snapshot's own slots, so what it draws does not depend on
-/// the snapshots that it held before.
+/// One snapshot on the GPU. Its tables use the snapshot's slot numbers, so the picture does not depend on which
+/// snapshots it held before.
 pub(in crate::render) struct GpuScene {
     snapshot: Snapshot,
     version: u64,
@@ -46,19 +46,20 @@ pub(in crate::render) struct GpuScene {
     posed: HashMap<usize, PosedMesh>,
     /// The mesh slots that the last update changed.
     pub(super) changed_meshes: Vec<usize>,
-    /// Whether it gave any of them another mesh, and not only another pose.
+    /// Whether the last update replaced a mesh, as opposed to changing only poses.
     pub(super) has_new_meshes: bool,
-    /// The slots of those that were deformed in this frame.
+    /// The mesh slots that were deformed in this frame.
     just_posed: Vec<usize>,
     mesh_extents: Vec<MeshExtent>,
     mesh_table: ResidentTable<gpu::Mesh>,
-    /// How many meshes are of lines or points.
-    faceless_meshes: usize,
+    /// The number of line and point meshes.
+    line_and_point_meshes: usize,
     materials: Materials,
     textures: AssetSlots<GpuTexture>,
     /// The index in the bindless table of each texture slot.
     texture_table: ResidentTable<u32>,
-    /// The texture slots that show targets, whose images change when they are resized.
+    /// The texture slots that sample render targets. They are refreshed on every update, because resizing replaces the
+    /// image.
     target_slots: BTreeSet<usize>,
     has_warned_of_transforms: bool,
 }
@@ -78,7 +79,7 @@ impl GpuScene {
             has_new_meshes: false,
             mesh_extents: Vec::new(),
             mesh_table: ResidentTable::new("the scene's meshes"),
-            faceless_meshes: 0,
+            line_and_point_meshes: 0,
             materials: Materials::new(),
             textures: AssetSlots::new(),
             texture_table: ResidentTable::new("the scene's textures"),
@@ -87,7 +88,7 @@ impl GpuScene {
         }
     }
 
-    /// Makes what it holds now the past that motion is measured from.
+    /// Saves the current transforms and poses as the previous frame's, for motion vectors.
     pub(super) fn start_frame(&mut self, recorder: &mut Recorder) -> Result<()> {
         for slot in self.just_posed.drain(..) {
             let header = self.mesh_table.get(slot);
@@ -100,7 +101,7 @@ impl GpuScene {
         self.instances.wants_motion = true;
     }
 
-    /// Records the uploads that take it from the snapshot that it holds, newer or older, to this one.
+    /// Records the uploads that turn the current snapshot into `snapshot`, which may be newer or older.
     pub(super) fn update(
         &mut self,
         graph: &mut Graph,
@@ -111,13 +112,14 @@ impl GpuScene {
         let previous = std::mem::replace(&mut self.snapshot, snapshot.clone());
         let before = &previous.0;
         let now = &snapshot.0;
-        let reshaped = self.update_meshes(graph, &before.assets, &now.assets, shared)?;
+        let resized_meshes = self.update_meshes(graph, &before.assets, &now.assets, shared)?;
 
         let recorder = graph.upload_pass();
         self.materials.update(recorder, &mut shared.samplers, &before.assets.materials, &now.assets.materials)?;
         self.update_textures(recorder, &before.assets, &now.assets, shared, target_textures)?;
         let old_chunk_count = self.chunk_count();
-        let uploaded = self.instances.update(recorder, &before.chunks, &now.chunks, &self.mesh_extents, &reshaped)?;
+        let uploaded =
+            self.instances.update(recorder, &before.chunks, &now.chunks, &self.mesh_extents, &resized_meshes)?;
         shared.object_upload_bytes += uploaded;
         self.warn_of_transforms();
         let mut changed_materials =
@@ -134,7 +136,8 @@ impl GpuScene {
         arrived.filter(|map| !map.is_prefiltered()).try_for_each(|map| map.prefilter(graph))
     }
 
-    /// Only once, since animations hide things by scaling them to nothing.
+    /// Warns about a degenerate transform. It warns only once, because animations often hide objects by scaling them to
+    /// zero.
     fn warn_of_transforms(&mut self) {
         if self.degenerate_objects() > 0
             && !std::mem::replace(&mut self.has_warned_of_transforms, true)
@@ -175,9 +178,10 @@ impl GpuScene {
             Error::check_limit("deforming the scene", bytes, "bytes of deformed meshes", MAX_POSED_BYTES)?;
         }
 
-        let mut reshaped = Vec::new();
+        let mut resized_meshes = Vec::new();
         let mut jobs = Vec::new();
-        // It is a new pass, because a deformed copy is made from a mesh that may only just have been uploaded.
+        // Start a new pass to get a barrier, because a deformed copy is made from a mesh that may just have been
+        // uploaded.
         let recorder = graph.upload_pass();
         for &slot in &changed {
             let old = self.posed.remove(&slot);
@@ -192,17 +196,17 @@ impl GpuScene {
                 (Some(mesh), _) => (mesh.header, mesh.extent),
                 (None, _) => (Zeroable::zeroed(), MeshExtent::default()),
             };
-            let is_faceless = |header: gpu::Mesh| usize::from(matches!(header.corners, 1 | 2));
-            self.faceless_meshes += is_faceless(header);
-            self.faceless_meshes -= is_faceless(self.mesh_table.set(slot, header));
+            let is_lines_or_points = |header: gpu::Mesh| usize::from(matches!(header.corners, 1 | 2));
+            self.line_and_point_meshes += is_lines_or_points(header);
+            self.line_and_point_meshes -= is_lines_or_points(self.mesh_table.set(slot, header));
             if std::mem::replace(&mut self.mesh_extents[slot], extent) != extent {
-                reshaped.push(slot);
+                resized_meshes.push(slot);
             }
         }
         self.changed_meshes = changed;
         self.mesh_table.flush(recorder)?;
         deform(graph, &jobs)?;
-        Ok(reshaped)
+        Ok(resized_meshes)
     }
 
     fn update_textures(
@@ -231,8 +235,9 @@ impl GpuScene {
         Some((self.meshes.get(slot)?, self.posed.get(&slot).map(|posed| &posed.vertices)))
     }
 
-    /// Whether a slot's mesh is the snapshot's own, and not one that stands in for it.
-    pub(super) fn shows_mesh(&self, slot: usize) -> bool {
+    /// Whether a slot holds the mesh version that the snapshot names, and not an older one that is drawn while it
+    /// loads.
+    pub(super) fn is_mesh_current(&self, slot: usize) -> bool {
         self.meshes.is_current(slot)
     }
 
@@ -256,12 +261,12 @@ impl GpuScene {
         &self.instances.grid
     }
 
-    /// Around all that it draws.
+    /// The bounding box of everything that is drawn.
     pub fn bounds(&self) -> Bounds {
         self.instances.bounds()
     }
 
-    /// With every instance and level of detail.
+    /// The number of triangles, counting every instance and every LOD.
     pub fn triangle_count(&self) -> u64 {
         self.instances.triangle_count()
     }
@@ -270,13 +275,13 @@ impl GpuScene {
         self.instances.chunk_count() as u32
     }
 
-    /// The meshlet groups in each page of chunks, if a view were to see them all.
+    /// The number of meshlet groups in each page of chunks, before culling.
     pub fn groups_by_page(&self) -> impl Iterator<Item = u64> {
         self.instances.groups_by_page()
     }
 
     pub fn needs(&self, need: Need) -> bool {
-        self.materials.need(need) || matches!(need, Need::CutOut) && self.faceless_meshes > 0
+        self.materials.need(need) || matches!(need, Need::CutOut) && self.line_and_point_meshes > 0
     }
 
     /// Changes whenever anything that casts a shadow may have changed.
@@ -284,7 +289,7 @@ impl GpuScene {
         self.version
     }
 
-    /// The slots of its point and spot lights, the empty ones among them too.
+    /// The number of point and spot light slots, including empty ones.
     pub fn local_light_count(&self) -> u32 {
         self.local_lights.count
     }

@@ -1,6 +1,6 @@
-//! A texture on the GPU.
+//! Textures on the GPU: RGBA8 images with generated mipmaps, BC7 images, and references to render targets.
 
-use super::residency::{Upload, staging};
+use super::residency::{Upload, stage_levels};
 use crate::{
     Error, Result,
     assets::{ColorSpace, Texture, TextureSource},
@@ -10,7 +10,7 @@ use crate::{
 use glam::UVec2;
 use std::{collections::HashMap, sync::Arc};
 
-/// For the key of each target that is sampled, the index of its picture in the bindless table of textures.
+/// Maps the key of each sampled render target to its index in the bindless texture table.
 pub(in crate::render) type TargetTextures = HashMap<u64, u32>;
 
 pub(super) enum GpuTexture {
@@ -20,9 +20,18 @@ pub(super) enum GpuTexture {
 }
 
 pub(super) enum StagedTexture {
-    Pixels(Buffer, UVec2, Format),
-    /// With this many levels, one after another.
-    Blocks(Buffer, UVec2, Format, u32),
+    Pixels {
+        staging: Buffer,
+        size: UVec2,
+        format: Format,
+    },
+    /// BC7 blocks, with the mip levels one after another.
+    Blocks {
+        staging: Buffer,
+        size: UVec2,
+        format: Format,
+        levels: u32,
+    },
     Target(u64),
 }
 
@@ -69,7 +78,8 @@ impl Upload for GpuTexture {
                     ColorSpace::Srgb => Format::BC7_SRGB,
                     ColorSpace::Linear => Format::BC7_UNORM,
                 };
-                Ok(StagedTexture::Blocks(staging(device, &image.levels)?, size, format, image.levels.len() as u32))
+                let staging = stage_levels(device, &image.levels)?;
+                Ok(StagedTexture::Blocks { staging, size, format, levels: image.levels.len() as u32 })
             }
         }
     }
@@ -77,13 +87,13 @@ impl Upload for GpuTexture {
     fn commit(recorder: &mut Recorder, staged: StagedTexture) -> Result<Self> {
         match staged {
             StagedTexture::Target(key) => Ok(Self::Target(key)),
-            StagedTexture::Pixels(staging, size, format) => {
+            StagedTexture::Pixels { staging, size, format } => {
                 let image = recorder.create_image("a texture", ImageInfo { size, format, usage: ImageUse::Texture })?;
                 recorder.copy_to_image(&staging, &image);
                 recorder.make_mipmaps(&image);
                 Ok(Self::Image(image))
             }
-            StagedTexture::Blocks(staging, size, format, levels) => {
+            StagedTexture::Blocks { staging, size, format, levels } => {
                 let image = recorder.create_image(
                     "a compressed texture",
                     ImageInfo { size, format, usage: ImageUse::Blocks { levels } },
@@ -100,5 +110,5 @@ fn stage_pixels(device: &Arc<Device>, size: UVec2, pixels: &[u8], color_space: C
         ColorSpace::Srgb => Format::RGBA8_SRGB,
         ColorSpace::Linear => Format::RGBA8_UNORM,
     };
-    Ok(StagedTexture::Pixels(staging(device, &[pixels])?, size, format))
+    Ok(StagedTexture::Pixels { staging: stage_levels(device, &[pixels])?, size, format })
 }

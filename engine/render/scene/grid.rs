@@ -1,9 +1,13 @@
-//! Large-world coordinates: positions as integer cells and small offsets.
+//! Large-world coordinates. A position is stored as an integer cell and an f32 offset, so that shaders can compute
+//! camera-relative positions precisely without f64.
 
 use crate::assets::Bounds;
 use glam::{DVec3, IVec3, Vec3};
 
-/// How positions reach the GPU: an integer cell, counted from a base in the content, and a small offset.
+/// Splits a world position into an integer cell, counted from a base point near the content, and a small offset.
+///
+/// The base is a whole number of cells from the world's origin. Shaders use only offsets and differences between cells,
+/// so their results do not depend on where the base is.
 ///
 /// The base is a whole number of cells from the world's origin. So the difference of two cells and both
 /// offsets, which are all that the shaders use, do not depend on where it is.
@@ -14,24 +18,28 @@ pub(in crate::render) struct Grid {
 }
 
 impl Grid {
-    /// The content spans no more cells than this, which leaves as many again for views outside it.
-    const CONTENT_CELLS: f64 = (1 << 29) as f64;
-    /// Cells are cut off here, so that the difference of any two fits an `i32`.
-    const LAST_CELL: f64 = ((1 << 30) - 1) as f64;
-    /// Content that spans more than 2e12 m gives up its far end rather than the precision of all the rest.
-    const LARGEST_CELL: f64 = 4096.0;
-    /// How far content may drift from the base before all of it is uploaded again around a new one.
-    const DRIFT_CELLS: f64 = 65536.0;
+    /// The maximum extent of the content, in cells. It leaves as many cells again for cameras outside the content.
+    const MAX_CONTENT_CELLS: f64 = (1 << 29) as f64;
+    /// Cell coordinates are clamped to this, so that the difference of any two fits an `i32`.
+    const MAX_CELL: f64 = ((1 << 30) - 1) as f64;
+    /// The maximum cell size, in metres. In content wider than 2e12 m, the far end loses precision so that the rest
+    /// keeps it.
+    const MAX_CELL_SIZE: f64 = 4096.0;
+    /// How far the content may move from the base before the grid is rebased, which uploads every instance again.
+    const MAX_DRIFT_CELLS: f64 = 65536.0;
 
-    /// The grid for content in `bounds`; `self`, while that will do.
+    /// Returns a grid for content within `bounds`. That is `self` for as long as it still fits.
     pub fn fitted_to(self, bounds: Bounds) -> Self {
         if bounds.is_empty() {
             return self;
         }
-        let cell_size =
-            (bounds.size().max_element() / Self::CONTENT_CELLS).log2().ceil().exp2().clamp(1.0, Self::LARGEST_CELL);
+        let cell_size = (bounds.size().max_element() / Self::MAX_CONTENT_CELLS)
+            .log2()
+            .ceil()
+            .exp2()
+            .clamp(1.0, Self::MAX_CELL_SIZE);
         let drift = self.base.clamp(bounds.min, bounds.max).distance(self.base);
-        if cell_size == self.cell_size && drift <= Self::DRIFT_CELLS * cell_size {
+        if cell_size == self.cell_size && drift <= Self::MAX_DRIFT_CELLS * cell_size {
             return self;
         }
         Self { base: (DVec3::ZERO.clamp(bounds.min, bounds.max) / cell_size).floor() * cell_size, cell_size }
@@ -45,7 +53,7 @@ impl Grid {
     pub fn locate(&self, position: DVec3) -> (IVec3, Vec3) {
         // The cell's size is a power of two, so multiplying by its inverse is exact.
         let nearest = floor(position * self.cell_size.recip() + 0.5) - self.base * self.cell_size.recip();
-        let cell = nearest.clamp(DVec3::splat(-Self::LAST_CELL), DVec3::splat(Self::LAST_CELL));
+        let cell = nearest.clamp(DVec3::splat(-Self::MAX_CELL), DVec3::splat(Self::MAX_CELL));
         (cell.as_ivec3(), (position - (self.base + cell * self.cell_size)).as_vec3())
     }
 }
@@ -53,7 +61,7 @@ impl Grid {
 /// The same as [`DVec3::floor`], which on plain x86-64 is three calls to the C library.
 #[inline]
 fn floor(value: DVec3) -> DVec3 {
-    // The numbers around this one are whole, so adding it rounds.
+    // Floats of this magnitude have no fractional bits, so adding it rounds to the nearest integer.
     const ROUNDER: f64 = (3_u64 << 51) as f64;
     if !value.abs().cmplt(DVec3::splat(ROUNDER / 3.0)).all() {
         return value.floor();

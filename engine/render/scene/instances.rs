@@ -1,4 +1,4 @@
-//! A snapshot's objects on the GPU, chunk for chunk.
+//! The instance buffer. It mirrors the snapshot's chunks of objects, so only the chunks that change are uploaded.
 
 use super::{
     gpu_mesh::MeshExtent,
@@ -16,28 +16,28 @@ use crate::{
 use bytemuck::Zeroable;
 use std::sync::Arc;
 
-/// Totals are kept for pages of this many chunks, so that one change does not add up the whole scene again.
+/// Totals are cached for each page of this many chunks, so that one change does not sum the whole scene again.
 pub(in crate::render) const CHUNKS_PER_PAGE: usize = PAGE;
-/// Fewer chunks than this are not worth another thread's waking.
+/// The minimum number of chunks that is worth waking another thread for.
 const CHUNKS_PER_THREAD: usize = 32;
 const _: () = assert!(CHUNK == gpu::CHUNK_SIZE as usize);
 
 type Chunks = SharedVec<Arc<Chunk>>;
 
-/// What is drawn in a chunk or a page.
+/// The bounds and totals of the instances in a chunk or a page.
 #[derive(Clone, Copy, Default)]
 struct Summary {
     bounds: Bounds,
     triangles: u64,
     groups: u64,
-    /// A bit for each mesh slot in use, modulo 64.
+    /// A filter of the mesh slots in use: bit `slot % 64` is set for each.
     meshes: u64,
-    /// The objects that their transforms leave nothing of.
+    /// The number of objects that are not drawn because their transforms are degenerate.
     degenerate: u64,
 }
 
 impl Summary {
-    fn and(self, other: Self) -> Self {
+    fn merge(self, other: Self) -> Self {
         Self {
             bounds: self.bounds.union(other.bounds),
             triangles: self.triangles + other.triangles,
@@ -54,10 +54,10 @@ pub(super) struct Instances {
     pages: Vec<Summary>,
     total: Summary,
     buffer: Option<Buffer>,
-    /// The same as it was a frame ago, while a view wants to know.
+    /// The previous frame's copy of `buffer`. It exists only while some view needs motion vectors.
     previous: Option<Buffer>,
     pub wants_motion: bool,
-    /// The chunks in which the two differ.
+    /// The chunks in which `buffer` and `previous` differ.
     moved: Vec<usize>,
     /// The id of each chunk's first triangle.
     pub starts: ResidentTable<u32>,
@@ -65,19 +65,16 @@ pub(super) struct Instances {
 
 impl Instances {
     pub fn new() -> Self {
-        let chunks = Vec::new();
-        let pages = Vec::new();
-        let starts = ResidentTable::new("triangle ids");
         Self {
             grid: Grid::default(),
-            chunks,
-            pages,
+            chunks: Vec::new(),
+            pages: Vec::new(),
             total: Summary::default(),
             buffer: None,
             previous: None,
             wants_motion: false,
             moved: Vec::new(),
-            starts,
+            starts: ResidentTable::new("triangle ids"),
         }
     }
 
@@ -109,11 +106,12 @@ impl Instances {
         self.previous.as_ref().unwrap_or(self.buffer())
     }
 
-    /// Copies the objects as they are to `previous`, if a view wants their motion.
+    /// Copies the current instances to `previous` if a view needs motion vectors, and otherwise frees it.
     pub fn start_frame(&mut self, recorder: &mut Recorder) -> Result<()> {
         let mut moved = std::mem::take(&mut self.moved);
         let previous = self.previous.take();
-        let (Some(buffer), true) = (&self.buffer, std::mem::take(&mut self.wants_motion)) else { return Ok(()) };
+        let wants_motion = std::mem::take(&mut self.wants_motion);
+        let Some(buffer) = self.buffer.as_ref().filter(|_| wants_motion) else { return Ok(()) };
         if let Some(previous) = previous {
             moved.sort_unstable();
             moved.dedup();
@@ -125,19 +123,20 @@ impl Instances {
         Ok(())
     }
 
-    /// `reshaped` are the mesh slots, in ascending order, whose extents have changed. Returns the bytes uploaded.
+    /// Uploads the chunks that have changed, and returns the number of bytes. `resized_meshes` lists the mesh slots whose
+    /// extents have changed, in ascending order.
     pub fn update(
         &mut self,
         recorder: &mut Recorder,
         before: &Chunks,
         now: &Chunks,
         meshes: &[MeshExtent],
-        reshaped: &[usize],
+        resized_meshes: &[usize],
     ) -> Result<u64> {
-        if now.is_same(before) && reshaped.is_empty() && self.buffer.is_some() {
+        if now.is_same(before) && resized_meshes.is_empty() && self.buffer.is_some() {
             return Ok(0);
         }
-        let mut changed = self.changed_chunks(before, now, reshaped);
+        let mut changed = self.changed_chunks(before, now, resized_meshes);
         let count = (0..now.capacity()).rfind(|&index| now.get(index).is_some()).map_or(0, |last| last + 1);
         changed.retain(|&index| index < count.min(self.chunks.len()));
         changed.extend(self.chunks.len()..count);
@@ -146,16 +145,17 @@ impl Instances {
         }
 
         let bytes = (count * size_of::<gpu::Chunk>()) as u64;
-        let roomy = with_headroom(recorder, bytes);
-        let kept = self.buffer.take().filter(|buffer| (bytes..=roomy * 4).contains(&buffer.size()));
+        let capacity = with_headroom(recorder, bytes);
+        let kept = self.buffer.take().filter(|buffer| (bytes..=capacity * 4).contains(&buffer.size()));
         if kept.is_none() {
             changed = (0..count).collect();
             self.previous = None;
         }
         let buffer =
-            kept.map_or_else(|| Buffer::new(recorder.device(), "the scene's objects", roomy, Memory::Device), Ok)?;
+            kept.map_or_else(|| Buffer::new(recorder.device(), "the scene's objects", capacity, Memory::Device), Ok)?;
 
-        // The grid follows from the summaries but seldom changes, so one pass over the objects usually makes both.
+        // Encoding needs the grid, which depends on the bounds that encoding finds. The grid seldom changes, so encode
+        // with the old one, and encode again only if it did.
         let old_grid = self.grid;
         if changed.is_empty() {
             self.summarize(count, &[], Vec::new());
@@ -170,7 +170,7 @@ impl Instances {
         if self.grid != old_grid {
             let rest: Vec<usize> = (0..count).filter(|index| changed.binary_search(index).is_err()).collect();
             recorder.upload_at(&buffer, &rest, |staged| drop(encode_chunks(staged, now, &rest, meshes, &self.grid)))?;
-            // Old positions on another grid say nothing of motion.
+            // Positions on the old grid cannot be used for motion vectors.
             uploaded = count;
             self.previous = None;
         }
@@ -187,19 +187,20 @@ impl Instances {
         Ok((uploaded * size_of::<gpu::Chunk>()) as u64)
     }
 
-    fn changed_chunks(&self, before: &Chunks, now: &Chunks, reshaped: &[usize]) -> Vec<usize> {
-        // A list's snapshots share no chunks, and a borrowed transform may not have been written.
+    fn changed_chunks(&self, before: &Chunks, now: &Chunks, resized_meshes: &[usize]) -> Vec<usize> {
+        // Different pointers can hold equal chunks, so compare the contents too. Snapshots made from a list share no
+        // chunks, and a mutably borrowed transform may not have been modified.
         let mut written = Vec::from_iter(now.differences(before, Arc::ptr_eq).map(Some));
         parallel::for_each(&mut written, CHUNKS_PER_THREAD, |written| {
             written.take_if(|&mut index| now.get(index) == before.get(index));
         });
         let mut changed = Vec::from_iter(written.into_iter().flatten());
-        let filter = reshaped.iter().fold(0, |bits, slot| bits | 1 << (slot % 64));
+        let filter = resized_meshes.iter().fold(0, |bits, slot| bits | 1 << (slot % 64));
         if filter & self.total.meshes != 0 {
-            let is_reshaped = |object: &Object| reshaped.binary_search(&(object.mesh as usize)).is_ok();
+            let has_resized_mesh = |object: &Object| resized_meshes.binary_search(&(object.mesh as usize)).is_ok();
             changed.extend((0..self.chunks.len()).filter(|&index| {
                 self.chunks[index].meshes & filter != 0
-                    && now.get(index).is_some_and(|chunk| chunk.iter().flatten().any(is_reshaped))
+                    && now.get(index).is_some_and(|chunk| chunk.iter().flatten().any(has_resized_mesh))
             }));
             changed.sort_unstable();
             changed.dedup();
@@ -207,7 +208,7 @@ impl Instances {
         changed
     }
 
-    /// Takes up the summaries of the `changed` chunks, and all that follows from them.
+    /// Stores the summaries of the `changed` chunks, then updates the page totals, the grid and the first triangle ids.
     fn summarize(&mut self, count: usize, changed: &[usize], summaries: Vec<Summary>) {
         let mut ids_moved = count != self.chunks.len();
         self.chunks.resize(count, Summary::default());
@@ -215,7 +216,7 @@ impl Instances {
             ids_moved |= std::mem::replace(&mut self.chunks[index], summary).triangles != summary.triangles;
         }
 
-        let sum = |parts: &[Summary]| parts.iter().copied().fold(Summary::default(), Summary::and);
+        let sum = |parts: &[Summary]| parts.iter().copied().fold(Summary::default(), Summary::merge);
         self.pages.resize(count.div_ceil(CHUNKS_PER_PAGE), Summary::default());
         let mut pages: Vec<usize> =
             changed.iter().chain(&count.checked_sub(1)).map(|index| index / CHUNKS_PER_PAGE).collect();
@@ -236,7 +237,7 @@ impl Instances {
     }
 }
 
-/// The extent of its mesh, if it has something to draw and somewhere to be.
+/// The extent of the object's mesh, unless the mesh is empty or the object's transform is degenerate.
 fn drawable<'a>(object: &Object, meshes: &'a [MeshExtent]) -> Option<&'a MeshExtent> {
     meshes.get(object.mesh as usize).filter(|mesh| mesh.triangles > 0 && !object.is_degenerate())
 }
@@ -260,7 +261,7 @@ fn encode_chunk(out: &mut gpu::Chunk, chunk: &Chunk, meshes: &[MeshExtent], grid
     let mut summary = Summary::default();
     let mut layers = 0;
     for (slot, object) in chunk.iter().enumerate() {
-        // A scene with more triangles than fit is refused before it is drawn.
+        // This can overflow only in a scene that `Instances::update` rejects before it is drawn.
         out.first_triangles[slot] = summary.triangles as u32;
         summary.meshes |= object.as_ref().map_or(0, |object| 1 << (object.mesh % 64));
         let Some((object, mesh)) = object.as_ref().and_then(|object| Some((object, drawable(object, meshes)?))) else {
@@ -273,7 +274,7 @@ fn encode_chunk(out: &mut gpu::Chunk, chunk: &Chunk, meshes: &[MeshExtent], grid
         let bounds = mesh.bounds.transformed(&object.transform());
         let triangles = mesh.triangles.into();
         let groups = mesh.groups.into();
-        summary = summary.and(Summary { bounds, triangles, groups, meshes: 0, degenerate: 0 });
+        summary = summary.merge(Summary { bounds, triangles, groups, meshes: 0, degenerate: 0 });
     }
     (out.cell, out.offset) = grid.locate(summary.bounds.center());
     out.layers = layers;
@@ -284,13 +285,13 @@ fn encode_chunk(out: &mut gpu::Chunk, chunk: &Chunk, meshes: &[MeshExtent], grid
 fn encode_instance(object: &Object, grid: &Grid) -> gpu::Instance {
     let Object { linear, mesh, material, .. } = *object;
     let (cell, offset) = grid.locate(object.translation);
-    let role = match object.shadows {
+    let visibility = match object.shadows {
         ShadowCasting::On => gpu::INSTANCE_SEEN | gpu::INSTANCE_CASTS,
         ShadowCasting::Off => gpu::INSTANCE_SEEN,
         ShadowCasting::Only => gpu::INSTANCE_CASTS,
     };
     let traced = if object.is_traced { gpu::INSTANCE_TRACED } else { 0 };
-    let flags = role | traced | if linear.as_dmat3().determinant() < 0.0 { gpu::INSTANCE_MIRRORED } else { 0 };
+    let flags = visibility | traced | if linear.as_dmat3().determinant() < 0.0 { gpu::INSTANCE_MIRRORED } else { 0 };
     let x_axis = linear.x_axis;
     let y_axis = linear.y_axis;
     let z_axis = linear.z_axis;

@@ -1,4 +1,4 @@
-//! A snapshot's point and spot lights on the GPU, slot for slot.
+//! The GPU table of point and spot lights, which uses the snapshot's slot numbers.
 
 use super::{grid::Grid, resident_table::ResidentTable};
 use crate::{
@@ -14,7 +14,7 @@ pub(super) struct GpuLocalLights {
     pub table: ResidentTable<gpu::LocalLight>,
     /// One past the last slot that is filled.
     pub count: u32,
-    /// What the table's positions are on.
+    /// The grid that the table's positions were encoded on.
     grid: Grid,
 }
 
@@ -49,8 +49,9 @@ fn encode(light: &LocalLight, grid: &Grid) -> gpu::LocalLight {
     let (cell, offset) = grid.locate(light.position);
     let axis = (light.rotation * DVec3::NEG_Z).as_vec3();
     let cosines = light.cone.map(|angles| angles.map(f32::cos));
-    // The smallest sphere around a narrow cone passes through its tip, and that around a wide one through its rim.
-    let (ahead, reach) = match cosines.filter(|_| light.range.is_finite()) {
+    // Find the light's bounding sphere, in units of its range. For a half angle under 45 degrees the smallest sphere
+    // passes through the cone's apex; for a wider cone it is centred on the plane of the rim.
+    let (center_distance, radius) = match cosines.filter(|_| light.range.is_finite()) {
         Some([_, outer]) if outer * outer > 0.5 => (0.5 / outer, 0.5 / outer),
         Some([_, outer]) => (outer, (1.0 - outer * outer).sqrt()),
         None => (0.0, 1.0),
@@ -58,8 +59,8 @@ fn encode(light: &LocalLight, grid: &Grid) -> gpu::LocalLight {
     gpu::LocalLight {
         cell,
         layers: light.layers.0,
-        middle: if ahead > 0.0 { offset + axis * ahead * light.range } else { offset },
-        reach: reach * light.range,
+        middle: if center_distance > 0.0 { offset + axis * center_distance * light.range } else { offset },
+        reach: radius * light.range,
         offset,
         inverse_range_squared: light.range.powi(-2),
         candela: light.candela,

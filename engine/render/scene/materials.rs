@@ -1,4 +1,4 @@
-//! A snapshot's materials on the GPU, and which passes they call for.
+//! The GPU material tables, and counts of the material features in use, so that a frame can skip unneeded passes.
 
 use super::resident_table::ResidentTable;
 use crate::{
@@ -13,21 +13,25 @@ use glam::{Vec2, Vec3};
 
 const _: () = assert!(Material::TEXTURE_COUNT == gpu::TEXTURE_COUNT as usize);
 
-/// Work that a frame does only if some material asks for it.
+/// A material feature. Its passes run only if some material in the scene uses it.
 #[derive(Clone, Copy)]
 pub(in crate::render) enum Need {
+    /// Without textures or extensions.
     Plain,
     Textured,
     /// With any of the glTF material extensions.
     Extended,
+    /// Alpha-tested, in the picture or in shadow maps.
     CutOut,
+    /// Alpha-blended or transmissive, and so drawn by depth peeling.
     Translucent,
+    /// Transmissive, and so samples the picture behind it.
     Backdrop,
 }
 
 pub(super) struct Materials {
     pub table: ResidentTable<gpu::Material>,
-    /// Reaches only as far as the last material that is not plain.
+    /// Textures and extension parameters. The table ends at the last material that needs them.
     pub details: ResidentTable<gpu::MaterialDetail>,
     /// How many materials have each [`Need`].
     counts: [usize; 6],
@@ -67,7 +71,7 @@ impl Materials {
     }
 }
 
-/// In the order of [`Need`].
+/// Whether a material has each [`Need`], in the order of the variants.
 fn needs(material: &gpu::Material) -> [bool; 6] {
     [
         material.kind == gpu::KIND_PLAIN,
@@ -79,13 +83,13 @@ fn needs(material: &gpu::Material) -> [bool; 6] {
     ]
 }
 
-// Values out of range, and NaN, are brought into range here, so that shaders need not.
+// These helpers sanitise NaN and out-of-range values, so that shaders do not have to.
 
-fn unit(value: f32) -> f32 {
-    positive(value).min(1.0)
+fn saturate(value: f32) -> f32 {
+    non_negative(value).min(1.0)
 }
 
-fn positive(value: f32) -> f32 {
+fn non_negative(value: f32) -> f32 {
     if value > 0.0 { value.min(f32::MAX) } else { 0.0 }
 }
 
@@ -106,13 +110,14 @@ fn encode(material: &Material) -> gpu::Material {
     let blends = material.alpha_mode == AlphaMode::Blend;
     let transmits = transmission.as_ref().is_some_and(|extension| extension.strength > 0.0);
 
-    // What is wholly transparent is cut away, so that it takes up no peel.
+    // Fully transparent texels of a blended material are alpha-tested away, so that they do not use up a depth-peeling
+    // layer.
     let (cutoff, shadow_cutoff) = match material.alpha_mode {
         AlphaMode::Opaque => (0.0, 0.0),
-        AlphaMode::Mask(cutoff) => (positive(cutoff), positive(cutoff)),
+        AlphaMode::Mask(cutoff) => (non_negative(cutoff), non_negative(cutoff)),
         AlphaMode::Blend => (1e-4, 0.5),
     };
-    let solid_unless = |cutoff| if cutoff > 0.0 { gpu::COVERAGE_CUT_OUT } else { gpu::COVERAGE_SOLID };
+    let coverage_for = |cutoff| if cutoff > 0.0 { gpu::COVERAGE_CUT_OUT } else { gpu::COVERAGE_SOLID };
     let is_clear =
         transmission.as_ref().is_some_and(|extension| extension.strength > 0.5 && extension.texture.is_none())
             && (material.metallic < 0.5 && material.metallic_roughness_texture.is_none());
@@ -124,19 +129,19 @@ fn encode(material: &Material) -> gpu::Material {
         (gpu::MATERIAL_GLOSSINESS, specular.as_ref().is_some_and(|extension| extension.color_alpha_is_glossiness)),
     ];
     gpu::Material {
-        albedo: rgb(material.albedo).map(unit),
-        metallic: unit(material.metallic),
+        albedo: rgb(material.albedo).map(saturate),
+        metallic: saturate(material.metallic),
         emission: material.emissive.to_light(material.emissive_intensity),
-        roughness: unit(material.roughness),
+        roughness: saturate(material.roughness),
         kind: match (is_extended, textures) {
             (true, _) => gpu::KIND_EXTENDED,
             (false, 0) => gpu::KIND_PLAIN,
             (false, _) => gpu::KIND_TEXTURED,
         },
         flags: flags.into_iter().filter_map(|(flag, is_set)| is_set.then_some(flag)).sum(),
-        coverage: if blends || transmits { gpu::COVERAGE_TRANSLUCENT } else { solid_unless(cutoff) },
-        shadow_coverage: if is_clear { gpu::NONE } else { solid_unless(shadow_cutoff) },
-        alpha: unit(material.albedo.a),
+        coverage: if blends || transmits { gpu::COVERAGE_TRANSLUCENT } else { coverage_for(cutoff) },
+        shadow_coverage: if is_clear { gpu::NONE } else { coverage_for(shadow_cutoff) },
+        alpha: saturate(material.albedo.a),
         cutoff,
         shadow_cutoff,
         textures,
@@ -147,36 +152,36 @@ fn encode_detail(entry: &MaterialEntry, samplers: &mut Samplers) -> Result<gpu::
     let material = &*entry.version.value;
     let mut detail = gpu::MaterialDetail {
         normal_scale: finite_or(material.normal_scale, 1.0),
-        occlusion_strength: unit(material.occlusion_strength),
-        ior: if material.ior == 0.0 { 0.0 } else { positive(material.ior).clamp(1.0, 1e6) },
-        specular: material.specular.as_ref().map_or(1.0, |extension| unit(extension.strength)),
+        occlusion_strength: saturate(material.occlusion_strength),
+        ior: if material.ior == 0.0 { 0.0 } else { non_negative(material.ior).clamp(1.0, 1e6) },
+        specular: material.specular.as_ref().map_or(1.0, |extension| saturate(extension.strength)),
         specular_color: material.specular.as_ref().map_or(Vec3::ONE, |extension| rgb(extension.color)),
         ..Zeroable::zeroed()
     };
     if let Some(coat) = &material.clearcoat {
-        detail.coat = unit(coat.strength);
-        detail.coat_roughness = unit(coat.roughness);
+        detail.coat = saturate(coat.strength);
+        detail.coat_roughness = saturate(coat.roughness);
         detail.coat_normal_scale = finite_or(coat.normal_scale, 1.0);
     }
     if let Some(sheen) = &material.sheen {
-        detail.sheen_color = rgb(sheen.color).map(unit);
-        detail.sheen_roughness = unit(sheen.roughness);
+        detail.sheen_color = rgb(sheen.color).map(saturate);
+        detail.sheen_roughness = saturate(sheen.roughness);
     }
     if let Some(glass) = &material.transmission {
-        detail.transmission = unit(glass.strength);
-        detail.thickness = positive(glass.thickness);
+        detail.transmission = saturate(glass.strength);
+        detail.thickness = non_negative(glass.thickness);
         let distance = glass.attenuation_distance.filter(|&distance| distance > 0.0).unwrap_or(f32::INFINITY);
-        detail.absorption = rgb(glass.attenuation_color).map(|kept| positive(-kept.max(1e-9).ln() / distance));
-        detail.dispersion = positive(glass.dispersion);
+        detail.absorption = rgb(glass.attenuation_color).map(|kept| non_negative(-kept.max(1e-9).ln() / distance));
+        detail.dispersion = non_negative(glass.dispersion);
     }
     if let Some(film) = &material.iridescence {
-        detail.film = unit(film.strength);
-        detail.film_ior = positive(film.ior).max(1.0);
-        detail.film_thickness = Vec2::from(film.thickness_range).map(positive);
+        detail.film = saturate(film.strength);
+        detail.film_ior = non_negative(film.ior).max(1.0);
+        detail.film_thickness = Vec2::from(film.thickness_range).map(non_negative);
     }
-    if let Some(grain) = &material.anisotropy {
-        detail.anisotropy = unit(grain.strength);
-        detail.anisotropy_direction = Vec2::from_angle(finite_or(grain.rotation, 0.0));
+    if let Some(anisotropy) = &material.anisotropy {
+        detail.anisotropy = saturate(anisotropy.strength);
+        detail.anisotropy_direction = Vec2::from_angle(finite_or(anisotropy.rotation, 0.0));
     }
     for ((encoded, slot), used) in detail.textures.iter_mut().zip(entry.textures).zip(material.textures()) {
         let (Some(slot), Some(used)) = (slot, used) else { continue };
@@ -184,13 +189,13 @@ fn encode_detail(entry: &MaterialEntry, samplers: &mut Samplers) -> Result<gpu::
         let u_axis = transform.matrix2.x_axis;
         let v_axis = transform.matrix2.y_axis;
         let offset = transform.translation;
-        let filtering = samplers.index(describe(used.sampler))?;
+        let filtering = samplers.index(sampler_desc(used.sampler))?;
         *encoded = gpu::TextureUse { slot, filtering, uv_set: used.uv_set, u_axis, v_axis, offset };
     }
     Ok(detail)
 }
 
-fn describe(sampler: Sampler) -> SamplerDesc {
+fn sampler_desc(sampler: Sampler) -> SamplerDesc {
     let wraps = [sampler.wrap_u, sampler.wrap_v];
     SamplerDesc {
         repeats: wraps.map(|wrap| wrap != Wrap::Clamp),

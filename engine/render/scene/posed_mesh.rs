@@ -1,4 +1,4 @@
-//! The copy of a mesh that a skinned or morphed object has for itself.
+//! The per-object output buffers of skinning and morphing.
 
 use super::gpu_mesh::{GpuMesh, MeshExtent, encode_box};
 use crate::{
@@ -12,14 +12,14 @@ const POSITION_BYTES: u64 = size_of::<[f32; 3]>() as u64;
 
 /// One object's deformed copy of a mesh. It has the mesh's own layout, so every pass reads it as it would the mesh.
 pub(super) struct PosedMesh {
-    /// The id of the upload that it was copied from.
+    /// The `GpuMesh::id` of the mesh that it was copied from.
     source: u64,
     pub vertices: Buffer,
-    /// The palette's rows, then the morph targets in use.
+    /// The rows of the joint matrices, followed by the morph targets with non-zero weights.
     pose: Buffer,
 }
 
-/// What a new pose takes, and what it gives.
+/// The compute job that applies a new pose, and the mesh header and extent that result.
 pub(super) struct PoseUpdate {
     pub job: gpu::DeformConstants,
     pub header: gpu::Mesh,
@@ -43,9 +43,9 @@ impl PosedMesh {
 
         let pose_bytes = (pose.palette.len() * 3 + layout.targets.len()) as u64 * 16;
         let old = old.filter(|old| old.source == mesh.id && old.pose.size() >= pose_bytes);
-        // After all that it copies comes room for its last positions.
+        // The previous frame's positions, for motion vectors, are stored after the copied data.
         let previous_positions = layout.drawn_bytes.div_ceil(POSITION_BYTES);
-        let has_past = old.is_some();
+        let has_previous_pose = old.is_some();
         let posed = match old {
             Some(old) => old,
             None => {
@@ -75,7 +75,7 @@ impl PosedMesh {
             target_count: (words.len() - pose.palette.len() * 3) as u32,
         };
         let (center, half_size) = encode_box(pose.bounds);
-        let previous_positions = if has_past { job.previous_positions } else { mesh.header.positions };
+        let previous_positions = if has_previous_pose { job.previous_positions } else { mesh.header.positions };
         let header = gpu::Mesh { center, half_size, storage: job.posed, previous_positions, ..mesh.header };
         Ok((posed, PoseUpdate { job, header, extent: MeshExtent { bounds: pose.bounds, ..mesh.extent } }))
     }

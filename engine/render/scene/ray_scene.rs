@@ -1,5 +1,5 @@
-//! What rays need of a resident scene: its acceleration structures and its table of emitters. It lasts while some view
-//! asks for it.
+//! The ray-tracing data of a GPU scene: its acceleration structures and its light sampling tables. They are kept only
+//! while some view uses them.
 
 use super::{
     blas::{BlasTable, Builder},
@@ -22,8 +22,8 @@ use crate::{
 use glam::DVec3;
 use std::collections::HashMap;
 
-/// Views in one grid cell share a top-level acceleration structure (TLAS). A cell is about this many times the near-plane
-/// distance wide, and across it single precision is still good to a thousandth of that distance.
+/// Views in one grid cell share a top-level acceleration structure (TLAS). A cell is about this many times the
+/// near-plane distance wide, so that f32 positions within it are accurate to a thousandth of that distance.
 const CELL_NEAR_DISTANCES: f64 = 2048.0;
 
 struct Tlas {
@@ -31,22 +31,24 @@ struct Tlas {
     instances: Buffer,
     /// The versions of the scene and of its BLASes that it was built from.
     built_from: (u64, u64),
-    is_wanted: bool,
+    is_used: bool,
 }
 
 pub(super) struct RayScene {
     blas_table: BlasTable,
     has_new_meshes: bool,
     blas_version: u64,
-    /// By their origins' bits, and the layers that they hold.
+    /// Keyed by the bits of the TLAS's origin, and by the layers that it contains.
     tlases: HashMap<([u64; 3], Layers), Tlas>,
     emitters: Emitters,
-    /// What the emitters and the lights were last compared with.
-    seen: Option<Snapshot>,
-    lighting: u64,
-    light_places: u64,
-    pub is_wanted: bool,
-    /// Whether it has ever been whole. Meshes that come later join it as they are built.
+    /// The snapshot of the last update, which emitters and lights are compared with.
+    last_snapshot: Option<Snapshot>,
+    /// Counts abrupt changes of lighting.
+    abrupt_light_changes: u64,
+    /// Counts all changes of lighting.
+    light_changes: u64,
+    pub is_used: bool,
+    /// Whether every BLAS has been built at some point. Meshes that are added later appear as their BLASes are built.
     pub is_warm: bool,
 }
 
@@ -58,24 +60,24 @@ impl RayScene {
             blas_version: 0,
             tlases: HashMap::new(),
             emitters: Emitters::default(),
-            seen: None,
-            lighting: 0,
-            light_places: 0,
-            is_wanted: true,
+            last_snapshot: None,
+            abrupt_light_changes: 0,
+            light_changes: 0,
+            is_used: true,
             is_warm: false,
         }
     }
 
-    /// Lets go of the TLASes that the last frame did not use.
+    /// Frees the TLASes that the last frame did not use.
     pub fn start_frame(&mut self) {
-        self.tlases.retain(|_, tlas| std::mem::take(&mut tlas.is_wanted));
+        self.tlases.retain(|_, tlas| std::mem::take(&mut tlas.is_used));
     }
 
     pub fn unbuilt_meshes(&self) -> u64 {
         self.blas_table.stale.len() as u64
     }
 
-    /// Call it after each update of the scene.
+    /// Marks the changed meshes' BLASes as stale. Call it after each update of the scene.
     pub fn note_changes(&mut self, scene: &GpuScene) {
         self.blas_table.stale.extend(&scene.changed_meshes);
         self.has_new_meshes |= scene.has_new_meshes;
@@ -85,23 +87,24 @@ impl RayScene {
         if self.blas_table.update(graph, builder, |slot| scene.mesh_in(slot))? {
             self.blas_version = unique_id();
         }
-        self.is_wanted = true;
+        self.is_used = true;
         self.is_warm = self.is_warm || self.blas_table.stale.is_empty();
 
-        let before = self.seen.take();
+        let before = self.last_snapshot.take();
         let now = scene.snapshot();
         let old_power = self.emitters.power;
         let compared = before.as_ref().filter(|_| !std::mem::take(&mut self.has_new_meshes));
-        self.emitters.update(graph.upload_pass(), compared, now, |slot| scene.shows_mesh(slot))?;
+        self.emitters.update(graph.upload_pass(), compared, now, |slot| scene.is_mesh_current(slot))?;
         if let Some(before) = before.filter(|before| !before.is_same(now)) {
             let change = now.light_change_from(&before, [old_power, self.emitters.power]);
-            self.lighting += u64::from(change.is_abrupt);
-            self.light_places += u64::from(change.is_any);
+            self.abrupt_light_changes += u64::from(change.is_abrupt);
+            self.light_changes += u64::from(change.is_any);
         }
-        self.seen = Some(now.clone());
+        self.last_snapshot = Some(now.clone());
         Ok(())
     }
 
+    /// Returns the TLAS and the emitters for a view, and rebuilds the TLAS if it is out of date.
     pub fn source_for(
         &mut self,
         graph: &mut Graph,
@@ -110,10 +113,11 @@ impl RayScene {
         projection: &ViewProjection,
         layers: Layers,
     ) -> Result<RaySource> {
-        // The origin follows from the view alone, so that its picture owes nothing to other views or earlier frames.
+        // The TLAS's origin depends only on this view, so that other views and earlier frames cannot affect the
+        // picture.
         let near = if projection.is_parallel { 16.0 / projection.focal.y.abs() } else { projection.near };
         let cell = (near * CELL_NEAR_DISTANCES).log2().ceil().exp2();
-        // Adding zero gives -0 the bits of 0.
+        // Adding zero turns -0 into +0, so that equal origins have equal bits.
         let origin = (projection.origin / cell).round() * cell + DVec3::ZERO;
         let key = (origin.to_array().map(f64::to_bits), layers);
         let count = scene.chunk_count() * gpu::CHUNK_SIZE;
@@ -126,7 +130,7 @@ impl RayScene {
                 let instances = Buffer::new(device, "a TLAS's instances", bytes, Memory::Geometry)?;
                 let structure =
                     AccelerationStructure::new(device, "a TLAS", BuildInput::Instances { buffer: &instances, count })?;
-                Tlas { structure, instances, built_from: (0, 0), is_wanted: true }
+                Tlas { structure, instances, built_from: (0, 0), is_used: true }
             }
         };
         let versions = (scene.version(), self.blas_version);
@@ -145,15 +149,15 @@ impl RayScene {
             builder.build(graph, &[(&tlas.structure, BuildInput::Instances { buffer: &tlas.instances, count })])?;
         }
         tlas.built_from = versions;
-        tlas.is_wanted = true;
+        tlas.is_used = true;
         Ok(RaySource {
             tlas: self.tlases.entry(key).or_insert(tlas).structure.address(),
             eye: (projection.origin - origin).as_vec3(),
             emitters: self.emitters.table.as_ref().map_or(gpu::NONE, Buffer::index),
             emitter_count: self.emitters.count,
             emitted_power: self.emitters.power.clamp(1e-30, 1e37) as f32,
-            lighting_version: self.lighting,
-            arrangement_version: (scene.version(), self.light_places),
+            lighting_version: self.abrupt_light_changes,
+            arrangement_version: (scene.version(), self.light_changes),
         })
     }
 }

@@ -1,4 +1,5 @@
-//! The GPU copies of asset versions: made once, shared by all scenes, and dropped when the version is.
+//! Asset streaming. Each asset version is uploaded once, shared by all scenes, and freed when the version is dropped.
+//! Assets that exceed a realtime frame's budget are prepared on background threads.
 
 use crate::{
     Error, Result,
@@ -15,27 +16,28 @@ use std::{
     },
 };
 
-/// How much a realtime frame may prepare by itself, in units of about a byte copied: a millisecond or two.
+/// How much a realtime frame may prepare synchronously, in the units of [`Upload::cost`]. It takes a millisecond or
+/// two.
 const FRAME_BUDGET: usize = 4 << 20;
-/// How many bytes a realtime frame takes over from the background, beyond its first asset.
+/// How much background work a realtime frame commits, in the same units. The asset that crosses the budget is included.
 const COMMIT_BUDGET: usize = 64 << 20;
 
-/// An asset's form on the GPU.
+/// The GPU form of an asset, which is uploaded in two steps: `stage`, then `commit`.
 pub(super) trait Upload: Sized + 'static {
     type Asset: Send + Sync + 'static;
     type Options: Copy + Send + Sync;
     type Staged: Send + 'static;
 
-    /// How much work `stage` is, in units of about a byte copied.
+    /// Estimates the cost of `stage`. One unit is about the time to copy one byte.
     fn cost(asset: &Self::Asset) -> usize;
-    /// The slow part, which any thread can do.
+    /// Converts the asset and writes it to staging memory. This is the slow step, and can run on any thread.
     fn stage(device: &Arc<Device>, asset: &Self::Asset, options: Self::Options) -> Result<Self::Staged>;
     /// Records the copy to the GPU.
     fn commit(recorder: &mut Recorder, staged: Self::Staged) -> Result<Self>;
 }
 
-/// An image's levels, one after another, in memory that they can be copied from.
-pub(super) fn staging(device: &Arc<Device>, levels: &[impl AsRef<[u8]>]) -> Result<Buffer> {
+/// Packs an image's mip levels into a new staging buffer.
+pub(super) fn stage_levels(device: &Arc<Device>, levels: &[impl AsRef<[u8]>]) -> Result<Buffer> {
     let bytes = levels.iter().map(|level| level.as_ref().len() as u64).sum();
     let mut buffer = Buffer::new(device, "an image's upload", bytes, Memory::Host)?;
     let mut start = 0;
@@ -46,7 +48,12 @@ pub(super) fn staging(device: &Arc<Device>, levels: &[impl AsRef<[u8]>]) -> Resu
     Ok(buffer)
 }
 
-type Finished<U> = (u64, usize, Result<<U as Upload>::Staged>);
+/// The result of a background job.
+struct Finished<U: Upload> {
+    version: u64,
+    cost: usize,
+    staged: Result<U::Staged>,
+}
 
 pub(super) struct Residency<U: Upload> {
     device: Arc<Device>,
@@ -54,13 +61,13 @@ pub(super) struct Residency<U: Upload> {
     /// By version id.
     ready: HashMap<u64, Arc<U>>,
     in_background: HashSet<u64>,
-    /// What went wrong in the background, until a scene that uses the version asks for it.
+    /// Errors from background jobs, kept until a scene requests the version.
     failed: HashMap<u64, Error>,
     sender: mpsc::Sender<Finished<U>>,
     finished: mpsc::Receiver<Finished<U>>,
     is_closing: Arc<AtomicBool>,
     dropped: Inbox,
-    /// What is left of this frame's; `None` in a complete frame.
+    /// What remains of this frame's budget. It is `None` in a complete frame, which has no limit.
     budget: Option<usize>,
     pub uploads: u64,
 }
@@ -99,7 +106,7 @@ impl<U: Upload> Residency<U> {
         self.ready.remove(&version);
     }
 
-    pub fn forget_dropped(&mut self) {
+    pub fn evict_dropped(&mut self) {
         for version in self.dropped.take() {
             self.ready.remove(&version);
             self.in_background.remove(&version);
@@ -117,7 +124,7 @@ impl<U: Upload> Residency<U> {
         for &version in versions.iter().filter(|version| !self.ready.contains_key(&version.id)) {
             version.watch_drop(&self.dropped);
             let cost = U::cost(&version.value);
-            match (self.budget, background()) {
+            match (self.budget, background_pool()) {
                 (Some(_), _) if self.in_background.contains(&version.id) => {}
                 (Some(budget), Some(pool)) if cost > budget => {
                     let device = self.device.clone();
@@ -129,9 +136,10 @@ impl<U: Upload> Residency<U> {
                     self.in_background.insert(id);
                     pool.spawn_fifo(move || {
                         let staged = (!is_closing.load(Relaxed)).then(|| U::stage(&device, &asset, options));
-                        // The device goes before the sender, whose end tells the renderer that the job has let go of it.
+                        // Release the device before the sender. `Drop for Residency` takes a closed channel to mean
+                        // that no job still holds the device.
                         drop(device);
-                        staged.into_iter().for_each(|staged| drop(sender.send((id, cost, staged))));
+                        staged.into_iter().for_each(|staged| drop(sender.send(Finished { version: id, cost, staged })));
                     });
                 }
                 (budget, _) => {
@@ -146,7 +154,8 @@ impl<U: Upload> Residency<U> {
         now.iter().zip(staged).try_for_each(|(version, staged)| self.commit(recorder, version.id, staged))
     }
 
-    pub fn get_at_once(&mut self, recorder: &mut Recorder, version: &Arc<Version<U::Asset>>) -> Result<&U> {
+    /// Returns the GPU copy, and uploads it now if necessary, regardless of the budget.
+    pub fn get_or_upload(&mut self, recorder: &mut Recorder, version: &Arc<Version<U::Asset>>) -> Result<&U> {
         if !self.ready.contains_key(&version.id) {
             version.watch_drop(&self.dropped);
             self.commit(recorder, version.id, U::stage(&self.device, &version.value, self.options))?;
@@ -154,7 +163,8 @@ impl<U: Upload> Residency<U> {
         Ok(&self.ready[&version.id])
     }
 
-    /// Memory may be found next time, but what is past a limit stays so, and is not prepared again.
+    /// Returns a version's background error. Most errors, such as running out of memory, are cleared so that the upload
+    /// is retried. A limit error is permanent, so it is kept.
     fn take_failure(&mut self, version: u64) -> Option<Error> {
         match self.failed.get(&version)? {
             &Error::Limit { ref what, limit, available, needed } => {
@@ -166,10 +176,11 @@ impl<U: Upload> Residency<U> {
 
     fn commit_finished(&mut self, recorder: &mut Recorder) {
         let mut committed = 0;
-        while let Some((version, cost, staged)) =
+        while let Some(Finished { version, cost, staged }) =
             (committed < COMMIT_BUDGET).then(|| self.finished.try_recv().ok()).flatten()
         {
-            // It may have been dropped since, or been needed by a complete frame that did not wait.
+            // Skip a version that has been dropped since, or that a complete frame has uploaded without waiting for the
+            // job.
             if self.in_background.contains(&version) {
                 committed += cost;
                 if let Err(error) = self.commit(recorder, version, staged) {
@@ -196,8 +207,8 @@ impl<U: Upload> Drop for Residency<U> {
     }
 }
 
-/// Not rayon's global pool, where a long job would hold up extraction.
-fn background() -> Option<&'static rayon::ThreadPool> {
+/// The thread pool for background preparation. In rayon's global pool, a long job would delay snapshot extraction.
+fn background_pool() -> Option<&'static rayon::ThreadPool> {
     static POOL: OnceLock<Option<rayon::ThreadPool>> = OnceLock::new();
     let build = || {
         let builder = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads().div_ceil(2));

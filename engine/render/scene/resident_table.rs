@@ -1,4 +1,4 @@
-//! An array on the GPU that is updated element by element.
+//! A GPU array with dirty tracking, for the scene's tables.
 
 use crate::{
     Result,
@@ -32,7 +32,7 @@ impl<T: Pod> ResidentTable<T> {
         self.values[index]
     }
 
-    /// Returns the value that was there; a new element was zeros.
+    /// Sets an element, growing the table with zeros if necessary, and returns the old value.
     pub fn set(&mut self, index: usize, value: T) -> T {
         if index >= self.values.len() {
             self.changed.extend(self.values.len()..=index);
@@ -63,7 +63,7 @@ impl<T: Pod> ResidentTable<T> {
     }
 }
 
-/// A size for a buffer that may grow, so that growing costs a constant amount for each element.
+/// Adds spare capacity to a buffer's size, so that growing has an amortised constant cost per element.
 pub(super) fn with_headroom(recorder: &Recorder, bytes: u64) -> u64 {
     (bytes + bytes / 4 + 4096).min(recorder.device().info().capabilities.max_buffer_bytes).max(bytes)
 }

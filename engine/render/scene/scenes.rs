@@ -1,4 +1,4 @@
-//! The resident scenes, and the choice of the one that a snapshot is uploaded into.
+//! The set of GPU scenes, and the choice of which one to update for a snapshot.
 
 use super::{
     blas::Builder, gpu_scene::GpuScene, gpu_texture::TargetTextures, ray_scene::RayScene, shared_assets::SharedAssets,
@@ -20,7 +20,7 @@ pub(in crate::render) struct SceneId(u64);
 
 #[derive(Clone, Copy)]
 pub(in crate::render) struct ResidentTexture {
-    /// In the bindless table of textures, or `NONE`.
+    /// The index in the bindless texture table, or `gpu::NONE`.
     pub index: u32,
     /// Whether sampling it decodes sRGB.
     pub is_srgb: bool,
@@ -29,7 +29,7 @@ pub(in crate::render) struct ResidentTexture {
 struct Resident {
     scene: GpuScene,
     rays: Option<RayScene>,
-    /// Whether this frame has drawn it. It then keeps its snapshot until the next.
+    /// Whether it has been drawn in this frame. If so, it cannot take another snapshot until the next frame.
     is_drawn: bool,
     /// Whether it is up to date for the target being drawn.
     is_current: bool,
@@ -60,7 +60,7 @@ impl Scenes {
     pub fn begin_frame(&mut self, complete: bool) {
         for resident in self.residents.values_mut() {
             if std::mem::take(&mut resident.is_drawn) {
-                resident.rays.take_if(|rays| !std::mem::take(&mut rays.is_wanted));
+                resident.rays.take_if(|rays| !std::mem::take(&mut rays.is_used));
                 resident.rays.iter_mut().for_each(RayScene::start_frame);
             }
         }
@@ -72,7 +72,8 @@ impl Scenes {
         self.residents.values_mut().for_each(|resident| resident.is_current = false);
     }
 
-    /// Makes `snapshot` resident, in the scene that it differs from least. `previous` is the one that the view last drew.
+    /// Uploads `snapshot` into the most suitable GPU scene, or into a new one. `previous` is the scene that the view
+    /// drew last.
     pub fn prepare(
         &mut self,
         graph: &mut Graph,
@@ -81,20 +82,20 @@ impl Scenes {
         target_textures: &TargetTextures,
     ) -> Result<SceneId> {
         // Prefer the GPU scene that this view used last frame: motion vectors need its previous transforms.
-        let distance = |(&id, resident): (&SceneId, &Resident)| match resident.scene.snapshot() {
+        let rank = |(&id, resident): (&SceneId, &Resident)| match resident.scene.snapshot() {
             held if resident.is_drawn => held.is_same(snapshot).then_some((0, id)),
             held if held.0.world_id != snapshot.0.world_id => None,
             _ if Some(id) == previous => Some((1, id)),
             held => Some((if held.is_same(snapshot) { 2 } else { 3 }, id)),
         };
-        let id = self.residents.iter().filter_map(distance).min().map_or_else(|| SceneId(unique_id()), |(_, id)| id);
+        let id = self.residents.iter().filter_map(rank).min().map_or_else(|| SceneId(unique_id()), |(_, id)| id);
         let fresh = || Resident { scene: GpuScene::new(), rays: None, is_drawn: false, is_current: false };
         let resident = self.residents.entry(id).or_insert_with(fresh);
         if !resident.is_current {
-            let aged = if resident.is_drawn { Ok(()) } else { resident.scene.start_frame(graph.upload_pass()) };
+            let started = if resident.is_drawn { Ok(()) } else { resident.scene.start_frame(graph.upload_pass()) };
             let shared = &mut self.shared;
-            if let Err(error) = aged.and_then(|()| resident.scene.update(graph, snapshot, shared, target_textures)) {
-                // Half updated, it matches no snapshot. The next frame starts afresh.
+            if let Err(error) = started.and_then(|()| resident.scene.update(graph, snapshot, shared, target_textures)) {
+                // A partly updated scene matches no snapshot, so discard it. The next frame builds a new one.
                 self.residents.remove(&id);
                 return Err(error);
             }
@@ -105,30 +106,32 @@ impl Scenes {
         Ok(id)
     }
 
-    /// Brings a prepared scene's acceleration structures as near to it as the frame has time for. They are kept
-    /// through the next frame, as they are by [`Self::keep_rays`].
+    /// Updates a prepared scene's acceleration structures as far as the frame's budget allows. Like
+    /// [`Self::keep_rays`], it keeps them alive through the next frame.
     pub fn prepare_rays(&mut self, graph: &mut Graph, id: SceneId) -> Result<()> {
         let Some(Resident { scene, rays, .. }) = self.residents.get_mut(&id) else { return Ok(()) };
-        // Half updated, they would match no snapshot.
+        // Take them out first, so that an error discards them: partly updated, they would match no snapshot.
         let mut updated = rays.take().unwrap_or_else(|| RayScene::new(scene.mesh_slots()));
         updated.update(graph, scene, &mut self.builder)?;
         *rays = Some(updated);
         Ok(())
     }
 
+    /// Keeps a scene's acceleration structures alive through the next frame, without updating them.
     pub fn keep_rays(&mut self, id: SceneId) {
         self.residents
             .get_mut(&id)
             .into_iter()
             .flat_map(|resident| &mut resident.rays)
-            .for_each(|rays| rays.is_wanted = true);
+            .for_each(|rays| rays.is_used = true);
     }
 
+    /// Whether a scene's initial BLAS builds have finished, so that it can be ray traced.
     pub fn is_warm(&self, id: Option<SceneId>) -> bool {
         id.and_then(|id| self.residents.get(&id)?.rays.as_ref()).is_some_and(|rays| rays.is_warm)
     }
 
-    /// For a view of a scene whose rays have been prepared in this frame.
+    /// Returns a view's TLAS and emitters. [`Self::prepare_rays`] must have been called for the scene in this frame.
     pub fn ray_source(
         &mut self,
         graph: &mut Graph,
@@ -141,8 +144,8 @@ impl Scenes {
         rays.source_for(graph, scene, &mut self.builder, projection, layers)
     }
 
-    /// Uploads what is missing of these, however long it takes.
-    pub fn textures_at_once<'a>(
+    /// Returns the textures' bindless indices, and uploads the missing ones now, regardless of the budget.
+    pub fn upload_textures_now<'a>(
         &mut self,
         graph: &mut Graph,
         textures: impl Iterator<Item = Option<&'a TextureHandle>>,
@@ -151,13 +154,13 @@ impl Scenes {
         let recorder = graph.upload_pass();
         let describe = |texture: Option<&TextureHandle>| {
             let Some(texture) = texture else { return Ok(ResidentTexture { index: gpu::NONE, is_srgb: false }) };
-            let copy = self.shared.textures.get_at_once(recorder, &texture.version())?;
+            let copy = self.shared.textures.get_or_upload(recorder, &texture.version())?;
             Ok(ResidentTexture { index: copy.index(target_textures), is_srgb: copy.is_srgb() })
         };
         textures.map(describe).collect()
     }
 
-    /// Has a scene remember through the next frame where its objects are in this one.
+    /// Makes a scene keep this frame's transforms through the next frame, for motion vectors.
     pub fn want_motion(&mut self, id: SceneId) {
         self.residents.entry(id).and_modify(|resident| resident.scene.want_motion());
     }
@@ -167,7 +170,7 @@ impl Scenes {
         &self.residents[&id].scene
     }
 
-    /// Whether such a scene has all its assets, for rays too.
+    /// Whether a prepared scene has no pending uploads or BLAS builds.
     pub fn is_fully_resident(&self, id: SceneId) -> bool {
         self.residents[&id].pending_assets() == 0
     }
@@ -176,7 +179,7 @@ impl Scenes {
     pub fn retain(&mut self, wanted: impl Iterator<Item = SceneId>) {
         let wanted: BTreeSet<SceneId> = wanted.collect();
         self.residents.retain(|id, _| wanted.contains(id));
-        self.shared.forget_dropped();
+        self.shared.evict_dropped();
     }
 
     pub fn evict_mesh(&mut self, mesh: &MeshHandle) {

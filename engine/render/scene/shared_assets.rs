@@ -29,10 +29,10 @@ impl SharedAssets {
         self.environments.begin_frame(is_complete);
     }
 
-    /// Lets go of the copies of assets that no longer exist.
-    pub fn forget_dropped(&mut self) {
-        self.meshes.forget_dropped();
-        self.textures.forget_dropped();
-        self.environments.forget_dropped();
+    /// Frees the GPU copies of assets that have been dropped.
+    pub fn evict_dropped(&mut self) {
+        self.meshes.evict_dropped();
+        self.textures.evict_dropped();
+        self.environments.evict_dropped();
     }
 }
