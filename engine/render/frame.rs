@@ -1,4 +1,4 @@
-//! The frame boundary, and the calls that draw a frame.
+//! The frame loop: pacing with two frames in flight, resizing, and recording, submitting and presenting each target.
 
 use super::{
     graph::Graph, ids::RenderTargetId, options::Frame, passes, renderer::Renderer, target_frame::TargetFrame,
@@ -10,15 +10,15 @@ use std::time::Instant;
 const FRAMES_IN_FLIGHT: usize = 2;
 
 impl Renderer {
-    /// The frame boundary: paces the CPU, frees what has retired, and applies requested sizes.
-    /// [`EngineSession::run_frame`](crate::EngineSession::run_frame) calls it for you.
+    /// Starts a frame. It waits if the CPU is two frames ahead of the GPU, frees retired resources, and applies
+    /// requested sizes. [`EngineSession::run_frame`](crate::EngineSession::run_frame) calls it for you.
     pub fn begin_frame(&mut self, frame: Frame) -> Result<()> {
         self.clock.number += 1;
         self.clock.frame = frame;
         self.clock.last_submissions.push_back(self.queue.submitted());
         if self.clock.last_submissions.len() == FRAMES_IN_FLIGHT {
             let oldest = self.clock.last_submissions.pop_front().unwrap_or_default();
-            self.pace(oldest)?;
+            self.wait_for_submission(oldest)?;
         }
         #[cfg(feature = "shader-reload")]
         self.reload_shaders()?;
@@ -74,7 +74,7 @@ impl Renderer {
                 readback.deliver(self.queue.submitted(), self.clock.frame.time);
             }
         } else {
-            // Their history now claims a picture that may not have been drawn.
+            // Discard the views' history, because it refers to a frame that may not have been drawn.
             for view in &state.views {
                 self.views.get_mut(view.0).into_iter().for_each(ViewState::release);
             }
@@ -85,39 +85,39 @@ impl Renderer {
         outcome.and(view_outcome)
     }
 
-    /// Waits until the GPU has drawn all that was submitted, frees what has retired, and lets go of the windows of
-    /// destroyed targets. A frame loop needs no such call; a benchmark ends with one.
+    /// Waits for all submitted work, frees retired resources, and releases the windows of destroyed targets. A frame
+    /// loop does not need this, but a benchmark should end with it.
     pub fn finish(&mut self) -> Result<()> {
         if !self.closing.is_empty() {
-            // A lost device is idle too.
+            // Close them even if the wait fails, because a lost device counts as idle.
             let idle = self.queue.wait_idle();
             self.closing.clear();
             idle?;
         }
-        self.pace(self.queue.submitted())?;
+        self.wait_for_submission(self.queue.submitted())?;
         self.collect_completed()
     }
 
-    fn pace(&mut self, submission: u64) -> Result<()> {
+    fn wait_for_submission(&mut self, submission: u64) -> Result<()> {
         let started = Instant::now();
         self.device.wait_for(submission, &self.device.counters.pacing_waits)?;
         self.totals.pacing_seconds += started.elapsed().as_secs_f64();
         Ok(())
     }
 
-    /// However many swapchains are rebuilt or closed, they share one queue wait.
+    /// Applies requested sizes, and rebuilds or closes swapchains. All of them share a single wait for the queue.
     fn apply_sizes(&mut self) -> Result<()> {
         let mut stale = Vec::new();
         let mut outcome = Ok(());
         for state in self.targets.values_mut() {
-            match state.settle_size() {
+            match state.apply_requested_size() {
                 Ok(true) => stale.push(state),
-                settled => outcome = outcome.and(settled.map(drop)),
+                result => outcome = outcome.and(result.map(drop)),
             }
         }
         self.closing.retain_mut(|swapchain| swapchain.is_finished() != Some(true));
         let in_use = stale.iter().any(|state| state.swapchain.as_ref().is_some_and(|swapchain| swapchain.has_images()));
-        // A new swapchain may be for the window that a closing one still holds.
+        // Close old swapchains before any rebuild, because a new one may be for the same window.
         let must_close =
             self.closing.iter_mut().any(|swapchain| !stale.is_empty() || swapchain.is_finished().is_none());
         let idle = (in_use || must_close).then(|| self.queue.wait_idle()).transpose()?;
@@ -137,7 +137,7 @@ impl Renderer {
         outcome
     }
 
-    /// Takes in what completed submissions report, and lets go of what nothing needs.
+    /// Collects the timings and feedback of completed submissions, and frees unused resources.
     fn collect_completed(&mut self) -> Result<()> {
         for completed in self.queue.take_completed()? {
             for (pass, time) in completed.passes {

@@ -1,17 +1,17 @@
-//! A target's 2D layer.
+//! A target's 2D layer: batches of textured screen-space triangles, for a HUD or a user interface.
 
 use super::{gpu, rect::Rect};
 use crate::{Error, Result, assets::TextureHandle};
 use bytemuck::{Pod, Zeroable};
 use std::ops::Range;
 
-/// A corner of a triangle in a [`Layer2d`].
+/// A vertex of a [`Layer2d`].
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub struct Vertex2d {
     /// In physical pixels from the target's top left corner.
     pub position: [f32; 2],
-    /// In the texture, from 0 to 1.
+    /// The texture coordinates, from 0 to 1.
     pub uv: [f32; 2],
     /// Encoded sRGB, premultiplied by alpha. It multiplies the texture.
     pub color: [u8; 4],
@@ -19,28 +19,30 @@ pub struct Vertex2d {
 
 const _: () = assert!(size_of::<Vertex2d>() == size_of::<gpu::Vertex2d>());
 
-/// Triangles in pixels that are drawn over all of a target's views, in order: a HUD, or a user interface. They stay
-/// until they are cleared.
+/// Screen-space triangles, for a HUD or a user interface. They are drawn over all of a target's views, in the order
+/// added, and stay until they are cleared.
 ///
 /// Colours and texels are premultiplied by alpha, and are multiplied and blended as encoded sRGB, as UI toolkits expect.
 #[derive(Clone, Debug, Default)]
 pub struct Layer2d {
-    /// Three for each triangle.
-    pub(super) corners: Vec<Vertex2d>,
+    /// A triangle list, without indices.
+    pub(super) vertices: Vec<Vertex2d>,
     pub(super) draws: Vec<LayerDraw>,
 }
 
+/// A run of triangles that share a texture and a clip rectangle.
 #[derive(Clone, Debug)]
 pub(super) struct LayerDraw {
-    pub corners: Range<u32>,
+    pub vertices: Range<u32>,
     pub texture: Option<TextureHandle>,
     pub clip: Option<Rect>,
 }
 
 impl Layer2d {
-    /// Adds a triangle for every three indices, seen from both sides, and cut off outside `clip`.
+    /// Adds an indexed list of double-sided triangles, clipped to `clip`. Fails if the indices are out of range or
+    /// their number is not a multiple of three.
     ///
-    /// The texture is sampled bilinearly at its full size, clamped to its edges. It may be an
+    /// The texture is sampled bilinearly without mipmaps, and clamped to its edges. It may be an
     /// [offscreen target's](crate::Renderer::target_texture).
     pub fn add(
         &mut self,
@@ -55,25 +57,25 @@ impl Layer2d {
         if let Some(index) = indices.iter().find(|&&index| index as usize >= vertices.len()) {
             return Err(Error::invalid("2D layer", format!("index {index} is past its {} vertices", vertices.len())));
         }
-        let start = self.corners.len();
-        let end = self.corners.len() + indices.len();
+        let start = self.vertices.len();
+        let end = self.vertices.len() + indices.len();
         Error::check_limit("a 2D layer", end as u64, "indices", u32::MAX.into())?;
-        self.corners.extend(indices.iter().map(|&index| vertices[index as usize]));
+        self.vertices.extend(indices.iter().map(|&index| vertices[index as usize]));
         match self.draws.last_mut() {
-            Some(last) if last.texture.as_ref() == texture && last.clip == clip => last.corners.end = end as u32,
-            _ => self.draws.push(LayerDraw { corners: start as u32..end as u32, texture: texture.cloned(), clip }),
+            Some(last) if last.texture.as_ref() == texture && last.clip == clip => last.vertices.end = end as u32,
+            _ => self.draws.push(LayerDraw { vertices: start as u32..end as u32, texture: texture.cloned(), clip }),
         }
         Ok(())
     }
 
     /// Removes everything.
     pub fn clear(&mut self) {
-        self.corners.clear();
+        self.vertices.clear();
         self.draws.clear();
     }
 
     /// Whether there is nothing to draw.
     pub fn is_empty(&self) -> bool {
-        self.corners.is_empty()
+        self.vertices.is_empty()
     }
 }

@@ -1,4 +1,4 @@
-//! Opens a renderer's device: at first, and again once it is lost.
+//! Creates a renderer, recreates it after device loss, and applies hot-reloaded shaders.
 
 use super::{
     graph::GraphState, options::RendererOptions, passes::setup, renderer::Renderer, scene::Scenes,
@@ -16,8 +16,8 @@ impl Renderer {
         Self::open(options, &ValidationLog::default())
     }
 
-    /// Starts afresh on a device, after [`Error::DeviceLost`](crate::Error::DeviceLost). Targets and views keep their
-    /// ids and fields, and the next frame uploads what it draws. History, statistics and unread tickets are lost.
+    /// Recreates the device after [`Error::DeviceLost`](crate::Error::DeviceLost). Targets and views keep their ids and
+    /// fields, and the next frame uploads what it draws. Temporal history, statistics and unread tickets are lost.
     ///
     /// If it fails, as it may while the driver is still being reset, nothing has changed and it can be tried again.
     pub fn reopen_device(&mut self) -> Result<()> {
@@ -25,13 +25,13 @@ impl Renderer {
         if self.targets.iter().any(|(_, target)| target.swapchain.is_some()) {
             fresh.device.check_presentation()?;
         }
-        // A lost device is idle too.
+        // The error is ignored because a lost device counts as idle.
         let _ = self.queue.wait_idle();
         swap(&mut self.targets, &mut fresh.targets);
         swap(&mut self.views, &mut fresh.views);
         fresh.progress = self.progress.take();
         fresh.clock.number = self.clock.number;
-        fresh.targets.values_mut().for_each(|target| target.move_to(&fresh.device));
+        fresh.targets.values_mut().for_each(|target| target.move_to_device(&fresh.device));
         for view in fresh.views.values_mut() {
             view.release();
             view.requests.clear();
@@ -72,7 +72,7 @@ impl Renderer {
         })
     }
 
-    /// Starts afresh with the shaders whose files have changed, if any have.
+    /// If any shaders have changed, rebuilds the pipelines and discards what the old shaders produced.
     #[cfg(feature = "shader-reload")]
     pub(super) fn reload_shaders(&mut self) -> Result<()> {
         match self.shader_watch.as_mut().map(|watch| watch.changes()) {
@@ -80,7 +80,7 @@ impl Renderer {
                 self.device.reloaded_shaders.lock().extend(changes);
                 self.ray_pipelines = Default::default();
                 self.graph.pipelines = super::graph::Pipelines::new(self.graph.pipelines.layout.clone());
-                // What is resident, and every view's history, was made by the old shaders too.
+                // The GPU scenes and every view's history were computed by the old shaders.
                 self.scenes = Scenes::new(&self.device, !self.options.skips_levels_of_detail);
                 self.views.values_mut().for_each(|view| view.release());
                 setup::preload_pipelines(&self.graph)?;

@@ -1,32 +1,39 @@
-//! What a host chooses: for a renderer, and for each frame.
+//! The options for creating a renderer, and the parameters of each frame.
 
 use crate::vulkan::DeviceSelector;
+use derive_setters::Setters;
 use std::path::PathBuf;
 
-/// How a [`Renderer`](crate::Renderer) is made.
-#[derive(Clone, Debug, Default)]
+/// The options for creating a [`Renderer`](crate::Renderer).
+#[derive(Clone, Debug, Default, Setters)]
 #[non_exhaustive]
+#[setters(prefix = "with_", strip_option)]
 pub struct RendererOptions {
-    /// Which device it takes.
+    /// The device to use.
     pub device: DeviceSelector,
-    /// A folder in which compiled pipelines are kept between runs, so that later ones start sooner. They are saved once
-    /// the renderer and its tickets are dropped. Processes may share it, and one that cannot be used is done without.
+    /// A folder for the pipeline cache, which makes later runs start faster. The cache is saved once the renderer and
+    /// all its tickets have been dropped. Several processes may share the folder. If it cannot be used, the renderer
+    /// runs without a cache.
+    #[setters(into)]
     pub pipeline_cache: Option<PathBuf>,
     /// Loads the validation layer, with synchronization checks. Read its findings with
     /// [`Renderer::validation_log`](crate::Renderer::validation_log).
     pub validation: bool,
-    /// Which rasteriser takes the triangles that either can.
+    /// Which rasteriser draws the triangles that both can handle.
     pub rasterizer: Rasterizer,
-    /// Prepares meshes without levels of detail, which takes a quarter of the time and less memory. Every view then
-    /// draws as with a [`detail_error`](crate::RenderSettings::detail_error) of 0.
+    /// Prepares meshes without levels of detail (LODs), which takes a quarter of the time and less memory. Every view
+    /// then draws as if its [`detail_error`](crate::RenderSettings::detail_error) were 0.
     pub skips_levels_of_detail: bool,
-    /// A copy of farview's `shaders` folder, which is compiled again at a frame boundary whenever a file in it has
-    /// changed. A compile error is logged through `tracing`, and the last good shaders stay in use.
+    /// A copy of farview's `shaders` folder, for hot reloading. Changed shaders are recompiled at the start of a frame.
+    /// The files are watched on another thread, so a change shows a moment later, and not always in the very next
+    /// frame. A compile error is logged through `tracing`, and the last good shaders stay in use.
     #[cfg(feature = "shader-reload")]
+    #[setters(into)]
     pub shader_folder: Option<PathBuf>,
     /// For farview's own tests. It may change or go in any release.
     #[cfg(feature = "test-hooks")]
     #[doc(hidden)]
+    #[setters(skip)]
     pub test_limits: TestLimits,
 }
 
@@ -39,11 +46,12 @@ impl RendererOptions {
     }
 }
 
-/// Which rasteriser takes the triangles that either can. It changes the speed, and not the picture.
+/// Chooses between the hardware and compute rasterisers, for the triangles that both can handle. It affects the speed,
+/// but not the picture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Rasterizer {
-    /// The split that suits the device.
+    /// Divides the triangles between the two in the way that suits the device.
     #[default]
     Auto,
     /// The graphics pipeline.
@@ -52,27 +60,27 @@ pub enum Rasterizer {
     Compute,
 }
 
-/// Makes a device seem smaller than it is. For farview's own tests; not a stable API.
+/// Simulates a less capable device. It is for farview's own tests, and is not a stable API.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct TestLimits {
-    /// False draws as a device without 64-bit atomics does.
+    /// Set to false to simulate a device without 64-bit atomics.
     pub atomics_64: bool,
-    /// False draws as a device without BC texture formats does.
+    /// Set to false to simulate a device without BC texture formats.
     pub block_compression: bool,
-    /// False draws as a device without ray tracing does.
+    /// Set to false to simulate a device without ray tracing.
     pub ray_tracing: bool,
-    /// If set, `Auto` chooses its GI as on a software device or as on hardware, whichever this is.
+    /// Overrides whether the device counts as a software one when `Auto` chooses the GI method.
     pub chooses_like_software: Option<bool>,
-    /// The most meshlet groups that are culled in one round.
+    /// The maximum number of meshlet groups that are culled in one round.
     pub groups: u32,
-    /// The most triangles that a list may hold.
+    /// The maximum length of a triangle list.
     pub triangles: u32,
-    /// The most bytes of visibility buffers and shadow maps in one batch.
+    /// The maximum size of the visibility buffers and shadow maps of one batch.
     pub batch_bytes: u64,
-    /// The most pixels of a view that are drawn at once.
+    /// The maximum number of a view's pixels that are drawn at once.
     pub band_pixels: u32,
-    /// The triangles for each pixel of a view from which on what is hidden is culled.
+    /// Occlusion culling is enabled when a view has at least this many triangles per pixel.
     pub occlusion_culling_from: u64,
 }
 
@@ -92,15 +100,16 @@ impl Default for TestLimits {
     }
 }
 
-/// What the host says about a frame. No picture depends on a clock or on chance of the renderer's own.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+/// The parameters of one frame. The renderer has no clock or source of randomness of its own that affects a picture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Setters)]
 #[non_exhaustive]
+#[setters(prefix = "with_", strip_option)]
 pub struct Frame {
-    /// The moment shown, in seconds. It comes back with each picture that is read.
+    /// The time that the frame shows, in seconds. It is returned with each picture that is read back.
     pub time: f64,
     /// The seed of any noise in the picture.
     pub seed: u64,
-    /// Leaves nothing for a later frame, however long that takes. Otherwise large meshes and textures are
+    /// Whether the frame finishes all its work, however long that takes. Otherwise large meshes and textures are
     /// prepared in the background, and appear when they are ready.
     pub complete: bool,
 }

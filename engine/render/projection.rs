@@ -1,4 +1,4 @@
-//! How a view sees the world: its pose and its intrinsics, in f64.
+//! A view's camera model in f64: its pose, its pinhole or orthographic intrinsics, and its reversed-Z projection.
 
 use crate::{
     Error, Result,
@@ -6,21 +6,24 @@ use crate::{
 };
 use glam::{DMat3, DMat4, DQuat, DVec2, DVec3, DVec4, UVec2};
 
-/// How a view sees the world, in f64.
+/// A view's camera pose and intrinsics, in f64. It converts between world positions and pixels. Get one from
+/// [`Renderer::projection`](crate::Renderer::projection).
 ///
-/// Pixel coordinates are those of its viewport, in OpenCV's convention: x right, y down, and (0, 0)
-/// at the centre of the top left pixel. Depth is metres along the view's axis.
+/// Pixel coordinates are relative to the viewport, in OpenCV's convention: x right, y down, and (0, 0) at the centre of
+/// the top left pixel. Depth is in metres along the view's axis.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ViewProjection {
     pub(super) origin: DVec3,
     pub(super) rotation: DQuat,
     pub(super) size: UVec2,
-    /// Pixels per unit of x / depth and y / depth; per metre where rays are parallel.
+    /// The focal lengths in pixels. For an orthographic camera, this is the number of pixels per metre.
     pub(super) focal: DVec2,
+    /// The principal point, in pixel coordinates.
     pub(super) principal: DVec2,
+    /// Whether the projection is orthographic.
     pub(super) is_parallel: bool,
     pub(super) near: f64,
-    /// May be infinite in perspective.
+    /// The far plane's depth, which may be infinite for a perspective camera.
     pub(super) far: f64,
 }
 
@@ -28,8 +31,7 @@ impl ViewProjection {
     pub(super) fn new(camera: Camera, pose: Transform, size: UVec2) -> Result<Self> {
         let invalid = |reason: String| Err(Error::invalid("camera", reason));
         let pixels = size.as_dvec2();
-        let endless = f64::INFINITY;
-        let middle = (pixels - 1.0) / 2.0;
+        let center = (pixels - 1.0) / 2.0;
         let (focal, principal, near, far) = match camera {
             Camera::Perspective(lens) => {
                 if !(lens.fov_y_degrees > 0.0 && lens.fov_y_degrees < 180.0) {
@@ -39,13 +41,13 @@ impl ViewProjection {
                     ));
                 }
                 let focal = pixels.y / 2.0 / (lens.fov_y_degrees / 2.0).to_radians().tan();
-                (DVec2::splat(focal), middle, lens.z_near, lens.z_far.unwrap_or(endless))
+                (DVec2::splat(focal), center, lens.z_near, lens.z_far.unwrap_or(f64::INFINITY))
             }
-            Camera::Orthographic(lens) => (DVec2::splat(pixels.y / lens.height), middle, lens.z_near, lens.z_far),
+            Camera::Orthographic(lens) => (DVec2::splat(pixels.y / lens.height), center, lens.z_near, lens.z_far),
             Camera::Pinhole(lens) => {
-                let stretch = pixels / UVec2::from(lens.size).as_dvec2();
-                let principal = (DVec2::new(lens.cx, lens.cy) + 0.5) * stretch - 0.5;
-                (DVec2::new(lens.fx, lens.fy) * stretch, principal, lens.z_near, lens.z_far.unwrap_or(endless))
+                let scale = pixels / UVec2::from(lens.size).as_dvec2();
+                let principal = (DVec2::new(lens.cx, lens.cy) + 0.5) * scale - 0.5;
+                (DVec2::new(lens.fx, lens.fy) * scale, principal, lens.z_near, lens.z_far.unwrap_or(f64::INFINITY))
             }
         };
         let is_parallel = matches!(camera, Camera::Orthographic(_));
@@ -55,7 +57,7 @@ impl ViewProjection {
         if !(near.is_finite() && far > near && if is_parallel { far.is_finite() } else { near > 0.0 }) {
             return invalid(format!("{near} to {far} is not a usable range of depths"));
         }
-        let (Some(rotation), true) = (DVec4::from(pose.rotation).try_normalize(), pose.translation.is_finite()) else {
+        let Some(rotation) = DVec4::from(pose.rotation).try_normalize().filter(|_| pose.translation.is_finite()) else {
             return invalid("its pose is not finite".into());
         };
         let origin = pose.translation;
@@ -63,7 +65,7 @@ impl ViewProjection {
         Ok(Self { origin, rotation, size, focal, principal, is_parallel, near, far })
     }
 
-    /// The camera's pose in the world. Its position is the view's render origin.
+    /// The camera's pose in the world. Its position is the origin for camera-relative rendering.
     pub fn pose(&self) -> Transform {
         Transform::from_translation(self.origin).with_rotation(self.rotation)
     }
@@ -76,9 +78,9 @@ impl ViewProjection {
     /// A point's pixel coordinates, with its depth in z; `None` if it is behind a perspective camera.
     pub fn project(&self, point: DVec3) -> Option<DVec3> {
         let local = self.rotation.inverse() * (point - self.origin);
-        let across = DVec2::new(local.x, -local.y) * self.focal;
+        let lateral = DVec2::new(local.x, -local.y) * self.focal;
         let depth = -local.z;
-        (self.is_parallel || depth > 0.0).then(|| (across / self.spread(depth) + self.principal).extend(depth))
+        (self.is_parallel || depth > 0.0).then(|| (lateral / self.clip_w(depth) + self.principal).extend(depth))
     }
 
     /// The point at these pixel coordinates and this depth.
@@ -86,13 +88,13 @@ impl ViewProjection {
         self.origin + self.relative_point(pixel, depth)
     }
 
-    /// From the world to the camera's frame.
+    /// The matrix from world space to view space.
     pub fn view_matrix(&self) -> DMat4 {
         DMat4::from_quat(self.rotation.inverse()) * DMat4::from_translation(-self.origin)
     }
 
-    /// From the camera's frame to Vulkan's clip space (y down), with reversed depth: 1 at the near plane,
-    /// and 0 at infinity or at an orthographic far plane.
+    /// The matrix from view space to Vulkan's clip space (y down). Depth is reversed: it is 1 at the near plane, and 0
+    /// at infinity or at an orthographic camera's far plane.
     pub fn projection_matrix(&self) -> DMat4 {
         let pixels = self.size.as_dvec2();
         let scale = self.focal * 2.0 / pixels;
@@ -105,14 +107,14 @@ impl ViewProjection {
         DMat4::from_cols(DVec4::X * scale.x + w * shift.x, DVec4::NEG_Y * scale.y + w * shift.y, z, w).transpose()
     }
 
-    /// From positions relative to the origin, along the world's axes, to clip space.
+    /// The matrix from camera-relative world space to clip space.
     pub(super) fn relative_to_clip(&self) -> DMat4 {
         self.projection_matrix() * DMat4::from_mat3(DMat3::from_quat(self.rotation.inverse()))
     }
 
     pub(super) fn relative_point(&self, pixel: DVec2, depth: f64) -> DVec3 {
-        let across = (pixel - self.principal) / self.focal * self.spread(depth);
-        self.rotation * DVec3::new(across.x, -across.y, -depth)
+        let lateral = (pixel - self.principal) / self.focal * self.clip_w(depth);
+        self.rotation * DVec3::new(lateral.x, -lateral.y, -depth)
     }
 
     /// The corners of the viewport at this depth, relative to the origin.
@@ -125,11 +127,13 @@ impl ViewProjection {
         self.rotation * DVec3::NEG_Z
     }
 
-    fn spread(&self, depth: f64) -> f64 {
+    /// The divisor of the perspective divide at this depth.
+    fn clip_w(&self, depth: f64) -> f64 {
         if self.is_parallel { 1.0 } else { depth }
     }
 
-    /// From positions relative to `origin` to its pixel x and y, over the third row.
+    /// Three matrix rows that project a position relative to `origin`. They give pixel x times w, pixel y times w, and
+    /// w.
     pub(super) fn rows_to_pixels(&self, origin: DVec3) -> [[f32; 4]; 3] {
         let to_clip = self.relative_to_clip() * DMat4::from_translation(origin - self.origin);
         let half = self.size.as_dvec2() / 2.0;

@@ -1,4 +1,4 @@
-//! Pictures on their way from the GPU to the host.
+//! Asynchronous readback. A [`Ticket`] is the caller's handle to a picture that a frame copies to host memory.
 
 use crate::{
     Error, Result,
@@ -11,7 +11,7 @@ use std::{
     sync::{Arc, OnceLock, Weak},
 };
 
-/// The host buffers that pictures are copied to.
+/// The name under which all readback buffers are tracked for hazards.
 pub(super) const READBACK: ResourceName = "readback buffers";
 
 /// A picture that was read back, top row first.
@@ -40,14 +40,14 @@ impl<T: Copy> Pixels<T> {
 #[derive(Clone, Copy, Debug, PartialEq, Pod, bytemuck::Zeroable)]
 #[non_exhaustive]
 pub struct Pick {
-    /// 0 for the background. [`Snapshot::object`](crate::Snapshot::object) tells what it stands for.
+    /// The object's id, or 0 for the background. Look it up with [`Snapshot::object`](crate::Snapshot::object).
     pub id: u32,
     /// Metres along the view's axis; infinity for the background.
     pub depth: f32,
 }
 
-/// A claim on a picture of the next frame that draws its view or target. Neither asking for it nor
-/// holding it stalls the GPU, and it can be sent to another thread. Dropping it cancels the request.
+/// A handle to an asynchronous readback from the next frame that draws its view or target. Requesting or holding one
+/// never stalls the GPU, and it can be sent to another thread. Dropping it cancels the request.
 pub struct Ticket<T> {
     delivery: Arc<OnceLock<Delivery>>,
     device: Arc<Device>,
@@ -62,13 +62,14 @@ impl<T: Pod> Ticket<T> {
         (Self { delivery, device: device.clone(), pixel: PhantomData }, request)
     }
 
-    /// Whether a frame has drawn it, which the GPU need not have finished. One that skips its target does not.
+    /// Whether a frame has submitted the readback, even if the GPU has not finished it. A frame that skips the target
+    /// does not count.
     pub fn is_drawn(&self) -> bool {
         self.delivery.get().is_some()
     }
 
-    /// The picture if the GPU has finished it, without waiting. Fails with [`Error::NotDrawn`] if it never
-    /// will, as when its view was destroyed first.
+    /// Returns the picture if the GPU has finished it, without waiting. Fails with [`Error::NotDrawn`] if it can never
+    /// be drawn, for example because its view was destroyed first.
     pub fn try_read(&self) -> Result<Option<Pixels<T>>> {
         let is_requested = Arc::weak_count(&self.delivery) > 0;
         match self.delivery.get() {
@@ -100,17 +101,17 @@ pub(super) enum Output {
     Depth,
     Normal,
     Id,
-    /// Of this pixel.
+    /// The id and depth at this pixel.
     Pick(UVec2),
 }
 
 impl Output {
-    /// Whether it comes from a visibility buffer, and not from a finished picture.
+    /// Whether it is read from the visibility buffer, and not from a shaded picture.
     pub fn is_geometry(self) -> bool {
         matches!(self, Self::Depth | Self::Normal | Self::Id | Self::Pick(_))
     }
 
-    /// Of what is read from a viewport of this size; `None` for a pixel outside it.
+    /// The size of the readback for a viewport of this size, or `None` if a picked pixel is outside the viewport.
     pub fn size_in(self, viewport: UVec2) -> Option<UVec2> {
         if let Self::Pick(pixel) = self { pixel.cmplt(viewport).all().then_some(UVec2::ONE) } else { Some(viewport) }
     }
@@ -125,6 +126,7 @@ impl Output {
     }
 }
 
+/// Where a submitted readback's pixels will be, and the submission that writes them.
 struct Delivery {
     buffer: Arc<Buffer>,
     offset: u64,
@@ -133,7 +135,7 @@ struct Delivery {
     submission: u64,
 }
 
-/// The renderer's end of a ticket, until a frame takes it up.
+/// The renderer's side of a ticket, until a frame records it.
 pub(super) struct Request {
     pub output: Output,
     delivery: Weak<OnceLock<Delivery>>,
@@ -159,7 +161,7 @@ pub(super) struct Readback {
 }
 
 impl Readback {
-    /// Call once the submission that fills it has been made.
+    /// Hands the buffer to the ticket. Call it once the copy has been submitted.
     pub fn deliver(self, submission: u64, time: f64) {
         if let Some(delivery) = self.delivery.upgrade() {
             delivery.get_or_init(|| Delivery {

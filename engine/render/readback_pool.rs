@@ -1,5 +1,5 @@
-//! The host memory that pictures are read back into. A frame's small pictures share buffers, and later frames use
-//! those again, so that thousands of tickets a frame allocate nothing.
+//! A pool of host-visible readback buffers. Small readbacks in one frame share a buffer, and later frames reuse the
+//! buffers, so that thousands of tickets per frame need no allocations.
 
 use super::readback::{Readback, Request};
 use crate::{
@@ -9,57 +9,60 @@ use crate::{
 use glam::UVec2;
 use std::sync::Arc;
 
-/// A ticket that is kept holds on to no more than this besides its own picture.
-const SHARED_BYTES: u64 = 8 << 20;
+/// The maximum size of a shared buffer. It limits how much memory one retained ticket can pin besides its own picture.
+const MAX_SHARED_BYTES: u64 = 8 << 20;
 /// A buffer that no ticket has held for this many frames is freed.
-const IDLE_FRAMES: u32 = 2;
+const MAX_IDLE_FRAMES: u32 = 2;
 
 #[derive(Default)]
 pub(super) struct ReadbackPool {
-    /// Each with the frames for which it has been idle.
+    /// Each buffer, with the number of frames for which it has been unused.
     buffers: Vec<(Arc<Buffer>, u32)>,
 }
 
 impl ReadbackPool {
-    /// Finds room for requests of these sizes, and keeps their order. Those that find none are dropped, and the
-    /// first such error is left in `outcome`.
-    pub fn place(
+    /// Allocates space for each request, and returns the readbacks in the same order. A request whose allocation fails
+    /// gives `None`, and the first such error is stored in `outcome`.
+    pub fn allocate(
         &mut self,
         device: &Arc<Device>,
         requests: Vec<(Request, UVec2)>,
         outcome: &mut Result<()>,
     ) -> Vec<Option<Readback>> {
-        let bytes_of =
-            |(request, size): &(Request, UVec2)| size.as_u64vec2().element_product() * request.output.pixel_bytes();
-        let mut places = vec![None; requests.len()];
-        // What one pass writes lies together, so that it takes few copies.
+        let bytes_of = |index: usize| {
+            let (request, size) = &requests[index];
+            size.as_u64vec2().element_product() * request.output.pixel_bytes()
+        };
+        let mut allocations = vec![None; requests.len()];
+        // Keep the outputs of one pass adjacent, so that few copy commands are needed.
         for is_geometry in [true, false] {
             let mut waiting =
                 (0..requests.len()).filter(|&index| requests[index].0.output.is_geometry() == is_geometry).peekable();
             while let Some(first) = waiting.next() {
                 let mut run = vec![(first, 0)];
-                let mut end = bytes_of(&requests[first]);
-                while let Some(next) = waiting.next_if(|&next| end + bytes_of(&requests[next]) <= SHARED_BYTES) {
+                let mut end = bytes_of(first);
+                while let Some(next) = waiting.next_if(|&next| end + bytes_of(next) <= MAX_SHARED_BYTES) {
                     run.push((next, end));
-                    end += bytes_of(&requests[next]);
+                    end += bytes_of(next);
                 }
-                match self.take(device, end) {
+                match self.acquire(device, end) {
                     Ok(buffer) => {
-                        run.into_iter().for_each(|(index, offset)| places[index] = Some((buffer.clone(), offset)))
+                        run.into_iter().for_each(|(index, offset)| allocations[index] = Some((buffer.clone(), offset)))
                     }
                     Err(error) if outcome.is_ok() => *outcome = Err(error),
                     Err(_) => {}
                 }
             }
         }
-        let placed = requests.into_iter().zip(places);
-        placed
-            .map(|((request, size), place)| place.map(|(buffer, offset)| request.begin(buffer, offset, size)))
+        let allocated = requests.into_iter().zip(allocations);
+        allocated
+            .map(|((request, size), allocation)| allocation.map(|(buffer, offset)| request.begin(buffer, offset, size)))
             .collect()
     }
 
-    /// The GPU may still be writing a buffer whose tickets were dropped, but it does so before it writes it again.
-    fn take(&mut self, device: &Arc<Device>, bytes: u64) -> Result<Arc<Buffer>> {
+    /// Returns a buffer that no ticket holds. The GPU may still be writing to it for a dropped ticket, but that write
+    /// is ordered before the next one.
+    fn acquire(&mut self, device: &Arc<Device>, bytes: u64) -> Result<Arc<Buffer>> {
         let fits =
             |buffer: &Arc<Buffer>| (bytes..bytes * 2 + 16).contains(&buffer.size()) && Arc::strong_count(buffer) == 1;
         if let Some((buffer, _)) = self.buffers.iter().find(|(buffer, _)| fits(buffer)) {
@@ -72,7 +75,7 @@ impl ReadbackPool {
     pub fn end_frame(&mut self) {
         self.buffers.retain_mut(|(buffer, idle)| {
             *idle = if Arc::strong_count(buffer) == 1 { *idle + 1 } else { 0 };
-            *idle <= IDLE_FRAMES
+            *idle <= MAX_IDLE_FRAMES
         });
     }
 }

@@ -1,8 +1,8 @@
-//! Rectangles of pixels, and viewports.
+//! Pixel rectangles, and the viewports that place views in their targets.
 
 use glam::{DVec2, I64Vec2, IVec2, UVec2};
 
-/// A rectangle of physical pixels, from a target's top left. It may reach outside the target.
+/// A rectangle in physical pixels, measured from a target's top left corner. It may extend outside the target.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Rect {
     /// The first column.
@@ -49,15 +49,15 @@ impl Rect {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Viewport {
-    /// A share of the target, which follows its size. Views that meet at one fraction leave no gap.
+    /// A fraction of the target, which scales with it. Views that share an edge leave no gap.
     Fraction {
         /// The left edge, from 0 to 1.
         x: f64,
         /// The top edge, from 0 to 1.
         y: f64,
-        /// The share of the target's width.
+        /// The width, as a fraction of the target's.
         width: f64,
-        /// The share of the target's height.
+        /// The height, as a fraction of the target's.
         height: f64,
     },
     /// A fixed rectangle. Where the target is too small, the picture is cropped and not squeezed.
@@ -68,12 +68,13 @@ impl Viewport {
     /// The whole target.
     pub const FULL: Self = Self::Fraction { x: 0.0, y: 0.0, width: 1.0, height: 1.0 };
 
-    /// Its pixels in a target of this size.
+    /// The rectangle that it covers in a target of this size.
     pub fn within(self, target_size: UVec2) -> Rect {
         match self {
             Self::Pixels(rect) => rect,
             Self::Fraction { x, y, width, height } => {
-                // The nudge keeps two sums for one edge, such as 0.3 + 0.2 and 0.5, on one side of a half pixel.
+                // The small bias makes two computations of one edge, such as 0.3 + 0.2 and 0.5, round to the same
+                // pixel.
                 let pixel = |x, y| (DVec2::new(x, y) * target_size.as_dvec2() + 0.500_001).floor();
                 let start = pixel(x, y);
                 let end = pixel(x + width, y + height);

@@ -2,15 +2,14 @@
 
 use std::collections::BTreeSet;
 
-/// Ordered by index first.
+/// A generational id. Ids sort by index first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct SlotId {
     pub index: u32,
     pub generation: u32,
 }
 
-/// Values under generational ids. Unlike the usual slot maps it always reuses the lowest free index,
-/// since the index is a view's place in the stack.
+/// A slot map. Unlike most, it always reuses the lowest free index, because a view's index is its stacking order.
 pub(super) struct Slots<T> {
     entries: Vec<(u32, Option<T>)>,
     free: BTreeSet<u32>,

@@ -1,9 +1,10 @@
-//! What a renderer has done, and what it holds.
+//! The renderer's performance counters and memory use.
 
 use serde::Serialize;
 use std::collections::BTreeMap;
 
-/// What a renderer has done since its device was opened, and what it holds now. Subtract two to measure an interval.
+/// Counters since the device was opened, and current resource use. Subtract two readings of a counter to measure an
+/// interval.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Statistics {
@@ -17,7 +18,7 @@ pub struct Statistics {
     pub texture_uploads: u64,
     /// Bytes of objects' transforms and bounds copied to the GPU.
     pub object_upload_bytes: u64,
-    /// Acceleration structures built, top and bottom levels alike.
+    /// Acceleration structures built, counting both BLASes and TLASes.
     pub structure_builds: u64,
     /// Pipelines built.
     pub pipelines: u64,
@@ -25,8 +26,8 @@ pub struct Statistics {
     pub acquires: u64,
     /// Swapchain images presented.
     pub presents: u64,
-    /// Waits for the whole queue: one for each frame boundary that rebuilt swapchains. Closing a destroyed target's
-    /// takes one too, in [`Renderer::finish`] or on a device that cannot tell when a present is done.
+    /// Waits for the queue to go idle: one for each frame boundary that rebuilt swapchains. Closing a destroyed
+    /// target's swapchain needs one too, in [`Renderer::finish`] or on a device without present fences.
     pub queue_waits: u64,
     /// Times that the CPU waited because it was two frames ahead, or in [`Renderer::finish`].
     pub pacing_waits: u64,
@@ -34,21 +35,22 @@ pub struct Statistics {
     pub pacing_seconds: f64,
     /// Times that [`Ticket::wait`](crate::Ticket::wait) had to wait.
     pub readback_waits: u64,
-    /// Times that a list of triangles was full, and the rest were drawn a slower way.
+    /// Times that a triangle list overflowed, so that the remaining triangles were drawn by a slower fallback.
     pub list_overflows: u64,
-    /// Meshes and textures that are being prepared now, in the background or for rays.
+    /// Assets that are currently being prepared in the background or waiting for a BLAS build.
     pub pending_assets: u64,
     /// Objects that are not drawn now, because their transforms are not finite or have a scale of zero. The first in a
     /// scene is named in a warning through `tracing`.
     pub degenerate_objects: u64,
     /// Buffers and images in the device's memory now.
     pub live_resources: u64,
-    /// Vulkan objects that wait for the GPU to finish with them now.
+    /// Vulkan objects that are currently waiting to be destroyed once the GPU has finished with them.
     pub retiring_resources: u64,
     /// The bytes of the live resources.
     pub gpu_bytes: u64,
     /// Bytes of the host's memory held now for uploads and readbacks.
     pub staging_bytes: u64,
-    /// GPU seconds in each pass, over the submissions seen to complete. [`Renderer::finish`] brings it up to date.
+    /// The GPU time of each pass in seconds, summed over the submissions known to have completed. [`Renderer::finish`]
+    /// brings it up to date.
     pub gpu_pass_seconds: BTreeMap<&'static str, f64>,
 }

@@ -1,4 +1,4 @@
-//! Render targets: what a host sets on one, and what the renderer keeps for it.
+//! Render targets: their public settings, and the images and swapchain that the renderer keeps for each.
 
 use super::{
     graph::{Graph, RESIDENT},
@@ -25,13 +25,13 @@ pub enum RenderTargetKind {
     Offscreen,
 }
 
-/// Where views draw.
+/// A window or an offscreen image that views draw into.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct RenderTarget {
-    /// What each frame starts from. It begins as opaque black.
+    /// The colour that the target is cleared to in each frame. The default is opaque black.
     pub clear_color: Color,
-    /// What is drawn over its views.
+    /// The 2D triangles that are drawn over its views.
     pub layer: Layer2d,
     kind: RenderTargetKind,
     size: UVec2,
@@ -56,19 +56,19 @@ impl RenderTarget {
 
 pub(super) struct TargetState {
     pub target: RenderTarget,
-    /// Ascends in order of creation, and names the target in its texture.
+    /// A unique key that increases in order of creation. The target's texture refers to it by this key.
     pub key: u64,
     pub views: BTreeSet<RenderViewId>,
     pub requests: Vec<Request>,
-    /// What the host has asked for since the last frame boundary.
+    /// The size that has been requested since the last frame boundary, if any.
     pub requested_size: Option<UVec2>,
-    /// What the host last asked for. A window may have another size.
+    /// The last size that the application requested. A window's actual size may differ.
     host_size: UVec2,
     pub swapchain: Option<Swapchain>,
-    /// Encoded sRGB. A window gets a copy of it.
+    /// The image that views draw into, in encoded sRGB. For a window, it is copied to the swapchain image.
     pub image: Option<Image>,
     texture: Option<TextureHandle>,
-    /// The last finished picture, with mipmaps: a copy, so that a target can show itself.
+    /// A mipmapped copy of the last finished picture, for sampling. It is a copy so that a target can sample itself.
     pub published: Option<Image>,
     pub last_frame: u64,
 }
@@ -91,8 +91,8 @@ impl TargetState {
         }
     }
 
-    /// Lets go of all that it has on its old device, which must be idle.
-    pub fn move_to(&mut self, device: &Arc<Device>) {
+    /// Frees its resources on the old device, which must be idle, and prepares its swapchain for the new one.
+    pub fn move_to_device(&mut self, device: &Arc<Device>) {
         self.swapchain = self.swapchain.take().map(|old| old.for_new_device(device));
         self.image = None;
         self.published = None;
@@ -106,15 +106,16 @@ impl TargetState {
         Ok(self.texture.get_or_insert_with(|| Texture(TextureSource::Target(self.key)).into()).clone())
     }
 
-    /// Takes up a requested size at a frame boundary. True if its swapchain must now be rebuilt.
-    pub fn settle_size(&mut self) -> Result<bool> {
+    /// Applies the requested size at a frame boundary. Returns whether the swapchain must be rebuilt.
+    pub fn apply_requested_size(&mut self) -> Result<bool> {
         let request = self.requested_size.take();
         self.host_size = request.unwrap_or(self.host_size);
         let Some(swapchain) = &mut self.swapchain else {
             self.target.size = self.host_size;
             return Ok(false);
         };
-        // A minimised window may report no area whatever its host was told, so a suspended one is asked again.
+        // A minimised window may report a zero size without the application being told, so query a suspended one every
+        // frame.
         if request.is_none() && !swapchain.may_need_rebuild() && !self.target.is_suspended() {
             return Ok(false);
         }
@@ -129,8 +130,8 @@ impl TargetState {
         outcome
     }
 
-    /// An image of another size retires.
-    pub fn fit_image(&mut self, graph: &mut Graph) -> Result<()> {
+    /// Creates the target's image, or replaces it if the size has changed.
+    pub fn ensure_image(&mut self, graph: &mut Graph) -> Result<()> {
         let size = self.target.size;
         self.image.take_if(|image| image.size() != size);
         if self.image.is_none() {
@@ -144,7 +145,8 @@ impl TargetState {
         self.texture.is_some()
     }
 
-    /// Gives its texture the picture that it now holds, or transparent black if it has drawn none.
+    /// Copies the current picture to the target's texture, or clears that to transparent black if nothing has been
+    /// drawn.
     pub fn publish(&mut self, graph: &mut Graph) -> Result<()> {
         let size = self.image.as_ref().map_or(UVec2::ONE, Image::size);
         let info = ImageInfo { size, format: Format::RGBA8_SRGB, usage: ImageUse::Texture };
@@ -153,7 +155,7 @@ impl TargetState {
             None => graph.recorder().create_image("a target's texture", info)?,
         };
         let mut pass = graph.pass("publish target");
-        // Materials sample it as they do any resident texture.
+        // Passes that sample materials declare `RESIDENT`, so this write must declare it too.
         pass.access(RESIDENT, Access::Write);
         if let Some(image) = &self.image {
             pass.read(&Target(image));

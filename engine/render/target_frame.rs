@@ -63,7 +63,7 @@ impl TargetFrame<'_> {
     ) -> Result<()> {
         let target_textures = target_textures(graph, targets)?;
         let state = targets.get_mut(target.0).ok_or(Error::StaleTarget)?;
-        state.fit_image(graph)?;
+        state.ensure_image(graph)?;
         let image = Target(state.image.as_ref().expect("the image was just fitted"));
         passes::clear::clear(graph, &image, state.target.clear_color.to_stored())?;
 
@@ -80,7 +80,7 @@ impl TargetFrame<'_> {
         }
         let view_request_count = requests.len();
         requests.extend(state.requests.drain(..).filter(Request::is_wanted).map(|request| (request, size)));
-        self.readbacks = self.readback_pool.place(&graph.config().device, requests, &mut self.view_outcome);
+        self.readbacks = self.readback_pool.allocate(&graph.config().device, requests, &mut self.view_outcome);
 
         for of_one_scene in prepared.chunk_by(|a, b| a.scene == b.scene) {
             let views: Vec<_> =

@@ -1,4 +1,4 @@
-//! Views: what a host sets on one, and what the renderer keeps for it.
+//! Views: their public settings, and the attachments and history that the renderer keeps for each.
 
 use super::{
     frame_view::Attachments,
@@ -24,7 +24,7 @@ use std::sync::Arc;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum ViewCamera {
-    /// An entity with a [`Camera`], as each snapshot has it.
+    /// An entity with a [`Camera`]. Its projection and pose are read from each snapshot.
     Entity(Entity),
     /// A camera at a pose in the world, with no entity.
     Fixed(Camera, Transform),
@@ -47,7 +47,7 @@ impl From<Transform> for ViewCamera {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct RenderView {
-    /// What it looks through. Giving it to another entity starts its effects afresh, and whole.
+    /// The camera. Switching to another entity restarts the view's effects, at full strength.
     pub camera: ViewCamera,
     /// A pose in the world that is used instead of the camera's. Setting it leaves the world as it is.
     pub pose_override: Option<Transform>,
@@ -57,7 +57,7 @@ pub struct RenderView {
     pub viewport: Viewport,
     /// If set, the only pixels of the target that it may touch.
     pub scissor: Option<Rect>,
-    /// A snapshot that it draws instead of the frame's: a kept one, or another world's.
+    /// A snapshot to draw instead of the frame's, such as an earlier one or one of another world.
     pub snapshot: Option<Snapshot>,
     /// Its layers, and the settings in which it differs from its project.
     pub settings: RenderViewSettings,
@@ -68,13 +68,13 @@ pub struct RenderView {
 }
 
 impl RenderView {
-    /// Makes its next picture owe nothing to earlier ones, as after a camera cut.
+    /// Discards the view's temporal history, as a camera cut requires.
     pub fn cut_history(&mut self) {
         self.history_frames = 0;
         self.is_cut = true;
     }
 
-    /// The pictures that it has drawn since it was made, resized, cut or given to another camera.
+    /// The number of frames that it has drawn since it was created, resized, cut or given another camera.
     pub fn history_frames(&self) -> u64 {
         self.history_frames
     }
@@ -112,7 +112,7 @@ pub(super) struct ViewState {
     pub attachments: Option<Attachments>,
     pub stack: Option<ViewStack>,
     pub requests: Vec<Request>,
-    /// The resident scene that it last drew, which is kept for as long as some view names it.
+    /// The GPU scene that it last drew. A scene is kept for as long as some view refers to it.
     pub scene: Option<SceneId>,
 }
 
@@ -133,14 +133,14 @@ impl ViewState {
         Self { view, target, attachments: None, stack: None, requests: Vec::new(), scene: None }
     }
 
-    /// Lets go of what it holds on the GPU, while it is not drawn.
+    /// Frees its GPU resources and its history. They are recreated when it is next drawn.
     pub fn release(&mut self) {
         self.attachments = None;
         self.stack = None;
         self.scene = None;
     }
 
-    /// Readies its attachments and its stack for one more picture.
+    /// Prepares its attachments and its effect stack for the next frame.
     pub fn advance(&mut self, recorder: &mut Recorder, id: RenderViewId, request: &StackRequest<'_>) -> Result<()> {
         let size = request.projection.size;
         self.attachments.take_if(|attachments| attachments.depth.size() != size);

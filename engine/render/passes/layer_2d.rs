@@ -26,7 +26,7 @@ pub(in crate::render) fn draw(
     textures: &[ResidentTexture],
     target: &Target,
 ) -> Result<()> {
-    let vertices = graph.table(&layer.corners)?;
+    let vertices = graph.table(&layer.vertices)?;
     let size = target.0.size();
     let whole = Rect::of_size(size);
     for (draw, texture) in layer.draws.iter().zip(textures) {
@@ -45,7 +45,7 @@ pub(in crate::render) fn draw(
         };
         let framebuffer =
             Framebuffer::new(size).with_color(target.0).with_scissor(clip.corner().as_uvec2(), clip.size());
-        pass.draw(pipeline(), &constants, &framebuffer, Draw::Direct(draw.corners.clone()))?;
+        pass.draw(pipeline(), &constants, &framebuffer, Draw::Direct(draw.vertices.clone()))?;
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Describes a camera or a shadow map to the culling and rasterising passes.
+//! A raster view: the projection and frustum of a camera or shadow map, as culling and rasterisation need them.
 
 use crate::{
     render::{gpu, projection::ViewProjection, scene::Grid},
@@ -9,14 +9,15 @@ use glam::{DVec2, DVec3, DVec4, UVec2};
 use std::ops::Range;
 
 pub(super) struct RasterView {
-    /// The point in the world that positions are measured from.
+    /// The world position that all other positions here are relative to.
     pub origin: DVec3,
-    /// Rows that give x and y in pixels from the centre, then depth, all over the last.
+    /// The rows of the projection matrix. After the divide by w, x and y are in pixels from the centre, and z is depth.
     pub to_pixels: [DVec4; 4],
-    /// Instances wholly on the negative side are not drawn.
+    /// Instances that are entirely on the negative side of this plane are culled.
     pub far_plane: DVec4,
     pub forward: DVec3,
     pub size: UVec2,
+    /// The range of pixel rows to rasterise.
     pub rows: Range<u32>,
     pub layers: Layers,
     pub flags: u32,
@@ -39,10 +40,10 @@ impl RasterView {
         }
     }
 
-    /// Around it, facing inwards, relative to its origin. The last is the far plane.
+    /// The frustum planes, facing inwards and relative to the origin. The last is the far plane.
     pub fn planes(&self) -> [DVec4; gpu::PLANE_COUNT as usize] {
         let [x, y, depth, w] = self.to_pixels;
-        // A pixel to spare on each side covers jitter, snapping and rounding.
+        // A margin of one pixel on each side allows for jitter, vertex snapping and rounding.
         let half = self.size.as_dvec2() / 2.0;
         let top = f64::from(self.rows.start) - half.y - 1.0;
         let bottom = f64::from(self.rows.end) - half.y + 1.0;
@@ -52,7 +53,7 @@ impl RasterView {
             .map(|plane| normalized(plane).unwrap_or(DVec4::W))
     }
 
-    /// The shaders' rows, for positions that are relative to `origin` instead.
+    /// The rows of the clip matrix that shaders use, for positions relative to `origin` instead of the view's own.
     pub fn to_clip_from(&self, origin: DVec3) -> [[f32; 4]; 4] {
         let [x, y, depth, w] = self.to_pixels;
         let unit = f64::from(gpu::CLIP_UNIT);
@@ -60,18 +61,20 @@ impl RasterView {
         [x / unit, y / unit, depth, w].map(|row| row.with_w(row.dot(shift)).as_vec4().into())
     }
 
-    /// The most pixels that a step of one metre crosses where w is 1. That is in a corner, for a step towards it.
+    /// The maximum projected length of one metre at w = 1, in pixels. It occurs in a corner of the view, for a step
+    /// towards that corner.
     fn pixels_per_metre(&self) -> f64 {
         let [x, y, _, w] = self.to_pixels.map(DVec4::truncate);
         let half = self.size.as_dvec2() / 2.0;
-        // Without the shift of an off-centre view.
+        // Separate the focal lengths from the shift of an off-centre projection.
         let focal = [x, y].map(|row| (row - w * row.dot(w)).length());
         let shift = [x, y].map(|row| row.dot(w).abs());
         let slope = (half + DVec2::from(shift)) / DVec2::from(focal) * w.length();
         focal[0].max(focal[1]) * slope.extend(1.0).length()
     }
 
-    /// All but where it is stored. Meshes may be off by `detail_error` of its pixels.
+    /// Encodes the view for the GPU, except for its storage locations. `detail_error` is the LOD error threshold, in
+    /// pixels.
     pub fn encode(&self, grid: &Grid, detail_error: f32) -> gpu::RasterView {
         let (cell, offset) = grid.locate(self.origin);
         gpu::RasterView {

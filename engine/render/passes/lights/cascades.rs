@@ -1,8 +1,8 @@
 //! Cascaded shadow maps (CSM): fits a sun's shadow maps to slices of a view, with stable texels.
 //!
-//! A cascade's texels are as large as its slice's bounding sphere needs, whichever way the camera turns, and
-//! lie on a grid that is fixed in the world. So a shadow's edge stays put as the camera slides and turns. Only
-//! the rectangle of that grid that the slice and the scene share is stored and drawn.
+//! The texel size comes from the bounding sphere of the cascade's frustum slice, so it does not change as the camera
+//! rotates. The texels are also snapped to a grid that is fixed in the world. Together these keep shadow edges from
+//! shimmering. Only the rectangle where the slice overlaps the scene's bounds is stored and drawn.
 
 use crate::{
     assets::Bounds,
@@ -12,13 +12,13 @@ use crate::{
 };
 use glam::{DAffine3, DMat3, DVec3, DVec4, UVec2};
 
-/// Texels around the receivers, for the filter and its offsets.
+/// The margin around the receivers, in texels, for the shadow filter and its offsets.
 const BORDER: f64 = 4.0;
 
 pub(super) struct Cascade {
     /// The view depth at which it ends.
     pub end: f64,
-    /// `None` where its slice misses the scene.
+    /// `None` if the slice does not overlap the scene.
     pub view: Option<RasterView>,
 }
 
@@ -26,13 +26,13 @@ pub(super) struct CascadeFit<'a> {
     pub projection: &'a ViewProjection,
     pub settings: ShadowSettings,
     pub layers: Layers,
-    /// Around everything that can receive a shadow.
+    /// The bounds of all shadow receivers.
     pub scene: Bounds,
-    /// A fixed point of the world, on which a texel corner lies.
+    /// A fixed world position that the texel grid is aligned to.
     pub anchor: DVec3,
 }
 
-/// Across a sun's maps, up them, and towards the sun.
+/// The light-space axes of a sun's shadow maps: right, up, and towards the sun.
 pub(super) fn map_axes(light_direction: DVec3) -> DMat3 {
     DMat3::from_quat(Transform::IDENTITY.looking_at(light_direction, DVec3::Y).rotation)
 }
@@ -66,7 +66,8 @@ impl CascadeFit<'_> {
             return None;
         }
 
-        // Only the camera's place within a texel matters, so its distance from the anchor stays in f64.
+        // Snapping needs only the camera's position within a texel, so the large distance from the anchor never leaves
+        // f64.
         let phase = ((to_light * (origin - self.anchor)).truncate() / texel).fract_gl();
         let first = (receivers.min.truncate() / texel + phase).floor() - BORDER;
         let last = (receivers.max.truncate() / texel + phase).ceil() + BORDER;
@@ -88,12 +89,13 @@ impl CascadeFit<'_> {
     }
 }
 
-/// Of the smallest sphere around a slice that is centred on the line through its two faces' middles.
+/// The radius of the smallest sphere that encloses a frustum slice and is centred on the line through the centres of
+/// its near and far faces.
 fn enclosing_radius(faces: [[DVec3; 4]; 2]) -> f64 {
-    let [near_middle, far_middle] = faces.map(|face| face.iter().sum::<DVec3>() / 4.0);
-    let reach =
+    let [near_center, far_center] = faces.map(|face| face.iter().sum::<DVec3>() / 4.0);
+    let max_distance_squared =
         |face: &[DVec3], from: DVec3| face.iter().map(|corner| corner.distance_squared(from)).fold(0.0, f64::max);
-    let widening = reach(&faces[1], far_middle) - reach(&faces[0], near_middle);
-    let along = (0.5 + widening / (2.0 * near_middle.distance_squared(far_middle))).min(1.0);
-    reach(faces.as_flattened(), near_middle.lerp(far_middle, along)).sqrt()
+    let widening = max_distance_squared(&faces[1], far_center) - max_distance_squared(&faces[0], near_center);
+    let along = (0.5 + widening / (2.0 * near_center.distance_squared(far_center))).min(1.0);
+    max_distance_squared(faces.as_flattened(), near_center.lerp(far_center, along)).sqrt()
 }

@@ -1,4 +1,4 @@
-//! How many lights and shadow maps a view can have.
+//! Limits on a view's lights and shadow maps, and the worst-case memory that its shadow maps need.
 
 use super::shadow_maps::map_bytes;
 use crate::{
@@ -12,13 +12,13 @@ use crate::{
     snapshot::Snapshot,
 };
 
-/// Further suns give light without shadows.
+/// Directional lights beyond this number cast no shadows.
 pub(super) const MAX_SHADOWED_SUNS: usize = 4;
 const MAX_SUNS: u64 = 256;
 const MAX_ENVIRONMENTS: u64 = 64;
 const MAX_LOCAL_SHADOW_BYTES: u64 = 4 << 30;
 
-/// Refuses what would not fit the device, or would keep the GPU busy for minutes.
+/// Rejects lights and shadow settings that would not fit on the device, or would keep the GPU busy for minutes.
 pub(in crate::render::passes) fn check_limits(
     config: &RenderConfig,
     stack: &EffectiveRenderStack,
@@ -36,7 +36,7 @@ pub(in crate::render::passes) fn check_limits(
     Error::check_limit("the budget for local shadows", bytes, "bytes of shadow maps", MAX_LOCAL_SHADOW_BYTES)
 }
 
-/// The most shadow maps that a view can have, wherever it looks.
+/// An upper bound on a view's shadow maps, wherever its camera points.
 #[derive(Default)]
 pub(in crate::render::passes) struct ShadowBudget {
     pub maps: u64,
@@ -56,7 +56,8 @@ pub(in crate::render::passes) fn shadow_budget(scene: &GpuScene, view: &FrameVie
     ShadowBudget { maps: cascades + faces, bytes }
 }
 
-/// A traced view needs them only for translucent surfaces, from which the denoised path tracer starts no rays.
+/// Whether a view needs shadow maps. A ray-traced view needs them only for translucent surfaces, because the denoised
+/// path tracer starts no rays from those.
 pub(super) fn has_shadow_maps(scene: &GpuScene, view: &FrameView) -> bool {
     view.rays.is_none() || scene.needs(Need::Translucent) && !view.settings().reference
 }

@@ -1,4 +1,4 @@
-//! Chooses the point and spot lights that get shadows in a view, and aims their maps.
+//! Chooses which point and spot lights get shadow maps in a view, and sets up their perspective or cube map faces.
 
 use crate::{
     render::{gpu, passes::raster_view::RasterView, projection::ViewProjection},
@@ -7,25 +7,26 @@ use crate::{
 };
 use glam::{DMat3, DQuat, DVec3, DVec4, UVec2};
 
-/// A wider spot light has a cube of maps, as a point light does.
-const WIDEST_SINGLE_MAP: f32 = std::f32::consts::FRAC_PI_3;
-/// From the middle of a cube's face to its corner.
-const FACE_REACH: f64 = 0.9554;
+/// The largest half angle that one shadow map covers. A wider spot light uses a cube map, as a point light does.
+const MAX_SINGLE_MAP_ANGLE: f32 = std::f32::consts::FRAC_PI_3;
+/// The angle from the centre of a cube face to its corner, in radians: atan(sqrt(2)), rounded up.
+const FACE_CORNER_ANGLE: f64 = 0.9554;
 
 pub(super) struct LocalShadowFit<'a> {
     stack: &'a EffectiveRenderStack,
     eye: DVec3,
-    /// Around the view, facing inwards, relative to `eye`.
+    /// The view's frustum planes, facing inwards and relative to `eye`.
     planes: [DVec4; 6],
 }
 
 impl<'a> LocalShadowFit<'a> {
     pub fn new(stack: &'a EffectiveRenderStack, projection: &ViewProjection) -> Self {
-        let whole = RasterView::of_camera(projection, 0..projection.size.y, stack.layers);
-        Self { stack, eye: projection.origin, planes: whole.planes() }
+        let camera = RasterView::of_camera(projection, 0..projection.size.y, stack.layers);
+        Self { stack, eye: projection.origin, planes: camera.planes() }
     }
 
-    /// Of the lights that reach into the view, those that are brightest at its camera, in the order of their slots.
+    /// Among the shadow-casting lights whose range touches the frustum, returns those that are brightest at the camera,
+    /// in slot order.
     pub fn choose<'s>(&self, snapshot: &'s Snapshot) -> Vec<(usize, &'s LocalLight)> {
         let is_wanted = |(_, light): &(usize, &LocalLight)| {
             let reaches = |plane: &DVec4| self.distance(*plane, light) >= -f64::from(light.range);
@@ -41,10 +42,11 @@ impl<'a> LocalShadowFit<'a> {
     }
 
     pub fn is_cube(light: &LocalLight) -> bool {
-        light.cone.is_none_or(|[_, outer]| outer > WIDEST_SINGLE_MAP)
+        light.cone.is_none_or(|[_, outer]| outer > MAX_SINGLE_MAP_ANGLE)
     }
 
-    /// A cube's faces keep to the world's axes, so that turning a point light does not stir its shadows.
+    /// A light's shadow views. Cube faces are aligned with the world's axes, so that rotating a point light does not
+    /// make its shadows shimmer.
     pub fn faces(&self, light: &LocalLight) -> [Option<RasterView>; 6] {
         let axis = light.rotation * DVec3::NEG_Z;
         let outer = light.cone.map(|[_, outer]| f64::from(outer));
@@ -54,26 +56,27 @@ impl<'a> LocalShadowFit<'a> {
             }
             _ => {
                 let forward = DVec3::AXES[face / 2] * if face % 2 == 0 { 1.0 } else { -1.0 };
-                let is_lit = outer.is_none_or(|outer| forward.angle_between(axis) < outer + FACE_REACH);
+                let is_lit = outer.is_none_or(|outer| forward.angle_between(axis) < outer + FACE_CORNER_ANGLE);
                 is_lit.then(|| self.face(light, Transform::IDENTITY.looking_at(forward, DVec3::Y).rotation, 1.0))?
             }
         })
     }
 
-    /// `None` if nothing that the view sees lies in it. `spread` is the tangent of its half angle.
-    fn face(&self, light: &LocalLight, rotation: DQuat, spread: f64) -> Option<RasterView> {
+    /// One shadow view, or `None` if its frustum lies outside the camera's.
+    fn face(&self, light: &LocalLight, rotation: DQuat, tan_half_angle: f64) -> Option<RasterView> {
         let axes = DMat3::from_quat(rotation);
         let range = f64::from(light.range);
-        let is_seen = |plane: &DVec4| {
+        let is_inside = |plane: &DVec4| {
             let along = axes.transpose() * plane.truncate();
-            let approach = (along.x.abs() + along.y.abs()) * spread * 1.05 - along.z;
+            let approach = (along.x.abs() + along.y.abs()) * tan_half_angle * 1.05 - along.z;
             self.distance(*plane, light) + if approach > 0.0 { approach * range } else { 0.0 } >= 0.0
         };
         let size = self.stack.settings.local_shadows.size;
-        let focal = (f64::from(size) / 2.0 - f64::from(gpu::LOCAL_SHADOW_BORDER)) / spread.max(1e-4);
+        let focal = (f64::from(size) / 2.0 - f64::from(gpu::LOCAL_SHADOW_BORDER)) / tan_half_angle.max(1e-4);
         let forward = -axes.z_axis;
-        let [x, y] = [axes.x_axis, axes.y_axis].map(|axis| (axis * focal).extend(0.0));
-        self.planes.iter().all(is_seen).then(|| RasterView {
+        let x = (axes.x_axis * focal).extend(0.0);
+        let y = (axes.y_axis * focal).extend(0.0);
+        self.planes.iter().all(is_inside).then(|| RasterView {
             origin: light.position,
             to_pixels: [x, y, DVec4::W * f64::from(light.radius), forward.extend(0.0)],
             far_plane: if range.is_finite() { (-forward).extend(range) } else { DVec4::W },
