@@ -23,6 +23,24 @@ const _: () = assert!(size_of::<Vertex2d>() == size_of::<gpu::Vertex2d>());
 /// added, and stay until they are cleared.
 ///
 /// Colours and texels are premultiplied by alpha, and are multiplied and blended as encoded sRGB, as UI toolkits expect.
+///
+/// ```
+/// # use farview::prelude::*;
+/// # let mut session = EngineSession::new(RendererOptions::default().with_validation(true))?;
+/// let target = session.renderer.create_offscreen_target(8, 8)?;
+/// // A red triangle over the top left half of the target.
+/// let vertex = |position| farview::Vertex2d { position, uv: [0.0; 2], color: [255, 0, 0, 255] };
+/// let vertices = [[0.0, 0.0], [8.0, 0.0], [0.0, 8.0]].map(vertex);
+/// session.renderer.target_mut(target)?.layer.add(&vertices, &[0, 1, 2], None, None)?;
+///
+/// let ticket = session.renderer.read_target(target)?;
+/// session.run_frame(Frame::complete(0.0))?;
+/// let picture = ticket.wait()?;
+/// assert_eq!(picture.get(1, 1), Some([255, 0, 0, 255]));
+/// assert_eq!(picture.get(6, 6), Some([0, 0, 0, 255]));
+/// # assert_eq!(session.renderer.validation_log().findings(), Vec::<String>::new());
+/// # Ok::<(), farview::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Layer2d {
     /// A triangle list, without indices.

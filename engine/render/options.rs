@@ -5,6 +5,17 @@ use derive_setters::Setters;
 use std::path::PathBuf;
 
 /// The options for creating a [`Renderer`](crate::Renderer).
+///
+/// ```
+/// use farview::{DeviceSelector, RendererOptions};
+///
+/// let options = RendererOptions::default()
+///     .with_device(DeviceSelector::Matching("nvidia".into()))
+///     .with_pipeline_cache("cache/pipelines")
+///     .with_validation(true);
+/// assert!(options.validation);
+/// assert_eq!(options.pipeline_cache, Some("cache/pipelines".into()));
+/// ```
 #[derive(Clone, Debug, Default, Setters)]
 #[non_exhaustive]
 #[setters(prefix = "with_", strip_option)]
@@ -101,6 +112,14 @@ impl Default for TestLimits {
 }
 
 /// The parameters of one frame. The renderer has no clock or source of randomness of its own that affects a picture.
+///
+/// ```
+/// use farview::Frame;
+///
+/// let frame = Frame::complete(1.5).with_seed(7);
+/// assert_eq!(frame.seed, 7);
+/// assert_eq!(frame, Frame::realtime(1.5).with_seed(7).with_complete(true));
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Setters)]
 #[non_exhaustive]
 #[setters(prefix = "with_", strip_option)]

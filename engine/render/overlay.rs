@@ -14,6 +14,22 @@ struct Line {
 
 /// Lines and triangles in world coordinates, drawn over a view's finished picture with no depth test. Background lines
 /// are drawn first, then triangles, then the other lines. Their colours are not lit, exposed or tone mapped.
+///
+/// ```
+/// # use farview::prelude::*;
+/// # let mut session = EngineSession::new(RendererOptions::default().with_validation(true))?;
+/// let target = session.renderer.create_offscreen_target(8, 8)?;
+/// let view = session.renderer.create_view(target, Transform::IDENTITY)?;
+/// // A horizontal line across the middle of the view, four pixels wide.
+/// let overlay = &mut session.renderer.view_mut(view)?.overlay;
+/// overlay.line(DVec3::new(-9.0, 0.0, -2.0), DVec3::new(9.0, 0.0, -2.0), Color::RED, 4.0);
+///
+/// let ticket = session.renderer.read_target(target)?;
+/// session.run_frame(Frame::complete(0.0))?;
+/// assert_eq!(ticket.wait()?.get(4, 4), Some([255, 0, 0, 255]));
+/// # assert_eq!(session.renderer.validation_log().findings(), Vec::<String>::new());
+/// # Ok::<(), farview::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Overlay {
     background_lines: Vec<Line>,

@@ -11,6 +11,22 @@ use glam::{DMat3, DMat4, DQuat, DVec2, DVec3, DVec4, UVec2};
 ///
 /// Pixel coordinates are relative to the viewport, in OpenCV's convention: x right, y down, and (0, 0) at the centre of
 /// the top left pixel. Depth is in metres along the view's axis.
+///
+/// ```
+/// # use farview::prelude::*;
+/// # let mut session = EngineSession::new(RendererOptions::default().with_validation(true))?;
+/// let target = session.renderer.create_offscreen_target(8, 8)?;
+/// let view = session.renderer.create_view(target, Transform::IDENTITY)?;
+/// let projection = session.renderer.projection(view, &session.world.snapshot())?;
+///
+/// // The camera looks along -Z, so this point lands in the centre of the 8 by 8 viewport.
+/// let point = DVec3::new(0.0, 0.0, -5.0);
+/// let pixel = projection.project(point).unwrap();
+/// assert!(pixel.abs_diff_eq(DVec3::new(3.5, 3.5, 5.0), 1e-9));
+/// assert!(projection.unproject(pixel.truncate(), pixel.z).abs_diff_eq(point, 1e-9));
+/// # assert_eq!(session.renderer.validation_log().findings(), Vec::<String>::new());
+/// # Ok::<(), farview::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ViewProjection {
     pub(super) origin: DVec3,

@@ -48,6 +48,22 @@ pub struct Pick {
 
 /// A handle to an asynchronous readback from the next frame that draws its view or target. Requesting or holding one
 /// never stalls the GPU, and it can be sent to another thread. Dropping it cancels the request.
+///
+/// ```
+/// # use farview::prelude::*;
+/// # let mut session = EngineSession::new(RendererOptions::default().with_validation(true))?;
+/// let target = session.renderer.create_offscreen_target(8, 8)?;
+/// let ticket = session.renderer.read_target(target)?;
+/// assert!(ticket.try_read()?.is_none());
+///
+/// session.run_frame(Frame::complete(2.5))?;
+/// assert!(ticket.is_drawn());
+/// let picture = ticket.wait()?;
+/// assert_eq!(picture.time, 2.5);
+/// assert_eq!(picture.get(0, 0), Some([0, 0, 0, 255]));
+/// # assert_eq!(session.renderer.validation_log().findings(), Vec::<String>::new());
+/// # Ok::<(), farview::Error>(())
+/// ```
 pub struct Ticket<T> {
     delivery: Arc<OnceLock<Delivery>>,
     device: Arc<Device>,

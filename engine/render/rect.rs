@@ -46,6 +46,13 @@ impl Rect {
 }
 
 /// The part of its target that a view's picture fills.
+///
+/// ```
+/// use farview::{Rect, Viewport};
+///
+/// let right_half = Viewport::Fraction { x: 0.5, y: 0.0, width: 0.5, height: 1.0 };
+/// assert_eq!(right_half.within([640, 480].into()), Rect::new(320, 0, 320, 480));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Viewport {

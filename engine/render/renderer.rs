@@ -31,6 +31,25 @@ use std::{
 /// Draws snapshots. It owns the device, the targets and their views, and whatever is resident on the GPU.
 ///
 /// It has no current camera and no settings of its own: each view says what it sees and how.
+///
+/// ```
+/// # use farview::{Renderer, prelude::*};
+/// let mut renderer = Renderer::new(RendererOptions::default().with_validation(true))?;
+/// let target = renderer.create_offscreen_target(8, 8)?;
+/// let view = renderer.create_view(target, Transform::from_xyz(0.0, 0.0, 3.0))?;
+///
+/// let mut world = World::new();
+/// let cube = MeshRenderer::with_material(PrimitiveShape::Cube, Material::diffuse(Color::WHITE));
+/// world.spawn((Transform::IDENTITY, cube));
+///
+/// let depth = renderer.read_depth(view)?;
+/// renderer.begin_frame(Frame::complete(0.0))?;
+/// renderer.render_target(target, &world.snapshot())?;
+/// // The front of the unit cube is 2.5 m from the camera.
+/// assert!((depth.wait()?.get(4, 4).unwrap() - 2.5).abs() < 1e-3);
+/// # assert_eq!(renderer.validation_log().findings(), Vec::<String>::new());
+/// # Ok::<(), farview::Error>(())
+/// ```
 pub struct Renderer {
     pub(super) views: Slots<ViewState>,
     pub(super) targets: Slots<TargetState>,

@@ -26,6 +26,21 @@ pub enum RenderTargetKind {
 }
 
 /// A window or an offscreen image that views draw into.
+///
+/// ```
+/// # use farview::prelude::*;
+/// # let mut session = EngineSession::new(RendererOptions::default().with_validation(true))?;
+/// let target = session.renderer.create_offscreen_target(8, 8)?;
+/// session.renderer.target_mut(target)?.clear_color = Color::GREEN;
+/// session.renderer.resize_target(target, 4, 2)?;
+///
+/// let ticket = session.renderer.read_target(target)?;
+/// session.run_frame(Frame::complete(0.0))?;
+/// assert_eq!(session.renderer.target(target)?.size().to_array(), [4, 2]);
+/// assert_eq!(ticket.wait()?.data, [[0, 255, 0, 255]; 8]);
+/// # assert_eq!(session.renderer.validation_log().findings(), Vec::<String>::new());
+/// # Ok::<(), farview::Error>(())
+/// ```
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct RenderTarget {

@@ -44,10 +44,26 @@ impl From<Transform> for ViewCamera {
 }
 
 /// One independent picture of a snapshot, in one rectangle of one target. Changes show in the next frame.
+///
+/// ```
+/// # use farview::prelude::*;
+/// # let mut session = EngineSession::new(RendererOptions::default().with_validation(true))?;
+/// let target = session.renderer.create_offscreen_target(8, 8)?;
+/// let view = session.renderer.create_view(target, Transform::IDENTITY)?;
+/// // Draw only into the left half of the target.
+/// session.renderer.view_mut(view)?.viewport = farview::Rect::new(0, 0, 4, 8).into();
+///
+/// let ticket = session.renderer.read_color(view)?;
+/// session.run_frame(Frame::complete(0.0))?;
+/// assert_eq!(ticket.wait()?.width, 4);
+/// assert_eq!(session.renderer.view(view)?.history_frames(), 1);
+/// # assert_eq!(session.renderer.validation_log().findings(), Vec::<String>::new());
+/// # Ok::<(), farview::Error>(())
+/// ```
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct RenderView {
-    /// The camera. Switching to another entity restarts the view's effects, at full strength.
+    /// The camera. Switching to another entity discards the view's history and restarts every effect.
     pub camera: ViewCamera,
     /// A pose in the world that is used instead of the camera's. Setting it leaves the world as it is.
     pub pose_override: Option<Transform>,
