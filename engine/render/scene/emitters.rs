@@ -70,9 +70,7 @@ impl Emitters {
         for index in changed {
             let objects = chunks.get(index).into_iter().flat_map(|chunk| chunk.iter().enumerate());
             let mut found = Vec::new();
-            for (index_in_chunk, object) in
-                objects.filter_map(|(index_in_chunk, object)| Some((index_in_chunk, object.as_ref()?)))
-            {
+            for (index_in_chunk, object) in objects.filter_map(|(index, object)| Some((index, object.as_ref()?))) {
                 if is_drawn(object.mesh as usize) {
                     found.extend(self.emitter(recorder, now, (index * CHUNK + index_in_chunk) as u32, object)?);
                 }

@@ -123,8 +123,8 @@ impl Instances {
         Ok(())
     }
 
-    /// Uploads the chunks that have changed, and returns the number of bytes. `resized_meshes` lists the mesh slots whose
-    /// extents have changed, in ascending order.
+    /// Uploads the chunks that have changed, and returns the number of bytes. `resized_meshes` lists the mesh slots
+    /// whose extents have changed, in ascending order.
     pub fn update(
         &mut self,
         recorder: &mut Recorder,
