@@ -8,6 +8,7 @@ mod choice;
 mod codec;
 mod color;
 mod components;
+pub(crate) mod cube;
 mod deformation;
 mod environment;
 mod gltf;

@@ -2,6 +2,7 @@
 //!
 //! The decisions depend on a few facts about the scene. `snapshot/view_settings.rs` gathers those and passes them in.
 
+mod color_grading;
 mod effects;
 mod profile;
 mod render_settings;
@@ -9,6 +10,7 @@ mod stack;
 mod volume;
 
 // Globs here and in the crate's root export the type of a new setting without a change to either file.
+pub use color_grading::*;
 pub use effects::*;
 pub use profile::ActiveCameraRenderProfile;
 pub use render_settings::*;

@@ -1,20 +1,14 @@
 //! The table of settings, with their defaults and valid ranges. A new setting is added here.
 
+use super::color_grading::ColorGrading;
 use super::effects::{
     AmbientOcclusion, AntiAliasing, Background, Blend, Bloom, DebugView, Exposure, GiMode, LocalShadows,
     ShadowSettings, ToneMap,
 };
-use crate::{
-    Error, Result,
-    assets::{
-        Layers,
-        linked_file::{FileContents, LinkedFile},
-    },
-};
+use crate::{Error, Result, assets::Layers};
 use derive_setters::Setters;
-use glam::{FloatExt, Vec3};
 use serde::{Deserialize, Serialize};
-use std::{ops::RangeInclusive, path::Path};
+use std::ops::RangeInclusive;
 
 /// Generates `RenderSettings`, `RenderOverrides` and `RenderViewSettings` from one table, so that a setting is declared
 /// once for projects, volumes and views.
@@ -190,169 +184,4 @@ impl RenderSettings {
         within("color_grading.vignette", self.color_grading.vignette.into(), 0.0..=1.0)?;
         within("samples", self.samples.into(), 1.0..=4096.0)
     }
-}
-
-/// Changes the look of a view's picture. Radiance that is read back, and a flat background, are not graded.
-///
-/// ```
-/// # use farview::{ColorGrading, prelude::*};
-/// let tungsten = ColorGrading::NEUTRAL.with_temperature(3200.0).with_vignette(0.3);
-/// RenderSettings::default().with_color_grading(tungsten).check()?;
-/// # Ok::<(), farview::Error>(())
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Setters)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-#[setters(prefix = "with_", strip_option)]
-pub struct ColorGrading {
-    /// The colour temperature of the light that is to look white, from 2000 to 25000 K. As on a camera, a value below
-    /// 6500 makes the picture bluer.
-    pub temperature: f32,
-    /// The rest of the white balance, from -1, which makes the picture greener, to 1, which makes it more magenta.
-    pub tint: f32,
-    /// Multiplies each channel's distance from middle grey, in stops. It is from 0.25 to 4.
-    pub contrast: f32,
-    /// Multiplies each colour's distance from the grey of the same luminance. It is from 0 to 4.
-    pub saturation: f32,
-    /// The share of the light that is lost in the view's corners, from 0 to 1.
-    pub vignette: f32,
-    /// Applied last, to the sRGB-encoded result of the tone curve.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub lut: Option<ColorLut>,
-}
-
-impl ColorGrading {
-    /// Leaves the picture as it is, and costs nothing.
-    pub const NEUTRAL: Self =
-        Self { temperature: 6500.0, tint: 0.0, contrast: 1.0, saturation: 1.0, vignette: 0.0, lut: None };
-}
-
-impl Default for ColorGrading {
-    fn default() -> Self {
-        Self::NEUTRAL
-    }
-}
-
-impl Blend for ColorGrading {
-    fn blend(self, other: Self, weight: f32) -> Self {
-        // Equal steps in the reciprocal of a temperature look equal. The clamp undoes rounding past either end.
-        let temperature = self.temperature.recip().lerp(other.temperature.recip(), weight).recip();
-        let coldest = self.temperature.min(other.temperature);
-        let hottest = self.temperature.max(other.temperature);
-        Self {
-            temperature: temperature.max(coldest).min(hottest),
-            tint: self.tint.lerp(other.tint, weight),
-            contrast: self.contrast.lerp(other.contrast, weight),
-            saturation: self.saturation.lerp(other.saturation, weight),
-            vignette: self.vignette.lerp(other.vignette, weight),
-            lut: if weight < 0.5 { self.lut } else { other.lut },
-        }
-    }
-}
-
-/// A colour look-up table (LUT) from a `.cube` file. Scene and project files store its path.
-///
-/// Each distinct table that is loaded stays in memory until the program ends, so that settings can be `Copy`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct ColorLut(pub(crate) LinkedFile<Cube>);
-
-impl ColorLut {
-    /// Reads a 1D table of up to 65,536 entries, a 3D table of up to 129 entries a side, or one of each.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        LinkedFile::load(path.as_ref()).map(Self)
-    }
-
-    /// The absolute path of its file.
-    pub fn path(&self) -> &Path {
-        self.0.path()
-    }
-}
-
-/// What a `.cube` file holds. With both tables, the 1D one comes first and is applied first.
-#[derive(PartialEq)]
-pub(crate) struct Cube {
-    pub curves: CubeTable,
-    pub lattice: CubeTable,
-    /// The rows of both tables. In the 3D table, red changes fastest.
-    pub rows: Vec<Vec3>,
-}
-
-#[derive(PartialEq)]
-pub(crate) struct CubeTable {
-    /// The number of entries along each axis, or 0 if the file has no such table.
-    pub size: u32,
-    /// The inputs that the first and the last entry are for.
-    pub domain: [Vec3; 2],
-}
-
-impl FileContents for Cube {
-    fn parse(bytes: &[u8]) -> Result<Self, String> {
-        let absent = || CubeTable { size: 0, domain: [Vec3::ZERO, Vec3::ONE] };
-        let mut cube = Self { curves: absent(), lattice: absent(), rows: Vec::new() };
-        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-        for (number, line) in (1..).zip(text.lines()) {
-            cube.read_line(line).map_err(|reason| format!("line {number}: {reason}"))?;
-        }
-        let expected = cube.expected_rows();
-        if expected == 0 {
-            return Err("it has neither LUT_3D_SIZE nor LUT_1D_SIZE".into());
-        }
-        if cube.rows.len() < expected {
-            return Err(format!("it ends after {} of its {expected} rows", cube.rows.len()));
-        }
-        for [min, max] in [cube.curves.domain, cube.lattice.domain] {
-            let scale = (max - min).recip();
-            if !scale.is_finite() || scale.min_element() <= 0.0 {
-                return Err(format!("its domain, from {min} to {max}, does not rise in every channel"));
-            }
-        }
-        Ok(cube)
-    }
-}
-
-impl Cube {
-    fn expected_rows(&self) -> usize {
-        (self.curves.size + self.lattice.size.pow(3)) as usize
-    }
-
-    fn read_line(&mut self, line: &str) -> Result<(), String> {
-        let line = line.split('#').next().unwrap_or_default().trim();
-        let (keyword, values) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-        match keyword {
-            "" => {}
-            "LUT_1D_SIZE" => self.curves.size = table_size(values, 65_536)?,
-            "LUT_3D_SIZE" => self.lattice.size = table_size(values, 129)?,
-            "LUT_1D_INPUT_RANGE" => self.curves.domain = numbers(values)?.map(Vec3::splat),
-            "LUT_3D_INPUT_RANGE" => self.lattice.domain = numbers(values)?.map(Vec3::splat),
-            "DOMAIN_MIN" | "DOMAIN_MAX" => {
-                let end = usize::from(keyword == "DOMAIN_MAX");
-                self.curves.domain[end] = numbers(values)?.into();
-                self.lattice.domain[end] = self.curves.domain[end];
-            }
-            "TITLE" => {}
-            _ if keyword.starts_with(|first: char| first.is_ascii_uppercase()) => {
-                return Err(format!("the keyword {:?} is not supported", keyword.chars().take(40).collect::<String>()));
-            }
-            _ => {
-                let row = numbers(line)?;
-                if self.rows.len() >= self.expected_rows() {
-                    return Err(format!("the sizes given before it allow only {} rows", self.expected_rows()));
-                }
-                self.rows.push(row.into());
-            }
-        }
-        Ok(())
-    }
-}
-
-fn table_size(text: &str, max: u32) -> Result<u32, String> {
-    let size = text.trim().parse().ok().filter(|size| (2..=max).contains(size));
-    size.ok_or_else(|| format!("expected a size from 2 to {max}"))
-}
-
-fn numbers<const N: usize>(text: &str) -> Result<[f32; N], String> {
-    let finite = |word: &str| word.parse().ok().filter(|number: &f32| number.is_finite());
-    let numbers: Option<Vec<f32>> = text.split_whitespace().take(N + 1).map(finite).collect();
-    numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(|| format!("expected {N} finite numbers"))
 }

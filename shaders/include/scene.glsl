@@ -68,7 +68,7 @@ struct Meshlet {
     float parent_error; // that of the meshlets that replace it; a mesh's meshlets are sorted by this
     vec4 lod_bounds;
     vec4 parent_bounds;
-    float least_later_error; // the minimum `error` of this meshlet and all that follow it
+    float min_later_error; // the minimum `error` of this meshlet and all that follow it
     uint padding[3];
 };
 

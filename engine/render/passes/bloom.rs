@@ -62,7 +62,7 @@ fn blur(
     let constants = gpu::BloomConstants {
         source: pass.read(source),
         level: pass.write(level),
-        kept_shares: pass.per_view(|view| kept_share(view)),
+        kept_shares: pass.per_view(kept_share),
     };
     pass.dispatch_pixels(shaders::BLOOM_COMP, &constants)
 }

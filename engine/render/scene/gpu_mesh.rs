@@ -177,7 +177,7 @@ fn encode_meshlets(meshlets: Vec<Meshlet>) -> Vec<gpu::Meshlet> {
             parent_error: parent_lod.error,
             lod_bounds: lod.center.extend(lod.radius).into(),
             parent_bounds: parent_lod.center.extend(parent_lod.radius).into(),
-            least_later_error: *min_later_error,
+            min_later_error: *min_later_error,
             padding: [0; 3],
         })
     };
