@@ -175,13 +175,13 @@ fn walk(configure: impl FnOnce(&mut RendererOptions)) -> (Vec<Outputs>, bool) {
 
 #[test]
 fn culling_what_is_hidden_changes_no_pixel_through_moves_and_cuts() {
-    let (expected, did_cull) = walk(|options| options.test_limits.occlusion_culling_from = u64::MAX);
+    let (expected, did_cull) = walk(|options| options.test_limits.occlusion_culling_from = Some(u64::MAX));
     assert!(!did_cull);
     assert_detailed(&expected[0].color);
     for (rasterizer, atomics_64) in [(Rasterizer::Compute, true), (Rasterizer::Hardware, false)] {
         let (culled, did_cull) = walk(|options| {
             options.rasterizer = rasterizer;
-            options.test_limits.occlusion_culling_from = 0;
+            options.test_limits.occlusion_culling_from = Some(0);
             options.test_limits.atomics_64 = atomics_64;
         });
         assert!(did_cull);

@@ -1,6 +1,6 @@
 //! All that the renderer does differently on different kinds of device. Passes read these fields, and never ask which
-//! device they run on. shaders/include/software.glsl is the shaders' half, and says why a software driver needs
-//! shapes of its own.
+//! device they run on. shaders/include/software.glsl is the shaders' half, and says why shaders are structured
+//! differently for a software driver.
 
 use super::{gpu, shaders};
 use crate::vulkan::{Device, LayoutDesc, Shader};

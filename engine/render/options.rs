@@ -91,8 +91,8 @@ pub struct TestLimits {
     pub batch_bytes: u64,
     /// The maximum number of a view's pixels that are drawn at once.
     pub band_pixels: u32,
-    /// Occlusion culling is enabled when a view has at least this many triangles per pixel.
-    pub occlusion_culling_from: u64,
+    /// Overrides the number of triangles per pixel from which a view has occlusion culling.
+    pub occlusion_culling_from: Option<u64>,
 }
 
 impl Default for TestLimits {
@@ -106,7 +106,7 @@ impl Default for TestLimits {
             triangles: u32::MAX,
             batch_bytes: u64::MAX,
             band_pixels: u32::MAX,
-            occlusion_culling_from: 4,
+            occlusion_culling_from: None,
         }
     }
 }

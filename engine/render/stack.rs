@@ -1,4 +1,4 @@
-//! A view's stack: its effective settings, and the history of all its effects.
+//! A view's stack of effects: its effective settings, and the history of all its effects.
 //!
 //! This is the one place that decides whether a view's history is kept, cut or dropped, and how the view is sampled.
 //! It does not know what any effect stores; see `history.rs`.
@@ -18,7 +18,7 @@ use hecs::Entity;
 /// A realtime picture with no history accumulates up to this many samples, so that it is not jagged.
 const FIRST_FRAME_SAMPLES: u32 = 4;
 
-/// Whose pictures a view shows. Nothing is kept from one owner to the next.
+/// The camera and the world that a view shows. When either changes, the view's history is dropped.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Owner {
     pub camera: Option<Entity>,
@@ -92,6 +92,7 @@ impl ViewStack {
         match self.subframes.sampling {
             Sampling::PixelCenters => None,
             Sampling::Accumulated(samples) => Some(samples),
+            // The count wraps, so that a view that runs for months cannot overflow it.
             Sampling::Progressive(number) | Sampling::Temporal { number, .. } => Some(number % (1 << 30) + 1),
         }
     }

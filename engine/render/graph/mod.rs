@@ -12,7 +12,8 @@
 //! ```
 //!
 //! - **Declarations.** [`Pass::read`] and [`Pass::write`] return what the shader needs in order to find the resource,
-//!   so a shader cannot be given a handle that its pass did not declare. Barriers follow from the declarations.
+//!   so using a handle declares it. Barriers follow from the declarations. A few resources, such as the HZBs, are found
+//!   through another table instead. Their declarations return nothing, and a pass has to remember them.
 //! - **Views.** A pass runs over a set of [`Views`], in one dispatch. A [`ViewImages`] or [`ViewBuffers`] handle stands
 //!   for one resource in each of them, and the shader looks its own view's up in a table.
 //! - **Lifetimes.** A *transient* resource comes from a pool, and returns there when its last handle is dropped. A

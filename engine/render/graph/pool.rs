@@ -32,7 +32,8 @@ struct ImageRing {
 }
 
 impl Pool {
-    /// A buffer of at least this size, whose contents are undefined.
+    /// A buffer of at least this size. The pool never clears one, so a caller that gets the very buffer that it had last
+    /// time, under a name that nothing else uses, finds its contents unchanged. The shadow cache relies on that.
     pub fn buffer(
         &mut self,
         device: &Arc<Device>,

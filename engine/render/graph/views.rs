@@ -30,8 +30,9 @@ impl Region {
     }
 }
 
-/// A shader's `view` is an index into this list. A view that a pass skips stays in the list with an empty region, so
-/// that the indices, and every table that goes by them, stay as they are.
+/// A shader's `view` is an index into this list, which differs from [`FrameView::index`] in a batch that has only some
+/// of the frame's views. [`Self::only`] and [`Self::sized`] keep a skipped view in the list with an empty region, so
+/// that they change no index.
 pub(in crate::render) struct Views<'a> {
     views: Vec<&'a FrameView<'a>>,
     pub(super) regions: Vec<gpu::PixelRegion>,

@@ -45,14 +45,14 @@ pub(super) struct AntiAliasingImages {
 }
 
 pub(super) fn prepare(graph: &mut Graph, views: &Views) -> Result<AntiAliasingImages> {
-    for view in views.iter().filter(|view| has_taa(view)) {
+    for view in views.iter().filter(|view| blends_history(view)) {
         view.stack.history.swap_images(RESOLVED.name, TAA_HISTORY.name);
     }
     let is_resolved = |view: &FrameView| is_summed(view) || view.settings().anti_aliasing != AntiAliasing::None;
     Ok(AntiAliasingImages {
         resolved: graph.history_images(RESOLVED, views, is_resolved)?,
-        taa_history: graph.history_images(TAA_HISTORY, views, has_taa)?,
-        motion: graph.transient_images(MOTION, views, |view| has_taa(view).then(|| view.size()))?,
+        taa_history: graph.history_images(TAA_HISTORY, views, blends_history)?,
+        motion: graph.transient_images(MOTION, views, |view| blends_history(view).then(|| view.size()))?,
         sum: graph.history_images(SUM, views, is_summed)?,
         weighted_sum: graph.history_images(WEIGHTED_SUM, views, is_summed)?,
     })
@@ -77,10 +77,10 @@ pub(super) fn resolve(
     exposure: &Exposures,
     images: &AntiAliasingImages,
 ) -> Result<PostColor> {
-    taa(graph, &views.only(has_taa), radiance, exposure, images)?;
+    taa(graph, &views.only(blends_history), radiance, exposure, images)?;
     fxaa(graph, &views.only(|view| view.settings().anti_aliasing == AntiAliasing::Fxaa), radiance, &images.resolved)?;
     let shown = images.resolved.or(radiance, views);
-    // Accumulation leaves the plain mean in `radiance`, and unlike the weighted one that keeps all of the light.
+    // Accumulation leaves the plain mean in `radiance`, which conserves energy as the weighted mean does not.
     let with_all_light = images.resolved.only(views, |view| !is_summed(view)).or(radiance, views);
     Ok(PostColor::new(views, shown, with_all_light))
 }
@@ -161,7 +161,7 @@ fn fxaa(graph: &mut Graph, views: &Views, radiance: &ViewImages, resolved: &View
 }
 
 /// Whether it blends into a history in this frame. A view that asks for TAA and has no history accumulates instead.
-fn has_taa(view: &FrameView) -> bool {
+fn blends_history(view: &FrameView) -> bool {
     matches!(view.stack.subframes.sampling, Sampling::Temporal { .. })
 }
 

@@ -39,7 +39,8 @@ pub(super) fn split<'a>(
             let bytes = band.rasterized.pixel_count() * pixel_bytes + shadows.bytes;
             let has_room =
                 batch_bytes + bytes <= max_bytes && raster_views + shadows.maps < config.profile.max_raster_views;
-            // A batch holds each view once. And translucency is peeled for a whole batch, while a reference traces its own.
+            // A batch holds each view once, so only a view's first band can join one. Depth peeling runs for a whole batch,
+            // so views of the reference path tracer, which does without it, get batches of their own.
             let can_join =
                 |batch: &Vec<Band>| band.shaded.rows.start == 0 && batch[0].is_reference() == band.is_reference();
             match batches.last_mut().filter(|batch| has_room && can_join(batch)) {

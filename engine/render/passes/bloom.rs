@@ -18,7 +18,9 @@ const LEVEL: ImageDesc = ImageDesc::storage("bloom pyramid", Format::RGBA16_FLOA
 /// The widest blur has at least this many texels along a side.
 const MIN_LEVEL_SIZE: u32 = 4;
 
-pub(super) fn apply(graph: &mut Graph, views: &Views, mut color: PostColor) -> Result<PostColor> {
+/// Builds the blurred image. The next pass that reads the colour mixes it in; see [`PostColor`].
+pub(super) fn add(graph: &mut Graph, views: &Views, mut color: PostColor) -> Result<PostColor> {
+    debug_assert!(color.blend.is_empty(), "only one image can wait to be mixed in");
     let level_count = views.iter().map(|view| level_sizes(view).count()).max().unwrap_or(0);
     let mut levels: Vec<ViewImages> = Vec::new();
     for index in 0..level_count {
@@ -31,7 +33,7 @@ pub(super) fn apply(graph: &mut Graph, views: &Views, mut color: PostColor) -> R
         let finer = &levels[index - 1];
         let coarser = &levels[index];
         let covered = views.sized(|view| finer.size(view).filter(|_| coarser.has(view)));
-        // The finer level is one of the scales that the result is the mean of.
+        // The result is the mean of this level and all the coarser ones, so this level keeps one share of it.
         let kept_share = |view: &FrameView| 1.0 / (level_sizes(view).skip(index).count() + 1) as f32;
         blur(graph, &covered, coarser, finer, kept_share)?;
     }

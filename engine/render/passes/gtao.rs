@@ -15,12 +15,12 @@ use crate::{
 
 /// The default is for a batch in which no view has ambient occlusion.
 #[derive(Default)]
-pub(super) struct Occlusion(Option<(ViewBuffers, PerView<gpu::GtaoSettings>)>);
+pub(super) struct Gtao(Option<(ViewBuffers, PerView<gpu::GtaoSettings>)>);
 
-pub(super) fn compute(graph: &mut Graph, batch: &Batch, visibility: &Visibility) -> Result<Occlusion> {
+pub(super) fn compute(graph: &mut Graph, batch: &Batch, visibility: &Visibility) -> Result<Gtao> {
     let views = batch.views_covering(|band| is_enabled(band.view).then(|| band.rasterized.clone()));
     if views.is_empty() {
-        return Ok(Occlusion::default());
+        return Ok(Gtao::default());
     }
     let pixels = batch.rows(|band| if is_enabled(band.view) { band.rasterized.pixel_count() } else { 0 });
     let occlusion = graph.transient_view_buffers::<u32>("ambient occlusion", &views, pixels)?;
@@ -33,7 +33,7 @@ pub(super) fn compute(graph: &mut Graph, batch: &Batch, visibility: &Visibility)
         settings: pass.read(&settings),
     };
     pass.dispatch_pixels(shaders::GTAO_COMP, &constants)?;
-    Ok(Occlusion(Some((occlusion, settings))))
+    Ok(Gtao(Some((occlusion, settings))))
 }
 
 /// How far above and below a pixel the search and the filter look.
@@ -53,7 +53,7 @@ fn settings(view: &FrameView) -> gpu::GtaoSettings {
     gpu::GtaoSettings { slices, radius: settings.radius, strength: settings.strength }
 }
 
-impl Resource for Occlusion {
+impl Resource for Gtao {
     type Binding = gpu::Gtao;
 
     fn declare(&self, pass: &mut Pass<'_, '_>, access: Access) -> gpu::Gtao {

@@ -1,5 +1,6 @@
 //! The frame, and its passes. Each pass is a file or a folder here, and its shaders are in the folder of the same name
-//! under shaders/.
+//! under shaders/. `batch`, `lighting`, `lights`, `post_color`, `raster_view` and `target` run no shader: they are the
+//! handles and tables that passes share.
 //!
 //! It is a visibility-buffer renderer (Burns and Hunt 2013, "The Visibility Buffer: A Cache-Friendly Approach to
 //! Deferred Shading"): geometry is rasterised to a depth and a triangle id for each pixel, and compute shaders do the rest.
@@ -44,7 +45,7 @@ use lighting::Lighting;
 
 /// Draws views of one scene into their target, in the order that they are stacked. The scene is resident already.
 pub(super) fn draw_views(graph: &mut Graph, scene: &GpuScene, views: &Views, target: &Target) -> Result<()> {
-    // What outlasts a subframe.
+    // What outlasts a subframe. The passes below fill these images.
     let radiance = shade::radiance_images(views);
     let exposure = exposure::prepare(graph, views)?;
     let atmosphere = atmosphere::update_luts(graph, scene, views)?;
@@ -60,12 +61,13 @@ pub(super) fn draw_views(graph: &mut Graph, scene: &GpuScene, views: &Views, tar
             let lights = lights::gather(graph, batch, &atmosphere)?;
             let visibility = visibility::rasterize(graph, batch, &lights.shadow_maps)?;
             let clusters = light_clusters::build(graph, batch, &visibility)?;
-            let occlusion = gtao::compute(graph, batch, &visibility)?;
+            let ambient_occlusion = gtao::compute(graph, batch, &visibility)?;
             let lighting =
                 Lighting { lights: &lights, clusters: &clusters, atmosphere: &atmosphere, exposure: &exposure };
-            shade::shade_opaque(graph, batch, &visibility, lighting, &occlusion, &radiance)?;
+            shade::shade_opaque(graph, batch, &visibility, lighting, &ambient_occlusion, &radiance)?;
             let traced_light = path_tracing::trace(graph, batch, &visibility, lighting, &radiance)?;
             aerial_perspective::apply(graph, batch, &visibility, lighting, &radiance)?;
+            // This also writes to the visibility buffer, where a translucent surface is mostly opaque.
             translucency::draw(graph, batch, &visibility, lighting, &traced_light, &radiance, &transmittance)?;
 
             // These need the visibility buffer, which lasts only as long as the batch.
@@ -79,7 +81,7 @@ pub(super) fn draw_views(graph: &mut Graph, scene: &GpuScene, views: &Views, tar
 
     // Post-processing.
     let mut color = anti_aliasing::resolve(graph, views, &radiance, &exposure, &anti_aliasing)?;
-    color = bloom::apply(graph, views, color)?;
+    color = bloom::add(graph, views, color)?;
     color = color_grading::apply(graph, views, color)?;
 
     // Into the target. A view that overlaps an earlier one has to wait until that is finished.

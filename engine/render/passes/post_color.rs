@@ -20,7 +20,7 @@ pub(super) struct PostColor {
     pub blend: ViewImages,
     /// By [`FrameView::index`](crate::render::frame_view::FrameView::index).
     pub pending: Vec<PendingSteps>,
-    /// The scene's anti-aliased radiance before any effect, with all of its light.
+    /// The scene's anti-aliased radiance before any effect. Unlike `images`, it has not had bright samples weighted down.
     pub radiance: ViewImages,
 }
 

@@ -34,7 +34,7 @@ pub(in crate::render) fn check_view_size(config: &RenderConfig, size: UVec2) -> 
     Error::check_limit("a viewport", size.max_element().into(), "pixels along a side on this device", max.into())
 }
 
-/// Refuses one view what would otherwise fail all the views that are drawn with it.
+/// Checks a view's limits before it joins a batch, so that an error fails only that view.
 pub(in crate::render) fn check_view(
     config: &RenderConfig,
     stack: &EffectiveRenderStack,

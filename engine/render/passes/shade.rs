@@ -4,7 +4,7 @@
 //! first kind to run also writes the background and classifies the tiles, and the later ones skip the tiles without
 //! their kind.
 
-use super::{batch::Batch, gtao::Occlusion, lighting::Lighting, visibility::Visibility};
+use super::{batch::Batch, gtao::Gtao, lighting::Lighting, visibility::Visibility};
 use crate::{
     Result,
     render::{
@@ -41,7 +41,7 @@ pub(super) fn shade_opaque(
     batch: &Batch,
     visibility: &Visibility,
     lighting: Lighting,
-    occlusion: &Occlusion,
+    occlusion: &Gtao,
     radiance: &ViewImages,
 ) -> Result<()> {
     let mut kinds: Vec<&MaterialKind> = KINDS.iter().filter(|kind| batch.scene.needs(kind.need)).collect();

@@ -7,7 +7,7 @@
 use super::{
     batch::Batch,
     lighting::Lighting,
-    visibility::{Geometry, Visibility, WorkLists, draw_geometry, recorded_peels},
+    visibility::{GeometryPass, Visibility, WorkLists, draw_geometry, recorded_peels},
 };
 use crate::{
     Result,
@@ -24,14 +24,15 @@ const TRANSMITTANCE: ImageDesc = ImageDesc::storage("transmittance to the backgr
 const BACKDROP: ImageDesc =
     ImageDesc { name: "refraction backdrop", format: Format::RGBA16_FLOAT, usage: ImageUse::Texture };
 
-/// Images for the colour that translucent surfaces give a background that is only put behind them after tone mapping.
+/// A flat background is composited after tone mapping. These images hold the tint that translucent surfaces give it.
 pub(super) fn transmittance_images(graph: &mut Graph, scene: &GpuScene, views: &Views) -> Result<ViewImages> {
     let is_needed = scene.needs(Need::Translucent);
     graph.transient_images(TRANSMITTANCE, views, |view| (is_needed && !view.settings().reference).then(|| view.size()))
 }
 
 /// Blends the translucent surfaces over `radiance`. Where one is mostly opaque, it also takes its pixel in the
-/// visibility buffer, for depths, normals, ids and motion vectors. `traced_light` is that of the opaque surfaces behind.
+/// visibility buffer, for depths, normals, ids and motion vectors. `traced_light` is the indirect light of the opaque
+/// surfaces behind, for each unit of albedo.
 pub(super) fn draw(
     graph: &mut Graph,
     batch: &Batch,
@@ -56,7 +57,7 @@ pub(super) fn draw(
     let inputs = PeelInputs { batch, visibility, lighting, traced_light, backdrop: &backdrop, lists: &lists };
     // The GPU skips the peels that no pixel wants, through their indirect dispatches.
     for peel in 0..recorded_peels(graph) {
-        draw_geometry(graph, batch, visibility, &lists, Geometry::Translucent { peel, peels: &peels })?;
+        draw_geometry(graph, batch, visibility, &lists, GeometryPass::Translucent { peel, peels: &peels })?;
         find_aerial_perspective(graph, &inputs, &peels)?;
         shade_peel(graph, &inputs, peel, &peels)?;
     }
@@ -97,6 +98,7 @@ fn blur_backdrop(graph: &mut Graph, batch: &Batch, radiance: &ViewImages) -> Res
     for band in &batch.bands {
         if let Some((source, destination)) = radiance.get(band.view).zip(backdrop.get(band.view)) {
             recorder.blit_rows(source, band.shaded.rows.clone(), destination);
+            // This places its own barriers.
             recorder.make_mipmaps(destination);
         }
     }

@@ -81,7 +81,8 @@ impl Scenes {
         previous: Option<SceneId>,
         target_textures: &TargetTextures,
     ) -> Result<SceneId> {
-        // Prefer the GPU scene that this view used last frame: motion vectors need its previous transforms.
+        // The lowest rank wins. Best is a scene that already holds this snapshot in this frame. Next is the one that this
+        // view used last frame, because motion vectors need its previous transforms. Any other of the same world comes last.
         let rank = |(&id, resident): (&SceneId, &Resident)| match resident.scene.snapshot() {
             held if resident.is_drawn => held.is_same(snapshot).then_some((0, id)),
             held if held.0.world_id != snapshot.0.world_id => None,

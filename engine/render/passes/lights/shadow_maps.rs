@@ -38,8 +38,8 @@ struct CachedMaps {
 }
 
 impl ShadowMaps {
-    /// Whether the pages still hold exactly these maps. Asking empties the cache, since they are about to be written if not.
-    pub fn are_cached(&self, graph: &mut Graph, scene: &GpuScene) -> bool {
+    /// Empties the cache, and returns whether the pages still hold exactly these maps.
+    pub fn take_from_cache(&self, graph: &mut Graph, scene: &GpuScene) -> bool {
         graph.pass_state::<Option<CachedMaps>>().take().is_some_and(|cached| {
             cached.scene_version == scene.version()
                 && cast_slice::<_, u8>(&cached.views) == cast_slice::<_, u8>(&self.views)

@@ -108,7 +108,7 @@ pub(super) fn describe(band: &Band, trace: &mut gpu::Trace) {
     trace.filtered = images.filtered.each_ref().map(Signals::indices);
 
     let previous = match band.subframe.sample {
-        // A pre-pass owes nothing to the history, and the subframe after it overwrites what it left.
+        // A pre-pass reads no history, and the next subframe overwrites what it writes there.
         None => None,
         Some(0) => denoiser.previous_projection,
         Some(_) => Some(denoiser.projection),

@@ -193,7 +193,7 @@ impl Tracer<'_> {
         &'p self,
         graph: &'p mut Graph<'g>,
         name: &'static str,
-        wave: u32,
+        first_tile: u32,
         step: u32,
     ) -> (Pass<'p, 'g>, gpu::PathConstants) {
         let mut pass = graph.pass_over(name, &self.batch.views);
@@ -209,7 +209,7 @@ impl Tracer<'_> {
             color: pass.write(self.radiance),
             paths: pass.write(&self.paths),
             queues: pass.write(&self.queues),
-            wave,
+            wave: first_tile,
             step,
         };
         (pass, constants)

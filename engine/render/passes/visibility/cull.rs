@@ -29,6 +29,7 @@ pub(super) struct RoundInputs<'a> {
 
 pub(super) fn cull(graph: &mut Graph, inputs: RoundInputs, round: &Round) -> Result<()> {
     let RoundInputs { views, visibility, lists, constants } = inputs;
+    // The fields from `peels_wanted` on last for the whole batch.
     let mut pass = graph.pass("cull instances");
     pass.write(&lists.counters);
     pass.transfer()?.zero(&lists.counters, offset_of!(gpu::Counters, peels_wanted) as u64);

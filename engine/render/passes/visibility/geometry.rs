@@ -1,4 +1,5 @@
-//! One trip of the scene's geometry through culling and rasterising.
+//! Culls and rasterises the scene once. Solid surfaces and cut-outs each take a *sweep* of the scene, and a sweep is cut
+//! into *rounds* if its meshlets might not fit the work lists.
 
 use super::{
     cull::{RoundInputs, cull},
@@ -19,7 +20,7 @@ use bytemuck::Zeroable;
 
 /// Which surfaces are drawn, and into what.
 #[derive(Clone, Copy)]
-pub(in crate::render::passes) enum Geometry<'a> {
+pub(in crate::render::passes) enum GeometryPass<'a> {
     /// The early stage of occlusion culling. Shadow maps have no occlusion culling, so they are drawn whole here.
     OpaqueEarly { shadow_maps: Option<&'a ShadowMaps> },
     /// The late stage of occlusion culling.
@@ -37,7 +38,7 @@ struct Sweep {
     phase: u32,
 }
 
-impl Geometry<'_> {
+impl GeometryPass<'_> {
     fn sweeps(self, graph: &Graph, batch: &Batch) -> Vec<Sweep> {
         // Solid surfaces and cut-outs have different pipelines, so that the solid ones do not pay for an alpha test.
         let opaque = |stage, phase| {
@@ -65,11 +66,11 @@ pub(in crate::render::passes) fn draw_geometry(
     batch: &Batch,
     visibility: &Visibility,
     lists: &WorkLists,
-    geometry: Geometry,
+    geometry: GeometryPass,
 ) -> Result<()> {
-    let shadow_maps = if let Geometry::OpaqueEarly { shadow_maps } = geometry { shadow_maps } else { None };
+    let shadow_maps = if let GeometryPass::OpaqueEarly { shadow_maps } = geometry { shadow_maps } else { None };
     let (target, peel) = match geometry {
-        Geometry::Translucent { peel, peels } => (RasterTarget::Peels(peels), peel),
+        GeometryPass::Translucent { peel, peels } => (RasterTarget::Peels(peels), peel),
         _ => (RasterTarget::Opaque(shadow_maps.map(|maps| &maps.pages)), 0),
     };
     let config = graph.config();

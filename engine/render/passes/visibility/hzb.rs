@@ -17,6 +17,9 @@ use crate::{
 use glam::UVec2;
 
 const HZB: ResourceName = "HZB";
+/// With fewer triangles for each pixel, finding what is hidden costs more than drawing it. The count is the whole
+/// scene's, with every instance and level of detail.
+const MIN_TRIANGLES_PER_PIXEL: u64 = 4;
 
 /// The HZBs of a batch, by band. A band without occlusion culling has `None`.
 pub(super) struct Hzbs(Vec<Option<ViewHzb>>);
@@ -62,11 +65,11 @@ impl Resource for Hzbs {
     }
 }
 
-/// With few triangles for each pixel, finding what is hidden costs more than drawing it. The count is the whole scene's,
-/// with every instance and level of detail. A view that is drawn in bands never has all its depths at once.
+/// A view that is drawn in bands never has all its depths at once, so it has no HZB.
 fn is_worth_culling(config: &RenderConfig, batch: &Batch, band: &Band) -> bool {
     let is_whole = band.shaded.size() == band.view.size();
-    is_whole && batch.scene.triangle_count() / band.shaded.pixel_count() >= config.limits.occlusion_culling_from
+    let threshold = config.limits.occlusion_culling_from.unwrap_or(MIN_TRIANGLES_PER_PIXEL);
+    is_whole && batch.scene.triangle_count() / band.shaded.pixel_count() >= threshold
 }
 
 fn advance(config: &RenderConfig, band: &Band) -> Result<ViewHzb> {

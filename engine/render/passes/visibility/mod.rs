@@ -6,7 +6,7 @@
 //! # Occlusion culling
 //!
 //! It is two-pass occlusion culling against a hierarchical Z-buffer (HZB), as in Haar and Aaltonen 2015, "GPU-Driven
-//! Rendering Pipelines". Only cameras have it, and only in a scene with many triangles for each pixel; see `hzb.rs`.
+//! Rendering Pipelines". Only cameras have it, and only in a scene with four triangles or more for each pixel; see `hzb.rs`.
 //!
 //! 1. The **early stage** tests each instance and meshlet, where it is now, against the HZB that this view built last
 //!    time, as the camera stood then. It draws those that are not hidden there.
@@ -25,7 +25,7 @@ mod hzb;
 mod raster;
 mod work_lists;
 
-pub(super) use geometry::{Geometry, draw_geometry};
+pub(super) use geometry::{GeometryPass, draw_geometry};
 pub(super) use handle::Visibility;
 pub(super) use raster::{max_view_size, solid_pipelines};
 pub(in crate::render) use work_lists::apply_feedback;
@@ -37,18 +37,18 @@ use crate::{Result, render::graph::Graph};
 /// Draws the opaque surfaces of a batch into its visibility buffers, and the shadow casters into its shadow maps.
 pub(super) fn rasterize<'a>(graph: &mut Graph, batch: &Batch<'a>, shadow_maps: &ShadowMaps) -> Result<Visibility<'a>> {
     let visibility = Visibility::new(graph, batch, shadow_maps)?;
-    let stale_shadow_maps = (!shadow_maps.are_cached(graph, batch.scene)).then_some(shadow_maps);
+    let stale_shadow_maps = (!shadow_maps.take_from_cache(graph, batch.scene)).then_some(shadow_maps);
     let lists = WorkLists::new(graph, batch.scene, (batch.views.len() + shadow_maps.views.len()) as u32)?;
     clear(graph, batch, &visibility, stale_shadow_maps)?;
 
-    draw_geometry(graph, batch, &visibility, &lists, Geometry::OpaqueEarly { shadow_maps: stale_shadow_maps })?;
+    draw_geometry(graph, batch, &visibility, &lists, GeometryPass::OpaqueEarly { shadow_maps: stale_shadow_maps })?;
     shadow_maps.mark_cached(graph, batch.scene);
     hzb::build(graph, batch, &visibility, &visibility.hzbs)?;
     if visibility.hzbs.has_previous() {
-        draw_geometry(graph, batch, &visibility, &lists, Geometry::OpaqueLate)?;
+        draw_geometry(graph, batch, &visibility, &lists, GeometryPass::OpaqueLate)?;
     }
     if !graph.config().device.info().capabilities.atomics_64 {
-        draw_geometry(graph, batch, &visibility, &lists, Geometry::OpaqueIds)?;
+        draw_geometry(graph, batch, &visibility, &lists, GeometryPass::OpaqueIds)?;
     }
     lists.send_feedback(graph)?;
     Ok(visibility)
