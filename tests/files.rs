@@ -175,6 +175,8 @@ fn files_as_windows_editors_save_them_open_like_clean_ones() {
 #[test]
 fn the_manuals_examples_open() {
     let folder = Folder::new();
+    std::fs::create_dir(folder.path("looks")).unwrap();
+    folder.write("looks/film.cube", "LUT_3D_SIZE 2\n".to_owned() + &"0.5 0.5 0.5\n".repeat(8));
     let manual = include_str!("../docs/files.md");
     let mut examples = manual.split("```ron").skip(1).map(|rest| rest.split("```").next().unwrap());
     let mut next = || folder.write("example.ron", examples.next().unwrap());
