@@ -45,6 +45,9 @@ fn compile_all(shaders: &ShaderFolder, out: &Path) -> Result<String> {
         fingerprints.push((name, fingerprint));
     }
 
+    let names = Vec::from_iter(variants.iter().map(|variant| variant.name.as_str()));
+    writeln!(rust, "#[cfg(any(test, feature = \"test-hooks\"))]")?;
+    writeln!(rust, "pub static ALL: &[Shader] = &[{}];", names.join(", "))?;
     let preloaded = variants.iter().filter(|variant| variant.is_preloaded).map(|variant| variant.name.as_str());
     writeln!(rust, "pub static PRELOADED: &[Shader] = &[{}];", Vec::from_iter(preloaded).join(", "))?;
     let pairs = variants.iter().filter_map(|variant| {

@@ -4,3 +4,6 @@
 use crate::vulkan::Shader;
 
 include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
+
+#[cfg(test)]
+mod non_uniform_tests;

@@ -136,7 +136,7 @@ pub(super) struct Features {
 }
 
 impl Features {
-    pub fn required(&mut self) -> [(&'static str, &mut vk::Bool32); 21] {
+    pub fn required(&mut self) -> [(&'static str, &mut vk::Bool32); 22] {
         let core = &mut self.core;
         let v12 = &mut self.v12;
         [
@@ -161,6 +161,7 @@ impl Features {
             ("descriptor indexing", &mut v12.descriptor_binding_storage_image_update_after_bind),
             ("descriptor indexing", &mut v12.shader_storage_buffer_array_non_uniform_indexing),
             ("descriptor indexing", &mut v12.shader_sampled_image_array_non_uniform_indexing),
+            ("descriptor indexing", &mut v12.shader_storage_image_array_non_uniform_indexing),
         ]
     }
 }

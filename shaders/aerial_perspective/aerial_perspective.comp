@@ -23,7 +23,7 @@ PUSH_CONSTANTS(AerialPerspectiveConstants);
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
 
-IMAGE_TABLE(rgba16f) image2D radiance_images[];
+IMAGE_TABLE(readwrite, rgba16f, radiance_images);
 
 // Reads the sky-view LUT. Each pixel finds its own side of the horizon, so filtering never blurs across it.
 Scattering sample_sky_view(uint view, AtmosphereRay ray) {
@@ -85,11 +85,12 @@ void main() {
     }
     scattering = apply_fog(view, origin, direction, metres, scattering);
 
-    vec4 behind = imageLoad(radiance_images[view_image(constants.color, view)], pixel);
+    vec4 behind = imageLoad(IMAGE(radiance_images, view_image(constants.color, view)), pixel);
     discs *= scattering.transmittance * exposure_of(view);
     // Scale all channels together into the range of half floats, so that a setting sun stays red.
     discs *= 60000.0 / clamp(max_of(discs), 60000.0, 1e37);
     vec3 radiance = behind.rgb * scattering.transmittance + scattering.light * exposure_of(view) + discs;
     float coverage = 1.0 - (1.0 - behind.a) * scattering.transmittance.g;
-    imageStore(radiance_images[view_image(constants.color, view)], pixel, vec4(clamp_to_half(radiance), coverage));
+    uint destination = view_image(constants.color, view);
+    imageStore(IMAGE(radiance_images, destination), pixel, vec4(clamp_to_half(radiance), coverage));
 }

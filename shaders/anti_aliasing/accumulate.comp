@@ -27,19 +27,19 @@ PUSH_CONSTANTS(AccumulateConstants);
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
 
-STORAGE_TABLE readonly buffer SampleTable { AccumulatedSample at[]; } sample_table[];
-IMAGE_TABLE(rgba16f) image2D half_images[];
-IMAGE_TABLE(rgba32f) image2D sum_images[];
+BUFFER_TABLE(readonly, AccumulatedSample, sample_table);
+IMAGE_TABLE(readwrite, rgba16f, half_images);
+IMAGE_TABLE(readwrite, rgba32f, sum_images);
 
 void main() {
     uint view;
     ivec2 pixel;
     if (!find_pixel(view, pixel)) return;
     AccumulatedSample current = ROW(sample_table, constants.samples, view);
-    vec4 sum = imageLoad(half_images[view_image(constants.color, view)], pixel);
+    vec4 sum = imageLoad(IMAGE(half_images, view_image(constants.color, view)), pixel);
     if (current.clamps_color != 0) {
         sum = min(sum, 1.0);
-        imageStore(half_images[view_image(constants.color, view)], pixel, sum);
+        imageStore(IMAGE(half_images, view_image(constants.color, view)), pixel, sum);
     }
     bool is_last = current.is_last != 0;
     if (current.index == NONE || (sum == vec4(0.0) && current.index > 0 && !is_last)) return;
@@ -47,17 +47,18 @@ void main() {
     // jagged.
     vec4 weighted = sum / max(max_of(sum.rgb), 1.0);
     if (current.index > 0) {
-        sum += imageLoad(sum_images[view_image(constants.sum, view)], pixel);
-        weighted += imageLoad(sum_images[view_image(constants.weighted_sum, view)], pixel);
+        sum += imageLoad(IMAGE(sum_images, view_image(constants.sum, view)), pixel);
+        weighted += imageLoad(IMAGE(sum_images, view_image(constants.weighted_sum, view)), pixel);
     }
-    imageStore(sum_images[view_image(constants.sum, view)], pixel, sum);
-    imageStore(sum_images[view_image(constants.weighted_sum, view)], pixel, weighted);
+    imageStore(IMAGE(sum_images, view_image(constants.sum, view)), pixel, sum);
+    imageStore(IMAGE(sum_images, view_image(constants.weighted_sum, view)), pixel, weighted);
     if (!is_last) return;
     // Division may round down, and a pixel that every sample covered must count as opaque.
     float count = float(current.index + 1);
     float coverage = sum.a == count ? 1.0 : sum.a / count;
     vec3 mean = sum.rgb / count;
     vec3 displayed = weighted.a > 1e-6 ? min(weighted.rgb * (coverage / weighted.a), max_of(mean)) : mean;
-    imageStore(half_images[view_image(constants.color, view)], pixel, vec4(clamp_to_half(mean), coverage));
-    imageStore(half_images[view_image(constants.resolved, view)], pixel, vec4(clamp_to_half(displayed), coverage));
+    imageStore(IMAGE(half_images, view_image(constants.color, view)), pixel, vec4(clamp_to_half(mean), coverage));
+    uint destination = view_image(constants.resolved, view);
+    imageStore(IMAGE(half_images, destination), pixel, vec4(clamp_to_half(displayed), coverage));
 }

@@ -1,6 +1,6 @@
 // The colour helpers that FXAA and TAA share. The pass declares `ViewImage color` in its constants.
 
-IMAGE_TABLE(rgba16f) image2D half_images[];
+IMAGE_TABLE(readwrite, rgba16f, half_images);
 
 ivec2 size_of(uint view) {
     return ivec2(region_of(view).width, region_of(view).rows.y);
@@ -8,7 +8,7 @@ ivec2 size_of(uint view) {
 
 // Pre-exposed, with coverage in alpha. Outside the view, the nearest edge pixel is repeated.
 vec4 color_at(uint view, ivec2 pixel) {
-    return imageLoad(half_images[view_image(constants.color, view)], clamp(pixel, ivec2(0), size_of(view) - 1));
+    return imageLoad(IMAGE(half_images, view_image(constants.color, view)), clamp(pixel, ivec2(0), size_of(view) - 1));
 }
 
 // A reversible tone map. Blending these keeps one very bright sample from taking over its pixel.

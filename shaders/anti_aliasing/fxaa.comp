@@ -82,5 +82,5 @@ void main() {
         color = expanded(mix(compressed(color), compressed(neighbour),
             max(edge_blend, subpixel * subpixel * SUBPIXEL_BLEND)));
     }
-    imageStore(half_images[view_image(constants.resolved, view)], pixel, color);
+    imageStore(IMAGE(half_images, view_image(constants.resolved, view)), pixel, color);
 }

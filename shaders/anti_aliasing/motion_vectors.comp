@@ -26,8 +26,8 @@ PUSH_CONSTANTS(MotionConstants);
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
 
-STORAGE_TABLE readonly buffer ReprojectionTable { Reprojection at[]; } reprojection_table[];
-IMAGE_TABLE(rgba16f) writeonly image2D motion_images[];
+BUFFER_TABLE(readonly, Reprojection, reprojection_table);
+IMAGE_TABLE(writeonly, rgba16f, motion_images);
 
 // A motion that leads outside any view.
 const float OFF_SCREEN = 60000.0;
@@ -53,6 +53,6 @@ void main() {
     bool was_in_front = projected.z > 0.0 && all(lessThan(abs(motion), vec2(OFF_SCREEN)));
     // The square root keeps far depths distinct in half floats.
     float depth = sqrt(uintBitsToFloat(visibility.y));
-    imageStore(motion_images[view_image(constants.motion, view)], pixel,
+    imageStore(IMAGE(motion_images, view_image(constants.motion, view)), pixel,
         vec4(was_in_front ? motion : vec2(OFF_SCREEN), depth, 0.0));
 }

@@ -53,7 +53,7 @@ vec4 history_at(uint view, vec2 at) {
     [[unroll]] for (int i = 0; i < 5; i++) {
         vec2 uv = (taps[i].xy + 0.5) / size;
         vec4 tap =
-            textureLod(sampler2D(textures[view_texture(constants.history, view)], samplers[CLAMP_SAMPLER]), uv, 0.0);
+            textureLod(SAMPLED(view_texture(constants.history, view), CLAMP_SAMPLER), uv, 0.0);
         sum += compressed(tap * gain) * taps[i].z;
         total += taps[i].z;
     }
@@ -80,7 +80,7 @@ void main() {
         squares += color * color;
         min_color = min(min_color, color);
         max_color = max(max_color, color);
-        vec3 other_motion = imageLoad(half_images[view_image(constants.motion, view)], other).xyz;
+        vec3 other_motion = imageLoad(IMAGE(half_images, view_image(constants.motion, view)), other).xyz;
         if (other_motion.z > motion.z) motion = other_motion;
     }
 
@@ -98,5 +98,5 @@ void main() {
             blended = mix(current, history, history_weight);
         }
     }
-    imageStore(half_images[view_image(constants.resolved, view)], pixel, expanded(TO_RGB * blended));
+    imageStore(IMAGE(half_images, view_image(constants.resolved, view)), pixel, expanded(TO_RGB * blended));
 }

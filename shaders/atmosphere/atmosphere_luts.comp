@@ -31,7 +31,7 @@ PUSH_CONSTANTS(AtmosphereLutConstants);
 #include "atmosphere/ray_march.glsl"
 #include "include/panoramas.glsl"
 
-IMAGE_TABLE(rgba16f) writeonly image2D lut_images[];
+IMAGE_TABLE(writeonly, rgba16f, lut_images);
 
 #define ATMOSPHERE ATMOSPHERE_OF(0)
 
@@ -133,7 +133,7 @@ vec3 texel_at(uvec2 texel, vec2 coordinates) {
 vec3 texel_at(uvec2 texel, vec2 coordinates) {
     vec4 sum = vec4(0.0);
     [[dont_unroll]] for (float down = 0.125; down < 1.0; down += 0.25) {
-        vec2 uv = (vec2(texel) + vec2(0.5, down)) / vec2(imageSize(lut_images[constants.image]));
+        vec2 uv = (vec2(texel) + vec2(0.5, down)) / vec2(imageSize(IMAGE(lut_images, constants.image)));
         AtmosphereRay ray = ray_from(ATMOSPHERE.altitude, panorama_direction(uv));
         vec3 light = march(0, ray, t_max_of(ray, hits_ground(ray)), hits_ground(ray), 16.0).light;
         sum += vec4(light, 1.0) * sin(uv.y * PI);
@@ -164,9 +164,9 @@ vec3 texel_at(uvec2 texel, vec2 coordinates) {
 #endif
 
 void main() {
-    uvec2 size = uvec2(imageSize(lut_images[constants.image]));
+    uvec2 size = uvec2(imageSize(IMAGE(lut_images, constants.image)));
     uvec2 texel = gl_GlobalInvocationID.xy;
     if (any(greaterThanEqual(texel, size))) return;
     vec3 value = texel_at(texel, vec2(texel) / vec2(max(size - 1, 1)));
-    imageStore(lut_images[constants.image], ivec2(texel), vec4(clamp_to_half(value), 1.0));
+    imageStore(IMAGE(lut_images, constants.image), ivec2(texel), vec4(clamp_to_half(value), 1.0));
 }

@@ -5,7 +5,7 @@
 // kept as its `power` with respect to the sphere: that distance squared, minus 1. This is also the square of the
 // distance to the point's horizon.
 
-STORAGE_TABLE readonly buffer AtmosphereTable { Atmosphere at[]; } atmosphere_table[];
+BUFFER_TABLE(readonly, Atmosphere, atmosphere_table);
 
 #define ATMOSPHERE_OF(view) ROW(atmosphere_table, constants.atmosphere, view)
 
@@ -60,7 +60,7 @@ float distance_to_top(float height, float power, float rise) {
 // `coordinates` is 0 and 1 at the centres of the outermost texels.
 vec3 sample_lut(uint lut, vec2 coordinates, vec2 size) {
     vec2 uv = (clamp(coordinates, 0.0, 1.0) * (size - 1.0) + 0.5) / size;
-    return textureLod(sampler2D(textures[lut], samplers[CLAMP_SAMPLER]), uv, 0.0).rgb;
+    return textureLod(SAMPLED(lut, CLAMP_SAMPLER), uv, 0.0).rgb;
 }
 
 // Reads the transmittance LUT for a ray that starts inside the atmosphere. One that hits the ground counts as grazing

@@ -19,7 +19,7 @@ PUSH_CONSTANTS(BloomConstants);
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
 
-IMAGE_TABLE(rgba16f) image2D levels[];
+IMAGE_TABLE(readwrite, rgba16f, levels);
 
 void main() {
     uint view;
@@ -28,15 +28,15 @@ void main() {
     uint source = view_texture(constants.source, view);
     uint level = view_image(constants.level, view);
     float kept = ROW(float_table, constants.kept_shares, view);
-    ivec2 size = imageSize(levels[level]);
+    ivec2 size = imageSize(IMAGE(levels, level));
     // In both directions, four bilinear taps make a smooth kernel in which every source texel has the same total
     // weight.
-    vec2 tap_offset = (kept > 0.0 ? 0.5 : 1.0) / vec2(textureSize(textures[source], 0));
+    vec2 tap_offset = (kept > 0.0 ? 0.5 : 1.0) / vec2(textureSize(TEXTURE(source), 0));
     vec3 light = vec3(0.0);
     [[unroll]] for (int tap = 0; tap < 4; tap++) {
         vec2 uv = (vec2(pixel) + 0.5) / vec2(size) + tap_offset * (vec2(tap & 1, tap >> 1) * 2.0 - 1.0);
-        light += 0.25 * textureLod(sampler2D(textures[source], samplers[CLAMP_SAMPLER]), uv, 0.0).rgb;
+        light += 0.25 * textureLod(SAMPLED(source, CLAMP_SAMPLER), uv, 0.0).rgb;
     }
-    if (kept > 0.0) light = mix(light, imageLoad(levels[level], pixel).rgb, kept);
-    imageStore(levels[level], pixel, vec4(clamp_to_half(light), 0.0));
+    if (kept > 0.0) light = mix(light, imageLoad(IMAGE(levels, level), pixel).rgb, kept);
+    imageStore(IMAGE(levels, level), pixel, vec4(clamp_to_half(light), 0.0));
 }

@@ -13,11 +13,11 @@ struct ClearConstants {
 #pragma host end
 PUSH_CONSTANTS(ClearConstants);
 
-IMAGE_TABLE(rgba8) writeonly image2D target_images[];
+IMAGE_TABLE(writeonly, rgba8, target_images);
 
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
-    if (all(lessThan(pixel, imageSize(target_images[constants.image])))) {
-        imageStore(target_images[constants.image], pixel, constants.color);
+    if (all(lessThan(pixel, imageSize(IMAGE(target_images, constants.image))))) {
+        imageStore(IMAGE(target_images, constants.image), pixel, constants.color);
     }
 }

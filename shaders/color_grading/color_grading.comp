@@ -32,7 +32,7 @@ PUSH_CONSTANTS(ColorGradingConstants);
 
 #include "include/handles.glsl"
 
-IMAGE_TABLE(rgba16f) image2D half_images[];
+IMAGE_TABLE(readwrite, rgba16f, half_images);
 
 #include "include/pixels.glsl"
 #include "include/post_color.glsl"
@@ -41,12 +41,12 @@ IMAGE_TABLE(rgba16f) image2D half_images[];
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
 
-STORAGE_TABLE readonly buffer GradingTable { Grading at[]; } grading_table[];
+BUFFER_TABLE(readonly, Grading, grading_table);
 
 const float MIDDLE_GREY = 0.18;
 
 vec3 lut_row(uint lut, uint row) {
-    return vec3_table[lut].at[row];
+    return ARRAY(vec3_table, lut)[row];
 }
 
 // Finds the entries below a colour, and how far it is from them to the next ones.
@@ -113,5 +113,6 @@ void main() {
         float radius_squared = dot(from_center, from_center) / dot(vec2(size), vec2(size));
         color = grade(grading, source.tone_curve, color, 1.0 - grading.vignette * radius_squared);
     }
-    imageStore(half_images[view_image(constants.graded, view)], pixel, vec4(rounded_to_half(color.rgb), color.a));
+    uint destination = view_image(constants.graded, view);
+    imageStore(IMAGE(half_images, destination), pixel, vec4(rounded_to_half(color.rgb), color.a));
 }

@@ -15,7 +15,7 @@ PUSH_CONSTANTS(CompositeConstants);
 layout(location = 0) out vec4 surface;
 
 void main() {
-    surface = texelFetch(textures[constants.image], ivec2(gl_FragCoord.xy), 0);
+    surface = texelFetch(TEXTURE(constants.image), ivec2(gl_FragCoord.xy), 0);
     // The image is encoded already. An sRGB swapchain encodes what it is given, so decode it first.
     if (constants.is_srgb != 0) surface.rgb = decode_srgb(surface.rgb);
 }

@@ -26,9 +26,9 @@ PUSH_CONSTANTS(AdaptConstants);
 
 #include "include/handles.glsl"
 
-STORAGE_TABLE readonly buffer AdaptationTable { Adaptation at[]; } adaptation_table[];
+BUFFER_TABLE(readonly, Adaptation, adaptation_table);
 
-#define METER meter_table[adaptation.meter].meter
+#define METER ARRAY(meter_table, adaptation.meter)[0]
 
 const float MIDDLE_GREY = 0.18;
 // How many stops the exposure rises by when everything in view is too dark for half floats.

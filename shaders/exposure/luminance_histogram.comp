@@ -20,7 +20,7 @@ PUSH_CONSTANTS(HistogramConstants);
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
 
-IMAGE_TABLE(rgba16f) readonly image2D radiance_images[];
+IMAGE_TABLE(readonly, rgba16f, radiance_images);
 
 void main() {
     uint view = gl_WorkGroupID.z;
@@ -36,12 +36,12 @@ void main() {
         Hit hit = find_hit(visibility.x, scene.chunk_count);
         if ((materials[INSTANCE_AT(hit.slot).material].flags & MATERIAL_UNLIT) != 0) return;
     }
-    vec4 radiance = imageLoad(radiance_images[view_image(constants.color, view)], pixel);
+    vec4 radiance = imageLoad(IMAGE(radiance_images, view_image(constants.color, view)), pixel);
     float light = luminance(radiance.rgb) / max(radiance.a, 1e-3);
-    if (radiance.a >= 0.5 && light <= 0.0) atomicOr(meter_table[meter].meter.saw_black, 1);
+    if (radiance.a >= 0.5 && light <= 0.0) atomicOr(ARRAY(meter_table, meter)[0].saw_black, 1);
     if (radiance.a < 0.5 || light <= 0.0) return;
 
     float bin = clamp((log2(light) - DARKEST_STOP) / STOPS, 0.0, 0.9999) * float(METER_BINS);
-    atomicAdd(meter_table[meter].meter.histogram[uint(bin)].x, 1);
-    atomicAdd(meter_table[meter].meter.histogram[uint(bin)].y, uint(fract(bin) * BIN_STEPS + 0.5));
+    atomicAdd(ARRAY(meter_table, meter)[0].histogram[uint(bin)].x, 1);
+    atomicAdd(ARRAY(meter_table, meter)[0].histogram[uint(bin)].y, uint(fract(bin) * BIN_STEPS + 0.5));
 }

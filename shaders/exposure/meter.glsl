@@ -15,7 +15,7 @@ struct Meter {
 };
 #pragma host end
 
-STORAGE_TABLE buffer MeterTable { Meter meter; } meter_table[];
+BUFFER_TABLE(readwrite, Meter, meter_table);
 
 const float DARKEST_STOP = -24.0;
 const float STOPS = 40.0;

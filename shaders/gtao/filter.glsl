@@ -17,7 +17,7 @@ float ambient_visibility(uint view, ivec2 pixel, Surface s) {
     UNROLL_READS for (int i = 0; i < 16; i++) {
         ivec2 other =
             clamp(pixel + ivec2(i & 3, i >> 2) - 1 - ivec2(views[view].noise >> 30 & 1u), min_pixel, max_pixel);
-        uint word = uint_table[occlusion.storage].at[occlusion.first + texel_of(view, other)];
+        uint word = ARRAY(uint_table, occlusion.storage)[occlusion.first + texel_of(view, other)];
         float gap = uintBitsToFloat(word & ~255u) - s.view_depth - dot(slope, vec2(other - pixel));
         sum += vec2(float(word & 255u), 1.0) * (other == pixel ? 1.0 : clamp(1.5 - abs(gap) * strictness, 0.0, 1.0));
     }

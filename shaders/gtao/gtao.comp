@@ -23,7 +23,7 @@ PUSH_CONSTANTS(GtaoConstants);
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
 
-STORAGE_TABLE writeonly buffer OcclusionTable { uint at[]; } occlusion_table[];
+BUFFER_TABLE(writeonly, uint, occlusion_table);
 
 const int STEPS = 5;
 const float NOTHING = 1e30;
@@ -129,5 +129,5 @@ void main() {
     uint steps = hidden > 0.0 ? uint(min(hidden * GTAO_STEPS + 0.5, 255.0)) : 0;
     Table result = view_buffer(constants.occlusion, view);
     uint word = floatBitsToUint(depth) & ~255u | steps;
-    occlusion_table[result.storage].at[result.first + texel_of(view, pixel)] = word;
+    ARRAY(occlusion_table, result.storage)[result.first + texel_of(view, pixel)] = word;
 }

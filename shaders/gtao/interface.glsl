@@ -21,4 +21,4 @@ struct Gtao {
 };
 #pragma host end
 
-STORAGE_TABLE readonly buffer GtaoSettingsTable { GtaoSettings at[]; } gtao_settings_table[];
+BUFFER_TABLE(readonly, GtaoSettings, gtao_settings_table);

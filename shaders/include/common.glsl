@@ -6,6 +6,7 @@
 #extension GL_EXT_control_flow_attributes : require
 
 #include "include/interface.glsl"
+#include "include/bindless.glsl"
 #include "include/software.glsl"
 #include "include/scene.glsl"
 
@@ -16,10 +17,6 @@ const float PI = 3.14159265359;
     layout(push_constant, scalar) uniform Push { SceneConstants scene; DispatchConstants dispatch; Type constants; }
 
 #define BUFFER(slot) layout(scalar, set = 0, binding = slot) restrict
-#define STORAGE_TABLE layout(scalar, set = 1, binding = 0)
-layout(set = 2, binding = 0) uniform texture2D textures[];
-layout(set = 3, binding = 0) uniform sampler samplers[];
-#define IMAGE_TABLE(format) layout(format, set = 4, binding = 0) uniform
 
 BUFFER(BIND_CHUNKS) readonly buffer Chunks { Chunk chunks[]; };
 BUFFER(BIND_CHUNK_STARTS) readonly buffer ChunkStarts { uint chunk_starts[]; };
@@ -29,14 +26,14 @@ SMALL_TABLE(BIND_RASTER_VIEWS, RasterView, raster_views, UNIFORM_VIEWS);
 
 #include "include/lights.glsl"
 
-STORAGE_TABLE readonly buffer MeshletTable { Meshlet at[]; } meshlet_table[];
-STORAGE_TABLE readonly buffer Uvec3Table { uvec3 at[]; } uvec3_table[];
-STORAGE_TABLE readonly buffer Vec2Table { vec2 at[]; } vec2_table[];
-STORAGE_TABLE readonly buffer Vec3Table { vec3 at[]; } vec3_table[];
-STORAGE_TABLE readonly buffer Vec4Table { vec4 at[]; } vec4_table[];
-STORAGE_TABLE readonly buffer FloatTable { float at[]; } float_table[];
-STORAGE_TABLE readonly buffer UintTable { uint at[]; } uint_table[];
-STORAGE_TABLE readonly buffer Uvec2Table { uvec2 at[]; } uvec2_table[];
+BUFFER_TABLE(readonly, Meshlet, meshlet_table);
+BUFFER_TABLE(readonly, uvec3, uvec3_table);
+BUFFER_TABLE(readonly, vec2, vec2_table);
+BUFFER_TABLE(readonly, vec3, vec3_table);
+BUFFER_TABLE(readonly, vec4, vec4_table);
+BUFFER_TABLE(readonly, float, float_table);
+BUFFER_TABLE(readonly, uint, uint_table);
+BUFFER_TABLE(readonly, uvec2, uvec2_table);
 
 #define INSTANCE_AT(slot) chunks[(slot) / CHUNK_SIZE].instances[(slot) % CHUNK_SIZE]
 // The workgroup's index in a dispatch that was folded into rows of DISPATCH_ROW.

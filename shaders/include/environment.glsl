@@ -17,7 +17,7 @@ vec3 to_environment_frame(uint environment, vec3 direction) {
 vec3 sample_panorama(uint environment, vec3 local, float angle) {
     float mip_level = log2(angle / environments[environment].texel_angle);
     uint panorama = environments[environment].panorama;
-    return textureLod(sampler2D(textures[panorama], samplers[PANORAMA_SAMPLER]), panorama_uv(local), mip_level).rgb;
+    return textureLod(SAMPLED(panorama, PANORAMA_SAMPLER), panorama_uv(local), mip_level).rgb;
 }
 
 // Samples one prefiltered level, at octahedral coordinates from -1 to 1.
@@ -27,7 +27,7 @@ vec3 sample_prefiltered(uint environment, vec2 octahedral, uint level) {
     vec2 span = vec2(level_span(level, first_size));
     vec2 texel = (octahedral * 0.5 + 0.5) * (span.y - 1.0) + vec2(span.x + 0.5, 0.5);
     vec2 atlas_size = vec2(level_span(ENVIRONMENT_LEVELS, first_size).x, first_size);
-    return textureLod(sampler2D(textures[blurred], samplers[CLAMP_SAMPLER]), texel / atlas_size, 0.0).rgb;
+    return textureLod(SAMPLED(blurred, CLAMP_SAMPLER), texel / atlas_size, 0.0).rgb;
 }
 
 // The mean radiance that a surface with this normal receives.

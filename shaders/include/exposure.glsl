@@ -10,18 +10,18 @@ struct ViewExposure {
 };
 #pragma host end
 
-STORAGE_TABLE readonly buffer ExposureTable { ViewExposure at[]; } exposure_table[];
+BUFFER_TABLE(readonly, ViewExposure, exposure_table);
 
 #define EXPOSURE(view) ROW(exposure_table, constants.exposure, view)
 
 // What nits are multiplied by before they are stored.
 float exposure_of(uint view) {
     uint meter = EXPOSURE(view).meter;
-    return meter == NONE ? EXPOSURE(view).scale : vec2_table[meter].at[0].x;
+    return meter == NONE ? EXPOSURE(view).scale : ARRAY(vec2_table, meter)[0].x;
 }
 
 // What the last frame's stored radiance must be multiplied by to match this frame's.
 float exposure_change_of(uint view) {
     uint meter = EXPOSURE(view).meter;
-    return meter == NONE ? EXPOSURE(view).change : vec2_table[meter].at[0].x / vec2_table[meter].at[0].y;
+    return meter == NONE ? EXPOSURE(view).change : ARRAY(vec2_table, meter)[0].x / ARRAY(vec2_table, meter)[0].y;
 }

@@ -1,9 +1,9 @@
 // Resolves the handles that a pass gets in its push constants. Include it right after PUSH_CONSTANTS.
 
-STORAGE_TABLE readonly buffer RegionTable { PixelRegion at[]; } region_table[];
+BUFFER_TABLE(readonly, PixelRegion, region_table);
 
 // The row of a per-view table whose buffer is declared as `name`.
-#define ROW(name, table, view) name[(table).storage].at[(table).first + (view)]
+#define ROW(name, table, view) ARRAY(name, (table).storage)[(table).first + (view)]
 
 // For a view that lacks the resource, each of these three gives NONE, which a buffer has as its `storage`.
 

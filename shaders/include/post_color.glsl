@@ -17,7 +17,7 @@ struct PostColor {
 
 #pragma host end
 
-STORAGE_TABLE readonly buffer PostColorTable { PostColor at[]; } post_color_table[];
+BUFFER_TABLE(readonly, PostColor, post_color_table);
 
 PostColor post_color_of(uint view) {
     return ROW(post_color_table, constants.color, view);
@@ -25,10 +25,10 @@ PostColor post_color_of(uint view) {
 
 // Pre-exposed and premultiplied, with coverage in alpha. `size` is the view's.
 vec4 load_post_color(PostColor source, ivec2 pixel, ivec2 size) {
-    vec4 color = imageLoad(half_images[source.image], pixel);
+    vec4 color = imageLoad(IMAGE(half_images, source.image), pixel);
     if (source.blend_texture != NONE) {
         vec2 uv = (vec2(pixel) + 0.5) / vec2(size);
-        vec3 blended = textureLod(sampler2D(textures[source.blend_texture], samplers[CLAMP_SAMPLER]), uv, 0.0).rgb;
+        vec3 blended = textureLod(SAMPLED(source.blend_texture, CLAMP_SAMPLER), uv, 0.0).rgb;
         color.rgb = mix(color.rgb, blended, source.blend_weight);
     }
     return color;

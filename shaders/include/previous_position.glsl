@@ -3,10 +3,10 @@
 BUFFER(BIND_PREVIOUS_CHUNKS) readonly buffer PreviousChunks { Chunk previous_chunks[]; };
 
 vec3 point_of(Mesh mesh, uint positions, uint triangle, vec3 barycentrics) {
-    uvec3 vertices = uvec3_table[nonuniformEXT(mesh.storage)].at[mesh.triangles + triangle] + positions;
+    uvec3 vertices = ARRAY(uvec3_table, mesh.storage)[mesh.triangles + triangle] + positions;
     vec3 point = vec3(0.0);
     [[unroll]] for (int i = 0; i < 3; i++) {
-        point += vec3_table[nonuniformEXT(mesh.storage)].at[vertices[i]] * barycentrics[i];
+        point += ARRAY(vec3_table, mesh.storage)[vertices[i]] * barycentrics[i];
     }
     return point;
 }

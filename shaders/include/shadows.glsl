@@ -3,7 +3,7 @@
 // "Shadow Mapping: GPU-based Tips and Techniques"). The maps are buffers, in which greater depths are nearer the light.
 
 SMALL_TABLE(BIND_LOCAL_SHADOWS, LocalShadow, local_shadows, UNIFORM_LIGHTS);
-STORAGE_TABLE readonly buffer ShadowRowTable { float at[]; } shadow_table[];
+BUFFER_TABLE(readonly, float, shadow_table);
 
 // Steeper receivers than this are treated as this steep, or a grazing one would see past its casters.
 const float MAX_SLOPE = 12.0;
@@ -28,7 +28,7 @@ float pcf(uint view, vec2 at, float depth, vec2 slope) {
     float lit = 0.0;
     UNROLL_READS for (int row = 0; row < 4; row++, index += width, weights_y = weights_y.yzwx) {
         vec4 casters;
-        [[unroll]] for (int i = 0; i < 4; i++) casters[i] = shadow_table[nonuniformEXT(storage)].at[index + i];
+        [[unroll]] for (int i = 0; i < 4; i++) casters[i] = ARRAY(shadow_table, storage)[index + i];
         // What is farther from the light than the point itself cannot shadow it, such as a wall just behind it.
         vec4 receivers = max(row_depths + (float(row - 1) - fraction.y) * slope.y, max(depth, 0.0));
         lit += weights_y.x * dot(weights_x, step(casters, receivers));

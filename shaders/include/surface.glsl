@@ -76,7 +76,7 @@ vec2 barycentrics_of(Triangle t, vec3 offset) {
 vec4 interpolate(Mesh mesh, uint first, uvec3 vertices, vec3 barycentrics) {
     vec4 sum = vec4(0.0);
     UNROLL_READS for (int i = 0; i < 3; i++, vertices = vertices.yzx, barycentrics = barycentrics.yzx) {
-        sum += vec4_table[nonuniformEXT(mesh.storage)].at[first + vertices.x] * barycentrics.x;
+        sum += ARRAY(vec4_table, mesh.storage)[first + vertices.x] * barycentrics.x;
     }
     return sum;
 }
@@ -107,7 +107,7 @@ Primitive load_primitive(uint view, Hit hit, Instance instance) {
     p.transform = instance_transform(instance, view, scene.cell_size);
     p.handedness = (instance.flags & INSTANCE_MIRRORED) != 0 ? -1.0 : 1.0;
     p.is_simplified = hit.triangle >= p.mesh.own_triangles;
-    p.vertices = uvec3_table[nonuniformEXT(p.mesh.storage)].at[p.mesh.triangles + hit.triangle];
+    p.vertices = ARRAY(uvec3_table, p.mesh.storage)[p.mesh.triangles + hit.triangle];
     mat3 linear = mat3(p.transform);
     // The matrix is normalised first, so that the cofactors of a very large or small scale stay in range.
     mat3 normal_matrix = cofactor(linear / max_of(abs(linear[0]) + abs(linear[1]) + abs(linear[2])));
@@ -117,8 +117,8 @@ Primitive load_primitive(uint view, Hit hit, Instance instance) {
     UNROLL_READS for (int i = 0; i < 3; i++, p.vertices = p.vertices.yzx) {
         vec3 normal = p.mesh.normals == NONE
             ? vec3(0.0)
-            : vec3_table[nonuniformEXT(p.mesh.storage)].at[p.mesh.normals + p.vertices.x];
-        vec3 position = vec3_table[nonuniformEXT(p.mesh.storage)].at[p.mesh.positions + p.vertices.x];
+            : ARRAY(vec3_table, p.mesh.storage)[p.mesh.normals + p.vertices.x];
+        vec3 position = ARRAY(vec3_table, p.mesh.storage)[p.mesh.positions + p.vertices.x];
         p.corners = mat3(p.corners[1], p.corners[2], position);
         p.normals = mat3(p.normals[1], p.normals[2], normal_matrix * normal * p.handedness);
     }

@@ -15,11 +15,11 @@ struct Target {
 
 #pragma host end
 
-IMAGE_TABLE(rgba8) image2D target_images[];
-STORAGE_TABLE readonly buffer ViewportTable { Viewport at[]; } viewport_table[];
+IMAGE_TABLE(readwrite, rgba8, target_images);
+BUFFER_TABLE(readonly, Viewport, viewport_table);
 
 Viewport viewport_of(Target target, uint view) {
-    return viewport_table[target.viewports.storage].at[target.viewports.first + view];
+    return ARRAY(viewport_table, target.viewports.storage)[target.viewports.first + view];
 }
 
 bool is_visible(Viewport viewport, ivec2 in_target) {

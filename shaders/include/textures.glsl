@@ -13,7 +13,7 @@ mat3x2 uv_corners(Mesh mesh, uvec3 vertices, uint uv_set) {
     if (first == NONE) return mat3x2(0.0);
     mat3x2 uvs = mat3x2(0.0);
     UNROLL_READS for (int i = 0; i < 3; i++, vertices = vertices.yzx) {
-        uvs = mat3x2(uvs[1], uvs[2], vec2_table[nonuniformEXT(mesh.storage)].at[first + vertices.x]);
+        uvs = mat3x2(uvs[1], uvs[2], ARRAY(vec2_table, mesh.storage)[first + vertices.x]);
     }
     return mat3x2(uvs[0], uvs[1] - uvs[0], uvs[2] - uvs[0]);
 }
@@ -26,5 +26,5 @@ vec4 sample_use(TextureUse use, mat3x2 corners, mat3x2 barycentrics, vec4 pendin
     mat2 uv_transform = mat2(use.u_axis, use.v_axis);
     mat3x2 uv = uv_transform * mat2(corners[1], corners[2]) * barycentrics;
     uv[0] += uv_transform * corners[0] + use.offset;
-    return textureGrad(nonuniformEXT(sampler2D(textures[image], samplers[use.filtering])), uv[0], uv[1], uv[2]);
+    return textureGrad(SAMPLED(image, use.filtering), uv[0], uv[1], uv[2]);
 }

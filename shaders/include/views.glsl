@@ -54,5 +54,5 @@ uint texel_of(uint view, ivec2 pixel) {
 // The triangle's id and the depth's bits. The depth is 0 where nothing was drawn.
 uvec2 read_visibility(uint view, ivec2 pixel) {
     uvec2 range = ROW(uvec2_table, constants.visibility.ranges, view);
-    return uvec2_table[range.x].at[range.y + texel_of(view, pixel)];
+    return ARRAY(uvec2_table, range.x)[range.y + texel_of(view, pixel)];
 }

@@ -12,7 +12,7 @@ layout(location = 0) out vec4 target;
 void main() {
     vec4 texel = vec4(1.0);
     if (constants.texture != NONE) {
-        texel = textureLod(sampler2D(textures[constants.texture], samplers[CLAMP_SAMPLER]), uv, 0.0);
+        texel = textureLod(SAMPLED(constants.texture, CLAMP_SAMPLER), uv, 0.0);
     }
     if (constants.is_srgb != 0) texel.rgb = encode_srgb(texel.rgb);
     target = color * texel;

@@ -4,7 +4,7 @@
 #include "include/common.glsl"
 #include "layer_2d/interface.glsl"
 
-STORAGE_TABLE readonly buffer VertexTable { Vertex2d at[]; } vertex_table[];
+BUFFER_TABLE(readonly, Vertex2d, vertex_table);
 
 layout(location = 0) out vec4 color;
 layout(location = 1) out vec2 uv;

@@ -22,7 +22,7 @@ const uint CAPACITY = CLUSTER_WORDS - CLUSTER_HEADER;
 
 layout(local_size_x = THREADS) in;
 
-STORAGE_TABLE writeonly buffer ClusterTable { uint at[]; } cluster_table[];
+BUFFER_TABLE(writeonly, uint, cluster_table);
 
 // The bits of the tile's depths.
 shared uint farthest;
@@ -106,7 +106,7 @@ void main() {
     float scale = float(CLUSTER_SLICES) / float(nearest - farthest + 1);
 
     Table clusters = view_buffer(constants.clusters, view);
-    #define WORD(index) cluster_table[clusters.storage].at[clusters.first + tile * CLUSTER_WORDS + (index)]
+    #define WORD(index) ARRAY(cluster_table, clusters.storage)[clusters.first + tile * CLUSTER_WORDS + (index)]
     uint listed = 0;
     for (uint first = 0; first < scene.local_light_count && listed <= CAPACITY; first += THREADS * 32) {
         found[thread] = 0;

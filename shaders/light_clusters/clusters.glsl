@@ -39,7 +39,7 @@ struct Cluster {
     uint count;
 };
 
-#define CLUSTER_WORD(cluster, index) uint_table[cluster.storage].at[cluster.first_word + (index)]
+#define CLUSTER_WORD(cluster, index) ARRAY(uint_table, cluster.storage)[cluster.first_word + (index)]
 
 Cluster cluster_of(uint view, ivec2 pixel, uint depth_bits) {
     // This is the same for a whole workgroup, which lies within one tile.

@@ -24,7 +24,7 @@ PUSH_CONSTANTS(OutlineConstants);
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
 
-STORAGE_TABLE readonly buffer StyleTable { OutlineStyle at[]; } style_table[];
+BUFFER_TABLE(readonly, OutlineStyle, style_table);
 
 const int RADIUS = 2;
 const int SPAN = int(TILE) + 2 * RADIUS;
@@ -40,12 +40,12 @@ void main() {
     bool has_pixel = find_pixel(view, pixel);
     uint mask = view_image(constants.mask, view);
     ivec2 local = ivec2(gl_LocalInvocationID.xy);
-    ivec2 last = imageSize(target_images[mask]) - 1;
+    ivec2 last = imageSize(IMAGE(target_images, mask)) - 1;
     if (gl_LocalInvocationIndex < SPAN) rows[gl_LocalInvocationIndex] = 0;
     barrier();
     for (int i = int(gl_LocalInvocationIndex); i < SPAN * SPAN; i += int(TILE * TILE)) {
         ivec2 at = ivec2(i % SPAN, i / SPAN);
-        float alpha = imageLoad(target_images[mask], clamp(pixel - local + at - RADIUS, ivec2(0), last)).a;
+        float alpha = imageLoad(IMAGE(target_images, mask), clamp(pixel - local + at - RADIUS, ivec2(0), last)).a;
         if (alpha > 0.75) atomicOr(rows[at.y], 1u << at.x);
     }
     barrier();
@@ -65,8 +65,8 @@ void main() {
     if ((rows[local.y + RADIUS] & 1u << local.x + RADIUS) != 0) coverage = 0.0;
     if (coverage == 0.0 && style.shows_debug_view == 0) return;
 
-    vec4 color = imageLoad(target_images[constants.target.image], in_target);
-    if (style.shows_debug_view != 0) color = vec4(imageLoad(target_images[mask], pixel).rgb, 1.0);
+    vec4 color = imageLoad(IMAGE(target_images, constants.target.image), in_target);
+    if (style.shows_debug_view != 0) color = vec4(imageLoad(IMAGE(target_images, mask), pixel).rgb, 1.0);
     color = style.color * coverage + color * (1.0 - style.color.a * coverage);
-    imageStore(target_images[constants.target.image], in_target, color);
+    imageStore(IMAGE(target_images, constants.target.image), in_target, color);
 }

@@ -34,8 +34,8 @@ PUSH_CONSTANTS(OutlineMaskConstants);
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
 
-STORAGE_TABLE readonly buffer SettingsTable { OutlineMaskSettings at[]; } settings_table[];
-IMAGE_TABLE(rgba8) writeonly image2D mask_images[];
+BUFFER_TABLE(readonly, OutlineMaskSettings, settings_table);
+IMAGE_TABLE(writeonly, rgba8, mask_images);
 
 #define SETTINGS ROW(settings_table, constants.settings, view)
 
@@ -58,7 +58,7 @@ vec3 hue(float turns) {
 
 // Meshlets are sorted by error and not by triangle, so this is a linear search. It starts with the few coarse ones.
 uint meshlet_of(Mesh mesh, uint triangle) {
-    #define MESHLET meshlet_table[nonuniformEXT(mesh.storage)].at[meshlet]
+    #define MESHLET ARRAY(meshlet_table, mesh.storage)[meshlet]
     uint meshlet = mesh.meshlet_count - 1;
     while (meshlet > 0 && triangle - MESHLET.first_triangle >= MESHLET.triangle_count) meshlet--;
     return meshlet;
@@ -101,5 +101,5 @@ void main() {
         mask.a = 0.5;
         if (is_outlined(view, INSTANCE_AT(hit.slot).id)) mask.a = 1.0;
     }
-    imageStore(mask_images[view_image(constants.mask, view)], pixel, mask);
+    imageStore(IMAGE(mask_images, view_image(constants.mask, view)), pixel, mask);
 }

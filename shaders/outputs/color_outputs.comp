@@ -22,7 +22,7 @@ PUSH_CONSTANTS(ColorOutputConstants);
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
 
-IMAGE_TABLE(rgba16f) readonly image2D half_images[];
+IMAGE_TABLE(readonly, rgba16f, half_images);
 
 void main() {
     uint job;
@@ -36,11 +36,11 @@ void main() {
         Viewport viewport = viewport_of(constants.target, view);
         ivec2 at = pixel + viewport.corner;
         OUTPUT_WORD(first + index) = is_visible(viewport, at)
-            ? packUnorm4x8(imageLoad(target_images[constants.target.image], at))
+            ? packUnorm4x8(imageLoad(IMAGE(target_images, constants.target.image), at))
             : 0;
         return;
     }
-    vec4 radiance = imageLoad(half_images[view_image(constants.radiance, view)], pixel);
+    vec4 radiance = imageLoad(IMAGE(half_images, view_image(constants.radiance, view)), pixel);
     radiance.rgb /= exposure_of(view);
     [[unroll]] for (int i = 0; i < 4; i++) OUTPUT_WORD(first + index * 4 + i) = floatBitsToUint(radiance[i]);
 }

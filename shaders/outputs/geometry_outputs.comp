@@ -37,7 +37,7 @@ void main() {
     if (mode == OUTPUT_DEPTH || mode == OUTPUT_PICK) {
         uint attachment = view_texture(constants.depth, view);
         float depth =
-            attachment == NONE ? min(uintBitsToFloat(visibility.y), 1.0) : texelFetch(textures[attachment], pixel, 0).r;
+            attachment == NONE ? min(uintBitsToFloat(visibility.y), 1.0) : texelFetch(TEXTURE(attachment), pixel, 0).r;
         OUTPUT_WORD(first + (mode == OUTPUT_PICK ? 1 : index)) =
             depth == 0.0 ? INFINITY_BITS : floatBitsToUint(metres_at(view, depth));
         if (mode == OUTPUT_DEPTH) return;

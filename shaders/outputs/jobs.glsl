@@ -1,11 +1,11 @@
 // Maps threads to the pixels of readback jobs, which are written as tightly packed rows. All the jobs of a round go in
 // one dispatch. The pass declares `OutputRound round` in its constants.
 
-STORAGE_TABLE readonly buffer JobTable { OutputJob at[]; } job_table[];
-STORAGE_TABLE writeonly buffer OutputTable { uint at[]; } output_table[];
+BUFFER_TABLE(readonly, OutputJob, job_table);
+BUFFER_TABLE(writeonly, uint, output_table);
 
 #define JOB(index) ROW(job_table, constants.round.jobs, index)
-#define OUTPUT_WORD(index) output_table[constants.round.words].at[index]
+#define OUTPUT_WORD(index) ARRAY(output_table, constants.round.words)[index]
 
 // Returns false if the thread has no pixel. `index` is the pixel's number within its job.
 bool find_job(out uint job, out ivec2 pixel, out uint index) {

@@ -12,6 +12,6 @@ layout(location = 0) out vec4 target;
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy) - constants.corner;
     uint mask = view_texture(constants.mask, dispatch.view);
-    bool is_hidden = mask != NONE && texelFetch(textures[mask], pixel, 0).a > 0.0;
+    bool is_hidden = mask != NONE && texelFetch(TEXTURE(mask), pixel, 0).a > 0.0;
     target = is_hidden ? vec4(0.0) : color * clamp(across.y - abs(across.x), 0.0, 1.0);
 }

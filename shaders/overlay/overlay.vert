@@ -4,7 +4,7 @@
 #include "include/common.glsl"
 #include "overlay/interface.glsl"
 
-STORAGE_TABLE readonly buffer VertexTable { OverlayVertex at[]; } vertex_table[];
+BUFFER_TABLE(readonly, OverlayVertex, vertex_table);
 
 layout(location = 0) out vec4 color;
 layout(location = 1) out vec2 across;

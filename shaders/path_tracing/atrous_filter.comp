@@ -10,8 +10,8 @@
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
 
-IMAGE_TABLE(rgba16f) image2D half_images[];
-IMAGE_TABLE(rgba32f) readonly image2D float_images[];
+IMAGE_TABLE(readwrite, rgba16f, half_images);
+IMAGE_TABLE(readonly, rgba32f, float_images);
 
 // The difference in luminance, in standard errors, at which a neighbour's weight falls to 1/e.
 const float TOLERANCE = 3.0;
@@ -45,9 +45,9 @@ void main() {
     Signals from = TRACE.filtered[constants.step % 2];
     Signals to = TRACE.filtered[1 - constants.step % 2];
     bool is_last = constants.step + 1 == ATROUS_PASSES;
-    vec4 guide = imageLoad(float_images[TRACE.now.guide], pixel);
+    vec4 guide = imageLoad(IMAGE(float_images, TRACE.now.guide), pixel);
     if (guide.xyz == vec3(0.0)) {
-        if (is_last) imageStore(half_images[to.diffuse], pixel, vec4(0.0));
+        if (is_last) imageStore(IMAGE(half_images, to.diffuse), pixel, vec4(0.0));
         return;
     }
 
@@ -56,22 +56,22 @@ void main() {
     float alpha = roughness * roughness;
     vec3 normal = normalize(guide.xyz);
     vec3 position = ray_origin(view, vec2(pixel)) + ray_direction(view, vec2(pixel)) * guide.w;
-    vec4 sample_counts = imageLoad(half_images[TRACE.now.sample_counts], pixel);
+    vec4 sample_counts = imageLoad(IMAGE(half_images, TRACE.now.sample_counts), pixel);
     // A reflection is blurred no further than its lobe blurs it, and a little more while it has few samples.
     float pixel_angle = length(views[view].origin_dy / max(abs(guide.w), 1e-20) + views[view].direction_dy);
     float glossy_radius = alpha * sample_counts.z / pixel_angle + 6.0 * inversesqrt(sample_counts.y);
     float glossy_falloff = clamp(glossy_radius / float(stride) - 0.5, 0.0, 1.0);
     float sharpness = 1.0 / (alpha * alpha + 0.002 + 0.02 / sample_counts.y);
 
-    vec4 own_diffuse = imageLoad(half_images[from.diffuse], pixel);
-    vec4 own_glossy = imageLoad(half_images[from.glossy], pixel);
+    vec4 own_diffuse = imageLoad(IMAGE(half_images, from.diffuse), pixel);
+    vec4 own_glossy = imageLoad(IMAGE(half_images, from.glossy), pixel);
     Sum diffuse = Sum(own_diffuse.rgb, own_diffuse.a * own_diffuse.a, 1.0);
     Sum glossy = Sum(own_glossy.rgb, own_glossy.a * own_glossy.a, 1.0);
     for (int tap = 0; tap < 9; tap++) {
         ivec2 offset = ivec2(tap % 3, tap / 3) - 1;
         ivec2 other = pixel + offset * stride;
         if (tap == 4 || any(lessThan(other, first)) || any(greaterThanEqual(other, end))) continue;
-        vec4 other_guide = imageLoad(float_images[TRACE.now.guide], other);
+        vec4 other_guide = imageLoad(IMAGE(float_images, TRACE.now.guide), other);
         if (other_guide.xyz == vec3(0.0)) continue;
         float other_length = length(other_guide.xyz);
         float normal_difference = 1.0 - dot(normal, other_guide.xyz) / other_length;
@@ -81,27 +81,27 @@ void main() {
         float off_surface = abs(dot(normalize_or(between, vec3(0.0)), normal + other_guide.xyz / other_length));
         float weight = (offset.x != 0 && offset.y != 0 ? 0.45 : 0.67) * clamp(1.5 - off_surface * 3.0, 0.0, 1.0);
         if (weight == 0.0) continue;
-        add_tap(diffuse, own_diffuse, imageLoad(half_images[from.diffuse], other),
+        add_tap(diffuse, own_diffuse, imageLoad(IMAGE(half_images, from.diffuse), other),
             weight * exp(-normal_difference * 24.0));
         float glossy_weight =
             glossy_falloff * exp(-normal_difference * (sharpness + 24.0) - 10.0 * abs(other_length - 1.0 - roughness));
-        add_tap(glossy, own_glossy, imageLoad(half_images[from.glossy], other), weight * glossy_weight);
+        add_tap(glossy, own_glossy, imageLoad(IMAGE(half_images, from.glossy), other), weight * glossy_weight);
     }
 
     if (!is_last) {
-        imageStore(half_images[to.diffuse], pixel, mean_of(diffuse));
-        imageStore(half_images[to.glossy], pixel, mean_of(glossy));
+        imageStore(IMAGE(half_images, to.diffuse), pixel, mean_of(diffuse));
+        imageStore(IMAGE(half_images, to.glossy), pixel, mean_of(glossy));
         return;
     }
-    vec3 diffuse_albedo = imageLoad(half_images[TRACE.albedos.diffuse], pixel).rgb;
-    vec3 glossy_albedo = imageLoad(half_images[TRACE.albedos.glossy], pixel).rgb;
+    vec3 diffuse_albedo = imageLoad(IMAGE(half_images, TRACE.albedos.diffuse), pixel).rgb;
+    vec3 glossy_albedo = imageLoad(IMAGE(half_images, TRACE.albedos.glossy), pixel).rgb;
     vec3 reflected = diffuse_albedo * diffuse.light / diffuse.weight + glossy_albedo * glossy.light / glossy.weight;
-    vec4 radiance = imageLoad(half_images[view_image(constants.color, view)], pixel);
-    imageStore(half_images[view_image(constants.color, view)], pixel,
+    vec4 radiance = imageLoad(IMAGE(half_images, view_image(constants.color, view)), pixel);
+    imageStore(IMAGE(half_images, view_image(constants.color, view)), pixel,
         vec4(rounded_to_half(radiance.rgb + reflected), radiance.a));
     // Keep the mean light for each unit of albedo, which translucent surfaces in front of this pixel are lit with.
     vec2 albedos = vec2(max_of(diffuse_albedo), max_of(glossy_albedo)) + 1e-9;
     vec3 mean_light =
         mix(diffuse.light / diffuse.weight, glossy.light / glossy.weight, albedos.y / (albedos.x + albedos.y));
-    imageStore(half_images[to.diffuse], pixel, vec4(mean_light, 1.0));
+    imageStore(IMAGE(half_images, to.diffuse), pixel, vec4(mean_light, 1.0));
 }

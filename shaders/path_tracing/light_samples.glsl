@@ -82,7 +82,7 @@ LightSample local_light_sample(uint view, uint light_index, vec3 position) {
 
 // ---- Panoramas
 
-#define PANORAMA(environment) textures[nonuniformEXT(environments[environment].panorama)]
+#define PANORAMA(environment) TEXTURE(environments[environment].panorama)
 
 int coarsest_level(uint environment) {
     return findMSB(textureSize(PANORAMA(environment), 0).x);
@@ -109,8 +109,7 @@ vec3 panorama_light(uint environment, vec3 direction, float scatter_pdf) {
     float mis_weight =
         scatter_pdf == 0.0 ? 1.0 : mis_power_heuristic(scatter_pdf, panorama_pdf(environment, texel, local));
     if (scatter_pdf == 0.0 || (scatter_pdf > SHARP_PDF && mis_weight > 0.5)) {
-        texel = textureLod(nonuniformEXT(sampler2D(textures[environments[environment].panorama],
-            samplers[PANORAMA_SAMPLER])), uv, 0.0).rgb;
+        texel = textureLod(SAMPLED(environments[environment].panorama, PANORAMA_SAMPLER), uv, 0.0).rgb;
     }
     return texel * environments[environment].nits * mis_weight;
 }
@@ -158,17 +157,17 @@ LightSample panorama_sample(uint view, vec2 random) {
 
 // ---- Emitters
 
-STORAGE_TABLE readonly buffer Uvec4Table { uvec4 at[]; } uvec4_table[];
+BUFFER_TABLE(readonly, uvec4, uvec4_table);
 
 // Finds the Emitter or EmitterTriangle whose range holds `bits`, by binary search, and multiplies `probability` by its
 // probability. `bits` is rescaled so that it can be used again.
 uvec4 pick_entry(uint storage, uint count, inout uint bits, inout float probability) {
     uint index = 0;
     for (uint span = count; span > 1; span -= span / 2) {
-        if (uvec4_table[nonuniformEXT(storage)].at[index + span / 2 - 1].x < bits) index += span / 2;
+        if (ARRAY(uvec4_table, storage)[index + span / 2 - 1].x < bits) index += span / 2;
     }
-    uvec4 entry = uvec4_table[nonuniformEXT(storage)].at[index];
-    uint start = index == 0 ? 0 : uvec4_table[nonuniformEXT(storage)].at[index - 1].x;
+    uvec4 entry = ARRAY(uvec4_table, storage)[index];
+    uint start = index == 0 ? 0 : ARRAY(uvec4_table, storage)[index - 1].x;
     float width = max(float(entry.x - start), 1.0);
     probability *= width / 4294967296.0;
     bits = uint(min(float(bits - start) / width, 0.99999994) * 4294967296.0) | hash(bits) >> 24;
@@ -200,7 +199,7 @@ LightSample emitter_sample(uint view, vec3 position, uint bits, vec2 random) {
     mat4x3 transform = instance_transform(instance, view, scene.cell_size);
     mat3 corners;
     [[unroll]] for (int i = 0; i < 3; i++) {
-        corners[i] = vec3_table[nonuniformEXT(mesh.storage)].at[mesh.positions + vertices[i]];
+        corners[i] = ARRAY(vec3_table, mesh.storage)[mesh.positions + vertices[i]];
     }
     Triangle t = make_triangle(transform, corners, true, position);
     vec2 barycentrics = sqrt(random.x) * vec2(random.y, 1.0 - random.y);

@@ -9,7 +9,7 @@ vec4 texel_at(uint material, uint which, Mesh mesh, uvec3 vertices, vec2 barycen
     if (image == NONE) return pending;
     mat2 uv_transform = mat2(use.u_axis, use.v_axis);
     vec2 uv = uv_transform * (uv_corners(mesh, vertices, use.uv_set) * vec3(1.0, barycentrics)) + use.offset;
-    return textureLod(nonuniformEXT(sampler2D(textures[image], samplers[use.filtering])), uv, 0.0);
+    return textureLod(SAMPLED(image, use.filtering), uv, 0.0);
 }
 
 // Alpha is the opacity. It is 0 or 1 unless the material blends.
@@ -20,7 +20,7 @@ vec4 albedo_at(uint material, Mesh mesh, uvec3 vertices, vec2 barycentrics) {
         vec3 corner_weights = vec3(1.0 - barycentrics.x - barycentrics.y, barycentrics);
         vec4 vertex_color = vec4(0.0);
         [[unroll]] for (int i = 0; i < 3; i++) {
-            vertex_color += vec4_table[nonuniformEXT(mesh.storage)].at[mesh.colors + vertices[i]] * corner_weights[i];
+            vertex_color += ARRAY(vec4_table, mesh.storage)[mesh.colors + vertices[i]] * corner_weights[i];
         }
         albedo *= clamp(vertex_color, 0.0, 1.0);
     }

@@ -9,9 +9,9 @@ PUSH_CONSTANTS(PathConstants);
 #include "include/views.glsl"
 #include "include/exposure.glsl"
 
-STORAGE_TABLE readonly buffer TraceTable { Trace at[]; } trace_table[];
-layout(std430, set = 1, binding = 0) buffer PlaneTable { uvec4 at[]; } plane_table[];
-STORAGE_TABLE buffer QueueTable { uint at[]; } queue_table[];
+BUFFER_TABLE(readonly, Trace, trace_table);
+ALIGNED_BUFFER_TABLE(readwrite, uvec4, plane_table);
+BUFFER_TABLE(readwrite, uint, queue_table);
 
 #define TRACE ROW(trace_table, constants.trace, 0)
 
@@ -45,7 +45,7 @@ const uint SHADOW_IS_SHARP = 1u << 31; // its light bypasses the denoiser
 
 const float T_INFINITE = 1e30;
 
-#define PLANE(plane, path) plane_table[constants.paths].at[(plane) * TRACE.capacity + (path)]
+#define PLANE(plane, path) ARRAY(plane_table, constants.paths)[(plane) * TRACE.capacity + (path)]
 
 vec4 read_plane(uint plane, uint path) {
     return uintBitsToFloat(PLANE(plane, path));
@@ -60,9 +60,9 @@ void write_plane(uint plane, uint path, vec3 value, float last) {
 }
 
 // The queue buffer has two lists of live paths, which are used in turn, and then a PathCount for each bounce.
-#define QUEUED(step, index) queue_table[constants.queues].at[(step) % 2 * TRACE.capacity + (index)]
-#define QUEUE_LENGTH(step) queue_table[constants.queues].at[2 * TRACE.capacity + (step) * 6]
-#define QUEUE_WORKGROUPS(step) queue_table[constants.queues].at[2 * TRACE.capacity + (step) * 6 + 3]
+#define QUEUED(step, index) ARRAY(queue_table, constants.queues)[(step) % 2 * TRACE.capacity + (index)]
+#define QUEUE_LENGTH(step) ARRAY(queue_table, constants.queues)[2 * TRACE.capacity + (step) * 6]
+#define QUEUE_WORKGROUPS(step) ARRAY(queue_table, constants.queues)[2 * TRACE.capacity + (step) * 6 + 3]
 
 bool has_flag(uint flag) {
     return (TRACE.flags & flag) != 0;

@@ -27,8 +27,8 @@
 
 layout(local_size_x = PATH_WORKGROUP) in;
 
-IMAGE_TABLE(rgba16f) writeonly image2D half_images[];
-IMAGE_TABLE(rgba32f) writeonly image2D float_images[];
+IMAGE_TABLE(writeonly, rgba16f, half_images);
+IMAGE_TABLE(writeonly, rgba32f, float_images);
 
 // Path regularisation: after a diffuse bounce no surface is smoother than this. Otherwise a light's highlights would be
 // fireflies that never converge.
@@ -243,9 +243,9 @@ uint advance(uint view, uint index, ivec2 pixel) {
         uvec2 visibility = read_visibility(view, pixel);
         write_plane(PATH_DIFFUSE, index, vec3(0.0), 1.0);
         write_plane(PATH_GLOSSY, index, vec3(0.0), visibility.y == 0 ? T_INFINITE : -1.0);
-        if (!has_flag(TRACES_REFERENCE)) imageStore(float_images[TRACE.now.guide], pixel, vec4(0.0));
+        if (!has_flag(TRACES_REFERENCE)) imageStore(IMAGE(float_images, TRACE.now.guide), pixel, vec4(0.0));
         if (found.x != NONE) {
-            imageStore(half_images[view_image(constants.color, view)], pixel, vec4(0.0, 0.0, 0.0, 1.0));
+            imageStore(IMAGE(half_images, view_image(constants.color, view)), pixel, vec4(0.0, 0.0, 0.0, 1.0));
         } else {
             if (visibility.y == 0) return 0;
             hit = find_hit(visibility.x, scene.chunk_count);
@@ -313,9 +313,9 @@ uint advance(uint view, uint index, ivec2 pixel) {
 #ifdef EXTENDED
         if (lobes.probabilities.z > 0.5 * lobes.probabilities.y) roughness = min(roughness, s.coat_roughness);
 #endif
-        imageStore(float_images[TRACE.now.guide], pixel, vec4(s.normal * (1.0 + roughness), s.view_depth));
-        imageStore(half_images[TRACE.albedos.diffuse], pixel, vec4(rounded_to_half(lobes.diffuse), 0.0));
-        imageStore(half_images[TRACE.albedos.glossy], pixel, vec4(rounded_to_half(lobes.glossy), 0.0));
+        imageStore(IMAGE(float_images, TRACE.now.guide), pixel, vec4(s.normal * (1.0 + roughness), s.view_depth));
+        imageStore(IMAGE(half_images, TRACE.albedos.diffuse), pixel, vec4(rounded_to_half(lobes.diffuse), 0.0));
+        imageStore(IMAGE(half_images, TRACE.albedos.glossy), pixel, vec4(rounded_to_half(lobes.glossy), 0.0));
     }
 
     // Rays start a little way back along the arriving ray, which keeps them on its side of a wall that the surface

@@ -13,8 +13,8 @@
 
 layout(local_size_x = PATH_WORKGROUP) in;
 
-IMAGE_TABLE(rgba16f) image2D half_images[];
-IMAGE_TABLE(rgba32f) readonly image2D float_images[];
+IMAGE_TABLE(readwrite, rgba16f, half_images);
+IMAGE_TABLE(readonly, rgba32f, float_images);
 
 // What a pixel of the last subframe must have shown to count as the same surface.
 struct SurfaceMatch {
@@ -50,12 +50,12 @@ History history_at(uint view, uint image, vec2 at, SurfaceMatch wanted) {
         if (weight < 1e-3 || any(lessThan(other, ivec2(0))) || any(greaterThanEqual(other, raster_views[view].size))) {
             continue;
         }
-        vec4 guide = imageLoad(float_images[TRACE.before.guide], other);
+        vec4 guide = imageLoad(IMAGE(float_images, TRACE.before.guide), other);
         bool is_same_surface = dot(guide.xyz, wanted.normal) > 0.8 * length(guide.xyz)
             && abs(guide.w - wanted.depth) < wanted.tolerance;
         if (!is_same_surface) continue;
-        sum.mean += imageLoad(half_images[image], other) * weight;
-        sum.sample_counts += imageLoad(half_images[TRACE.before.sample_counts], other) * weight;
+        sum.mean += imageLoad(IMAGE(half_images, image), other) * weight;
+        sum.sample_counts += imageLoad(IMAGE(half_images, TRACE.before.sample_counts), other) * weight;
         total += weight;
     }
     total = max(total, 1e-9);
@@ -71,8 +71,8 @@ float blend(ivec2 pixel, uint mean_image, uint filtered_image, vec3 light, vec4 
     // The variance of the mean. A few samples underestimate it, so a single one is assumed to be off by its own value.
     float variance = max(second_moment - luminance(mean) * luminance(mean) * (1.0 - 1.0 / count), 0.0) / count;
     vec3 roots = rounded_to_half(sqrt(vec3(second_moment, variance, 0.0)));
-    imageStore(half_images[mean_image], pixel, vec4(mean, roots.x));
-    imageStore(half_images[filtered_image], pixel, vec4(mean, roots.y));
+    imageStore(IMAGE(half_images, mean_image), pixel, vec4(mean, roots.x));
+    imageStore(IMAGE(half_images, filtered_image), pixel, vec4(mean, roots.y));
     return count;
 }
 
@@ -94,12 +94,13 @@ void main() {
     if (!pixel_of_path(path, pixel)) return;
     vec4 diffuse = read_plane(PATH_DIFFUSE, path);
     vec4 glossy = read_plane(PATH_GLOSSY, path);
-    vec4 radiance = imageLoad(half_images[view_image(constants.color, view)], pixel);
+    vec4 radiance = imageLoad(IMAGE(half_images, view_image(constants.color, view)), pixel);
     radiance += vec4(read_plane(PATH_SHARP, path).rgb, 0.0);
     if (has_flag(TRACES_REFERENCE)) radiance = vec4(radiance.rgb + diffuse.rgb, radiance.a * diffuse.a);
-    imageStore(half_images[view_image(constants.color, view)], pixel, vec4(rounded_to_half(radiance.rgb), radiance.a));
+    uint destination = view_image(constants.color, view);
+    imageStore(IMAGE(half_images, destination), pixel, vec4(rounded_to_half(radiance.rgb), radiance.a));
     if (has_flag(TRACES_REFERENCE)) return;
-    vec4 guide = imageLoad(float_images[TRACE.now.guide], pixel);
+    vec4 guide = imageLoad(IMAGE(float_images, TRACE.now.guide), pixel);
     if (guide.xyz == vec3(0.0)) return;
 
     Hit hit = find_hit(read_visibility(view, pixel).x, scene.chunk_count);
@@ -153,5 +154,6 @@ void main() {
     counts.y = blend(
         pixel, TRACE.now.means.glossy, TRACE.filtered[0].glossy,
         clamp_to_half(glossy.rgb), old_glossy.mean, min(old_glossy.sample_counts.y, glossy_limit));
-    imageStore(half_images[TRACE.now.sample_counts], pixel, vec4(rounded_to_half(vec3(counts, virtual_depth)), 0.0));
+    vec3 stored_counts = rounded_to_half(vec3(counts, virtual_depth));
+    imageStore(IMAGE(half_images, TRACE.now.sample_counts), pixel, vec4(stored_counts, 0.0));
 }

@@ -44,18 +44,18 @@ PUSH_CONSTANTS(DeformConstants);
 layout(local_size_x = DEFORM_WORKGROUP) in;
 
 #ifdef MESHLETS
-STORAGE_TABLE writeonly buffer PosedMeshlets { Meshlet at[]; } posed_meshlets[];
+BUFFER_TABLE(writeonly, Meshlet, posed_meshlets);
 
 void main() {
     uint index = FOLDED_WORKGROUP * DEFORM_WORKGROUP + gl_LocalInvocationIndex;
     if (index >= constants.mesh.meshlet_count) return;
-    Meshlet meshlet = meshlet_table[constants.mesh.storage].at[index];
+    Meshlet meshlet = ARRAY(meshlet_table, constants.mesh.storage)[index];
     vec3 box_min = vec3(3e38);
     vec3 box_max = -box_min;
     for (uint i = 0; i < meshlet.triangle_count; i++) {
-        uvec3 vertices = uvec3_table[constants.posed].at[constants.mesh.triangles + meshlet.first_triangle + i];
+        uvec3 vertices = ARRAY(uvec3_table, constants.posed)[constants.mesh.triangles + meshlet.first_triangle + i];
         [[unroll]] for (int corner = 0; corner < 3; corner++) {
-            vec3 position = vec3_table[constants.posed].at[constants.mesh.positions + vertices[corner]];
+            vec3 position = ARRAY(vec3_table, constants.posed)[constants.mesh.positions + vertices[corner]];
             box_min = min(box_min, position);
             box_max = max(box_max, position);
         }
@@ -64,24 +64,24 @@ void main() {
     meshlet.radius = distance(box_min, box_max) * 0.5;
     // Its triangles may now face any way, so turn cone culling off.
     meshlet.cone_axis = vec3(0.0);
-    posed_meshlets[constants.posed].at[index] = meshlet;
+    ARRAY(posed_meshlets, constants.posed)[index] = meshlet;
 }
 #else
-STORAGE_TABLE buffer PosedVec3 { vec3 at[]; } posed_vec3[];
-STORAGE_TABLE writeonly buffer PosedVec4 { vec4 at[]; } posed_vec4[];
-STORAGE_TABLE readonly buffer ActiveTargets { ActiveTarget at[]; } active_targets[];
+BUFFER_TABLE(readwrite, vec3, posed_vec3);
+BUFFER_TABLE(writeonly, vec4, posed_vec4);
+BUFFER_TABLE(readonly, ActiveTarget, active_targets);
 
 vec3 vec3_or_zero(uint section, uint vertex) {
-    return section == NONE ? vec3(0.0) : vec3_table[constants.mesh.storage].at[section + vertex];
+    return section == NONE ? vec3(0.0) : ARRAY(vec3_table, constants.mesh.storage)[section + vertex];
 }
 
 // Each column of the result is a row of the joint's matrix.
 mat3x4 joint_rows(uint joint) {
     uint first = min(joint, constants.joint_count - 1) * 3;
     return mat3x4(
-        vec4_table[constants.pose].at[first],
-        vec4_table[constants.pose].at[first + 1],
-        vec4_table[constants.pose].at[first + 2]);
+        ARRAY(vec4_table, constants.pose)[first],
+        ARRAY(vec4_table, constants.pose)[first + 1],
+        ARRAY(vec4_table, constants.pose)[first + 2]);
 }
 
 mat4x3 skin_matrix(uint vertex) {
@@ -89,8 +89,8 @@ mat4x3 skin_matrix(uint vertex) {
     float total = 0.0;
     for (uint set = 0; set < constants.influence_sets; set++) {
         uint index = set * constants.vertex_count + vertex;
-        uvec2 pairs = uvec2_table[constants.mesh.storage].at[constants.joints + index];
-        vec4 weights = vec4_table[constants.mesh.storage].at[constants.weights + index];
+        uvec2 pairs = ARRAY(uvec2_table, constants.mesh.storage)[constants.joints + index];
+        vec4 weights = ARRAY(vec4_table, constants.mesh.storage)[constants.weights + index];
         [[unroll]] for (int i = 0; i < 4; i++) {
             if (weights[i] > 0.0) sum += joint_rows(bitfieldExtract(pairs[i / 2], i % 2 * 16, 16)) * weights[i];
             total += weights[i];
@@ -105,10 +105,10 @@ void main() {
     MeshSections mesh = constants.mesh;
     vec3 position = vec3_or_zero(mesh.positions, vertex);
     vec3 normal = vec3_or_zero(mesh.normals, vertex);
-    vec4 tangent = mesh.tangents == NONE ? vec4(0.0) : vec4_table[mesh.storage].at[mesh.tangents + vertex];
+    vec4 tangent = mesh.tangents == NONE ? vec4(0.0) : ARRAY(vec4_table, mesh.storage)[mesh.tangents + vertex];
 
     for (uint i = 0; i < constants.target_count; i++) {
-        ActiveTarget target = active_targets[constants.pose].at[constants.joint_count * 3 + i];
+        ActiveTarget target = ARRAY(active_targets, constants.pose)[constants.joint_count * 3 + i];
         position += target.weight * vec3_or_zero(target.positions, vertex);
         normal += target.weight * vec3_or_zero(target.normals, vertex);
         tangent.xyz += target.weight * vec3_or_zero(target.tangents, vertex);
@@ -120,10 +120,10 @@ void main() {
         tangent.xyz = mat3(skin) * tangent.xyz;
     }
 
-    vec3 previous_position = posed_vec3[constants.posed].at[mesh.positions + vertex];
-    posed_vec3[constants.posed].at[constants.previous_positions + vertex] = previous_position;
-    posed_vec3[constants.posed].at[mesh.positions + vertex] = position;
-    if (mesh.normals != NONE) posed_vec3[constants.posed].at[mesh.normals + vertex] = normal;
-    if (mesh.tangents != NONE) posed_vec4[constants.posed].at[mesh.tangents + vertex] = tangent;
+    vec3 previous_position = ARRAY(posed_vec3, constants.posed)[mesh.positions + vertex];
+    ARRAY(posed_vec3, constants.posed)[constants.previous_positions + vertex] = previous_position;
+    ARRAY(posed_vec3, constants.posed)[mesh.positions + vertex] = position;
+    if (mesh.normals != NONE) ARRAY(posed_vec3, constants.posed)[mesh.normals + vertex] = normal;
+    if (mesh.tangents != NONE) ARRAY(posed_vec4, constants.posed)[mesh.tangents + vertex] = tangent;
 }
 #endif

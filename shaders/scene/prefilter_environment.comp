@@ -19,9 +19,9 @@ struct PrefilterConstants {
 #pragma host end
 PUSH_CONSTANTS(PrefilterConstants);
 
-IMAGE_TABLE(rgba16f) writeonly image2D blurred_images[];
+IMAGE_TABLE(writeonly, rgba16f, blurred_images);
 
-#define PANORAMA sampler2D(textures[constants.panorama], samplers[PANORAMA_SAMPLER])
+#define PANORAMA SAMPLED(constants.panorama, PANORAMA_SAMPLER)
 
 float ggx_distribution(float cosine_squared, float alpha) {
     float denominator = 1.0 + cosine_squared * (alpha * alpha - 1.0);
@@ -39,7 +39,7 @@ vec4 sampled_sum(vec3 normal, float alpha) {
     uint count = 64u << constants.level;
     vec3 right = normalize(cross(abs(normal.y) < 0.999 ? vec3(0.0, 1.0, 0.0) : vec3(1.0, 0.0, 0.0), normal));
     mat3 frame = mat3(right, cross(normal, right), normal);
-    float texel_angle = PI / float(textureSize(textures[constants.panorama], 0).y);
+    float texel_angle = PI / float(textureSize(TEXTURE(constants.panorama), 0).y);
     vec4 sum = vec4(0.0);
     for (uint i = 0; i < count; i++) {
         float quantile = (float(i) + 0.5) / float(count);
@@ -58,7 +58,7 @@ vec4 sampled_sum(vec3 normal, float alpha) {
 // A wide lobe sums every texel of a small mip level instead, since sampling would turn a sun into blotches.
 vec4 exhaustive_sum(vec3 normal, float alpha) {
     const ivec2 SIZE = ivec2(64, 32);
-    int mip_level = findMSB(textureSize(textures[constants.panorama], 0).x / SIZE.x);
+    int mip_level = findMSB(textureSize(TEXTURE(constants.panorama), 0).x / SIZE.x);
     vec4 sum = vec4(0.0);
     for (int i = 0; i < SIZE.x * SIZE.y; i++) {
         ivec2 texel = ivec2(i % SIZE.x, i / SIZE.x);
@@ -68,7 +68,7 @@ vec4 exhaustive_sum(vec3 normal, float alpha) {
         float weight = constants.level == DIFFUSE_LEVEL
             ? cosine
             : ggx_distribution(0.5 + 0.5 * cosine, alpha) * weight_of(cosine, alpha);
-        sum += vec4(texelFetch(textures[constants.panorama], texel, mip_level).rgb, 1.0) * weight
+        sum += vec4(texelFetch(TEXTURE(constants.panorama), texel, mip_level).rgb, 1.0) * weight
             * length(direction.xz);
     }
     return sum;
@@ -81,6 +81,6 @@ void main() {
     vec3 normal = octahedral_decode(vec2(texel) / float(span.y - 1) * 2.0 - 1.0);
     float alpha = level_alpha(float(constants.level));
     vec4 sum = constants.level < FIRST_WIDE_LEVEL ? sampled_sum(normal, alpha) : exhaustive_sum(normal, alpha);
-    imageStore(blurred_images[constants.blurred], ivec2(texel.x + span.x, texel.y),
+    imageStore(IMAGE(blurred_images, constants.blurred), ivec2(texel.x + span.x, texel.y),
         vec4(clamp_to_half(sum.rgb / sum.a), 1.0));
 }

@@ -28,7 +28,7 @@ struct TlasInstance {
 
 const uint FORCE_OPAQUE = 4;
 
-STORAGE_TABLE writeonly buffer RayInstanceTable { TlasInstance at[]; } instance_table[];
+BUFFER_TABLE(writeonly, TlasInstance, instance_table);
 
 // Rays are transformed into an object's frame, so a flattened object is given a tiny thickness. Returns false if it has
 // no area.
@@ -59,8 +59,8 @@ void main() {
             mask |= MASK_SEEN | (coverage == COVERAGE_TRANSLUCENT ? MASK_TRANSLUCENT : 0);
         }
         uint flags = coverage == COVERAGE_SOLID ? FORCE_OPAQUE : 0;
-        uvec2 blas = uvec2_table[constants.blas_addresses].at[instance.mesh];
+        uvec2 blas = ARRAY(uvec2_table, constants.blas_addresses)[instance.mesh];
         result = TlasInstance(vec4[](rows[0], rows[1], rows[2]), mask << 24, flags << 24, blas);
     }
-    instance_table[constants.instances].at[slot] = result;
+    ARRAY(instance_table, constants.instances)[slot] = result;
 }

@@ -38,8 +38,8 @@ PUSH_CONSTANTS(ShadeConstants);
 
 WORKGROUP_OF_COLUMNS;
 
-STORAGE_TABLE buffer TileKindTable { uint at[]; } tile_kind_table[];
-IMAGE_TABLE(rgba16f) writeonly image2D radiance_images[];
+BUFFER_TABLE(readwrite, uint, tile_kind_table);
+IMAGE_TABLE(writeonly, rgba16f, radiance_images);
 
 #if defined(EXTENDED)
 const uint KIND = KIND_EXTENDED;
@@ -49,7 +49,7 @@ const uint KIND = KIND_TEXTURED;
 const uint KIND = KIND_PLAIN;
 #endif
 
-#define TILE_KINDS(tile) tile_kind_table[constants.tile_kinds].at[tile]
+#define TILE_KINDS(tile) ARRAY(tile_kind_table, constants.tile_kinds)[tile]
 
 vec4 background_at(uint view, ivec2 pixel) {
     if ((views[view].flags & VIEW_SHOWS_SKY) == 0) return vec4(0.0);
@@ -91,7 +91,7 @@ void main() {
                 radiance = vec4(radiance_of(view, s, pixel, visibility.y, ao, is_traced), 1.0);
             }
         }
-        if (radiance.a >= 0.0) imageStore(radiance_images[color], pixel, radiance);
+        if (radiance.a >= 0.0) imageStore(IMAGE(radiance_images, color), pixel, radiance);
         if (!THREADS_WALK_COLUMNS) break;
     }
 }

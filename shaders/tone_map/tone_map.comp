@@ -24,7 +24,7 @@ PUSH_CONSTANTS(ToneMapConstants);
 
 #include "include/handles.glsl"
 
-IMAGE_TABLE(rgba16f) readonly image2D half_images[];
+IMAGE_TABLE(readonly, rgba16f, half_images);
 
 #include "include/pixels.glsl"
 #include "include/post_color.glsl"
@@ -34,7 +34,7 @@ IMAGE_TABLE(rgba16f) readonly image2D half_images[];
 
 WORKGROUP_OF_COLUMNS;
 
-STORAGE_TABLE readonly buffer DisplayTable { Display at[]; } display_table[];
+BUFFER_TABLE(readonly, Display, display_table);
 
 // Blends in linear light. `behind` and the result are in the form that targets store: encoded, then multiplied by
 // alpha.
@@ -62,16 +62,17 @@ void write_pixel(uint view, PostColor source, Display display, vec4 radiance, iv
     if (radiance.a >= 1.0) {
         color = vec4(encode_srgb(apply_tone_curve(source.tone_curve, radiance.rgb)), 1.0);
     } else if (radiance != vec4(0.0)) {
-        vec4 behind = display.has_background != 0 ? color : imageLoad(target_images[constants.target.image], in_target);
+        vec4 behind =
+            display.has_background != 0 ? color : imageLoad(IMAGE(target_images, constants.target.image), in_target);
         uint transmittance = view_image(constants.transmittance, view);
-        vec4 tint = transmittance == NONE ? vec4(0.0) : imageLoad(half_images[transmittance], pixel);
+        vec4 tint = transmittance == NONE ? vec4(0.0) : imageLoad(IMAGE(half_images, transmittance), pixel);
         vec3 to_background = (1.0 - radiance.a) * (tint.a > 1e-4 ? tint.rgb / tint.a : vec3(1.0));
         color = over_background(source.tone_curve, radiance, min(to_background, 1.0), behind);
     } else if (display.has_background == 0) {
         return;
     }
     if (display.dither_seed != NONE && radiance.a > 0.0) color.rgb = dithered(color, pixel, display.dither_seed);
-    imageStore(target_images[constants.target.image], in_target, color);
+    imageStore(IMAGE(target_images, constants.target.image), in_target, color);
 }
 
 void main() {

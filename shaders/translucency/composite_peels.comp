@@ -22,8 +22,8 @@ PUSH_CONSTANTS(CompositePeelsConstants);
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
 
-IMAGE_TABLE(rgba16f) image2D radiance_images[];
-STORAGE_TABLE writeonly buffer VisibilityTable { uvec2 at[]; } visibility_table[];
+IMAGE_TABLE(readwrite, rgba16f, radiance_images);
+BUFFER_TABLE(writeonly, uvec2, visibility_table);
 
 void main() {
     uint view;
@@ -31,21 +31,23 @@ void main() {
     if (!find_pixel(view, pixel)) return;
 
     Peel peel = PEEL_AT(view, pixel);
-    vec4 opaque = imageLoad(radiance_images[view_image(constants.color, view)], pixel);
+    vec4 opaque = imageLoad(IMAGE(radiance_images, view_image(constants.color, view)), pixel);
     vec3 arriving = 1.0 - unpack_color(peel.blocked);
     vec3 to_background = min(unpack_color(peel.to_background) + arriving * (1.0 - opaque.a), 1.0);
     vec3 radiance = clamp_to_half(unpack_color(peel.light) + arriving * opaque.rgb);
     float coverage = 1.0 - (to_background.r + to_background.g + to_background.b) / 3.0;
-    imageStore(radiance_images[view_image(constants.color, view)], pixel, vec4(radiance, max(coverage, 0.0)));
+    imageStore(IMAGE(radiance_images, view_image(constants.color, view)), pixel, vec4(radiance, max(coverage, 0.0)));
     uint transmittance = view_image(constants.transmittance, view);
     if (transmittance != NONE) {
         vec4 tint = vec4(to_background, 1.0 - coverage);
         uint earlier = ROW(uint_table, constants.earlier_samples, view);
-        if (earlier > 0) tint = mix(imageLoad(radiance_images[transmittance], pixel), tint, 1.0 / float(earlier + 1));
-        imageStore(radiance_images[transmittance], pixel, tint);
+        if (earlier > 0) {
+            tint = mix(imageLoad(IMAGE(radiance_images, transmittance), pixel), tint, 1.0 / float(earlier + 1));
+        }
+        imageStore(IMAGE(radiance_images, transmittance), pixel, tint);
     }
     if (peel.front.y != 0) {
         Table visibility = view_buffer(constants.visibility, view);
-        visibility_table[visibility.storage].at[visibility.first + texel_of(view, pixel)] = peel.front;
+        ARRAY(visibility_table, visibility.storage)[visibility.first + texel_of(view, pixel)] = peel.front;
     }
 }

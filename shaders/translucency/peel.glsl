@@ -16,14 +16,14 @@ struct Peel {
 };
 #pragma host end
 
-STORAGE_TABLE buffer PeelTable { Peel at[]; } peel_table[];
+BUFFER_TABLE(readwrite, Peel, peel_table);
 
 uint peel_index(uint view, ivec2 pixel) {
     PixelRegion region = region_of(view);
     return view_buffer(constants.peels, view).first + uint((pixel.y - region.rows.x) * region.width + pixel.x);
 }
 
-#define PEEL_AT(view, pixel) peel_table[view_buffer(constants.peels, view).storage].at[peel_index(view, pixel)]
+#define PEEL_AT(view, pixel) ARRAY(peel_table, view_buffer(constants.peels, view).storage)[peel_index(view, pixel)]
 
 uvec2 pack_color(vec3 color) {
     return uvec2(packHalf2x16(color.rg), packHalf2x16(vec2(color.b, 0.0)));

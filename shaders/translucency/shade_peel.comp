@@ -49,7 +49,7 @@ vec4 backdrop_at(uint view, vec3 point, float blur) {
     vec4 sum = vec4(0.0);
     [[dont_unroll]] for (int tap = 0; tap < 4; tap++) {
         vec2 at = (pixel + tap_offset * (vec2(tap & 1, tap >> 1) * 2.0 - 1.0)) / size;
-        sum += textureLod(sampler2D(textures[view_texture(constants.backdrop, view)], samplers[CLAMP_SAMPLER]), at,
+        sum += textureLod(SAMPLED(view_texture(constants.backdrop, view), CLAMP_SAMPLER), at,
             level);
     }
     return sum / 4.0;
@@ -78,7 +78,7 @@ vec3 refracted(uint view, Surface s, uint material, float blur, out vec3 clear) 
 float borrow_traced_light(uint view, Surface s, ivec2 pixel, out vec3 bounced) {
     bounced = vec3(0.0);
     uint traced_light = view_texture(constants.traced_light, view);
-    vec4 behind = traced_light == NONE || s.is_unlit ? vec4(0.0) : texelFetch(textures[traced_light], pixel, 0);
+    vec4 behind = traced_light == NONE || s.is_unlit ? vec4(0.0) : texelFetch(TEXTURE(traced_light), pixel, 0);
     if (behind.a == 0.0) return 1.0;
     vec3 ambient = diffuse_ibl(view, s.normal) * exposure_of(view);
     float ao = min(luminance(behind.rgb) / max(luminance(ambient), 1e-20), 1.0);

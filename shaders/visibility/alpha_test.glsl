@@ -25,14 +25,14 @@ AlphaTest make_alpha_test(uint view, uint id) {
     alpha_test.always_passes = mesh.corners != 3 || alpha_test.cutoff <= 0.0;
     if (alpha_test.always_passes) return alpha_test;
 
-    uvec3 vertices = uvec3_table[nonuniformEXT(mesh.storage)].at[mesh.triangles + hit.triangle];
+    uvec3 vertices = ARRAY(uvec3_table, mesh.storage)[mesh.triangles + hit.triangle];
     SetupContext setup = make_setup_context(view, 0, instance);
     mat3 corners;
     vec3 alphas = vec3(materials[instance.material].alpha);
     [[unroll]] for (int i = 0; i < 3; i++) {
-        vec3 position = vec3_table[nonuniformEXT(mesh.storage)].at[mesh.positions + vertices[i]];
+        vec3 position = ARRAY(vec3_table, mesh.storage)[mesh.positions + vertices[i]];
         corners[i] = project(setup, position).xyw;
-        if (mesh.colors != NONE) alphas[i] *= vec4_table[nonuniformEXT(mesh.storage)].at[mesh.colors + vertices[i]].a;
+        if (mesh.colors != NONE) alphas[i] *= ARRAY(vec4_table, mesh.storage)[mesh.colors + vertices[i]].a;
     }
     precise vec3 u = corners[1] - corners[0];
     precise vec3 v = corners[2] - corners[0];

@@ -21,7 +21,7 @@ PUSH_CONSTANTS(HzbConstants);
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
 
-STORAGE_TABLE buffer HzbTable { float at[]; } hzb_table[];
+BUFFER_TABLE(readwrite, float, hzb_table);
 
 void main() {
     uint view;
@@ -42,11 +42,12 @@ void main() {
     [[unroll]] for (int i = 0; i < HZB_REDUCTION * HZB_REDUCTION; i++) {
         ivec2 source_texel = min(texel * HZB_REDUCTION + ivec2(i % HZB_REDUCTION, i / HZB_REDUCTION), size - 1);
         uint index = source_start + uint(source_texel.y * size.x + source_texel.x);
-        float depth =
-            constants.level == 1 ? uintBitsToFloat(read_visibility(view, source_texel).y) : hzb_table[hzb].at[index];
-        if (constants.level == 1) hzb_table[hzb].at[index] = depth;
+        float depth = constants.level == 1
+            ? uintBitsToFloat(read_visibility(view, source_texel).y)
+            : ARRAY(hzb_table, hzb)[index];
+        if (constants.level == 1) ARRAY(hzb_table, hzb)[index] = depth;
         farthest = min(farthest, depth);
     }
     uint destination = source_start + uint(size.x * size.y + texel.y * level_size.x + texel.x);
-    hzb_table[hzb].at[destination] = farthest;
+    ARRAY(hzb_table, hzb)[destination] = farthest;
 }

@@ -40,8 +40,8 @@ uvec2 lod_candidates(uint view, uint mesh, mat4x3 transform) {
     uvec2 range = uvec2(0);
     for (uint step = 1u << findMSB(count); step > 0; step /= 2) {
         uvec2 last = min(range + step, count) - 1;
-        if (meshlet_table[nonuniformEXT(storage)].at[last.x].parent_error < allowed.x) range.x = last.x + 1;
-        if (meshlet_table[nonuniformEXT(storage)].at[last.y].min_later_error < allowed.y) range.y = last.y + 1;
+        if (ARRAY(meshlet_table, storage)[last.x].parent_error < allowed.x) range.x = last.x + 1;
+        if (ARRAY(meshlet_table, storage)[last.y].min_later_error < allowed.y) range.y = last.y + 1;
     }
     return range;
 }

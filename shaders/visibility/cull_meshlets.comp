@@ -38,7 +38,7 @@ void main() {
 
     uint flags = group.flags;
     [[dont_unroll]] for (uint i = 0; i < GROUP_MESHLETS && (group.flags & (1u << i)) != 0; i++) {
-        #define MESHLET meshlet_table[nonuniformEXT(storage)].at[group.first_meshlet + i]
+        #define MESHLET ARRAY(meshlet_table, storage)[group.first_meshlet + i]
         // The bit is set again at the end, if the meshlet passes every test.
         flags &= ~(1u << i);
         // LOD: it must be fine enough, and its coarser replacement must not be.

@@ -76,7 +76,7 @@ bool is_occluded_in(uint hzb, uint view, ScreenBounds bounds) {
     }
     for (ivec2 texel = texels.xy; texel.y <= texels.w;) {
         uint index = level_start + uint(texel.y * size.x + texel.x);
-        if (!(float_table[nonuniformEXT(hzb)].at[index] > bounds.nearest_depth)) return false;
+        if (!(ARRAY(float_table, hzb)[index] > bounds.nearest_depth)) return false;
         texel = texel.x == texels.z ? ivec2(texels.x, texel.y + 1) : ivec2(texel.x + 1, texel.y);
     }
     return true;

@@ -6,7 +6,6 @@
 // attachments. Each fragment is written into its own view's buffer with an atomic, just as the compute rasteriser does.
 
 #define LISTS readonly
-#define PER_VIEW nonuniformEXT
 #include "include/common.glsl"
 #include "visibility/work_lists.glsl"
 #include "visibility/coverage.glsl"

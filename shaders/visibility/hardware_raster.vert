@@ -23,16 +23,16 @@ bool find_triangle(uint index, out ScreenTriangle triangle) {
     if ((group.flags & (1u << in_group)) == 0) return false;
     Instance instance = INSTANCE_AT(group.slot);
     Mesh mesh = meshes[instance.mesh];
-    Meshlet meshlet = meshlet_table[nonuniformEXT(mesh.storage)].at[group.first_meshlet + in_group];
+    Meshlet meshlet = ARRAY(meshlet_table, mesh.storage)[group.first_meshlet + in_group];
     if (in_meshlet >= meshlet.triangle_count) return false;
 
     uint in_mesh = meshlet.first_triangle + in_meshlet;
-    uvec3 vertices = uvec3_table[nonuniformEXT(mesh.storage)].at[mesh.triangles + in_mesh] + mesh.positions;
+    uvec3 vertices = ARRAY(uvec3_table, mesh.storage)[mesh.triangles + in_mesh] + mesh.positions;
     SetupContext setup = make_setup_context(group.view, group.flags, instance);
     mat3x4 corners;
     uint outcodes = 0;
     [[unroll]] for (int i = 0; i < 3; i++) {
-        corners[i] = project(setup, vec3_table[nonuniformEXT(mesh.storage)].at[vertices[i]]);
+        corners[i] = project(setup, ARRAY(vec3_table, mesh.storage)[vertices[i]]);
         outcodes |= outcode(setup, corners[i]);
     }
 

@@ -104,14 +104,14 @@ void main() {
 
     for (; visible != 0; visible &= visible - 1) {
         uint meshlet = group.first_meshlet + findLSB(visible);
-        uint first = meshlet_table[mesh.storage].at[meshlet].first_triangle;
-        uint end = first + meshlet_table[mesh.storage].at[meshlet].triangle_count;
+        uint first = ARRAY(meshlet_table, mesh.storage)[meshlet].first_triangle;
+        uint end = first + ARRAY(meshlet_table, mesh.storage)[meshlet].triangle_count;
         for (uint triangle = first + gl_LocalInvocationIndex; triangle < end;
             triangle += gl_WorkGroupSize.x * gl_WorkGroupSize.y) {
-            uvec3 vertices = uvec3_table[mesh.storage].at[mesh.triangles + triangle] + mesh.positions;
+            uvec3 vertices = ARRAY(uvec3_table, mesh.storage)[mesh.triangles + triangle] + mesh.positions;
             mat3x4 corners;
             [[unroll]] for (int i = 0; i < 3; i++) {
-                corners[i] = project(setup, vec3_table[mesh.storage].at[vertices[i]]);
+                corners[i] = project(setup, ARRAY(vec3_table, mesh.storage)[vertices[i]]);
             }
             draw_primitive(index, setup, target, corners, mesh.corners, first_id + triangle);
         }

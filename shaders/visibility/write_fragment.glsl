@@ -8,14 +8,9 @@
 #ifndef ATOMICS_32
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
 #extension GL_EXT_shader_atomic_int64 : require
-STORAGE_TABLE buffer WideTable { uint64_t at[]; } wide_table[];
+BUFFER_TABLE(readwrite, uint64_t, wide_table);
 #endif
-STORAGE_TABLE buffer WordTable { uint at[]; } word_table[];
-
-// A stage whose neighbouring threads may be in different views defines this as nonuniformEXT.
-#ifndef PER_VIEW
-#define PER_VIEW(index) index
-#endif
+BUFFER_TABLE(readwrite, uint, word_table);
 
 // The alpha-tested pipelines draw cut-outs and translucent surfaces, so that solid surfaces pay for neither.
 #ifdef ALPHA_TESTED
@@ -64,7 +59,7 @@ FragmentInputs make_fragment_inputs(uint view, vec3 depth_plane, vec2 depth_rang
 }
 
 uvec2 key_at(uint storage, int index) {
-    return uvec2(word_table[PER_VIEW(storage)].at[index * 2], word_table[PER_VIEW(storage)].at[index * 2 + 1]);
+    return uvec2(ARRAY(word_table, storage)[index * 2], ARRAY(word_table, storage)[index * 2 + 1]);
 }
 
 bool is_nearer(uvec2 key, uvec2 other) {
@@ -100,16 +95,16 @@ void write_fragment(RasterTarget target, FragmentInputs inputs, ivec2 pixel) {
 #endif
 
     if (target.is_shadow) {
-        atomicMax(word_table[PER_VIEW(storage)].at[texel], key.y);
+        atomicMax(ARRAY(word_table, storage)[texel], key.y);
         return;
     }
 #ifdef ATOMICS_32
     if (constants.phase == PHASE_DEPTH) {
-        atomicMax(word_table[PER_VIEW(storage)].at[texel * 2 + 1], key.y);
-    } else if (word_table[PER_VIEW(storage)].at[texel * 2 + 1] == key.y) {
-        atomicMax(word_table[PER_VIEW(storage)].at[texel * 2], key.x);
+        atomicMax(ARRAY(word_table, storage)[texel * 2 + 1], key.y);
+    } else if (ARRAY(word_table, storage)[texel * 2 + 1] == key.y) {
+        atomicMax(ARRAY(word_table, storage)[texel * 2], key.x);
     }
 #else
-    atomicMax(wide_table[PER_VIEW(storage)].at[texel], packUint2x32(key));
+    atomicMax(ARRAY(wide_table, storage)[texel], packUint2x32(key));
 #endif
 }

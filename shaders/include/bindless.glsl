@@ -1,0 +1,31 @@
+// The bindless tables of descriptor sets 1 to 4, and the only way to index them.
+//
+// An index that differs between the threads of a subgroup must be marked NonUniform, or AMD and Intel GPUs use one
+// thread's descriptor for all of them. The mark does not survive being stored in a variable or passed to a function, so
+// every accessor here applies it at the access itself. A driver drops it again where it can prove the index uniform.
+//
+// The arrays have no name that a shader could write by accident, and a test on the SPIR-V rejects any unmarked access.
+
+// The third kind of `access`, beside readonly and writeonly.
+#define readwrite
+
+// Declares the table of buffers as holding arrays of `Type`. A shader declares it once for each type that it needs.
+#define BUFFER_TABLE(access, Type, name) \
+    layout(scalar, set = 1, binding = 0) access buffer Block_##name { Type elements[]; } bindless_##name[]
+// The same, but the driver may assume that each element is aligned to its size, and so move it in one instruction.
+#define ALIGNED_BUFFER_TABLE(access, Type, name) \
+    layout(std430, set = 1, binding = 0) access buffer Block_##name { Type elements[]; } bindless_##name[]
+// The array in one of its buffers.
+#define ARRAY(name, storage) bindless_##name[nonuniformEXT(storage)].elements
+
+layout(set = 2, binding = 0) uniform texture2D bindless_textures[];
+layout(set = 3, binding = 0) uniform sampler bindless_samplers[];
+// A sampled image, for texelFetch() and textureSize().
+#define TEXTURE(index) bindless_textures[nonuniformEXT(index)]
+// A sampled image with a sampler.
+#define SAMPLED(index, sampler_index) \
+    nonuniformEXT(sampler2D(TEXTURE(index), bindless_samplers[nonuniformEXT(sampler_index)]))
+
+// Declares the table of storage images as holding images of one format.
+#define IMAGE_TABLE(access, format, name) layout(format, set = 4, binding = 0) uniform access image2D bindless_##name[]
+#define IMAGE(name, index) bindless_##name[nonuniformEXT(index)]
