@@ -136,6 +136,7 @@ fn stage_of(file_name: &str) -> Option<ShaderKind> {
     match file_name.rsplit('.').next()? {
         "comp" => Some(ShaderKind::Compute),
         "vert" => Some(ShaderKind::Vertex),
+        "mesh" => Some(ShaderKind::Mesh),
         "frag" => Some(ShaderKind::Fragment),
         "rgen" => Some(ShaderKind::RayGeneration),
         "rmiss" => Some(ShaderKind::Miss),

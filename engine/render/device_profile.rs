@@ -28,8 +28,6 @@ pub(super) struct DeviceProfile {
     pub max_raster_views: u64,
     /// The thread that sets a triangle up also rasterises it, if its bounding box has up to this many pixels.
     pub inline_raster_area: i32,
-    /// Whether compute shaders beat the graphics pipeline on large triangles too.
-    pub prefers_compute_raster: bool,
     /// The driver's own clear goes through the graphics pipeline, which on a compute accelerator is ten times slower.
     pub clears_in_compute: bool,
     /// The most paths in one wave of the path tracer. An accelerator has no hardware for rays, so each launch waits long
@@ -51,7 +49,6 @@ impl DeviceProfile {
             timestamps_need_barrier: is_software,
             max_raster_views: if has_uniform_tables { gpu::UNIFORM_VIEWS.into() } else { u16::MAX.into() },
             inline_raster_area: if is_software { 1024 } else { 128 },
-            prefers_compute_raster: is_software || is_accelerator,
             clears_in_compute: is_accelerator,
             max_wave_paths: if is_accelerator { 1 << 21 } else { 1 << 20 },
         }
@@ -71,4 +68,9 @@ impl DeviceProfile {
         let variants = if self.has_uniform_tables { shaders::UNIFORM_VARIANTS } else { &[] };
         variants.iter().find(|(ordinary, _)| *ordinary == shader).map_or(shader, |&(_, uniform)| uniform)
     }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct DeviceSpeeds {
+    pub hardware_area: Option<f32>,
 }

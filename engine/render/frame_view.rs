@@ -8,13 +8,6 @@ use crate::{settings::RenderSettings, vulkan::Image};
 use glam::UVec2;
 use std::sync::Arc;
 
-/// The two images that every view has, whatever its settings. They are the size of its viewport.
-pub(super) struct Attachments {
-    /// Pre-exposed radiance as `Rgba16Float`, premultiplied, with coverage in alpha.
-    pub radiance: Arc<Image>,
-    pub depth: Arc<Image>,
-}
-
 pub(super) struct FrameView<'a> {
     pub id: RenderViewId,
     /// Its place among the views that are drawn together.
@@ -25,7 +18,8 @@ pub(super) struct FrameView<'a> {
     /// The part of the viewport that is inside the scissor and the target.
     pub visible: Rect,
     pub stack: &'a ViewStack,
-    pub attachments: &'a Attachments,
+    /// Pre-exposed radiance as `Rgba16Float`, premultiplied, with coverage in alpha. It is the size of the viewport.
+    pub radiance: &'a Arc<Image>,
     pub overlay: &'a Overlay,
     /// `None` unless its indirect light is ray traced.
     pub rays: Option<RaySource>,

@@ -46,6 +46,7 @@ impl Renderer {
         let device = Device::new(&options.device, validation, options.pipeline_cache.as_deref(), |capabilities| {
             capabilities.ray_tracing &= limits.ray_tracing;
             capabilities.atomics_64 &= limits.atomics_64;
+            capabilities.mesh_shaders &= limits.mesh_shaders;
             capabilities.block_compression &= limits.block_compression;
         })?;
         let graph = GraphState::new(&device, &options)?;

@@ -57,12 +57,13 @@ impl RendererOptions {
     }
 }
 
-/// Chooses between the hardware and compute rasterisers, for the triangles that both can handle. It affects the speed,
-/// but not the picture.
+/// Chooses between the hardware and compute rasterisers, for the triangles that both can handle. It affects the speed.
+/// Pictures may differ in up to 0.1% of their pixels, where two surfaces meet and at the edges of cut-outs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Rasterizer {
-    /// Divides the triangles between the two in the way that suits the device.
+    /// A realtime frame divides the triangles by their size, in the way that was measured to be fastest on the device. A
+    /// complete frame uses compute shaders, or the graphics pipeline on a device without 64-bit atomics.
     #[default]
     Auto,
     /// The graphics pipeline.
@@ -77,6 +78,10 @@ pub enum Rasterizer {
 pub struct TestLimits {
     /// Set to false to simulate a device without 64-bit atomics.
     pub atomics_64: bool,
+    /// Set to false to simulate a device without mesh shaders.
+    pub mesh_shaders: bool,
+    /// Overrides the pixels for each triangle from which `Auto` gives a meshlet to the hardware, in complete frames too.
+    pub hardware_area: Option<f32>,
     /// Set to false to simulate a device without BC texture formats.
     pub block_compression: bool,
     /// Set to false to simulate a device without ray tracing.
@@ -85,7 +90,7 @@ pub struct TestLimits {
     pub chooses_like_software: Option<bool>,
     /// The maximum number of meshlet groups that are culled in one round.
     pub groups: u32,
-    /// The maximum length of a triangle list.
+    /// The maximum length of a triangle list, and of the draw list's cache.
     pub triangles: u32,
     /// The maximum size of the visibility buffers and shadow maps of one batch.
     pub batch_bytes: u64,
@@ -99,6 +104,8 @@ impl Default for TestLimits {
     fn default() -> Self {
         Self {
             atomics_64: true,
+            mesh_shaders: true,
+            hardware_area: None,
             block_compression: true,
             ray_tracing: true,
             chooses_like_software: None,

@@ -172,7 +172,7 @@ impl TargetFrame<'_> {
 
     fn frame_view(&self, index: usize, prepared: &PreparedView) -> FrameView<'_> {
         let state = self.views.get(prepared.id.0).expect("the view was just prepared");
-        let (stack, attachments) = state.stack.as_ref().zip(state.attachments.as_ref()).expect("the view has advanced");
+        let (stack, radiance) = state.stack.as_ref().zip(state.radiance.as_ref()).expect("the view has advanced");
         FrameView {
             id: prepared.id,
             index,
@@ -180,7 +180,7 @@ impl TargetFrame<'_> {
             viewport: prepared.viewport,
             visible: prepared.visible,
             stack,
-            attachments,
+            radiance,
             overlay: &state.view.overlay,
             rays: prepared.rays,
             readbacks: &self.readbacks[prepared.readbacks.clone()],

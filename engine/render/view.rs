@@ -1,7 +1,6 @@
-//! Views: their public settings, and the attachments and history that the renderer keeps for each.
+//! Views: their public settings, and the radiance image and history that the renderer keeps for each.
 
 use super::{
-    frame_view::Attachments,
     ids::{RenderTargetId, RenderViewId},
     overlay::Overlay,
     projection::ViewProjection,
@@ -14,7 +13,7 @@ use crate::{
     Error, Result,
     settings::RenderViewSettings,
     snapshot::{Camera, Snapshot, Transform},
-    vulkan::{Format, ImageInfo, ImageUse, Recorder},
+    vulkan::{Format, Image, ImageInfo, ImageUse, Recorder},
 };
 use glam::UVec2;
 use hecs::Entity;
@@ -125,7 +124,7 @@ impl RenderView {
 pub(super) struct ViewState {
     pub view: RenderView,
     pub target: RenderTargetId,
-    pub attachments: Option<Attachments>,
+    pub radiance: Option<Arc<Image>>,
     pub stack: Option<ViewStack>,
     pub requests: Vec<Request>,
     /// The GPU scene that it last drew. A scene is kept for as long as some view refers to it.
@@ -146,32 +145,26 @@ impl ViewState {
             history_frames: 0,
             is_cut: false,
         };
-        Self { view, target, attachments: None, stack: None, requests: Vec::new(), scene: None }
+        Self { view, target, radiance: None, stack: None, requests: Vec::new(), scene: None }
     }
 
     /// Frees its GPU resources and its history. They are recreated when it is next drawn.
     pub fn release(&mut self) {
-        self.attachments = None;
+        self.radiance = None;
         self.stack = None;
         self.scene = None;
     }
 
-    /// Prepares its attachments and its effect stack for the next frame.
+    /// Prepares its radiance image and its effect stack for the next frame.
     pub fn advance(&mut self, recorder: &mut Recorder, id: RenderViewId, request: &StackRequest<'_>) -> Result<()> {
         let size = request.projection.size;
-        self.attachments.take_if(|attachments| attachments.depth.size() != size);
-        if self.attachments.is_none() || self.stack.as_ref().is_none_or(|stack| stack.owner != request.owner) {
+        self.radiance.take_if(|radiance| radiance.size() != size);
+        if self.radiance.is_none() || self.stack.as_ref().is_none_or(|stack| stack.owner != request.owner) {
             self.view.history_frames = 0;
         }
-        if self.attachments.is_none() {
-            let mut create = |part, format, usage| {
-                recorder
-                    .create_image(&format!("view {}'s {part}", id.index()), ImageInfo { size, format, usage })
-                    .map(Arc::new)
-            };
-            let radiance = create("radiance", Format::RGBA16_FLOAT, ImageUse::Color)?;
-            let depth = create("depth", Format::DEPTH32_FLOAT, ImageUse::Depth)?;
-            self.attachments = Some(Attachments { radiance, depth });
+        if self.radiance.is_none() {
+            let info = ImageInfo { size, format: Format::RGBA16_FLOAT, usage: ImageUse::Color };
+            self.radiance = Some(Arc::new(recorder.create_image(&format!("view {}'s radiance", id.index()), info)?));
         }
         self.view.history_frames += 1;
         self.view.is_cut = false;

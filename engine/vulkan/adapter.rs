@@ -52,8 +52,11 @@ pub enum DeviceKind {
 pub struct RenderingCapabilities {
     /// Whether it draws on the CPU.
     pub is_software: bool,
-    /// 64-bit buffer atomics. Without them, cameras are rasterised in two passes.
+    /// 64-bit buffer atomics. Without them, compute shaders rasterise cameras in two passes, and `Auto` leaves every
+    /// opaque triangle to the graphics pipeline.
     pub atomics_64: bool,
+    /// Mesh shaders. Without them, the hardware rasteriser draws meshlets with a vertex shader.
+    pub mesh_shaders: bool,
     /// BC texture formats. Without them, Basis Universal textures take four bytes a pixel instead of one.
     pub block_compression: bool,
     /// The maximum level of anisotropic filtering, capped at 16. It is 1 if the device has none.
@@ -122,6 +125,8 @@ pub(super) struct Adapter {
     pub timestamp_bits: u32,
     /// The maximum number of descriptors in each bindless table.
     pub max_table_size: u32,
+    /// The most layers that a mesh shader can choose among.
+    pub max_mesh_layers: u32,
     /// Whether `VK_EXT_swapchain_maintenance1` is available, to signal a fence when a present finishes.
     pub has_present_fences: bool,
 }
@@ -130,13 +135,14 @@ pub(super) struct Adapter {
 #[derive(Default)]
 pub(super) struct Features {
     pub core: vk::PhysicalDeviceFeatures,
+    pub v11: vk::PhysicalDeviceVulkan11Features<'static>,
     pub v12: vk::PhysicalDeviceVulkan12Features<'static>,
     pub dynamic_rendering: vk::PhysicalDeviceDynamicRenderingFeatures<'static>,
     pub synchronization2: vk::PhysicalDeviceSynchronization2Features<'static>,
 }
 
 impl Features {
-    pub fn required(&mut self) -> [(&'static str, &mut vk::Bool32); 22] {
+    pub fn required(&mut self) -> [(&'static str, &mut vk::Bool32); 23] {
         let core = &mut self.core;
         let v12 = &mut self.v12;
         [
@@ -144,9 +150,10 @@ impl Features {
             ("synchronization2", &mut self.synchronization2.synchronization2),
             ("timeline semaphores", &mut v12.timeline_semaphore),
             ("scalar block layout", &mut v12.scalar_block_layout),
-            ("indirect count", &mut v12.draw_indirect_count),
-            ("indirect count", &mut core.multi_draw_indirect),
-            ("indirect count", &mut core.draw_indirect_first_instance),
+            ("multi-draw indirect", &mut core.multi_draw_indirect),
+            ("multi-draw indirect", &mut core.draw_indirect_first_instance),
+            ("shader draw parameters", &mut self.v11.shader_draw_parameters),
+            ("layered rendering", &mut v12.shader_output_layer),
             ("fragment atomics", &mut core.fragment_stores_and_atomics),
             ("robust buffer access", &mut core.robust_buffer_access),
             ("descriptor indexing", &mut core.shader_storage_buffer_array_dynamic_indexing),
@@ -195,11 +202,14 @@ impl Adapter {
         let mut features = Features::default();
         let mut ray_features = RayFeatures::default();
         let mut maintenance = vk::PhysicalDeviceSwapchainMaintenance1FeaturesEXT::default();
+        let mut mesh = vk::PhysicalDeviceMeshShaderFeaturesEXT::default();
+        let mut mesh_limits = vk::PhysicalDeviceMeshShaderPropertiesEXT::default().max_mesh_output_layers(u32::MAX);
         let mut v11 = vk::PhysicalDeviceVulkan11Properties::default();
         let mut v12 = vk::PhysicalDeviceVulkan12Properties::default();
         if properties.api_version >= vk::API_VERSION_1_2 {
             let mut all_properties = vk::PhysicalDeviceProperties2::default().push_next(&mut v11).push_next(&mut v12);
-            let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut features.v12);
+            let mut all =
+                vk::PhysicalDeviceFeatures2::default().push_next(&mut features.v11).push_next(&mut features.v12);
             if has(khr::dynamic_rendering::NAME) {
                 all = all.push_next(&mut features.dynamic_rendering);
             }
@@ -208,6 +218,10 @@ impl Adapter {
             }
             if has(ext::swapchain_maintenance1::NAME) && instance.has(ext::surface_maintenance1::NAME) {
                 all = all.push_next(&mut maintenance);
+            }
+            if has(ext::mesh_shader::NAME) {
+                all = all.push_next(&mut mesh);
+                all_properties = all_properties.push_next(&mut mesh_limits);
             }
             // Check the extensions too, because RenderDoc hides them but leaves their feature bits set.
             if ray_support::EXTENSIONS.into_iter().all(has) {
@@ -246,6 +260,7 @@ impl Adapter {
             capabilities: RenderingCapabilities {
                 is_software: properties.device_type == vk::PhysicalDeviceType::CPU,
                 atomics_64: features.core.shader_int64 & features.v12.shader_buffer_int64_atomics == vk::TRUE,
+                mesh_shaders: mesh.mesh_shader == vk::TRUE,
                 block_compression: features.core.texture_compression_bc == vk::TRUE,
                 max_anisotropy: match features.core.sampler_anisotropy {
                     vk::TRUE => (limits.max_sampler_anisotropy as u32).clamp(1, 16),
@@ -274,6 +289,7 @@ impl Adapter {
             queue_family: family.unwrap_or_default() as u32,
             timestamp_bits: family.map_or(0, |family| families[family].timestamp_valid_bits),
             max_table_size,
+            max_mesh_layers: mesh_limits.max_mesh_output_layers,
             has_present_fences: maintenance.swapchain_maintenance1 == vk::TRUE,
         }
     }

@@ -47,6 +47,7 @@ pub(crate) struct Device {
     pub(super) raw: RawDevice,
     pub(super) rendering: khr::dynamic_rendering::Device,
     pub(super) sync: khr::synchronization2::Device,
+    pub(super) mesh: Option<ext::mesh_shader::Device>,
     pub(super) rays: Option<RayTracing>,
     /// The timeline semaphore. It reaches `n` when submission `n` completes.
     pub(super) timeline: vk::Semaphore,
@@ -80,6 +81,7 @@ impl Device {
         let mut device = Self {
             rendering: khr::dynamic_rendering::Device::new(&instance.raw, &raw),
             sync: khr::synchronization2::Device::new(&instance.raw, &raw),
+            mesh: adapter.info.capabilities.mesh_shaders.then(|| ext::mesh_shader::Device::new(&instance.raw, &raw)),
             rays: adapter.info.capabilities.ray_tracing.then(|| RayTracing::new(&instance, adapter.raw, &raw)),
             timeline: vk::Semaphore::null(),
             tables: Mutex::default(),
@@ -134,8 +136,10 @@ impl Device {
         width.min(height)
     }
 
-    pub fn max_indirect_draws(&self) -> u32 {
-        self.adapter.limits.max_draw_indirect_count
+    /// The most layers that an attachment may have.
+    pub fn max_layers(&self) -> u32 {
+        let limits = &self.adapter.limits;
+        limits.max_framebuffer_layers.min(limits.max_image_array_layers).min(self.adapter.max_mesh_layers)
     }
 
     pub(super) fn rays(&self) -> &RayTracing {
@@ -246,6 +250,7 @@ fn create_device(instance: &Instance, adapter: &Adapter) -> Result<ash::Device> 
     let mut ray_features = RayFeatures::default();
     ray_features.required().into_iter().for_each(|on| *on = vk::TRUE);
     let mut maintenance = vk::PhysicalDeviceSwapchainMaintenance1FeaturesEXT::default().swapchain_maintenance1(true);
+    let mut mesh = vk::PhysicalDeviceMeshShaderFeaturesEXT::default().mesh_shader(true);
 
     let mut extensions = vec![khr::dynamic_rendering::NAME.as_ptr(), khr::synchronization2::NAME.as_ptr()];
     let queues =
@@ -253,9 +258,14 @@ fn create_device(instance: &Instance, adapter: &Adapter) -> Result<ash::Device> 
     let mut info = vk::DeviceCreateInfo::default()
         .queue_create_infos(&queues)
         .enabled_features(&features.core)
+        .push_next(&mut features.v11)
         .push_next(&mut features.v12)
         .push_next(&mut features.dynamic_rendering)
         .push_next(&mut features.synchronization2);
+    if capabilities.mesh_shaders {
+        extensions.push(ext::mesh_shader::NAME.as_ptr());
+        info = info.push_next(&mut mesh);
+    }
     if capabilities.ray_tracing {
         extensions.extend(ray_support::EXTENSIONS.map(|name| name.as_ptr()));
         info = info.push_next(&mut ray_features.structures).push_next(&mut ray_features.pipelines);

@@ -1,14 +1,13 @@
 //! Draw calls. Each is recorded in its own dynamic rendering pass.
 
 use super::{
-    buffer::Buffer,
     image::Image,
     recorder::{Indirect, Program, Recorder},
 };
 use crate::Result;
 use ash::vk;
 use glam::{UVec2, Vec2};
-use std::{marker::PhantomData, mem::offset_of, ops::Range};
+use std::{marker::PhantomData, ops::Range};
 
 /// The attachments, render area and viewport of a draw.
 #[derive(Clone, Copy)]
@@ -16,6 +15,7 @@ pub(crate) struct Framebuffer<'a> {
     pub(super) color: Option<vk::RenderingAttachmentInfo<'static>>,
     depth: Option<vk::RenderingAttachmentInfo<'static>>,
     area: vk::Rect2D,
+    layers: u32,
     viewport: vk::Viewport,
     images: PhantomData<&'a Image>,
 }
@@ -25,7 +25,7 @@ impl<'a> Framebuffer<'a> {
     pub fn new(size: UVec2) -> Self {
         let area = vk::Rect2D::default().extent(vk::Extent2D { width: size.x, height: size.y });
         let viewport = vk::Viewport::default().width(size.x as f32).height(size.y as f32).max_depth(1.0);
-        Self { color: None, depth: None, area, viewport, images: PhantomData }
+        Self { color: None, depth: None, area, layers: 1, viewport, images: PhantomData }
     }
 
     /// Adds a colour attachment, and keeps the image's contents.
@@ -33,9 +33,17 @@ impl<'a> Framebuffer<'a> {
         Self { color: Some(self.attach(image, vk::AttachmentLoadOp::LOAD)), ..self }
     }
 
-    /// Adds a depth attachment. The render area is cleared to 0, which is the far plane with reversed Z.
-    pub fn with_cleared_depth(self, image: &'a Image) -> Self {
-        Self { depth: Some(self.attach(image, vk::AttachmentLoadOp::CLEAR)), ..self }
+    /// Adds a layered depth attachment, and keeps its contents. A colour attachment must have as many layers.
+    pub fn with_depth(self, image: &'a Image) -> Self {
+        Self { depth: Some(self.attach(image, vk::AttachmentLoadOp::LOAD)), layers: image.layers, ..self }
+    }
+
+    /// Starts by clearing the render area's depth to 0, which is the far plane with reversed Z. The colour there is
+    /// undefined until it is drawn.
+    pub fn cleared(self) -> Self {
+        let depth = self.depth.map(|depth| depth.load_op(vk::AttachmentLoadOp::CLEAR));
+        let color = self.color.map(|color| color.load_op(vk::AttachmentLoadOp::DONT_CARE));
+        Self { depth, color, ..self }
     }
 
     /// Restricts the render area and the scissor to this rectangle.
@@ -65,47 +73,52 @@ impl<'a> Framebuffer<'a> {
 /// The source of a draw's arguments.
 pub(crate) enum Draw<'a> {
     Direct(Range<u32>),
-    /// One `VkDrawIndirectCommand`, of at most one instance.
-    Indirect(Indirect<'a>),
-    /// Multi-draw indirect. `commands` holds one command every `stride` bytes, and `count` points to their number.
-    IndirectCount {
-        commands: &'a Buffer,
+    Instanced {
+        vertices: u32,
+        instances: u32,
+    },
+    /// `count` of `VkDrawIndirectCommand`, or of `VkDrawMeshTasksIndirectCommandEXT` for a pipeline with a mesh shader,
+    /// `stride` bytes apart.
+    Indirect {
+        first: Indirect<'a>,
+        count: u32,
         stride: u32,
-        count: Indirect<'a>,
     },
 }
 
 impl Recorder {
     pub fn draw(&mut self, program: Program<'_>, framebuffer: &Framebuffer<'_>, draw: Draw<'_>) -> Result<()> {
+        if let Draw::Indirect { first, count, stride } = draw {
+            let fits = first.offset + u64::from(count) * u64::from(stride) <= first.buffer.size();
+            assert!(fits && count <= u16::MAX.into(), "indirect draws must fit their buffer and every device");
+        }
         let command_buffer = self.bind(program)?;
         let device = self.device();
         let raw = &device.raw;
         let mut info = vk::RenderingInfo::default()
             .render_area(framebuffer.area)
-            .layer_count(1)
+            .layer_count(framebuffer.layers)
             .color_attachments(framebuffer.color.as_slice());
         if let Some(depth) = &framebuffer.depth {
             info = info.depth_attachment(depth);
         }
         // SAFETY: the command buffer is recording outside a render pass with a graphics pipeline bound, the area lies
-        // inside the attachments, and no more indirect draws are allowed than fit their buffer and the device's limit.
+        // inside the attachments, and the indirect draws were just checked.
         unsafe {
             device.rendering.cmd_begin_rendering(command_buffer, &info);
             raw.cmd_set_viewport(command_buffer, 0, &[framebuffer.viewport]);
             raw.cmd_set_scissor(command_buffer, 0, &[framebuffer.area]);
             match draw {
                 Draw::Direct(vertices) => raw.cmd_draw(command_buffer, vertices.len() as u32, 1, vertices.start, 0),
-                Draw::Indirect(Indirect { buffer, offset }) => {
-                    // Mesa 25.0's lavapipe applies the count of the last indirect-count draw to every plain indirect
-                    // draw after it. So this uses an indirect count too: its own instance count, which is 0 or 1 and so
-                    // gives the same result.
-                    let count = offset + offset_of!(vk::DrawIndirectCommand, instance_count) as u64;
-                    let stride = size_of::<vk::DrawIndirectCommand>() as u32;
-                    raw.cmd_draw_indirect_count(command_buffer, buffer.raw, offset, buffer.raw, count, 1, stride);
-                }
-                Draw::IndirectCount { commands, stride, count: Indirect { buffer, offset } } => {
-                    let max = (commands.size() / u64::from(stride)).min(device.max_indirect_draws().into()) as u32;
-                    raw.cmd_draw_indirect_count(command_buffer, commands.raw, 0, buffer.raw, offset, max, stride);
+                Draw::Instanced { vertices, instances } => raw.cmd_draw(command_buffer, vertices, instances, 0, 0),
+                Draw::Indirect { count: 0, .. } => {}
+                Draw::Indirect { first: Indirect { buffer, offset }, count, stride } => {
+                    match device.mesh.as_ref().filter(|_| program.pipeline.has_mesh_shader) {
+                        Some(mesh) => {
+                            mesh.cmd_draw_mesh_tasks_indirect(command_buffer, buffer.raw, offset, count, stride)
+                        }
+                        None => raw.cmd_draw_indirect(command_buffer, buffer.raw, offset, count, stride),
+                    }
                 }
             }
             device.rendering.cmd_end_rendering(command_buffer);

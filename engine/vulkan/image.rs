@@ -22,11 +22,16 @@ impl Format {
     pub const BC7_SRGB: Self = Self(vk::Format::BC7_SRGB_BLOCK);
     pub const RGBA16_FLOAT: Self = Self(vk::Format::R16G16B16A16_SFLOAT);
     pub const RGBA32_FLOAT: Self = Self(vk::Format::R32G32B32A32_SFLOAT);
+    pub const R32_UINT: Self = Self(vk::Format::R32_UINT);
     pub const DEPTH32_FLOAT: Self = Self(vk::Format::D32_SFLOAT);
 
     /// Whether the hardware encodes sRGB on writes and decodes it on sampling.
     pub fn is_srgb(self) -> bool {
         matches!(self.0, vk::Format::R8G8B8A8_SRGB | vk::Format::B8G8R8A8_SRGB | vk::Format::BC7_SRGB_BLOCK)
+    }
+
+    pub(super) fn aspect(self) -> vk::ImageAspectFlags {
+        if self == Self::DEPTH32_FLOAT { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR }
     }
 }
 
@@ -38,14 +43,8 @@ pub(crate) enum ImageUse {
     Blocks { levels: u32 },
     /// Written by compute passes, drawn into and sampled.
     Color,
-    /// A depth attachment, also sampled.
-    Depth,
-}
-
-impl ImageUse {
-    pub(super) fn aspect(self) -> vk::ImageAspectFlags {
-        if self == Self::Depth { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR }
-    }
+    /// A depth or colour attachment that is also sampled. Its view is an array, even of one layer.
+    Attachment { layers: u32 },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -60,6 +59,7 @@ pub(crate) struct Image {
     pub(super) raw: vk::Image,
     pub(super) view: vk::ImageView,
     pub(super) levels: u32,
+    pub(super) layers: u32,
     allocation: Option<Allocation>,
     sampled: Option<Slot>,
     storage: Option<Slot>,
@@ -84,14 +84,20 @@ impl Image {
                 (Usage::TRANSFER_DST, levels)
             }
             ImageUse::Color => (transfer | Usage::STORAGE | Usage::COLOR_ATTACHMENT, 1),
-            ImageUse::Depth => (Usage::DEPTH_STENCIL_ATTACHMENT, 1),
+            ImageUse::Attachment { .. } if format == Format::DEPTH32_FLOAT => (Usage::DEPTH_STENCIL_ATTACHMENT, 1),
+            ImageUse::Attachment { .. } => (Usage::COLOR_ATTACHMENT, 1),
         };
+        let (view_type, layers) = match purpose {
+            ImageUse::Attachment { layers } => (vk::ImageViewType::TYPE_2D_ARRAY, layers),
+            _ => (vk::ImageViewType::TYPE_2D, 1),
+        };
+        assert!((1..=device.max_layers()).contains(&layers), "an image's layers must fit the device");
         let info = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
             .format(format.0)
             .extent(vk::Extent3D { width: size.x, height: size.y, depth: 1 })
             .mip_levels(levels)
-            .array_layers(1)
+            .array_layers(layers)
             .samples(vk::SampleCountFlags::TYPE_1)
             .usage(usage | Usage::SAMPLED);
         // SAFETY: the size is within the device's limit, and our formats support the uses that we give them.
@@ -102,6 +108,7 @@ impl Image {
             raw,
             view: vk::ImageView::null(),
             levels,
+            layers,
             allocation: None,
             sampled: None,
             storage: None,
@@ -118,7 +125,7 @@ impl Image {
         // SAFETY: the allocation meets the image's requirements, is not shared, and is freed only with the image.
         unsafe { device.raw.bind_image_memory(raw, allocation.memory(), allocation.offset()) }.during(name)?;
 
-        image.view = create_view(device, name, raw, format, purpose.aspect())?;
+        image.view = create_view(device, name, raw, format, view_type)?;
         image.sampled = Some(device.add_descriptor(Descriptor::Texture(image.view))?);
         if purpose == ImageUse::Color {
             image.storage = Some(device.add_descriptor(Descriptor::StorageImage(image.view))?);
@@ -142,7 +149,10 @@ impl Image {
 }
 
 pub(super) fn whole_image(aspect: vk::ImageAspectFlags) -> vk::ImageSubresourceRange {
-    vk::ImageSubresourceRange::default().aspect_mask(aspect).level_count(vk::REMAINING_MIP_LEVELS).layer_count(1)
+    vk::ImageSubresourceRange::default()
+        .aspect_mask(aspect)
+        .level_count(vk::REMAINING_MIP_LEVELS)
+        .layer_count(vk::REMAINING_ARRAY_LAYERS)
 }
 
 pub(super) fn create_view(
@@ -150,12 +160,12 @@ pub(super) fn create_view(
     name: &str,
     image: vk::Image,
     format: Format,
-    aspect: vk::ImageAspectFlags,
+    view_type: vk::ImageViewType,
 ) -> Result<vk::ImageView> {
-    let info = vk::ImageViewCreateInfo::default().image(image).view_type(vk::ImageViewType::TYPE_2D).format(format.0);
-    // SAFETY: callers pass a living 2D image with memory, and its own format and aspect.
-    let view =
-        unsafe { device.raw.create_image_view(&info.subresource_range(whole_image(aspect)), None) }.during(name)?;
+    let info = vk::ImageViewCreateInfo::default().image(image).view_type(view_type).format(format.0);
+    // SAFETY: callers pass a living 2D image with memory, and its own format.
+    let view = unsafe { device.raw.create_image_view(&info.subresource_range(whole_image(format.aspect())), None) }
+        .during(name)?;
     device.raw.name(view, name);
     Ok(view)
 }

@@ -51,7 +51,8 @@ pub use faults::SurfaceFault;
 pub(crate) use hazards::{Access, ResourceName};
 pub(crate) use image::{Format, Image, ImageInfo, ImageUse};
 pub(crate) use pipeline::{
-    ColorOutput, GraphicsDesc, LayoutDesc, PUSH_BYTES, Pipeline, PipelineDesc, PipelineLayout, RayTracingDesc, Shader,
+    ColorOutput, Geometry, GraphicsDesc, LayoutDesc, PUSH_BYTES, Pipeline, PipelineDesc, PipelineLayout,
+    RayTracingDesc, Shader,
 };
 pub(crate) use queue::{Idle, Queue};
 pub(crate) use recorder::{Indirect, Program, Recorder};

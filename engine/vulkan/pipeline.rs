@@ -45,11 +45,19 @@ pub(crate) enum PipelineDesc {
 /// A triangle pipeline with vertex pulling (no vertex input state) and no face culling.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct GraphicsDesc {
-    pub vertex: Shader,
-    pub fragment: Shader,
+    pub geometry: Geometry,
+    /// `None` draws depth only.
+    pub fragment: Option<Shader>,
     pub color: Option<ColorOutput>,
     /// Whether it has a `D32_SFLOAT` attachment. Depth is reversed-Z, so the test is greater-or-equal.
     pub has_depth: bool,
+}
+
+/// The stage that makes a pipeline's triangles.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Geometry {
+    Vertex(Shader),
+    Mesh(Shader),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -72,6 +80,7 @@ pub(crate) struct Pipeline {
     pub(super) device: Arc<Device>,
     pub(super) raw: vk::Pipeline,
     pub(super) bind_point: vk::PipelineBindPoint,
+    pub(super) has_mesh_shader: bool,
     /// A ray-tracing pipeline's shader binding table.
     pub(super) shader_table: Option<Buffer>,
 }

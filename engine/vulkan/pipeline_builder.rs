@@ -6,7 +6,7 @@ use super::{
     error::During,
     image::Format,
     instance::DRIVER_LOCK,
-    pipeline::{GraphicsDesc, Pipeline, PipelineDesc, PipelineLayout, RayTracingDesc, Shader},
+    pipeline::{Geometry, GraphicsDesc, Pipeline, PipelineDesc, PipelineLayout, RayTracingDesc, Shader},
     ray_support::ADDRESS_ALIGNMENT,
 };
 use crate::Result;
@@ -40,9 +40,14 @@ impl PipelineLayout {
     }
 
     fn build_graphics(&self, desc: GraphicsDesc) -> Result<Pipeline> {
-        let vertex = Module::new(&self.device, desc.vertex)?;
-        let fragment = Module::new(&self.device, desc.fragment)?;
-        let stages = [vertex.stage(Stage::VERTEX), fragment.stage(Stage::FRAGMENT)];
+        let (first_shader, first_stage) = match desc.geometry {
+            Geometry::Vertex(shader) => (shader, Stage::VERTEX),
+            Geometry::Mesh(shader) => (shader, Stage::MESH_EXT),
+        };
+        let geometry = Module::new(&self.device, first_shader)?;
+        let fragment = desc.fragment.map(|shader| Module::new(&self.device, shader)).transpose()?;
+        let mut stages = vec![geometry.stage(first_stage)];
+        stages.extend(fragment.as_ref().map(|module| module.stage(Stage::FRAGMENT)));
 
         let color_format = desc.color.map(|color| color.format.0);
         let depth_format = if desc.has_depth { Format::DEPTH32_FLOAT.0 } else { vk::Format::UNDEFINED };
@@ -86,8 +91,10 @@ impl PipelineLayout {
             .push_next(&mut formats);
         // SAFETY: the modules and the layout are alive, and `info` borrows only locals.
         let built = unsafe { self.device.raw.create_graphics_pipelines(self.device.pipeline_cache(), &[info], None) };
-        let name = format!("{} and {}", desc.vertex.name, desc.fragment.name);
-        self.finish(&name, built, vk::PipelineBindPoint::GRAPHICS)
+        let names = Vec::from_iter([first_shader].into_iter().chain(desc.fragment).map(|shader| shader.name));
+        let mut pipeline = self.finish(&names.join(" and "), built, vk::PipelineBindPoint::GRAPHICS)?;
+        pipeline.has_mesh_shader = first_stage == Stage::MESH_EXT;
+        Ok(pipeline)
     }
 
     fn build_ray_tracing(&self, desc: RayTracingDesc) -> Result<Pipeline> {
@@ -138,7 +145,7 @@ impl PipelineLayout {
         let raw = built.map_err(|(_, error)| error).during(name)?[0];
         self.device.raw.name(raw, name);
         self.device.counters.pipelines.fetch_add(1, Relaxed);
-        Ok(Pipeline { device: self.device.clone(), raw, bind_point, shader_table: None })
+        Ok(Pipeline { device: self.device.clone(), raw, bind_point, has_mesh_shader: false, shader_table: None })
     }
 }
 

@@ -174,7 +174,7 @@ impl Recorder {
     /// Makes an image in the general layout. Its contents are undefined.
     pub fn create_image(&mut self, name: &str, info: ImageInfo) -> Result<Image> {
         let image = Image::new(self.device(), name, info)?;
-        self.change_layout(image.raw, info.usage.aspect(), vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL);
+        self.change_layout(image.raw, info.format.aspect(), vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL);
         Ok(image)
     }
 

@@ -215,7 +215,7 @@ impl Swapchain {
             self.device.raw.name(raw, "window");
             let ready_to_present = self.device.binary_semaphore("ready to present")?;
             let image = self.images.push_mut(SwapchainImage { raw, view: vk::ImageView::null(), ready_to_present });
-            image.view = create_view(&self.device, "window", raw, self.format, vk::ImageAspectFlags::COLOR)?;
+            image.view = create_view(&self.device, "window", raw, self.format, vk::ImageViewType::TYPE_2D)?;
         }
         self.status = Status::Optimal;
         self.size = size;

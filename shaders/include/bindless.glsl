@@ -26,6 +26,12 @@ layout(set = 3, binding = 0) uniform sampler bindless_samplers[];
 #define SAMPLED(index, sampler_index) \
     nonuniformEXT(sampler2D(TEXTURE(index), bindless_samplers[nonuniformEXT(sampler_index)]))
 
+// The same table, for the layered depth and id attachments.
+layout(set = 2, binding = 0) uniform texture2DArray bindless_depth_layers[];
+layout(set = 2, binding = 0) uniform utexture2DArray bindless_id_layers[];
+#define DEPTH_LAYERS(index) bindless_depth_layers[nonuniformEXT(index)]
+#define ID_LAYERS(index) bindless_id_layers[nonuniformEXT(index)]
+
 // Declares the table of storage images as holding images of one format.
 #define IMAGE_TABLE(access, format, name) layout(format, set = 4, binding = 0) uniform access image2D bindless_##name[]
 #define IMAGE(name, index) bindless_##name[nonuniformEXT(index)]

@@ -52,6 +52,12 @@ mat4x3 instance_transform(Instance instance, uint view, float cell_size) {
     return mat4x3(instance.x_axis, instance.y_axis, instance.z_axis, origin);
 }
 
+// The triangles of all instances are numbered in one sequence. This id is what the visibility buffer holds, and it also
+// breaks ties between equal depths.
+uint first_triangle_id(uint slot) {
+    return chunk_starts[slot / CHUNK_SIZE] + chunks[slot / CHUNK_SIZE].first_triangles[slot % CHUNK_SIZE];
+}
+
 // An instance's slot, and a triangle of its mesh.
 struct Hit {
     uint slot;
@@ -81,6 +87,12 @@ mat3 cofactor(mat3 m) {
 
 float max_of(vec3 v) {
     return max(v.x, max(v.y, v.z));
+}
+
+// Whether a quotient stays well inside the range of a float. Ask before dividing: Vulkan lets a driver assume that no
+// value is infinite or NaN, and so remove a test for one afterwards.
+bool can_divide(float dividend, float divisor) {
+    return abs(divisor) > max(abs(dividend) * 1e-30, 1e-37);
 }
 
 float luminance(vec3 color) {

@@ -27,7 +27,11 @@ const uint BIND_TEXTURE_SLOTS = 14;
 const uint BIND_COUNTERS = 15;
 const uint BIND_GROUPS = 16;
 const uint BIND_TRIANGLES = 17;
-const uint BINDING_COUNT = 18;
+const uint BIND_RUNS = 18;
+const uint BIND_DRAWS = 19;
+const uint BIND_DRAW_LIST = 20;
+const uint BIND_DRAW_CACHE = 21;
+const uint BINDING_COUNT = 22;
 
 // The first two entries of the bindless table of samplers. Both are trilinear, and the second repeats across.
 const uint CLAMP_SAMPLER = 0;

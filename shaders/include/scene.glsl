@@ -5,6 +5,7 @@
 
 const uint CHUNK_SIZE = 64;
 const uint MESHLET_TRIANGLES = 128;
+const uint MESHLET_VERTICES = 255;
 const uint GROUP_MESHLETS = 8;
 
 const uint INSTANCE_SEEN = 1;
@@ -69,7 +70,11 @@ struct Meshlet {
     vec4 lod_bounds;
     vec4 parent_bounds;
     float min_later_error; // the minimum `error` of this meshlet and all that follow it
-    uint padding[3];
+    // Only on a device with mesh shaders: where its words start in the mesh's buffer. There is one for each of its
+    // vertices, with that vertex's index in the mesh, and then one for each triangle, with a byte for each corner.
+    uint first_word;
+    uint vertex_count;
+    uint padding;
 };
 
 const uint TEXTURE_ALBEDO = 0;
@@ -188,7 +193,9 @@ struct RasterView {
     uint hzb; // the buffer of the HZB that this subframe builds, or NONE without occlusion culling
     uint previous_hzb; // that of the HZB built last time, or NONE
     float texel; // the width of a texel of a sun's shadow map, in metres
-    uint padding[3];
+    uint layer; // of its depth and id attachments
+    uint first_draw; // its place among the hardware rasteriser's draws, which are in the order of the attachments
+    uint padding;
     // The projection that `previous_hzb` was drawn with, from this subframe's relative positions.
     vec4 to_previous_clip[4];
 };

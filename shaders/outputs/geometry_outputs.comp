@@ -36,8 +36,10 @@ void main() {
     uvec2 visibility = read_visibility(view, pixel);
     if (mode == OUTPUT_DEPTH || mode == OUTPUT_PICK) {
         uint attachment = view_texture(constants.depth, view);
-        float depth =
-            attachment == NONE ? min(uintBitsToFloat(visibility.y), 1.0) : texelFetch(TEXTURE(attachment), pixel, 0).r;
+        ivec3 at = ivec3(pixel.x, pixel.y - raster_views[view].first_row, raster_views[view].layer);
+        float depth = attachment == NONE
+            ? min(uintBitsToFloat(visibility.y), 1.0)
+            : texelFetch(DEPTH_LAYERS(attachment), at, 0).r;
         OUTPUT_WORD(first + (mode == OUTPUT_PICK ? 1 : index)) =
             depth == 0.0 ? INFINITY_BITS : floatBitsToUint(metres_at(view, depth));
         if (mode == OUTPUT_DEPTH) return;

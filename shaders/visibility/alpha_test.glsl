@@ -1,4 +1,4 @@
-// The alpha test of cut-out materials, which the compute and the hardware rasteriser share. It finds
+// The alpha test of cut-out materials, for triangles that went through triangle setup. It finds
 // perspective-correct barycentrics from the unclipped triangle (Olano and Greer 1997, "Triangle Scan Conversion using
 // 2D Homogeneous Coordinates"), so no attribute has to be clipped or passed between stages.
 

@@ -1,10 +1,11 @@
 // The lengths of the work lists, and the indirect arguments that follow from them.
 
 #pragma host begin
-// What the host reads back after a submission, to size the triangle lists and the number of depth peels.
+// What the host reads back after a submission, to size the lists and the number of depth peels.
 struct Feedback {
     uint max_listed;
     uint max_huge;
+    uint max_drawn_meshlets;
     uint overflows;
     uint max_peels;
 };
@@ -13,7 +14,7 @@ struct Counters {
     uint groups; // the length of the list of meshlet groups
     uint listed; // this and the next count the triangles offered to each list, and may exceed its capacity
     uint huge;
-    uint overflow_draws; // one more than the index of the last group that spilled, or 0
+    uint drawn_meshlets; // the length of the hardware rasteriser's draw list
     uvec3 cull_meshlets_dispatch;
     uvec3 setup_dispatch;
     uvec3 listed_dispatch;

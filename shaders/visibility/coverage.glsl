@@ -11,6 +11,12 @@ ivec4 pixel_box(ScreenTriangle triangle, int width, ivec2 rows) {
     return ivec4(max(first, ivec2(0, rows.x)), min(last, ivec2(width, rows.y) - 1));
 }
 
+// A vertex in the coordinates of the graphics pipeline's viewport, which starts at the corner of the guard band. Its
+// size is a power of two, so the hardware gets back exactly the fixed-point position.
+vec2 snapped_to_viewport(ivec2 snapped) {
+    return ldexp(vec2(snapped + GUARD_PIXELS * 256), ivec2(-7 - findMSB(int(constants.viewport_size)))) - 1.0;
+}
+
 // The 2D cross product u.x v.y - u.y v.x, as a high and a low word, since not every device has 64-bit integers.
 ivec2 wide_cross(ivec2 u, ivec2 v) {
     ivec2 high;

@@ -1,17 +1,25 @@
 #version 460
 #pragma preload
 #pragma variant UNIFORM_TABLES
+#pragma variant ORDERED
 // The first step of GPU-driven culling: frustum, small-primitive and occlusion culling of whole instances.
 //
 // There is a workgroup for each chunk of instances in each view, and a thread for each instance. An instance that
 // survives appends its meshlets to the list of groups, for cull_meshlets.comp to test one by one. culling.glsl explains
-// the two stages of occlusion culling.
+// the two stages of occlusion culling. The ORDERED variant also prepares the hardware rasteriser's draw list.
 
 #include "include/common.glsl"
 #include "visibility/work_lists.glsl"
 #include "visibility/culling.glsl"
 
 layout(local_size_x = CHUNK_SIZE) in;
+
+#ifdef ORDERED
+#include "visibility/draw_list.glsl"
+const uint SUM_THREADS = CHUNK_SIZE;
+#include "visibility/prefix_sum.glsl"
+shared uint first_group;
+#endif
 
 // Frustum culling: whether the box is wholly outside one of the view's planes. `box` maps the cube from -1 to 1 to
 // relative positions.
@@ -46,70 +54,98 @@ uvec2 lod_candidates(uint view, uint mesh, mat4x3 transform) {
     return range;
 }
 
-void main() {
-    uint chunk = constants.first_chunk + gl_WorkGroupID.x;
-    uint view = constants.first_view + gl_WorkGroupID.y;
+// Whether none of a chunk's instances can be drawn in this dispatch.
+bool is_chunk_culled(uint view, uint chunk) {
     bool is_shadow = (raster_views[view].flags & VIEW_SHADOW) != 0;
     uint layers = raster_views[view].layers;
     // Skip the views that have no part in this dispatch. Shadow maps hold neither ids nor translucent surfaces, and a
     // view without a previous HZB drew everything in the early stage.
-    if (is_shadow && (constants.phase == PHASE_IDS || constants.coverage == COVERAGE_TRANSLUCENT)) return;
-    if (constants.stage == STAGE_LATE && raster_views[view].previous_hzb == NONE) return;
+    if (is_shadow && (constants.phase == PHASE_IDS || constants.coverage == COVERAGE_TRANSLUCENT)) return true;
+    if (constants.stage == STAGE_LATE && raster_views[view].previous_hzb == NONE) return true;
     // Skip a chunk that is on none of the view's layers, and a depth peel that no pixel asked for.
-    if ((chunks[chunk].layers & layers) == 0 || (constants.peel > 0 && constants.peel > counters.peels_wanted)) return;
+    if ((chunks[chunk].layers & layers) == 0) return true;
+    if (constants.peel > 0 && constants.peel > counters.peels_wanted) return true;
 
     // Test the box around the whole chunk before reading any instance.
     vec3 half_size = chunks[chunk].half_size;
     vec3 box_center = relative_to(view, chunks[chunk].cell, chunks[chunk].offset, scene.cell_size);
     mat4x3 chunk_box = mat4x3(half_size.x, 0, 0, 0, half_size.y, 0, 0, 0, half_size.z, box_center);
-    if (is_outside_frustum(view, chunk_box)) return;
+    return is_outside_frustum(view, chunk_box);
+}
 
-    uint slot = chunk * CHUNK_SIZE + gl_LocalInvocationIndex;
-    Instance instance = chunks[chunk].instances[gl_LocalInvocationIndex];
-    if ((instance.layers & layers) == 0 || (instance.flags & (is_shadow ? INSTANCE_CASTS : INSTANCE_SEEN)) == 0) return;
+// The range of an instance's meshlets that may be visible, and the GROUP_* flags that they get.
+uvec2 cull_instance(uint view, Instance instance, out uint group_flags) {
+    group_flags = 0;
+    bool is_shadow = (raster_views[view].flags & VIEW_SHADOW) != 0;
+    if ((instance.layers & raster_views[view].layers) == 0) return uvec2(0);
+    if ((instance.flags & (is_shadow ? INSTANCE_CASTS : INSTANCE_SEEN)) == 0) return uvec2(0);
 
     // A dispatch draws one kind of coverage. Lines and points go with the cut-outs, and cast no shadows.
     uint coverage = is_shadow ? materials[instance.material].shadow_coverage : materials[instance.material].coverage;
     bool has_faces = meshes[instance.mesh].corners == 3;
     uint drawn_as = has_faces ? coverage : is_shadow ? NONE : COVERAGE_CUT_OUT;
-    if (drawn_as != constants.coverage) return;
+    if (drawn_as != constants.coverage) return uvec2(0);
 
     mat4x3 transform = instance_transform(instance, view, scene.cell_size);
-    half_size = meshes[instance.mesh].half_size;
-    box_center = transform * vec4(meshes[instance.mesh].center, 1.0);
+    vec3 half_size = meshes[instance.mesh].half_size;
+    vec3 box_center = transform * vec4(meshes[instance.mesh].center, 1.0);
     mat4x3 box = mat4x3(transform[0] * half_size.x, transform[1] * half_size.y, transform[2] * half_size.z, box_center);
     // Lines and points are wider on the screen than their boxes, so they get only the frustum test.
-    if (is_outside_frustum(view, box) || (has_faces && is_invisible(view, box))) return;
+    if (is_outside_frustum(view, box) || (has_faces && is_invisible(view, box))) return uvec2(0);
 
     // Choose the stage. The early stage skips an instance that the previous HZB hides, and the late stage takes it. The
     // late stage also revisits every other instance that has several meshlets, since the early stage may have skipped
     // some of those meshlets.
     bool is_late = has_faces && was_occluded(view, box);
     bool is_single_meshlet = meshes[instance.mesh].meshlet_count == 1;
-    bool belongs_to_other_stage = constants.stage == STAGE_LATE ? !is_late && is_single_meshlet : is_late;
-    if (belongs_to_other_stage) return;
+    bool has_one_stage = is_single_meshlet || constants.defers_meshlets == 0;
+    bool belongs_to_other_stage = constants.stage == STAGE_LATE ? !is_late && has_one_stage : is_late;
+    if (belongs_to_other_stage) return uvec2(0);
 
-    uint group_flags = (is_late ? GROUP_IS_LATE : 0) | (is_single_meshlet ? GROUP_IS_WHOLE_MESH : 0);
+    group_flags = (is_late ? GROUP_IS_LATE : 0) | (is_single_meshlet ? GROUP_IS_WHOLE_MESH : 0);
+    group_flags |= has_faces ? 0 : GROUP_HAS_NO_FACES;
     // Shadow maps have no back-face culling, since either side of a surface blocks light.
     if (has_faces && !is_shadow && (materials[instance.material].flags & MATERIAL_DOUBLE_SIDED) == 0) {
         group_flags |= (instance.flags & INSTANCE_MIRRORED) != 0 ? GROUP_CULL_FRONT : GROUP_CULL_BACK;
     }
+    return lod_candidates(view, instance.mesh, transform);
+}
 
-    uvec2 range = lod_candidates(view, instance.mesh, transform);
-    if (range.x >= range.y) return;
-
-    // Append the groups. The host sizes their list for the case that nothing is culled, so it cannot overflow.
-    uint meshlet_count = range.y - range.x;
-    uint index;
-    if (meshlet_count <= GROUP_MESHLETS) {
-        // Drivers merge a subgroup's additions into one when the amount is a constant.
-        index = atomicAdd(counters.groups, 1);
-    } else {
-        index = atomicAdd(counters.groups, (meshlet_count + GROUP_MESHLETS - 1) / GROUP_MESHLETS);
+// Finds room for a thread's groups, and returns the index of the first. The host sizes their list for the case that
+// nothing is culled, so it cannot overflow.
+uint allocate_groups(uint view, uint chunk, uint count) {
+#ifdef ORDERED
+    uint total;
+    uint earlier = prefix_sum(count, total);
+    if (gl_LocalInvocationIndex == 0) {
+        first_group = atomicAdd(counters.groups, total);
+        runs[run_index(view, chunk)] = Run(first_group, total, 0);
     }
+    barrier();
+    return first_group + earlier;
+#else
+    // Drivers merge a subgroup's additions into one when the amount is a constant.
+    if (count == 1) return atomicAdd(counters.groups, 1);
+    return count == 0 ? 0 : atomicAdd(counters.groups, count);
+#endif
+}
+
+void main() {
+    uint chunk = constants.first_chunk + gl_WorkGroupID.x;
+    uint view = constants.first_view + gl_WorkGroupID.y;
+    if (is_chunk_culled(view, chunk)) {
+#ifdef ORDERED
+        if (gl_LocalInvocationIndex == 0) runs[run_index(view, chunk)] = Run(0, 0, 0);
+#endif
+        return;
+    }
+    uint slot = chunk * CHUNK_SIZE + gl_LocalInvocationIndex;
+    uint group_flags;
+    uvec2 range = cull_instance(view, chunks[chunk].instances[gl_LocalInvocationIndex], group_flags);
+    uint meshlet_count = max(range.x, range.y) - range.x;
+    uint index = allocate_groups(view, chunk, (meshlet_count + GROUP_MESHLETS - 1) / GROUP_MESHLETS);
     for (uint first = range.x; first < range.y; first += GROUP_MESHLETS, index++) {
         uint count = min(range.y - first, GROUP_MESHLETS);
-        uint flags = group_flags | ((1u << count) - 1u);
-        groups[index] = Group(count * MESHLET_TRIANGLES * 3, 0, 0, index * FAN_STRIDE, slot, view, first, flags);
+        groups[index] = Group(slot, view, first, group_flags | ((1u << count) - 1u));
     }
 }

@@ -3,24 +3,28 @@
 #pragma variant UNIFORM_TABLES
 // The second step of GPU-driven culling, with a thread for each group that cull_instances.comp listed. It clears the
 // bit of each meshlet that fails a test: cluster LOD selection, frustum culling, meshlet cone culling (back faces),
-// small-primitive culling, and occlusion culling, whose two stages culling.glsl explains.
+// small-primitive culling, and occlusion culling, whose two stages culling.glsl explains. It then chooses the
+// rasteriser for each meshlet that is left.
 
 #include "include/common.glsl"
 #include "visibility/work_lists.glsl"
+#include "visibility/draw_list.glsl"
 #include "visibility/culling.glsl"
 
 layout(local_size_x = 64) in;
 
-void main() {
-    uint index = FOLDED_WORKGROUP * gl_WorkGroupSize.x + gl_LocalInvocationIndex;
-    if (index >= counters.groups) return;
-    Group group = groups[index];
-    if ((group.flags & GROUP_IS_WHOLE_MESH) != 0) return;
-
+// Returns the bits of the visible meshlets, both for the compute rasteriser and from GROUP_HARDWARE_SHIFT on.
+uint cull_group(Group group, bool may_use_hardware) {
     Instance instance = INSTANCE_AT(group.slot);
     mat4x3 transform = instance_transform(instance, group.view, scene.cell_size);
     uint storage = meshes[instance.mesh].storage;
-    bool has_faces = meshes[instance.mesh].corners == 3;
+    bool has_faces = (group.flags & GROUP_HAS_NO_FACES) == 0;
+    if ((group.flags & GROUP_IS_WHOLE_MESH) != 0) {
+        vec3 half_size = meshes[instance.mesh].half_size;
+        vec3 center = transform * vec4(meshes[instance.mesh].center, 1.0);
+        mat4x3 box = mat4x3(transform[0] * half_size.x, transform[1] * half_size.y, transform[2] * half_size.z, center);
+        return goes_to_hardware(group.view, box, meshes[instance.mesh].own_triangles) ? 1u << GROUP_HARDWARE_SHIFT : 1;
+    }
     LodTolerance tolerance = lod_tolerance(group.view, transform);
 
     // The frustum and cone tests are made in the mesh's frame, where they stay exact under uneven scale and shear.
@@ -34,13 +38,12 @@ void main() {
     float det = determinant(mat3(transform));
     bool tests_cones = (group.flags & (GROUP_CULL_FRONT | GROUP_CULL_BACK)) != 0 && abs(det) > 1e-30;
     // The eye's position in the mesh's frame, or for an orthographic view its direction.
-    vec3 eye = (is_orthographic ? raster_views[group.view].forward : -transform[3]) * cofactor(mat3(transform)) / det;
+    vec3 eye = (is_orthographic ? raster_views[group.view].forward : -transform[3]) * cofactor(mat3(transform));
+    if (tests_cones) eye /= det;
 
-    uint flags = group.flags;
+    uint visible = 0;
     [[dont_unroll]] for (uint i = 0; i < GROUP_MESHLETS && (group.flags & (1u << i)) != 0; i++) {
         #define MESHLET ARRAY(meshlet_table, storage)[group.first_meshlet + i]
-        // The bit is set again at the end, if the meshlet passes every test.
-        flags &= ~(1u << i);
         // LOD: it must be fine enough, and its coarser replacement must not be.
         if (!is_fine_enough(tolerance, MESHLET.lod_bounds, MESHLET.error)) continue;
         if (is_fine_enough(tolerance, MESHLET.parent_bounds, MESHLET.parent_error)) continue;
@@ -66,8 +69,26 @@ void main() {
             mat4x3(transform[0] * radius, transform[1] * radius, transform[2] * radius, transform * vec4(center, 1.0));
         if (has_faces && is_invisible(group.view, box)) continue;
         // A meshlet is late if the previous HZB hides it or its whole instance. Each stage keeps only its own.
-        bool is_late = has_faces && ((group.flags & GROUP_IS_LATE) != 0 || was_occluded(group.view, box));
-        if (is_late == (constants.stage == STAGE_LATE)) flags |= 1u << i;
+        bool is_late = (group.flags & GROUP_IS_LATE) != 0
+            || (has_faces && constants.defers_meshlets != 0 && was_occluded(group.view, box));
+        if (is_late != (constants.stage == STAGE_LATE)) continue;
+        bool is_hardware = may_use_hardware && goes_to_hardware(group.view, box, MESHLET.triangle_count);
+        visible |= 1u << i << (is_hardware ? GROUP_HARDWARE_SHIFT : 0);
     }
-    groups[index].flags = flags;
+    return visible;
+}
+
+void main() {
+    uint index = FOLDED_WORKGROUP * gl_WorkGroupSize.x + gl_LocalInvocationIndex;
+    if (index >= counters.groups) return;
+    Group group = groups[index];
+    bool may_use_hardware = constants.hardware_area < NO_HARDWARE && (group.flags & GROUP_HAS_NO_FACES) == 0;
+    if ((group.flags & GROUP_IS_WHOLE_MESH) != 0 && !may_use_hardware) return;
+
+    uint visible = cull_group(group, may_use_hardware);
+    // The pass that finds the ids leaves out the hardware's meshlets, which have theirs already.
+    if (constants.phase == PHASE_IDS) visible &= GROUP_MESHLET_BITS;
+    groups[index].flags = (group.flags & ~GROUP_MESHLET_BITS) | visible;
+    uint hardware_count = bitCount(visible >> GROUP_HARDWARE_SHIFT);
+    if (hardware_count > 0) atomicAdd(runs[run_index(group.view, group.slot / CHUNK_SIZE)].meshlets, hardware_count);
 }

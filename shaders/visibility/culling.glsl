@@ -24,6 +24,8 @@
 struct ScreenBounds {
     ivec4 pixels; // the first (xy) and the last (zw) pixel whose centre the box may cover
     float nearest_depth; // in effect infinite, and so never occluded, if the box reaches the plane of the eye
+    float area; // in pixels, on and off the screen
+    bool may_need_clipping;
 };
 
 // Projects a box. `box` maps the cube from -1 to 1 to relative positions. `to_clip` has a row in each column.
@@ -40,9 +42,11 @@ ScreenBounds screen_bounds(uint view, mat4 to_clip, mat4x3 box) {
     // No point of the box is nearer than its greatest z over its least w.
     vec4 clip_extent = abs(axes[0]) + abs(axes[1]) + abs(axes[2]) + rounding;
     float min_w = center.w - clip_extent.w;
-    float depth = (center.z + clip_extent.z) / min_w;
     ivec2 size = raster_views[view].size;
-    if (!(min_w > 0.0)) return ScreenBounds(ivec4(0, 0, size - 1), 3e38);
+    ScreenBounds unbounded = ScreenBounds(ivec4(0, 0, size - 1), 3e38, 3e38, true);
+    // This keeps the quotients below from overflowing.
+    if (min_w <= 1e-12 * max_of(abs(center.xyz) + clip_extent.xyz) + 1e-37) return unbounded;
+    float depth = (center.z + clip_extent.z) / min_w * 1.00001;
 
     // The extent is measured from the projected centre, which accounts for each axis's slant in perspective. It is
     // widened by one subpixel step, since snapping moves vertices.
@@ -50,14 +54,18 @@ ScreenBounds screen_bounds(uint view, mat4 to_clip, mat4x3 box) {
     vec2 extent = rounding.xy + abs(on_screen) * rounding.w;
     [[unroll]] for (int i = 0; i < 3; i++) extent += abs(axes[i].xy - on_screen * axes[i].w);
     extent = extent / min_w * CLIP_UNIT + 1.0 / constants.snap_steps;
+    bool clips_near = raster_views[view].flags != (VIEW_SHADOW | VIEW_ORTHOGRAPHIC);
+    bool may_need_clipping = (clips_near && depth >= 1.0)
+        || center.z <= clip_extent.z
+        || any(greaterThan(abs(on_screen) * CLIP_UNIT + extent, vec2(size) * 0.5 + (GUARD_PIXELS - 1)));
     on_screen = on_screen * CLIP_UNIT + vec2(size - 1) * 0.5;
     bool fits_integers = all(lessThan(abs(on_screen) + extent, vec2(1e9)));
-    if (!fits_integers) return ScreenBounds(ivec4(0, 0, size - 1), 3e38);
+    if (!fits_integers) return unbounded;
 
     // Pixel centres are at whole numbers here, so rounding inwards leaves just those that the box may cover.
     ivec2 first = max(ivec2(ceil(on_screen - extent)), 0);
     ivec2 last = min(ivec2(floor(on_screen + extent)), size - 1);
-    return ScreenBounds(ivec4(first, last), depth * 1.00001);
+    return ScreenBounds(ivec4(first, last), depth, 4.0 * extent.x * extent.y, may_need_clipping);
 }
 
 // The HZB test: whether every texel under the bounds is nearer than the nearest point of the box.
@@ -112,6 +120,13 @@ bool was_occluded(uint view, mat4x3 box) {
         previous.pixels = ivec4(first, last);
     }
     return is_occluded_in(raster_views[view].previous_hzb, view, previous);
+}
+
+// Whether the hardware rasteriser draws a meshlet: if its triangles are large, or if it may need clipping. The two
+// rasterisers clip differently, so only an edge that is not clipped can lie between them without a crack.
+bool goes_to_hardware(uint view, mat4x3 box, uint triangle_count) {
+    ScreenBounds bounds = screen_bounds(view, rows_of(raster_views[view].to_clip), box);
+    return bounds.may_need_clipping || bounds.area >= constants.hardware_area * float(triangle_count);
 }
 
 // Cluster LOD (as in Karis, Stubbe and Wihlidal 2021, "A Deep Dive into Nanite Virtualized Geometry"): a mesh holds the

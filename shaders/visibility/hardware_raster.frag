@@ -1,26 +1,39 @@
 #version 460
-#pragma variant ATOMICS_32
 #pragma variant ALPHA_TESTED
-#pragma variant ALPHA_TESTED ATOMICS_32
-// The fragment stage of the hardware rasteriser. All views are drawn at the corner of one framebuffer that has no
-// attachments. Each fragment is written into its own view's buffer with an atomic, just as the compute rasteriser does.
+#pragma variant ALPHA_TESTED DEPTH_ONLY
+#pragma variant MESH
+#pragma variant MESH ALPHA_TESTED
+#pragma variant MESH ALPHA_TESTED DEPTH_ONLY
+// The hardware rasteriser's fragment shader, which writes the triangle's id. It has no side effects and leaves depth
+// alone, so the depth test can come first. Solid shadow casters have no fragment shader at all.
 
-#define LISTS readonly
+#ifdef MESH
+#extension GL_EXT_mesh_shader : require
+#define PER_TRIANGLE perprimitiveEXT flat
+#else
+#define PER_TRIANGLE flat
+#endif
 #include "include/common.glsl"
-#include "visibility/work_lists.glsl"
-#include "visibility/coverage.glsl"
-#include "visibility/triangle_setup.glsl"
-#include "visibility/write_fragment.glsl"
 
-layout(location = 0) flat in vec3 depth_plane;
-layout(location = 1) flat in vec2 depth_range;
-layout(location = 2) flat in uvec2 id_and_view;
+#ifndef DEPTH_ONLY
+layout(location = 0) PER_TRIANGLE in uint id;
+layout(location = 0) out uint out_id;
+#endif
+#ifdef ALPHA_TESTED
+// See cut_out_constants() and cut_out_attributes() in hardware_raster.glsl.
+layout(location = 1) PER_TRIANGLE in uvec3 cut_out;
+layout(location = 2) in vec4 attributes;
+#endif
 
 void main() {
-    RasterTarget target = raster_target_of(id_and_view.y);
-    ivec2 pixel = ivec2(gl_FragCoord.xy);
-    if (pixel.x < target.width && pixel.y >= target.rows.x && pixel.y < target.rows.y) {
-        FragmentInputs inputs = make_fragment_inputs(id_and_view.y, depth_plane, depth_range, id_and_view.x);
-        write_fragment(target, inputs, pixel);
-    }
+#ifdef ALPHA_TESTED
+    vec3 uv_and_alpha = attributes.xyz / attributes.w;
+    // A few units in the last place keep an alpha that equals the cutoff from flickering.
+    float alpha = uv_and_alpha.z * 1.000001;
+    if (cut_out.x != NONE) alpha *= texture(SAMPLED(cut_out.x, cut_out.y), uv_and_alpha.xy).a;
+    if (alpha < uintBitsToFloat(cut_out.z)) discard;
+#endif
+#ifndef DEPTH_ONLY
+    out_id = id;
+#endif
 }

@@ -1,70 +1,44 @@
 #version 460
-#pragma variant OVERFLOW
-// Hands screen triangles to the hardware rasteriser. The plain variant reads those that triangle_setup.comp listed.
-//
-// The OVERFLOW variant draws the groups that spilled from a full list, and sets their triangles up again from the mesh.
-// Clipping cuts a triangle into a fan of pieces, and each instance of the draw takes one piece.
+#pragma variant DEPTH_ONLY
+#pragma variant ALPHA_TESTED
+#pragma variant ALPHA_TESTED DEPTH_ONLY
+// The hardware rasteriser's vertex shader, for devices without mesh shaders. There is an instance for each entry of the
+// draw list, with room for the largest meshlet. DEPTH_ONLY draws shadow maps.
 
-#define LISTS readonly
-#include "include/common.glsl"
-#include "visibility/work_lists.glsl"
-#include "visibility/coverage.glsl"
-#include "visibility/triangle_setup.glsl"
+#extension GL_ARB_shader_viewport_layer_array : require
+#include "visibility/hardware_raster.glsl"
 
-layout(location = 0) flat out vec3 out_depth_plane;
-layout(location = 1) flat out vec2 out_depth_range;
-layout(location = 2) flat out uvec2 out_id_and_view;
-
-#ifdef OVERFLOW
-bool find_triangle(uint index, out ScreenTriangle triangle) {
-    Group group = groups[gl_InstanceIndex / FAN_STRIDE];
-    uint in_group = index / MESHLET_TRIANGLES;
-    uint in_meshlet = index % MESHLET_TRIANGLES;
-    if ((group.flags & (1u << in_group)) == 0) return false;
-    Instance instance = INSTANCE_AT(group.slot);
-    Mesh mesh = meshes[instance.mesh];
-    Meshlet meshlet = ARRAY(meshlet_table, mesh.storage)[group.first_meshlet + in_group];
-    if (in_meshlet >= meshlet.triangle_count) return false;
-
-    uint in_mesh = meshlet.first_triangle + in_meshlet;
-    uvec3 vertices = ARRAY(uvec3_table, mesh.storage)[mesh.triangles + in_mesh] + mesh.positions;
-    SetupContext setup = make_setup_context(group.view, group.flags, instance);
-    mat3x4 corners;
-    uint outcodes = 0;
-    [[unroll]] for (int i = 0; i < 3; i++) {
-        corners[i] = project(setup, ARRAY(vec3_table, mesh.storage)[vertices[i]]);
-        outcodes |= outcode(setup, corners[i]);
-    }
-
-    int fan_index = gl_InstanceIndex % int(FAN_STRIDE);
-    int count = 3;
-    mat3x4 piece = corners;
-    if (outcodes != 0 || mesh.corners != 3) {
-        vec4 polygon[8];
-        count = shape_polygon(setup, mesh.corners, corners, polygon);
-        piece = mat3x4(polygon[0], polygon[fan_index + 1], polygon[fan_index + 2]);
-    }
-    return fan_index + 2 < count
-        && set_up_triangle(setup, corners, piece, first_triangle_id(group.slot) + in_mesh, triangle);
-}
-#else
-bool find_triangle(uint index, out ScreenTriangle triangle) {
-    triangle = triangles[index];
-    return true;
-}
+#ifndef DEPTH_ONLY
+layout(location = 0) flat out uint out_id;
+#endif
+#ifdef ALPHA_TESTED
+layout(location = 1) flat out uvec3 out_cut_out;
+layout(location = 2) out vec4 out_attributes;
 #endif
 
 void main() {
-    ScreenTriangle triangle;
+    DrawnMeshlet meshlet = drawn_meshlet(gl_InstanceIndex);
+    uint triangle = gl_VertexIndex / 3;
+    gl_Layer = int(raster_views[meshlet.view].layer);
     // A triangle that is not drawn collapses to a point outside the viewport.
     gl_Position = vec4(-2.0, -2.0, 0.0, 1.0);
-    if (!find_triangle(gl_VertexIndex / 3, triangle)) return;
+    if (triangle >= meshlet.triangle_count) return;
 
-    int corner = gl_VertexIndex % 3;
-    ivec2 snapped = (corner == 0 ? triangle.a : corner == 1 ? triangle.b : triangle.c) + GUARD_PIXELS * 256;
-    // The viewport's size is a power of two, so the hardware gets back exactly these coordinates.
-    gl_Position.xy = ldexp(vec2(snapped), ivec2(-7 - findMSB(int(constants.viewport_size)))) - 1.0;
-    out_depth_plane = triangle.depth_plane;
-    out_depth_range = triangle.depth_range;
-    out_id_and_view = uvec2(triangle.id, triangle.view);
+    SetupContext setup = setup_of(meshlet);
+    uvec3 vertices = ARRAY(uvec3_table, meshlet.storage)[meshlet.first_triangle + triangle];
+    if ((meshlet.flags & (GROUP_CULL_FRONT | GROUP_CULL_BACK)) != 0) {
+        mat3 corners;
+        [[unroll]] for (int i = 0; i < 3; i++) corners[i] = place_vertex(setup, meshlet, vertices[i]).position.xyw;
+        if (is_culled(setup, corners[0], corners[1], corners[2])) return;
+    }
+    uint vertex = vertices[gl_VertexIndex % 3];
+    PlacedVertex placed = place_vertex(setup, meshlet, vertex);
+    gl_Position = placed.position;
+#ifndef DEPTH_ONLY
+    out_id = meshlet.first_id + triangle;
+#endif
+#ifdef ALPHA_TESTED
+    out_cut_out = cut_out_constants(meshlet);
+    out_attributes = cut_out_attributes(meshlet, vertex, placed.scale);
+#endif
 }

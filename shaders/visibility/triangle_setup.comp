@@ -7,8 +7,8 @@
 // triangle.
 //
 // A thread transforms, clips and snaps its triangle, and then routes it by the size of its bounding box. It rasterises
-// a small one itself. It appends a larger one to a list, for software_raster.comp or the hardware rasteriser. If that
-// list is full, the whole group spills to the hardware, so nothing is ever dropped.
+// a small one itself. It appends a larger one to a list, for a whole workgroup to fill. If the lists are full, it
+// rasterises that one itself too, which is slow but drops nothing.
 
 #include "include/common.glsl"
 #include "visibility/work_lists.glsl"
@@ -18,11 +18,12 @@
 
 WORKGROUP_OF_COLUMNS;
 
-// Rasterises a small triangle in this thread, by stepping its edge functions over its bounding box.
-void rasterize_inline(RasterTarget target, ScreenTriangle triangle, ivec4 box) {
+// Edge functions can be stepped over this many pixels each way.
+const int MAX_STEPS = 64;
+
+// Rasterises the part of a triangle that is in a small box, by stepping its edge functions.
+void rasterize_box(RasterTarget target, ScreenTriangle triangle, FragmentInputs inputs, ivec4 box) {
     Edges edges = edges_at(triangle, box.xy);
-    FragmentInputs inputs =
-        make_fragment_inputs(triangle.view, triangle.depth_plane, triangle.depth_range, triangle.id);
     ivec3 row = edges.value;
     ivec3 here = row;
     // This is one flat loop, so that threads with boxes of different shapes stay in step.
@@ -35,37 +36,41 @@ void rasterize_inline(RasterTarget target, ScreenTriangle triangle, ivec4 box) {
     }
 }
 
-// Appends a triangle to the list for its size. Returns false if that list is full.
-bool append_to_list(ScreenTriangle triangle, ivec2 extent) {
-    if (extent.x * extent.y > constants.huge_area) {
-        uint index = atomicAdd(counters.huge, 1);
-        if (index >= constants.huge_capacity) return false;
-        triangles[constants.listed_capacity + index] = triangle;
-    } else {
-        uint index = atomicAdd(counters.listed, 1);
-        if (index >= constants.listed_capacity) return false;
-        triangles[index] = triangle;
+// Rasterises a triangle in this thread. Its bounding box is a single tile, unless the lists were full.
+void rasterize_inline(RasterTarget target, ScreenTriangle triangle, ivec4 box) {
+    FragmentInputs inputs =
+        make_fragment_inputs(triangle.view, triangle.depth_plane, triangle.depth_range, triangle.id);
+    for (ivec2 corner = box.xy; corner.y <= box.w;) {
+        rasterize_box(target, triangle, inputs, ivec4(corner, min(corner + MAX_STEPS - 1, box.zw)));
+        corner.x += MAX_STEPS;
+        if (corner.x > box.z) corner = ivec2(box.x, corner.y + MAX_STEPS);
     }
+}
+
+// Appends a triangle to the list for its size. A huge one that does not fit there goes to the other list. Returns
+// false if that is full too.
+bool append_to_list(ScreenTriangle triangle, ivec2 extent) {
+    uint index = extent.x * extent.y > HUGE_AREA ? atomicAdd(counters.huge, 1) : NONE;
+    if (index < constants.huge_capacity) {
+        index += constants.listed_capacity;
+    } else {
+        index = atomicAdd(counters.listed, 1);
+        if (index >= constants.listed_capacity) return false;
+    }
+    triangles[index] = triangle;
     return true;
 }
 
-// Has the hardware draw the whole group again, straight from its mesh. Drawing a triangle twice changes nothing.
-void spill(uint group, int fan_size) {
-    atomicMax(groups[group].overflow_fan, uint(fan_size));
-    atomicMax(counters.overflow_draws, group + 1);
-}
-
-// Rasterises, lists or spills a screen triangle. `fan_size` counts the pieces of its clipped polygon, up to this one.
-void emit(uint group, RasterTarget target, ScreenTriangle triangle, bool may_rasterize, int fan_size) {
+// Rasterises or lists a screen triangle.
+void emit(RasterTarget target, ScreenTriangle triangle) {
     ivec4 box = pixel_box(triangle, target.width, target.rows);
     ivec2 extent = box.zw - box.xy + 1;
-    bool is_small = extent.x * extent.y <= constants.inline_area && max(extent.x, extent.y) <= 64;
-    if (may_rasterize && is_small) rasterize_inline(target, triangle, box);
-    else if (!append_to_list(triangle, extent)) spill(group, fan_size);
+    bool is_small = extent.x * extent.y <= constants.inline_area && max(extent.x, extent.y) <= MAX_STEPS;
+    if (is_small || !append_to_list(triangle, extent)) rasterize_inline(target, triangle, box);
 }
 
 // Sets up one triangle, line or point, whose corners are in clip space.
-void draw_primitive(uint group, SetupContext setup, RasterTarget target, mat3x4 corners, uint corner_count, uint id) {
+void draw_primitive(SetupContext setup, RasterTarget target, mat3x4 corners, uint corner_count, uint id) {
     // Reject it if all its corners are outside the same plane.
     uvec3 outcodes = uvec3(outcode(setup, corners[0]), outcode(setup, corners[1]), outcode(setup, corners[2]));
     if ((outcodes.x & outcodes.y & outcodes.z) != 0) return;
@@ -75,7 +80,7 @@ void draw_primitive(uint group, SetupContext setup, RasterTarget target, mat3x4 
     ScreenTriangle triangle;
     // Most triangles lie wholly inside the guard band, and need no clipping.
     if (outcodes == uvec3(0) && corner_count == 3) {
-        if (set_up_triangle(setup, corners, corners, id, triangle)) emit(group, target, triangle, true, 1);
+        if (set_up_triangle(setup, corners, corners, id, triangle)) emit(target, triangle);
         return;
     }
     // The rest become a convex polygon, which is drawn as a fan.
@@ -83,9 +88,7 @@ void draw_primitive(uint group, SetupContext setup, RasterTarget target, mat3x4 
     int count = shape_polygon(setup, corner_count, corners, polygon);
     [[dont_unroll]] for (int i = 1; i + 1 < count; i++) {
         mat3x4 piece = mat3x4(polygon[0], polygon[i], polygon[i + 1]);
-        if (set_up_triangle(setup, corners, piece, id, triangle)) {
-            emit(group, target, triangle, corner_count != 3, i);
-        }
+        if (set_up_triangle(setup, corners, piece, id, triangle)) emit(target, triangle);
     }
 }
 
@@ -93,7 +96,7 @@ void main() {
     uint index = FOLDED_WORKGROUP;
     if (index >= counters.groups) return;
     Group group = groups[index];
-    uint visible = group.flags & ((1u << GROUP_MESHLETS) - 1u);
+    uint visible = group.flags & GROUP_MESHLET_BITS;
     if (visible == 0) return;
 
     Instance instance = INSTANCE_AT(group.slot);
@@ -113,7 +116,7 @@ void main() {
             [[unroll]] for (int i = 0; i < 3; i++) {
                 corners[i] = project(setup, ARRAY(vec3_table, mesh.storage)[vertices[i]]);
             }
-            draw_primitive(index, setup, target, corners, mesh.corners, first_id + triangle);
+            draw_primitive(setup, target, corners, mesh.corners, first_id + triangle);
         }
     }
 }

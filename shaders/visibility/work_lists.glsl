@@ -1,12 +1,13 @@
 // The lists that carry work from culling to rasterising, and the push constants of all those shaders. In order:
 //
 // 1. cull_instances.comp appends a Group for every few meshlets of each instance that may be visible.
-// 2. cull_meshlets.comp clears the bits of the meshlets that are not.
-// 3. triangle_setup.comp rasterises their small triangles, and lists the others as ScreenTriangles.
-// 4. software_raster.comp or hardware_raster.vert rasterises the listed ones.
+// 2. cull_meshlets.comp clears the bits of the meshlets that are not, and gives each of the others to one rasteriser.
+// 3. triangle_setup.comp rasterises the small triangles of the compute rasteriser's meshlets, and lists the others as
+//    ScreenTriangles.
+// 4. software_raster.comp rasterises the listed ones, or for translucent surfaces listed_triangles.vert may.
 //
-// indirect_args.comp sizes each step from the one before. A shader stage that may not write to buffers defines LISTS as
-// `readonly`.
+// draw_list.glsl continues from step 2 for the hardware rasteriser's meshlets. indirect_args.comp sizes each step from
+// the one before. A shader stage that may not write to buffers defines LISTS as `readonly`.
 
 #ifndef LISTS
 #define LISTS
@@ -22,18 +23,17 @@ const uint GROUP_CULL_BACK = 0x200;
 const uint GROUP_IS_LATE = 0x400;
 // The mesh is a single meshlet. Its instance has been tested already, so meshlet culling skips it.
 const uint GROUP_IS_WHOLE_MESH = 0x800;
+// The mesh has lines or points, which only triangle setup can widen.
+const uint GROUP_HAS_NO_FACES = 0x1000;
+// From this bit on, there is one for each meshlet that the hardware rasteriser draws.
+const int GROUP_HARDWARE_SHIFT = 16;
 
-// Up to GROUP_MESHLETS consecutive meshlets of one instance in one view. The first four words are a
-// VkDrawIndirectCommand that draws the group, and has no instances unless its triangles spilled from a full list.
+// Up to GROUP_MESHLETS consecutive meshlets of one instance in one view.
 struct Group {
-    uint vertex_count;
-    uint overflow_fan; // the instance count: the most pieces that one of its spilled triangles was clipped into
-    uint first_vertex;
-    uint first_instance;
     uint slot; // of the instance
     uint view;
     uint first_meshlet;
-    uint flags; // a bit for each visible meshlet, then GROUP_*
+    uint flags; // a bit for each meshlet that the compute rasteriser draws, then GROUP_*
 };
 
 // A triangle ready to fill: clipped, snapped and wound clockwise on the screen.
@@ -47,7 +47,7 @@ struct ScreenTriangle {
     uint view;
 };
 
-// Without 64-bit atomics, cameras are rasterised twice: for depth, and then for the ids at that depth.
+// Without 64-bit atomics, compute shaders rasterise cameras twice: for depth, and then for the ids at that depth.
 const uint PHASE_DEPTH = 0;
 const uint PHASE_IDS = 1;
 
@@ -58,18 +58,26 @@ const uint STAGE_EARLY = 0;
 const uint STAGE_LATE = 1;
 const uint STAGE_ALL = 2;
 
+// The value of `hardware_area` that leaves every meshlet to the compute rasteriser.
+const float NO_HARDWARE = 3e38;
+
 struct RasterConstants {
     uint stage;
+    uint defers_meshlets; // whether the late stage may take part of an instance, or only whole ones
     uint first_view;
     uint first_chunk;
+    uint chunk_count;
+    float hardware_area; // the hardware draws the meshlets whose box has this many pixels for each triangle
+    uint draws_per_view;
+    uint first_draw; // of the attachments that are being drawn into
+    uint cache_capacity; // of the draw list's cache
     float snap_steps; // subpixel steps in a pixel, from the device's subPixelPrecisionBits
     uint phase;
     int inline_area; // boxes of up to this many pixels are filled by the thread that sets them up
-    int huge_area; // larger boxes than this go to the list of huge triangles
     uint listed_capacity;
     uint huge_capacity;
     uint fills_huge; // whether software_raster.comp takes the list of huge triangles
-    float viewport_size; // of the hardware rasteriser
+    float viewport_size; // the side of the graphics pipeline's square viewport, which is a power of two
     uint coverage; // the one kind that is drawn
     uint peel; // with COVERAGE_TRANSLUCENT, how many nearer surfaces have been peeled off
     ViewBuffer peels; // with COVERAGE_TRANSLUCENT, the Peel of each pixel
@@ -85,7 +93,8 @@ BUFFER(BIND_GROUPS) LISTS buffer Groups { Group groups[]; };
 // The listed triangles, then the huge ones.
 BUFFER(BIND_TRIANGLES) LISTS buffer Triangles { ScreenTriangle triangles[]; };
 
-// Clipping to five planes cuts a triangle into at most six; a group's draw reserves this many instances.
-const uint FAN_STRIDE = 8;
+const uint GROUP_MESHLET_BITS = (1u << GROUP_MESHLETS) - 1u;
+// A triangle whose bounding box has more pixels than this goes to the list of huge ones.
+const int HUGE_AREA = 128 * 128;
 // This many workgroups share a huge triangle.
 const uint HUGE_SPLIT = 64;

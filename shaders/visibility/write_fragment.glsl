@@ -40,18 +40,19 @@ RasterTarget raster_target_of(uint view) {
     return RasterTarget(view, raster_views[view].storage, origin, size.x, rows, vec2(size - 1) * 0.5, is_shadow);
 }
 
-// What is the same for all of a triangle's pixels.
+// What is the same for all of a triangle's pixels. A thread that writes only ONE_FRAGMENT puts off preparing the alpha
+// test until the depth tests have passed.
 struct FragmentInputs {
     vec3 depth_plane;
     vec2 depth_range;
     uint id;
-#ifdef ALPHA_TESTED
+#if defined(ALPHA_TESTED) && !defined(ONE_FRAGMENT)
     AlphaTest alpha_test;
 #endif
 };
 
 FragmentInputs make_fragment_inputs(uint view, vec3 depth_plane, vec2 depth_range, uint id) {
-#ifdef ALPHA_TESTED
+#if defined(ALPHA_TESTED) && !defined(ONE_FRAGMENT)
     return FragmentInputs(depth_plane, depth_range, id, make_alpha_test(view, id));
 #else
     return FragmentInputs(depth_plane, depth_range, id);
@@ -62,15 +63,10 @@ uvec2 key_at(uint storage, int index) {
     return uvec2(ARRAY(word_table, storage)[index * 2], ARRAY(word_table, storage)[index * 2 + 1]);
 }
 
-bool is_nearer(uvec2 key, uvec2 other) {
-    return key.y > other.y || (key.y == other.y && key.x > other.x);
-}
-
 void write_fragment(RasterTarget target, FragmentInputs inputs, ivec2 pixel) {
     precise vec2 at = vec2(pixel) - target.center;
-    precise float depth = fma(inputs.depth_plane.x, at.x, fma(inputs.depth_plane.y, at.y, inputs.depth_plane.z));
-    depth = clamp(depth, inputs.depth_range.x, inputs.depth_range.y);
-    if (!(depth > 0.0)) return;
+    float depth = depth_at(inputs.depth_plane, inputs.depth_range, at);
+    if (depth <= 0.0) return;
     // Positive floats are in the same order as their bits.
     uvec2 key = uvec2(inputs.id, floatBitsToUint(depth));
     uint storage = target.storage;
@@ -91,7 +87,11 @@ void write_fragment(RasterTarget target, FragmentInputs inputs, ivec2 pixel) {
         uvec2 previous = key_at(storage, texel + 1);
         if (constants.peel > 0 && !is_nearer(previous, key)) return;
     }
+#ifdef ONE_FRAGMENT
+    if (fails_alpha_test(make_alpha_test(target.view, inputs.id), at)) return;
+#else
     if (fails_alpha_test(inputs.alpha_test, at)) return;
+#endif
 #endif
 
     if (target.is_shadow) {
@@ -100,7 +100,10 @@ void write_fragment(RasterTarget target, FragmentInputs inputs, ivec2 pixel) {
     }
 #ifdef ATOMICS_32
     if (constants.phase == PHASE_DEPTH) {
-        atomicMax(ARRAY(word_table, storage)[texel * 2 + 1], key.y);
+        // The pixel may hold the id of a farther triangle that the hardware drew.
+        if (atomicMax(ARRAY(word_table, storage)[texel * 2 + 1], key.y) < key.y) {
+            atomicExchange(ARRAY(word_table, storage)[texel * 2], 0);
+        }
     } else if (ARRAY(word_table, storage)[texel * 2 + 1] == key.y) {
         atomicMax(ARRAY(word_table, storage)[texel * 2], key.x);
     }

@@ -5,7 +5,7 @@
 //! is repeated level by level. A cut through the hierarchy has no cracks if it takes each group whole, either before or
 //! after its simplification.
 
-use super::{LodError, Meshlet, Meshlets, borders::lock_open_edges, deviation::deviation};
+use super::{LodError, MAX_VERTICES, Meshlet, Meshlets, borders::lock_open_edges, deviation::deviation};
 use crate::assets::Mesh;
 use glam::Vec3;
 use meshopt::{ClodMesh, VertexDataAdapter, clod_build, clod_default_config};
@@ -63,8 +63,8 @@ fn simplify(
     max_triangles: usize,
 ) -> (Vec<Cluster>, Vec<Group>) {
     let mut config = clod_default_config(max_triangles);
-    // Vertices are not shared within a meshlet on the GPU. The sloppy fallback would open closed meshes.
-    config.max_vertices = 255;
+    config.max_vertices = MAX_VERTICES;
+    // The sloppy fallback would open closed meshes.
     config.simplify_fallback_sloppy = false;
     config.optimize_clusters = false;
     let attributes = Attributes::of(mesh);

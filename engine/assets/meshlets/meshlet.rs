@@ -3,6 +3,9 @@
 use glam::Vec3;
 use std::ops::Range;
 
+/// A meshlet's vertices can be numbered in a byte.
+pub(crate) const MAX_VERTICES: usize = 255;
+
 #[derive(Clone)]
 pub(crate) struct Meshlet {
     pub center: Vec3,

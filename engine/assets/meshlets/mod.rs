@@ -6,7 +6,7 @@ mod deviation;
 mod levels;
 mod meshlet;
 
-pub(crate) use meshlet::{LodError, Meshlet, Meshlets};
+pub(crate) use meshlet::{LodError, MAX_VERTICES, Meshlet, Meshlets};
 
 use super::{Bounds, Mesh, Topology};
 use glam::Vec3;
@@ -17,8 +17,6 @@ impl Meshlets {
     /// Builds the meshlets. A mesh that deforms gets no levels of detail, because their error bounds would not hold.
     pub fn build(mesh: &Mesh, max_triangles: usize, wants_levels: bool) -> Self {
         const CONE_WEIGHT: f32 = 0.25;
-        // Vertices are not shared within a meshlet on the GPU, so their count need not be tight.
-        const MAX_VERTICES: usize = 255;
         /// Only meshes of these sizes are simplified, because the simplifier squares areas in f32.
         const SIMPLIFIED_SIZES: Range<f64> = 1e-6..1e9;
 

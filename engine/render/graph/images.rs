@@ -48,6 +48,11 @@ struct Images {
 }
 
 impl Graph<'_> {
+    /// One image from the pool, whose contents are undefined. The caller makes a handle of it, under the same name.
+    pub fn transient_image(&mut self, desc: ImageDesc, size: UVec2) -> Result<Arc<Image>> {
+        self.state.pool.image(&mut self.recorder, desc.name, desc.sized(size))
+    }
+
     /// Images from the pool, whose contents are undefined. A view for which `size_of` gives `None` gets none.
     pub fn transient_images(
         &mut self,
@@ -55,7 +60,7 @@ impl Graph<'_> {
         views: &Views<'_>,
         size_of: impl Fn(&FrameView<'_>) -> Option<UVec2>,
     ) -> Result<ViewImages> {
-        let mut acquire = |size| self.state.pool.image(&mut self.recorder, desc.name, desc.sized(size));
+        let mut acquire = |size| self.transient_image(desc, size);
         let images = views.iter().map(|view| size_of(view).map(&mut acquire).transpose());
         Ok(ViewImages::from_parts(vec![desc.name], views, images.collect::<Result<_>>()?))
     }
@@ -125,7 +130,7 @@ impl ViewImages {
     }
 
     /// `images` has an entry for each of the views, in their order.
-    fn from_parts(names: Vec<ResourceName>, views: &Views<'_>, images: Vec<Option<Arc<Image>>>) -> Self {
+    pub fn from_parts(names: Vec<ResourceName>, views: &Views<'_>, images: Vec<Option<Arc<Image>>>) -> Self {
         if images.iter().all(Option::is_none) {
             return Self::default();
         }

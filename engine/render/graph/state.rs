@@ -4,7 +4,7 @@ use super::{pipelines::Pipelines, pool::Pool};
 use crate::{
     Result,
     render::{
-        device_profile::DeviceProfile,
+        device_profile::{DeviceProfile, DeviceSpeeds},
         gpu,
         options::{Rasterizer, RendererOptions, TestLimits},
     },
@@ -17,6 +17,7 @@ use std::{any::Any, sync::Arc};
 pub(in crate::render) struct RenderConfig {
     pub device: Arc<Device>,
     pub profile: DeviceProfile,
+    pub speeds: DeviceSpeeds,
     pub rasterizer: Rasterizer,
     /// The defaults limit nothing. Tests lower them, to reach the code for what does not fit.
     pub limits: TestLimits,
@@ -49,6 +50,7 @@ impl GraphState {
             config: RenderConfig {
                 device: device.clone(),
                 profile,
+                speeds: DeviceSpeeds::default(),
                 rasterizer: options.rasterizer,
                 limits: options.limits(),
             },

@@ -3,11 +3,12 @@
 use super::{
     batch::{Band, Batch},
     gtao, lights,
+    visibility::Split,
 };
 use crate::render::{
     frame_view::FrameView,
     gpu,
-    graph::{Region, RenderConfig, Views},
+    graph::{Graph, Region, RenderConfig, Views},
     scene::{GpuScene, Need},
     subframes::Subframe,
 };
@@ -16,19 +17,19 @@ const MAX_BATCH_BYTES: u64 = 512 << 20;
 /// An allowance for a pixel of the visibility buffer and of the screen-space passes. It is also the size of the widest
 /// element that any pass keeps for each pixel in one buffer, translucency aside.
 const PIXEL_BYTES: u64 = 16;
+/// A depth and an id.
+const ATTACHMENT_BYTES: u64 = 8;
 const PEEL_BYTES: u64 = size_of::<gpu::Peel>() as u64;
 /// The shaders number a band's tiles in single precision.
 const MAX_BAND_PIXELS: u64 = 1 << 24;
 
 /// Keeps the views' order, and leaves out those that have fewer subframes.
-pub(super) fn split<'a>(
-    config: &RenderConfig,
-    scene: &'a GpuScene,
-    views: &Views<'a>,
-    subframe: u32,
-) -> Vec<Batch<'a>> {
+pub(super) fn split<'a>(graph: &Graph, scene: &'a GpuScene, views: &Views<'a>, subframe: u32) -> Vec<Batch<'a>> {
+    let config = graph.config();
+    // The hardware rasteriser draws each shadow map into an attachment first.
+    let shadow_copies = if Split::choose(config, graph.frame.complete).uses_hardware() { 2 } else { 1 };
     let max_bytes = MAX_BATCH_BYTES.min(config.limits.batch_bytes);
-    let pixel_bytes = PIXEL_BYTES + if scene.needs(Need::Translucent) { PEEL_BYTES } else { 0 };
+    let pixel_bytes = PIXEL_BYTES + ATTACHMENT_BYTES + if scene.needs(Need::Translucent) { PEEL_BYTES } else { 0 };
     let mut batches: Vec<Vec<Band<'a>>> = Vec::new();
     let mut batch_bytes = 0;
     let mut raster_views = 0;
@@ -36,7 +37,7 @@ pub(super) fn split<'a>(
         let Some(subframe) = view.stack.subframes.get(subframe) else { continue };
         let shadows = lights::shadow_budget(scene, view);
         for band in bands(config, scene, view, subframe) {
-            let bytes = band.rasterized.pixel_count() * pixel_bytes + shadows.bytes;
+            let bytes = band.rasterized.pixel_count() * pixel_bytes + shadows.bytes * shadow_copies;
             let has_room =
                 batch_bytes + bytes <= max_bytes && raster_views + shadows.maps < config.profile.max_raster_views;
             // A batch holds each view once, so only a view's first band can join one. Depth peeling runs for a whole batch,

@@ -4,7 +4,7 @@ use super::target::Target;
 use crate::{
     Result,
     render::{gpu, graph::Graph, shaders},
-    vulkan::{ColorOutput, Draw, Framebuffer, GraphicsDesc, Swapchain},
+    vulkan::{ColorOutput, Draw, Framebuffer, Geometry, GraphicsDesc, Swapchain},
 };
 
 /// The acquired image is left ready to present, even if this fails or there is no picture.
@@ -23,8 +23,8 @@ pub(in crate::render) fn draw(
 fn copy(graph: &mut Graph, target: &Target, swapchain: &Swapchain, framebuffer: &Framebuffer) -> Result<()> {
     let format = swapchain.format();
     let pipeline = GraphicsDesc {
-        vertex: shaders::FULLSCREEN_VERT,
-        fragment: shaders::COMPOSITE_FRAG,
+        geometry: Geometry::Vertex(shaders::FULLSCREEN_VERT),
+        fragment: Some(shaders::COMPOSITE_FRAG),
         color: Some(ColorOutput { format, blends: false }),
         has_depth: false,
     };

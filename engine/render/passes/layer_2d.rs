@@ -11,12 +11,17 @@ use crate::{
         scene::ResidentTexture,
         shaders,
     },
-    vulkan::{Access, ColorOutput, Draw, Format, Framebuffer, GraphicsDesc},
+    vulkan::{Access, ColorOutput, Draw, Format, Framebuffer, Geometry, GraphicsDesc},
 };
 
 pub(super) fn pipeline() -> GraphicsDesc {
     let color = Some(ColorOutput { format: Format::RGBA8_UNORM, blends: true });
-    GraphicsDesc { vertex: shaders::LAYER_2D_VERT, fragment: shaders::LAYER_2D_FRAG, color, has_depth: false }
+    GraphicsDesc {
+        geometry: Geometry::Vertex(shaders::LAYER_2D_VERT),
+        fragment: Some(shaders::LAYER_2D_FRAG),
+        color,
+        has_depth: false,
+    }
 }
 
 /// `textures` has an entry for each of the layer's draws.

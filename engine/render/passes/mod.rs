@@ -57,7 +57,7 @@ pub(super) fn draw_views(graph: &mut Graph, scene: &GpuScene, views: &Views, tar
     for subframe in 0..views.subframe_count() {
         path_tracing::submit_finished_subframes(graph, views, subframe)?;
         exposure::adapt(graph, views, subframe, &exposure)?;
-        for batch in &batching::split(graph.config(), scene, views, subframe) {
+        for batch in &batching::split(graph, scene, views, subframe) {
             let lights = lights::gather(graph, batch, &atmosphere)?;
             let visibility = visibility::rasterize(graph, batch, &lights.shadow_maps)?;
             let clusters = light_clusters::build(graph, batch, &visibility)?;

@@ -8,12 +8,17 @@ use crate::{
         graph::{Graph, ViewImages, Views},
         shaders,
     },
-    vulkan::{ColorOutput, Draw, Format, Framebuffer, GraphicsDesc},
+    vulkan::{ColorOutput, Draw, Format, Framebuffer, Geometry, GraphicsDesc},
 };
 
 pub(super) fn pipeline() -> GraphicsDesc {
     let color = Some(ColorOutput { format: Format::RGBA8_UNORM, blends: true });
-    GraphicsDesc { vertex: shaders::OVERLAY_VERT, fragment: shaders::OVERLAY_FRAG, color, has_depth: false }
+    GraphicsDesc {
+        geometry: Geometry::Vertex(shaders::OVERLAY_VERT),
+        fragment: Some(shaders::OVERLAY_FRAG),
+        color,
+        has_depth: false,
+    }
 }
 
 /// `object_mask` tells where objects hide the overlay's background lines.

@@ -20,7 +20,9 @@ pub(in crate::render) fn preload_pipelines(state: &GraphState) -> Result<()> {
     let config = &state.config;
     let compute = shaders::PRELOADED.iter().copied().chain(clear::shader(config)).map(PipelineDesc::Compute);
     let graphics = [resolve_depth::pipeline(), overlay::pipeline(), layer_2d::pipeline()].map(PipelineDesc::Graphics);
-    for desc in compute.chain(graphics).chain(visibility::solid_pipelines(config)) {
+    for desc in
+        compute.chain(graphics).chain(visibility::pipelines(config, visibility::Split::choose(config, true), false))
+    {
         state.pipelines.get(match desc {
             PipelineDesc::Compute(shader) => PipelineDesc::Compute(config.profile.variant_for_small_tables(shader)),
             other => other,

@@ -32,7 +32,7 @@ static KINDS: [MaterialKind; 3] = [
 
 /// The images that lighting accumulates in.
 pub(super) fn radiance_images(views: &Views) -> ViewImages {
-    ViewImages::import("radiance", views, |view| Some(view.attachments.radiance.clone()))
+    ViewImages::import("radiance", views, |view| Some(view.radiance.clone()))
 }
 
 /// Writes every pixel of `radiance` in the batch. A traced view gets only the light that needs no ray.

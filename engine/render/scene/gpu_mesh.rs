@@ -1,10 +1,10 @@
 //! A mesh on the GPU: one buffer of meshlets, triangles and vertex attributes.
 
-use super::residency::Upload;
+use super::{meshlet_words, residency::Upload};
 use crate::{
     Error, Result,
     assets::{
-        Bounds, Mesh,
+        Bounds, Mesh, Topology,
         meshlets::{Meshlet, Meshlets},
         unique_id,
     },
@@ -15,7 +15,8 @@ use bytemuck::{Pod, cast_slice};
 use glam::Vec3;
 use std::sync::Arc;
 
-/// A mesh in a single buffer: the meshlets, then the triangles in meshlet order, then each vertex attribute.
+/// A mesh in a single buffer: the meshlets, their words for mesh shaders, the triangles in meshlet order, and then each
+/// vertex attribute.
 pub(super) struct GpuMesh {
     pub header: gpu::Mesh,
     pub extent: MeshExtent,
@@ -88,11 +89,14 @@ impl Upload for GpuMesh {
         let lod_radius = parent_lods
             .map(|parent| parent.center.distance(bounds.center().as_vec3()) + parent.radius)
             .fold(0.0, f32::max);
-        let meshlets = encode_meshlets(meshlets);
+        let mut meshlets = encode_meshlets(meshlets);
+        let has_mesh_shader = device.info().capabilities.mesh_shaders && mesh.topology() == Topology::Triangles;
+        let words = has_mesh_shader.then(|| meshlet_words::encode(&mut meshlets, &triangles, mesh.positions().len()));
         let groups = (meshlets.len() as u32).div_ceil(gpu::GROUP_MESHLETS);
 
         let mut sections = Sections::default();
         sections.add(Some(&meshlets));
+        sections.add(words.as_deref());
         let (center, half_size) = encode_box(bounds);
         let header = gpu::Mesh {
             center,
@@ -178,7 +182,9 @@ fn encode_meshlets(meshlets: Vec<Meshlet>) -> Vec<gpu::Meshlet> {
             lod_bounds: lod.center.extend(lod.radius).into(),
             parent_bounds: parent_lod.center.extend(parent_lod.radius).into(),
             min_later_error: *min_later_error,
-            padding: [0; 3],
+            first_word: 0,
+            vertex_count: 0,
+            padding: 0,
         })
     };
     let mut encoded: Vec<_> = meshlets.into_iter().rev().scan(f32::INFINITY, encode).collect();

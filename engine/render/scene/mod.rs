@@ -15,6 +15,7 @@ mod grid;
 mod instances;
 mod local_lights;
 mod materials;
+mod meshlet_words;
 mod posed_mesh;
 mod ray_scene;
 mod residency;

@@ -30,7 +30,7 @@ pub(in crate::render::passes) fn check_limits(
     Error::check_limit("the scene", suns, "directional lights", MAX_SUNS)?;
     Error::check_limit("the scene", surroundings.environments.iter().count() as u64, "environments", MAX_ENVIRONMENTS)?;
     let size = if suns > 0 && settings.shadows.cascades > 0 { settings.shadows.size } else { 0 };
-    let max_size = (config.max_buffer_bytes() / 4).isqrt();
+    let max_size = (config.max_buffer_bytes() / 4).isqrt().min(config.device.info().capabilities.max_image_size.into());
     Error::check_limit("the shadow size", size.into(), "texels across a cascade on this device", max_size)?;
     let bytes = max_local_maps(stack, snapshot) * map_bytes(settings.local_shadows.size);
     Error::check_limit("the budget for local shadows", bytes, "bytes of shadow maps", MAX_LOCAL_SHADOW_BYTES)

@@ -39,7 +39,9 @@ pub(super) fn cull(graph: &mut Graph, inputs: RoundInputs, round: &Round) -> Res
     pass.read(&visibility.hzbs);
     pass.write(lists);
     let workgroups = UVec3::new(round.chunks.len() as u32, round.views.len() as u32, 1);
-    pass.dispatch(shaders::CULL_INSTANCES_COMP, &constants, workgroups)?;
+    let is_ordered = constants.hardware_area < gpu::NO_HARDWARE;
+    let shader = if is_ordered { shaders::CULL_INSTANCES_COMP_ORDERED } else { shaders::CULL_INSTANCES_COMP };
+    pass.dispatch(shader, &constants, workgroups)?;
     write_indirect_args(graph, "cull instances", inputs)?;
 
     let mut pass = graph.pass_over("cull meshlets", views);

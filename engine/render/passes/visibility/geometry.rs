@@ -2,9 +2,10 @@
 //! into *rounds* if its meshlets might not fit the work lists.
 
 use super::{
+    compute_raster::{self, RasterTarget},
     cull::{RoundInputs, cull},
     handle::Visibility,
-    raster::{self, RasterTarget, Split},
+    hardware_raster,
     work_lists::{WorkLists, plan_rounds},
 };
 use crate::{
@@ -25,7 +26,7 @@ pub(in crate::render::passes) enum GeometryPass<'a> {
     OpaqueEarly { shadow_maps: Option<&'a ShadowMaps> },
     /// The late stage of occlusion culling.
     OpaqueLate,
-    /// Without 64-bit atomics the two stages write only depths. This then writes the id of the triangle at each depth.
+    /// Without 64-bit atomics the compute rasteriser writes only depths in the two stages. This then writes the id of the triangle at each depth.
     OpaqueIds,
     /// The translucent surfaces that lie behind the first `peel` of them.
     Translucent { peel: u32, peels: &'a ViewBuffers },
@@ -73,28 +74,52 @@ pub(in crate::render::passes) fn draw_geometry(
         GeometryPass::Translucent { peel, peels } => (RasterTarget::Peels(peels), peel),
         _ => (RasterTarget::Opaque(shadow_maps.map(|maps| &maps.pages)), 0),
     };
-    let config = graph.config();
     let view_count = batch.views.len() + shadow_maps.map_or(0, |maps| maps.views.len());
-    let rounds = plan_rounds(config, batch.scene, view_count as u32);
-    let split = Split::choose(config);
+    let rounds = plan_rounds(graph.config(), batch.scene, view_count as u32);
+    let split = visibility.split;
+    let is_opaque = matches!(target, RasterTarget::Opaque(_));
+    // The hardware settles a tie between two meshlets of one instance by their order, and merging by their ids. If the
+    // two could be in different stages, a complete frame would depend on the frame before.
+    let keeps_instances_whole = graph.frame.complete && split.uses_hardware();
     let common = gpu::RasterConstants {
-        snap_steps: config.device.subpixel_steps() as f32,
+        defers_meshlets: (!keeps_instances_whole).into(),
+        snap_steps: graph.config().device.subpixel_steps() as f32,
+        hardware_area: if is_opaque { split.hardware_area } else { gpu::NO_HARDWARE },
         inline_area: split.inline_area,
-        huge_area: split.huge_area(),
+        draws_per_view: lists.draws_per_view,
+        cache_capacity: lists.capacities.cached_meshlets,
         listed_capacity: lists.capacities.listed,
         huge_capacity: lists.capacities.huge,
-        viewport_size: raster::viewport_size(config) as f32,
         peel,
         ..Zeroable::zeroed()
     };
+    let mut clears = matches!(geometry, GeometryPass::OpaqueEarly { .. });
     for Sweep { coverage, stage, phase } in geometry.sweeps(graph, batch) {
-        for round in &rounds {
-            let first_view = round.views.start;
-            let first_chunk = round.chunks.start;
-            let constants = gpu::RasterConstants { coverage, stage, phase, first_view, first_chunk, ..common };
+        let uses_compute = split.uses_compute() || coverage != gpu::COVERAGE_SOLID;
+        let uses_hardware = split.uses_hardware() && is_opaque && phase == gpu::PHASE_DEPTH && lists.has_work();
+        for round in rounds.iter().filter(|_| uses_compute || uses_hardware) {
+            let constants = gpu::RasterConstants {
+                coverage,
+                stage,
+                phase,
+                first_view: round.views.start,
+                first_chunk: round.chunks.start,
+                chunk_count: round.chunks.len() as u32,
+                ..common
+            };
             let inputs = RoundInputs { views: &batch.views, visibility, lists, constants };
             cull(graph, inputs, round)?;
-            raster::rasterize(graph, inputs, target)?;
+            if uses_compute {
+                compute_raster::rasterize(graph, inputs, target)?;
+            }
+            if uses_hardware {
+                hardware_raster::write_draw_list(graph, inputs, round)?;
+                hardware_raster::draw(graph, inputs, round, std::mem::take(&mut clears))?;
+            }
+        }
+        // The next sweep may overwrite an id with a lesser one at the same depth, so each is merged by itself.
+        if uses_hardware {
+            hardware_raster::merge_cameras(graph, batch, visibility)?;
         }
     }
     Ok(())

@@ -1,6 +1,6 @@
 //! The handle to a batch's visibility buffers, and the tables that describe its cameras to the shaders.
 
-use super::hzb::Hzbs;
+use super::{attachments::Attachments, hzb::Hzbs, split::Split};
 use crate::{
     Result,
     render::{
@@ -28,7 +28,9 @@ const JITTERED_FOOTPRINT: f32 = 0.6;
 pub(in crate::render::passes) struct Visibility<'a> {
     pub(super) buffers: ViewBuffers,
     pub(super) hzbs: Hzbs,
-    /// The greatest width and height among the raster views.
+    pub attachments: Attachments,
+    pub(super) split: Split,
+    /// The greatest width and height among the cameras.
     pub(super) extent: UVec2,
     scene: &'a GpuScene,
     cameras: BoundTable,
@@ -68,10 +70,14 @@ impl<'a> Visibility<'a> {
             raster_views.push(encoded);
         }
         raster_views.extend(&shadow_maps.views);
+        let split = Split::choose(graph.config(), graph.frame.complete);
+        let attachments = Attachments::new(graph, batch, shadow_maps, split, &mut raster_views)?;
         Ok(Self {
             buffers,
             hzbs,
-            extent: raster_views.iter().fold(UVec2::ZERO, |extent, view| extent.max(view.size.as_uvec2())),
+            attachments,
+            split,
+            extent: batch.views.iter().fold(UVec2::ZERO, |extent, view| extent.max(view.size())),
             scene: batch.scene,
             cameras: graph.bound_table(gpu::BIND_VIEWS, &cameras, gpu::UNIFORM_VIEWS)?,
             raster_views: graph.bound_table(gpu::BIND_RASTER_VIEWS, &raster_views, gpu::UNIFORM_VIEWS)?,

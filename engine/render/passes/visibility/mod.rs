@@ -3,6 +3,12 @@
 //! Cameras, shadow cascades and the faces of local lights are all *raster views*, and go through it together, so its cost
 //! follows the pixels and triangles and not the number of views.
 //!
+//! # Two rasterisers
+//!
+//! Culling gives each opaque meshlet to the compute rasteriser or to the hardware one, by the size of its triangles on the
+//! screen, as in Nanite (Karis, Stubbe and Wihlidal 2021, "A Deep Dive into Nanite Virtualized Geometry"). `split.rs` sets
+//! the threshold. What the hardware draws into its attachments is merged into the buffers that the other writes.
+//!
 //! # Occlusion culling
 //!
 //! It is two-pass occlusion culling against a hierarchical Z-buffer (HZB), as in Haar and Aaltonen 2015, "GPU-Driven
@@ -18,37 +24,54 @@
 //! The old HZB therefore decides only in which stage something is drawn. Nothing is dropped unless the new one hides it,
 //! so no camera cut or change of scene can make anything go missing.
 
+mod attachments;
+mod compute_raster;
 mod cull;
 mod geometry;
 mod handle;
+mod hardware_raster;
 mod hzb;
-mod raster;
+mod split;
 mod work_lists;
 
+pub(super) use attachments::{DEPTHS, max_view_size};
 pub(super) use geometry::{GeometryPass, draw_geometry};
 pub(super) use handle::Visibility;
-pub(super) use raster::{max_view_size, solid_pipelines};
+pub(super) use split::Split;
 pub(in crate::render) use work_lists::apply_feedback;
 pub(super) use work_lists::{WorkLists, recorded_peels};
 
 use super::{batch::Batch, lights::ShadowMaps};
-use crate::{Result, render::graph::Graph};
+use crate::{
+    Result,
+    render::graph::{Graph, RenderConfig},
+    vulkan::PipelineDesc,
+};
 
 /// Draws the opaque surfaces of a batch into its visibility buffers, and the shadow casters into its shadow maps.
 pub(super) fn rasterize<'a>(graph: &mut Graph, batch: &Batch<'a>, shadow_maps: &ShadowMaps) -> Result<Visibility<'a>> {
     let visibility = Visibility::new(graph, batch, shadow_maps)?;
-    let stale_shadow_maps = (!shadow_maps.take_from_cache(graph, batch.scene)).then_some(shadow_maps);
-    let lists = WorkLists::new(graph, batch.scene, (batch.views.len() + shadow_maps.views.len()) as u32)?;
+    let stale_shadow_maps =
+        (!shadow_maps.take_from_cache(graph, batch.scene, visibility.split.hardware_area)).then_some(shadow_maps);
+    let view_count = (batch.views.len() + shadow_maps.views.len()) as u32;
+    let lists = WorkLists::new(graph, batch.scene, view_count, Some(visibility.split))?;
+    let uses_hardware = visibility.split.uses_hardware() && lists.has_work();
     clear(graph, batch, &visibility, stale_shadow_maps)?;
 
     draw_geometry(graph, batch, &visibility, &lists, GeometryPass::OpaqueEarly { shadow_maps: stale_shadow_maps })?;
-    shadow_maps.mark_cached(graph, batch.scene);
+    if let Some(maps) = stale_shadow_maps.filter(|_| uses_hardware) {
+        hardware_raster::merge_shadow_maps(graph, batch, &visibility, &maps.pages)?;
+    }
+    shadow_maps.mark_cached(graph, batch.scene, visibility.split.hardware_area);
     hzb::build(graph, batch, &visibility, &visibility.hzbs)?;
     if visibility.hzbs.has_previous() {
         draw_geometry(graph, batch, &visibility, &lists, GeometryPass::OpaqueLate)?;
     }
     if !graph.config().device.info().capabilities.atomics_64 {
         draw_geometry(graph, batch, &visibility, &lists, GeometryPass::OpaqueIds)?;
+    }
+    if uses_hardware {
+        hardware_raster::recompute_depths(graph, batch, &visibility)?;
     }
     lists.send_feedback(graph)?;
     Ok(visibility)
@@ -62,4 +85,17 @@ fn clear(graph: &mut Graph, batch: &Batch, visibility: &Visibility, shadow_maps:
     visibility.buffers.clear(recorder);
     shadow_maps.iter().for_each(|maps| maps.pages.clear(recorder));
     Ok(())
+}
+
+/// The pipelines that draw solid surfaces, or those that draw cut-outs and translucent ones.
+pub(super) fn pipelines(config: &RenderConfig, split: Split, is_alpha_tested: bool) -> Vec<PipelineDesc> {
+    let mut pipelines = Vec::new();
+    if split.uses_compute() || is_alpha_tested {
+        pipelines.extend(compute_raster::pipelines(config, is_alpha_tested));
+    }
+    if split.uses_hardware() {
+        pipelines.extend(hardware_raster::pipelines(config, is_alpha_tested));
+        pipelines.extend(is_alpha_tested.then(|| PipelineDesc::Graphics(compute_raster::translucent_pipeline(config))));
+    }
+    pipelines
 }

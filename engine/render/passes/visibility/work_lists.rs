@@ -1,8 +1,10 @@
 //! The lists that carry work from culling to rasterising, and how their sizes follow what frames have needed.
 //!
-//! No list ever drops work. That of meshlet groups is sized for the case that nothing is culled. When a list of triangles
-//! is full, the rest of a group is drawn straight from its mesh, which is slower, and the list grows for later frames.
+//! No list ever drops work. That of meshlet groups, and the hardware rasteriser's draw list, are sized for the case that
+//! nothing is culled. What does not fit a list of triangles or the draw list's cache is drawn in a slower way that gives
+//! the same pixels, and the list grows for later frames.
 
+use super::split::Split;
 use crate::{
     Result,
     render::{
@@ -17,8 +19,15 @@ use std::{mem::offset_of, ops::Range};
 const COUNTERS: BufferDesc = BufferDesc::bound("work list counters", gpu::BIND_COUNTERS);
 const GROUPS: BufferDesc = BufferDesc::bound("visible meshlet groups", gpu::BIND_GROUPS);
 const TRIANGLES: BufferDesc = BufferDesc::bound("listed triangles", gpu::BIND_TRIANGLES);
+const RUNS: BufferDesc = BufferDesc::bound("runs of meshlet groups", gpu::BIND_RUNS);
+const DRAWS: BufferDesc = BufferDesc::bound("meshlet draws", gpu::BIND_DRAWS);
+const DRAW_LIST: BufferDesc = BufferDesc::bound("meshlet draw list", gpu::BIND_DRAW_LIST);
+const DRAW_CACHE: BufferDesc = BufferDesc::bound("meshlet draw cache", gpu::BIND_DRAW_CACHE);
 
-/// The list of groups takes at most 256 MiB, unless one page of chunks alone needs more.
+/// What a group can add to the draw list, which is the longest of the lists.
+const DRAW_LIST_GROUP_BYTES: u64 = gpu::GROUP_MESHLETS as u64 * 4;
+const MAX_CACHE_BYTES: u64 = 128 << 20;
+/// The list of groups takes at most 128 MiB, unless one page of chunks alone needs more.
 const MAX_GROUPS: u32 = 1 << 23;
 /// So many pages of chunks fit one dimension of a dispatch.
 const MAX_ROUND_PAGES: u32 = u16::MAX as u32 / CHUNKS_PER_PAGE as u32;
@@ -32,13 +41,14 @@ const MAX_PEELS: u32 = 64;
 pub(super) struct Capacities {
     pub listed: u32,
     pub huge: u32,
+    pub cached_meshlets: u32,
     /// The GPU skips a peel that no pixel wants, but recording it is not free.
     realtime_peels: u32,
 }
 
 impl Default for Capacities {
     fn default() -> Self {
-        Self { listed: 1 << 17, huge: 1 << 14, realtime_peels: 8 }
+        Self { listed: 1 << 17, huge: 1 << 14, cached_meshlets: 1 << 14, realtime_peels: 8 }
     }
 }
 
@@ -47,7 +57,13 @@ impl Capacities {
         let triangles =
             config.max_buffer_bytes().min(MAX_TRIANGLE_LIST_BYTES) / size_of::<gpu::ScreenTriangle>() as u64;
         let max_listed = (triangles as u32 / (HUGE_LIST_RATIO + 1) * HUGE_LIST_RATIO).min(config.limits.triangles);
-        Self { listed: self.listed.min(max_listed), huge: self.huge.min(max_listed / HUGE_LIST_RATIO), ..self }
+        let max_cached = config.max_buffer_bytes().min(MAX_CACHE_BYTES) / size_of::<gpu::DrawnMeshlet>() as u64;
+        Self {
+            listed: self.listed.min(max_listed),
+            huge: self.huge.min(max_listed / HUGE_LIST_RATIO),
+            cached_meshlets: self.cached_meshlets.min(max_cached as u32).min(config.limits.triangles),
+            ..self
+        }
     }
 }
 
@@ -61,6 +77,7 @@ pub(in crate::render) fn apply_feedback(state: &mut GraphState, bytes: &[u8]) ->
     let capacities = state.pass_state::<Capacities>();
     capacities.listed = grown(capacities.listed, feedback.max_listed);
     capacities.huge = grown(capacities.huge, feedback.max_huge);
+    capacities.cached_meshlets = grown(capacities.cached_meshlets, feedback.max_drawn_meshlets);
     if feedback.max_peels >= capacities.realtime_peels {
         capacities.realtime_peels = (capacities.realtime_peels * 2).min(MAX_PEELS);
     }
@@ -77,30 +94,30 @@ pub(in crate::render::passes) fn recorded_peels(graph: &mut Graph) -> u32 {
 pub(super) struct Round {
     pub chunks: Range<u32>,
     pub views: Range<u32>,
-    max_groups: u64,
+    max_view_groups: u64,
 }
 
 pub(super) fn plan_rounds(config: &RenderConfig, scene: &GpuScene, view_count: u32) -> Vec<Round> {
-    let fitting = config.max_buffer_bytes() / size_of::<gpu::Group>() as u64;
+    let fitting = config.max_buffer_bytes() / DRAW_LIST_GROUP_BYTES;
     let max_groups = fitting.min(MAX_GROUPS.min(config.limits.groups).into());
-    // Runs of pages, each with its groups in one view.
-    let mut runs: Vec<(Range<u32>, u64)> = Vec::new();
+    // Spans of pages, each with its groups in one view.
+    let mut spans: Vec<(Range<u32>, u64)> = Vec::new();
     for (page, groups) in (0..).zip(scene.groups_by_page()).filter(|&(_, groups)| groups > 0) {
-        match runs.last_mut() {
+        match spans.last_mut() {
             Some((pages, sum)) if *sum + groups <= max_groups && page - pages.start < MAX_ROUND_PAGES => {
                 pages.end = page + 1;
                 *sum += groups;
             }
-            _ => runs.push((page..page + 1, groups)),
+            _ => spans.push((page..page + 1, groups)),
         }
     }
     let mut rounds = Vec::new();
-    for (pages, groups) in runs {
+    for (pages, groups) in spans {
         let chunks = pages.start * CHUNKS_PER_PAGE as u32..scene.chunk_count().min(pages.end * CHUNKS_PER_PAGE as u32);
-        let views_at_once = (max_groups / groups).clamp(1, view_count.into()) as u32;
+        let views_at_once = (max_groups / groups.max(chunks.len() as u64)).clamp(1, view_count.into()) as u32;
         for first in (0..view_count).step_by(views_at_once as usize) {
             let views = first..view_count.min(first + views_at_once);
-            rounds.push(Round { chunks: chunks.clone(), max_groups: groups * views.len() as u64, views });
+            rounds.push(Round { chunks: chunks.clone(), max_view_groups: groups, views });
         }
     }
     rounds
@@ -109,29 +126,54 @@ pub(super) fn plan_rounds(config: &RenderConfig, scene: &GpuScene, view_count: u
 pub(in crate::render::passes) struct WorkLists {
     /// A [`gpu::Counters`].
     pub(super) counters: BufferHandle,
-    pub(super) groups: BufferHandle,
+    groups: BufferHandle,
     triangles: BufferHandle,
+    // The hardware rasteriser's, which are empty where it is not used.
+    runs: BufferHandle,
+    pub(super) draws: BufferHandle,
+    draw_list: BufferHandle,
+    draw_cache: BufferHandle,
+    pub(super) draws_per_view: u32,
     pub(super) capacities: Capacities,
 }
 
 impl WorkLists {
-    /// With room for up to `view_count` raster views of the scene.
-    pub fn new(graph: &mut Graph, scene: &GpuScene, view_count: u32) -> Result<Self> {
+    /// With room for up to `view_count` raster views of the scene. Those that draw only translucent surfaces need no `split`.
+    pub fn new(graph: &mut Graph, scene: &GpuScene, view_count: u32, split: Option<Split>) -> Result<Self> {
         let capacities = *graph.pass_state::<Capacities>();
         let capacities = capacities.limited(graph.config());
-        let groups =
-            plan_rounds(graph.config(), scene, view_count).iter().map(|round| round.max_groups).max().unwrap_or(0);
+        let rounds = plan_rounds(graph.config(), scene, view_count);
+        let most = |count: fn(&Round) -> u64| rounds.iter().map(count).max().unwrap_or(0);
+        let groups = most(|round| round.max_view_groups * round.views.len() as u64);
+        let runs = most(|round| (round.chunks.len() * round.views.len()) as u64);
+        let view_meshlets = most(|round| round.max_view_groups) * u64::from(gpu::GROUP_MESHLETS);
+        let draws_per_view = view_meshlets.div_ceil(gpu::MAX_DRAW_MESHLETS.into()) as u32;
+        // A draw's arguments start in the middle of its struct, so the last needs room for one more.
+        let draws = u64::from(view_count * draws_per_view) + 1;
+        let cached = u64::from(capacities.cached_meshlets);
+        let if_hardware = |bytes: u64| if split.is_some_and(Split::uses_hardware) { bytes } else { 0 };
         let triangles = u64::from(capacities.listed + capacities.huge);
         let lists = Self {
             counters: graph.transient_buffer(COUNTERS, size_of::<gpu::Counters>() as u64)?,
             groups: graph.transient_buffer(GROUPS, groups * size_of::<gpu::Group>() as u64)?,
             triangles: graph.transient_buffer(TRIANGLES, triangles * size_of::<gpu::ScreenTriangle>() as u64)?,
+            runs: graph.transient_buffer(RUNS, if_hardware(runs * size_of::<gpu::Run>() as u64))?,
+            draws: graph.transient_buffer(DRAWS, if_hardware(draws * size_of::<gpu::MeshletDraw>() as u64))?,
+            draw_list: graph.transient_buffer(DRAW_LIST, if_hardware(groups * DRAW_LIST_GROUP_BYTES))?,
+            draw_cache: graph
+                .transient_buffer(DRAW_CACHE, if_hardware(cached * size_of::<gpu::DrawnMeshlet>() as u64))?,
+            draws_per_view,
             capacities,
         };
         let mut pass = graph.pass("clear");
         pass.write(&lists.counters);
         pass.transfer()?.zero(&lists.counters, size_of::<gpu::Counters>() as u64);
         Ok(lists)
+    }
+
+    /// False for a scene with nothing to draw. It has no round, so nothing clears its attachments.
+    pub(super) fn has_work(&self) -> bool {
+        self.draws_per_view > 0
     }
 
     /// The arguments of a dispatch with a workgroup for each tile if any pixel wants the current peel, and else none.
@@ -152,7 +194,9 @@ impl Resource for WorkLists {
     type Binding = ();
 
     fn declare(&self, pass: &mut Pass<'_, '_>, access: Access) {
-        for buffer in [&self.counters, &self.groups, &self.triangles] {
+        for buffer in
+            [&self.counters, &self.groups, &self.triangles, &self.runs, &self.draws, &self.draw_list, &self.draw_cache]
+        {
             buffer.declare(pass, access);
         }
     }

@@ -1,0 +1,71 @@
+#version 460
+#pragma variant SHADOW_MAPS
+#pragma variant EXACT_DEPTHS
+// Merges what the hardware rasteriser drew into the visibility buffers and shadow maps, which the compute rasteriser
+// writes directly. There is a thread for each pixel of each layer. The greater key wins, as in write_fragment.glsl.
+//
+// The hardware interpolates depth between snapped corners, which tilts it a little. Once every triangle has been
+// merged, EXACT_DEPTHS replaces each such depth with the one that the compute rasteriser would have found. It must come
+// last, or which of two nearly equal depths wins would depend on the stage that drew each.
+
+#include "include/common.glsl"
+
+#pragma host begin
+struct MergeConstants {
+    Table views; // the raster view of each layer
+    uint depths; // these two are sampled images
+    uint ids;
+};
+#pragma host end
+PUSH_CONSTANTS(MergeConstants);
+
+#include "include/handles.glsl"
+#include "visibility/projection.glsl"
+#include "visibility/attachments.glsl"
+
+BUFFER_TABLE(readwrite, uint, shadow_texel_table);
+BUFFER_TABLE(readwrite, uvec2, key_table);
+
+layout(local_size_x = TILE, local_size_y = TILE) in;
+
+float exact_depth(uint view, ivec2 pixel, uint id, float approximate) {
+    Hit hit = find_hit(id, scene.chunk_count);
+    Instance instance = INSTANCE_AT(hit.slot);
+    Mesh mesh = meshes[instance.mesh];
+    // A line or a point can lie at the very depth of the triangle behind it.
+    if (mesh.corners != 3) return approximate;
+    SetupContext setup = make_setup_context(view, 0, instance);
+    uvec3 vertices = ARRAY(uvec3_table, mesh.storage)[mesh.triangles + hit.triangle] + mesh.positions;
+    mat3x4 corners;
+    bool crosses_near = false;
+    [[unroll]] for (int i = 0; i < 3; i++) {
+        corners[i] = project(setup, ARRAY(vec3_table, mesh.storage)[vertices[i]]);
+        crosses_near = crosses_near || plane_distance(setup, corners[i], 0) < 0.0;
+    }
+    vec2 range = crosses_near ? vec2(0.0, 1.0) : depth_range_of(corners);
+    float depth = depth_at(depth_plane_of(corners), range, vec2(pixel) - vec2(setup.size - 1) * 0.5);
+    return depth > 0.0 ? depth : approximate;
+}
+
+void main() {
+    uint view = ROW(uint_table, constants.views, gl_WorkGroupID.z);
+    ivec3 at = ivec3(gl_GlobalInvocationID);
+    ivec2 pixel = at.xy + ivec2(0, raster_views[view].first_row);
+    if (pixel.x >= raster_views[view].size.x || pixel.y >= raster_views[view].end_row) return;
+    float depth = texelFetch(DEPTH_LAYERS(constants.depths), at, 0).r;
+    if (depth <= 0.0) return;
+    uint storage = raster_views[view].storage;
+    uint texel = raster_views[view].first_texel + at.y * raster_views[view].size.x + at.x;
+
+#ifdef EXACT_DEPTHS
+    uvec2 key = ARRAY(key_table, storage)[texel];
+    if (key.y != floatBitsToUint(depth)) return;
+    ARRAY(key_table, storage)[texel].y = floatBitsToUint(exact_depth(view, pixel, key.x, depth));
+#elif defined(SHADOW_MAPS)
+    uint bits = floatBitsToUint((raster_views[view].flags & VIEW_ORTHOGRAPHIC) != 0 ? depth / SUN_DEPTH_SCALE : depth);
+    if (bits > ARRAY(shadow_texel_table, storage)[texel]) ARRAY(shadow_texel_table, storage)[texel] = bits;
+#else
+    uvec2 key = uvec2(texelFetch(ID_LAYERS(constants.ids), at, 0).r, floatBitsToUint(depth));
+    if (is_nearer(key, ARRAY(key_table, storage)[texel])) ARRAY(key_table, storage)[texel] = key;
+#endif
+}
