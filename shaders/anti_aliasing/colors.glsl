@@ -17,6 +17,5 @@ vec4 compressed(vec4 color) {
 }
 
 vec4 expanded(vec4 color) {
-    return vec4(clamp_to_half(color.rgb / max(1.0 - max_of(color.rgb), 1e-5)), color.a > 0.999
-        ? 1.0 : max(color.a, 0.0));
+    return rounded_to_half(vec4(color.rgb / max(1.0 - max_of(color.rgb), 1e-5), color.a > 0.999 ? 1.0 : color.a));
 }

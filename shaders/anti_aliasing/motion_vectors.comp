@@ -49,10 +49,12 @@ void main() {
 
     Reprojection to_previous = ROW(reprojection_table, constants.reprojections, view);
     vec3 projected = previous * mat3x4(to_previous.rows[0], to_previous.rows[1], to_previous.rows[2]);
-    vec2 motion = projected.xy / projected.z - (vec2(pixel) + views[view].jitter);
-    bool was_in_front = projected.z > 0.0 && all(lessThan(abs(motion), vec2(OFF_SCREEN)));
+    vec2 motion = vec2(OFF_SCREEN);
+    if (projected.z > 0.0 && can_divide(max_of(abs(projected)), projected.z)) {
+        vec2 moved = projected.xy / projected.z - (vec2(pixel) + views[view].jitter);
+        if (is_below(moved.xyy, OFF_SCREEN)) motion = moved;
+    }
     // The square root keeps far depths distinct in half floats.
     float depth = sqrt(uintBitsToFloat(visibility.y));
-    imageStore(IMAGE(motion_images, view_image(constants.motion, view)), pixel,
-        vec4(was_in_front ? motion : vec2(OFF_SCREEN), depth, 0.0));
+    imageStore(IMAGE(motion_images, view_image(constants.motion, view)), pixel, vec4(motion, depth, 0.0));
 }

@@ -52,8 +52,7 @@ vec4 history_at(uint view, vec2 at) {
     float total = 0.0;
     [[unroll]] for (int i = 0; i < 5; i++) {
         vec2 uv = (taps[i].xy + 0.5) / size;
-        vec4 tap =
-            textureLod(SAMPLED(view_texture(constants.history, view), CLAMP_SAMPLER), uv, 0.0);
+        vec4 tap = textureLod(SAMPLED(view_texture(constants.history, view), CLAMP_SAMPLER), uv, 0.0);
         sum += compressed(tap * gain) * taps[i].z;
         total += taps[i].z;
     }
@@ -93,7 +92,7 @@ void main() {
         vec4 deviation = sqrt(max(squares / 9.0 - mean * mean, 0.0)) * mix(3.0, 1.25, speed);
         vec4 history = TO_YCOCG * history_at(view, previous_pixel);
         history = min(max(history, max(min_color, mean - deviation)), min(max_color, mean + deviation));
-        if (!any(isnan(history))) {
+        if (is_below(history.xyz, 1e30)) {
             float history_weight = min(ROW(float_table, constants.history_weights, view), mix(1.0, 0.875, speed));
             blended = mix(current, history, history_weight);
         }

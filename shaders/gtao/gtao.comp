@@ -68,6 +68,7 @@ float occlusion(uint view, ivec2 pixel, float depth) {
     vec3 dx = between(view, direction, depth, ivec2(1, 0), depth);
     vec3 dy = between(view, direction, depth, ivec2(0, 1), depth);
     float pixel_size = length(dy);
+    if (pixel_size < 1e-18 || !is_below(dy, 1e18)) return 0.0;
     vec3 across = tangent(view, pixel, direction, depth, ivec2(1, 0));
     vec3 down = tangent(view, pixel, direction, depth, ivec2(0, 1));
     vec3 normal = normalize_or(cross(down / pixel_size, across / pixel_size), to_eye);
@@ -75,7 +76,7 @@ float occlusion(uint view, ivec2 pixel, float depth) {
     float radius_pixels =
         min(ROW(gtao_settings_table, constants.settings, view).radius / pixel_size, max_radius_pixels);
     float radius = radius_pixels * pixel_size;
-    if (!(radius_pixels > 1.0)) return 0.0;
+    if (radius_pixels <= 1.0) return 0.0;
     // This bias keeps rounded depths, and a normal that is a pixel off, from making a smooth surface its own horizon.
     float rounding = 0.5 * pixel_size + 4e-6 * (abs(depth) + abs(views[view].depth_to_metres.y));
 

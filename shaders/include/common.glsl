@@ -7,6 +7,7 @@
 
 #include "include/interface.glsl"
 #include "include/bindless.glsl"
+#include "include/floats.glsl"
 #include "include/software.glsl"
 #include "include/scene.glsl"
 
@@ -89,12 +90,6 @@ float max_of(vec3 v) {
     return max(v.x, max(v.y, v.z));
 }
 
-// Whether a quotient stays well inside the range of a float. Ask before dividing: Vulkan lets a driver assume that no
-// value is infinite or NaN, and so remove a test for one afterwards.
-bool can_divide(float dividend, float divisor) {
-    return abs(divisor) > max(abs(dividend) * 1e-30, 1e-37);
-}
-
 float luminance(vec3 color) {
     return dot(color, vec3(0.2126, 0.7152, 0.0722));
 }
@@ -102,16 +97,6 @@ float luminance(vec3 color) {
 float fifth_power(float x) {
     float square = x * x;
     return square * square * x;
-}
-
-// Clamps radiance to the range of half floats, and replaces NaN with 0.
-vec3 clamp_to_half(vec3 radiance) {
-    return mix(clamp(radiance, 0.0, 65504.0), vec3(0.0), isnan(radiance));
-}
-
-// Also rounds it to the nearest half float. A device may truncate as it stores one, which would darken a running mean.
-vec3 rounded_to_half(vec3 radiance) {
-    return uintBitsToFloat(floatBitsToUint(clamp_to_half(radiance)) + 0x1000u & ~0x1FFFu);
 }
 
 vec3 normalize_or(vec3 v, vec3 fallback) {

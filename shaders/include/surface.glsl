@@ -160,8 +160,10 @@ Surface surface_along(uint view, RayDifferential ray, Primitive primitive) {
     s.view_depth = dot(t.start - origin, t.normal) / approach;
     s.position = origin + direction * s.view_depth;
     vec2 exact = barycentrics_of(t, s.position - t.start);
+    // A triangle without area has no barycentrics of its own.
+    if (!is_below(exact.xyy, 1e30)) exact = vec2(1.0);
     vec3 barycentrics = vec3(1.0 - exact.x - exact.y, exact);
-    if (!all(greaterThan(barycentrics, vec3(-0.05)))) {
+    if (any(lessThanEqual(barycentrics, vec3(-0.05)))) {
         // Snapping can give a sliver a pixel whose ray passes far outside it.
         barycentrics = clamp(barycentrics, 1e-6, 1.0);
         barycentrics /= barycentrics.x + barycentrics.y + barycentrics.z;
@@ -169,8 +171,8 @@ Surface surface_along(uint view, RayDifferential ray, Primitive primitive) {
         s.view_depth = dot(s.position, raster_views[view].forward);
     }
     s.barycentrics = barycentrics;
-    s.detail_error =
-        !primitive.is_simplified ? 0.0 : raster_views[view].lod_tolerance * (is_orthographic(view) ? 1.0 : s.view_depth);
+    float tolerance = primitive.is_simplified ? raster_views[view].lod_tolerance : 0.0;
+    s.detail_error = tolerance * (is_orthographic(view) ? 1.0 : s.view_depth);
     s.to_eye = -normalize(direction);
 
     vec3 outward = has_face ? t.normal * handedness : t.normal;

@@ -51,8 +51,10 @@ vec2 lit_depths(uint view, TileCone cone, uint light_index) {
     float scale = 1.0 / dot(cone.direction, cone.direction);
     float closest = dot(center, cone.direction) * scale;
     vec3 aside = center - cone.direction * closest;
+    // Such a light is out of reach, and the square of its distance would overflow.
+    if (!is_below(aside, 1e19)) return vec2(1.0, -1.0);
     float chord_squared = (radius * radius - dot(aside, aside)) * scale;
-    if (!(chord_squared >= 0.0)) return vec2(1.0, -1.0);
+    if (chord_squared < 0.0) return vec2(1.0, -1.0);
     return vec2(max(closest - sqrt(chord_squared), cone.depths.x), min(closest + sqrt(chord_squared), deepest));
 }
 

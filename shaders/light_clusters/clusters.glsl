@@ -76,7 +76,7 @@ float light_attenuation(uint light_index, vec3 from_light, out vec3 to_light) {
     float distance_squared = dot(from_light, from_light);
     float range_fraction_squared = distance_squared * local_lights[light_index].inverse_range_squared;
     to_light = from_light * -inversesqrt(max(distance_squared, 1e-30));
-    if (!(range_fraction_squared < 1.0)) return 0.0;
+    if (!is_below(vec3(range_fraction_squared), 1.0)) return 0.0;
     float cone = 1.0;
     float edge = local_lights[light_index].cone_edge;
     if (edge >= -1.0) {

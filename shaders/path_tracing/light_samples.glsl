@@ -39,7 +39,7 @@ float resampling_weight(Surface s, LightSample light) {
     if (s.coat > 0.0) facing = max(facing, dot(s.coat_normal, light.to_light));
 #endif
     float weight = (light.lux.r + light.lux.g + light.lux.b) * facing;
-    return weight > 0.0 && weight < 1e37 ? weight : 0.0;
+    return weight > 0.0 && is_below(vec3(weight), 1e37) ? weight : 0.0;
 }
 
 void offer(inout Reservoir reservoir, LightSample light) {
@@ -205,9 +205,10 @@ LightSample emitter_sample(uint view, vec3 position, uint bits, vec2 random) {
     vec2 barycentrics = sqrt(random.x) * vec2(random.y, 1.0 - random.y);
     vec3 to_point = t.start + t.u * barycentrics.x + t.v * barycentrics.y - position;
     float metres = length(to_point);
+    if (metres < 1e-18) return NO_LIGHT;
     float cosine = -dot(to_point, t.normal) / metres * ((instance.flags & INSTANCE_MIRRORED) != 0 ? -1.0 : 1.0);
     if ((materials[instance.material].flags & MATERIAL_DOUBLE_SIDED) != 0) cosine = abs(cosine);
-    if (!(cosine > 0.0)) return NO_LIGHT;
+    if (cosine <= 0.0) return NO_LIGHT;
 
     vec3 nits = materials[instance.material].emission;
     nits *= texel_at(instance.material, TEXTURE_EMISSIVE, mesh, vertices, barycentrics, vec4(0.0)).rgb;

@@ -83,7 +83,7 @@ Path camera_path(uint view, RayDifferential incoming) {
 }
 
 vec3 finite_or_zero(vec3 light) {
-    return all(lessThan(abs(light), vec3(1e30))) ? light : vec3(0.0);
+    return is_below(light, 1e30) ? light : vec3(0.0);
 }
 
 // Adds light that the path has found to its pixel's sums.
@@ -139,7 +139,7 @@ uint cast_rays(
     // The denoiser needs some rays of each kind, so even out the lobes' probabilities.
     if (demodulates) lobes.probabilities = sqrt(lobes.probabilities);
     float total = dot(lobes.probabilities, vec4(1.0));
-    if (!(total > 0.0)) return 0;
+    if (total <= 0.0 || !is_below(vec3(total), 1e30)) return 0;
     lobes.probabilities /= total;
     // Account for the bounces that are not traced, as a geometric series.
     if (step + 1 == TRACE.bounces && !has_flag(TRACES_REFERENCE)) {
@@ -196,7 +196,7 @@ uint cast_rays(
         vec3 contribution = light.lux * exposure * weight;
         contribution *= (split.x + split.y) * (is_punctual ? 1.0 : mis_power_heuristic(light.pdf, pdf));
         vec3 arriving = finite_or_zero(contribution);
-        if (!(max_of(arriving) > 0.0)) continue;
+        if (max_of(arriving) <= 0.0) continue;
         // Near the shadow terminator, a coarse mesh's flat faces would shadow the smooth surface that it is shaded as.
         float bulge =
             is_punctual && s.bulge != vec3(0.0) ? 1.0 - smoothstep(0.1, 0.4, dot(s.face_normal, light.to_light)) : 0.0;
@@ -226,8 +226,9 @@ uint cast_rays(
     if (step > (has_flag(TRACES_REFERENCE) ? 1 : 0)) {
         survival *= min(max_of(path.throughput) * (has_flag(TRACES_REFERENCE) ? 1.0 : SURVIVAL_SCALE), 1.0);
     }
+    if (choices.y >= survival) return rays;
     path.throughput /= survival;
-    return rays | (choices.y < survival && all(lessThan(path.throughput, vec3(1e30))) ? PATH_CONTINUES : 0);
+    return rays | (is_below(path.throughput, 1e30) ? PATH_CONTINUES : 0);
 }
 
 // Takes a path through one bounce. Returns a bit for each ray to trace next.

@@ -34,10 +34,11 @@ BUFFER_TABLE(writeonly, TlasInstance, instance_table);
 // no area.
 bool make_invertible(inout mat3 linear) {
     float scale = max_of(abs(linear[0]) + abs(linear[1]) + abs(linear[2]));
+    if (scale < 1e-37) return false;
     mat3 normals = cofactor(linear / scale);
     vec3 areas = vec3(length(normals[0]), length(normals[1]), length(normals[2]));
     int widest = areas.x >= max(areas.y, areas.z) ? 0 : areas.y >= areas.z ? 1 : 2;
-    if (!(areas[widest] > 1e-12)) return false;
+    if (areas[widest] <= 1e-12) return false;
     vec3 normal = normals[widest] / areas[widest];
     if (abs(dot(linear[widest], normal)) < 1e-7 * scale) linear[widest] += normal * (2e-7 * scale);
     return true;

@@ -44,7 +44,7 @@ void main() {
         if (earlier > 0) {
             tint = mix(imageLoad(IMAGE(radiance_images, transmittance), pixel), tint, 1.0 / float(earlier + 1));
         }
-        imageStore(IMAGE(radiance_images, transmittance), pixel, tint);
+        imageStore(IMAGE(radiance_images, transmittance), pixel, rounded_to_half(tint));
     }
     if (peel.front.y != 0) {
         Table visibility = view_buffer(constants.visibility, view);

@@ -26,7 +26,8 @@ uint peel_index(uint view, ivec2 pixel) {
 #define PEEL_AT(view, pixel) ARRAY(peel_table, view_buffer(constants.peels, view).storage)[peel_index(view, pixel)]
 
 uvec2 pack_color(vec3 color) {
-    return uvec2(packHalf2x16(color.rg), packHalf2x16(vec2(color.b, 0.0)));
+    vec3 rounded = rounded_to_half(color);
+    return uvec2(packHalf2x16(rounded.rg), packHalf2x16(vec2(rounded.b, 0.0)));
 }
 
 vec3 unpack_color(uvec2 packed) {

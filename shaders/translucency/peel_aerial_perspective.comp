@@ -31,6 +31,6 @@ void main() {
     uint depth = PEEL_AT(view, pixel).current.y;
     if (depth == 0) return;
     Scattering scattering = aerial_perspective_at(view, pixel, metres_at(view, uintBitsToFloat(depth)));
-    PEEL_AT(view, pixel).haze_light = pack_color(clamp_to_half(scattering.light * exposure_of(view)));
+    PEEL_AT(view, pixel).haze_light = pack_color(scattering.light * exposure_of(view));
     PEEL_AT(view, pixel).haze_blocked = pack_color(1.0 - scattering.transmittance);
 }

@@ -124,7 +124,7 @@ void main() {
     }
     // Light that is transmitted from behind includes this in-scattering already.
     light += unpack_color(peel.haze_light) * (1.0 - transmitted);
-    peel.light = pack_color(clamp_to_half(unpack_color(peel.light) + arriving * alpha * light));
+    peel.light = pack_color(unpack_color(peel.light) + arriving * alpha * light);
     arriving *= passing;
     peel.blocked = pack_color(1.0 - arriving);
     if (peel.front.y == 0 && alpha >= 0.5) peel.front = peel.current;

@@ -59,7 +59,7 @@ ScreenBounds screen_bounds(uint view, mat4 to_clip, mat4x3 box) {
         || center.z <= clip_extent.z
         || any(greaterThan(abs(on_screen) * CLIP_UNIT + extent, vec2(size) * 0.5 + (GUARD_PIXELS - 1)));
     on_screen = on_screen * CLIP_UNIT + vec2(size - 1) * 0.5;
-    bool fits_integers = all(lessThan(abs(on_screen) + extent, vec2(1e9)));
+    bool fits_integers = is_below((abs(on_screen) + extent).xyy, 1e9);
     if (!fits_integers) return unbounded;
 
     // Pixel centres are at whole numbers here, so rounding inwards leaves just those that the box may cover.
@@ -84,7 +84,7 @@ bool is_occluded_in(uint hzb, uint view, ScreenBounds bounds) {
     }
     for (ivec2 texel = texels.xy; texel.y <= texels.w;) {
         uint index = level_start + uint(texel.y * size.x + texel.x);
-        if (!(ARRAY(float_table, hzb)[index] > bounds.nearest_depth)) return false;
+        if (ARRAY(float_table, hzb)[index] <= bounds.nearest_depth) return false;
         texel = texel.x == texels.z ? ivec2(texels.x, texel.y + 1) : ivec2(texel.x + 1, texel.y);
     }
     return true;
