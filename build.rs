@@ -3,7 +3,7 @@
 #[path = "shaders/compiler.rs"]
 mod compiler;
 
-use compiler::{Result, ShaderFolder, hash_of};
+use compiler::{Preload, Result, ShaderFolder, hash_of};
 use std::{
     env,
     fmt::Write,
@@ -46,10 +46,12 @@ fn compile_all(shaders: &ShaderFolder, out: &Path) -> Result<String> {
     }
 
     let names = Vec::from_iter(variants.iter().map(|variant| variant.name.as_str()));
-    writeln!(rust, "#[cfg(any(test, feature = \"test-hooks\"))]")?;
+    writeln!(rust, "#[cfg(test)]")?;
     writeln!(rust, "pub static ALL: &[Shader] = &[{}];", names.join(", "))?;
-    let preloaded = variants.iter().filter(|variant| variant.is_preloaded).map(|variant| variant.name.as_str());
-    writeln!(rust, "pub static PRELOADED: &[Shader] = &[{}];", Vec::from_iter(preloaded).join(", "))?;
+    for (list, preload) in [("PRELOADED", Preload::Always), ("PRELOADED_FOR_WINDOWS", Preload::ForWindows)] {
+        let names = variants.iter().filter(|variant| variant.preload == preload).map(|variant| variant.name.as_str());
+        writeln!(rust, "pub static {list}: &[Shader] = &[{}];", Vec::from_iter(names).join(", "))?;
+    }
     let pairs = variants.iter().filter_map(|variant| {
         let ordinary = variant.name.strip_suffix("_UNIFORM_TABLES")?;
         Some(format!("({ordinary}, {})", variant.name))

@@ -1,9 +1,11 @@
 //! Compiles this folder's GLSL: for the build script, and for the renderer when it reloads shaders.
 //!
-//! Besides `#include`, whose paths start at this folder, a file may use three pragmas of ours:
+//! Besides `#include`, whose paths start at this folder, a file may use four pragmas of ours:
 //!
 //! - `#pragma variant NAME...` also compiles the shader with those names defined.
-//! - `#pragma preload [NAME...]` builds that variant's pipeline when the device is opened, instead of at its first use.
+//! - `#pragma preload [NAME...]` builds that variant's pipeline from the moment that the device is opened. Any other
+//!   compute pipeline is built at its first use, or ahead of it once there is a window.
+//! - `#pragma listed_by_pass` exempts a shader from the latter, because only some devices can or need to build it.
 //! - `#pragma host begin` and `#pragma host end` enclose constants and structs that get a twin in Rust.
 
 use shaderc::{CompileOptions, Compiler, EnvVersion, OptimizationLevel, ResolvedInclude, ShaderKind, TargetEnv};
@@ -35,10 +37,18 @@ pub struct Variant<'a> {
     /// Such as `SHADE_COMP` or `SHADE_COMP_TEXTURED`.
     pub name: String,
     #[allow(dead_code, reason = "only the build script reads it")]
-    pub is_preloaded: bool,
+    pub preload: Preload,
     file: &'a SourceFile,
     stage: ShaderKind,
     defines: Vec<&'a str>,
+}
+
+/// When a variant's pipeline is built ahead of its first use.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Preload {
+    Always,
+    ForWindows,
+    ByItsPass,
 }
 
 impl ShaderFolder {
@@ -74,8 +84,15 @@ impl ShaderFolder {
             let stem = file_name.replace('.', "_").to_uppercase();
             for defines in std::iter::once(Vec::new()).chain(file.pragmas("variant")) {
                 let name = [&[stem.as_str()], &defines[..]].concat().join("_");
-                let is_preloaded = file.pragmas("preload").any(|preloaded| preloaded == defines);
-                variants.push(Variant { name, is_preloaded, file, stage, defines });
+                let is_listed = stage != ShaderKind::Compute || file.pragmas("listed_by_pass").next().is_some();
+                let preload = if file.pragmas("preload").any(|preloaded| preloaded == defines) {
+                    Preload::Always
+                } else if is_listed || defines.contains(&"UNIFORM_TABLES") {
+                    Preload::ByItsPass
+                } else {
+                    Preload::ForWindows
+                };
+                variants.push(Variant { name, preload, file, stage, defines });
             }
         }
         variants

@@ -4,6 +4,7 @@
 
 use super::{gpu, shaders};
 use crate::vulkan::{Device, LayoutDesc, Shader};
+use serde::{Deserialize, Serialize};
 
 const _: () = {
     let bytes = gpu::UNIFORM_BYTES as usize;
@@ -28,29 +29,23 @@ pub(super) struct DeviceProfile {
     pub max_raster_views: u64,
     /// The thread that sets a triangle up also rasterises it, if its bounding box has up to this many pixels.
     pub inline_raster_area: i32,
-    /// The driver's own clear goes through the graphics pipeline, which on a compute accelerator is ten times slower.
+    /// A GPU's own clear may go through the graphics pipeline, which on a compute accelerator is ten times slower.
     pub clears_in_compute: bool,
-    /// The most paths in one wave of the path tracer. An accelerator has no hardware for rays, so each launch waits long
-    /// for its slowest one, and fewer, larger waves are faster there.
-    pub max_wave_paths: u32,
 }
 
 impl DeviceProfile {
-    pub fn of(device: &Device) -> Self {
-        let is_software = device.info().capabilities.is_software;
-        // Compute accelerators keep only a token graphics pipeline, and Vulkan has no way to ask about it.
-        let models = ["H100", "H200", "H800", "H20", "B100", "B200"];
-        let is_accelerator = models.iter().any(|model| device.info().name.contains(model));
+    /// With `takes_gpu_branches`, a software driver runs the shaders and the dispatches that a GPU would.
+    pub fn of(device: &Device, takes_gpu_branches: bool) -> Self {
+        let is_software = device.info().capabilities.is_software && !takes_gpu_branches;
         let has_uniform_tables = is_software && device.max_uniform_bytes() >= gpu::UNIFORM_BYTES;
         Self {
             is_software,
             has_uniform_tables,
             has_dispatch_per_view: is_software,
-            timestamps_need_barrier: is_software,
+            timestamps_need_barrier: device.info().capabilities.is_software,
             max_raster_views: if has_uniform_tables { gpu::UNIFORM_VIEWS.into() } else { u16::MAX.into() },
             inline_raster_area: if is_software { 1024 } else { 128 },
-            clears_in_compute: is_accelerator,
-            max_wave_paths: if is_accelerator { 1 << 21 } else { 1 << 20 },
+            clears_in_compute: !is_software,
         }
     }
 
@@ -70,7 +65,11 @@ impl DeviceProfile {
     }
 }
 
-#[derive(Clone, Copy, Default)]
+/// What `calibration/` has measured so far.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct DeviceSpeeds {
+    /// The pixels for each triangle from which the hardware rasteriser is the faster one. It is `gpu::NO_HARDWARE` if the
+    /// compute rasteriser always is.
     pub hardware_area: Option<f32>,
+    pub has_slow_rays: Option<bool>,
 }

@@ -1,13 +1,22 @@
 //! The frame loop: pacing with two frames in flight, resizing, and recording, submitting and presenting each target.
 
 use super::{
-    graph::Graph, ids::RenderTargetId, options::Frame, passes, renderer::Renderer, target_frame::TargetFrame,
+    allowances::Allowances,
+    graph::Graph,
+    ids::RenderTargetId,
+    options::Frame,
+    passes::{self, setup},
+    readback::Request,
+    renderer::Renderer,
+    target_frame::TargetFrame,
     view::ViewState,
 };
 use crate::{Error, Result, snapshot::Snapshot};
 use std::time::Instant;
 
 const FRAMES_IN_FLIGHT: usize = 2;
+/// Asking the driver for the memory budget is too slow for every frame.
+const FRAMES_PER_BUDGET_CHECK: u64 = 64;
 
 impl Renderer {
     /// Starts a frame. It waits if the CPU is two frames ahead of the GPU, frees retired resources, and applies
@@ -21,8 +30,9 @@ impl Renderer {
             self.wait_for_submission(oldest)?;
         }
         #[cfg(feature = "shader-reload")]
-        self.reload_shaders()?;
+        self.reload_shaders();
         let resized = self.apply_sizes();
+        self.prepare_device(frame)?;
         self.collect_completed()?;
         self.graph.pool.begin_frame();
         self.readback_pool.end_frame();
@@ -34,15 +44,23 @@ impl Renderer {
     /// [`EngineSession::run_frame`](crate::EngineSession::run_frame) calls it for you.
     ///
     /// A view that fails is left out, and the first error is returned once the rest are drawn.
+    ///
+    /// While a renderer with a window is still building its pipelines, a realtime frame draws nothing, so the window
+    /// keeps its last picture and the application goes on answering input. [`Statistics::pending_assets`] is above 0
+    /// meanwhile. A frame with a ticket waits for the pipelines instead.
+    ///
+    /// [`Statistics::pending_assets`]: crate::Statistics::pending_assets
     pub fn render_target(&mut self, target: RenderTargetId, snapshot: &Snapshot) -> Result<()> {
         let state = self.targets.get_mut(target.0).ok_or(Error::StaleTarget)?;
         if std::mem::replace(&mut state.last_frame, self.clock.number) == self.clock.number {
             return Err(Error::invalid("frame", "call `begin_frame` before each time that a target is drawn"));
         }
-        if state.target.is_suspended() {
+        if state.target.is_suspended() || self.is_held_back() {
             return Ok(());
         }
+        self.warmups.views.wait();
 
+        let state = self.targets.get_mut(target.0).ok_or(Error::StaleTarget)?;
         let mut graph = Graph::begin(&mut self.graph, &mut self.queue, self.clock.frame, self.progress.as_mut())?;
         let acquired = match state.swapchain.as_mut().map(|swapchain| swapchain.acquire(graph.recorder())) {
             None => None,
@@ -54,7 +72,7 @@ impl Renderer {
             snapshot,
             views: &mut self.views,
             scenes: &mut self.scenes,
-            ray_pipelines: &mut self.ray_pipelines,
+            ray_pipelines: &mut self.warmups.rays,
             readback_pool: &mut self.readback_pool,
             capabilities: self.capabilities,
             readbacks: Vec::new(),
@@ -94,8 +112,47 @@ impl Renderer {
             self.closing.clear();
             idle?;
         }
+        self.wait_and_collect()
+    }
+
+    pub(super) fn wait_and_collect(&mut self) -> Result<()> {
         self.wait_for_submission(self.queue.submitted())?;
         self.collect_completed()
+    }
+
+    /// Brings what is known of the device up to date: its pipelines, its speeds and its memory budget.
+    fn prepare_device(&mut self, frame: Frame) -> Result<()> {
+        if !frame.complete && self.has_window() {
+            let formats =
+                Vec::from_iter(self.targets.iter().filter_map(|(_, target)| Some(target.swapchain.as_ref()?.format())));
+            self.warmups.scenes.start(&self.graph.pipelines, || setup::scene_pipelines(&self.graph.config, &formats));
+        }
+        self.warmups.poll();
+        if !frame.complete && !self.is_waiting_for_pipelines() {
+            self.calibrate()?;
+        }
+        self.capabilities.has_slow_rays = !frame.complete && self.graph.config.speeds.has_slow_rays == Some(true);
+
+        if self.clock.number.is_multiple_of(FRAMES_PER_BUDGET_CHECK) {
+            let budget = self.device.memory_budget();
+            // Some drivers never fail an allocation, and move memory off the card instead.
+            if budget.used > budget.available / 8 * 7 {
+                self.scenes.evict_unused_assets();
+            }
+            let resident_bytes = budget.used.saturating_sub(self.graph.pool.bytes());
+            self.graph.config.allowances = Allowances::of(budget.available.saturating_sub(resident_bytes));
+        }
+        Ok(())
+    }
+
+    fn is_waiting_for_pipelines(&self) -> bool {
+        !self.clock.frame.complete && self.warmups.pending() > 0 && self.has_window()
+    }
+
+    fn is_held_back(&self) -> bool {
+        let of_targets = self.targets.iter().flat_map(|(_, target)| &target.requests);
+        let of_views = self.views.iter().flat_map(|(_, view)| &view.requests);
+        self.is_waiting_for_pipelines() && !of_targets.chain(of_views).any(Request::is_wanted)
     }
 
     fn wait_for_submission(&mut self, submission: u64) -> Result<()> {

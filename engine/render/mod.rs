@@ -8,6 +8,8 @@
 //! - `scene/` keeps snapshots resident on the GPU.
 //! - `graph/` is how a pass declares its resources and records its commands.
 
+mod allowances;
+mod calibration;
 mod device_profile;
 #[cfg(feature = "test-hooks")]
 mod faults;
@@ -38,14 +40,14 @@ mod statistics;
 mod subframes;
 mod target;
 mod target_frame;
+mod test_limits;
 mod view;
+mod warmups;
 
 #[cfg(feature = "test-hooks")]
 pub use faults::InjectFaults;
 pub use ids::{RenderTargetId, RenderViewId};
 pub use layer_2d::{Layer2d, Vertex2d};
-#[cfg(feature = "test-hooks")]
-pub use options::TestLimits;
 pub use options::{Frame, Rasterizer, RendererOptions};
 pub use overlay::Overlay;
 pub use projection::ViewProjection;
@@ -54,4 +56,6 @@ pub use rect::{Rect, Viewport};
 pub use renderer::Renderer;
 pub use statistics::Statistics;
 pub use target::{RenderTarget, RenderTargetKind};
+#[cfg(feature = "test-hooks")]
+pub use test_limits::TestLimits;
 pub use view::{RenderView, ViewCamera};

@@ -1,5 +1,6 @@
 //! The options for creating a renderer, and the parameters of each frame.
 
+use super::test_limits::TestLimits;
 use crate::vulkan::DeviceSelector;
 use derive_setters::Setters;
 use std::path::PathBuf;
@@ -70,52 +71,6 @@ pub enum Rasterizer {
     Hardware,
     /// Compute shaders.
     Compute,
-}
-
-/// Simulates a less capable device. It is for farview's own tests, and is not a stable API.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct TestLimits {
-    /// Set to false to simulate a device without 64-bit atomics.
-    pub atomics_64: bool,
-    /// Set to false to simulate a device without mesh shaders.
-    pub mesh_shaders: bool,
-    /// Overrides the pixels for each triangle from which `Auto` gives a meshlet to the hardware, in complete frames too.
-    pub hardware_area: Option<f32>,
-    /// Set to false to simulate a device without BC texture formats.
-    pub block_compression: bool,
-    /// Set to false to simulate a device without ray tracing.
-    pub ray_tracing: bool,
-    /// Overrides whether the device counts as a software one when `Auto` chooses the GI method.
-    pub chooses_like_software: Option<bool>,
-    /// The maximum number of meshlet groups that are culled in one round.
-    pub groups: u32,
-    /// The maximum length of a triangle list, and of the draw list's cache.
-    pub triangles: u32,
-    /// The maximum size of the visibility buffers and shadow maps of one batch.
-    pub batch_bytes: u64,
-    /// The maximum number of a view's pixels that are drawn at once.
-    pub band_pixels: u32,
-    /// Overrides the number of triangles per pixel from which a view has occlusion culling.
-    pub occlusion_culling_from: Option<u64>,
-}
-
-impl Default for TestLimits {
-    fn default() -> Self {
-        Self {
-            atomics_64: true,
-            mesh_shaders: true,
-            hardware_area: None,
-            block_compression: true,
-            ray_tracing: true,
-            chooses_like_software: None,
-            groups: u32::MAX,
-            triangles: u32::MAX,
-            batch_bytes: u64::MAX,
-            band_pixels: u32::MAX,
-            occlusion_culling_from: None,
-        }
-    }
 }
 
 /// The parameters of one frame. The renderer has no clock or source of randomness of its own that affects a picture.

@@ -152,6 +152,7 @@ struct Delivery {
 }
 
 /// The renderer's side of a ticket, until a frame records it.
+#[derive(Clone)]
 pub(super) struct Request {
     pub output: Output,
     delivery: Weak<OnceLock<Delivery>>,

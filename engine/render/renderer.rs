@@ -1,10 +1,10 @@
 //! The renderer's public API: its targets, its views and their tickets.
 
 use super::{
+    gpu,
     graph::{GraphState, ProgressCallback},
     ids::{RenderTargetId, RenderViewId},
     options::{Frame, RendererOptions},
-    passes::RayPipelineWarmup,
     projection::ViewProjection,
     readback::{Output, Pick, Ticket},
     readback_pool::ReadbackPool,
@@ -13,6 +13,7 @@ use super::{
     statistics::Statistics,
     target::{RenderTarget, TargetState},
     view::{RenderView, ViewCamera, ViewState},
+    warmups::Warmups,
 };
 use crate::{
     Error, Result,
@@ -57,11 +58,11 @@ pub struct Renderer {
     pub(super) closing: Vec<Swapchain>,
     pub(super) scenes: Scenes,
     pub(super) graph: GraphState,
-    pub(super) ray_pipelines: RayPipelineWarmup,
+    pub(super) warmups: Warmups,
     pub(super) readback_pool: ReadbackPool,
     pub(super) clock: Clock,
     pub(super) totals: Statistics,
-    /// The device's, as the choice of GI sees them.
+    /// The device's, as the choice of GI sees them in this frame.
     pub(super) capabilities: RenderingCapabilities,
     pub(super) progress: Option<ProgressCallback>,
     #[cfg(feature = "shader-reload")]
@@ -100,12 +101,15 @@ impl Renderer {
     /// Adds a target that presents to a window, whose drawable is now `width` by `height` physical pixels.
     ///
     /// The renderer keeps the window alive until the target has been destroyed and its last frame shown.
+    ///
+    /// If the device cannot present to a renderer's first window, the renderer moves to the best one that can and that
+    /// its [`DeviceSelector`](crate::DeviceSelector) allows, as [`reopen_device`](Self::reopen_device) would.
     pub fn create_surface_target<W>(&mut self, window: Arc<W>, width: u32, height: u32) -> Result<RenderTargetId>
     where
         W: HasWindowHandle + HasDisplayHandle + Send + Sync + 'static,
     {
         let size = self.checked_size(width, height)?;
-        let swapchain = Swapchain::new(&self.device, window)?;
+        let swapchain = self.open_swapchain(window)?;
         Ok(RenderTargetId(self.targets.insert(TargetState::new(size, Some(swapchain)))))
     }
 
@@ -195,11 +199,11 @@ impl Renderer {
         let profile = self.profile(view, snapshot)?;
         let snapshot = self.view(view)?.snapshot_or(snapshot);
         let scene = self.views.get(view.0).and_then(|state| state.scene);
-        let is_warm = self.ray_pipelines.is_finished() && self.scenes.is_warm(scene);
+        let is_warm = self.warmups.rays.is_finished() && self.scenes.is_warm(scene);
         EffectiveRenderStack::resolve(&profile, &self.capabilities, snapshot, is_warm)
     }
 
-    /// Has complete frames that trace rays into an offscreen target call `report` as they go, with the samples that
+    /// Has complete frames that trace rays call `report` as they go, with the samples that
     /// are done and the number of all.
     pub fn on_progress(&mut self, report: impl FnMut(u32, u32) + Send + Sync + 'static) {
         self.progress = Some(Box::new(report));
@@ -266,9 +270,11 @@ impl Renderer {
             retiring_resources: self.device.retiring_count() + self.closing.len() as u64,
             gpu_bytes: counters.live_bytes.load(Relaxed),
             staging_bytes: counters.host_bytes.load(Relaxed),
+            hardware_raster_from: self.graph.config.speeds.hardware_area.filter(|&area| area < gpu::NO_HARDWARE),
             ..self.totals.clone()
         };
         self.scenes.report(&mut statistics);
+        statistics.pending_assets += if self.has_window() { self.warmups.pending() } else { 0 };
         statistics
     }
 
@@ -280,6 +286,10 @@ impl Renderer {
 
     pub(super) fn target_state(&mut self, target: RenderTargetId) -> Result<&mut TargetState> {
         self.targets.get_mut(target.0).ok_or(Error::StaleTarget)
+    }
+
+    pub(super) fn has_window(&self) -> bool {
+        self.targets.iter().any(|(_, target)| target.swapchain.is_some())
     }
 
     fn checked_size(&self, width: u32, height: u32) -> Result<UVec2> {

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 pub struct Statistics {
     /// Frames begun.
     pub frames: u64,
-    /// Queue submissions: one for each target in each frame, or for each sample of a complete ray-traced frame.
+    /// Queue submissions: one for each target in each frame, and more where that would keep the GPU busy for long.
     pub submissions: u64,
     /// Meshes copied to the GPU.
     pub mesh_uploads: u64,
@@ -37,7 +37,8 @@ pub struct Statistics {
     pub readback_waits: u64,
     /// Times that a triangle list overflowed, so that the remaining triangles were drawn by a slower fallback.
     pub list_overflows: u64,
-    /// Assets that are currently being prepared in the background or waiting for a BLAS build.
+    /// Assets that are currently being prepared in the background or waiting for a BLAS build, and the pipelines that a
+    /// window is waiting for. Draw again while it is above 0.
     pub pending_assets: u64,
     /// Objects that are not drawn now, because their transforms are not finite or have a scale of zero. The first in a
     /// scene is named in a warning through `tracing`.
@@ -50,6 +51,11 @@ pub struct Statistics {
     pub gpu_bytes: u64,
     /// Bytes of the host's memory held now for uploads and readbacks.
     pub staging_bytes: u64,
+    /// The seconds spent measuring the device's speeds. It stays 0 once they are in the pipeline cache's folder.
+    pub calibration_seconds: f64,
+    /// The pixels for each triangle from which [`Rasterizer::Auto`](crate::Rasterizer::Auto) uses the hardware rasteriser
+    /// in realtime frames. It is `None` until that is measured, and where compute shaders are always faster.
+    pub hardware_raster_from: Option<f32>,
     /// The GPU time of each pass in seconds, summed over the submissions known to have completed. [`Renderer::finish`]
     /// brings it up to date.
     pub gpu_pass_seconds: BTreeMap<&'static str, f64>,

@@ -2,15 +2,15 @@
 
 use super::{
     frame_view::FrameView,
-    graph::{Graph, Views},
+    graph::{Graph, Views, Warmup},
     ids::{RenderTargetId, RenderViewId},
-    passes::{self, RayPipelineWarmup, Target, setup},
+    passes::{self, Target, setup},
     projection::ViewProjection,
     ray_source::RaySource,
     readback::{READBACK, Readback, Request},
     readback_pool::ReadbackPool,
     rect::Rect,
-    scene::{SceneId, Scenes, TargetTextures},
+    scene::{Need, SceneId, Scenes, TargetTextures},
     slots::Slots,
     stack::StackRequest,
     target::TargetState,
@@ -33,7 +33,7 @@ pub(super) struct TargetFrame<'a> {
     pub snapshot: &'a Snapshot,
     pub views: &'a mut Slots<ViewState>,
     pub scenes: &'a mut Scenes,
-    pub ray_pipelines: &'a mut RayPipelineWarmup,
+    pub ray_pipelines: &'a mut Warmup,
     pub readback_pool: &'a mut ReadbackPool,
     pub capabilities: RenderingCapabilities,
     /// Those of the views, and then those of the target.
@@ -55,12 +55,39 @@ struct PreparedView {
 }
 
 impl TargetFrame<'_> {
+    /// If memory runs out, it frees all that it can and tries once more.
     pub fn record(
         &mut self,
         graph: &mut Graph,
         targets: &mut Slots<TargetState>,
         target: RenderTargetId,
     ) -> Result<()> {
+        // An attempt takes the requests of the target and of its views.
+        let state = targets.get_mut(target.0).ok_or(Error::StaleTarget)?;
+        let target_requests = state.requests.clone();
+        let requests_of = |&id: &RenderViewId| Some((id, self.views.get(id.0)?.requests.clone()));
+        let view_requests: Vec<_> = state.views.iter().filter_map(requests_of).collect();
+        let outcome = self.attempt(graph, targets, target);
+        if ![&outcome, &self.view_outcome].iter().any(|outcome| matches!(outcome, Err(Error::OutOfMemory(_)))) {
+            return outcome;
+        }
+
+        self.readbacks.clear();
+        self.view_outcome = Ok(());
+        for (id, requests) in view_requests {
+            let view = self.views.get_mut(id.0).ok_or(Error::StaleView)?;
+            // Its history refers to a frame that was not finished.
+            view.release();
+            view.requests = requests;
+        }
+        targets.get_mut(target.0).ok_or(Error::StaleTarget)?.requests = target_requests;
+        *self.readback_pool = ReadbackPool::default();
+        self.scenes.evict_undrawn();
+        graph.reclaim_memory()?;
+        self.attempt(graph, targets, target)
+    }
+
+    fn attempt(&mut self, graph: &mut Graph, targets: &mut Slots<TargetState>, target: RenderTargetId) -> Result<()> {
         let target_textures = target_textures(graph, targets)?;
         let state = targets.get_mut(target.0).ok_or(Error::StaleTarget)?;
         state.ensure_image(graph)?;
@@ -204,7 +231,7 @@ fn target_textures(graph: &mut Graph, targets: &mut Slots<TargetState>) -> Resul
 fn warm_up_rays(
     graph: &mut Graph,
     scenes: &mut Scenes,
-    pipelines: &mut RayPipelineWarmup,
+    pipelines: &mut Warmup,
     scene: SceneId,
     effective: &EffectiveRenderStack,
 ) -> Result<bool> {
@@ -212,7 +239,13 @@ fn warm_up_rays(
     if graph.frame.complete && effective.gi_fallback != Some(GiFallback::WarmingUp) {
         scenes.keep_rays(scene);
     } else {
-        pipelines.advance(graph.pipelines(), scenes.get(scene), graph.frame.complete);
+        // A window's scene may get a material with extensions at any time.
+        let variants =
+            if graph.frame.complete { vec![scenes.get(scene).needs(Need::Extended)] } else { vec![false, true] };
+        pipelines.start(graph.pipelines(), || passes::ray_pipelines(&variants));
+        if graph.frame.complete {
+            pipelines.wait();
+        }
         scenes.prepare_rays(graph, scene)?;
     }
     Ok(pipelines.is_finished() && scenes.is_warm(Some(scene)))

@@ -58,7 +58,7 @@ pub enum GiPath {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub enum RayTracingReadiness {
-    /// The view asks for raster, or leaves the choice to [`GiMode::Auto`] on a software device.
+    /// The view asks for raster, or leaves the choice to [`GiMode::Auto`] on a device that is too slow for rays.
     NotRequested,
     /// The device cannot trace rays.
     Unavailable,
@@ -87,6 +87,8 @@ pub enum GiFallback {
     LocalShadowLights,
     /// [`GiMode::Auto`] does not trace rays on the CPU.
     SoftwareDevice,
+    /// [`GiMode::Auto`] does not trace rays in a realtime frame on a device that was measured to be too slow for that.
+    SlowRays,
     /// The device cannot trace rays.
     Unavailable,
     /// See [`RayTracingReadiness::WarmingUp`].
@@ -98,6 +100,7 @@ impl fmt::Display for GiFallback {
         f.write_str(match self {
             Self::LocalShadowLights => "local shadow lights",
             Self::SoftwareDevice => "software device",
+            Self::SlowRays => "slow rays",
             Self::Unavailable => "the device has no ray tracing",
             Self::WarmingUp => "warming up",
         })
@@ -134,7 +137,7 @@ impl EffectiveRenderStack {
         let ray_tracing = match requested_gi {
             GiMode::Raster => RayTracingReadiness::NotRequested,
             _ if !capabilities.ray_tracing => RayTracingReadiness::Unavailable,
-            GiMode::Auto if capabilities.is_software => RayTracingReadiness::NotRequested,
+            GiMode::Auto if capabilities.is_software || capabilities.has_slow_rays => RayTracingReadiness::NotRequested,
             _ if scene.is_ready_for_rays => RayTracingReadiness::Ready,
             _ => RayTracingReadiness::WarmingUp,
         };
@@ -142,6 +145,7 @@ impl EffectiveRenderStack {
             (GiMode::Raster, _) => (GiPath::Raster, None),
             (GiMode::Auto, _) if casting > 0 => (GiPath::Raster, Some(GiFallback::LocalShadowLights)),
             (GiMode::Auto, _) if capabilities.is_software => (GiPath::Raster, Some(GiFallback::SoftwareDevice)),
+            (GiMode::Auto, _) if capabilities.has_slow_rays => (GiPath::Raster, Some(GiFallback::SlowRays)),
             (_, RayTracingReadiness::Unavailable) => (GiPath::Raster, Some(GiFallback::Unavailable)),
             (GiMode::Auto, _) if !(scene.has_light_to_trace)() => (GiPath::Raster, None),
             (_, RayTracingReadiness::Ready) => (GiPath::RayTraced, None),

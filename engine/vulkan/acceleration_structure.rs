@@ -6,6 +6,7 @@ use super::{
     error::During,
     recorder::Recorder,
     retire::Garbage,
+    work::Work,
 };
 use crate::{Error, Result};
 use ash::vk;
@@ -123,6 +124,10 @@ impl AccelerationStructure {
     pub fn scratch_bytes(&self) -> u64 {
         self.scratch_bytes
     }
+
+    pub fn build_work(&self) -> Work {
+        Work::COMMAND + Work::BUILT_PRIMITIVE * self.count.into()
+    }
 }
 
 impl Drop for AccelerationStructure {
@@ -152,6 +157,7 @@ impl Recorder {
         }
         assert!(used <= scratch.size(), "builds must fit their scratch memory");
         let ranges: Vec<&[_]> = ranges.iter().map(|range| &range[..]).collect();
+        self.add_work(jobs.iter().fold(Work::default(), |work, (structure, _)| work + structure.build_work()));
         let commands = self.commands();
         let structures = &self.device().rays().structures;
         // SAFETY: the command buffer is recording outside a render pass. Each build has its own aligned part of the

@@ -2,7 +2,9 @@
 
 use super::{
     instance::Instance,
+    memory::SimulatedMemory,
     ray_support::{self, RayFeatures},
+    work::Work,
 };
 use crate::{Error, Result};
 use ash::{ext, khr, vk};
@@ -63,6 +65,10 @@ pub struct RenderingCapabilities {
     pub max_anisotropy: u32,
     /// Ray-tracing pipelines, which ray-traced GI and the reference path tracer need.
     pub ray_tracing: bool,
+    /// Whether it was measured to trace rays too slowly for [`GiMode::Auto`](crate::GiMode::Auto) in a realtime frame.
+    /// Only a renderer measures that, for its own use, so it is false in [`devices`].
+    #[serde(skip)]
+    pub has_slow_rays: bool,
     /// Whether it can present to a window.
     pub presentation: bool,
     /// The maximum width or height of a texture or target, in pixels.
@@ -125,8 +131,14 @@ pub(super) struct Adapter {
     pub timestamp_bits: u32,
     /// The maximum number of descriptors in each bindless table.
     pub max_table_size: u32,
-    /// The most layers that a mesh shader can choose among.
-    pub max_mesh_layers: u32,
+    /// The most layers that an attachment may have.
+    pub max_layers: u32,
+    pub max_submission: Work,
+    /// Whether `robustBufferAccess` may be enabled along with update-after-bind descriptors. It is only a safety net:
+    /// no shader relies on it.
+    pub has_robust_access: bool,
+    pub has_memory_budget: bool,
+    pub simulated_memory: SimulatedMemory,
     /// Whether `VK_EXT_swapchain_maintenance1` is available, to signal a fence when a present finishes.
     pub has_present_fences: bool,
 }
@@ -142,7 +154,7 @@ pub(super) struct Features {
 }
 
 impl Features {
-    pub fn required(&mut self) -> [(&'static str, &mut vk::Bool32); 23] {
+    pub fn required(&mut self) -> [(&'static str, &mut vk::Bool32); 22] {
         let core = &mut self.core;
         let v12 = &mut self.v12;
         [
@@ -155,7 +167,6 @@ impl Features {
             ("shader draw parameters", &mut self.v11.shader_draw_parameters),
             ("layered rendering", &mut v12.shader_output_layer),
             ("fragment atomics", &mut core.fragment_stores_and_atomics),
-            ("robust buffer access", &mut core.robust_buffer_access),
             ("descriptor indexing", &mut core.shader_storage_buffer_array_dynamic_indexing),
             ("descriptor indexing", &mut core.shader_sampled_image_array_dynamic_indexing),
             ("descriptor indexing", &mut core.shader_storage_image_array_dynamic_indexing),
@@ -180,7 +191,7 @@ impl Adapter {
         Ok(adapters.swap_remove(selector.choose(&devices)?.index))
     }
 
-    fn all(instance: &Instance) -> Result<Vec<Self>> {
+    pub fn all(instance: &Instance) -> Result<Vec<Self>> {
         // SAFETY: the instance is alive. A driver that finds no hardware may fail here, which means no devices.
         let devices = unsafe { instance.raw.enumerate_physical_devices() }.unwrap_or_default();
         if devices.is_empty() {
@@ -241,6 +252,7 @@ impl Adapter {
         let general = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
         let family = families.iter().position(|family| family.queue_flags.contains(general));
         missing.extend(family.is_none().then_some("a graphics queue"));
+        missing.extend((properties.limits.max_bound_descriptor_sets < 5).then_some("five descriptor sets"));
 
         let text = |field: Result<&CStr, _>| field.unwrap_or_default().to_string_lossy().into_owned();
         let limits = properties.limits;
@@ -268,6 +280,7 @@ impl Adapter {
                 },
                 ray_tracing: features.v12.buffer_device_address == vk::TRUE
                     && ray_features.required().into_iter().all(|on| *on == vk::TRUE),
+                has_slow_rays: false,
                 presentation: has(khr::swapchain::NAME) && instance.has(khr::surface::NAME),
                 max_image_size: limits
                     .max_image_dimension2_d
@@ -289,7 +302,15 @@ impl Adapter {
             queue_family: family.unwrap_or_default() as u32,
             timestamp_bits: family.map_or(0, |family| families[family].timestamp_valid_bits),
             max_table_size,
-            max_mesh_layers: mesh_limits.max_mesh_output_layers,
+            max_layers: limits
+                .max_framebuffer_layers
+                .min(limits.max_image_array_layers)
+                .min(mesh_limits.max_mesh_output_layers),
+            max_submission: Work::MAX_SUBMISSION,
+            has_robust_access: features.core.robust_buffer_access & v12.robust_buffer_access_update_after_bind
+                == vk::TRUE,
+            has_memory_budget: has(ext::memory_budget::NAME),
+            simulated_memory: SimulatedMemory::default(),
             has_present_fences: maintenance.swapchain_maintenance1 == vk::TRUE,
         }
     }

@@ -4,12 +4,13 @@ use super::{
     descriptors::Descriptor,
     device::Device,
     error::During,
+    memory::Allocation,
     ray_support::ADDRESS_ALIGNMENT,
     retire::{Garbage, Retired, Slot},
 };
 use crate::{Error, Result};
 use ash::vk;
-use gpu_allocator::{MemoryLocation, vulkan::Allocation};
+use gpu_allocator::MemoryLocation;
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 /// Where a buffer's memory is, and how the buffer is accessed.
@@ -102,13 +103,13 @@ impl Buffer {
 
     /// A host buffer's contents. Read them only after the submission that wrote them has completed.
     pub fn bytes(&self) -> &[u8] {
-        let mapped = self.allocation.as_ref().and_then(Allocation::mapped_slice);
+        let mapped = self.allocation.as_ref().and_then(|allocation| allocation.mapped_slice());
         &mapped.expect("only host buffers are read")[..self.size as usize]
     }
 
     /// A host buffer's contents. Write only parts that no submitted work reads.
     pub fn bytes_mut(&mut self) -> &mut [u8] {
-        let mapped = self.allocation.as_mut().and_then(Allocation::mapped_slice_mut);
+        let mapped = self.allocation.as_mut().and_then(|allocation| allocation.mapped_slice_mut());
         &mut mapped.expect("only host buffers are written")[..self.size as usize]
     }
 

@@ -1,4 +1,4 @@
-//! The file that holds a pipeline cache between runs: a checksum, then the driver's bytes.
+//! A file that holds a pipeline cache or a device's measured speeds between runs: a checksum, then the data.
 
 use atomic_write_file::AtomicWriteFile;
 use std::{
@@ -10,7 +10,7 @@ use std::{
 /// Drivers never evict a pipeline from a cache, so a file that has grown past this size is discarded.
 const MAX_BYTES: u64 = 128 << 20;
 
-pub(super) struct CacheFile {
+pub(crate) struct CacheFile {
     folder: PathBuf,
     name: String,
 }

@@ -1,4 +1,4 @@
-//! Per-submission resources: a command buffer, descriptor pools, timestamp queries and staging memory. A context is
+//! The resources of one numbered submission: command buffers, descriptor pools, timestamp queries and staging memory. A context is
 //! reused only after its submission has completed.
 
 use super::{
@@ -25,6 +25,10 @@ pub(crate) struct Completed {
 pub(super) struct Context {
     pub device: Arc<Device>,
     command_pool: vk::CommandPool,
+    command_buffers: Vec<vk::CommandBuffer>,
+    /// How many of them have been begun. Each goes to the queue by itself; see `work.rs`.
+    command_buffers_used: usize,
+    /// The last of those.
     pub commands: vk::CommandBuffer,
     descriptor_pools: Vec<vk::DescriptorPool>,
     sets_used: usize,
@@ -39,6 +43,8 @@ impl Context {
         let mut context = Self {
             device: device.clone(),
             command_pool: vk::CommandPool::null(),
+            command_buffers: Vec::new(),
+            command_buffers_used: 0,
             commands: vk::CommandBuffer::null(),
             descriptor_pools: Vec::new(),
             sets_used: 0,
@@ -50,12 +56,37 @@ impl Context {
         let info = vk::CommandPoolCreateInfo::default().queue_family_index(device.adapter.queue_family);
         // SAFETY: the device is alive and has this queue family.
         context.command_pool = unsafe { device.raw.create_command_pool(&info, None) }.during("a command pool")?;
-        let info = vk::CommandBufferAllocateInfo::default().command_pool(context.command_pool).command_buffer_count(1);
-        // SAFETY: the pool is new, and this context's alone.
-        context.commands = unsafe { device.raw.allocate_command_buffers(&info) }.during("a command buffer")?[0];
         device.raw.name(context.command_pool, "frame");
-        device.raw.name(context.commands, "frame");
         Ok(context)
+    }
+
+    /// Makes `commands` a command buffer that has just begun recording.
+    pub fn begin_commands(&mut self) -> Result<()> {
+        let raw = &self.device.raw;
+        if self.command_buffers_used == self.command_buffers.len() {
+            let info = vk::CommandBufferAllocateInfo::default().command_pool(self.command_pool).command_buffer_count(1);
+            // SAFETY: the pool is this context's alone.
+            let commands = unsafe { raw.allocate_command_buffers(&info) }.during("a command buffer")?[0];
+            raw.name(commands, "frame");
+            self.command_buffers.push(commands);
+        }
+        let commands = self.command_buffers[self.command_buffers_used];
+        let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        // SAFETY: the command buffer is new or its pool has been reset since its last use, so it is in the initial state.
+        unsafe { raw.begin_command_buffer(commands, &info) }.during("recording")?;
+        self.commands = commands;
+        self.command_buffers_used += 1;
+        Ok(())
+    }
+
+    /// Ends all that were begun, and returns them in order. No render pass or label may be open in any.
+    pub fn end_commands(&mut self) -> Result<&[vk::CommandBuffer]> {
+        let used = &self.command_buffers[..self.command_buffers_used];
+        for &commands in used {
+            // SAFETY: the command buffer is recording, and every render pass and label in it has been ended.
+            unsafe { self.device.raw.end_command_buffer(commands) }.during("recording")?;
+        }
+        Ok(used)
     }
 
     /// Allocates an empty descriptor set with the layout of set 0.
@@ -94,6 +125,7 @@ impl Context {
             }
         }
         self.sets_used = 0;
+        self.command_buffers_used = 0;
         self.staging.reset();
         Ok(Completed { passes, feedback })
     }

@@ -2,22 +2,23 @@
 //! and the retire queue.
 
 use super::{
-    adapter::{Adapter, DeviceInfo, DeviceSelector, Features, RenderingCapabilities},
+    adapter::{Adapter, DeviceInfo, DeviceSelector, Features},
+    cache_file::CacheFile,
     descriptors::{Descriptor, Tables},
     error::During,
     instance::{DRIVER_LOCK, Instance},
-    pipeline_cache::PipelineCache,
+    memory::{Allocation, Allocator, MemoryBudget},
+    pipeline_cache::{self, PipelineCache},
     raw_device::RawDevice,
     ray_support::{self, RayFeatures, RayTracing},
+    restrictions::Restrictions,
     retire::{RetireQueue, Retired, Slot},
     validation::ValidationLog,
+    work::Work,
 };
 use crate::{Error, Result};
 use ash::{ext, khr, vk};
-use gpu_allocator::{
-    AllocationError, AllocationSizes, MemoryLocation,
-    vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc},
-};
+use gpu_allocator::MemoryLocation;
 use parking_lot::Mutex;
 use std::{
     collections::HashMap,
@@ -66,16 +67,15 @@ pub(crate) struct Device {
 }
 
 impl Device {
-    /// `restrict` may turn off capabilities that the adapter has.
     pub fn new(
         selector: &DeviceSelector,
         validation: Option<&ValidationLog>,
         cache_folder: Option<&Path>,
-        restrict: impl FnOnce(&mut RenderingCapabilities),
+        restrictions: &Restrictions,
     ) -> Result<Arc<Self>> {
         let instance = Instance::new(validation)?;
         let mut adapter = Adapter::select(&instance, selector)?;
-        restrict(&mut adapter.info.capabilities);
+        restrictions.apply(&mut adapter);
         let raw = create_device(&instance, &adapter)?;
         let debug = instance.has(ext::debug_utils::NAME).then(|| ext::debug_utils::Device::new(&instance.raw, &raw));
         let mut device = Self {
@@ -102,15 +102,7 @@ impl Device {
         // SAFETY: the device is alive and has timeline semaphores enabled.
         device.timeline = unsafe { device.raw.create_semaphore(&info, None) }.during("the timeline")?;
         device.raw.name(device.timeline, "timeline");
-        let allocator = Allocator::new(&AllocatorCreateDesc {
-            instance: device.instance.raw.clone(),
-            device: device.raw.functions.clone(),
-            physical_device: device.adapter.raw,
-            debug_settings: gpu_allocator::AllocatorDebugSettings::default(),
-            buffer_device_address: device.rays.is_some(),
-            allocation_sizes: AllocationSizes::new(64 << 20, 32 << 20),
-        });
-        *device.allocator.get_mut() = Some(allocator.map_err(|error| Error::Driver(error.to_string()))?);
+        *device.allocator.get_mut() = Some(Allocator::new(&device.instance, &device.adapter, &device.raw)?);
         device.tables.lock().create(&device.raw, &device.retiring, device.adapter.max_table_size)?;
         device.pipeline_cache =
             cache_folder.and_then(|folder| PipelineCache::open(&device.instance, &device.adapter, &device.raw, folder));
@@ -138,8 +130,22 @@ impl Device {
 
     /// The most layers that an attachment may have.
     pub fn max_layers(&self) -> u32 {
-        let limits = &self.adapter.limits;
-        limits.max_framebuffer_layers.min(limits.max_image_array_layers).min(self.adapter.max_mesh_layers)
+        self.adapter.max_layers
+    }
+
+    /// The most work that one submission should have.
+    pub fn max_submission(&self) -> Work {
+        self.adapter.max_submission
+    }
+
+    pub fn memory_budget(&self) -> MemoryBudget {
+        let allocator = self.allocator.lock();
+        allocator.as_ref().expect("an open device has an allocator").budget(&self.instance, &self.adapter)
+    }
+
+    /// A file beside the pipeline cache, for what holds for this model of device with this driver.
+    pub fn cache_file(&self, folder: &Path, extension: &str) -> CacheFile {
+        CacheFile::new(folder, pipeline_cache::file_name(&self.instance, &self.adapter, extension))
     }
 
     pub(super) fn rays(&self) -> &RayTracing {
@@ -216,24 +222,31 @@ impl Device {
         location: MemoryLocation,
         linear: bool,
     ) -> Result<Allocation> {
-        let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
-        let request = AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
         let mut allocator = self.allocator.lock();
         let allocator = allocator.as_mut().ok_or(Error::DeviceLost)?;
-        let out_of_memory = || Error::OutOfMemory(format!("{name} ({} bytes)", requirements.size));
         #[cfg(feature = "test-hooks")]
         if self.faults.fails_next_allocation() {
-            return Err(out_of_memory());
+            return Err(self.out_of_memory(allocator, name, requirements.size));
         }
-        allocator.allocate(&request).map_err(|error| match error {
-            AllocationError::OutOfMemory => out_of_memory(),
-            other => Error::Driver(format!("{other} for {name}")),
-        })
+        let mut allocation = allocator.allocate(name, requirements, location, linear)?;
+        // On many cards the host can map only 256 MiB of the device's memory, which all programs share.
+        if allocation.is_none() && location == MemoryLocation::CpuToGpu {
+            allocation = allocator.allocate(name, requirements, MemoryLocation::GpuToCpu, linear)?;
+        }
+        allocation.ok_or_else(|| self.out_of_memory(allocator, name, requirements.size))
+    }
+
+    fn out_of_memory(&self, allocator: &Allocator, name: &str, bytes: u64) -> Error {
+        let MemoryBudget { used, available } = allocator.budget(&self.instance, &self.adapter);
+        let [bytes, used, available] = [bytes, used, available].map(|bytes| bytes.div_ceil(1 << 20));
+        Error::OutOfMemory(format!(
+            "{name}: it needs {bytes} MiB, and {used} of the device's {available} MiB are in use"
+        ))
     }
 
     fn free(&self, allocation: Allocation) {
-        if let Some(Err(error)) = self.allocator.lock().as_mut().map(|allocator| allocator.free(allocation)) {
-            tracing::error!("GPU memory was not freed: {error}");
+        if let Some(allocator) = self.allocator.lock().as_mut() {
+            allocator.free(allocation);
         }
     }
 }
@@ -242,6 +255,7 @@ fn create_device(instance: &Instance, adapter: &Adapter) -> Result<ash::Device> 
     let capabilities = adapter.info.capabilities;
     let mut features = Features::default();
     features.required().into_iter().for_each(|(_, on)| *on = vk::TRUE);
+    features.core.robust_buffer_access = adapter.has_robust_access.into();
     features.core.shader_int64 = capabilities.atomics_64.into();
     features.v12.shader_buffer_int64_atomics = capabilities.atomics_64.into();
     features.core.texture_compression_bc = capabilities.block_compression.into();
@@ -262,6 +276,7 @@ fn create_device(instance: &Instance, adapter: &Adapter) -> Result<ash::Device> 
         .push_next(&mut features.v12)
         .push_next(&mut features.dynamic_rendering)
         .push_next(&mut features.synchronization2);
+    extensions.extend(adapter.has_memory_budget.then_some(ext::memory_budget::NAME.as_ptr()));
     if capabilities.mesh_shaders {
         extensions.push(ext::mesh_shader::NAME.as_ptr());
         info = info.push_next(&mut mesh);

@@ -4,12 +4,13 @@ use super::{
     descriptors::Descriptor,
     device::Device,
     error::During,
+    memory::Allocation,
     retire::{Garbage, Retired, Slot},
 };
 use crate::{Error, Result};
 use ash::vk;
 use glam::UVec2;
-use gpu_allocator::{MemoryLocation, vulkan::Allocation};
+use gpu_allocator::MemoryLocation;
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -137,6 +138,10 @@ impl Image {
         self.size
     }
 
+    pub fn bytes(&self) -> u64 {
+        self.allocation.as_ref().map_or(0, |allocation| allocation.size())
+    }
+
     /// Its index in the table of textures.
     pub fn texture_index(&self) -> u32 {
         self.sampled.expect("every finished image is in the table").index
@@ -174,7 +179,7 @@ impl Drop for Image {
     fn drop(&mut self) {
         let counters = &self.device.counters;
         counters.live_resources.fetch_sub(1, Relaxed);
-        counters.live_bytes.fetch_sub(self.allocation.as_ref().map_or(0, Allocation::size), Relaxed);
+        counters.live_bytes.fetch_sub(self.bytes(), Relaxed);
         self.device.retire(Garbage::ImageView(self.view));
         let slots = [self.sampled, self.storage];
         self.device.retire(Retired { object: Garbage::Image(self.raw), memory: self.allocation.take(), slots });

@@ -25,13 +25,16 @@ mod faults;
 mod hazards;
 mod image;
 mod instance;
+mod memory;
 mod pipeline;
 mod pipeline_builder;
 mod pipeline_cache;
+mod presentation;
 mod queue;
 mod raw_device;
 mod ray_support;
 mod recorder;
+mod restrictions;
 mod retire;
 mod sampler;
 mod staging;
@@ -39,10 +42,12 @@ mod swapchain;
 mod timer;
 mod transfer;
 mod validation;
+mod work;
 
 pub(crate) use acceleration_structure::{AccelerationStructure, BuildInput, INSTANCE_BYTES};
 pub use adapter::{DeviceInfo, DeviceKind, DeviceSelector, RenderingCapabilities, devices};
 pub(crate) use buffer::{Buffer, Memory};
+pub(crate) use cache_file::CacheFile;
 pub(crate) use capture::Capture;
 pub(crate) use device::Device;
 pub(crate) use draw::{Draw, Framebuffer};
@@ -50,13 +55,17 @@ pub(crate) use draw::{Draw, Framebuffer};
 pub use faults::SurfaceFault;
 pub(crate) use hazards::{Access, ResourceName};
 pub(crate) use image::{Format, Image, ImageInfo, ImageUse};
+pub(crate) use memory::SimulatedMemory;
 pub(crate) use pipeline::{
     ColorOutput, Geometry, GraphicsDesc, LayoutDesc, PUSH_BYTES, Pipeline, PipelineDesc, PipelineLayout,
     RayTracingDesc, Shader,
 };
+pub(crate) use presentation::presenting_devices;
 pub(crate) use queue::{Idle, Queue};
 pub(crate) use recorder::{Indirect, Program, Recorder};
+pub(crate) use restrictions::Restrictions;
 pub(crate) use sampler::{SamplerDesc, Samplers};
 pub(crate) use staging::Staged;
-pub(crate) use swapchain::Swapchain;
+pub(crate) use swapchain::{Swapchain, Window};
 pub use validation::ValidationLog;
+pub(crate) use work::Work;

@@ -12,7 +12,7 @@ pub(super) struct PipelineCache {
 
 impl PipelineCache {
     pub fn open(instance: &Instance, adapter: &Adapter, device: &RawDevice, folder: &Path) -> Option<Self> {
-        let file = CacheFile::new(folder, file_name(instance, adapter));
+        let file = CacheFile::new(folder, file_name(instance, adapter, "pipelines"));
         let create = |data: &[u8]| {
             let info = vk::PipelineCacheCreateInfo::default().initial_data(data);
             // SAFETY: the data is empty, or its checksum shows that this driver produced it for this model of device.
@@ -41,10 +41,10 @@ impl PipelineCache {
 }
 
 /// The name includes the driver version, because some drivers fail to change their pipeline cache UUID in an update.
-fn file_name(instance: &Instance, adapter: &Adapter) -> String {
+pub(super) fn file_name(instance: &Instance, adapter: &Adapter, extension: &str) -> String {
     // SAFETY: the adapter came from this instance, and this only reads.
     let properties = unsafe { instance.raw.get_physical_device_properties(adapter.raw) };
     let vk::PhysicalDeviceProperties { vendor_id, device_id, driver_version, pipeline_cache_uuid, .. } = properties;
     let uuid = u128::from_be_bytes(pipeline_cache_uuid);
-    format!("{vendor_id:x}-{device_id:x}-{driver_version:x}-{uuid:032x}.pipelines")
+    format!("{vendor_id:x}-{device_id:x}-{driver_version:x}-{uuid:032x}.{extension}")
 }

@@ -67,26 +67,31 @@ impl Queue {
     }
 
     pub fn submit(&mut self, mut recorder: Recorder) -> Result<()> {
-        recorder.end()?;
-        let Recorder { context, ready_to_present, .. } = recorder;
+        let command_buffers = recorder.end()?;
+        let Recorder { context, has_acquired, ready_to_present, .. } = recorder;
         let all = |semaphore| {
             vk::SemaphoreSubmitInfo::default().semaphore(semaphore).stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
         };
         // Only the draw into the swapchain image has to wait for it.
-        let wait = ready_to_present
-            .map(|_| all(context.image_acquired).stage_mask(vk::PipelineStageFlags2::COLOR_ATTACHMENT_OUTPUT));
-        let mut signals = vec![all(self.device.timeline).value(self.submitted + 1)];
-        signals.extend(ready_to_present.map(all));
-        let commands = [vk::CommandBufferSubmitInfo::default().command_buffer(context.commands)];
-        let info = vk::SubmitInfo2::default()
-            .wait_semaphore_infos(wait.as_slice())
-            .command_buffer_infos(&commands)
-            .signal_semaphore_infos(&signals);
-        // SAFETY: recording has ended, `&mut self` synchronises the queue, and every resource that the commands use is
-        // alive or stays on the retire queue until this submission completes.
-        unsafe { self.device.sync.queue_submit2(self.raw, &[info], vk::Fence::null()) }.during("a submission")?;
+        let acquired = all(context.image_acquired).stage_mask(vk::PipelineStageFlags2::COLOR_ATTACHMENT_OUTPUT);
+        for (index, &command_buffer) in command_buffers.iter().enumerate() {
+            let wait = (has_acquired && index == 0).then_some(acquired);
+            let mut signals = Vec::new();
+            if index + 1 == command_buffers.len() {
+                signals.push(all(self.device.timeline).value(self.submitted + 1));
+                signals.extend(ready_to_present.map(all));
+            }
+            let commands = [vk::CommandBufferSubmitInfo::default().command_buffer(command_buffer)];
+            let info = vk::SubmitInfo2::default()
+                .wait_semaphore_infos(wait.as_slice())
+                .command_buffer_infos(&commands)
+                .signal_semaphore_infos(&signals);
+            // SAFETY: recording has ended, `&mut self` synchronises the queue, and every resource that the commands use
+            // is alive or stays on the retire queue until this submission completes.
+            unsafe { self.device.sync.queue_submit2(self.raw, &[info], vk::Fence::null()) }.during("a submission")?;
+            self.device.counters.submissions.fetch_add(1, Ordering::Relaxed);
+        }
         self.submitted += 1;
-        self.device.counters.submissions.fetch_add(1, Ordering::Relaxed);
         self.in_flight.push_back((self.submitted, context));
         Ok(())
     }
@@ -106,12 +111,12 @@ impl Queue {
         Ok(())
     }
 
-    /// Submits the commands recorded so far, and replaces `recorder` with one for the next submission. It must not have
-    /// acquired a swapchain image.
+    /// Submits the commands recorded so far, and replaces `recorder` with one for the next submission. That takes over an
+    /// acquired swapchain image.
     pub fn submit_part(&mut self, recorder: &mut Recorder) -> Result<()> {
-        assert!(!recorder.presents(), "an acquired image is drawn in one submission");
         self.recycle()?;
-        let next = self.begin(self.submitted + 2)?;
+        let mut next = self.begin(self.submitted + 2)?;
+        next.ready_to_present = recorder.ready_to_present.take();
         self.submit(std::mem::replace(recorder, next))
     }
 

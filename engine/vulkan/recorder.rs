@@ -1,4 +1,4 @@
-//! Records one command buffer as a sequence of named passes, and inserts the barriers that their declared accesses
+//! Records one numbered submission as a sequence of named passes, and inserts the barriers that their declared accesses
 //! need.
 
 use super::{
@@ -10,6 +10,7 @@ use super::{
     image::{Image, ImageInfo, whole_image},
     pipeline::{PUSH_BYTES, Pipeline, PipelineLayout},
     ray_support::ADDRESS_ALIGNMENT,
+    work::Work,
 };
 use crate::Result;
 use ash::vk;
@@ -60,15 +61,21 @@ pub(crate) struct Recorder {
     /// The descriptor set that holds `buffers`, or `None` if they have changed since it was written.
     buffer_set: Option<vk::DescriptorSet>,
     bound: Option<BoundSets>,
-    /// The semaphore that presentation waits on. It is set once this submission has acquired a swapchain image.
+    /// The estimate for the current command buffer.
+    work: Work,
+    /// Whether this submission has to wait for its context's `image_acquired`.
+    pub(super) has_acquired: bool,
+    /// The semaphore that presentation waits on. It is set while a swapchain image is acquired.
     pub(super) ready_to_present: Option<vk::Semaphore>,
 }
 
 impl Recorder {
-    pub(super) fn begin(context: Context, layout: Arc<PipelineLayout>, timestamps_need_barrier: bool) -> Result<Self> {
-        let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-        // SAFETY: the context is new or recycled, so its command buffer is in the initial state.
-        unsafe { context.device.raw.begin_command_buffer(context.commands, &info) }.during("recording")?;
+    pub(super) fn begin(
+        mut context: Context,
+        layout: Arc<PipelineLayout>,
+        timestamps_need_barrier: bool,
+    ) -> Result<Self> {
+        context.begin_commands()?;
         Ok(Self {
             context,
             hazards: Hazards::default(),
@@ -79,27 +86,40 @@ impl Recorder {
             buffers: vec![None; layout.desc.binding_count as usize],
             buffer_set: None,
             bound: None,
+            work: Work::default(),
+            has_acquired: false,
             ready_to_present: None,
             layout,
         })
     }
 
-    /// Ends the command buffer, with a barrier that makes all its writes visible to the host.
-    pub(super) fn end(&mut self) -> Result<()> {
+    /// Ends the command buffers, with a barrier that makes all their writes visible to the host, and returns them.
+    pub(super) fn end(&mut self) -> Result<Vec<vk::CommandBuffer>> {
         self.end_label();
         self.context.timer.write_timestamp(self.context.commands, "end");
         self.memory_barrier(vk::PipelineStageFlags2::HOST, vk::AccessFlags2::HOST_READ);
-        // SAFETY: the command buffer is recording, and every render pass and label has been ended.
-        unsafe { self.context.device.raw.end_command_buffer(self.context.commands) }.during("recording")
+        Ok(self.context.end_commands()?.to_vec())
+    }
+
+    /// Announces the work of the commands that follow. If that is too much for the current command buffer, they go into
+    /// a new one. Barriers reach across command buffers, so nothing else changes.
+    pub fn add_work(&mut self, work: Work) {
+        let is_too_much = self.work > Work::default() && self.work + work > self.device().max_submission();
+        if is_too_much {
+            let open_pass = self.open_pass;
+            self.end_label();
+            // Without memory for another command buffer, the work is better done in the current one than not at all.
+            if self.context.begin_commands().is_ok() {
+                self.work = Work::default();
+                self.bound = None;
+            }
+            open_pass.into_iter().for_each(|name| self.begin_label(name));
+        }
+        self.work = self.work + work;
     }
 
     pub fn device(&self) -> &Arc<Device> {
         &self.context.device
-    }
-
-    /// Whether a swapchain image has been acquired for it.
-    pub fn presents(&self) -> bool {
-        self.ready_to_present.is_some()
     }
 
     /// Starts a pass. There are no barriers between the commands of one pass. An empty pass costs nothing, and
@@ -238,6 +258,7 @@ impl Recorder {
         if self.buffer_set.is_none() && self.buffers.iter().any(Option::is_some) {
             self.buffer_set = Some(self.write_buffer_set()?);
         }
+        self.add_work(Work::COMMAND);
         let commands = self.commands();
         let raw = &self.context.device.raw;
         let layout = self.layout.raw;

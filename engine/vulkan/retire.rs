@@ -1,9 +1,8 @@
 //! The retire queue (deferred deletion): an object is destroyed once the last submission that could have used it has
 //! completed, and nothing ever waits for that.
 
-use super::{raw_device::RawDevice, ray_support::RayTracing};
+use super::{memory::Allocation, raw_device::RawDevice, ray_support::RayTracing};
 use ash::vk;
-use gpu_allocator::vulkan::Allocation;
 use parking_lot::Mutex;
 use std::{
     collections::VecDeque,

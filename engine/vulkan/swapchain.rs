@@ -7,6 +7,7 @@ use super::{
     draw::Framebuffer,
     error::During,
     image::{Format, create_view},
+    presentation::{can_present, create_surface, surface_error},
     queue::{Idle, Queue},
     recorder::Recorder,
 };
@@ -99,26 +100,13 @@ impl Swapchain {
     fn create_surface(&mut self) -> Result<()> {
         let instance = &self.device.instance;
         let adapter = &self.device.adapter;
-        let display = self.window.display_handle().map_err(surface_error)?.as_raw();
-        let window = self.window.window_handle().map_err(surface_error)?.as_raw();
-        let needed = ash_window::enumerate_required_extensions(display).map_err(surface_error)?;
-        // SAFETY: ash-window returns pointers to static, terminated strings.
-        let mut needed = needed.iter().map(|&name| unsafe { std::ffi::CStr::from_ptr(name) });
-        if let Some(name) = needed.find(|name| !instance.has(name)) {
-            return Err(Error::Surface(format!("the driver lacks {}", name.to_string_lossy())));
-        }
-        // SAFETY: the extensions are enabled, and `self.window` keeps both handles valid until the surface is gone.
-        let surface = unsafe { ash_window::create_surface(&instance.entry, &instance.raw, display, window, None) };
-        self.surface = surface.map_err(surface_error)?;
-        // SAFETY: the surface and the adapter belong to the same instance.
-        let supported = unsafe {
-            self.surfaces.get_physical_device_surface_support(adapter.raw, adapter.queue_family, self.surface)
-        };
-        // SAFETY: the surface and the adapter belong to the same instance.
-        let formats = unsafe { self.surfaces.get_physical_device_surface_formats(adapter.raw, self.surface) };
-        if !supported.map_err(surface_error)? {
+        // SAFETY: `self.window` keeps the window alive until the surface is gone.
+        self.surface = unsafe { create_surface(instance, &*self.window) }?;
+        if !can_present(instance, adapter, self.surface) {
             return Err(Error::Surface(format!("{} is not connected to its display", adapter.info.name)));
         }
+        // SAFETY: the surface and the adapter belong to the same instance, and the adapter can present to it.
+        let formats = unsafe { self.surfaces.get_physical_device_surface_formats(adapter.raw, self.surface) };
         // The picture is already sRGB-encoded, so prefer a UNORM format, which stores it unchanged.
         type F = vk::Format;
         let formats = formats.map_err(surface_error)?;
@@ -222,7 +210,7 @@ impl Swapchain {
         Ok(())
     }
 
-    /// Acquires an image, which this submission must [draw](Self::begin_drawing) and present. `None` means that the
+    /// Acquires an image, which this recorder or one that continues it must [draw](Self::begin_drawing) and present. `None` means that the
     /// frame should be skipped.
     pub fn acquire(&mut self, recorder: &mut Recorder) -> Result<Option<u32>> {
         if self.status > Status::Suboptimal {
@@ -240,6 +228,7 @@ impl Swapchain {
         self.update_status(result.map(|(_, suboptimal)| suboptimal))?;
         let Ok((index, _)) = result else { return Ok(None) };
         self.device.counters.acquires.fetch_add(1, Relaxed);
+        recorder.has_acquired = true;
         recorder.ready_to_present = Some(self.images[index as usize].ready_to_present);
         Ok(Some(index))
     }
@@ -371,8 +360,4 @@ fn choose_size(capabilities: &vk::SurfaceCapabilitiesKHR, requested: UVec2) -> U
     let max_size = to_size(capabilities.max_image_extent);
     // On Wayland a surface takes its size from its swapchain.
     if current == UVec2::MAX { requested.max(min_size).min(max_size) } else { current }
-}
-
-fn surface_error(cause: impl ToString) -> Error {
-    Error::Surface(cause.to_string())
 }

@@ -5,6 +5,7 @@ use super::{
     image::{Format, Image, whole_image},
     recorder::Recorder,
     staging::Staged,
+    work::Work,
 };
 use crate::Result;
 use ash::vk;
@@ -78,9 +79,31 @@ impl Recorder {
 
     /// The caller has checked that each region fits both buffers.
     fn copy_regions(&mut self, from: vk::Buffer, to: vk::Buffer, regions: &[vk::BufferCopy]) {
+        let max_bytes = self.max_copy_bytes();
+        let bytes: u64 = regions.iter().map(|region| region.size).sum();
+        if bytes <= max_bytes {
+            return self.record_copy(from, to, regions, bytes);
+        }
+        for region in regions {
+            for done in (0..region.size).step_by(max_bytes as usize) {
+                let size = max_bytes.min(region.size - done);
+                let part =
+                    vk::BufferCopy { src_offset: region.src_offset + done, dst_offset: region.dst_offset + done, size };
+                self.record_copy(from, to, &[part], size);
+            }
+        }
+    }
+
+    fn record_copy(&mut self, from: vk::Buffer, to: vk::Buffer, regions: &[vk::BufferCopy], bytes: u64) {
+        self.add_work(Work::BYTE * bytes);
         let commands = self.commands();
         // SAFETY: the command buffer is recording outside a render pass, and each region fits both buffers.
         unsafe { self.device().raw.cmd_copy_buffer(commands, from, to, regions) };
+    }
+
+    /// The most that one command copies, so that a large upload can be spread over submissions.
+    fn max_copy_bytes(&self) -> u64 {
+        self.device().max_submission().count_of(Work::BYTE)
     }
 
     pub fn copy_buffer(&mut self, from: &Buffer, bytes: Range<u64>, to: &Buffer, dst_offset: u64) {
@@ -139,10 +162,20 @@ impl Recorder {
             image.size().as_u64vec2().element_product() * pixel_bytes <= from.size(),
             "the buffer must hold every pixel"
         );
-        let region = vk::BufferImageCopy::default().image_subresource(level(0)).image_extent(extent(image.size()));
-        let commands = self.commands();
-        // SAFETY: the command buffer is recording outside a render pass, and the buffer holds the whole level.
-        unsafe { self.device().raw.cmd_copy_buffer_to_image(commands, from.raw, image.raw, GENERAL, &[region]) };
+        let row_bytes = u64::from(image.size().x) * pixel_bytes;
+        let max_rows = (self.max_copy_bytes() / row_bytes).clamp(1, image.size().y.into()) as u32;
+        for first_row in (0..image.size().y).step_by(max_rows as usize) {
+            let rows = max_rows.min(image.size().y - first_row);
+            let region = vk::BufferImageCopy::default()
+                .buffer_offset(u64::from(first_row) * row_bytes)
+                .image_subresource(level(0))
+                .image_offset(offset(UVec2::new(0, first_row), 0))
+                .image_extent(extent(image.size().with_y(rows)));
+            self.add_work(Work::BYTE * (u64::from(rows) * row_bytes));
+            let commands = self.commands();
+            // SAFETY: the command buffer is recording outside a render pass, and the buffer holds the whole level.
+            unsafe { self.device().raw.cmd_copy_buffer_to_image(commands, from.raw, image.raw, GENERAL, &[region]) };
+        }
     }
 
     /// Fills every mip level of a BC7 image (16 bytes per 4x4 block). The levels are tightly packed in `from`.
@@ -159,6 +192,7 @@ impl Recorder {
         };
         let regions: Vec<_> = (0..image.levels).map(region).collect();
         assert!(end <= from.size(), "the buffer must hold every block");
+        self.add_work(Work::BYTE * end);
         let commands = self.commands();
         // SAFETY: the command buffer is recording outside a render pass, and the buffer holds every level whole.
         unsafe { self.device().raw.cmd_copy_buffer_to_image(commands, from.raw, image.raw, GENERAL, &regions) };
@@ -172,6 +206,7 @@ impl Recorder {
             .buffer_offset(start)
             .image_subresource(level(0))
             .image_extent(extent(image.size()));
+        self.add_work(Work::BYTE * (image.size().as_u64vec2().element_product() * 4));
         let commands = self.commands();
         // SAFETY: the command buffer is recording outside a render pass, and the region was just checked.
         unsafe { self.device().raw.cmd_copy_image_to_buffer(commands, image.raw, GENERAL, to.raw, &[region]) };
@@ -209,6 +244,7 @@ impl Recorder {
     pub fn make_mipmaps(&mut self, image: &Image) {
         let corners = |level: u32| [vk::Offset3D::default(), offset((image.size() >> level).max(UVec2::ONE), 1)];
         for mip in 1..image.levels {
+            self.add_work(Work::PIXEL * (image.size() >> mip).as_u64vec2().element_product());
             self.commands();
             self.full_barrier();
             let blits = [vk::ImageBlit::default()

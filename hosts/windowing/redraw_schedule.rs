@@ -1,6 +1,6 @@
 //! Draws on demand: after a change, frames are scheduled until temporal accumulation has converged, and then none are.
 
-use farview::{AntiAliasing, EffectiveRenderStack, Frame, GiPath, RayTracingReadiness};
+use farview::{AntiAliasing, EffectiveRenderStack, Frame, GiFallback, GiPath, RayTracingReadiness};
 use std::time::{Duration, Instant};
 
 /// The delay before the slower, complete frame, so that it does not fall between two moves of the pointer.
@@ -74,7 +74,9 @@ impl RedrawSchedule {
         }
         let needed = stacks.iter().map(frames_to_settle).max().unwrap_or(0);
         self.still_frames = self.still_frames.saturating_add(1);
-        if needed == 0 || (needed == TAA_FRAMES && self.completes_taa) {
+        // A complete frame would trace rays there after all.
+        let has_slow_rays = stacks.iter().any(|stack| stack.gi_fallback == Some(GiFallback::SlowRays));
+        if !has_slow_rays && (needed == 0 || (needed == TAA_FRAMES && self.completes_taa)) {
             self.phase = Phase::CompleteAt(Instant::now() + PAUSE);
         } else if self.still_frames > needed {
             self.phase = Phase::Settled;

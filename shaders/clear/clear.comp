@@ -1,4 +1,5 @@
 #version 460
+#pragma listed_by_pass
 // Fills a target with one colour.
 
 #include "include/common.glsl"

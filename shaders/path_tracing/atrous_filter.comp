@@ -1,4 +1,5 @@
 #version 460
+#pragma listed_by_pass
 // The spatial half of the denoiser: one pass of an edge-avoiding à-trous wavelet filter (Dammertz et al. 2010), guided
 // by variance as in SVGF (Schied et al. 2017, "Spatiotemporal Variance-Guided Filtering").
 //

@@ -1,4 +1,5 @@
 #version 460
+#pragma listed_by_pass
 #pragma variant EXTENDED
 // One bounce of a wavefront path tracer (Laine, Karras and Aila 2013, "Megakernels Considered Harmful"), with a thread
 // for each live path. It alternates with trace.rgen, which traces the rays that it leaves. For each path it:

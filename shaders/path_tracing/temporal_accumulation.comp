@@ -1,4 +1,5 @@
 #version 460
+#pragma listed_by_pass
 // The temporal half of the denoiser, which follows SVGF (Schied et al. 2017, "Spatiotemporal Variance-Guided
 // Filtering").
 //

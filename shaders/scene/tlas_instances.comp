@@ -1,4 +1,5 @@
 #version 460
+#pragma listed_by_pass
 // Writes the instances of a top-level acceleration structure (TLAS), one for each object slot. Each points to its
 // mesh's bottom-level acceleration structure (BLAS). A slot that rays cannot hit gets an inactive instance.
 

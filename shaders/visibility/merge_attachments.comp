@@ -1,4 +1,5 @@
 #version 460
+#pragma listed_by_pass
 #pragma variant SHADOW_MAPS
 #pragma variant EXACT_DEPTHS
 // Merges what the hardware rasteriser drew into the visibility buffers and shadow maps, which the compute rasteriser

@@ -1,4 +1,5 @@
 #version 460
+#pragma listed_by_pass
 // Gives each run of one view its place in the draw list, and writes the view's indirect draws. There is a workgroup
 // for each view. See draw_list.glsl.
 

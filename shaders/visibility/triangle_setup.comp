@@ -1,4 +1,5 @@
 #version 460
+#pragma listed_by_pass
 #pragma variant UNIFORM_TABLES
 #pragma variant ATOMICS_32
 #pragma variant ALPHA_TESTED

@@ -1,4 +1,5 @@
 #version 460
+#pragma listed_by_pass
 // Writes the hardware rasteriser's meshlets to the draw list, in order. There is a workgroup for each run, and a thread
 // for each of its groups. See draw_list.glsl.
 

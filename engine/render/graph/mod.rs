@@ -18,7 +18,8 @@
 //!   for one resource in each of them, and the shader looks its own view's up in a table.
 //! - **Lifetimes.** A *transient* resource comes from a pool, and returns there when its last handle is dropped. A
 //!   *history* resource belongs to the view's stack, and lasts for as long as a pass asks for it in every frame.
-//! - **Pipelines** are described by values, and built when first used unless they were preloaded.
+//! - **Pipelines** are described by values, and kept in a registry. `passes/setup.rs` lists those that are built in the
+//!   background, and any other is built when it is first used.
 
 mod buffers;
 mod images;
@@ -29,6 +30,7 @@ mod recording;
 mod state;
 mod tables;
 mod views;
+mod warmup;
 
 pub(super) use buffers::{BufferDesc, BufferHandle, PageRange, Pages, ViewBuffers};
 pub(super) use images::{ImageDesc, ViewImages};
@@ -38,3 +40,4 @@ pub(super) use recording::{Graph, ProgressCallback, RESIDENT};
 pub(super) use state::{GraphState, RenderConfig};
 pub(super) use tables::{BoundTable, PerView, Table};
 pub(super) use views::{Region, Views};
+pub(super) use warmup::Warmup;

@@ -9,7 +9,7 @@ use crate::{
     render::{frame_view::FrameView, gpu},
     vulkan::{
         Access, Buffer, Draw, Framebuffer, GraphicsDesc, Indirect, PUSH_BYTES, PipelineDesc, Program, RayTracingDesc,
-        Recorder, ResourceName, Shader,
+        Recorder, ResourceName, Shader, Work,
     },
 };
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
@@ -148,6 +148,7 @@ impl Pass<'_, '_> {
     /// Runs a compute shader with a workgroup for each tile of each view. The shader calls `find_pixel`.
     pub fn dispatch_pixels(&mut self, shader: Shader, constants: &impl Pod) -> Result<()> {
         let views = self.views();
+        self.graph.recorder.add_work(Work::PIXEL * (u64::from(views.tile_count) * u64::from(gpu::TILE * gpu::TILE)));
         if !self.graph.config().profile.has_dispatch_per_view {
             return self.dispatch(shader, constants, folded(views.tile_count));
         }

@@ -7,23 +7,27 @@ use crate::{
 use parking_lot::Mutex;
 use std::{collections::HashMap, sync::Arc};
 
+/// Empty until the pipeline is built, and locked meanwhile.
+type Entry = Mutex<Option<Arc<Pipeline>>>;
+
 pub(in crate::render) struct Pipelines {
     pub layout: Arc<PipelineLayout>,
-    built: Mutex<HashMap<PipelineDesc, Arc<Pipeline>>>,
+    entries: Mutex<HashMap<PipelineDesc, Arc<Entry>>>,
 }
 
 impl Pipelines {
     pub fn new(layout: Arc<PipelineLayout>) -> Arc<Self> {
-        Arc::new(Self { layout, built: Mutex::default() })
+        Arc::new(Self { layout, entries: Mutex::default() })
     }
 
-    /// Builds the pipeline if this is its first use.
+    /// Builds the pipeline if this is its first use, or waits for the thread that is building it. It never waits for
+    /// another pipeline.
     pub fn get(&self, desc: PipelineDesc) -> Result<Arc<Pipeline>> {
-        if let Some(pipeline) = self.built.lock().get(&desc) {
-            return Ok(pipeline.clone());
+        let entry = self.entries.lock().entry(desc).or_default().clone();
+        let mut entry = entry.lock();
+        match &*entry {
+            Some(pipeline) => Ok(pipeline.clone()),
+            None => Ok(entry.insert(Arc::new(self.layout.build(desc)?)).clone()),
         }
-        // The lock is not held meanwhile, so that a frame never waits for a pipeline that it does not need.
-        let pipeline = Arc::new(self.layout.build(desc)?);
-        Ok(self.built.lock().entry(desc).or_insert(pipeline).clone())
     }
 }

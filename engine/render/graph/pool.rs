@@ -73,6 +73,12 @@ impl Pool {
         Ok(ring.images[index].clone())
     }
 
+    pub fn bytes(&self) -> u64 {
+        let buffers = self.buffers.values().flatten().map(|entry| entry.buffer.size());
+        let images = self.images.values().flat_map(|ring| &ring.images).map(|image| image.bytes());
+        buffers.chain(images).sum()
+    }
+
     /// Lets go of all that is beyond what the frame since [`Self::begin_frame`] needed.
     pub fn trim(&mut self) {
         self.buffers.values_mut().for_each(|entries| entries.retain(|entry| entry.buffer.size() <= entry.peak));

@@ -2,11 +2,12 @@
 
 use super::{
     pipelines::Pipelines,
+    pool::Pool,
     state::{GraphState, RenderConfig},
 };
 use crate::{
     Result,
-    render::options::Frame,
+    render::{allowances::Allowances, options::Frame},
     vulkan::{Access, Buffer, Memory, Queue, Recorder, ResourceName, Staged},
 };
 use std::{any::Any, sync::Arc};
@@ -54,20 +55,31 @@ impl<'a> Graph<'a> {
         self.queue.submit(self.recorder)
     }
 
-    /// Submits what has been recorded so far, waits for the part before it, and reports the progress. A frame that
-    /// presents stays in one submission.
+    /// Submits what has been recorded so far, waits for the part before it, and reports the progress.
     pub fn submit_part(&mut self, subframes_recorded: u32, subframe_count: u32) -> Result<()> {
-        if self.recorder.presents() {
-            return Ok(());
-        }
-        self.table_block = None;
-        self.queue.submit_part(&mut self.recorder)?;
-        let device = &self.state.config.device;
-        device.wait_for(self.queue.submitted() - 1, &device.counters.pacing_waits)?;
+        self.submit_and_wait(1)?;
         if let Some(report) = &mut self.progress {
             report(subframes_recorded - 1, subframe_count);
         }
         Ok(())
+    }
+
+    /// Empties the pool, finishes what has been recorded, and frees all that has been dropped. The passes that follow
+    /// get the least allowances.
+    pub fn reclaim_memory(&mut self) -> Result<()> {
+        self.state.pool = Pool::default();
+        self.state.config.allowances = Allowances::of(0);
+        self.submit_and_wait(0)?;
+        // What was dropped while that submission was being recorded goes with it.
+        self.state.config.device.collect_garbage()
+    }
+
+    /// Waits until at most `in_flight` submissions are unfinished.
+    fn submit_and_wait(&mut self, in_flight: u64) -> Result<()> {
+        self.table_block = None;
+        self.queue.submit_part(&mut self.recorder)?;
+        let device = &self.state.config.device;
+        device.wait_for(self.queue.submitted() - in_flight, &device.counters.pacing_waits)
     }
 
     pub fn config(&self) -> &RenderConfig {

@@ -4,26 +4,35 @@ use super::{pipelines::Pipelines, pool::Pool};
 use crate::{
     Result,
     render::{
+        allowances::Allowances,
         device_profile::{DeviceProfile, DeviceSpeeds},
         gpu,
-        options::{Rasterizer, RendererOptions, TestLimits},
+        options::{Rasterizer, RendererOptions},
+        test_limits::TestLimits,
     },
     vulkan::{Device, PipelineLayout, SamplerDesc, Samplers},
 };
 use std::{any::Any, sync::Arc};
 
-/// The choices that are fixed once a device is open.
+/// The choices that follow from the device. They change only between frames, or when memory runs out.
 #[derive(Clone)]
 pub(in crate::render) struct RenderConfig {
     pub device: Arc<Device>,
     pub profile: DeviceProfile,
     pub speeds: DeviceSpeeds,
+    pub allowances: Allowances,
     pub rasterizer: Rasterizer,
     /// The defaults limit nothing. Tests lower them, to reach the code for what does not fit.
     pub limits: TestLimits,
 }
 
 impl RenderConfig {
+    /// Whether the device's speeds are measured. A software driver is known to rasterise faster in compute shaders and
+    /// to be too slow for rays, and measuring it would take seconds.
+    pub fn is_calibrated(&self) -> bool {
+        self.limits.calibrates.unwrap_or(!self.device.info().capabilities.is_software)
+    }
+
     pub fn max_buffer_bytes(&self) -> u64 {
         self.device.info().capabilities.max_buffer_bytes
     }
@@ -45,12 +54,13 @@ impl GraphState {
         let clamp = samplers.index(SamplerDesc::trilinear([false, false]))?;
         let panorama = samplers.index(SamplerDesc::trilinear([true, false]))?;
         assert_eq!([clamp, panorama], [gpu::CLAMP_SAMPLER, gpu::PANORAMA_SAMPLER]);
-        let profile = DeviceProfile::of(device);
+        let profile = DeviceProfile::of(device, options.limits().takes_gpu_branches);
         Ok(Self {
             config: RenderConfig {
                 device: device.clone(),
                 profile,
                 speeds: DeviceSpeeds::default(),
+                allowances: Allowances::of(device.memory_budget().available),
                 rasterizer: options.rasterizer,
                 limits: options.limits(),
             },

@@ -13,7 +13,6 @@ use crate::render::{
     subframes::Subframe,
 };
 
-const MAX_BATCH_BYTES: u64 = 512 << 20;
 /// An allowance for a pixel of the visibility buffer and of the screen-space passes. It is also the size of the widest
 /// element that any pass keeps for each pixel in one buffer, translucency aside.
 const PIXEL_BYTES: u64 = 16;
@@ -28,7 +27,7 @@ pub(super) fn split<'a>(graph: &Graph, scene: &'a GpuScene, views: &Views<'a>, s
     let config = graph.config();
     // The hardware rasteriser draws each shadow map into an attachment first.
     let shadow_copies = if Split::choose(config, graph.frame.complete).uses_hardware() { 2 } else { 1 };
-    let max_bytes = MAX_BATCH_BYTES.min(config.limits.batch_bytes);
+    let max_bytes = config.allowances.batch_bytes.min(config.limits.batch_bytes);
     let pixel_bytes = PIXEL_BYTES + ATTACHMENT_BYTES + if scene.needs(Need::Translucent) { PEEL_BYTES } else { 0 };
     let mut batches: Vec<Vec<Band<'a>>> = Vec::new();
     let mut batch_bytes = 0;

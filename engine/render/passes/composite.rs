@@ -4,8 +4,17 @@ use super::target::Target;
 use crate::{
     Result,
     render::{gpu, graph::Graph, shaders},
-    vulkan::{ColorOutput, Draw, Framebuffer, Geometry, GraphicsDesc, Swapchain},
+    vulkan::{ColorOutput, Draw, Format, Framebuffer, Geometry, GraphicsDesc, Swapchain},
 };
+
+pub(super) fn pipeline(format: Format) -> GraphicsDesc {
+    GraphicsDesc {
+        geometry: Geometry::Vertex(shaders::FULLSCREEN_VERT),
+        fragment: Some(shaders::COMPOSITE_FRAG),
+        color: Some(ColorOutput { format, blends: false }),
+        has_depth: false,
+    }
+}
 
 /// The acquired image is left ready to present, even if this fails or there is no picture.
 pub(in crate::render) fn draw(
@@ -22,14 +31,8 @@ pub(in crate::render) fn draw(
 
 fn copy(graph: &mut Graph, target: &Target, swapchain: &Swapchain, framebuffer: &Framebuffer) -> Result<()> {
     let format = swapchain.format();
-    let pipeline = GraphicsDesc {
-        geometry: Geometry::Vertex(shaders::FULLSCREEN_VERT),
-        fragment: Some(shaders::COMPOSITE_FRAG),
-        color: Some(ColorOutput { format, blends: false }),
-        has_depth: false,
-    };
     let mut pass = graph.pass("composite");
     pass.read(target);
     let constants = gpu::CompositeConstants { image: target.0.texture_index(), is_srgb: format.is_srgb().into() };
-    pass.draw(pipeline, &constants, framebuffer, Draw::Direct(0..3))
+    pass.draw(pipeline(format), &constants, framebuffer, Draw::Direct(0..3))
 }

@@ -34,7 +34,12 @@ mod tone_map;
 mod translucency;
 mod visibility;
 
-pub(super) use {outline::needs_mask, path_tracing::RayPipelineWarmup, target::Target, visibility::apply_feedback};
+pub(super) use {
+    outline::needs_mask,
+    path_tracing::ray_pipelines,
+    target::Target,
+    visibility::{Split, apply_feedback},
+};
 
 use super::{
     graph::{Graph, Views},

@@ -16,7 +16,6 @@ use glam::UVec2;
 use std::ops::Range;
 
 const PACKED: BufferDesc = BufferDesc::bindless("packed outputs");
-const MAX_ROUND_BYTES: u64 = 256 << 20;
 
 /// Depths, normals, ids and picks, from a frame's first subframe. `depth` has the attachments that have been filled.
 pub(super) fn read_geometry(
@@ -101,7 +100,10 @@ struct HostCopy<'a> {
 impl<'a> Plan<'a> {
     fn new(config: &RenderConfig) -> Self {
         let widest_band = u64::from(config.limits.band_pixels) * Output::Radiance.pixel_bytes();
-        Self { rounds: Vec::new(), max_round_bytes: config.max_buffer_bytes().min(MAX_ROUND_BYTES).min(widest_band) }
+        Self {
+            rounds: Vec::new(),
+            max_round_bytes: config.max_buffer_bytes().min(config.allowances.list_bytes).min(widest_band),
+        }
     }
 
     /// Adds these rows of a ticket's picture, in as many jobs as it takes.

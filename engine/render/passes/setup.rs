@@ -1,34 +1,49 @@
 //! What has to be settled before a frame: which pipelines exist, and whether a view can be drawn at all.
 
-use super::{atmosphere, clear, layer_2d, lights, overlay, resolve_depth, visibility};
+use super::{
+    atmosphere, clear, composite, layer_2d, lights, overlay, resolve_depth,
+    visibility::{self, Split},
+};
 use crate::{
     Error, Result,
-    render::{
-        graph::{GraphState, RenderConfig},
-        projection::ViewProjection,
-        shaders,
-    },
+    render::{graph::RenderConfig, projection::ViewProjection, shaders},
     settings::EffectiveRenderStack,
     snapshot::Snapshot,
-    vulkan::PipelineDesc,
+    vulkan::{Format, PipelineDesc},
 };
 use glam::UVec2;
 
-/// Builds every pipeline that a view's settings can ask for, so that adding a view or turning an effect on builds none.
-/// A compute shader joins these with `#pragma preload`. Pipelines that only some scenes need are built at first use.
-pub(in crate::render) fn preload_pipelines(state: &GraphState) -> Result<()> {
-    let config = &state.config;
+/// Every pipeline that a view's settings can ask for, so that adding a view or turning an effect on builds none. A compute
+/// shader joins these with `#pragma preload`.
+pub(in crate::render) fn view_pipelines(config: &RenderConfig) -> Vec<PipelineDesc> {
     let compute = shaders::PRELOADED.iter().copied().chain(clear::shader(config)).map(PipelineDesc::Compute);
     let graphics = [resolve_depth::pipeline(), overlay::pipeline(), layer_2d::pipeline()].map(PipelineDesc::Graphics);
-    for desc in
-        compute.chain(graphics).chain(visibility::pipelines(config, visibility::Split::choose(config, true), false))
-    {
-        state.pipelines.get(match desc {
-            PipelineDesc::Compute(shader) => PipelineDesc::Compute(config.profile.variant_for_small_tables(shader)),
-            other => other,
-        })?;
-    }
-    Ok(())
+    let solid = visibility::pipelines(config, Split::choose(config, true), false);
+    for_device(config, compute.chain(graphics).chain(solid))
+}
+
+/// The other pipelines that a scene can ask for without rays, and those that draw into swapchains of these formats. A
+/// window waits for all of them, so that nothing in a later scene stalls it. Without a window, each is built at its first
+/// use. A new compute shader joins these by itself.
+pub(in crate::render) fn scene_pipelines(config: &RenderConfig, formats: &[Format]) -> Vec<PipelineDesc> {
+    let compute = shaders::PRELOADED_FOR_WINDOWS.iter().copied().map(PipelineDesc::Compute);
+    let rasterizers =
+        [false, true].map(|is_alpha_tested| visibility::pipelines(config, Split::widest(config), is_alpha_tested));
+    let composites = formats.iter().map(|&format| PipelineDesc::Graphics(composite::pipeline(format)));
+    for_device(config, compute.chain(rasterizers.concat()).chain(composites))
+}
+
+/// Those that draw solid surfaces, by either rasteriser that the device may turn out to prefer.
+pub(in crate::render) fn solid_pipelines(config: &RenderConfig) -> Vec<PipelineDesc> {
+    for_device(config, visibility::pipelines(config, Split::widest(config), false).into_iter())
+}
+
+fn for_device(config: &RenderConfig, descs: impl Iterator<Item = PipelineDesc>) -> Vec<PipelineDesc> {
+    let choose_variant = |desc| match desc {
+        PipelineDesc::Compute(shader) => PipelineDesc::Compute(config.profile.variant_for_small_tables(shader)),
+        other => other,
+    };
+    descs.map(choose_variant).collect()
 }
 
 pub(in crate::render) fn check_view_size(config: &RenderConfig, size: UVec2) -> Result<()> {

@@ -53,7 +53,7 @@ pub(super) fn draw(
     pass.write(&peels);
     peels.clear(pass.transfer()?);
 
-    let lists = WorkLists::new(graph, batch.scene, batch.views.len() as u32, None)?;
+    let lists = WorkLists::new(graph, batch.scene, visibility, batch.views.len() as u32, false)?;
     let inputs = PeelInputs { batch, visibility, lighting, traced_light, backdrop: &backdrop, lists: &lists };
     // The GPU skips the peels that no pixel wants, through their indirect dispatches.
     for peel in 0..recorded_peels(graph) {

@@ -4,7 +4,7 @@ use super::{gpu_mesh::GpuMesh, resident_table::ResidentTable};
 use crate::{
     Result,
     render::graph::{BufferDesc, Graph, RESIDENT},
-    vulkan::{AccelerationStructure, Access, Buffer, BuildInput, Memory},
+    vulkan::{AccelerationStructure, Access, Buffer, BuildInput, Memory, Work},
 };
 use glam::UVec2;
 use std::{
@@ -17,8 +17,6 @@ use std::{
 const FRAME_BUDGET: u64 = 1 << 18;
 /// The fixed cost of one build, as an equivalent number of triangles.
 const BUILD_OVERHEAD: u64 = 1024;
-/// Builds are split into batches that need at most this much scratch memory. A larger build runs alone.
-const MAX_SCRATCH_BYTES: u64 = 128 << 20;
 
 const SCRATCH: BufferDesc =
     BufferDesc { name: "acceleration structure scratch", memory: Memory::AccelerationStructure, binding: None };
@@ -42,20 +40,28 @@ impl Builder {
     }
 
     pub fn build(&mut self, graph: &mut Graph, mut jobs: &[(&AccelerationStructure, BuildInput<'_>)]) -> Result<()> {
+        let max_bytes = graph.config().allowances.scratch_bytes;
+        let max_work = graph.config().device.max_submission();
         while !jobs.is_empty() {
-            let totals = jobs.iter().scan(0, |total, (structure, _)| {
-                *total += structure.scratch_bytes();
-                Some(*total)
-            });
-            let fitting = totals.enumerate().take_while(|&(index, total)| index == 0 || total <= MAX_SCRATCH_BYTES);
-            let (last, bytes) = fitting.last().unwrap_or_default();
+            // As many at once as fit the scratch memory and one submission. A build that exceeds either runs alone.
+            let mut count = 0;
+            let mut bytes = 0;
+            let mut work = Work::default();
+            for (structure, _) in jobs {
+                work = work + structure.build_work();
+                if count > 0 && (bytes + structure.scratch_bytes() > max_bytes || work > max_work) {
+                    break;
+                }
+                bytes += structure.scratch_bytes();
+                count += 1;
+            }
             let scratch = graph.transient_buffer(SCRATCH, bytes)?;
             let mut pass = graph.pass("build acceleration structures");
             pass.write(&scratch);
             pass.access(RESIDENT, Access::Write);
-            pass.transfer()?.build(&jobs[..=last], &scratch);
-            jobs = &jobs[last + 1..];
-            self.builds += last as u64 + 1;
+            pass.transfer()?.build(&jobs[..count], &scratch);
+            jobs = &jobs[count..];
+            self.builds += count as u64;
         }
         Ok(())
     }

@@ -40,7 +40,10 @@ pub(super) struct DeformationLayout {
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct MeshExtent {
     pub bounds: Bounds,
+    /// Of all its levels of detail together, of the finest, and of the coarsest.
     pub triangles: u32,
+    pub finest_triangles: u32,
+    pub coarsest_triangles: u32,
     pub groups: u32,
 }
 
@@ -121,7 +124,14 @@ impl Upload for GpuMesh {
         for (start, bytes) in sections.parts {
             staging.bytes_mut()[start..start + bytes.len()].copy_from_slice(bytes);
         }
-        let extent = MeshExtent { bounds, triangles: triangles.len() as u32, groups };
+        let roots = meshlets.iter().filter(|meshlet| meshlet.parent_error.is_infinite());
+        let extent = MeshExtent {
+            bounds,
+            triangles: triangles.len() as u32,
+            finest_triangles: header.own_triangles,
+            coarsest_triangles: roots.map(|meshlet| meshlet.triangle_count).sum(),
+            groups,
+        };
         Ok(StagedMesh { header, extent, deformation, staging })
     }
 

@@ -7,7 +7,7 @@ use super::{
     gpu_mesh::{GpuMesh, MeshExtent},
     gpu_texture::{GpuTexture, TargetTextures},
     grid::Grid,
-    instances::Instances,
+    instances::{DrawLoad, Instances},
     local_lights::GpuLocalLights,
     materials::{Materials, Need},
     posed_mesh::PosedMesh,
@@ -275,9 +275,13 @@ impl GpuScene {
         self.instances.chunk_count() as u32
     }
 
-    /// The number of meshlet groups in each page of chunks, before culling.
-    pub fn groups_by_page(&self) -> impl Iterator<Item = u64> {
-        self.instances.groups_by_page()
+    /// What each page of chunks gives a view to draw.
+    pub fn load_by_page(&self) -> impl Iterator<Item = DrawLoad> {
+        self.instances.load_by_page()
+    }
+
+    pub fn chunk_load(&self, chunk: u32) -> DrawLoad {
+        self.instances.chunk_load(chunk)
     }
 
     pub fn needs(&self, need: Need) -> bool {

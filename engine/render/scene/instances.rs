@@ -24,12 +24,33 @@ const _: () = assert!(CHUNK == gpu::CHUNK_SIZE as usize);
 
 type Chunks = SharedVec<Arc<Chunk>>;
 
+/// How much some instances give one view to draw, if none is culled.
+#[derive(Clone, Copy, Default)]
+pub(in crate::render) struct DrawLoad {
+    pub groups: u64,
+    /// At the finest level of detail, and at the coarsest.
+    pub finest_triangles: u64,
+    pub coarsest_triangles: u64,
+}
+
+impl std::ops::Add for DrawLoad {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            groups: self.groups + other.groups,
+            finest_triangles: self.finest_triangles + other.finest_triangles,
+            coarsest_triangles: self.coarsest_triangles + other.coarsest_triangles,
+        }
+    }
+}
+
 /// The bounds and totals of the instances in a chunk or a page.
 #[derive(Clone, Copy, Default)]
 struct Summary {
     bounds: Bounds,
     triangles: u64,
-    groups: u64,
+    load: DrawLoad,
     /// A filter of the mesh slots in use: bit `slot % 64` is set for each.
     meshes: u64,
     /// The number of objects that are not drawn because their transforms are degenerate.
@@ -41,7 +62,7 @@ impl Summary {
         Self {
             bounds: self.bounds.union(other.bounds),
             triangles: self.triangles + other.triangles,
-            groups: self.groups + other.groups,
+            load: self.load + other.load,
             meshes: self.meshes | other.meshes,
             degenerate: self.degenerate + other.degenerate,
         }
@@ -94,8 +115,12 @@ impl Instances {
         self.chunks.len()
     }
 
-    pub fn groups_by_page(&self) -> impl Iterator<Item = u64> {
-        self.pages.iter().map(|page| page.groups)
+    pub fn load_by_page(&self) -> impl Iterator<Item = DrawLoad> {
+        self.pages.iter().map(|page| page.load)
+    }
+
+    pub fn chunk_load(&self, chunk: u32) -> DrawLoad {
+        self.chunks[chunk as usize].load
     }
 
     pub fn buffer(&self) -> &Buffer {
@@ -273,8 +298,12 @@ fn encode_chunk(out: &mut gpu::Chunk, chunk: &Chunk, meshes: &[MeshExtent], grid
         layers |= object.layers.0;
         let bounds = mesh.bounds.transformed(&object.transform());
         let triangles = mesh.triangles.into();
-        let groups = mesh.groups.into();
-        summary = summary.merge(Summary { bounds, triangles, groups, meshes: 0, degenerate: 0 });
+        let load = DrawLoad {
+            groups: mesh.groups.into(),
+            finest_triangles: mesh.finest_triangles.into(),
+            coarsest_triangles: mesh.coarsest_triangles.into(),
+        };
+        summary = summary.merge(Summary { bounds, triangles, load, meshes: 0, degenerate: 0 });
     }
     (out.cell, out.offset) = grid.locate(summary.bounds.center());
     out.layers = layers;

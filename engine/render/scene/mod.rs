@@ -27,6 +27,6 @@ pub(super) use gpu_environment::GpuEnvironment;
 pub(super) use gpu_scene::GpuScene;
 pub(super) use gpu_texture::TargetTextures;
 pub(super) use grid::Grid;
-pub(super) use instances::CHUNKS_PER_PAGE;
+pub(super) use instances::{CHUNKS_PER_PAGE, DrawLoad};
 pub(super) use materials::Need;
 pub(super) use scenes::{ResidentTexture, SceneId, Scenes};

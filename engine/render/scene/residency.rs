@@ -106,6 +106,11 @@ impl<U: Upload> Residency<U> {
         self.ready.remove(&version);
     }
 
+    /// Frees the copies that no scene holds. They are uploaded again when they are next drawn.
+    pub fn evict_unused(&mut self) {
+        self.ready.retain(|_, copy| Arc::strong_count(copy) > 1);
+    }
+
     pub fn evict_dropped(&mut self) {
         for version in self.dropped.take() {
             self.ready.remove(&version);

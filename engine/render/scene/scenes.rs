@@ -183,6 +183,17 @@ impl Scenes {
         self.shared.evict_dropped();
     }
 
+    /// Frees the assets that no scene holds.
+    pub fn evict_unused_assets(&mut self) {
+        self.shared.evict_unused();
+    }
+
+    /// Also frees the scenes that this frame has not drawn so far. They are uploaded again when they are next drawn.
+    pub fn evict_undrawn(&mut self) {
+        self.residents.retain(|_, resident| resident.is_drawn);
+        self.shared.evict_unused();
+    }
+
     pub fn evict_mesh(&mut self, mesh: &MeshHandle) {
         let version = mesh.version().id;
         self.shared.meshes.evict(version);

@@ -29,6 +29,12 @@ impl SharedAssets {
         self.environments.begin_frame(is_complete);
     }
 
+    pub fn evict_unused(&mut self) {
+        self.meshes.evict_unused();
+        self.textures.evict_unused();
+        self.environments.evict_unused();
+    }
+
     /// Frees the GPU copies of assets that have been dropped.
     pub fn evict_dropped(&mut self) {
         self.meshes.evict_dropped();

@@ -67,7 +67,11 @@ impl Editor {
             fact(ui, "HDR", "forced by ray tracing");
         }
         let could_trace = stack.ray_tracing != RayTracingReadiness::Unavailable;
-        if could_trace && matches!(stack.gi_fallback, Some(GiFallback::LocalShadowLights | GiFallback::SoftwareDevice))
+        if could_trace
+            && matches!(
+                stack.gi_fallback,
+                Some(GiFallback::LocalShadowLights | GiFallback::SoftwareDevice | GiFallback::SlowRays)
+            )
         {
             ui.weak("Ray-traced indirect light, in Settings, traces it anyway.");
         }

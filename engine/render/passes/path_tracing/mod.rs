@@ -8,9 +8,9 @@
 //! The light is then denoised as in SVGF; see `denoiser.rs`. The reference is the same passes without the denoiser.
 
 mod denoiser;
-mod warmup;
+mod pipelines;
 
-pub(in crate::render) use warmup::RayPipelineWarmup;
+pub(in crate::render) use pipelines::ray_pipelines;
 
 use super::{
     batch::{Band, Batch},
@@ -26,7 +26,7 @@ use crate::{
         scene::Need,
         shaders,
     },
-    vulkan::{Access, Memory},
+    vulkan::{Access, Memory, Work},
 };
 use bytemuck::Zeroable;
 use denoiser::DENOISER;
@@ -44,8 +44,8 @@ const PATH_BYTES: u64 = gpu::PATH_PLANES as u64 * 16;
 const TILE_PATHS: u32 = gpu::TILE * gpu::TILE;
 const _: () = assert!(TILE_PATHS == gpu::PATH_WORKGROUP && size_of::<gpu::PathCount>() == 6 * 4);
 
-/// A complete traced frame can take minutes, and a system resets a GPU that does not answer for seconds. So each of its
-/// subframes is a submission of its own.
+/// A complete traced frame can take minutes. So each subframe is submitted once it is recorded, which bounds the
+/// commands that are held at once, and lets the progress be reported.
 pub(super) fn submit_finished_subframes(graph: &mut Graph, views: &Views, subframe: u32) -> Result<()> {
     if subframe > 0 && graph.frame.complete && views.iter().any(|view| view.rays.is_some()) {
         graph.submit_part(subframe, views.subframe_count())?;
@@ -98,7 +98,8 @@ pub(super) fn trace(
 }
 
 fn describe(config: &RenderConfig, batch: &Batch, band: &Band, rays: RaySource) -> gpu::Trace {
-    let fitting = (config.max_buffer_bytes() / PATH_BYTES).min(config.profile.max_wave_paths.into()) as u32;
+    let fitting_memory = config.max_buffer_bytes().min(config.allowances.wave_bytes) / PATH_BYTES;
+    let fitting = fitting_memory.min(config.device.max_submission().count_of(Work::BOUNCE)) as u32;
     let max_wave_tiles = (fitting.min(config.limits.band_pixels) / TILE_PATHS).max(1);
     let tiles = band.shaded.tile_count(gpu::TILE);
     let subframes = &band.view.stack.subframes;
@@ -143,12 +144,12 @@ struct Tracer<'a> {
 impl Tracer<'_> {
     fn trace_wave(&self, graph: &mut Graph, first_tile: u32, tiles: u32) -> Result<()> {
         let bounces = self.trace.bounces;
-        let scatter = warmup::scatter_shader(self.batch.scene.needs(Need::Extended));
+        let scatter = pipelines::scatter_shader(self.batch.scene.needs(Need::Extended));
         self.reset_queues(graph, tiles)?;
         if self.trace.flags & gpu::TRACES_CAMERA_RAYS != 0 {
             let (mut pass, constants) = self.pass(graph, "trace rays", first_tile, gpu::NONE);
             pass.trace_rays(
-                warmup::ray_pipeline(),
+                pipelines::ray_pipeline(),
                 &constants,
                 self.queues.arguments_at(count_offset(&self.trace, bounces + 1)),
             )?;
@@ -156,9 +157,12 @@ impl Tracer<'_> {
         let (mut pass, constants) = self.pass(graph, "scatter", first_tile, 0);
         pass.dispatch(scatter, &constants, UVec3::new(tiles, 1, 1))?;
         for bounce in 0..bounces {
+            // Russian roulette has ended most of a reference's paths after as many bounces as the others have.
+            let paths = u64::from(tiles * TILE_PATHS) >> (bounce / BOUNCES).min(3);
+            graph.recorder().add_work(Work::BOUNCE * paths);
             let live_paths = count_offset(&self.trace, bounce);
             let (mut pass, constants) = self.pass(graph, "trace rays", first_tile, bounce);
-            pass.trace_rays(warmup::ray_pipeline(), &constants, self.queues.arguments_at(live_paths))?;
+            pass.trace_rays(pipelines::ray_pipeline(), &constants, self.queues.arguments_at(live_paths))?;
             let (mut pass, constants) = self.pass(graph, "scatter", first_tile, bounce + 1);
             pass.dispatch_indirect(
                 scatter,

@@ -3,10 +3,7 @@
 //! The tests are against the frustum, the level of detail, the meshlet's normal cone, the pixel centres and the HZB; see
 //! shaders/visibility/culling.glsl.
 
-use super::{
-    handle::Visibility,
-    work_lists::{Round, WorkLists},
-};
+use super::{handle::Visibility, rounds::Round, work_lists::WorkLists};
 use crate::{
     Result,
     render::{

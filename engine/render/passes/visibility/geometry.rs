@@ -1,12 +1,13 @@
 //! Culls and rasterises the scene once. Solid surfaces and cut-outs each take a *sweep* of the scene, and a sweep is cut
-//! into *rounds* if its meshlets might not fit the work lists.
+//! into *rounds* if it is too much at once; see `rounds.rs`.
 
 use super::{
     compute_raster::{self, RasterTarget},
     cull::{RoundInputs, cull},
     handle::Visibility,
     hardware_raster,
-    work_lists::{WorkLists, plan_rounds},
+    rounds::plan_rounds,
+    work_lists::WorkLists,
 };
 use crate::{
     Result,
@@ -75,7 +76,7 @@ pub(in crate::render::passes) fn draw_geometry(
         _ => (RasterTarget::Opaque(shadow_maps.map(|maps| &maps.pages)), 0),
     };
     let view_count = batch.views.len() + shadow_maps.map_or(0, |maps| maps.views.len());
-    let rounds = plan_rounds(graph.config(), batch.scene, view_count as u32);
+    let rounds = plan_rounds(graph.config(), batch.scene, view_count as u32, visibility.demand);
     let split = visibility.split;
     let is_opaque = matches!(target, RasterTarget::Opaque(_));
     // The hardware settles a tie between two meshlets of one instance by their order, and merging by their ids. If the
@@ -108,6 +109,7 @@ pub(in crate::render::passes) fn draw_geometry(
                 ..common
             };
             let inputs = RoundInputs { views: &batch.views, visibility, lists, constants };
+            graph.recorder().add_work(round.work);
             cull(graph, inputs, round)?;
             if uses_compute {
                 compute_raster::rasterize(graph, inputs, target)?;

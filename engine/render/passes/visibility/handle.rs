@@ -1,6 +1,6 @@
 //! The handle to a batch's visibility buffers, and the tables that describe its cameras to the shaders.
 
-use super::{attachments::Attachments, hzb::Hzbs, split::Split};
+use super::{attachments::Attachments, hzb::Hzbs, rounds::ViewDemand, split::Split};
 use crate::{
     Result,
     render::{
@@ -30,6 +30,7 @@ pub(in crate::render::passes) struct Visibility<'a> {
     pub(super) hzbs: Hzbs,
     pub attachments: Attachments,
     pub(super) split: Split,
+    pub(super) demand: ViewDemand,
     /// The greatest width and height among the cameras.
     pub(super) extent: UVec2,
     scene: &'a GpuScene,
@@ -70,6 +71,13 @@ impl<'a> Visibility<'a> {
             raster_views.push(encoded);
         }
         raster_views.extend(&shadow_maps.views);
+        let mut demand = ViewDemand::default();
+        let largest_shadow_map = shadow_maps.slots.iter().map(|slot| u64::from(slot.size).pow(2)).max().unwrap_or(0);
+        for band in &batch.bands {
+            // A shadow map allows less error than its camera.
+            let detail_error = band.view.settings().detail_error.min(1.0) / 2.0;
+            demand = demand.including(band.rasterized.pixel_count().max(largest_shadow_map), detail_error);
+        }
         let split = Split::choose(graph.config(), graph.frame.complete);
         let attachments = Attachments::new(graph, batch, shadow_maps, split, &mut raster_views)?;
         Ok(Self {
@@ -77,6 +85,7 @@ impl<'a> Visibility<'a> {
             hzbs,
             attachments,
             split,
+            demand,
             extent: batch.views.iter().fold(UVec2::ZERO, |extent, view| extent.max(view.size())),
             scene: batch.scene,
             cameras: graph.bound_table(gpu::BIND_VIEWS, &cameras, gpu::UNIFORM_VIEWS)?,

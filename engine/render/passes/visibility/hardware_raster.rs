@@ -5,7 +5,7 @@
 //! A compute pass then merges the attachments into the visibility buffers and shadow maps, which the compute rasteriser
 //! writes directly.
 
-use super::{attachments::Layers, cull::RoundInputs, handle::Visibility, work_lists::Round};
+use super::{attachments::Layers, cull::RoundInputs, handle::Visibility, rounds::Round};
 use crate::{
     Result,
     render::{

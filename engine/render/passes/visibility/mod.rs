@@ -31,13 +31,14 @@ mod geometry;
 mod handle;
 mod hardware_raster;
 mod hzb;
+mod rounds;
 mod split;
 mod work_lists;
 
 pub(super) use attachments::{DEPTHS, max_view_size};
 pub(super) use geometry::{GeometryPass, draw_geometry};
 pub(super) use handle::Visibility;
-pub(super) use split::Split;
+pub(in crate::render) use split::Split;
 pub(in crate::render) use work_lists::apply_feedback;
 pub(super) use work_lists::{WorkLists, recorded_peels};
 
@@ -54,7 +55,7 @@ pub(super) fn rasterize<'a>(graph: &mut Graph, batch: &Batch<'a>, shadow_maps: &
     let stale_shadow_maps =
         (!shadow_maps.take_from_cache(graph, batch.scene, visibility.split.hardware_area)).then_some(shadow_maps);
     let view_count = (batch.views.len() + shadow_maps.views.len()) as u32;
-    let lists = WorkLists::new(graph, batch.scene, view_count, Some(visibility.split))?;
+    let lists = WorkLists::new(graph, batch.scene, &visibility, view_count, true)?;
     let uses_hardware = visibility.split.uses_hardware() && lists.has_work();
     clear(graph, batch, &visibility, stale_shadow_maps)?;
 

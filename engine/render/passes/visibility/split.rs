@@ -3,7 +3,7 @@
 use crate::render::{gpu, graph::RenderConfig, options::Rasterizer};
 
 #[derive(Clone, Copy)]
-pub(in crate::render::passes) struct Split {
+pub(in crate::render) struct Split {
     /// The hardware draws an opaque meshlet if its box on the screen has at least this many pixels for each triangle.
     pub(super) hardware_area: f32,
     /// The thread that sets a triangle up also rasterises it, if its bounding box has up to this many pixels.
@@ -25,8 +25,19 @@ impl Split {
         }
     }
 
+    /// One that needs the pipelines of every split that a frame may get, whatever is measured.
+    pub fn widest(config: &RenderConfig) -> Self {
+        let fixed = Self::choose(config, true);
+        let may_mix = config.rasterizer == Rasterizer::Auto && fixed.uses_compute() && config.is_calibrated();
+        if may_mix { Self { hardware_area: 1.0, ..fixed } } else { fixed }
+    }
+
     pub fn uses_hardware(self) -> bool {
         self.hardware_area < gpu::NO_HARDWARE
+    }
+
+    pub fn is_mixed(self) -> bool {
+        self.uses_hardware() && self.uses_compute()
     }
 
     /// Whether any opaque triangle is left to the compute rasteriser. Lines and points always are.

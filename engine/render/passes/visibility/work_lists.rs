@@ -4,17 +4,20 @@
 //! nothing is culled. What does not fit a list of triangles or the draw list's cache is drawn in a slower way that gives
 //! the same pixels, and the list grows for later frames.
 
-use super::split::Split;
+use super::{
+    handle::Visibility,
+    rounds::{DRAW_LIST_GROUP_BYTES, Round, plan_rounds},
+};
 use crate::{
     Result,
     render::{
         gpu,
         graph::{BufferDesc, BufferHandle, Graph, GraphState, Pass, RenderConfig, Resource},
-        scene::{CHUNKS_PER_PAGE, GpuScene},
+        scene::GpuScene,
     },
     vulkan::{Access, Indirect},
 };
-use std::{mem::offset_of, ops::Range};
+use std::mem::offset_of;
 
 const COUNTERS: BufferDesc = BufferDesc::bound("work list counters", gpu::BIND_COUNTERS);
 const GROUPS: BufferDesc = BufferDesc::bound("visible meshlet groups", gpu::BIND_GROUPS);
@@ -24,14 +27,6 @@ const DRAWS: BufferDesc = BufferDesc::bound("meshlet draws", gpu::BIND_DRAWS);
 const DRAW_LIST: BufferDesc = BufferDesc::bound("meshlet draw list", gpu::BIND_DRAW_LIST);
 const DRAW_CACHE: BufferDesc = BufferDesc::bound("meshlet draw cache", gpu::BIND_DRAW_CACHE);
 
-/// What a group can add to the draw list, which is the longest of the lists.
-const DRAW_LIST_GROUP_BYTES: u64 = gpu::GROUP_MESHLETS as u64 * 4;
-const MAX_CACHE_BYTES: u64 = 128 << 20;
-/// The list of groups takes at most 128 MiB, unless one page of chunks alone needs more.
-const MAX_GROUPS: u32 = 1 << 23;
-/// So many pages of chunks fit one dimension of a dispatch.
-const MAX_ROUND_PAGES: u32 = u16::MAX as u32 / CHUNKS_PER_PAGE as u32;
-const MAX_TRIANGLE_LIST_BYTES: u64 = 512 << 20;
 /// The list of huge triangles is at most this many times shorter than that of the others.
 const HUGE_LIST_RATIO: u32 = 8;
 const MAX_PEELS: u32 = 64;
@@ -54,10 +49,10 @@ impl Default for Capacities {
 
 impl Capacities {
     fn limited(self, config: &RenderConfig) -> Self {
-        let triangles =
-            config.max_buffer_bytes().min(MAX_TRIANGLE_LIST_BYTES) / size_of::<gpu::ScreenTriangle>() as u64;
+        let max_bytes = config.max_buffer_bytes().min(config.allowances.list_bytes);
+        let triangles = max_bytes / size_of::<gpu::ScreenTriangle>() as u64;
         let max_listed = (triangles as u32 / (HUGE_LIST_RATIO + 1) * HUGE_LIST_RATIO).min(config.limits.triangles);
-        let max_cached = config.max_buffer_bytes().min(MAX_CACHE_BYTES) / size_of::<gpu::DrawnMeshlet>() as u64;
+        let max_cached = max_bytes / 2 / size_of::<gpu::DrawnMeshlet>() as u64;
         Self {
             listed: self.listed.min(max_listed),
             huge: self.huge.min(max_listed / HUGE_LIST_RATIO),
@@ -89,40 +84,6 @@ pub(in crate::render::passes) fn recorded_peels(graph: &mut Graph) -> u32 {
     if graph.frame.complete { MAX_PEELS } else { graph.pass_state::<Capacities>().realtime_peels }
 }
 
-/// Some of the scene's chunks in some raster views, whose groups fit the list even if none is culled. Nearly every batch
-/// needs only one round.
-pub(super) struct Round {
-    pub chunks: Range<u32>,
-    pub views: Range<u32>,
-    max_view_groups: u64,
-}
-
-pub(super) fn plan_rounds(config: &RenderConfig, scene: &GpuScene, view_count: u32) -> Vec<Round> {
-    let fitting = config.max_buffer_bytes() / DRAW_LIST_GROUP_BYTES;
-    let max_groups = fitting.min(MAX_GROUPS.min(config.limits.groups).into());
-    // Spans of pages, each with its groups in one view.
-    let mut spans: Vec<(Range<u32>, u64)> = Vec::new();
-    for (page, groups) in (0..).zip(scene.groups_by_page()).filter(|&(_, groups)| groups > 0) {
-        match spans.last_mut() {
-            Some((pages, sum)) if *sum + groups <= max_groups && page - pages.start < MAX_ROUND_PAGES => {
-                pages.end = page + 1;
-                *sum += groups;
-            }
-            _ => spans.push((page..page + 1, groups)),
-        }
-    }
-    let mut rounds = Vec::new();
-    for (pages, groups) in spans {
-        let chunks = pages.start * CHUNKS_PER_PAGE as u32..scene.chunk_count().min(pages.end * CHUNKS_PER_PAGE as u32);
-        let views_at_once = (max_groups / groups.max(chunks.len() as u64)).clamp(1, view_count.into()) as u32;
-        for first in (0..view_count).step_by(views_at_once as usize) {
-            let views = first..view_count.min(first + views_at_once);
-            rounds.push(Round { chunks: chunks.clone(), max_view_groups: groups, views });
-        }
-    }
-    rounds
-}
-
 pub(in crate::render::passes) struct WorkLists {
     /// A [`gpu::Counters`].
     pub(super) counters: BufferHandle,
@@ -138,11 +99,17 @@ pub(in crate::render::passes) struct WorkLists {
 }
 
 impl WorkLists {
-    /// With room for up to `view_count` raster views of the scene. Those that draw only translucent surfaces need no `split`.
-    pub fn new(graph: &mut Graph, scene: &GpuScene, view_count: u32, split: Option<Split>) -> Result<Self> {
+    /// With room for up to `view_count` raster views of the scene. Translucent surfaces need no draw list.
+    pub fn new(
+        graph: &mut Graph,
+        scene: &GpuScene,
+        visibility: &Visibility,
+        view_count: u32,
+        is_opaque: bool,
+    ) -> Result<Self> {
         let capacities = *graph.pass_state::<Capacities>();
         let capacities = capacities.limited(graph.config());
-        let rounds = plan_rounds(graph.config(), scene, view_count);
+        let rounds = plan_rounds(graph.config(), scene, view_count, visibility.demand);
         let most = |count: fn(&Round) -> u64| rounds.iter().map(count).max().unwrap_or(0);
         let groups = most(|round| round.max_view_groups * round.views.len() as u64);
         let runs = most(|round| (round.chunks.len() * round.views.len()) as u64);
@@ -151,7 +118,7 @@ impl WorkLists {
         // A draw's arguments start in the middle of its struct, so the last needs room for one more.
         let draws = u64::from(view_count * draws_per_view) + 1;
         let cached = u64::from(capacities.cached_meshlets);
-        let if_hardware = |bytes: u64| if split.is_some_and(Split::uses_hardware) { bytes } else { 0 };
+        let if_hardware = |bytes: u64| if is_opaque && visibility.split.uses_hardware() { bytes } else { 0 };
         let triangles = u64::from(capacities.listed + capacities.huge);
         let lists = Self {
             counters: graph.transient_buffer(COUNTERS, size_of::<gpu::Counters>() as u64)?,
