@@ -3,6 +3,7 @@
 mod bench;
 mod cameras;
 mod capture;
+mod check;
 mod content;
 #[cfg(feature = "editor")]
 #[path = "../editor/mod.rs"]
@@ -48,6 +49,8 @@ enum Command {
     Bench(bench::Arguments),
     /// List the devices, and what a file holds
     Info(info::Arguments),
+    /// Draw scenes with known answers, and report which ones this device gets right
+    Check(check::Arguments),
     /// Print the script with which a shell completes these commands
     Completions { shell: clap_complete::Shell },
 }
@@ -64,6 +67,7 @@ fn main() -> ExitCode {
         Command::Edit(arguments) => editor::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
+        Command::Check(arguments) => check::run(&arguments),
         Command::Completions { shell } => print_completions(shell),
     };
     outcome.inspect_err(|error| print_message(&format!("{error:#}"))).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)

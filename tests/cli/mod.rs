@@ -3,6 +3,7 @@
 mod animation;
 mod bench_and_info;
 mod cameras;
+mod check;
 mod choices;
 mod corpus;
 mod failures;
