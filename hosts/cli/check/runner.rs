@@ -16,7 +16,7 @@ use std::{
     path::Path,
     time::{Duration, Instant},
 };
-use tracing::subscriber::{NoSubscriber, set_default};
+use tracing::{Level, subscriber::DefaultGuard};
 
 /// How long a driver is given to reset a lost device, before the device is opened again.
 const RESET_TIME: Duration = Duration::from_secs(3);
@@ -71,8 +71,7 @@ impl Runner {
 
     fn check_scene(&mut self, scene: &Scene) -> Result<Vec<Cell>> {
         let mut setup = (scene.build)()?;
-        // Under validation the log stays on, because the layer's findings go through it too.
-        let _silence = (setup.draws_warning && !self.options.validation).then(|| set_default(NoSubscriber::new()));
+        let _silence = setup.draws_warning.then(log_only_errors);
         let snapshot = setup.world.snapshot();
         let expected = expected_views(&setup);
         if let Some(folder) = &self.pictures {
@@ -137,4 +136,10 @@ impl Runner {
             self.closing_findings += log.findings().len() - reported;
         }
     }
+}
+
+/// Hides warnings until the guard is dropped. The validation layer's findings are errors, so they still show.
+fn log_only_errors() -> DefaultGuard {
+    let log = tracing_subscriber::fmt().with_writer(std::io::stderr).without_time().with_max_level(Level::ERROR);
+    tracing::subscriber::set_default(log.finish())
 }

@@ -9,7 +9,7 @@ use crate::check::{
     surface::{Surface, palette},
 };
 use farview::{
-    Mesh, MeshRenderer, MorphTarget, MorphWeights, Name, Result, ShadowSettings, Skin, Transform,
+    Mesh, MeshRenderer, MorphTarget, MorphWeights, Result, ShadowSettings, Skin, Transform,
     glam::{DAffine3, DVec2, DVec3, UVec2},
 };
 
@@ -50,9 +50,9 @@ pub fn scales() -> Result<Setup> {
     }
     // The formula does not know of this cube, because it must be neither seen nor hit by a ray.
     let collapsed = MeshRenderer::with_material(Shape::Cube.primitive(), Surface::BLACK.material()?);
-    layout.world.spawn((placed(0.0, 1.0, 1.0, 0.0), collapsed, Name::new("a cube whose scale is zero on purpose")));
+    layout.world.spawn((placed(0.0, 1.0, 1.0, 0.0), collapsed));
     layout.add_sun(SUN)?;
-    let setup = layout.seen_by([Eye::at(0.0, 4.5, 3.5)]);
+    let setup = layout.seen_by([Eye { lens: Lens::Perspective(36.0), ..Eye::at(0.0, 4.5, 3.5) }]);
     Ok(Setup { view_size: UVec2::new(160, 112), margin: Setup::WIDE_MARGIN, draws_warning: true, ..setup })
 }
 
