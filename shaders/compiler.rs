@@ -8,6 +8,9 @@
 //! - `#pragma listed_by_pass` exempts a shader from the latter, because only some devices can or need to build it.
 //! - `#pragma host begin` and `#pragma host end` enclose constants and structs that get a twin in Rust.
 
+#[path = "non_uniform.rs"]
+mod non_uniform;
+
 use shaderc::{CompileOptions, Compiler, EnvVersion, OptimizationLevel, ResolvedInclude, ShaderKind, TargetEnv};
 use std::{
     error::Error,
@@ -102,14 +105,16 @@ impl ShaderFolder {
     pub fn fingerprint(&self, variant: &Variant<'_>) -> Result<u64> {
         let options = self.options(variant)?;
         let text = self.compiler.preprocess(&variant.file.text, &variant.file.path, "main", Some(&options))?;
-        Ok(hash_of((text.as_text(), include_str!("compiler.rs"), cfg!(feature = "shader-source"))))
+        let compiler_source = [include_str!("compiler.rs"), include_str!("non_uniform.rs")];
+        Ok(hash_of((text.as_text(), compiler_source, cfg!(feature = "shader-source"))))
     }
 
     pub fn compile(&self, variant: &Variant<'_>) -> Result<Vec<u8>> {
         let SourceFile { path, text, .. } = variant.file;
         let options = self.options(variant)?;
         let spirv = self.compiler.compile_into_spirv(text, variant.stage, path, "main", Some(&options))?;
-        Ok(spirv.as_binary_u8().to_vec())
+        let words = non_uniform::restore_marks(spirv.as_binary())?;
+        Ok(words.into_iter().flat_map(u32::to_ne_bytes).collect())
     }
 
     fn options(&self, variant: &Variant<'_>) -> Result<CompileOptions<'_>> {

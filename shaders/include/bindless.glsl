@@ -4,7 +4,7 @@
 // thread's descriptor for all of them. The mark does not survive being stored in a variable or passed to a function, so
 // every accessor here applies it at the access itself. A driver drops it again where it can prove the index uniform.
 //
-// The arrays have no name that a shader could write by accident, and a test on the SPIR-V rejects any unmarked access.
+// One test rejects any other use of these arrays in the GLSL, and another any unmarked access in the SPIR-V.
 
 // The third kind of `access`, beside readonly and writeonly.
 #define readwrite

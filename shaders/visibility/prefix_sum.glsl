@@ -1,7 +1,8 @@
 // An exclusive prefix sum over a workgroup of SUM_THREADS threads (Hillis and Steele 1986, "Data Parallel Algorithms").
 // It uses shared memory, so it assumes no subgroup size.
 
-shared uint partial_sums[SUM_THREADS];
+// The spare element keeps glslang from sharing this array's type with one in a buffer, whose stride Vulkan forbids here.
+shared uint partial_sums[SUM_THREADS + 1];
 
 // Returns the sum of the values of the earlier threads. Every thread of the workgroup must call it.
 uint prefix_sum(uint value, out uint total) {

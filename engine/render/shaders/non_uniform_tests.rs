@@ -8,7 +8,7 @@ use rspirv::{
     dr::{Instruction, Module, Operand, load_bytes},
     spirv::{Decoration, Op, Word},
 };
-use std::collections::HashSet;
+use std::{collections::HashSet, fs, path::PathBuf};
 
 /// The accesses through a run-time index into a descriptor array.
 struct Accesses {
@@ -84,4 +84,19 @@ fn an_access_without_the_mark_is_found() {
     for opcode in [Op::Load, Op::ImageRead, Op::ImageWrite, Op::ImageSampleExplicitLod] {
         assert!(accesses.unmarked.contains(&opcode), "{opcode:?}");
     }
+}
+
+#[test]
+fn only_the_accessors_declare_and_name_the_tables() {
+    let entries_of = |folder: PathBuf| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let folders = entries_of([env!("CARGO_MANIFEST_DIR"), "shaders"].iter().collect()).filter(|path| path.is_dir());
+    let mut checked = 0;
+    for path in folders.flat_map(entries_of).filter(|path| !path.ends_with("include/bindless.glsl")) {
+        let text = fs::read_to_string(&path).unwrap();
+        for word in ["bindless_", "nonuniformEXT", "set = 1", "set = 2", "set = 3", "set = 4"] {
+            assert!(!text.contains(word), "{} has `{word}`: use the accessors of bindless.glsl", path.display());
+        }
+        checked += 1;
+    }
+    assert!(checked > 50);
 }
