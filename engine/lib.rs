@@ -36,12 +36,14 @@ pub use hecs::Entity;
 pub use render::{
     Frame, Layer2d, Overlay, Pick, Pixels, Rasterizer, Rect, RenderTarget, RenderTargetId, RenderTargetKind,
     RenderView, RenderViewId, Renderer, RendererOptions, Statistics, Ticket, Vertex2d, ViewCamera, ViewProjection,
-    Viewport,
+    Viewport, pipeline_statistics,
 };
 pub use session::EngineSession;
 pub use settings::*;
 pub use snapshot::{LeftOut, ObjectSource, RenderLight, RenderLightKind, RenderObject, Snapshot};
-pub use vulkan::{DeviceInfo, DeviceKind, DeviceSelector, RenderingCapabilities, ValidationLog, devices};
+pub use vulkan::{
+    DeviceInfo, DeviceKind, DeviceSelector, PipelineStatistics, RenderingCapabilities, ValidationLog, devices,
+};
 pub use world::{
     Geometry, LoadedFile, MeshRenderer, ModelPart, MorphWeights, Name, RaytracingExcluded, Scene, Skin, SpawnedFile,
     SpawnedModel, SpawnedScene, Visibility, World, load_file, load_scene,

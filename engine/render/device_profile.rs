@@ -55,6 +55,7 @@ impl DeviceProfile {
             binding_count: gpu::BINDING_COUNT,
             uniform_count: if self.has_uniform_tables { gpu::UNIFORM_COUNT } else { 0 },
             specialization: [self.is_software.into(), workgroup_rows],
+            captures_statistics: false,
         }
     }
 

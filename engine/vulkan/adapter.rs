@@ -138,6 +138,7 @@ pub(super) struct Adapter {
     /// no shader relies on it.
     pub has_robust_access: bool,
     pub has_memory_budget: bool,
+    pub has_pipeline_statistics: bool,
     pub simulated_memory: SimulatedMemory,
     /// Whether `VK_EXT_swapchain_maintenance1` is available, to signal a fence when a present finishes.
     pub has_present_fences: bool,
@@ -310,6 +311,7 @@ impl Adapter {
             has_robust_access: features.core.robust_buffer_access & v12.robust_buffer_access_update_after_bind
                 == vk::TRUE,
             has_memory_budget: has(ext::memory_budget::NAME),
+            has_pipeline_statistics: has(khr::pipeline_executable_properties::NAME),
             simulated_memory: SimulatedMemory::default(),
             has_present_fences: maintenance.swapchain_maintenance1 == vk::TRUE,
         }

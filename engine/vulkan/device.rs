@@ -265,6 +265,8 @@ fn create_device(instance: &Instance, adapter: &Adapter) -> Result<ash::Device> 
     ray_features.required().into_iter().for_each(|on| *on = vk::TRUE);
     let mut maintenance = vk::PhysicalDeviceSwapchainMaintenance1FeaturesEXT::default().swapchain_maintenance1(true);
     let mut mesh = vk::PhysicalDeviceMeshShaderFeaturesEXT::default().mesh_shader(true);
+    let mut executables =
+        vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default().pipeline_executable_info(true);
 
     let mut extensions = vec![khr::dynamic_rendering::NAME.as_ptr(), khr::synchronization2::NAME.as_ptr()];
     let queues =
@@ -277,6 +279,11 @@ fn create_device(instance: &Instance, adapter: &Adapter) -> Result<ash::Device> 
         .push_next(&mut features.dynamic_rendering)
         .push_next(&mut features.synchronization2);
     extensions.extend(adapter.has_memory_budget.then_some(ext::memory_budget::NAME.as_ptr()));
+    // The extension requires its one feature.
+    if adapter.has_pipeline_statistics {
+        extensions.push(khr::pipeline_executable_properties::NAME.as_ptr());
+        info = info.push_next(&mut executables);
+    }
     if capabilities.mesh_shaders {
         extensions.push(ext::mesh_shader::NAME.as_ptr());
         info = info.push_next(&mut mesh);

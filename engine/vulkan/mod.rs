@@ -20,6 +20,7 @@ mod descriptors;
 mod device;
 mod draw;
 mod error;
+mod executables;
 #[cfg(feature = "test-hooks")]
 mod faults;
 mod hazards;
@@ -51,6 +52,7 @@ pub(crate) use cache_file::CacheFile;
 pub(crate) use capture::Capture;
 pub(crate) use device::Device;
 pub(crate) use draw::{Draw, Framebuffer};
+pub use executables::PipelineStatistics;
 #[cfg(feature = "test-hooks")]
 pub use faults::SurfaceFault;
 pub(crate) use hazards::{Access, ResourceName};

@@ -42,6 +42,20 @@ pub(crate) enum PipelineDesc {
     RayTracing(RayTracingDesc),
 }
 
+impl PipelineDesc {
+    /// Such as `OVERLAY_VERT and OVERLAY_FRAG`.
+    pub fn name(&self) -> String {
+        match *self {
+            Self::Compute(shader) | Self::RayTracing(RayTracingDesc { generation: shader, .. }) => shader.name.into(),
+            Self::Graphics(GraphicsDesc {
+                geometry: Geometry::Vertex(first) | Geometry::Mesh(first),
+                fragment,
+                ..
+            }) => fragment.map_or(first.name.into(), |fragment| format!("{} and {}", first.name, fragment.name)),
+        }
+    }
+}
+
 /// A triangle pipeline with vertex pulling (no vertex input state) and no face culling.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct GraphicsDesc {
@@ -100,6 +114,8 @@ pub(crate) struct LayoutDesc {
     pub uniform_count: u32,
     /// The values of the specialization constants with ids 0 and 1.
     pub specialization: [u32; 2],
+    /// Whether the driver keeps its compiler's figures, where it can; see `executables.rs`.
+    pub captures_statistics: bool,
 }
 
 pub(crate) struct PipelineLayout {

@@ -26,6 +26,14 @@ impl PipelineLayout {
         }
     }
 
+    fn flags(&self) -> vk::PipelineCreateFlags {
+        if self.desc.captures_statistics && self.device.adapter.has_pipeline_statistics {
+            vk::PipelineCreateFlags::CAPTURE_STATISTICS_KHR
+        } else {
+            vk::PipelineCreateFlags::empty()
+        }
+    }
+
     fn build_compute(&self, shader: Shader) -> Result<Pipeline> {
         let module = Module::new(&self.device, shader)?;
         let entries =
@@ -33,7 +41,7 @@ impl PipelineLayout {
         let values = bytemuck::cast_slice(&self.desc.specialization);
         let constants = vk::SpecializationInfo::default().map_entries(&entries).data(values);
         let stage = module.stage(Stage::COMPUTE).specialization_info(&constants);
-        let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(self.raw);
+        let info = vk::ComputePipelineCreateInfo::default().flags(self.flags()).stage(stage).layout(self.raw);
         // SAFETY: the module and the layout are alive, and the shaders are written against this layout.
         let built = unsafe { self.device.raw.create_compute_pipelines(self.device.pipeline_cache(), &[info], None) };
         self.finish(shader.name, built, vk::PipelineBindPoint::COMPUTE)
@@ -78,6 +86,7 @@ impl PipelineLayout {
         let dynamic = vk::PipelineDynamicStateCreateInfo::default()
             .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
         let info = vk::GraphicsPipelineCreateInfo::default()
+            .flags(self.flags())
             .stages(&stages)
             .vertex_input_state(&vertices)
             .input_assembly_state(&assembly)
@@ -91,8 +100,8 @@ impl PipelineLayout {
             .push_next(&mut formats);
         // SAFETY: the modules and the layout are alive, and `info` borrows only locals.
         let built = unsafe { self.device.raw.create_graphics_pipelines(self.device.pipeline_cache(), &[info], None) };
-        let names = Vec::from_iter([first_shader].into_iter().chain(desc.fragment).map(|shader| shader.name));
-        let mut pipeline = self.finish(&names.join(" and "), built, vk::PipelineBindPoint::GRAPHICS)?;
+        let name = PipelineDesc::Graphics(desc).name();
+        let mut pipeline = self.finish(&name, built, vk::PipelineBindPoint::GRAPHICS)?;
         pipeline.has_mesh_shader = first_stage == Stage::MESH_EXT;
         Ok(pipeline)
     }
@@ -119,6 +128,7 @@ impl PipelineLayout {
         let hit = empty.ty(vk::RayTracingShaderGroupTypeKHR::TRIANGLES_HIT_GROUP);
         let groups = [empty.general_shader(0), empty.general_shader(1), hit.closest_hit_shader(2).any_hit_shader(3)];
         let infos = [vk::RayTracingPipelineCreateInfoKHR::default()
+            .flags(self.flags())
             .stages(&stages)
             .groups(&groups)
             .layout(self.raw)

@@ -5,7 +5,6 @@ use super::{
     buffer::Buffer,
     context::Context,
     device::Device,
-    error::During,
     hazards::{Access, Hazards, ResourceName},
     image::{Image, ImageInfo, whole_image},
     pipeline::{PUSH_BYTES, Pipeline, PipelineLayout},

@@ -7,8 +7,8 @@ use anyhow::Result;
 use clap::Args;
 use farview::{
     ActiveCameraRenderProfile, Bounds, DeviceInfo, DeviceSelector, DirectionalLight, EffectiveRenderStack,
-    LoadProgress, MeshRenderer, Model, ModelSummary, PointLight, RenderSettings, RenderViewSettings, SpotLight,
-    glam::DVec3,
+    LoadProgress, MeshRenderer, Model, ModelSummary, PipelineStatistics, PointLight, RenderSettings,
+    RenderViewSettings, RendererOptions, SpotLight, glam::DVec3,
 };
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -27,6 +27,9 @@ pub struct Arguments {
     /// Print JSON instead of text
     #[arg(long)]
     json: bool,
+    /// Instead, build every pipeline on the best device, and print its driver's figures for each, such as registers
+    #[arg(long, conflicts_with = "input")]
+    pipelines: bool,
 }
 
 #[derive(Serialize)]
@@ -60,6 +63,9 @@ struct Clip {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
+    if arguments.pipelines {
+        return print_pipelines(arguments.json);
+    }
     // A file is worth describing even on a machine that cannot draw it.
     let devices = farview::devices();
     let listed = devices.as_deref().unwrap_or_default();
@@ -73,6 +79,19 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         lines.into_iter().try_for_each(|line| writeln!(out, "{}", escape_controls(&line)))?;
     }
     Ok(devices.map(drop)?)
+}
+
+fn print_pipelines(as_json: bool) -> Result<()> {
+    let statistics = farview::pipeline_statistics(&RendererOptions::default())?;
+    let mut out = std::io::stdout().lock();
+    if as_json {
+        return Ok(writeln!(out, "{:#}", json!(statistics))?);
+    }
+    for PipelineStatistics { pipeline, stage, figures, .. } in statistics {
+        let figures = Vec::from_iter(figures.iter().map(|(name, value)| format!("{name}: {value}")));
+        writeln!(out, "{pipeline}, {stage}\n  {}", figures.join("; "))?;
+    }
+    Ok(())
 }
 
 fn read_contents(path: &Path, options: &ContentOptions, device: Option<&DeviceInfo>) -> Result<Contents> {
@@ -138,9 +157,10 @@ fn describe_device(device: &DeviceInfo) -> [String; 5] {
         format!("  {kind:?}, Vulkan {api_version}, {driver}, UUID {uuid}"),
         if missing.is_empty() { "  suitable".into() } else { format!("  unsuitable: lacks {}", missing.join(", ")) },
         format!(
-            "  windows: {}; ray tracing: {}; 64-bit atomics: {}; compressed textures: {}; anisotropy: {}",
+            "  windows: {}; ray tracing: {}; mesh shaders: {}; 64-bit atomics: {}; compressed textures: {}; anisotropy: {}",
             yes_or_no(capabilities.presentation),
             yes_or_no(capabilities.ray_tracing),
+            yes_or_no(capabilities.mesh_shaders),
             yes_or_no(capabilities.atomics_64),
             yes_or_no(capabilities.block_compression),
             capabilities.max_anisotropy
