@@ -51,6 +51,16 @@ fn each_method_brings_an_edge_nearer_to_its_true_coverage() {
 }
 
 #[test]
+fn a_steady_surface_does_not_darken_as_its_history_is_fed_back() {
+    let mut gpu = Gpu::new();
+    gpu.world.add(Transform::IDENTITY, Mesh::plane(99.0), glowing(Color::WHITE, 0.6137));
+    let view = plan_view(&mut gpu, AntiAliasing::Taa);
+    (0..60).for_each(|_| gpu.run_frame(Frame::realtime(0.0)).unwrap());
+    let radiance = gpu.color_and_radiance(view, Frame::realtime(0.0)).1;
+    assert_near(vector(radiance.middle()), DVec3::splat(0.6137), HALF_FLOAT, "after 60 frames");
+}
+
+#[test]
 fn an_edge_far_brighter_than_white_is_smooth_and_keeps_its_light() {
     let mut gpu = Gpu::new();
     gpu.world.add(Transform::from_xyz(0.0, -1.0, 0.0), Mesh::plane(99.0), glowing(Color::WHITE, 0.0));

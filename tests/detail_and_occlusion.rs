@@ -1,9 +1,8 @@
 //! Levels of detail are wrong by no more than they say, and culling what is hidden changes nothing.
 
-use crate::support::*;
+use crate::{rasterizers::Mode, support::*};
 use farview::{
-    AlphaMode, AntiAliasing, ColorSpace, MaterialTexture, MeshHandle, Pixels, Rasterizer, ShadowSettings, ViewCamera,
-    prelude::*,
+    AlphaMode, AntiAliasing, ColorSpace, MaterialTexture, MeshHandle, Pixels, ShadowSettings, ViewCamera, prelude::*,
 };
 
 /// A closed lump about a metre in radius, with ripples of several sizes and a seam in its UVs.
@@ -175,18 +174,18 @@ fn walk(configure: impl FnOnce(&mut RendererOptions)) -> (Vec<Outputs>, bool) {
 
 #[test]
 fn culling_what_is_hidden_changes_no_pixel_through_moves_and_cuts() {
-    let (expected, did_cull) = walk(|options| options.test_limits.occlusion_culling_from = Some(u64::MAX));
-    assert!(!did_cull);
-    assert_detailed(&expected[0].color);
-    for (rasterizer, atomics_64) in [(Rasterizer::Compute, true), (Rasterizer::Hardware, false)] {
-        let (culled, did_cull) = walk(|options| {
-            options.rasterizer = rasterizer;
-            options.test_limits.occlusion_culling_from = Some(0);
-            options.test_limits.atomics_64 = atomics_64;
+    for (mode, atomics_64) in [(Mode::Compute, true), (Mode::Mixed, true), (Mode::VertexShaders, false)] {
+        let [(expected, did_cull_anyway), (culled, did_cull)] = [u64::MAX, 0].map(|threshold| {
+            walk(|options| {
+                mode.apply(options);
+                options.test_limits.occlusion_culling_from = Some(threshold);
+                options.test_limits.atomics_64 &= atomics_64;
+            })
         });
-        assert!(did_cull);
+        assert_detailed(&expected[0].color);
+        assert!(did_cull && !did_cull_anyway);
         for (step, (culled, expected)) in culled.iter().zip(&expected).enumerate() {
-            culled.assert_same_as(expected, &format!("step {step} with {rasterizer:?}"));
+            culled.assert_same_as(expected, &format!("step {step} with {mode:?}"));
         }
     }
 }

@@ -7,6 +7,7 @@ mod anti_aliasing;
 mod api;
 mod assets;
 mod bad_input;
+mod calibration;
 mod cameras;
 #[cfg(feature = "cli")]
 mod cli;
@@ -30,6 +31,7 @@ mod lifetimes;
 mod lighting;
 mod lines_and_points;
 mod material_extensions;
+mod memory_budget;
 mod overlays;
 mod picking;
 mod pipeline_cache;

@@ -87,3 +87,19 @@ fn a_complete_frame_reports_its_progress() {
     gpu.frame();
     assert_eq!(*reports.lock().unwrap(), [(0, 5), (1, 5), (2, 5), (3, 5)]);
 }
+
+#[test]
+fn builds_and_rays_cut_into_short_submissions_draw_the_same_bytes() {
+    let [(whole, few), (cut, many)] = [u64::MAX, 5000].map(|nanoseconds| {
+        let mut gpu = Gpu::with(|options| options.test_limits.submission_nanoseconds = nanoseconds);
+        let room = cornell(&mut gpu.world, Transform::IDENTITY, Source::Panel);
+        for x in [-0.5, 0.0, 0.5] {
+            gpu.world.add(Transform::from_xyz(x, 0.3, -0.5), Mesh::uv_sphere(0.2, 32, 16), patterned());
+        }
+        let view = gpu.reference_view(64, room.camera, 2);
+        (gpu.color(view), gpu.renderer.statistics().submissions)
+    });
+    assert!(many > 10 * few, "{many} submissions against {few}");
+    assert_detailed(&whole);
+    assert_same(&cut, &whole, "in short submissions");
+}

@@ -1,5 +1,6 @@
 //! A validated session that fails its test on any finding.
 
+use super::devices::simulate_chosen_devices;
 use farview::{EngineSession, Frame, RendererOptions, ValidationLog};
 use std::ops::{Deref, DerefMut};
 
@@ -21,6 +22,7 @@ impl Gpu {
         let mut options = RendererOptions::default();
         // So that a test draws the same way on any device, and traces rays only where it asks to.
         options.test_limits.chooses_like_software = Some(true);
+        simulate_chosen_devices(&mut options.test_limits);
         configure(&mut options);
         options.validation = true;
         let session = EngineSession::new(options).unwrap_or_else(|error| panic!("the tests need a device: {error}"));

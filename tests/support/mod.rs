@@ -1,6 +1,7 @@
 //! What the topics share: a validated renderer, small scenes, and ways to compare pictures.
 
 mod churn;
+mod devices;
 mod formulas;
 mod harness;
 mod pictures;

@@ -3,6 +3,7 @@
 mod faults;
 mod presenting;
 mod resizing;
+mod starting;
 pub mod x11;
 
 use crate::support::Gpu;
@@ -41,8 +42,13 @@ impl Windowed {
 
     /// Its first frame has been drawn.
     fn with_views(width: u16, height: u16, viewports: &[Viewport]) -> Self {
+        let mut shown = Self::undrawn(Gpu::new(), width, height, viewports);
+        shown.gpu.frame();
+        shown
+    }
+
+    fn undrawn(mut gpu: Gpu, width: u16, height: u16, viewports: &[Viewport]) -> Self {
         let window = Display::start().open(0, width, height);
-        let mut gpu = Gpu::new();
         let painted = |mesh: Mesh, color| MeshRenderer::with_material(mesh, Material::diffuse(color));
         gpu.world.spawn((Transform::from_xyz(0.0, 0.5, 0.0), painted(Mesh::cube(), Color::rgb(0.8, 0.2, 0.05))));
         gpu.world.spawn((Transform::IDENTITY, painted(Mesh::plane(4.0), Color::rgb(0.2, 0.4, 0.6))));
@@ -50,7 +56,6 @@ impl Windowed {
         gpu.world.spawn((sun, DirectionalLight::default(), Lighting::default()));
         let target = gpu.renderer.create_surface_target(window.clone(), width.into(), height.into()).unwrap();
         let views = viewports.iter().map(|&viewport| add_view(&mut gpu, target, viewport)).collect();
-        gpu.frame();
         Self { gpu, window, target, views }
     }
 
