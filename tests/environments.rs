@@ -150,7 +150,32 @@ fn hdr_and_exr_files_load_and_anything_else_is_refused_by_name() {
     }
     assert!(Environment::load(folder.path()).unwrap_err().to_string().contains("not a regular file"));
     assert!(Environment::from_rgb(2, 2, &[[1.0; 3]; 3]).is_err() && Environment::from_rgb(0, 0, &[]).is_err());
-    let spoilt = Environment::from_rgb(2, 1, &[[f32::NAN, -1.0, f32::INFINITY], [2.0; 3]]).unwrap();
+    let spoilt = Environment::from_rgb(2, 1, &[[f32::NAN, -1.0, f32::NEG_INFINITY], [2.0; 3]]).unwrap();
     assert_near(spoilt.mean().as_dvec3(), DVec3::ONE, 1e-4, "what is no light counts as black");
     assert_near(Environment::studio().get().mean().as_dvec3(), DVec3::ONE, 0.03, "the studio");
+}
+
+#[test]
+fn a_sun_that_overflowed_to_infinity_is_as_bright_as_the_panorama_can_say() {
+    let sky = |sun: [f32; 3]| {
+        let mut sky = pixels(64, |_| DVec3::splat(0.5));
+        sky[8 * 64 + 20] = sun;
+        sky
+    };
+    let mean = |sun| Environment::from_rgb(64, 32, &sky(sun)).unwrap().mean();
+    let overflowed = [f32::INFINITY, f32::INFINITY, 60_000.0];
+    assert_eq!(mean(overflowed), mean([65_504.0, 65_504.0, 60_000.0]));
+    assert_eq!(mean([f32::INFINITY, 1e6, 0.0]), mean([1e6, 1e6, 0.0]));
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("sky.exr");
+    let with_alpha = sky(overflowed).into_iter().flat_map(|[r, g, b]| [r, g, b, 1.0]).collect();
+    image::Rgba32FImage::from_raw(64, 32, with_alpha).unwrap().save(&path).unwrap();
+    assert_near(Environment::load(&path).unwrap().mean().as_dvec3(), mean(overflowed).as_dvec3(), 1e-4, "from a file");
+}
+
+#[test]
+fn a_vertex_colour_that_overflowed_is_not_black() {
+    let plane = Mesh::plane(1.0).with_colors(vec![[f32::INFINITY, 0.5, f32::NEG_INFINITY, f32::NAN]; 4]).unwrap();
+    assert_eq!(plane.colors().unwrap(), [[1.0, 0.5, 0.0, 1.0]; 4]);
 }

@@ -38,7 +38,10 @@ pub struct Environment {
 }
 
 impl Environment {
-    /// A panorama from linear RGB in nits, top row first. What is negative or not finite is taken for black.
+    /// A panorama from linear RGB in nits, top row first. What is negative or NaN is taken for black.
+    ///
+    /// Infinity is what a sun becomes in a file of half floats. It is taken for the largest half float, 65504, or for the
+    /// panorama's largest finite value if that is more.
     pub fn from_rgb(width: u32, height: u32, pixels: &[[f32; 3]]) -> Result<Self> {
         if pixels.is_empty() || pixels.len() as u64 != u64::from(width) * u64::from(height) {
             return Err(Error::invalid("environment", format!("{} pixels are not {width}x{height}", pixels.len())));
@@ -111,7 +114,9 @@ fn resample(from: UVec2, pixels: &[[f32; 3]], to: UVec2) -> Vec<Vec3> {
             move |pixel: usize| ((end.min(pixel as f64 + 1.0) - start.max(pixel as f64)) / (end - start)) as f32;
         (start as usize..(end.ceil() as usize).min(from as usize)).map(move |pixel| (pixel, share(pixel)))
     };
-    let light = |channel: f32| if channel > 0.0 && channel.is_finite() { channel.min(1e30) } else { 0.0 };
+    let finite = pixels.as_flattened().par_iter().copied().filter(|channel| channel.is_finite());
+    let brightest = finite.reduce(|| f16::MAX.to_f32(), f32::max).min(1e30);
+    let light = |channel: f32| if channel > 0.0 { channel.min(brightest) } else { 0.0 };
     let texel = |index: u32| {
         let row = |(y, height): (usize, f32)| {
             let pixel = |(x, width): (usize, f32)| Vec3::from(pixels[y * from.x as usize + x].map(light)) * width;

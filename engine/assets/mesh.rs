@@ -127,8 +127,12 @@ impl Mesh {
         Ok(self)
     }
 
-    /// Sets a linear colour and alpha for each vertex, which multiply the material's albedo.
-    pub fn with_colors(mut self, colors: Vec<[f32; 4]>) -> Result<Self> {
+    /// Sets a linear colour and alpha for each vertex, which multiply the material's albedo. A channel that is
+    /// NaN or has overflowed to infinity counts as 1.
+    pub fn with_colors(mut self, mut colors: Vec<[f32; 4]>) -> Result<Self> {
+        for channel in colors.as_flattened_mut().iter_mut().filter(|channel| !channel.is_finite()) {
+            *channel = if *channel < 0.0 { 0.0 } else { 1.0 };
+        }
         self.colors = Some(self.one_per_vertex("colours", colors)?);
         Ok(self)
     }
@@ -136,13 +140,13 @@ impl Mesh {
     /// Gives each vertex four joints of a [`Skin`](crate::Skin), and their weights. Call it again for four more.
     ///
     /// A vertex's weights are scaled to add up to 1. A vertex with no weight at all moves with the first joint.
-    pub fn with_joints(mut self, joints: Vec<[u16; 4]>, weights: Vec<[f32; 4]>) -> Result<Self> {
-        let mut weights = self.one_per_vertex("joint weights", weights)?;
+    pub fn with_joints(mut self, joints: Vec<[u16; 4]>, mut weights: Vec<[f32; 4]>) -> Result<Self> {
+        weights.as_flattened_mut().iter_mut().for_each(|weight| *weight = usable_weight(*weight));
+        let weights = self.one_per_vertex("joint weights", weights)?;
         if joints.len() != weights.len() {
             let reason = format!("{} sets of joints for {} vertices", joints.len(), weights.len());
             return Err(Error::invalid("mesh", reason));
         }
-        weights.as_flattened_mut().iter_mut().for_each(|weight| *weight = weight.max(0.0));
         self.deformation.add_influences(Influences { joints, weights }, &self.positions);
         Ok(self)
     }
@@ -243,6 +247,11 @@ impl Mesh {
     pub fn colors(&self) -> Option<&[[f32; 4]]> {
         self.colors.as_deref()
     }
+}
+
+/// An infinite joint weight becomes one that outweighs any other and still has a finite sum with them.
+fn usable_weight(weight: f32) -> f32 {
+    if weight > 0.0 { weight.min(1e20) } else { 0.0 }
 }
 
 impl std::fmt::Debug for Mesh {
