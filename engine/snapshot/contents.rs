@@ -98,12 +98,33 @@ impl Snapshot {
         self.objects().map(|object| self.0.assets.mesh(object.mesh).triangle_count() as u64).sum()
     }
 
-    /// A box in the world around all objects that are not hidden. Visits each object.
+    /// A box in the world around all objects that are drawn. Visits each object, and the vertices of the skinned and
+    /// morphed ones that may reach its sides.
     pub fn bounds(&self) -> Bounds {
-        self.objects()
-            .filter(|object| object.is_finite())
-            .map(|object| self.0.assets.bounds(object.mesh).transformed(&object.transform()))
-            .fold(Bounds::EMPTY, Bounds::union)
+        let assets = &self.0.assets;
+        let mut all = Bounds::EMPTY;
+        let mut deformed = Vec::new();
+        for object in self.objects().filter(|object| !object.is_degenerate()) {
+            let bounds = assets.bounds(object.mesh).transformed(&object.transform());
+            match assets.poses.get(object.mesh as usize).filter(|pose| pose.deforms()) {
+                Some(pose) => deformed.push((object, pose, bounds)),
+                None => all = all.union(bounds),
+            }
+        }
+        // The outermost go first, so that the inside of a crowd can be skipped.
+        let middle = deformed.iter().fold(all, |all, &(.., loose)| all.union(loose)).center();
+        deformed.sort_by(|(.., a), (.., b)| b.center().distance(middle).total_cmp(&a.center().distance(middle)));
+        for (object, pose, loose) in deformed {
+            if all.union(loose) != all {
+                all = all.union(pose.exact_bounds(assets.mesh(object.mesh), &object.transform()));
+            }
+        }
+        all
+    }
+
+    /// The objects that are not drawn because their transform has a scale of zero or is not finite. Visits each object.
+    pub fn degenerate_objects(&self) -> impl Iterator<Item = ObjectSource> {
+        self.objects().filter(|object| object.is_degenerate()).map(|object| object.source)
     }
 
     pub(crate) fn is_same(&self, other: &Self) -> bool {
