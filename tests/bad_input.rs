@@ -51,7 +51,7 @@ fn a_view_that_makes_no_sense_fails_alone() {
         &lens(Camera::perspective(NAN)),
         &lens(Camera::perspective(180.0)),
         &lens(Camera::orthographic(0.0)),
-        &lens(Camera::pinhole(1.0, 1.0, 0.0, 0.0, [0, 0])),
+        &lens(Camera::pinhole(1.0, 1.0, 0.0, 0.0, [0, 1])),
         &lens(Camera::default().with_depth_range(0.0, None)),
         &lens(Camera::default().with_depth_range(2.0, Some(1.0))),
         &shadows(9, 64, 10.0),

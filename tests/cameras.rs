@@ -1,11 +1,13 @@
 //! Cameras, and the depth, normals and ids that views deliver.
 
-use crate::support::*;
+use crate::{gltf::fixture::Fixture, support::*};
 use farview::{
     ObjectSource, Rect, ViewCamera, Viewport,
     glam::{DVec2, Vec3Swizzles},
+    load_gltf_slice,
     prelude::*,
 };
+use serde_json::json;
 
 fn lenses() -> [Camera; 3] {
     [Camera::perspective(50.0), Camera::orthographic(3.0), Camera::pinhole(120.0, 90.0, 41.0, 55.5, [120, 80])]
@@ -159,4 +161,49 @@ fn an_objects_id_lasts_its_life_and_maps_back_to_its_entity() {
     assert_eq!(gpu.ids(view).middle(), id);
     gpu.world.despawn(cube).unwrap();
     assert_eq!([0, id, u32::MAX].map(|id| gpu.world.snapshot().object(id)), [None; 3]);
+}
+
+/// Where a view of this size puts the point 2 m to the right, 1 m up and 2 m ahead.
+fn corner_pixel(gpu: &mut Gpu, camera: Camera, [width, height]: [u32; 2]) -> DVec3 {
+    let target = gpu.add_target(width, height);
+    let view = gpu.add_view(target, Viewport::FULL, ViewCamera::Fixed(camera, Transform::IDENTITY));
+    gpu.projection(view).project(DVec3::new(2.0, 1.0, -2.0)).unwrap()
+}
+
+#[test]
+fn a_cameras_own_picture_is_neither_cropped_nor_stretched_in_a_viewport_of_any_shape() {
+    let mut gpu = Gpu::new();
+    let mut imported = |camera| {
+        let mut fixture = Fixture::triangle();
+        fixture.json["nodes"][0]["camera"] = fixture.push("cameras", camera).into();
+        let spawned = gpu.world.spawn_model(&load_gltf_slice(&fixture.glb()).unwrap(), Transform::IDENTITY);
+        *gpu.world.get::<Camera>(spawned.cameras[0]).unwrap()
+    };
+    let yfov = 2.0 * 0.5_f64.atan();
+    // Each has that point in the top right corner of a picture that is twice as wide as high.
+    let cameras = [
+        imported(json!({"type": "perspective", "perspective": {"yfov": yfov, "aspectRatio": 2, "znear": 0.1}})),
+        imported(json!({"type": "orthographic", "orthographic": {"xmag": 2, "ymag": 1, "znear": 0, "zfar": 9}})),
+        Camera::pinhole(100.0, 100.0, 99.5, 49.5, [200, 100]),
+    ];
+    for camera in cameras {
+        for (size, [x, y]) in [([64, 32], [63.5, -0.5]), ([64, 64], [63.5, 15.5]), ([128, 32], [95.5, -0.5])] {
+            let what = format!("{camera:?} at {size:?}");
+            assert_near(corner_pixel(&mut gpu, camera, size), DVec3::new(x, y, 2.0), 1e-9, &what);
+        }
+    }
+
+    let view = gpu.lone_view(64, ViewCamera::Fixed(cameras[0], Transform::IDENTITY));
+    gpu.view(view).fov_y_degrees = Some(90.0);
+    let top = gpu.projection(view).project(DVec3::new(0.0, 1.0, -1.0)).unwrap();
+    assert_near(top, DVec3::new(31.5, -0.5, 1.0), 1e-9, "a view's own angle is exactly its vertical one");
+}
+
+#[test]
+fn a_pinhole_of_unknown_size_keeps_its_numbers_in_any_viewport() {
+    let mut gpu = Gpu::new();
+    let camera = Camera::pinhole(20.0, 30.0, 11.0, 17.0, [0, 0]);
+    for size in [[40, 30], [64, 64]] {
+        assert_near(corner_pixel(&mut gpu, camera, size), DVec3::new(31.0, 2.0, 2.0), 1e-9, &format!("{size:?}"));
+    }
 }

@@ -48,6 +48,11 @@ impl ViewProjection {
         let invalid = |reason: String| Err(Error::invalid("camera", reason));
         let pixels = size.as_dvec2();
         let center = (pixels - 1.0) / 2.0;
+        if camera.aspect_ratio().is_some_and(|ratio| !(ratio > 0.0 && ratio.is_finite())) {
+            return invalid("its size or aspect ratio is not a positive number".into());
+        }
+        // The camera's own picture is made as large as fits in the viewport.
+        let height = camera.aspect_ratio().map_or(pixels.y, |ratio| pixels.y.min(pixels.x / ratio));
         let (focal, principal, near, far) = match camera {
             Camera::Perspective(lens) => {
                 if !(lens.fov_y_degrees > 0.0 && lens.fov_y_degrees < 180.0) {
@@ -56,19 +61,21 @@ impl ViewProjection {
                         lens.fov_y_degrees
                     ));
                 }
-                let focal = pixels.y / 2.0 / (lens.fov_y_degrees / 2.0).to_radians().tan();
+                let focal = height / 2.0 / (lens.fov_y_degrees / 2.0).to_radians().tan();
                 (DVec2::splat(focal), center, lens.z_near, lens.z_far.unwrap_or(f64::INFINITY))
             }
-            Camera::Orthographic(lens) => (DVec2::splat(pixels.y / lens.height), center, lens.z_near, lens.z_far),
+            Camera::Orthographic(lens) => (DVec2::splat(height / lens.height), center, lens.z_near, lens.z_far),
             Camera::Pinhole(lens) => {
-                let scale = pixels / UVec2::from(lens.size).as_dvec2();
-                let principal = (DVec2::new(lens.cx, lens.cy) + 0.5) * scale - 0.5;
+                let calibrated = if lens.has_size() { UVec2::from(lens.size).as_dvec2() } else { pixels };
+                let scale = (pixels / calibrated).min_element();
+                let margin = (pixels - calibrated * scale) / 2.0;
+                let principal = (DVec2::new(lens.cx, lens.cy) + 0.5) * scale - 0.5 + margin;
                 (DVec2::new(lens.fx, lens.fy) * scale, principal, lens.z_near, lens.z_far.unwrap_or(f64::INFINITY))
             }
         };
         let is_parallel = matches!(camera, Camera::Orthographic(_));
         if !(focal.is_finite() && focal.min_element() > 0.0 && principal.is_finite()) {
-            return invalid("its size, height or focal length is not a positive number".into());
+            return invalid("its height or focal length is not a positive number".into());
         }
         if !(near.is_finite() && far > near && if is_parallel { far.is_finite() } else { near > 0.0 }) {
             return invalid(format!("{near} to {far} is not a usable range of depths"));

@@ -108,15 +108,13 @@ impl RenderView {
     }
 
     pub(super) fn projection(&self, frame_snapshot: &Snapshot, size: UVec2) -> Result<ViewProjection> {
-        let (mut camera, pose) = match self.camera {
+        let (camera, pose) = match self.camera {
             ViewCamera::Fixed(camera, pose) => (camera, pose),
             ViewCamera::Entity(entity) => {
                 self.snapshot_or(frame_snapshot).camera(entity).ok_or(Error::NoSuchCamera(entity))?
             }
         };
-        if let (Camera::Perspective(lens), Some(degrees)) = (&mut camera, self.fov_y_degrees) {
-            lens.fov_y_degrees = degrees;
-        }
+        let camera = self.fov_y_degrees.map_or(camera, |degrees| camera.with_fov_y_degrees(degrees));
         ViewProjection::new(camera, self.pose_override.unwrap_or(pose), size)
     }
 }

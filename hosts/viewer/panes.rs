@@ -3,7 +3,7 @@
 use crate::{framing, stage::Stage, windowing::controls::Controls};
 use anyhow::{Context, Result};
 use farview::{
-    Camera, EffectiveRenderStack, Entity, RenderTargetId, RenderViewId, Transform, ViewCamera, Viewport,
+    EffectiveRenderStack, Entity, RenderTargetId, RenderViewId, Transform, ViewCamera, Viewport,
     glam::{DVec2, UVec2},
 };
 
@@ -36,10 +36,8 @@ impl Panes {
         let mut panes = Self { grid: Self::grid(stage, split), panes: Vec::new(), active: 0 };
         let snapshot = stage.session.world.snapshot();
         for entity in stage.scene.cameras.clone() {
-            let (mut camera, pose) = snapshot.camera(entity).context("its camera has no pose")?;
-            if let (Camera::Perspective(lens), Some(degrees)) = (&mut camera, stage.options.fov) {
-                lens.fov_y_degrees = degrees;
-            }
+            let (camera, pose) = snapshot.camera(entity).context("its camera has no pose")?;
+            let camera = stage.options.fov.map_or(camera, |degrees| camera.with_fov_y_degrees(degrees));
             let mut controls = Controls::new(camera, pose, stage.scene.bounds);
             panes.push(stage, target, entity, pose, controls)?;
             if split {
@@ -71,8 +69,15 @@ impl Panes {
     }
 
     /// The pixels of one pane in a window of this size.
-    pub fn cell(&self, window: UVec2) -> DVec2 {
+    fn cell(&self, window: UVec2) -> DVec2 {
         window.max(UVec2::ONE).as_dvec2() / self.grid.as_dvec2()
+    }
+
+    /// The height in pixels of the active camera's own picture, which is less than its pane's if the pane is too narrow.
+    pub fn picture_height(&self, window: UVec2) -> f64 {
+        let cell = self.cell(window);
+        let aspect_ratio = self.panes[self.active].controls.camera().aspect_ratio();
+        aspect_ratio.map_or(cell.y, |ratio| cell.y.min(cell.x / ratio))
     }
 
     pub fn activate_at(&mut self, pointer: DVec2, window: UVec2) {

@@ -202,7 +202,7 @@ impl ViewerWindow {
     fn point_at(&mut self, pointer: DVec2) {
         let from = self.pointer.replace(pointer).unwrap_or(pointer);
         if let Some(drag) = self.held.drag() {
-            let by = (pointer - from) / self.panes.cell(self.size).y;
+            let by = (pointer - from) / self.panes.picture_height(self.size);
             self.panes.active().drag(drag, by);
             self.note_change();
         } else {

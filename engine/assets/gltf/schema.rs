@@ -307,12 +307,15 @@ pub struct Camera {
 #[derive(Deserialize)]
 pub struct Perspective {
     pub yfov: f64,
+    #[serde(rename = "aspectRatio")]
+    pub aspect_ratio: Option<f64>,
     pub znear: f64,
     pub zfar: Option<f64>,
 }
 
 #[derive(Deserialize)]
 pub struct Orthographic {
+    pub xmag: Option<f64>,
     pub ymag: f64,
     pub znear: f64,
     pub zfar: f64,

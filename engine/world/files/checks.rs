@@ -123,11 +123,13 @@ fn camera(camera: &Camera) -> Checked {
         Camera::Perspective(lens) => {
             let is_possible = lens.fov_y_degrees > 0.0 && lens.fov_y_degrees < 180.0;
             require(is_possible, "fov_y_degrees", "it must be above 0 and below 180")?;
+            lens.aspect_ratio.map_or(Ok(()), |ratio| positive("aspect_ratio", ratio))?;
             positive("z_near", lens.z_near)?;
             (lens.z_near, lens.z_far)
         }
         Camera::Orthographic(lens) => {
             positive("height", lens.height)?;
+            lens.aspect_ratio.map_or(Ok(()), |ratio| positive("aspect_ratio", ratio))?;
             require(lens.z_near.is_finite(), "z_near", "it must be finite")?;
             require(lens.z_far.is_finite(), "z_far", "it must be finite")?;
             (lens.z_near, Some(lens.z_far))
@@ -137,7 +139,7 @@ fn camera(camera: &Camera) -> Checked {
             positive("fy", lens.fy)?;
             require(lens.cx.is_finite(), "cx", "it must be finite")?;
             require(lens.cy.is_finite(), "cy", "it must be finite")?;
-            require(!lens.size.contains(&0), "size", "its numbers must be above 0")?;
+            require(!lens.has_size() || !lens.size.contains(&0), "size", "its numbers must be above 0")?;
             positive("z_near", lens.z_near)?;
             (lens.z_near, lens.z_far)
         }

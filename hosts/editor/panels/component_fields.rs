@@ -32,13 +32,18 @@ pub fn camera(ui: &mut Ui, camera: &mut Camera) {
         Number::length().within(1e-9..=far.unwrap_or(1e30) * 0.999).row(ui, "Near", near);
         Number::length().within(*near * 1.001..=1e30).optional_row(ui, "Far", far, (*near * 2.0).max(1000.0));
     };
+    let aspect_ratio = |ui: &mut Ui, ratio: &mut Option<f64>| {
+        Number::new(0.01).within(1e-3..=1e3).optional_row(ui, "Aspect ratio", ratio, 16.0 / 9.0);
+    };
     match camera {
         Camera::Perspective(lens) => {
             Number::new(0.2).within(0.01..=179.0).unit("°").row(ui, "Field of view", &mut lens.fov_y_degrees);
+            aspect_ratio(ui, &mut lens.aspect_ratio);
             depths(ui, &mut lens.z_near, &mut lens.z_far);
         }
         Camera::Orthographic(lens) => {
             Number::length().row(ui, "Height", &mut lens.height);
+            aspect_ratio(ui, &mut lens.aspect_ratio);
             Number::new(0.1).within(-1e30..=lens.z_far - 1e-3).unit(" m").row(ui, "Near", &mut lens.z_near);
             Number::new(0.1).within(lens.z_near + 1e-3..=1e30).unit(" m").row(ui, "Far", &mut lens.z_far);
         }
@@ -48,8 +53,8 @@ pub fn camera(ui: &mut Ui, camera: &mut Camera) {
             pixels.clone().within(1e-3..=1e9).row(ui, "fy", &mut lens.fy);
             pixels.row(ui, "cx", &mut lens.cx);
             pixels.row(ui, "cy", &mut lens.cy);
-            pixels.clone().within(1.0..=1e6).row(ui, "Width", &mut lens.size[0]);
-            pixels.within(1.0..=1e6).row(ui, "Height", &mut lens.size[1]);
+            pixels.clone().within(0.0..=1e6).row(ui, "Width", &mut lens.size[0]);
+            pixels.within(0.0..=1e6).row(ui, "Height", &mut lens.size[1]);
             depths(ui, &mut lens.z_near, &mut lens.z_far);
         }
         _ => {}

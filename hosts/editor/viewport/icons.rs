@@ -102,10 +102,10 @@ fn reach(components: &Components, frame: DAffine3, length: f64) -> Vec<Vec<DVec3
         let half_height = match camera {
             Camera::Perspective(lens) => (lens.fov_y_degrees / 2.0).to_radians().tan() * length,
             Camera::Orthographic(lens) => lens.height / 2.0,
-            Camera::Pinhole(lens) => f64::from(lens.size[1]) / 2.0 / lens.fy * length,
+            Camera::Pinhole(lens) if lens.has_size() => f64::from(lens.size[1]) / 2.0 / lens.fy * length,
             _ => length / 2.0,
         };
-        let right = x * half_height * 1.5;
+        let right = x * half_height * camera.aspect_ratio().unwrap_or(1.5);
         let up = y * half_height;
         lines.extend(spokes(circle(origin - z * length, right + up, up - right, 4), 1));
     }
