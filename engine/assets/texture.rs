@@ -31,6 +31,12 @@ pub(crate) enum TextureSource {
         color_space: ColorSpace,
         pixels: Vec<u8>,
     },
+    /// Linear data.
+    Rgba16 {
+        width: u32,
+        height: u32,
+        pixels: Vec<u16>,
+    },
     Blocks {
         image: Arc<BlockImage>,
         color_space: ColorSpace,
@@ -42,12 +48,23 @@ pub(crate) enum TextureSource {
 impl Texture {
     /// A texture from four bytes a pixel, top row first.
     pub fn from_rgba8(width: u32, height: u32, pixels: Vec<u8>, color_space: ColorSpace) -> Result<Self> {
-        if pixels.is_empty() || pixels.len() as u128 != u128::from(width) * u128::from(height) * 4 {
-            let reason = format!("{} bytes are not {width}x{height} RGBA pixels", pixels.len());
-            return Err(Error::invalid("texture", reason));
-        }
+        check_length(pixels.len(), "bytes", width, height)?;
         Ok(Self(TextureSource::Rgba8 { width, height, color_space, pixels }))
     }
+
+    /// A linear texture from four 16-bit values a pixel, top row first. It is for data that 8 bits would show in steps,
+    /// such as the normals of a smooth, glossy surface.
+    pub fn from_rgba16(width: u32, height: u32, pixels: Vec<u16>) -> Result<Self> {
+        check_length(pixels.len(), "values", width, height)?;
+        Ok(Self(TextureSource::Rgba16 { width, height, pixels }))
+    }
+}
+
+fn check_length(length: usize, noun: &str, width: u32, height: u32) -> Result<()> {
+    if length == 0 || length as u128 != u128::from(width) * u128::from(height) * 4 {
+        return Err(Error::invalid("texture", format!("{length} {noun} are not {width}x{height} RGBA pixels")));
+    }
+    Ok(())
 }
 
 impl Default for Texture {
@@ -63,6 +80,7 @@ impl std::fmt::Debug for Texture {
             TextureSource::Rgba8 { width, height, color_space, .. } => {
                 write!(f, "Texture({width}x{height}, {color_space:?})")
             }
+            TextureSource::Rgba16 { width, height, .. } => write!(f, "Texture({width}x{height}, Linear, 16-bit)"),
             TextureSource::Blocks { image, color_space } => {
                 write!(f, "Texture({}x{}, {color_space:?}, BC7)", image.width, image.height)
             }

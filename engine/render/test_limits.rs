@@ -14,6 +14,8 @@ pub struct TestLimits {
     pub hardware_area: Option<f32>,
     /// Set to false to simulate a device without BC texture formats.
     pub block_compression: bool,
+    /// Set to false to simulate a device that cannot filter 16-bit UNORM textures.
+    pub unorm16_textures: bool,
     /// Set to false to simulate a device without ray tracing.
     pub ray_tracing: bool,
     /// Set to false to simulate a device that cannot combine robust buffer access with its bindless tables.
@@ -61,6 +63,7 @@ impl Default for TestLimits {
             mesh_shaders: true,
             hardware_area: None,
             block_compression: true,
+            unorm16_textures: true,
             ray_tracing: true,
             robust_access: true,
             default_device_presents: true,
@@ -90,6 +93,7 @@ impl TestLimits {
             atomics_64: self.atomics_64,
             mesh_shaders: self.mesh_shaders,
             block_compression: self.block_compression,
+            unorm16_textures: self.unorm16_textures,
             ray_tracing: self.ray_tracing,
             presentation: self.default_device_presents || *selector != DeviceSelector::Best,
             robust_access: self.robust_access,

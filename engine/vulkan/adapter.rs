@@ -61,6 +61,8 @@ pub struct RenderingCapabilities {
     pub mesh_shaders: bool,
     /// BC texture formats. Without them, Basis Universal textures take four bytes a pixel instead of one.
     pub block_compression: bool,
+    /// Filtering and blitting of 16-bit UNORM textures. Without them, 16-bit textures are stored as half floats.
+    pub unorm16_textures: bool,
     /// The maximum level of anisotropic filtering, capped at 16. It is 1 if the device has none.
     pub max_anisotropy: u32,
     /// Ray-tracing pipelines, which ray-traced GI and the reference path tracer need.
@@ -209,6 +211,11 @@ impl Adapter {
         let extensions = unsafe { vulkan.enumerate_device_extension_properties(raw) }.unwrap_or_default();
         // SAFETY: `raw` came from this instance, which is alive.
         let families = unsafe { vulkan.get_physical_device_queue_family_properties(raw) };
+        // SAFETY: `raw` came from this instance, which is alive.
+        let unorm16 = unsafe { vulkan.get_physical_device_format_properties(raw, vk::Format::R16G16B16A16_UNORM) };
+        let mipmapped = vk::FormatFeatureFlags::SAMPLED_IMAGE_FILTER_LINEAR
+            | vk::FormatFeatureFlags::BLIT_SRC
+            | vk::FormatFeatureFlags::BLIT_DST;
         let has = |name: &CStr| extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
 
         let mut features = Features::default();
@@ -275,6 +282,7 @@ impl Adapter {
                 atomics_64: features.core.shader_int64 & features.v12.shader_buffer_int64_atomics == vk::TRUE,
                 mesh_shaders: mesh.mesh_shader == vk::TRUE,
                 block_compression: features.core.texture_compression_bc == vk::TRUE,
+                unorm16_textures: unorm16.optimal_tiling_features.contains(mipmapped),
                 max_anisotropy: match features.core.sampler_anisotropy {
                     vk::TRUE => (limits.max_sampler_anisotropy as u32).clamp(1, 16),
                     _ => 1,

@@ -21,6 +21,8 @@ impl Format {
     pub const RGBA8_SRGB: Self = Self(vk::Format::R8G8B8A8_SRGB);
     pub const BC7_UNORM: Self = Self(vk::Format::BC7_UNORM_BLOCK);
     pub const BC7_SRGB: Self = Self(vk::Format::BC7_SRGB_BLOCK);
+    /// Only for a device with `unorm16_textures`.
+    pub const RGBA16_UNORM: Self = Self(vk::Format::R16G16B16A16_UNORM);
     pub const RGBA16_FLOAT: Self = Self(vk::Format::R16G16B16A16_SFLOAT);
     pub const RGBA32_FLOAT: Self = Self(vk::Format::R32G32B32A32_SFLOAT);
     pub const R32_UINT: Self = Self(vk::Format::R32_UINT);

@@ -8,6 +8,7 @@ pub(crate) struct Restrictions {
     pub atomics_64: bool,
     pub mesh_shaders: bool,
     pub block_compression: bool,
+    pub unorm16_textures: bool,
     pub ray_tracing: bool,
     pub presentation: bool,
     pub robust_access: bool,
@@ -25,6 +26,7 @@ impl Restrictions {
         capabilities.atomics_64 &= self.atomics_64;
         capabilities.mesh_shaders &= self.mesh_shaders;
         capabilities.block_compression &= self.block_compression;
+        capabilities.unorm16_textures &= self.unorm16_textures;
         capabilities.ray_tracing &= self.ray_tracing;
         capabilities.presentation &= self.presentation;
         capabilities.max_image_size = capabilities.max_image_size.min(self.max_image_size);

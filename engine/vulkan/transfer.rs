@@ -155,9 +155,9 @@ impl Recorder {
         unsafe { self.device().raw.cmd_clear_color_image(commands, image.raw, GENERAL, &value, &all) };
     }
 
-    /// Fills mip level 0 of an RGBA8 or RGBA16F image.
+    /// Fills mip level 0 of an RGBA8 or RGBA16 image.
     pub fn copy_to_image(&mut self, from: &Buffer, image: &Image) {
-        let pixel_bytes = if image.format == Format::RGBA16_FLOAT { 8 } else { 4 };
+        let pixel_bytes = if matches!(image.format, Format::RGBA16_FLOAT | Format::RGBA16_UNORM) { 8 } else { 4 };
         assert!(
             image.size().as_u64vec2().element_product() * pixel_bytes <= from.size(),
             "the buffer must hold every pixel"
@@ -255,7 +255,7 @@ impl Recorder {
             let commands = self.commands();
             let raw = &self.device().raw;
             // SAFETY: the command buffer is recording outside a render pass, both levels exist, and every
-            // device can blit 8-bit and half-float RGBA with a linear filter.
+            // device can blit 8-bit and half-float RGBA with a linear filter. 16-bit UNORM is used only where it can.
             unsafe { raw.cmd_blit_image(commands, image.raw, GENERAL, image.raw, GENERAL, &blits, vk::Filter::LINEAR) };
         }
     }

@@ -1,5 +1,6 @@
 //! glTF files that have broken other renderers, drawn and compared with the same scene written another way.
 
+mod bit_depth;
 mod compression;
 pub mod fixture;
 mod surfaces;

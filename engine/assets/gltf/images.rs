@@ -2,7 +2,7 @@
 
 use super::{Outcome, Source, limits, list::Uint, options::Phase, uri, warnings::Warnings};
 use crate::assets::{ColorSpace, Texture, TextureHandle, TextureSource, basis::Ktx2, codec};
-use image::ImageReader;
+use image::{DynamicImage, ImageDecoder, ImageReader};
 use rayon::prelude::*;
 use std::{
     borrow::Cow,
@@ -77,7 +77,8 @@ fn decoded_size(file: &[u8]) -> Outcome<u64> {
         // BC7 takes one byte a pixel, and its mipmaps under half as much again.
         ((image.width, image.height), if image.has_mipmaps() { 6 } else { 16 })
     } else {
-        (reader(file)?.into_dimensions().map_err(undecodable)?, 16)
+        let decoder = reader(file)?.into_decoder().map_err(undecodable)?;
+        (decoder.dimensions(), if is_deep(decoder.color_type()) { 32 } else { 16 })
     };
     limits::check("pixels a side", width.max(height).into(), limits::IMAGE_SIDE.into())?;
     Ok(u64::from(width) * u64::from(height) * quarter_bytes_per_pixel / 4)
@@ -93,7 +94,13 @@ fn fill(textures: &[(ColorSpace, TextureHandle)], file: &[u8]) -> Outcome<()> {
             return Ok(());
         }
         Some(image) => ((image.width, image.height), image.pixels()?),
-        None => pixels(file)?,
+        None => {
+            let image = decode_picture(file)?;
+            if is_deep(image.color()) {
+                return fill_deep(textures, &image);
+            }
+            ((image.width(), image.height()), image.into_rgba8().into_raw())
+        }
     };
     for ((space, handle), pixels) in textures.iter().zip(std::iter::repeat_n(pixels, textures.len())) {
         handle.replace(Texture::from_rgba8(width, height, pixels, *space).map_err(|error| error.to_string())?);
@@ -101,7 +108,24 @@ fn fill(textures: &[(ColorSpace, TextureHandle)], file: &[u8]) -> Outcome<()> {
     Ok(())
 }
 
-fn pixels(file: &[u8]) -> Outcome<((u32, u32), Vec<u8>)> {
+/// Linear data keeps 16 bits. Colours get 8, because no wider format decodes sRGB as it filters.
+fn fill_deep(textures: &[(ColorSpace, TextureHandle)], image: &DynamicImage) -> Outcome<()> {
+    for (space, handle) in textures {
+        let texture = match space {
+            ColorSpace::Linear => Texture::from_rgba16(image.width(), image.height(), image.to_rgba16().into_raw()),
+            ColorSpace::Srgb => Texture::from_rgba8(image.width(), image.height(), image.to_rgba8().into_raw(), *space),
+        };
+        handle.replace(texture.map_err(|error| error.to_string())?);
+    }
+    Ok(())
+}
+
+/// Whether a channel has more than 8 bits.
+fn is_deep(color: image::ColorType) -> bool {
+    color.bytes_per_pixel() > color.channel_count()
+}
+
+fn decode_picture(file: &[u8]) -> Outcome<DynamicImage> {
     // There must be room for two copies: the decoder's own and the RGBA result.
     codec::check_allocatable(decoded_size(file)? as usize * 2)?;
     let mut reader = reader(file)?;
@@ -109,8 +133,7 @@ fn pixels(file: &[u8]) -> Outcome<((u32, u32), Vec<u8>)> {
     // The decoder's own allowance is too small for the largest image at 16 bits a channel.
     allowance.max_alloc = Some(u64::from(limits::IMAGE_SIDE).pow(2) * 9);
     reader.limits(allowance);
-    let image = reader.decode().map_err(undecodable)?.into_rgba8();
-    Ok((image.dimensions(), image.into_raw()))
+    reader.decode().map_err(undecodable)
 }
 
 fn reader(file: &[u8]) -> Outcome<ImageReader<Cursor<&[u8]>>> {

@@ -1,4 +1,4 @@
-//! Textures on the GPU: RGBA8 images with generated mipmaps, BC7 images, and references to render targets.
+//! Textures on the GPU: RGBA8 and RGBA16 images with generated mipmaps, BC7 images, and references to render targets.
 
 use super::residency::{Upload, stage_levels};
 use crate::{
@@ -8,6 +8,7 @@ use crate::{
     vulkan::{Buffer, Device, Format, Image, ImageInfo, ImageUse, Recorder},
 };
 use glam::UVec2;
+use half::f16;
 use std::{collections::HashMap, sync::Arc};
 
 /// Maps the key of each sampled render target to its index in the bindless texture table.
@@ -57,6 +58,7 @@ impl Upload for GpuTexture {
     fn cost(texture: &Texture) -> usize {
         match &texture.0 {
             TextureSource::Rgba8 { pixels, .. } => pixels.len(),
+            TextureSource::Rgba16 { pixels, .. } => size_of_val(pixels.as_slice()),
             TextureSource::Blocks { image, .. } => image.levels.iter().map(Vec::len).sum(),
             TextureSource::Target(_) => 0,
         }
@@ -67,6 +69,9 @@ impl Upload for GpuTexture {
             TextureSource::Target(key) => Ok(StagedTexture::Target(*key)),
             TextureSource::Rgba8 { width, height, color_space, pixels } => {
                 stage_pixels(device, UVec2::new(*width, *height), pixels, *color_space)
+            }
+            TextureSource::Rgba16 { width, height, pixels } => {
+                stage_deep_pixels(device, UVec2::new(*width, *height), pixels)
             }
             TextureSource::Blocks { image, color_space } => {
                 let size = UVec2::new(image.width, image.height);
@@ -111,4 +116,15 @@ fn stage_pixels(device: &Arc<Device>, size: UVec2, pixels: &[u8], color_space: C
         ColorSpace::Linear => Format::RGBA8_UNORM,
     };
     Ok(StagedTexture::Pixels { staging: stage_levels(device, &[pixels])?, size, format })
+}
+
+/// A device that cannot filter 16-bit UNORM gets half floats, which every device can and which keep at least 11 bits.
+fn stage_deep_pixels(device: &Arc<Device>, size: UVec2, pixels: &[u16]) -> Result<StagedTexture> {
+    let stage =
+        |bytes: &[u8], format| Ok(StagedTexture::Pixels { staging: stage_levels(device, &[bytes])?, size, format });
+    if device.info().capabilities.unorm16_textures {
+        return stage(bytemuck::cast_slice(pixels), Format::RGBA16_UNORM);
+    }
+    let halves = Vec::from_iter(pixels.iter().map(|&value| f16::from_f32(f32::from(value) / f32::from(u16::MAX))));
+    stage(bytemuck::cast_slice(&halves), Format::RGBA16_FLOAT)
 }

@@ -22,7 +22,7 @@ fn assert_shows(form: &str, texture: &Texture, expected: &DynamicImage, toleranc
     let pixels = match &texture.0 {
         TextureSource::Rgba8 { pixels, .. } => pixels.clone(),
         TextureSource::Blocks { image, .. } => image.pixels().unwrap(),
-        TextureSource::Target(_) => panic!("a file cannot name a target"),
+        TextureSource::Rgba16 { .. } | TextureSource::Target(_) => panic!("{texture:?} holds no colours"),
     };
     let actual = image::RgbaImage::from_raw(24, 16, pixels).unwrap();
     let expected = expected.to_rgba8();
