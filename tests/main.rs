@@ -22,6 +22,7 @@ mod exposure_and_bloom;
 mod extraction;
 mod faults;
 mod files;
+mod foreign_files;
 mod gltf;
 mod imports;
 mod lamp_shadows;

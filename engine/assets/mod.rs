@@ -11,6 +11,7 @@ mod components;
 pub(crate) mod cube;
 mod deformation;
 mod environment;
+mod file_finder;
 mod gltf;
 mod handle;
 mod handle_serde;

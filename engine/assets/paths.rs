@@ -1,6 +1,7 @@
 //! Converts between absolute paths, which loaded assets remember, and the relative paths by which files name each
 //! other.
 
+use super::file_finder::FileFinder;
 use std::path::{Component, Path, PathBuf};
 
 /// The absolute path without `.` and `..`, whether or not the file exists. A symbolic link is resolved only if `..`
@@ -27,13 +28,14 @@ pub fn folder_of(file: &Path) -> PathBuf {
     folder
 }
 
-/// The absolute path of the asset that a file in `folder` calls `name`. URLs and network paths are refused.
+/// The absolute path of the asset that a file in `folder` calls `name`, which may be spelled as on another system.
+/// URLs and network paths are refused.
 pub fn resolve(folder: &Path, name: &str) -> Result<PathBuf, String> {
     // Two leading slashes of either kind name a host.
     if name.is_empty() || name.contains("://") || matches!(name.as_bytes(), [b'/' | b'\\', b'/' | b'\\', ..]) {
         return Err(format!("{name:?} is not the path of a local file"));
     }
-    Ok(absolute(&folder.join(name)))
+    Ok(absolute(&FileFinder::default().find(folder, name)))
 }
 
 /// The name by which a file in `folder` refers to `asset`: a relative path with forward slashes, or an absolute one if

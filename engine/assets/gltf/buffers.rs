@@ -7,11 +7,11 @@ use super::{
     meshopt_views,
     options::{LoadProgress, Phase},
     schema::{Buffer, BufferView, Document},
-    uri,
+    uri::NamedFiles,
 };
 use bytemuck::BoxBytes;
 use rayon::prelude::*;
-use std::{borrow::Cow, collections::HashMap, path::Path};
+use std::{borrow::Cow, collections::HashMap};
 
 pub struct Buffers<'a> {
     buffers: List<Buffer>,
@@ -33,7 +33,7 @@ impl<'a> Buffers<'a> {
     pub fn load(
         document: &mut Document,
         binary_chunk: Option<&'a [u8]>,
-        folder: Option<&Path>,
+        files: &NamedFiles,
         progress: &LoadProgress,
     ) -> Outcome<Self> {
         let buffers = std::mem::take(&mut document.buffers);
@@ -49,7 +49,7 @@ impl<'a> Buffers<'a> {
                 // A meshopt fallback buffer is for readers that cannot decompress, and need not exist.
                 _ if buffer.extensions.get().is_some_and(|meshopt| meshopt.fallback) => None,
                 Some(uri) => {
-                    let bytes = uri::read(uri, folder, length as u64, &|bytes| phase.advance(bytes));
+                    let bytes = files.read(uri, length as u64, &|bytes| phase.advance(bytes));
                     Some(Cow::Owned(bytes.map_err(|reason| format!("buffer {index}: {reason}"))?))
                 }
                 None => binary_chunk.filter(|_| index == 0).map(Cow::Borrowed),

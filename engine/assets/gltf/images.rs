@@ -1,6 +1,6 @@
 //! Decodes the images that materials ask for, in parallel.
 
-use super::{Outcome, Source, limits, list::Uint, options::Phase, uri, warnings::Warnings};
+use super::{Outcome, Source, limits, list::Uint, options::Phase, warnings::Warnings};
 use crate::assets::{ColorSpace, Texture, TextureHandle, TextureSource, basis::Ktx2, codec};
 use image::{DynamicImage, ImageDecoder, ImageReader};
 use rayon::prelude::*;
@@ -66,7 +66,7 @@ fn read<'a>(source: &'a Source, image: Uint) -> Outcome<Cow<'a, [u8]>> {
     let image = source.document.images.get(image)?;
     match (image.buffer_view, &image.uri) {
         (Some(view), _) => Ok(Cow::Borrowed(source.buffers.view(view)?.bytes)),
-        (None, Some(uri)) => Ok(Cow::Owned(uri::read(uri, source.folder, u64::MAX, &|_| Ok(()))?)),
+        (None, Some(uri)) => Ok(Cow::Owned(source.files.read(uri, u64::MAX, &|_| Ok(()))?)),
         (None, None) => Err("it has neither a URI nor a buffer view".into()),
     }
 }

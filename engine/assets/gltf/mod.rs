@@ -38,7 +38,12 @@ mod uri;
 mod variants;
 mod warnings;
 
-use super::{Choice, Model, ModelInstance, codec::quoted, paths, reading::read_start};
+use super::{
+    Choice, Model, ModelInstance,
+    codec::quoted,
+    paths,
+    reading::{read_start, refuse_lfs_pointer},
+};
 use crate::{Error, Result};
 use buffers::Buffers;
 use container::Container;
@@ -50,6 +55,7 @@ use outcome::Outcome;
 use schema::{Document, Header};
 use source::Source;
 use std::path::Path;
+use uri::NamedFiles;
 use warnings::Warnings;
 
 /// Loads the default scene of a `.gltf` or `.glb` file, with the buffers and images that it names.
@@ -99,6 +105,7 @@ pub fn load_gltf_slice(bytes: &[u8]) -> Result<Model> {
 }
 
 fn import(bytes: &[u8], name: &str, folder: Option<&Path>, options: &LoadOptions) -> Outcome<Model> {
+    refuse_lfs_pointer(bytes)?;
     let Container { json, binary } = Container::split(bytes)?;
     let mut warnings = Warnings::default();
     // The header goes first, because another version or an extension may change what the rest looks like.
@@ -114,13 +121,13 @@ fn import(bytes: &[u8], name: &str, folder: Option<&Path>, options: &LoadOptions
     let visits = hierarchy::walk_scene(&document, scene)?;
     let meshes = scene::find_used_meshes(&document, &visits)?;
 
-    let files = uri::named_files(&document, folder);
-    let mut buffers = Buffers::load(&mut document, binary, folder, progress)?;
+    let files = NamedFiles::find(&document, folder);
+    let mut buffers = Buffers::load(&mut document, binary, &files, progress)?;
     let mut budget = Budget::for_decompression(buffers.stored_bytes());
     buffers.decompress(&mut budget, progress)?;
     draco::decompress(&mut document, &mut buffers, &meshes, &mut budget, progress)?;
-    let source = Source { name, folder, document: &document, buffers, progress, variant };
-    Ok(Model { files, ..scene::import(&source, &visits, &meshes, warnings)? })
+    let source = Source { name, files, document: &document, buffers, progress, variant };
+    Ok(Model { files: source.files.paths(), ..scene::import(&source, &visits, &meshes, warnings)? })
 }
 
 fn find(choice: Option<&Choice>, noun: &str, names: &[String]) -> Outcome<Option<usize>> {

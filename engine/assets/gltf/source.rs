@@ -1,13 +1,11 @@
 //! The parsed file that the importer's steps read from.
 
-use super::{buffers::Buffers, options::LoadProgress, schema::Document};
-use std::path::Path;
+use super::{buffers::Buffers, options::LoadProgress, schema::Document, uri::NamedFiles};
 
 /// A parsed file, from which parts are decoded.
 pub struct Source<'a> {
     pub name: &'a str,
-    /// Where relative URIs start.
-    pub folder: Option<&'a Path>,
+    pub files: NamedFiles,
     pub document: &'a Document,
     pub buffers: Buffers<'a>,
     pub progress: &'a LoadProgress,

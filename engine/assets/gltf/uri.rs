@@ -1,35 +1,47 @@
 //! Reads what a URI names: embedded data or a local file, never the network.
 
 use super::{Outcome, quoted, schema::Document};
-use crate::assets::reading::{OnProgress, read_start};
+use crate::assets::{
+    file_finder::FileFinder,
+    reading::{OnProgress, read_start},
+};
 use base64::{Engine, engine::general_purpose::STANDARD_PAD_INDIFFERENT};
 use percent_encoding::percent_decode_str;
 use std::{
     borrow::Cow,
-    collections::BTreeSet,
+    collections::{BTreeSet, HashMap},
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-/// Reads the data of a URI, and at most `max_bytes` of a file. `folder` is `None` if no file may be opened.
-pub fn read(uri: &str, folder: Option<&Path>, max_bytes: u64, on_progress: OnProgress) -> Outcome<Vec<u8>> {
-    if let Some(data) = uri.strip_prefix("data:") {
-        let (_, encoded) = data.split_once(";base64,").ok_or("its data URI is not base64")?;
-        return STANDARD_PAD_INDIFFERENT.decode(encoded).map_err(|_| "its data URI is not valid base64".into());
-    }
-    let path = local_path(uri)?;
-    let folder = folder.ok_or_else(|| format!("{} cannot be opened by a model loaded from memory", quoted(&path)))?;
-    read_start(&folder.join(&*path), max_bytes, on_progress)
-        .map_err(|cause| format!("cannot read {}: {cause}", quoted(&path)))
-}
+/// The files that a document's buffers and images name, by URI.
+pub struct NamedFiles(HashMap<String, PathBuf>);
 
-/// The files that the document's buffers and images name, each once.
-pub fn named_files(document: &Document, folder: Option<&Path>) -> Arc<[PathBuf]> {
-    let buffers = document.buffers.all().iter().map(|buffer| &buffer.uri);
-    let uris = buffers.chain(document.images.all().iter().map(|image| &image.uri)).flatten();
-    let uris = uris.filter(|uri| !uri.starts_with("data:"));
-    let files: BTreeSet<PathBuf> = uris.filter_map(|uri| Some(folder?.join(&*local_path(uri).ok()?))).collect();
-    files.into_iter().collect()
+impl NamedFiles {
+    /// `folder` is where relative URIs start, or `None` if no file may be opened.
+    pub fn find(document: &Document, folder: Option<&Path>) -> Self {
+        let buffers = document.buffers.all().iter().map(|buffer| &buffer.uri);
+        let uris = buffers.chain(document.images.all().iter().map(|image| &image.uri)).flatten();
+        let mut finder = FileFinder::default();
+        let find = |uri: &String| Some((uri.clone(), finder.find(folder?, &local_path(uri).ok()?)));
+        Self(uris.filter(|uri| !uri.starts_with("data:")).filter_map(find).collect())
+    }
+
+    /// Each file once.
+    pub fn paths(&self) -> Arc<[PathBuf]> {
+        BTreeSet::from_iter(self.0.values()).into_iter().cloned().collect()
+    }
+
+    /// Reads the data of a URI, and at most `max_bytes` of a file.
+    pub fn read(&self, uri: &str, max_bytes: u64, on_progress: OnProgress) -> Outcome<Vec<u8>> {
+        if let Some(data) = uri.strip_prefix("data:") {
+            let (_, encoded) = data.split_once(";base64,").ok_or("its data URI is not base64")?;
+            return STANDARD_PAD_INDIFFERENT.decode(encoded).map_err(|_| "its data URI is not valid base64".into());
+        }
+        let name = quoted(&local_path(uri)?);
+        let path = self.0.get(uri).ok_or_else(|| format!("{name} cannot be opened by a model loaded from memory"))?;
+        read_start(path, max_bytes, on_progress).map_err(|cause| format!("cannot read {name}: {cause}"))
+    }
 }
 
 fn local_path(uri: &str) -> Outcome<Cow<'_, str>> {
