@@ -25,11 +25,11 @@ pub use {glam, hecs, raw_window_handle};
 
 pub use assets::{
     AlphaMode, Animation, Anisotropy, Atmosphere, Bounds, Camera, Choice, Clearcoat, Color, ColorSpace,
-    DirectionalLight, Environment, EnvironmentHandle, Filter, Fog, Handle, Iridescence, Layers, Lighting, LoadOptions,
-    LoadProgress, Material, MaterialHandle, MaterialTexture, Mesh, MeshHandle, Model, ModelInstance, ModelObject,
-    ModelSummary, MorphTarget, Orthographic, Perspective, Pinhole, PlanetAnchor, PointLight, PrimitiveShape, Sampler,
-    ShadowCasting, Sheen, Specular, SpotLight, Texture, TextureHandle, Topology, Transform, Transmission, Vertex, Wrap,
-    load_gltf, load_gltf_slice, load_gltf_with,
+    DirectionalLight, Environment, EnvironmentHandle, FileDestination, Filter, Fog, Handle, Iridescence, Layers,
+    Lighting, LoadOptions, LoadProgress, Material, MaterialHandle, MaterialTexture, Mesh, MeshHandle, Model,
+    ModelInstance, ModelObject, ModelSummary, MorphTarget, Orthographic, Perspective, Pinhole, PlanetAnchor,
+    PointLight, PrimitiveShape, Sampler, ShadowCasting, Sheen, Specular, SpotLight, Texture, TextureHandle, Topology,
+    Transform, Transmission, Vertex, Wrap, load_gltf, load_gltf_slice, load_gltf_with,
 };
 pub use error::{Error, Result};
 pub use hecs::Entity;

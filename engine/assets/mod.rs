@@ -10,6 +10,7 @@ mod color;
 mod components;
 pub(crate) mod cube;
 mod deformation;
+mod destination;
 mod environment;
 mod file_finder;
 mod gltf;
@@ -40,6 +41,7 @@ pub use components::{
     PointLight, ShadowCasting, SpotLight, Transform,
 };
 pub use deformation::MorphTarget;
+pub use destination::FileDestination;
 pub use environment::{Environment, EnvironmentHandle};
 pub use gltf::{LoadOptions, LoadProgress, load_gltf, load_gltf_slice, load_gltf_with};
 pub use handle::Handle;

@@ -4,6 +4,7 @@ use crate::{
     capture::capture_next_frame,
     options::PictureOptions,
     output::OutputFile,
+    output_guard::OutputGuard,
     parse,
     player::InitialAnimation,
     stage::{Stage, Tile, cannot_draw},
@@ -55,6 +56,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     options.is_bench = true;
     let mut stage = Stage::open(&options, &InitialAnimation::Rest)?;
     let file = arguments.output.as_deref().map(OutputFile::create).transpose()?;
+    OutputGuard::new(stage.inputs()).check(&file)?;
     let result = measure(&mut stage, arguments, launched, file)?;
     stage.close()?;
     Ok(writeln!(std::io::stdout(), "{result}")?)

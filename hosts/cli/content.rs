@@ -56,6 +56,7 @@ impl Content {
             content.missing = scene.missing_files().iter().filter(is_needed).cloned().collect();
         }
         if let Some(project) = project {
+            content.files.extend(project.color_grading.lut.map(|lut| lut.path().to_owned()));
             *content.world.project_settings_mut() = project;
         }
         Ok(content)

@@ -1,32 +1,66 @@
-//! Output files, each replaced whole or not at all.
+//! Outputs: files, each replaced whole or not at all, and the standard streams.
 
+use crate::interrupts::uninterrupted;
 use anyhow::{Context, Result, ensure};
-use atomic_write_file::AtomicWriteFile;
 use exr::prelude::{AnyChannel, AnyChannels, Encoding, FlatSamples, Image, Layer, LayerAttributes, WritableImage};
-use farview::{Pixels, glam::UVec2};
+use farview::{FileDestination, Pixels, glam::UVec2};
 use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
+use same_file::Handle;
 use std::{
-    fs::File,
-    io::{BufWriter, Write},
+    io::{self, Cursor, Write},
     path::{Path, PathBuf},
 };
 
-/// A temporary file beside its destination. It is made before drawing, so that a bad path is reported at once.
+/// A standard stream. It is appended to, because it may be a log that holds more than this program's output.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Stream {
+    Output,
+    Error,
+}
+
+impl Stream {
+    /// The stream that a path names, or that has been redirected to it.
+    pub fn at(path: &Path) -> Option<Self> {
+        match path.to_str() {
+            Some("-" | "/dev/stdout" | "/dev/fd/1") => return Some(Self::Output),
+            Some("/dev/stderr" | "/dev/fd/2") => return Some(Self::Error),
+            _ => {}
+        }
+        // Only a regular file is opened, because opening a pipe blocks.
+        let file = path.is_file().then(|| Handle::from_path(path))?.ok()?;
+        let streams = [(Self::Output, Handle::stdout()), (Self::Error, Handle::stderr())];
+        streams.into_iter().find(|(_, handle)| handle.as_ref().ok() == Some(&file)).map(|(stream, _)| stream)
+    }
+
+    fn write(self, bytes: &[u8]) -> io::Result<()> {
+        match self {
+            Self::Output => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
+            Self::Error => io::stderr().write_all(bytes),
+        }
+    }
+}
+
+pub enum Sink {
+    File(FileDestination),
+    Stream(Stream),
+}
+
+/// An output whose path has been checked. Nothing is on the disk until it is saved.
 pub struct OutputFile {
-    path: PathBuf,
-    temporary: AtomicWriteFile,
+    pub path: PathBuf,
+    pub sink: Sink,
 }
 
 impl OutputFile {
     pub fn create(path: &Path) -> Result<Self> {
-        ensure!(!path.is_dir(), "cannot write {}: it is a folder", path.display());
-        // A symbolic link is written through, so it stays a link.
-        let destination = path.canonicalize().unwrap_or_else(|_| path.into());
-        // The rename would put a file in the place of a broken link, a pipe or a device such as /dev/null.
-        let is_special = destination.symlink_metadata().is_ok_and(|old| !old.is_file());
-        ensure!(!is_special, "cannot write {}: it is not an ordinary file", path.display());
-        let temporary = AtomicWriteFile::open(destination).with_context(|| cannot_write(path))?;
-        Ok(Self { path: path.into(), temporary })
+        if let Some(stream) = Stream::at(path) {
+            return Ok(Self { path: path.into(), sink: Sink::Stream(stream) });
+        }
+        // Replacing the file behind a descriptor would lose what has been written to it.
+        let folder = path.parent().and_then(|folder| folder.canonicalize().ok()).unwrap_or_default();
+        let is_descriptor = folder.starts_with("/proc") || folder == Path::new("/dev/fd");
+        ensure!(!is_descriptor, "{}: it is a file descriptor; `-` means standard output", cannot_save(path));
+        Ok(Self { path: path.into(), sink: Sink::File(FileDestination::new(path)?) })
     }
 
     pub fn save_png(self, picture: &Pixels<[u8; 4]>) -> Result<()> {
@@ -51,15 +85,14 @@ impl OutputFile {
         self.save(|file| Ok(writeln!(file, "{value:#}")?))
     }
 
-    /// Replaces the destination with what `write` writes.
-    pub fn save(self, write: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
-        let replace = || -> Result<()> {
-            let mut file = BufWriter::new(self.temporary.as_file());
-            write(&mut file)?;
-            file.into_inner().map_err(std::io::IntoInnerError::into_error)?;
-            Ok(self.temporary.commit()?)
-        };
-        replace().with_context(|| cannot_write(&self.path))
+    /// Saves what `encode` writes. That goes to memory first, so that the temporary file lives only briefly.
+    pub fn save(self, encode: impl FnOnce(&mut Cursor<Vec<u8>>) -> Result<()>) -> Result<()> {
+        let mut encoded = Cursor::default();
+        encode(&mut encoded).with_context(|| cannot_save(&self.path))?;
+        match &self.sink {
+            Sink::File(destination) => Ok(uninterrupted(|| destination.write(encoded.get_ref()))??),
+            Sink::Stream(stream) => stream.write(encoded.get_ref()).with_context(|| cannot_save(&self.path)),
+        }
     }
 }
 
@@ -72,35 +105,6 @@ fn straight_alpha(&[r, g, b, alpha]: &[u8; 4]) -> [u8; 4] {
     [r, g, b, alpha]
 }
 
-fn cannot_write(path: &Path) -> String {
-    format!("cannot write {}", path.display())
-}
-
-#[cfg(all(test, target_os = "linux"))]
-#[test]
-fn a_full_disk_is_named_and_leaves_the_old_file_and_no_other() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("report.json");
-    std::fs::write(&path, "precious").unwrap();
-    let mut file = OutputFile::create(&path).unwrap();
-    *file.temporary.as_file_mut() = File::create("/dev/full").unwrap();
-    let message = format!("{:#}", file.save_json(&"new".into()).unwrap_err());
-    assert!(message.contains("report.json") && message.contains("No space left"), "{message}");
-    assert_eq!((std::fs::read(&path).unwrap(), folder.path().read_dir().unwrap().count()), (b"precious".to_vec(), 1));
-}
-
-#[cfg(all(test, target_os = "linux"))]
-#[test]
-fn a_link_is_written_through_and_a_pipe_is_refused() {
-    let folder = tempfile::tempdir().unwrap();
-    let [real, link, pipe] = ["real.json", "link.json", "pipe.json"].map(|name| folder.path().join(name));
-    std::fs::write(&real, "old").unwrap();
-    std::os::unix::fs::symlink(&real, &link).unwrap();
-    OutputFile::create(&link).unwrap().save_json(&7.into()).unwrap();
-    assert!(link.is_symlink() && std::fs::read(&real).unwrap() == b"7\n");
-    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
-    let message = OutputFile::create(&pipe).err().unwrap().to_string();
-    assert!(message.contains("pipe.json: it is not an ordinary file"), "{message}");
-    std::fs::remove_file(&real).unwrap();
-    assert!(OutputFile::create(&link).is_err() && link.is_symlink(), "a broken link is left as it is");
+pub fn cannot_save(path: &Path) -> String {
+    format!("cannot save {}", path.display())
 }

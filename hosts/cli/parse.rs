@@ -137,7 +137,11 @@ pub fn frame_rate(text: &str) -> Parsed<f64> {
 }
 
 pub fn png_or_exr(text: &str) -> Parsed<PathBuf> {
-    png(text).or_else(|_| with_extension(text, "exr")).map_err(|_| "expected a name that ends in .png or .exr".into())
+    if text == "-" {
+        return Ok(text.into());
+    }
+    let path = png(text).or_else(|_| with_extension(text, "exr"));
+    path.map_err(|_| "expected a name that ends in .png or .exr, or `-` for standard output".into())
 }
 
 pub fn png(text: &str) -> Parsed<PathBuf> {

@@ -3,12 +3,13 @@
 use crate::{
     capture::capture_next_frame,
     options::PictureOptions,
-    output::OutputFile,
+    output::{OutputFile, Stream},
+    output_guard::OutputGuard,
     parse, report,
     stage::{Stage, Tile, cannot_draw},
     timeline::{Moment, Timeline},
 };
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use bytemuck::Pod;
 use clap::{Args, ValueEnum};
 use exr::prelude::FlatSamples;
@@ -17,20 +18,20 @@ use farview::{
     glam::{UVec2, Vec4},
 };
 use indicatif::{ProgressBar, ProgressStyle};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// The progress bar's steps, which a ray-traced frame shares among its samples.
 const STEPS_PER_FRAME: u64 = 1 << 16;
 
 #[derive(Args)]
 pub struct Arguments {
-    /// A .png for a tone-mapped picture, or an .exr for radiance in nits
+    /// A .png for a tone-mapped picture, or an .exr for radiance in nits; `-` sends a PNG to standard output
     #[arg(short, long, value_name = "OUT", value_parser = parse::png_or_exr)]
     output: PathBuf,
     /// Also write these as OUT.depth.exr, OUT.normal.exr and OUT.id.exr
     #[arg(long, value_delimiter = ',')]
     aov: Vec<Aov>,
-    /// Write the device, warnings, cameras, object names and statistics as JSON
+    /// Write the device, warnings, cameras, object names and statistics as JSON; `-` is standard output
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
     #[command(flatten)]
@@ -46,10 +47,43 @@ enum Aov {
     Id,
 }
 
+/// Where one frame's outputs go.
+struct FrameFiles {
+    main: OutputFile,
+    depth: Option<OutputFile>,
+    normal: Option<OutputFile>,
+    id: Option<OutputFile>,
+    report: Option<OutputFile>,
+}
+
+impl FrameFiles {
+    fn new(Arguments { output, aov, report, .. }: &Arguments, moment: &Moment) -> Result<Self> {
+        ensure!(aov.is_empty() || Stream::at(output).is_none(), "--aov names its files after -o, which is no file");
+        let output = moment.file(output);
+        let create = |path: Option<PathBuf>| path.as_deref().map(OutputFile::create).transpose();
+        let aov_file = |which, extension| create(aov.contains(&which).then(|| output.with_extension(extension)));
+        Ok(Self {
+            main: OutputFile::create(&output)?,
+            depth: aov_file(Aov::Depth, "depth.exr")?,
+            normal: aov_file(Aov::Normal, "normal.exr")?,
+            id: aov_file(Aov::Id, "id.exr")?,
+            report: create(report.as_deref().map(|report| moment.file(report)))?,
+        })
+    }
+
+    fn all(&self) -> impl Iterator<Item = &OutputFile> {
+        [&self.depth, &self.normal, &self.id, &self.report].into_iter().flatten().chain([&self.main])
+    }
+}
+
 pub fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { timeline, picture, .. } = arguments;
     let moments = timeline.moments().with_context(|| cannot_draw(picture))?;
     let mut stage = Stage::open(picture, &timeline.initial_animation())?;
+    let mut guard = OutputGuard::new(stage.inputs());
+    for moment in timeline.moments()? {
+        guard.check(FrameFiles::new(arguments, &moment)?.all())?;
+    }
     let (target, tiles) = stage.tile_offscreen()?;
     // indicatif draws on a terminal only.
     let frames = moments.len() as u64;
@@ -93,51 +127,44 @@ fn draw(
     moment: &Moment,
     arguments: &Arguments,
 ) -> Result<()> {
-    let Arguments { output, aov, report, picture, .. } = arguments;
-    let output = &moment.file(output);
-    let report = report.as_deref().map(|report| moment.file(report));
-    let aov_file = |which, extension| aov.contains(&which).then(|| output.with_extension(extension));
-    let create = |path: Option<&Path>| path.map(OutputFile::create).transpose();
-    let main_file = OutputFile::create(output)?;
-    let depth_file = create(aov_file(Aov::Depth, "depth.exr").as_deref())?;
-    let normal_file = create(aov_file(Aov::Normal, "normal.exr").as_deref())?;
-    let id_file = create(aov_file(Aov::Id, "id.exr").as_deref())?;
-    let report_file = create(report.as_deref())?;
+    let Arguments { output, picture, .. } = arguments;
+    let files = FrameFiles::new(arguments, moment)?;
 
     let renderer = &mut stage.session.renderer;
     let size = renderer.target(target)?.size();
     let is_exr = parse::with_extension(output, "exr").is_ok();
     let colors = (!is_exr).then(|| renderer.read_target(target)).transpose()?;
     let radiance = TiledReadback::request(is_exr, renderer, tiles, Renderer::read_radiance)?;
-    let depths = TiledReadback::request(depth_file.is_some(), renderer, tiles, Renderer::read_depth)?;
-    let normals = TiledReadback::request(normal_file.is_some(), renderer, tiles, Renderer::read_normals)?;
-    let ids = TiledReadback::request(id_file.is_some() || report_file.is_some(), renderer, tiles, Renderer::read_ids)?;
+    let depths = TiledReadback::request(files.depth.is_some(), renderer, tiles, Renderer::read_depth)?;
+    let normals = TiledReadback::request(files.normal.is_some(), renderer, tiles, Renderer::read_normals)?;
+    let ids =
+        TiledReadback::request(files.id.is_some() || files.report.is_some(), renderer, tiles, Renderer::read_ids)?;
     let mut frame = Frame::complete(moment.seconds);
     frame.seed = moment.seconds.to_bits();
     stage.session.run_frame(frame).with_context(|| cannot_draw(picture))?;
     stage.session.renderer.finish().with_context(|| cannot_draw(picture))?;
 
     if let Some(colors) = colors {
-        main_file.save_png(&colors.wait()?)?;
+        files.main.save_png(&colors.wait()?)?;
     } else {
         let Color { r, g, b, a } = picture.background_color().unwrap_or(Color::TRANSPARENT);
         let mut pixels = radiance.assemble(size, [0.0; 4])?;
         for pixel in &mut pixels {
             *pixel = (Vec4::from(*pixel) + Vec4::new(r, g, b, a) * (1.0 - pixel[3])).into();
         }
-        main_file.save_exr(size, planes(["R", "G", "B", "A"], &pixels))?;
+        files.main.save_exr(size, planes(["R", "G", "B", "A"], &pixels))?;
     }
-    if let Some(file) = depth_file {
+    if let Some(file) = files.depth {
         file.save_exr(size, vec![("Z", FlatSamples::F32(depths.assemble(size, f32::INFINITY)?))])?;
     }
-    if let Some(file) = normal_file {
+    if let Some(file) = files.normal {
         file.save_exr(size, planes(["R", "G", "B"], &normals.assemble(size, [0.0; 3])?))?;
     }
     let ids = ids.assemble(size, 0)?;
-    if let Some(file) = report_file {
+    if let Some(file) = files.report {
         file.save_json(&report::describe(stage, tiles, &ids)?)?;
     }
-    if let Some(file) = id_file {
+    if let Some(file) = files.id {
         file.save_exr(size, vec![("id", FlatSamples::U32(ids))])?;
     }
     Ok(())

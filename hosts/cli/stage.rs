@@ -130,6 +130,11 @@ impl Stage {
         Ok(Self { session, options: options.clone(), scene })
     }
 
+    /// Every file that it was made from, or would have been if the file existed.
+    pub fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        self.scene.files.iter().chain([&self.options.input])
+    }
+
     /// Puts the chosen animation, if there is one, at this moment.
     pub fn pose(&mut self, seconds: f64) {
         self.scene.player.iter().for_each(|player| player.pose(&mut self.session.world, seconds));

@@ -1,6 +1,6 @@
 //! Which moments `render` draws, and what their files are called.
 
-use crate::{parse, player::InitialAnimation};
+use crate::{output::Stream, parse, player::InitialAnimation};
 use anyhow::{Result, ensure};
 use clap::Args;
 use farview::Choice;
@@ -58,9 +58,9 @@ impl Timeline {
 }
 
 impl Moment {
-    /// `path`, with any frame number before its extension.
+    /// `path`, with any frame number before its extension. A stream takes all frames, one after another.
     pub fn file(&self, path: &Path) -> PathBuf {
-        let Some(number) = self.number else { return path.into() };
+        let Some(number) = self.number.filter(|_| Stream::at(path).is_none()) else { return path.into() };
         path.with_extension(format!("{number:05}")).with_added_extension(path.extension().unwrap_or_default())
     }
 }

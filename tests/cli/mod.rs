@@ -9,6 +9,7 @@ mod corpus;
 mod failures;
 pub mod hand;
 mod outputs;
+mod overwriting;
 mod ray_tracing;
 mod renderdoc;
 mod scene;

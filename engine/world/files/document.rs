@@ -7,18 +7,15 @@ use super::{
 use crate::{
     Error, Result,
     assets::{
+        FileDestination,
         linked_file::{Link, in_document},
         paths, read_file,
     },
     error::in_field,
 };
-use atomic_write_file::AtomicWriteFile;
 use ron::{extensions::Extensions, ser::PrettyConfig};
 use serde::{Serialize, de::DeserializeOwned};
-use std::{
-    io::{self, Write},
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 const FORMAT_VERSION: u64 = 1;
 const KINDS: [&str; 3] = ["Scene", "Material", "Project"];
@@ -190,17 +187,5 @@ pub fn save<T: Record>(path: &Path, record: impl FnOnce(&Path) -> Result<T, Stri
     if let Err(Error::Mistake { field, reason, .. }) = document.parse_with_links::<T>() {
         return Err(failure(in_field(&field) + &reason));
     }
-    replace(path, document.text.as_bytes()).map_err(|error| failure(error.to_string()))
-}
-
-/// Replaces a file atomically and keeps its permissions. A symbolic link is written through, so it stays a link.
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let path = path.canonicalize().unwrap_or_else(|_| paths::absolute(path));
-    // The rename would put a file in the place of a device, a pipe or a broken link.
-    if path.symlink_metadata().is_ok_and(|old| !old.is_file()) {
-        return Err(io::Error::other("it is not a regular file"));
-    }
-    let mut file = AtomicWriteFile::open(path)?;
-    file.write_all(bytes)?;
-    file.commit()
+    FileDestination::new(path)?.write(document.text.as_bytes())
 }
