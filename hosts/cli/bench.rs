@@ -2,6 +2,7 @@
 
 use crate::{
     capture::capture_next_frame,
+    entities,
     options::PictureOptions,
     output::OutputFile,
     output_guard::OutputGuard,
@@ -66,14 +67,9 @@ fn measure(stage: &mut Stage, arguments: &Arguments, launched: Instant, file: Op
     let (target, tiles) = stage.tile_offscreen()?;
     let Stage { session, scene, options } = stage;
     let instances = scene.player.iter().flat_map(|player| &player.spawned).flat_map(|model| &model.instances);
-    for &instance in instances.filter(|_| arguments.moving) {
-        let spin = turn_about_world_y(&session.world, instance, INSTANCE_DEGREES_PER_FRAME)?;
-        session.world.insert(instance, (Spin(spin),))?;
-    }
-    for tile in &tiles {
-        let spin = turn_about_world_y(&session.world, tile.camera, CAMERA_DEGREES_PER_FRAME)?;
-        session.world.insert(tile.camera, (Spin(spin),))?;
-    }
+    let instances = instances.filter(|_| arguments.moving).map(|&instance| (instance, INSTANCE_DEGREES_PER_FRAME));
+    let cameras = tiles.iter().map(|tile| (tile.camera, CAMERA_DEGREES_PER_FRAME));
+    add_spins(&mut session.world, instances.chain(cameras))?;
 
     let mut number = 0;
     let mut in_flight = VecDeque::new();
@@ -143,8 +139,14 @@ fn collect(tickets: Vec<(Ticket<[u8; 4]>, Ticket<f32>)>) -> farview::Result<()> 
     })
 }
 
-fn turn_about_world_y(world: &World, entity: Entity, degrees: f64) -> Result<DQuat> {
-    let parent = world.parent(entity).map(|parent| world.world_transform(parent)).transpose()?.unwrap_or_default();
-    let axis = (parent.matrix3.inverse() * DVec3::Y).normalize_or(DVec3::Y);
-    Ok(DQuat::from_axis_angle(axis, degrees.to_radians()))
+/// Gives each entity a turn of so many degrees about the world's Y axis.
+fn add_spins(world: &mut World, turns: impl Iterator<Item = (Entity, f64)>) -> farview::Result<()> {
+    let mut frames = entities::frames(world);
+    let spin = |(entity, degrees): (Entity, f64)| {
+        let parent = world.parent(entity).map(|parent| frames.of(parent)).unwrap_or_default();
+        let axis = (parent.matrix3.inverse() * DVec3::Y).normalize_or(DVec3::Y);
+        (entity, Spin(DQuat::from_axis_angle(axis, degrees.to_radians())))
+    };
+    let spins = Vec::from_iter(turns.map(spin));
+    spins.into_iter().try_for_each(|(entity, spin)| world.insert(entity, (spin,)))
 }

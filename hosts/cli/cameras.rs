@@ -1,8 +1,11 @@
-//! The cameras that the options choose.
+//! The cameras that the options choose, and what their calibrations allow.
 
-use crate::{entities::name_of, framing, options::PictureOptions};
-use anyhow::{Result, ensure};
-use farview::{Bounds, Camera, Choice, Entity, Transform, World, glam::DVec3};
+use crate::{entities, framing, options::PictureOptions};
+use anyhow::{Result, bail, ensure};
+use farview::{
+    Bounds, Camera, Choice, Entity, Transform, World,
+    glam::{DVec3, UVec2},
+};
 
 /// Returns at least one camera. If the options ask for one that the file does not have, it is spawned.
 pub fn choose_cameras(
@@ -22,14 +25,63 @@ pub fn choose_cameras(
     match (options.camera.as_deref(), in_file) {
         (None | Some("all"), []) => {
             let fov = options.fov.unwrap_or(framing::FOV_DEGREES);
-            let size = options.size.as_dvec2();
+            let size = options.view_size().as_dvec2();
             Ok(vec![world.spawn(framing::frame(bounds, fov, size.x / size.y))])
         }
         (None, [first, ..]) => Ok(vec![*first]),
         (Some("all"), all) => Ok(all.to_vec()),
         (Some(wanted), all) => {
-            let names: Vec<_> = all.iter().map(|&camera| name_of(world, camera).unwrap_or_default()).collect();
+            let mut names = entities::names(world);
+            let names: Vec<_> = all.iter().map(|&camera| names.of(camera).unwrap_or_default()).collect();
             Ok(vec![all[wanted.parse::<Choice>()?.find("camera", &names)?]])
         }
     }
+}
+
+/// Refuses `--fov` for a calibrated camera, and returns a warning if it does not apply to another.
+pub fn check_fov(world: &World, cameras: &[Entity], options: &PictureOptions) -> Result<Option<String>> {
+    let mut warning = None;
+    for &camera in cameras.iter().filter(|_| options.fov.is_some()) {
+        match world.get::<Camera>(camera).as_deref() {
+            Some(Camera::Pinhole(_)) => bail!("--fov would change the calibration of {}", describe(world, camera)),
+            Some(Camera::Orthographic(_)) => warning = Some("--fov does not apply to an orthographic camera".into()),
+            _ => {}
+        }
+    }
+    Ok(warning)
+}
+
+/// The size of a view that keeps every camera's calibration: `wanted`, or else the size that they were calibrated at.
+pub fn calibrated_size(world: &World, cameras: &[Entity], wanted: Option<UVec2>) -> Result<Option<UVec2>> {
+    let mut chosen = wanted;
+    for &camera in cameras {
+        let Some(Camera::Pinhole(lens)) = world.get::<Camera>(camera).as_deref().copied() else { continue };
+        let name = || describe(world, camera);
+        if !lens.has_size() {
+            ensure!(wanted.is_some(), "{} does not say which `size` it was calibrated at; give it as --size", name());
+            continue;
+        }
+        let own = UVec2::from(lens.size);
+        let size = *chosen.get_or_insert(own);
+        let calibration = || format!("{} is calibrated at {}x{}", name(), own.x, own.y);
+        ensure!(
+            wanted.is_some() || size == own,
+            "{}, and another at {}x{}; draw them apart",
+            calibration(),
+            size.x,
+            size.y
+        );
+        ensure!(has_shape_of(size, own), "{}, and --size {}x{} has another shape", calibration(), size.x, size.y);
+    }
+    Ok(chosen)
+}
+
+/// Whether `size` is `original` scaled evenly, and rounded to whole pixels.
+fn has_shape_of(size: UVec2, original: UVec2) -> bool {
+    let scale = (size.as_dvec2() / original.as_dvec2()).min_element();
+    (size.as_dvec2() - original.as_dvec2() * scale).max_element() < 1.0
+}
+
+fn describe(world: &World, camera: Entity) -> String {
+    entities::names(world).of(camera).map_or("the camera".into(), |name| format!("the camera {name:?}"))
 }

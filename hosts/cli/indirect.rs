@@ -1,6 +1,6 @@
 //! How a view's indirect light is found and why, as `info`, `--report` and the viewer tell it.
 
-use crate::entities::name_of;
+use crate::entities;
 use farview::{EffectiveRenderStack, GiMode, LeftOut, ObjectSource, Snapshot, World};
 use serde_json::{Value, json};
 use std::fmt::{self, Debug, Display};
@@ -21,8 +21,9 @@ pub struct LeftOutObject {
 impl IndirectLight {
     /// This visits every object, so its cost grows with the scene.
     pub fn of(stack: EffectiveRenderStack, world: &World, snapshot: &Snapshot) -> Self {
+        let mut names = entities::names(world);
         let describe = |(object, reason)| {
-            let name = if let ObjectSource::Entity(entity) = object { name_of(world, entity) } else { None };
+            let name = if let ObjectSource::Entity(entity) = object { names.of(entity) } else { None };
             LeftOutObject { name, reason }
         };
         let objects = (stack.requested_gi != GiMode::Raster).then(|| stack.left_out_of_ray_tracing(snapshot));

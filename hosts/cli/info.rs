@@ -1,7 +1,8 @@
 //! `farview info`: the devices, and what a file holds.
 
 use crate::{
-    content::Content, entities::name_of, indirect::IndirectLight, messages::escape_controls, options::ContentOptions,
+    content::Content, entities, entity_paths::degenerate_warnings, indirect::IndirectLight, messages::escape_controls,
+    options::ContentOptions,
 };
 use anyhow::Result;
 use clap::Args;
@@ -104,6 +105,8 @@ fn read_contents(path: &Path, options: &ContentOptions, device: Option<&DeviceIn
     // Ray tracing counts as ready, because a complete frame waits for it.
     let stack = device.map(|device| EffectiveRenderStack::resolve(&profile, &device.capabilities, &snapshot, true));
     let indirect = stack.transpose()?.map(|stack| IndirectLight::of(stack, &content.world, &snapshot));
+    let mut names = entities::names(&content.world);
+    let undrawn = degenerate_warnings(&content.world, content.root, &snapshot);
     Ok(Contents {
         gi: indirect.as_ref().map(IndirectLight::gi_json),
         ray_tracing: indirect.as_ref().map(IndirectLight::ray_tracing_json),
@@ -111,14 +114,14 @@ fn read_contents(path: &Path, options: &ContentOptions, device: Option<&DeviceIn
         path: path.display().to_string(),
         summary: model.map_or_else(|| summarize_scene(&content, snapshot.triangle_count()), Model::summary),
         bounds: bounds.map(|Bounds { min, max }| [min.into(), max.into()]),
-        camera_names: content.cameras.iter().map(|&camera| name_of(&content.world, camera)).collect(),
+        camera_names: content.cameras.iter().map(|&camera| names.of(camera)).collect(),
         scenes: model.map(|model| model.scenes().to_vec()).unwrap_or_default(),
         variants: model.map(|model| model.variants().to_vec()).unwrap_or_default(),
         project: content.has_project.then(|| *content.world.project_settings()),
         animations: (content.distinct_models().flat_map(Model::animations))
             .map(|it| Clip { name: it.name().into(), duration: it.duration() })
             .collect(),
-        warnings: content.warnings,
+        warnings: [content.warnings.as_slice(), &undrawn].concat(),
     })
 }
 

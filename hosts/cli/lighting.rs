@@ -2,14 +2,14 @@
 
 use crate::{
     content::Content,
-    entities::{remove_all, self_and_ancestors},
+    entities::{self, remove_all},
     options::PictureOptions,
     parse::EnvironmentOption,
 };
 use anyhow::Result;
 use farview::{
     Atmosphere, AutoExposure, Bounds, Color, DirectionalLight, Entity, Environment, EnvironmentHandle, Exposure,
-    Lighting, PointLight, SpotLight, Transform, Visibility, World,
+    Lighting, PointLight, SpotLight, Transform, World,
     glam::{DVec3, Vec3},
     hecs::Component,
 };
@@ -98,20 +98,20 @@ struct LightLevels {
 
 impl LightLevels {
     fn of(world: &World, bounds: Bounds) -> Self {
-        let local_light = |entity, color, candela: f32, range: Option<f32>| {
-            let place = world.world_transform(entity).map_or(bounds.center(), |frame| frame.translation);
+        let mut frames = entities::frames(world);
+        let local_light = |(entity, color, candela, range): (Entity, Color, f32, Option<f32>)| {
+            let place = frames.of(entity).translation;
             let metres = place.distance(bounds.center()).max(bounds.size().length() / 4.0) as f32;
             rgb(color).max_element() * candela / metres.min(range.unwrap_or(f32::INFINITY) / 2.0).max(1e-6).powi(2)
         };
-        let points =
-            shown::<PointLight>(world).map(|(entity, it)| local_light(entity, it.color, it.intensity, it.range));
-        let spots = shown::<SpotLight>(world).map(|(entity, it)| local_light(entity, it.color, it.intensity, it.range));
+        let points = shown::<PointLight>(world).map(|(entity, it)| (entity, it.color, it.intensity, it.range));
+        let spots = shown::<SpotLight>(world).map(|(entity, it)| (entity, it.color, it.intensity, it.range));
         let nits = |(_, it): (Entity, Lighting)| {
             rgb(it.color) * it.intensity * it.environment.map_or(Vec3::ONE, |panorama| panorama.get().mean())
         };
         Self {
             suns: shown::<DirectionalLight>(world).map(|(_, sun)| rgb(sun.color).max_element() * sun.illuminance).sum(),
-            local_lights: points.chain(spots).fold(0.0, f32::max),
+            local_lights: points.chain(spots).map(local_light).fold(0.0, f32::max),
             ambient: shown::<Lighting>(world).map(nits).sum::<Vec3>().max_element(),
             has_surroundings: shown::<Lighting>(world).next().is_some() || shown::<Atmosphere>(world).next().is_some(),
         }
@@ -137,9 +137,9 @@ fn exposure_for_white(nits: f32) -> Exposure {
 
 /// The components of entities that are not hidden.
 fn shown<T: Component + Clone>(world: &World) -> impl Iterator<Item = (Entity, T)> {
-    let hides = |entity| world.get::<Visibility>(entity).as_deref() == Some(&Visibility::Hidden);
+    let mut hidden = entities::hidden(world);
     let all = Vec::from_iter(world.query::<(Entity, &T)>().iter().map(|(entity, it)| (entity, it.clone())));
-    all.into_iter().filter(move |&(entity, _)| !self_and_ancestors(world, entity).any(hides))
+    all.into_iter().filter(move |&(entity, _)| !hidden.of(entity))
 }
 
 fn rgb(color: Color) -> Vec3 {

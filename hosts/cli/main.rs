@@ -10,6 +10,7 @@ mod content;
 mod editor;
 mod effects;
 mod entities;
+mod entity_paths;
 mod framing;
 mod indirect;
 mod info;

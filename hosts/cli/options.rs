@@ -63,9 +63,9 @@ pub struct PictureOptions {
     #[command(flatten)]
     pub content: ContentOptions,
 
-    /// The size of each view
-    #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = parse::size, help_heading = "Camera")]
-    pub size: UVec2,
+    /// The size of each view [default: 1920x1080; in `render`, a calibrated camera's own]
+    #[arg(long, value_name = "WxH", value_parser = parse::size, help_heading = "Camera")]
+    pub size: Option<UVec2>,
     /// One of the file's cameras, or all of them tiled [default: the first, or else one that frames the scene]
     #[arg(long, value_name = "INDEX|NAME|all", conflicts_with = "eye", help_heading = "Camera")]
     pub camera: Option<String>,
@@ -112,6 +112,10 @@ pub struct PictureOptions {
 }
 
 impl PictureOptions {
+    pub fn view_size(&self) -> UVec2 {
+        self.size.unwrap_or(UVec2::new(1920, 1080))
+    }
+
     pub fn renderer_options(&self) -> RendererOptions {
         let mut options = self.device.renderer_options();
         options.skips_levels_of_detail = self.effects.detail_error == Some(0.0);

@@ -1,6 +1,7 @@
 //! `farview render`: complete frames, into files.
 
 use crate::{
+    cameras::calibrated_size,
     capture::capture_next_frame,
     options::PictureOptions,
     output::{OutputFile, Stream},
@@ -80,6 +81,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { timeline, picture, .. } = arguments;
     let moments = timeline.moments().with_context(|| cannot_draw(picture))?;
     let mut stage = Stage::open(picture, &timeline.initial_animation())?;
+    let size = calibrated_size(&stage.session.world, &stage.scene.cameras, picture.size);
+    stage.options.size = size.with_context(|| cannot_draw(picture))?;
+    let has_animation = stage.scene.player.as_ref().is_some_and(|player| player.current().is_some());
+    if let Some(option) = timeline.option().filter(|_| !has_animation) {
+        stage.warn(format!("it has no animation, so nothing moves with {option}"));
+    }
     let mut guard = OutputGuard::new(stage.inputs());
     for moment in timeline.moments()? {
         guard.check(FrameFiles::new(arguments, &moment)?.all())?;
@@ -114,7 +121,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 fn go_to(stage: &mut Stage, tiles: &[Tile], moment: &Moment) -> Result<()> {
     stage.pose(moment.seconds);
     for tile in tiles {
-        stage.apply_options(tile.view, stage.session.world.world_transform(tile.camera)?.translation)?;
+        let eye = stage.position_of(tile.camera)?;
+        stage.apply_options(tile.view, eye)?;
         stage.session.renderer.view_mut(tile.view)?.cut_history();
     }
     Ok(())

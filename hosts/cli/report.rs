@@ -1,7 +1,8 @@
 //! What `--report` writes.
 
 use crate::{
-    entities::name_of,
+    entities,
+    entity_paths::{EntityPaths, degenerate_warnings},
     indirect::IndirectLight,
     stage::{Stage, Tile},
 };
@@ -15,12 +16,13 @@ pub fn describe(stage: &mut Stage, tiles: &[Tile], ids: &[u32]) -> Result<Value>
     let snapshot = stage.session.world.snapshot();
     let world = &stage.session.world;
     let renderer = &stage.session.renderer;
+    let mut names = entities::names(world);
     let view = |tile: &Tile| {
         let projection = renderer.projection(tile.view, &snapshot)?;
         let stack = renderer.effective_stack(tile.view, &snapshot)?;
         let ev100 = if let Exposure::Ev100(ev100) = stack.settings.exposure { Some(ev100) } else { None };
         Ok(json!({
-            "camera": name_of(world, tile.camera),
+            "camera": names.of(tile.camera),
             "viewport": [tile.rect.x, tile.rect.y, tile.rect.width, tile.rect.height],
             "camera_to_world": rows(projection.pose().to_affine().into()),
             "view_matrix": rows(projection.view_matrix()),
@@ -30,22 +32,28 @@ pub fn describe(stage: &mut Stage, tiles: &[Tile], ids: &[u32]) -> Result<Value>
             "settings": stack.settings,
         }))
     };
-    let seen: BTreeSet<u32> = ids.chunk_by(|a, b| a == b).map(|run| run[0]).collect();
-    let names: Map<String, Value> = (seen.into_iter())
-        .filter_map(|id| match snapshot.object(id)? {
-            ObjectSource::Entity(entity) => Some((id.to_string(), json!(name_of(world, entity)))),
-            _ => None,
-        })
-        .collect();
+    let views = tiles.iter().map(view).collect::<Result<Vec<_>>>()?;
+    let mut paths = EntityPaths::new(world, stage.scene.root);
+    let mut id_names = Map::new();
+    let mut id_paths = Map::new();
+    for id in BTreeSet::from_iter(ids.chunk_by(|a, b| a == b).map(|run| run[0])) {
+        if let Some(ObjectSource::Entity(entity)) = snapshot.object(id) {
+            id_names.insert(id.to_string(), json!(names.of(entity)));
+            id_paths.insert(id.to_string(), json!(paths.of(entity)));
+        }
+    }
+    let mut warnings = stage.scene.warnings.clone();
+    warnings.extend(degenerate_warnings(world, stage.scene.root, &snapshot));
     let indirect = IndirectLight::of(renderer.effective_stack(tiles[0].view, &snapshot)?, world, &snapshot);
     Ok(json!({
         "device": renderer.device().name,
         "triangles": snapshot.triangle_count(),
-        "warnings": stage.scene.warnings,
+        "warnings": warnings,
         "gi": indirect.gi_json(),
         "ray_tracing": indirect.ray_tracing_json(),
-        "views": tiles.iter().map(view).collect::<Result<Vec<_>>>()?,
-        "ids": names,
+        "views": views,
+        "ids": id_names,
+        "paths": id_paths,
         "statistics": renderer.statistics(),
     }))
 }

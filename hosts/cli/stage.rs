@@ -1,7 +1,7 @@
 //! A file made ready to draw: spawned, lit, and with its cameras chosen.
 
 use crate::{
-    cameras::choose_cameras,
+    cameras::{check_fov, choose_cameras},
     content::Content,
     framing, lighting,
     messages::warn,
@@ -29,6 +29,8 @@ pub struct Stage {
 }
 
 pub struct Scene {
+    /// The frame of the file's coordinates.
+    pub root: Entity,
     /// The chosen cameras; there is at least one.
     pub cameras: Vec<Entity>,
     /// `None` until a file has loaded.
@@ -65,13 +67,13 @@ impl Scene {
         let bounds = framing::usable_bounds(player.swept_bounds(&mut content.world), options.origin);
         let cameras = choose_cameras(&mut content.world, &content.cameras, bounds, options);
         let cameras = cameras.with_context(|| cannot_draw(options))?;
+        content.warnings.extend(check_fov(&content.world, &cameras, options).with_context(|| cannot_draw(options))?);
         let exposure = lighting::light(&mut content, bounds, options)?;
 
-        let Content { mut world, has_project, warnings, mut files, missing, .. } = content;
+        let Content { mut world, root, has_project, warnings, mut files, missing, .. } = content;
         let is_fitted = !has_project && !options.is_bench;
         if is_fitted {
-            let eye = world.world_transform(cameras[0])?.translation;
-            *world.project_settings_mut() = fitted_settings(exposure, bounds, eye);
+            *world.project_settings_mut() = fitted_settings(exposure, bounds);
         } else if !has_project {
             *world.project_settings_mut() = bench_settings();
         }
@@ -79,7 +81,7 @@ impl Scene {
             files.push(panorama.clone());
         }
         files.extend(options.effects.lut.clone());
-        Ok((world, Self { cameras, player: Some(player), bounds, warnings, files, missing, lut, is_fitted }))
+        Ok((world, Self { root, cameras, player: Some(player), bounds, warnings, files, missing, lut, is_fitted }))
     }
 
     /// The columns and rows in which its cameras are tiled.
@@ -114,10 +116,12 @@ impl Stage {
     /// A stage with one camera and no content.
     pub fn empty(options: &PictureOptions) -> Result<Self> {
         let mut session = EngineSession::new(options.renderer_options()).with_context(|| cannot_draw(options))?;
-        let cameras = vec![session.world.spawn((Camera::default(), Transform::from_translation(options.origin)))];
+        let root = session.world.spawn((Transform::from_translation(options.origin),));
+        let cameras = vec![session.world.spawn_child(root, (Camera::default(),))?];
         let bounds = framing::usable_bounds(Bounds::EMPTY, options.origin);
 
         let scene = Scene {
+            root,
             cameras,
             player: None,
             bounds,
@@ -147,8 +151,15 @@ impl Stage {
         renderer.target_mut(target)?.clear_color = options.background_color().unwrap_or(DEFAULT_BACKGROUND);
         let view = renderer.create_view(target, camera)?;
         renderer.view_mut(view)?.fov_y_degrees = options.fov;
-        self.apply_options(view, self.session.world.world_transform(camera)?.translation)?;
+        let eye = self.position_of(camera)?;
+        self.apply_options(view, eye)?;
         Ok(view)
+    }
+
+    /// Where a camera is in the world.
+    pub fn position_of(&mut self, camera: Entity) -> Result<DVec3> {
+        let (_, pose) = self.session.world.snapshot().camera(camera).context("its camera has no pose")?;
+        Ok(pose.translation)
     }
 
     /// Gives a view its settings for a camera at this place in the world. Call it again when the camera has moved.
@@ -159,6 +170,10 @@ impl Stage {
         let follows_camera = self.scene.is_fitted && below.shadows == world.project_settings().shadows;
         let reach = follows_camera.then(|| framing::shadow_distance(self.scene.bounds, eye));
         let mut settings = options.effects.view_settings(&below, reach, self.scene.lut);
+        if self.scene.is_fitted && below.ambient_occlusion == world.project_settings().ambient_occlusion {
+            let radius = framing::occlusion_radius(self.scene.bounds, eye);
+            settings.ambient_occlusion.get_or_insert(below.ambient_occlusion.with_radius(radius));
+        }
         if let Some(EnvironmentOption::File(_) | EnvironmentOption::Sky) = options.env {
             settings.background.get_or_insert(Background::Sky);
         }
@@ -168,7 +183,15 @@ impl Stage {
         Ok(())
     }
 
-    /// Warns of each fallback and exceeded shadow budget in these views, once, and adds it to the scene's warnings.
+    /// Prints a warning and adds it to the scene's, unless it is there already.
+    pub fn warn(&mut self, warning: String) {
+        if !self.scene.warnings.contains(&warning) {
+            warn(&self.options.input, &warning);
+            self.scene.warnings.push(warning);
+        }
+    }
+
+    /// Warns of each fallback and exceeded shadow budget in these views.
     pub fn warn_of_fallbacks(&mut self, views: impl IntoIterator<Item = RenderViewId>) -> Result<()> {
         let snapshot = self.session.world.snapshot();
         for view in views {
@@ -189,12 +212,7 @@ impl Stage {
                 }
                 _ => None,
             };
-            for warning in shadows.into_iter().chain(gi) {
-                if !self.scene.warnings.contains(&warning) {
-                    warn(&self.options.input, &warning);
-                    self.scene.warnings.push(warning);
-                }
-            }
+            shadows.into_iter().chain(gi).for_each(|warning| self.warn(warning));
         }
         Ok(())
     }
@@ -202,7 +220,7 @@ impl Stage {
     /// An offscreen target with a view for each camera, row by row in a square grid.
     pub fn tile_offscreen(&mut self) -> Result<(RenderTargetId, Vec<Tile>)> {
         let grid = self.scene.grid();
-        let size = self.options.size;
+        let size = self.options.view_size();
         let whole = size.saturating_mul(grid);
         let target = self.session.renderer.create_offscreen_target(whole.x, whole.y);
         let target = target.with_context(|| cannot_draw(&self.options))?;
@@ -229,7 +247,9 @@ impl Stage {
     }
 }
 
-fn fitted_settings(exposure: Exposure, bounds: Bounds, eye: DVec3) -> RenderSettings {
+/// They depend on no camera, so that a view is the same alone as among others. Each view refits its own distances.
+fn fitted_settings(exposure: Exposure, bounds: Bounds) -> RenderSettings {
+    let eye = bounds.center();
     let mut settings = RenderSettings::polished();
     settings.exposure = exposure;
     settings.shadows.distance = framing::shadow_distance(bounds, eye).min(1e29);

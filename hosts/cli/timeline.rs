@@ -35,9 +35,13 @@ pub struct Moment {
 
 impl Timeline {
     pub fn initial_animation(&self) -> InitialAnimation {
-        let default =
-            if self.time.is_some() || self.range.is_some() { InitialAnimation::First } else { InitialAnimation::Rest };
+        let default = if self.option().is_some() { InitialAnimation::First } else { InitialAnimation::Rest };
         self.animation.clone().map_or(default, InitialAnimation::Chosen)
+    }
+
+    /// The option that chose the moments, if one did.
+    pub fn option(&self) -> Option<&'static str> {
+        self.time.map(|_| "--time").or(self.range.as_ref().map(|_| "--range"))
     }
 
     pub fn is_sequence(&self) -> bool {

@@ -213,7 +213,7 @@ impl ViewerWindow {
 
 /// The size for all panes, or the largest of that shape that fits the screen.
 fn fitting_size(events: &ActiveEventLoop, stage: &Stage, split: bool) -> PhysicalSize<u32> {
-    let wanted = stage.options.size.saturating_mul(Panes::grid(stage, split));
+    let wanted = stage.options.view_size().saturating_mul(Panes::grid(stage, split));
     let screen = monitors(events).map(|it| pixels(it.size())).reduce(UVec2::max).unwrap_or(UVec2::splat(4096));
     let shrink = (screen.as_dvec2() / wanted.as_dvec2()).min_element().min(1.0);
     let size = (wanted.as_dvec2() * shrink).round().as_uvec2().max(UVec2::ONE);

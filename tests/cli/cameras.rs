@@ -1,7 +1,8 @@
 //! The options that choose or place a camera.
 
-use super::{Folder, assert_alike, at, scene::*};
+use super::{Folder, assert_alike, at, fails_saying, scene::*, succeeds};
 use image::imageops::crop_imm;
+use serde_json::json;
 
 #[test]
 fn all_cameras_are_tiled_row_by_row_and_each_can_be_had_by_index_or_name() {
@@ -42,4 +43,50 @@ fn a_model_with_no_camera_and_no_light_is_framed_whole_and_well_exposed() {
     assert!(greens.len() > 64 * 64 / 6, "it covers {} pixels", greens.len());
     greens.sort_unstable();
     assert!((128..224).contains(&greens[greens.len() / 2]), "the grey floor is {}", greens[greens.len() / 2]);
+}
+
+#[test]
+fn what_is_fitted_to_a_camera_is_the_same_in_a_tile_as_alone() {
+    let mut scene = courtyard(0.0);
+    scene["nodes"][0]["scale"] = json!([100, 100, 100]);
+    scene["nodes"][3]["translation"] = json!([0, 90, 0]);
+    let folder = Folder::with(&scene);
+    let draw = |camera| {
+        let options = "--size 24x24 --shadow-size 32 --gi raster --samples 2 --validate --report r.json";
+        succeeds(&mut folder.farview(&format!("render scene.gltf -o out.png --camera {camera} {options}")));
+        (folder.png("out.png"), folder.json("r.json")["views"].take())
+    };
+    let (all, tiles) = draw("all");
+    let (alone, views) = draw("corner");
+    assert_ne!(tiles[0]["settings"]["ambient_occlusion"], tiles[1]["settings"]["ambient_occlusion"]);
+    assert_eq!(tiles[1]["settings"], views[0]["settings"]);
+    assert!(crop_imm(&all, 24, 0, 24, 24).to_image() == alone);
+}
+
+#[test]
+fn a_calibrated_camera_keeps_its_calibration_or_the_picture_is_refused() {
+    let folder = Folder::new();
+    let scene = r#"Scene(entities: [
+        (name: "rig", camera: Pinhole(fx: 50, fy: 60, cx: 17, cy: 13, size: (40, 30))),
+        (name: "bare", camera: Pinhole(fx: 50, fy: 60, cx: 17, cy: 13)),
+    ])"#;
+    folder.write("rig.ron", scene);
+    let render = |options: &str| {
+        folder
+            .farview(&format!("render rig.ron -o out.png --report r.json --gi raster --cascades 0 --aa none {options}"))
+    };
+    for (options, size, scale) in
+        [("", [40, 30], 1.0), ("--size 20x15", [20, 15], 0.5), ("--camera bare --size 36x36", [36, 36], 1.0)]
+    {
+        succeeds(&mut render(options));
+        assert_eq!(folder.png("out.png").dimensions(), size.into());
+        let matrix = folder.json("r.json")["views"][0]["projection_matrix"].take();
+        let in_pixels = |row: usize, column: usize| matrix[row][column].as_f64().unwrap() * f64::from(size[row]) / 2.0;
+        let found = [in_pixels(0, 0), -in_pixels(1, 1), f64::from(size[0]) / 2.0 - in_pixels(0, 2)];
+        let expected = [50.0, 60.0, 17.5].map(|pixels| pixels * scale);
+        assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-9), "`{options}`: {found:?}");
+    }
+    fails_saying(&mut render("--size 40x40"), &["rig", "40x30", "another shape"]);
+    fails_saying(&mut render("--fov 40"), &["rig", "--fov", "calibration"]);
+    fails_saying(&mut render("--camera bare"), &["bare", "--size"]);
 }

@@ -12,6 +12,7 @@ mod outputs;
 mod overwriting;
 mod ray_tracing;
 mod renderdoc;
+mod reports;
 mod scene;
 mod scene_files;
 mod settings;
