@@ -45,8 +45,8 @@ pub use vulkan::{
     DeviceInfo, DeviceKind, DeviceSelector, PipelineStatistics, RenderingCapabilities, ValidationLog, devices,
 };
 pub use world::{
-    Geometry, LoadedFile, MeshRenderer, ModelPart, MorphWeights, Name, RaytracingExcluded, Scene, Skin, SpawnedFile,
-    SpawnedModel, SpawnedScene, Visibility, World, load_file, load_scene,
+    Geometry, LoadedFile, MeshRenderer, ModelPart, MorphWeights, Name, ProjectSettings, RaytracingExcluded, Scene,
+    Skin, SpawnedFile, SpawnedModel, SpawnedScene, Visibility, World, load_file, load_scene,
 };
 
 /// For farview's own tests. These, and `RendererOptions::test_limits`, may change or go in any release.

@@ -254,7 +254,7 @@ fn a_newer_version_another_kind_and_a_mistake_in_a_named_file_are_told() {
     folder.write("worn.ron", "Material(\n  rougness: 1)");
     let cases: [(&[u8], &str); 8] = [
         (b"Scene(\r// old line ends\r)", "no line feed"),
-        (b"Scene(portals: <(version: 1)>, version: 7)", "format version 7 is newer than this farview's 1"),
+        (b"Scene(portals: <(version: 1)>, version: 7)", "format version 7 is newer than this farview's 2"),
         (b"Material(version: 1)", "it is a material file, not a scene file"),
         (b"Project()", "it is a project file, not a scene file"),
         (b"", "it is empty"),

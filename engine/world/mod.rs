@@ -15,6 +15,6 @@ mod store;
 
 pub use components::{Geometry, MeshRenderer, Name, RaytracingExcluded, Visibility};
 pub use deformers::{MorphWeights, Skin};
-pub use files::{LoadedFile, Scene, SpawnedFile, SpawnedScene, load_file, load_scene};
+pub use files::{LoadedFile, ProjectSettings, Scene, SpawnedFile, SpawnedScene, load_file, load_scene};
 pub use spawn_model::{ModelPart, SpawnedModel};
 pub use store::World;

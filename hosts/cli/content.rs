@@ -3,7 +3,7 @@
 use crate::options::ContentOptions;
 use anyhow::{Context, Result};
 use farview::{
-    Entity, Error, LoadProgress, LoadedFile, Model, ModelInstance, RenderSettings, SpawnedFile, SpawnedModel,
+    Entity, Error, LoadProgress, LoadedFile, Model, ModelInstance, ProjectSettings, SpawnedFile, SpawnedModel,
     Transform, World, glam::DVec3, load_file,
 };
 use std::{
@@ -19,8 +19,8 @@ pub struct Content {
     /// Each spawned copy of each model.
     pub models: Vec<(Model, SpawnedModel)>,
     pub is_scene_file: bool,
-    /// Whether the world's project settings are from the scene or from `--project`.
-    pub has_project: bool,
+    /// The one that `--project` names, or else the scene's. Its values are the world's project settings.
+    pub project: Option<ProjectSettings>,
     pub warnings: Vec<String>,
     /// The files that were read besides the input itself.
     pub files: Vec<PathBuf>,
@@ -30,7 +30,7 @@ pub struct Content {
 
 impl Content {
     pub fn load(path: &Path, options: &ContentOptions, origin: DVec3, progress: LoadProgress) -> Result<Self> {
-        let project = options.project.as_ref().map(RenderSettings::load).transpose()?;
+        let project = options.project.as_ref().map(ProjectSettings::load).transpose()?;
         let file = match load_file(path, &options.load_options(progress)) {
             Err(error @ Error::Invalid { .. }) => Err(error).context("--scene and --variant are for glTF files")?,
             loaded => loaded?,
@@ -43,7 +43,7 @@ impl Content {
             cameras,
             models,
             is_scene_file: false,
-            has_project: project.is_some(),
+            project: project.clone(),
             warnings: file.warnings().to_vec(),
             files: file.external_files().iter().chain(&options.project).cloned().collect(),
             missing: Vec::new(),
@@ -52,12 +52,12 @@ impl Content {
             // `--project` takes the place of the scene's project file, so that one may be missing.
             let is_needed = |file: &&PathBuf| project.is_none() || Some(file.as_path()) != scene.project_file();
             content.is_scene_file = true;
-            content.has_project |= scene.project_settings().is_some();
+            content.project = project.as_ref().or(scene.project()).cloned();
             content.missing = scene.missing_files().iter().filter(is_needed).cloned().collect();
         }
         if let Some(project) = project {
-            content.files.extend(project.color_grading.lut.map(|lut| lut.path().to_owned()));
-            *content.world.project_settings_mut() = project;
+            content.files.extend(project.values.color_grading.lut.map(|lut| lut.path().to_owned()));
+            *content.world.project_settings_mut() = project.values;
         }
         Ok(content)
     }

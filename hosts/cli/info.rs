@@ -117,7 +117,7 @@ fn read_contents(path: &Path, options: &ContentOptions, device: Option<&DeviceIn
         camera_names: content.cameras.iter().map(|&camera| names.of(camera)).collect(),
         scenes: model.map(|model| model.scenes().to_vec()).unwrap_or_default(),
         variants: model.map(|model| model.variants().to_vec()).unwrap_or_default(),
-        project: content.has_project.then(|| *content.world.project_settings()),
+        project: content.project.as_ref().map(|project| project.values),
         animations: (content.distinct_models().flat_map(Model::animations))
             .map(|it| Clip { name: it.name().into(), duration: it.duration() })
             .collect(),

@@ -35,7 +35,9 @@ pub fn light(content: &mut Content, bounds: Bounds, options: &PictureOptions) ->
     let has_own_lighting = content.is_scene_file && (is_lit || own.has_surroundings);
     // A project's exposure is kept, so the default lights are scaled to suit it.
     let white = match world.project_settings().exposure {
-        Exposure::Ev100(ev100) if content.has_project => 1.2 * ev100.exp2(),
+        Exposure::Ev100(ev100) if content.project.as_ref().is_some_and(|project| project.gives("exposure")) => {
+            1.2 * ev100.exp2()
+        }
         _ => 1.0,
     };
     let studio = |nits| Lighting::environment(Environment::studio(), nits);

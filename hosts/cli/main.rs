@@ -22,6 +22,7 @@ mod output;
 mod output_guard;
 mod parse;
 mod player;
+mod project;
 mod render;
 mod report;
 mod stage;

@@ -21,7 +21,7 @@ pub struct ContentOptions {
     /// One of the file's material variants, as `farview info` lists it
     #[arg(long, value_name = "INDEX|NAME", requires = "input")]
     pub variant: Option<Choice>,
-    /// A project file, whose settings take the place of the scene's and of the defaults; other options beat it
+    /// A project file, in place of the scene's; what it leaves out keeps its default, and other options beat it
     #[arg(long, value_name = "FILE", requires = "input")]
     pub project: Option<PathBuf>,
 }

@@ -8,6 +8,7 @@ use crate::{
     options::PictureOptions,
     parse::EnvironmentOption,
     player::{InitialAnimation, Player},
+    project::with_defaults,
 };
 use anyhow::{Context, Result, bail, ensure};
 use farview::{
@@ -43,8 +44,10 @@ pub struct Scene {
     missing: Vec<PathBuf>,
     /// The table that `--lut` names.
     lut: Option<ColorLut>,
-    /// Whether the file had no project settings, so that they were fitted to the scene.
-    is_fitted: bool,
+    /// Whether each view gets a shadow distance to suit its camera, because the project gives none.
+    fits_shadows: bool,
+    /// The same for the radius of ambient occlusion.
+    fits_occlusion: bool,
 }
 
 /// A view, and where it is in its target.
@@ -70,18 +73,31 @@ impl Scene {
         content.warnings.extend(check_fov(&content.world, &cameras, options).with_context(|| cannot_draw(options))?);
         let exposure = lighting::light(&mut content, bounds, options)?;
 
-        let Content { mut world, root, has_project, warnings, mut files, missing, .. } = content;
-        let is_fitted = !has_project && !options.is_bench;
-        if is_fitted {
-            *world.project_settings_mut() = fitted_settings(exposure, bounds);
-        } else if !has_project {
-            *world.project_settings_mut() = bench_settings();
-        }
+        let Content { mut world, root, project, warnings, mut files, missing, .. } = content;
+        let project = project.unwrap_or_default();
+        let defaults = if options.is_bench { bench_settings() } else { fitted_settings(exposure, bounds) };
+        *world.project_settings_mut() = with_defaults(&project, &defaults);
+        let fits_shadows = !options.is_bench && !project.gives("shadows.distance");
+        let fits_occlusion = !options.is_bench && !project.gives("ambient_occlusion.radius");
         if let Some(EnvironmentOption::File(panorama)) = &options.env {
             files.push(panorama.clone());
         }
         files.extend(options.effects.lut.clone());
-        Ok((world, Self { root, cameras, player: Some(player), bounds, warnings, files, missing, lut, is_fitted }))
+        Ok((
+            world,
+            Self {
+                root,
+                cameras,
+                player: Some(player),
+                bounds,
+                warnings,
+                files,
+                missing,
+                lut,
+                fits_shadows,
+                fits_occlusion,
+            },
+        ))
     }
 
     /// The columns and rows in which its cameras are tiled.
@@ -129,7 +145,8 @@ impl Stage {
             files: Vec::new(),
             missing: Vec::new(),
             lut: None,
-            is_fitted: false,
+            fits_shadows: false,
+            fits_occlusion: false,
         };
         Ok(Self { session, options: options.clone(), scene })
     }
@@ -167,10 +184,10 @@ impl Stage {
         let world = &mut self.session.world;
         let options = &self.options;
         let below = ActiveCameraRenderProfile::new(&world.snapshot(), eye, &RenderViewSettings::default()).settings;
-        let follows_camera = self.scene.is_fitted && below.shadows == world.project_settings().shadows;
+        let follows_camera = self.scene.fits_shadows && below.shadows == world.project_settings().shadows;
         let reach = follows_camera.then(|| framing::shadow_distance(self.scene.bounds, eye));
         let mut settings = options.effects.view_settings(&below, reach, self.scene.lut);
-        if self.scene.is_fitted && below.ambient_occlusion == world.project_settings().ambient_occlusion {
+        if self.scene.fits_occlusion && below.ambient_occlusion == world.project_settings().ambient_occlusion {
             let radius = framing::occlusion_radius(self.scene.bounds, eye);
             settings.ambient_occlusion.get_or_insert(below.ambient_occlusion.with_radius(radius));
         }

@@ -10,6 +10,7 @@ mod failures;
 pub mod hand;
 mod outputs;
 mod overwriting;
+mod projects;
 mod ray_tracing;
 mod renderdoc;
 mod reports;

@@ -57,7 +57,7 @@ fn a_lut_reaches_the_view_and_a_missing_one_is_a_failure() {
 fn options_beat_volumes_which_beat_the_project() {
     let folder = Folder::new();
     let scene = r#"Scene(
-        project: Inline(tone_map: Agx, samples: 2, exposure: Ev100(1), shadows: (cascades: 1, size: 16)),
+        project: Inline(tone_map: Agx, samples: 2, exposure: Ev100(1), shadows: (cascades: 1, size: 16, distance: 150)),
         entities: [
             (model: (path: "scene.gltf")),
             (volume: (shape: Sphere(20), settings: (exposure: Ev100(2), samples: 3, shadows: (size: 32, distance: 7)))),

@@ -1,7 +1,7 @@
 //! Loads the assets that records name, each file once. One that cannot be loaded gives a warning and a placeholder that
 //! keeps its path.
 
-use super::{Checked, Mistake, document::Document, schema::Tessellation};
+use super::{Checked, Mistake, ProjectSettings, document::Document, schema::Tessellation};
 use crate::{
     Error, Result,
     assets::{
@@ -81,8 +81,11 @@ impl AssetCache {
         Ok(self.materials.entry(path).or_insert(handle).clone())
     }
 
-    pub fn project(&mut self, path: &Path) -> Result<Option<RenderSettings>> {
-        let parsed = Document::read(path).and_then(|document| document.parse_with_links());
+    pub fn project(&mut self, path: &Path) -> Result<Option<ProjectSettings>> {
+        let parsed = Document::read(path).and_then(|document| {
+            let (values, links) = document.parse_with_links()?;
+            Ok((ProjectSettings { values, given: document.given_fields::<RenderSettings>(|_| true)? }, links))
+        });
         let Some((settings, links)) = self.record_unless_mistake(path, parsed)? else { return Ok(None) };
         self.record_links(links);
         Ok(Some(settings))

@@ -2,6 +2,7 @@
 
 use super::{
     Checked, Mistake,
+    given_fields::GivenFields,
     outline::{self, Token},
 };
 use crate::{
@@ -17,7 +18,7 @@ use ron::{extensions::Extensions, ser::PrettyConfig};
 use serde::{Serialize, de::DeserializeOwned};
 use std::path::{Path, PathBuf};
 
-const FORMAT_VERSION: u64 = 1;
+const FORMAT_VERSION: u64 = 2;
 const KINDS: [&str; 3] = ["Scene", "Material", "Project"];
 /// Optional fields whose enum has a `None` variant too, so that a bare `None` is ambiguous.
 const AMBIGUOUS_NONES: [&str; 2] = ["volume.settings.tone_map", "volume.settings.anti_aliasing"];
@@ -96,6 +97,12 @@ impl Document {
         }
         record.check().map_err(|mistake| self.locate(mistake))?;
         Ok(record)
+    }
+
+    /// The fields that it gives, of those that `is_wanted`. A file that names no version is of the newest.
+    pub fn given_fields<T: Record>(&self, is_wanted: impl Fn(&str) -> bool) -> Result<GivenFields> {
+        let version = self.header(T::KIND)?.iter().find_map(|token| token.text.parse().ok());
+        Ok(GivenFields::find(&self.text, version.unwrap_or(FORMAT_VERSION), is_wanted))
     }
 
     pub fn locate(&self, Mistake { field, reason }: Mistake) -> Error {

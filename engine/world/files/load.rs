@@ -1,9 +1,10 @@
 //! Turns a scene's records into components.
 
 use super::{
-    Mistake, Project,
+    Mistake, Project, ProjectSettings,
     assets::AssetCache,
     document::Document,
+    given_fields::GivenFields,
     schema::{EntityRecord, MaterialRecord, MeshRecord, ProjectRecord, Rotation, SceneRecord, Shape},
 };
 use crate::{
@@ -58,6 +59,11 @@ pub(super) struct Node {
 impl Scene {
     /// Its project's settings, unless it has none or their file is missing.
     pub fn project_settings(&self) -> Option<&RenderSettings> {
+        self.project().map(|project| &project.values)
+    }
+
+    /// The same, with which of them the project sets.
+    pub fn project(&self) -> Option<&ProjectSettings> {
         self.project.as_ref()?.settings.as_ref()
     }
 
@@ -97,7 +103,9 @@ impl std::fmt::Debug for Scene {
 pub fn load_scene(path: impl AsRef<Path>) -> Result<Scene> {
     let document = Document::read(path.as_ref())?;
     let (SceneRecord { project, materials, entities }, links) = document.parse_with_links()?;
+    let matters = |field: &str| field.starts_with("project.") || field.ends_with(".lighting.intensity");
     let mut loader = Loader {
+        given: document.given_fields::<SceneRecord>(matters)?,
         folder: document.folder(),
         document,
         assets: AssetCache::default(),
@@ -122,6 +130,7 @@ pub fn load_scene(path: impl AsRef<Path>) -> Result<Scene> {
 
 struct Loader {
     document: Document,
+    given: GivenFields,
     folder: PathBuf,
     assets: AssetCache,
     materials: BTreeMap<String, MaterialHandle>,
@@ -134,7 +143,9 @@ struct Loader {
 impl Loader {
     fn project(&mut self, record: ProjectRecord) -> Result<Project> {
         Ok(match record {
-            ProjectRecord::Inline(settings) => Project { file: None, settings: Some(settings) },
+            ProjectRecord::Inline(values) => {
+                Project { file: None, settings: Some(ProjectSettings { values, given: self.given.inside("project") }) }
+            }
             ProjectRecord::File(name) => {
                 let file = paths::resolve(&self.folder, &name);
                 let file = file.map_err(|reason| self.document.locate(Mistake::new("project", reason)))?;
@@ -167,6 +178,12 @@ impl Loader {
             && self.ids.insert(id.clone(), self.nodes.len()).is_some()
         {
             return Err(self.mistake(at, "id", format!("an earlier entity has the id {id:?} too")));
+        }
+        // A panorama is in nits already. The default intensity is for uniform light, where it is the radiance.
+        if let Some(lighting) = record.lighting.as_mut().filter(|lighting| lighting.environment.is_some())
+            && !self.given.contains(&format!("{at}.lighting.intensity"))
+        {
+            lighting.intensity = 1.0;
         }
         if let Some(handle) = record.lighting.as_mut().and_then(|lighting| lighting.environment.as_mut()) {
             *handle = match handle.name().unwrap_or_default() {

@@ -3,7 +3,7 @@
 //!
 //! Nothing here recurses or fails, so it can read any text.
 
-use std::{fmt::Write, ops::ControlFlow};
+use std::{collections::BTreeSet, fmt::Write, ops::ControlFlow};
 
 /// A word, a number, a string with its quotes, or one other character.
 #[derive(Clone, Copy)]
@@ -154,6 +154,18 @@ pub fn find_value(text: &str, word: &str, is_wanted: impl Fn(&str) -> bool) -> O
         if end.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
     end
+}
+
+/// The fields that the text spells out, of those that `is_wanted`.
+pub fn given_fields(text: &str, is_wanted: impl Fn(&str) -> bool) -> BTreeSet<String> {
+    let mut given = BTreeSet::new();
+    walk(text, |token, field| {
+        if token.text == ":" && is_wanted(field) {
+            given.insert(field.to_owned());
+        }
+        ControlFlow::Continue(())
+    });
+    given
 }
 
 /// The line and the column of a byte offset, both counted from 1.

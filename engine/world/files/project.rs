@@ -1,6 +1,7 @@
 //! Project files.
 
 use super::{
+    ProjectSettings,
     document::{self, Document},
     schema::ProjectRecord,
 };
@@ -15,7 +16,7 @@ pub struct Project {
     /// The project file, or `None` if the settings are written in the scene itself.
     pub file: Option<PathBuf>,
     /// `None` if the file is missing.
-    pub settings: Option<RenderSettings>,
+    pub settings: Option<ProjectSettings>,
 }
 
 impl RenderSettings {
@@ -48,7 +49,8 @@ impl World {
         Ok(match project.as_deref() {
             None if now == RenderSettings::default() => None,
             Some(Project { file: Some(file), settings })
-                if settings.unwrap_or_default() == now || RenderSettings::load(file).ok() == Some(now) =>
+                if settings.clone().unwrap_or_default().values == now
+                    || RenderSettings::load(file).ok() == Some(now) =>
             {
                 Some(ProjectRecord::File(paths::relative(folder, file)?))
             }

@@ -51,7 +51,7 @@ impl World {
         spawned.cameras = self.own_cameras(&spawned.roots);
         spawned.cameras.extend(spawned.models.iter().flat_map(|(_, model)| &model.cameras));
         if let Some(project) = &scene.project {
-            *self.project_settings_mut() = project.settings.unwrap_or_default();
+            *self.project_settings_mut() = scene.project_settings().copied().unwrap_or_default();
             for &holder in if parent.is_some() { parent.as_slice() } else { &spawned.roots } {
                 self.insert(holder, (project.clone(),))?;
             }
