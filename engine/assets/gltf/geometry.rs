@@ -8,6 +8,7 @@ use super::{
     morphs::{Targets, TargetsKey},
     schema,
     skins::{Joints, JointsKey},
+    uv_sets::UvSets,
     warnings::Warnings,
 };
 use crate::assets::{Mesh, Topology, codec};
@@ -42,7 +43,7 @@ enum Mode {
 }
 
 impl MeshKey {
-    /// `None` for a primitive that is not drawn.
+    /// `None` for a primitive that is not drawn. The key has no UVs yet, because the material chooses them.
     pub fn of(primitive: &schema::Primitive, warnings: &mut Warnings) -> Outcome<Option<Self>> {
         let mode = match primitive.mode.map_or(4, |mode| mode.0) {
             0 => Mode::Points,
@@ -64,14 +65,19 @@ impl MeshKey {
             indices: primitive.indices,
             positions,
             normals: attribute("NORMAL"),
-            uvs: attribute("TEXCOORD_0"),
-            second_uvs: attribute("TEXCOORD_1"),
+            uvs: None,
+            second_uvs: None,
             // The specification has tangents ignored where there are no normals.
             tangents: attribute("NORMAL").and(attribute("TANGENT")),
             colors: attribute("COLOR_0"),
             joints: JointsKey::of(primitive)?,
             targets: TargetsKey::of(primitive, warnings),
         }))
+    }
+
+    pub fn with_uv_sets(self, primitive: &schema::Primitive, sets: UvSets) -> Self {
+        let [uvs, second_uvs] = sets.map(|set| primitive.attributes.get(format!("TEXCOORD_{set}").as_str()).copied());
+        Self { uvs, second_uvs, ..self }
     }
 
     /// Checks the accessors and charges the budget for the mesh, without decoding it.

@@ -21,10 +21,6 @@ impl Converter<'_> {
         let texture = document.textures.get(info.index)?;
         let transform = &info.extensions.transform;
         let uv_set = transform.tex_coord.unwrap_or(info.tex_coord).0 as u32;
-        if uv_set > 1 {
-            self.warnings.add("only two UV sets are supported, so textures that use another are left out");
-            return Ok(None);
-        }
         let Some(image) = texture.extensions.basis.source.or(texture.extensions.webp.source).or(texture.source) else {
             self.warnings.add("textures without a PNG, JPEG, WebP or KTX2 image are left out");
             return Ok(None);

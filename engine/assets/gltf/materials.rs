@@ -8,6 +8,7 @@ use super::{
     material_schema as schema,
     material_textures::Converter,
     quoted,
+    uv_sets::{self, UvSets},
     warnings::Warnings,
 };
 use crate::assets::{AlphaMode, ColorSpace, Material, MaterialHandle};
@@ -16,30 +17,34 @@ use std::collections::BTreeMap;
 #[derive(Default)]
 pub struct Materials {
     /// The materials converted so far. The key `None` is glTF's default material.
-    by_index: BTreeMap<Option<Uint>, MaterialHandle>,
+    by_index: BTreeMap<Option<Uint>, (MaterialHandle, UvSets)>,
     images: Images,
 }
 
 impl Materials {
     /// Converts a material, or returns the earlier conversion. Its textures are blank until [`finish`](Self::finish).
-    pub fn get(&mut self, source: &Source, index: Option<Uint>, warnings: &mut Warnings) -> Outcome<MaterialHandle> {
+    /// Also returns the UV sets that its meshes must have.
+    pub fn get(
+        &mut self,
+        source: &Source,
+        index: Option<Uint>,
+        warnings: &mut Warnings,
+    ) -> Outcome<(MaterialHandle, UvSets)> {
         if let Some(known) = self.by_index.get(&index) {
             return Ok(known.clone());
         }
         let mut converter = Converter { source, images: &mut self.images, warnings };
-        let handle = match index {
+        let mut material = match index {
             Some(index) => {
                 let material = converter.material(source.document.materials.get(index)?);
-                let material = material.map_err(|reason| format!("material {index}: {reason}"))?;
-                MaterialHandle::named(format!("{}#material{index}", source.name), material)
+                material.map_err(|reason| format!("material {index}: {reason}"))?
             }
-            None => {
-                let material = converter.material(&schema::Material::default())?;
-                MaterialHandle::named(format!("{}#default-material", source.name), material)
-            }
+            None => converter.material(&schema::Material::default())?,
         };
-        self.by_index.insert(index, handle.clone());
-        Ok(handle)
+        let uv_sets = uv_sets::assign(&mut material, warnings);
+        let name = index.map_or("default-material".into(), |index| format!("material{index}"));
+        let handle = MaterialHandle::named(format!("{}#{name}", source.name), material);
+        Ok(self.by_index.entry(index).or_insert((handle, uv_sets)).clone())
     }
 
     pub fn count(&self) -> usize {
@@ -49,7 +54,7 @@ impl Materials {
     /// Decodes the textures, takes those that failed off their materials, and counts the rest.
     pub fn finish(self, source: &Source, warnings: &mut Warnings) -> Outcome<usize> {
         let decoded = self.images.decode(source, warnings)?;
-        for handle in self.by_index.values() {
+        for (handle, _) in self.by_index.values() {
             let mut material = Material::clone(&handle.get());
             for slot in material.texture_slots_mut() {
                 slot.take_if(|slot| !decoded.contains(&slot.texture.id()));

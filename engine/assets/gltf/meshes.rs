@@ -58,7 +58,8 @@ impl Meshes {
                 let origin = PrimitiveId { mesh, number };
                 let Some(key) = MeshKey::of(primitive, warnings).map_err(at(origin))? else { continue };
                 let material = variants::material(primitive, source.variant);
-                let material = materials.get(source, material, warnings).map_err(at(origin))?;
+                let (material, uv_sets) = materials.get(source, material, warnings).map_err(at(origin))?;
+                let key = key.with_uv_sets(primitive, uv_sets);
                 let uv_set = tangent_uv_set(&material.get());
                 // One mesh cannot have tangents along both UV sets.
                 let job = match job_of_key.entry((key.clone(), uv_set.unwrap_or(0))) {

@@ -35,6 +35,7 @@ mod source;
 mod tests;
 mod transforms;
 mod uri;
+mod uv_sets;
 mod variants;
 mod warnings;
 

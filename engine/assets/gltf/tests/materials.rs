@@ -96,7 +96,10 @@ fn a_texture_that_fails_is_a_warning() {
 fn what_is_not_drawn_as_authored_is_said_once() {
     let mut fixture = Fixture::triangle();
     fixture.texture(&png([0; 3]));
-    fixture.material(json!({"alphaMode": "DITHER", "occlusionTexture": {"index": 0, "texCoord": 2}}));
+    let [first, second, third] = [0, 1, 2].map(|set| json!({"index": 0, "texCoord": set}));
+    fixture.material(json!({
+        "alphaMode": "DITHER", "emissiveTexture": first, "normalTexture": second, "occlusionTexture": third,
+    }));
     fixture.primitive()["targets"] = json!([{"TEXCOORD_0": 0}]);
     let surface = fixture.primitive().clone();
     let empty = json!({"attributes": {}});
@@ -106,4 +109,23 @@ fn what_is_not_drawn_as_authored_is_said_once() {
     let model = fixture.model();
     assert_warns(&model, &["DITHER", "UV set", "morph", "without positions", "area"]);
     assert_eq!(model.summary().triangles, 2);
+}
+
+#[test]
+fn a_material_may_use_any_two_uv_sets() {
+    let mut fixture = Fixture::triangle();
+    for set in 0..4 {
+        fixture.attribute(&format!("TEXCOORD_{set}"), F32, &[[set as f32, 0.0]; 3]);
+    }
+    fixture.texture(&png([9; 3]));
+    for [glow, shade] in [[0, 2], [3, 1], [3, 2]] {
+        let slot = |set| json!({"index": 0, "texCoord": set});
+        fixture.material(json!({"emissiveTexture": slot(glow), "occlusionTexture": slot(shade)}));
+        assert_warns(&fixture.model(), &[]);
+        let mesh = fixture.mesh();
+        let material = fixture.loaded_material();
+        let sampled = [&material.emissive_texture, &material.occlusion_texture]
+            .map(|slot| [mesh.uvs(), mesh.second_uvs()][slot.as_ref().unwrap().uv_set as usize].unwrap()[0][0]);
+        assert_eq!(sampled, [glow as f32, shade as f32]);
+    }
 }
