@@ -54,6 +54,9 @@ fn a_scene_of_version_1_keeps_its_look_before_and_after_a_save() {
     folder.write("old.ron", format!("Scene(version: 1, project: Inline(tone_map: Agx), entities: {entities})"));
     let mut expected = RenderSettings::default().with_tone_map(ToneMap::Agx).with_samples(1);
     expected.shadows.size = 16;
+    // A report has the effective settings, and the scene has no air.
+    expected.atmosphere = false;
+    expected.fog = false;
     let assert_has_its_look = |name: &str| {
         assert_eq!(serde_json::from_value::<RenderSettings>(settings(&folder, name)).unwrap(), expected, "{name}");
         succeeds(&mut folder.drawing(&format!("render {name} -o out.exr --background sky")));

@@ -121,7 +121,8 @@ fn cameras_come_in_the_files_order() {
     let cameras = world.spawn_model(&model, Transform::IDENTITY).cameras;
     assert_eq!(cameras.iter().map(|&camera| name(&world, camera)).collect::<Vec<_>>(), ["lens", "twin", "plan"]);
     assert_eq!(*world.get::<Camera>(cameras[0]).unwrap(), Camera::perspective(90.0).with_depth_range(0.5, None));
-    assert_eq!(*world.get::<Camera>(cameras[2]).unwrap(), Camera::orthographic(4.0).with_depth_range(0.0, Some(7.0)));
+    let plan = crate::Orthographic { height: 4.0, aspect_ratio: Some(4.5), z_near: 0.0, z_far: 7.0 };
+    assert_eq!(*world.get::<Camera>(cameras[2]).unwrap(), Camera::Orthographic(plan));
 }
 
 #[test]
