@@ -183,3 +183,52 @@ fn a_snapshot_outlives_its_world_on_another_thread() {
     let seen = std::thread::scope(|scope| scope.spawn(|| snapshot.object(entity.id() + 1)).join().unwrap());
     assert_eq!((seen, snapshot.triangle_count()), (Some(ObjectSource::Entity(entity)), 12));
 }
+
+#[test]
+fn reparenting_keeps_the_place_and_shape_or_is_refused() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut outcomes = [0; 2];
+    for _ in 0..500 {
+        let mut frame = || {
+            let angle = random.choice([0.0, 0.0, 90.0, 180.0, 30.0_f64]).unwrap().to_radians();
+            let rotation = DQuat::from_axis_angle(random.choice(DVec3::AXES).unwrap(), angle);
+            let scale = random.choice([[1.0; 3], [-2.0; 3], [1.0, -1.0, 1.0], [4.0, 0.5, 1.0]]).unwrap();
+            Transform::from_xyz(random.f64(), 2.0, -3.0).with_rotation(rotation).with_scale(scale.into())
+        };
+        let mut world = World::new();
+        let [old_parent, new_parent] = [frame(), frame()].map(|frame| world.spawn((frame,)));
+        let child = world.spawn_child(old_parent, (frame(), Name::new("box"), MeshRenderer::default())).unwrap();
+        let before = world.world_transform(child).unwrap();
+        let local = (world.world_transform(new_parent).unwrap().inverse() * before).matrix3;
+        let products = [local.x_axis.dot(local.y_axis), local.y_axis.dot(local.z_axis), local.z_axis.dot(local.x_axis)];
+        let needs_shear = products.iter().any(|product| product.abs() > 1e-9);
+
+        let outcome = world.reparent(child, Some(new_parent));
+        assert!(world.world_transform(child).unwrap().abs_diff_eq(before, 1e-12));
+        assert_eq!(world.parent(child), Some(if needs_shear { old_parent } else { new_parent }));
+        assert_eq!(
+            outcome.is_err_and(|error| error.to_string().contains("\"box\" cannot keep its shape")),
+            needs_shear
+        );
+        outcomes[usize::from(needs_shear)] += 1;
+    }
+    assert!(outcomes.iter().all(|&count| count > 50), "{outcomes:?}");
+}
+
+#[test]
+fn reparenting_keeps_a_cameras_direction_and_far_positions_and_refuses_a_flat_parent() {
+    let mut world = World::new();
+    let planet = world.spawn((Transform::from_xyz(1e9, 0.0, 0.0).with_rotation(DQuat::from_rotation_z(1.0)),));
+    let wall = world.spawn_child(planet, (Transform::IDENTITY.with_scale(DVec3::new(4.0, 1.0, 0.25)),)).unwrap();
+    let pose = Transform::from_xyz(0.1, 2.0, 3.0).looking_at(DVec3::X, DVec3::Y);
+    let camera = world.spawn_child(planet, (pose, Camera::default())).unwrap();
+    let forward = |world: &World| world.world_transform(camera).unwrap().matrix3.z_axis.normalize();
+    let before = forward(&world);
+    world.reparent(camera, Some(wall)).unwrap();
+    assert!(forward(&world).abs_diff_eq(before, 1e-12));
+    assert_eq!(world.get::<Transform>(camera).unwrap().translation, DVec3::new(0.025, 2.0, 12.0));
+
+    let flat = world.spawn((Transform::IDENTITY.with_scale(DVec3::new(1.0, 0.0, 1.0)),));
+    assert!(world.reparent(camera, Some(flat)).unwrap_err().to_string().contains("scale is zero"));
+    assert!(matches!(world.reparent(planet, Some(planet)), Err(Error::FrameCycle { .. })));
+}

@@ -7,6 +7,7 @@ use basisu::{DecodeFlags, SourceFormat, TargetFormat, Transcoder};
 const BLOCK_BYTES: u64 = 16;
 
 /// A picture as BC7 blocks, with its file's mipmaps.
+#[derive(PartialEq)]
 pub(crate) struct BlockImage {
     pub width: u32,
     pub height: u32,

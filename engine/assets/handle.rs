@@ -8,7 +8,7 @@ use std::{
     fmt,
     path::{Path, PathBuf},
     sync::{
-        Arc, Weak,
+        Arc, OnceLock, Weak,
         atomic::{AtomicU64, Ordering},
     },
 };
@@ -33,8 +33,20 @@ struct Shared<T> {
     id: u64,
     name: Option<String>,
     origin: Origin,
-    first_version: u64,
+    /// The version that holds what the origin does.
+    loaded_version: AtomicU64,
+    /// The value that was loaded, if it is kept for comparing with.
+    original: OnceLock<Arc<T>>,
     state: Mutex<(Arc<Version<T>>, Watchers)>,
+}
+
+/// A handle that does not keep its asset alive.
+pub(crate) struct WeakHandle<T>(Weak<Shared<T>>);
+
+impl<T> WeakHandle<T> {
+    pub fn upgrade(&self) -> Option<Handle<T>> {
+        self.0.upgrade().map(Handle)
+    }
 }
 
 /// Where an asset came from. A saved scene records this in order to load the asset again.
@@ -42,6 +54,10 @@ pub(crate) enum Origin {
     Memory,
     /// A file, by its absolute path.
     File(PathBuf),
+    /// A model's material, by the name that it has there. That may be empty.
+    Model(String),
+    /// A copy of the asset with this id.
+    Duplicate(u64),
     UvSphere {
         sectors: u32,
         stacks: u32,
@@ -65,9 +81,9 @@ impl<T> Handle<T> {
 
     pub(crate) fn build(name: Option<String>, origin: Origin, value: T) -> Self {
         let version = Version::new(value);
-        let first_version = version.id;
+        let loaded_version = AtomicU64::new(version.id);
         let state = Mutex::new((version, Watchers::default()));
-        Self(Arc::new(Shared { id: unique_id(), name, origin, first_version, state }))
+        Self(Arc::new(Shared { id: unique_id(), name, origin, loaded_version, original: OnceLock::new(), state }))
     }
 
     /// The name that it was made with.
@@ -100,8 +116,28 @@ impl<T> Handle<T> {
         &self.0.origin
     }
 
+    pub(crate) fn downgrade(&self) -> WeakHandle<T> {
+        WeakHandle(Arc::downgrade(&self.0))
+    }
+
+    /// Whether the value has been replaced since it was made or loaded.
     pub(crate) fn was_replaced(&self) -> bool {
-        self.version().id != self.0.first_version
+        self.version().id != self.0.loaded_version.load(Ordering::Relaxed)
+    }
+
+    /// Says that the current value is the file's. It is for loaders that make a handle first and fill it later.
+    pub(crate) fn mark_loaded(&self) {
+        self.0.loaded_version.store(self.version().id, Ordering::Relaxed);
+    }
+
+    /// Keeps the current value as the [original](Self::original).
+    pub(crate) fn keep_original(&self) {
+        self.0.original.get_or_init(|| self.get());
+    }
+
+    /// The value that was kept when the asset was loaded, or else the current one.
+    pub(crate) fn original(&self) -> Arc<T> {
+        self.0.original.get().cloned().unwrap_or_else(|| self.get())
     }
 
     pub(crate) fn version(&self) -> Arc<Version<T>> {

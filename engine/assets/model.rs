@@ -193,7 +193,7 @@ impl Instances {
     }
 }
 
-/// Marks the root of a model that was loaded from a file. A saved scene holds this in place of the model's parts.
+/// Marks the root of a model that was loaded from a file. A saved scene holds this, and the changes to the parts.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct ModelInstance {

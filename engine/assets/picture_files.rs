@@ -10,7 +10,16 @@ impl TextureHandle {
         let path = path.as_ref();
         let handle = Self::of_file(path, Default::default());
         let decoded = gltf::decode_image(&handle, color_space, &read_file(path)?);
-        decoded.map(|()| handle).map_err(|reason| Error::damaged(path, reason))
+        decoded.map_err(|reason| Error::damaged(path, reason))?;
+        handle.mark_loaded();
+        Ok(handle)
+    }
+
+    /// Whether the picture is the one that was loaded, or has been replaced by what the file holds now.
+    pub(crate) fn matches_its_file(&self) -> bool {
+        let holds = |path, space| Self::load(path, space).is_ok_and(|file| file.get().0 == self.get().0);
+        let spaces = [ColorSpace::Srgb, ColorSpace::Linear];
+        !self.was_replaced() || self.path().is_some_and(|path| spaces.into_iter().any(|space| holds(path, space)))
     }
 }
 
@@ -18,5 +27,12 @@ impl EnvironmentHandle {
     /// Reads a file as [`Environment::load`] does. Saved scenes name the environment by its path.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Ok(Self::of_file(path.as_ref(), Environment::load(&path)?))
+    }
+
+    /// Whether the picture is the one that was loaded, or has been replaced by what the file holds now.
+    pub(crate) fn matches_its_file(&self) -> bool {
+        let now = self.get();
+        let is_same = |file: &Environment| file.nits == now.nits && file.texels == now.texels;
+        !self.was_replaced() || self.path().is_some_and(|path| Self::load(path).is_ok_and(|file| is_same(&file.get())))
     }
 }

@@ -23,7 +23,7 @@ pub type TextureHandle = Handle<Texture>;
 #[derive(Clone)]
 pub struct Texture(pub(crate) TextureSource);
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(crate) enum TextureSource {
     Rgba8 {
         width: u32,

@@ -9,12 +9,15 @@ mod deformers;
 mod extraction;
 mod files;
 mod frames;
+mod parts;
 mod query;
+mod reparent;
 mod spawn_model;
 mod store;
 
 pub use components::{Geometry, MeshRenderer, Name, RaytracingExcluded, Visibility};
 pub use deformers::{MorphWeights, Skin};
 pub use files::{LoadedFile, ProjectSettings, Scene, SpawnedFile, SpawnedScene, load_file, load_scene};
-pub use spawn_model::{ModelPart, SpawnedModel};
+pub use parts::ModelPart;
+pub use spawn_model::SpawnedModel;
 pub use store::World;

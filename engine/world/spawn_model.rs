@@ -1,9 +1,12 @@
 //! Turns a model into entities.
 
-use super::{MeshRenderer, MorphWeights, Name, Skin, Visibility, World};
+use super::{
+    MeshRenderer, ModelPart, MorphWeights, Name, Skin, Visibility, World,
+    parts::{Parts, renderer},
+};
 use crate::assets::{Instances, Model, ModelLight, ModelNode, Primitive, Transform};
 use hecs::{Entity, EntityBuilder};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 const PARENT_EXISTS: &str = "a model's parents are spawned before their children";
 
@@ -23,11 +26,6 @@ pub struct SpawnedModel {
     /// The entities that take a node's morph weights.
     pub(super) morphed: BTreeMap<usize, Vec<Entity>>,
 }
-
-/// Marks each entity that a model made under its root. Changes to them are not saved with a scene.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct ModelPart;
 
 impl World {
     /// Makes an entity for each of the model's nodes and instances, under a new root entity at `root`.
@@ -49,6 +47,8 @@ impl World {
         let mut instances = Vec::new();
         let mut deformed = Vec::new();
         let mut entities: Vec<Entity> = Vec::with_capacity(model.nodes.len());
+        let mut parts =
+            Parts { model: model.clone(), entities: Vec::new(), skins: HashMap::new(), morph_weights: HashMap::new() };
         self.reserve_instances(model);
         let mut components = EntityBuilder::new();
         for node in model.nodes.iter() {
@@ -85,10 +85,16 @@ impl World {
             }
             cameras.extend(node.camera.as_ref().map(|camera| (camera.order, entity)));
             entities.push(entity);
+            parts.entities.push(entity);
+            for child in self.children(entity) {
+                parts.entities.push(child);
+                parts.entities.extend(self.children(child));
+            }
         }
         cameras.sort_unstable_by_key(|&(order, _)| order);
         let cameras = cameras.into_iter().map(|(_, entity)| entity).collect();
-        let morphed = self.add_deformers(model, &entities, deformed);
+        let morphed = self.add_deformers(&mut parts, &entities, deformed);
+        self.insert(root, (parts,)).expect(PARENT_EXISTS);
         SpawnedModel { root, cameras, instances, model: model.id, nodes: entities, morphed }
     }
 
@@ -115,7 +121,7 @@ impl World {
     /// spawned, because a skin's joints may come after its mesh.
     fn add_deformers(
         &mut self,
-        model: &Model,
+        Parts { model, skins: part_skins, morph_weights, .. }: &mut Parts,
         nodes: &[Entity],
         deformed: Vec<(usize, Vec<Entity>)>,
     ) -> BTreeMap<usize, Vec<Entity>> {
@@ -129,9 +135,11 @@ impl World {
                 let mesh = primitive.mesh.get();
                 if let Some(skin) = node.skin.filter(|_| mesh.deformation().joint_count() > 0) {
                     components.add(skins[skin].clone());
+                    part_skins.insert(entity, skins[skin].clone());
                 }
                 if let Some(weights) = node.weights.as_ref().filter(|_| !mesh.deformation().targets.is_empty()) {
                     components.add(MorphWeights(weights.to_vec()));
+                    morph_weights.insert(entity, MorphWeights(weights.to_vec()));
                     morphed.entry(position).or_default().push(entity);
                 }
                 self.insert(entity, components.build()).expect("it was spawned a moment ago");
@@ -158,8 +166,4 @@ impl World {
             self.spawn_child(parent, (Transform::IDENTITY, renderer(primitive), ModelPart)).expect(PARENT_EXISTS);
         }
     }
-}
-
-fn renderer(primitive: &Primitive) -> MeshRenderer {
-    MeshRenderer::with_material(&primitive.mesh, &primitive.material)
 }

@@ -1,6 +1,7 @@
 //! `World` itself: the entity store, which records every change that extraction must see.
 
 use super::{
+    Name,
     changes::{Change, Changes},
     extraction::Extraction,
     frames::Frames,
@@ -8,7 +9,10 @@ use super::{
 use crate::{Error, Result, assets::Transform, settings::RenderSettings, snapshot::Snapshot};
 use glam::DAffine3;
 use hecs::{Bundle, Component, DynamicBundle, Entity};
-use std::any::TypeId;
+use std::{
+    any::{Any, TypeId},
+    sync::Arc,
+};
 
 /// A [`hecs`] world in which every entity is a frame, and every change to farview's components is noted.
 ///
@@ -35,6 +39,10 @@ pub struct World {
     pub(super) changes: Changes,
     extraction: Extraction,
     pub(super) project_settings: RenderSettings,
+    /// Project settings that a saved scene need not hold.
+    pub(super) fallback_settings: Option<RenderSettings>,
+    /// What `files` remembers of the last scene that was spawned without a parent.
+    pub(super) root_scene: Option<Arc<dyn Any + Send + Sync>>,
 }
 
 impl World {
@@ -151,7 +159,8 @@ impl World {
         Some(component)
     }
 
-    /// Puts `child` in the frame of `parent`, or makes it a root. Its [`Transform`] is kept as it is.
+    /// Puts `child` in the frame of `parent`, or makes it a root. Its [`Transform`] is kept as it is, so it moves
+    /// with the change of frame. [`reparent`](Self::reparent) keeps it where it is in the world.
     pub fn set_parent(&mut self, child: Entity, parent: Option<Entity>) -> Result<()> {
         self.check(child)?;
         if let Some(parent) = parent {
@@ -199,6 +208,18 @@ impl World {
             self.changes.revision += 1;
         }
         self.frames.set_parent(child, parent);
+    }
+
+    pub(super) fn has<T: Component>(&self, entity: Entity) -> bool {
+        self.get::<T>(entity).is_some()
+    }
+
+    /// How a message names an entity.
+    pub(super) fn label(&self, entity: Entity) -> String {
+        match self.get::<Name>(entity) {
+            Some(name) => format!("the entity {:?}", format!("{:.200}", name.0)),
+            None => format!("entity {entity:?}"),
+        }
     }
 
     pub(super) fn check(&self, entity: Entity) -> Result<()> {

@@ -17,6 +17,7 @@ pub type Slot = Option<Box<TextureInfo>>;
 
 objects! {
     Material {
+        name: Option<String>,
         pbr_metallic_roughness: MetallicRoughness,
         normal_texture: Slot,
         occlusion_texture: Slot,

@@ -11,7 +11,7 @@ use super::{
     uv_sets::{self, UvSets},
     warnings::Warnings,
 };
-use crate::assets::{AlphaMode, ColorSpace, Material, MaterialHandle};
+use crate::assets::{AlphaMode, ColorSpace, Material, MaterialHandle, Origin};
 use std::collections::BTreeMap;
 
 #[derive(Default)]
@@ -43,7 +43,9 @@ impl Materials {
         };
         let uv_sets = uv_sets::assign(&mut material, warnings);
         let name = index.map_or("default-material".into(), |index| format!("material{index}"));
-        let handle = MaterialHandle::named(format!("{}#{name}", source.name), material);
+        let own_name = index.and_then(|index| source.document.materials.get(index).ok()?.name.clone());
+        let origin = Origin::Model(own_name.unwrap_or_default());
+        let handle = MaterialHandle::build(Some(format!("{}#{name}", source.name)), origin, material);
         Ok(self.by_index.entry(index).or_insert((handle, uv_sets)).clone())
     }
 
@@ -59,7 +61,9 @@ impl Materials {
             for slot in material.texture_slots_mut() {
                 slot.take_if(|slot| !decoded.contains(&slot.texture.id()));
             }
+            material.texture_handles().for_each(|texture| texture.mark_loaded());
             handle.replace(material);
+            handle.keep_original();
         }
         Ok(decoded.len())
     }

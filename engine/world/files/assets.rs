@@ -1,7 +1,12 @@
 //! Loads the assets that records name, each file once. One that cannot be loaded gives a warning and a placeholder that
 //! keeps its path.
 
-use super::{Checked, Mistake, ProjectSettings, document::Document, schema::Tessellation};
+use super::{
+    Checked, Mistake, ProjectSettings,
+    document::Document,
+    material_changes::{MaterialChanges, is_the_models},
+    schema::Tessellation,
+};
 use crate::{
     Error, Result,
     assets::{
@@ -35,10 +40,28 @@ impl AssetCache {
     /// Loads the textures that a material's record names.
     pub fn load_textures(&mut self, mut material: Material, folder: &Path) -> Checked<Material> {
         for (field, role, texture) in material.textures_mut() {
-            let path = paths::resolve(folder, texture.name().unwrap_or_default());
-            *texture = self.texture(path.map_err(|reason| Mistake::new("texture", reason).within(field))?, role);
+            *texture = self.load_texture(field, role, texture, folder)?;
         }
         Ok(material)
+    }
+
+    /// The same for the changes to a model's material, whose own textures need no loading.
+    pub fn load_changed_textures(&mut self, changes: &MaterialChanges, folder: &Path) -> Checked<MaterialChanges> {
+        changes.map_textures(|field, role, texture| match is_the_models(texture) {
+            true => Ok(texture.clone()),
+            false => self.load_texture(field, role, texture, folder),
+        })
+    }
+
+    fn load_texture(
+        &mut self,
+        field: &str,
+        role: TextureRole,
+        record: &TextureHandle,
+        folder: &Path,
+    ) -> Checked<TextureHandle> {
+        let path = paths::resolve(folder, record.name().unwrap_or_default());
+        Ok(self.texture(path.map_err(|reason| Mistake::new("texture", reason).within(field))?, role))
     }
 
     fn texture(&mut self, path: PathBuf, role: TextureRole) -> TextureHandle {

@@ -3,11 +3,12 @@
 use super::{
     Checked, Mistake,
     document::Record,
-    schema::{EntityRecord, MaterialRecord, ProjectRecord, Rotation, SceneRecord, Shape},
+    placement::Placement,
+    schema::{EntityRecord, MaterialRecord, PartRecord, ProjectRecord, Rotation, SceneRecord, Shape},
 };
 use crate::{
     Error,
-    assets::{Camera, Material},
+    assets::{Camera, DirectionalLight, Material, PointLight, SpotLight},
     settings::{RenderOverrides, RenderSettings},
 };
 use glam::{DVec3, DVec4};
@@ -58,14 +59,15 @@ impl Record for SceneRecord {
 /// This recursion is safe, because the parser has limited the depth.
 fn entities(field: &str, records: &[EntityRecord]) -> Checked {
     records.iter().enumerate().try_for_each(|(index, record)| {
-        let checked = frame(record).and_then(|()| components(record));
+        let checked = frame(record.placement(), Some(DVec3::ZERO)).and_then(|()| components(record));
         checked
             .and_then(|()| entities("children", &record.children))
             .map_err(|it| it.within(&format!("{field}[{index}]")))
     })
 }
 
-fn frame(record: &EntityRecord) -> Checked {
+/// `default_translation` is what applies if the record has none, where that is known.
+fn frame(record: Placement, default_translation: Option<DVec3>) -> Checked {
     let rotation = record.rotation.map(|rotation| match rotation {
         Rotation::Quaternion(x, y, z, w) => DVec4::new(x, y, z, w),
         Rotation::Euler(x, y, z) | Rotation::LookAt(x, y, z) => DVec4::new(x, y, z, 1.0),
@@ -79,7 +81,7 @@ fn frame(record: &EntityRecord) -> Checked {
             require(rotation.and_then(DVec4::try_normalize).is_some(), "rotation", "this quaternion is no rotation")
         }
         Some(Rotation::LookAt(x, y, z)) => {
-            let is_apart = DVec3::new(x, y, z) != record.translation.unwrap_or_default();
+            let is_apart = Some(DVec3::new(x, y, z)) != record.translation.or(default_translation);
             require(is_apart, "rotation", "the entity stands on the point that it looks at")
         }
         Some(Rotation::Euler(..)) | None => Ok(()),
@@ -92,28 +94,50 @@ fn components(record: &EntityRecord) -> Checked {
             within("mesh.shape.sectors", sphere.sectors, 3..=4096)?;
             within("mesh.shape.stacks", sphere.stacks, 2..=4096)?;
         }
-        if let Some(MaterialRecord::Inline(material)) = &mesh.material {
-            material.check().map_err(|it| it.within("mesh.material"))?;
-        }
+        mesh.material.iter().try_for_each(material).map_err(|it| it.within("mesh.material"))?;
+    }
+    for (path, record) in record.model.iter().flat_map(|model| &model.parts) {
+        part(record).map_err(|it| it.within(&format!("model.parts.{path}")))?;
     }
     record.camera.as_deref().map_or(Ok(()), camera).map_err(|it| it.within("camera"))?;
     record.atmosphere.iter().try_for_each(|air| by_field(air.check())).map_err(|it| it.within("atmosphere"))?;
     record.fog.iter().try_for_each(|fog| by_field(fog.check())).map_err(|it| it.within("fog"))?;
-    if let Some(light) = &record.spot_light {
+    lights(record.directional_light.as_deref(), record.point_light.as_deref(), record.spot_light.as_deref())?;
+    amount("lighting.intensity", record.lighting.as_ref().map_or(0.0, |light| light.intensity))?;
+    amount("fog.extinction", record.fog.as_ref().map_or(0.0, |fog| fog.extinction))?;
+    record.volume.iter().try_for_each(|volume| overrides(&volume.settings)).map_err(|it| it.within("volume.settings"))
+}
+
+fn part(record: &PartRecord) -> Checked {
+    frame(record.placement(), None)?;
+    record.material.iter().try_for_each(material).map_err(|it| it.within("material"))?;
+    let are_finite = record.morph_weights.iter().flatten().all(|weight| weight.is_finite());
+    require(are_finite, "morph_weights", "its numbers must be finite")?;
+    record.camera.as_deref().map_or(Ok(()), camera).map_err(|it| it.within("camera"))?;
+    lights(record.directional_light.as_deref(), record.point_light.as_deref(), record.spot_light.as_deref())
+}
+
+fn material(record: &MaterialRecord) -> Checked {
+    match record {
+        MaterialRecord::Inline(material) => material.check(),
+        MaterialRecord::Changed(changes) => changes.applied_to(&Material::default()).check(),
+        MaterialRecord::Named(_) | MaterialRecord::File(_) | MaterialRecord::OfPart(_) => Ok(()),
+    }
+}
+
+fn lights(sun: Option<&DirectionalLight>, point: Option<&PointLight>, spot: Option<&SpotLight>) -> Checked {
+    if let Some(light) = spot {
         within("spot_light.outer_degrees", light.outer_degrees, 0.0..=90.0)?;
         within("spot_light.inner_degrees", light.inner_degrees, 0.0..=light.outer_degrees)?;
     }
     let amounts = [
-        ("directional_light.illuminance", record.directional_light.as_ref().map(|light| light.illuminance)),
-        ("point_light.intensity", record.point_light.as_ref().map(|light| light.intensity)),
-        ("point_light.range", record.point_light.as_ref().and_then(|light| light.range)),
-        ("spot_light.intensity", record.spot_light.as_ref().map(|light| light.intensity)),
-        ("spot_light.range", record.spot_light.as_ref().and_then(|light| light.range)),
-        ("lighting.intensity", record.lighting.as_ref().map(|light| light.intensity)),
-        ("fog.extinction", record.fog.as_ref().map(|fog| fog.extinction)),
+        ("directional_light.illuminance", sun.map(|light| light.illuminance)),
+        ("point_light.intensity", point.map(|light| light.intensity)),
+        ("point_light.range", point.and_then(|light| light.range)),
+        ("spot_light.intensity", spot.map(|light| light.intensity)),
+        ("spot_light.range", spot.and_then(|light| light.range)),
     ];
-    amounts.into_iter().try_for_each(|(field, value)| amount(field, value.unwrap_or(0.0)))?;
-    record.volume.iter().try_for_each(|volume| overrides(&volume.settings)).map_err(|it| it.within("volume.settings"))
+    amounts.into_iter().try_for_each(|(field, value)| amount(field, value.unwrap_or(0.0)))
 }
 
 fn camera(camera: &Camera) -> Checked {

@@ -4,6 +4,7 @@ use super::{
     Checked, Mistake,
     given_fields::GivenFields,
     outline::{self, Token},
+    text::Encoding,
 };
 use crate::{
     Error, Result,
@@ -14,7 +15,7 @@ use crate::{
     },
     error::in_field,
 };
-use ron::{extensions::Extensions, ser::PrettyConfig};
+use ron::extensions::Extensions;
 use serde::{Serialize, de::DeserializeOwned};
 use std::path::{Path, PathBuf};
 
@@ -38,6 +39,7 @@ pub trait Record: Serialize + DeserializeOwned {
 pub struct Document {
     path: PathBuf,
     text: String,
+    encoding: Encoding,
 }
 
 pub fn options() -> ron::Options {
@@ -53,7 +55,33 @@ impl Document {
             let (line, _) = outline::line_and_column(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
             return Err(Error::damaged(path, format!("line {line} is not {} text", encoding.name())));
         }
-        Ok(Self { path: path.into(), text: text.into_owned() })
+        Ok(Self { path: path.into(), text: text.into_owned(), encoding: Encoding::of(&bytes) })
+    }
+
+    /// A new file, which has only its kind and its version.
+    pub fn empty<T: Record>(path: &Path) -> Self {
+        let text = format!("{}(\n    version: {FORMAT_VERSION},\n)\n", T::KIND);
+        Self { path: path.into(), text, encoding: Encoding::default() }
+    }
+
+    /// Other text for another file, in this one's encoding.
+    pub fn copy(&self, path: &Path, text: String) -> Self {
+        Self { path: path.into(), text, encoding: self.encoding }
+    }
+
+    /// The text before the word that gives the file's kind, and the rest.
+    pub fn split<T: Record>(&self) -> Result<(&str, &str)> {
+        Ok(self.text.split_at(self.header(T::KIND)?[0].start))
+    }
+
+    /// Replaces the file. After a failure, the old file is unchanged.
+    pub fn write<T: Record>(&self) -> Result<()> {
+        let failure = |reason: String| Error::Save { path: self.path.clone(), reason };
+        // The text is parsed again first, so that a file that does not open never replaces one that does.
+        if let Err(Error::Mistake { field, reason, .. }) = self.parse_with_links::<T>() {
+            return Err(failure(in_field(&field) + &reason));
+        }
+        FileDestination::new(&self.path)?.write(&self.encoding.encode(&self.text))
     }
 
     /// The folder that its relative paths start from.
@@ -70,7 +98,12 @@ impl Document {
 
     /// Also returns the files that the record's settings name, whether or not they could be loaded.
     pub fn parse_with_links<T: Record>(&self) -> Result<(T, Vec<Link>)> {
-        let (record, links) = in_document(&self.folder(), || self.deserialize());
+        self.parse_at(&self.path)
+    }
+
+    /// Parses the text as if it were that of the file at `path`.
+    pub fn parse_at<T: Record>(&self, path: &Path) -> Result<(T, Vec<Link>)> {
+        let (record, links) = in_document(&paths::folder_of(path), || self.deserialize());
         Ok((record?, links))
     }
 
@@ -99,10 +132,14 @@ impl Document {
         Ok(record)
     }
 
-    /// The fields that it gives, of those that `is_wanted`. A file that names no version is of the newest.
+    /// The format version. A file that names none is of the newest.
+    pub fn version<T: Record>(&self) -> Result<u64> {
+        Ok(self.header(T::KIND)?.iter().find_map(|token| token.text.parse().ok()).unwrap_or(FORMAT_VERSION))
+    }
+
+    /// The fields that it gives, of those that `is_wanted`.
     pub fn given_fields<T: Record>(&self, is_wanted: impl Fn(&str) -> bool) -> Result<GivenFields> {
-        let version = self.header(T::KIND)?.iter().find_map(|token| token.text.parse().ok());
-        Ok(GivenFields::find(&self.text, version.unwrap_or(FORMAT_VERSION), is_wanted))
+        Ok(GivenFields::find(&self.text, self.version::<T>()?, is_wanted))
     }
 
     pub fn locate(&self, Mistake { field, reason }: Mistake) -> Error {
@@ -178,21 +215,4 @@ fn describe(error: &ron::Error) -> String {
             sentence
         }
     }
-}
-
-/// Saves the record that `record` makes for the file's folder. After a failure, the old file is unchanged.
-pub fn save<T: Record>(path: &Path, record: impl FnOnce(&Path) -> Result<T, String>) -> Result<()> {
-    let failure = |reason: String| Error::Save { path: path.into(), reason };
-    let folder = paths::folder_of(path);
-    let record = record(&folder).map_err(failure)?;
-    let (fields, _) = in_document(&folder, || options().to_string_pretty(&record, PrettyConfig::new().new_line("\n")));
-    let fields = fields.map_err(|error| failure(error.to_string()))?;
-    let fields = fields.strip_prefix('(').unwrap_or(&fields).trim_start_matches('\n');
-    let document =
-        Document { path: path.into(), text: format!("{}(\n    version: {FORMAT_VERSION},\n{fields}\n", T::KIND) };
-    // The text is parsed again first, so that a file that does not open never replaces one that does.
-    if let Err(Error::Mistake { field, reason, .. }) = document.parse_with_links::<T>() {
-        return Err(failure(in_field(&field) + &reason));
-    }
-    FileDestination::new(path)?.write(document.text.as_bytes())
 }

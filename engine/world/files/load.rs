@@ -5,7 +5,9 @@ use super::{
     assets::AssetCache,
     document::Document,
     given_fields::GivenFields,
-    schema::{EntityRecord, MaterialRecord, MeshRecord, ProjectRecord, Rotation, SceneRecord, Shape},
+    overrides::{Override, Overrides, find_parts},
+    schema::{EntityRecord, MaterialRecord, MeshRecord, ModelRecord, PartRecord, ProjectRecord, SceneRecord, Shape},
+    source::Source,
 };
 use crate::{
     Error, Result,
@@ -13,10 +15,10 @@ use crate::{
     settings::RenderSettings,
     world::{Geometry, MeshRenderer},
 };
-use glam::{DQuat, DVec3, EulerRot};
 use std::{
     collections::{BTreeMap, HashMap},
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 /// The most nodes in all copies of all models. Without a limit, a few lines could ask for any amount of memory.
@@ -40,7 +42,7 @@ const MAX_MODEL_NODES: u64 = 1 << 25;
 pub struct Scene {
     /// Parents come before their children.
     pub(super) nodes: Vec<Node>,
-    pub(super) project: Option<Project>,
+    pub(super) source: Arc<Source>,
     warnings: Vec<String>,
     files: Vec<PathBuf>,
     missing: Vec<PathBuf>,
@@ -53,7 +55,15 @@ pub(super) struct Node {
     pub record: EntityRecord,
     pub transform: Transform,
     pub renderer: Option<MeshRenderer>,
-    pub model: Option<Box<(ModelInstance, Option<Model>)>>,
+    pub model: Option<Box<ModelCopy>>,
+}
+
+/// One use of a model in a scene.
+pub(super) struct ModelCopy {
+    pub instance: ModelInstance,
+    /// `None` if the file could not be loaded.
+    pub model: Option<Model>,
+    pub overrides: Overrides,
 }
 
 impl Scene {
@@ -64,15 +74,16 @@ impl Scene {
 
     /// The same, with which of them the project sets.
     pub fn project(&self) -> Option<&ProjectSettings> {
-        self.project.as_ref()?.settings.as_ref()
+        self.source.project.as_ref()?.settings.as_ref()
     }
 
     /// The absolute path of the project file that it names, if it names one.
     pub fn project_file(&self) -> Option<&Path> {
-        self.project.as_ref()?.file.as_deref()
+        self.source.project.as_ref()?.file.as_deref()
     }
 
-    /// What is not drawn as its author meant, in one sentence each: missing files, and its models' own warnings.
+    /// What is not drawn as its author meant, in one sentence each: missing files, overrides of parts that a
+    /// model lacks, and its models' own warnings.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
@@ -125,7 +136,9 @@ pub fn load_scene(path: impl AsRef<Path>) -> Result<Scene> {
     let AssetCache { warnings, files, missing, .. } = loader.assets;
     let files = Vec::from_iter(files);
     let missing = Vec::from_iter(missing);
-    Ok(Scene { nodes: loader.nodes, project, warnings, files, missing })
+    let materials = loader.materials.iter().map(|(name, handle)| (name.clone(), handle.downgrade())).collect();
+    let source = Source { path: paths::absolute(path.as_ref()), document: loader.document, project, materials };
+    Ok(Scene { nodes: loader.nodes, source: Arc::new(source), warnings, files, missing })
 }
 
 struct Loader {
@@ -192,20 +205,42 @@ impl Loader {
             };
         }
         let renderer = record.mesh.take().map(|mesh| self.renderer(mesh, at)).transpose()?;
-        let mut model = None;
-        if let Some(named) = record.model.take() {
-            let path = self.path(&named.path, at, "model.path")?;
-            let instance = ModelInstance { path, scene: named.scene, variant: named.variant };
-            let loaded = self.assets.model(&instance);
-            self.model_nodes += loaded.as_ref().map(Model::summary).map_or(0, |counts| counts.nodes + counts.instances);
-            if self.model_nodes > MAX_MODEL_NODES {
-                let reason = format!("the scene's models have more than {MAX_MODEL_NODES} nodes and instances");
-                return Err(self.mistake(at, "model", reason));
-            }
-            model = Some(Box::new((instance, loaded)));
-        }
-        self.nodes.push(Node { parent, transform: transform(&record), record, renderer, model });
+        let model = record.model.take().map(|model| self.model(*model, at)).transpose()?;
+        let transform = record.placement().applied_to(Transform::IDENTITY);
+        self.nodes.push(Node { parent, transform, record, renderer, model });
         Ok(())
+    }
+
+    fn model(&mut self, ModelRecord { path, scene, variant, parts }: ModelRecord, at: &str) -> Result<Box<ModelCopy>> {
+        let instance = ModelInstance { path: self.path(&path, at, "model.path")?, scene, variant };
+        let model = self.assets.model(&instance);
+        self.model_nodes += model.as_ref().map(Model::summary).map_or(0, |counts| counts.nodes + counts.instances);
+        if self.model_nodes > MAX_MODEL_NODES {
+            let reason = format!("the scene's models have more than {MAX_MODEL_NODES} nodes and instances");
+            return Err(self.mistake(at, "model", reason));
+        }
+        let overrides = parts.into_iter().map(|(path, record)| self.part_override(path, record, at));
+        let mut overrides = overrides.collect::<Result<Vec<_>>>()?;
+        if let Some(model) = model.as_ref().filter(|_| !overrides.is_empty()) {
+            let file = instance.path.display();
+            let warnings = find_parts(&mut overrides, model);
+            self.assets.warnings.extend(warnings.iter().map(|warning| format!("{file}: {warning}")));
+        }
+        Ok(Box::new(ModelCopy { instance, model, overrides: Overrides(overrides.into()) }))
+    }
+
+    fn part_override(&mut self, path: String, mut record: PartRecord, at: &str) -> Result<Override> {
+        let field = format!("model.parts.{path}.material");
+        let mut material = None;
+        match &mut record.material {
+            None | Some(MaterialRecord::OfPart(_)) => {}
+            Some(MaterialRecord::Changed(changes)) => {
+                let loaded = self.assets.load_changed_textures(changes, &self.folder);
+                **changes = loaded.map_err(|it| self.document.locate(it.within(&field).within(at)))?;
+            }
+            Some(other) => material = Some(self.material(other.clone(), at, &field)?),
+        }
+        Ok(Override { path, part: None, record, material })
     }
 
     fn renderer(
@@ -221,19 +256,25 @@ impl Loader {
                 self.assets.sphere(tessellation).map_err(|reason| self.mistake(at, "mesh.shape", reason))?.into()
             }
         };
-        let material = match material {
-            None => MaterialHandle::default(),
-            Some(MaterialRecord::File(name)) => self.assets.material(self.path(&name, at, "mesh.material")?)?,
-            Some(MaterialRecord::Inline(material)) => {
+        let material = material.map(|material| self.material(material, at, "mesh.material")).transpose()?;
+        Ok(MeshRenderer { geometry, material: material.unwrap_or_default(), layers, shadows })
+    }
+
+    fn material(&mut self, record: MaterialRecord, at: &str, field: &str) -> Result<MaterialHandle> {
+        match record {
+            MaterialRecord::File(name) => self.assets.material(self.path(&name, at, field)?),
+            MaterialRecord::Inline(material) => {
                 let material = self.assets.load_textures(*material, &self.folder);
-                material.map_err(|it| self.document.locate(it.within("mesh.material").within(at)))?.into()
+                material.map(Into::into).map_err(|it| self.document.locate(it.within(field).within(at)))
             }
-            Some(MaterialRecord::Named(name)) => self.materials.get(&name).cloned().ok_or_else(|| {
+            MaterialRecord::Named(name) => self.materials.get(&name).cloned().ok_or_else(|| {
                 let known = Vec::from_iter(self.materials.keys());
-                self.mistake(at, "mesh.material", format!("there is no material {name:?}; the scene has {known:?}"))
-            })?,
-        };
-        Ok(MeshRenderer { geometry, material, layers, shadows })
+                self.mistake(at, field, format!("there is no material {name:?}; the scene has {known:?}"))
+            }),
+            MaterialRecord::Changed(_) | MaterialRecord::OfPart(_) => {
+                Err(self.mistake(at, field, "only a part of a model can have a `Changed` or `OfPart` material".into()))
+            }
+        }
     }
 
     fn path(&self, name: &str, at: &str, field: &str) -> Result<PathBuf> {
@@ -243,21 +284,4 @@ impl Loader {
     fn mistake(&self, at: &str, field: &str, reason: String) -> Error {
         self.document.locate(Mistake::new(field, reason).within(at))
     }
-}
-
-fn transform(record: &EntityRecord) -> Transform {
-    let placed = Transform::from_translation(record.translation.unwrap_or_default());
-    let turned = match record.rotation {
-        None => placed,
-        Some(Rotation::LookAt(x, y, z)) => placed.looking_at(DVec3::new(x, y, z), DVec3::Y),
-        Some(Rotation::Euler(x, y, z)) => {
-            placed.with_rotation(DQuat::from_euler(EulerRot::YXZ, y.to_radians(), x.to_radians(), z.to_radians()))
-        }
-        Some(Rotation::Quaternion(x, y, z, w)) => {
-            // A typed quaternion is rounded and must be normalised. One that a program saved keeps its exact bits.
-            let given = DQuat::from_xyzw(x, y, z, w);
-            placed.with_rotation(if (given.length() - 1.0).abs() < 1e-6 { given } else { given.normalize() })
-        }
-    };
-    turned.with_scale(record.scale.unwrap_or(DVec3::ONE))
 }

@@ -1,9 +1,6 @@
 //! Material files.
 
-use super::{
-    assets::AssetCache,
-    document::{self, Document},
-};
+use super::{assets::AssetCache, document::Document, draft};
 use crate::{
     Result,
     assets::{Material, MaterialHandle, Texture, TextureHandle, paths},
@@ -26,14 +23,19 @@ impl Material {
         Ok(material)
     }
 
-    /// Writes a material file, whole or not at all.
+    /// Writes a material file, whole or not at all. If the file holds a material already, only the values that differ
+    /// are rewritten.
     ///
     /// # Errors
     ///
-    /// [`Error::Save`](crate::Error::Save) if a texture has no [file](crate::Handle::path), a value is out of range,
-    /// or the file cannot be written.
+    /// [`Error::Save`](crate::Error::Save) if a texture has no [file](crate::Handle::path) or has been replaced by a
+    /// picture that its file does not hold, a value is out of range, or the file cannot be written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        document::save(path.as_ref(), |folder| record(self, folder))
+        draft::save(path.as_ref(), |folder| {
+            let record = record(self, folder)?;
+            self.texture_handles().try_for_each(check_texture)?;
+            Ok(record)
+        })
     }
 }
 
@@ -49,8 +51,32 @@ impl MaterialHandle {
 pub fn record(material: &Material, folder: &Path) -> Result<Material, String> {
     let mut record = material.clone();
     for (field, _, texture) in record.textures_mut() {
-        let path = texture.path().ok_or_else(|| format!("the `{field}` of a material has no file of its own"))?;
-        *texture = TextureHandle::named(paths::relative(folder, path)?, Texture::default());
+        *texture = texture_record(field, texture, folder)?;
+    }
+    Ok(record)
+}
+
+/// The record of the texture in a material's `field`, which is its relative path.
+pub fn texture_record(field: &str, texture: &TextureHandle, folder: &Path) -> Result<TextureHandle, String> {
+    let path = texture.path().ok_or_else(|| format!("the `{field}` of a material has no file of its own"))?;
+    Ok(TextureHandle::named(paths::relative(folder, path)?, Texture::default()))
+}
+
+/// Checks that loading the texture again would give its current picture.
+pub fn check_texture(texture: &TextureHandle) -> Result<(), String> {
+    if texture.matches_its_file() {
+        return Ok(());
+    }
+    let name = texture.name().unwrap_or_default();
+    Err(format!("the texture {name:?} has been replaced by a picture that no file holds; save that, and load it"))
+}
+
+/// A record from a file in `old_folder`, with its paths relative to `folder`.
+pub fn moved(record: &Material, old_folder: &Path, folder: &Path) -> Result<Material, String> {
+    let mut record = record.clone();
+    for (_, _, texture) in record.textures_mut() {
+        let path = paths::resolve(old_folder, texture.name().unwrap_or_default())?;
+        *texture = TextureHandle::named(paths::relative(folder, &path)?, Texture::default());
     }
     Ok(record)
 }
@@ -58,10 +84,12 @@ pub fn record(material: &Material, folder: &Path) -> Result<Material, String> {
 /// The material's file, if that file still holds the material's current value.
 pub fn current_file(handle: &MaterialHandle) -> Option<&Path> {
     let file = handle.path()?;
-    let text = |material: Material| document::options().to_string(&material).ok();
-    let is_saved = || {
-        let on_disk = text(Document::read(file).ok()?.parse().ok()?)?;
-        Some(on_disk == text(record(&handle.get(), &paths::folder_of(file)).ok()?)?)
-    };
-    (!handle.was_replaced() || is_saved() == Some(true)).then_some(file)
+    if !handle.was_replaced() {
+        return Some(file);
+    }
+    let folder = paths::folder_of(file);
+    let now = draft::compact(&record(&handle.get(), &folder).ok()?).ok()?;
+    // A missing file loads as the default material.
+    let on_disk = Document::read(file).map_or(Ok(Material::default()), |document| document.parse()).ok()?;
+    (draft::compact(&moved(&on_disk, &folder, &folder).ok()?).ok()? == now).then_some(file)
 }

@@ -1,22 +1,36 @@
 //! Reads and writes scenes, materials and project settings as RON. `docs/files.md` describes the format.
 //!
 //! Loading parses the text into records, which name their assets by relative paths, and then loads those assets. Saving
-//! takes the same steps in reverse.
+//! takes the same steps in reverse, and then edits the old text where the new records differ from the old.
 
 mod assets;
 mod checks;
 mod document;
+mod draft;
+mod entity_text;
 mod given_fields;
 mod load;
 mod material;
+mod material_changes;
+mod material_table;
 mod mistake;
+mod nesting;
 mod open;
+mod original;
 mod outline;
+mod overrides;
+mod part_paths;
+mod placement;
 mod project;
 mod project_file;
 mod save;
+mod save_entity;
+mod save_parts;
 mod schema;
+mod shared_inline;
+mod source;
 mod spawn;
+mod text;
 
 pub use load::{Scene, load_scene};
 use mistake::{Checked, Mistake};

@@ -1,5 +1,5 @@
-//! Finds the positions of fields in RON text, for error messages. The parser keeps no positions, and knows only the
-//! innermost field.
+//! Finds the positions of fields in RON text, for error messages and edits. The parser keeps no positions, and knows
+//! only the innermost field.
 //!
 //! Nothing here recurses or fails, so it can read any text.
 
@@ -39,7 +39,8 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
 fn skip_blanks(mut text: &str) -> &str {
     let mut open_comments = 0_usize;
     loop {
-        text = text.trim_start();
+        // RON counts the two marks of writing direction as spaces.
+        text = text.trim_start_matches(|c: char| c.is_whitespace() || matches!(c, '\u{200e}' | '\u{200f}'));
         let length = match text.as_bytes() {
             [b'/', b'*', ..] => {
                 open_comments += 1;

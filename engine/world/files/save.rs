@@ -1,228 +1,167 @@
-//! Turns entities into a scene's records.
+//! Saves a scene by editing the text of the file that it was loaded from.
 
 use super::{
-    document, material,
-    schema::{EntityRecord, MaterialRecord, MeshRecord, ModelRecord, Rotation, SceneRecord, Shape, Tessellation},
+    document::Document,
+    draft::{compact, save_edited},
+    entity_text::List,
+    material_table::MaterialTable,
+    nesting::{self, Originals},
+    original::OriginalScene,
+    save_entity::EntityWriter,
+    schema::SceneRecord,
+    shared_inline,
+    source::{Source, Written},
 };
-use crate::{
-    Result,
-    assets::{
-        Environment, EnvironmentHandle, Lighting, Material, MaterialHandle, ModelInstance, Origin, PrimitiveShape,
-        Transform, paths,
-    },
-    world::{Geometry, MeshRenderer, ModelPart, Name, RaytracingExcluded, Visibility, World},
-};
-use glam::{DQuat, DVec3};
+use crate::{Result, assets::paths, world::World};
 use hecs::Entity;
 use std::{
-    collections::{BTreeMap, HashMap, VecDeque},
+    collections::{HashMap, HashSet},
     path::Path,
+    sync::Arc,
 };
-
-/// Entities below this depth are written at the top level of the file, and name their parents by id.
-const MAX_NESTING: usize = 12;
-
-type Outcome<T> = Result<T, String>;
 
 impl World {
     /// Writes the descendants of `parent`, or else every entity, and the project settings as a scene file. The file
     /// is replaced whole or not at all.
     ///
-    /// A [`ModelInstance`] is written as its path, without its [parts](ModelPart). Components of your own are left out.
+    /// What came from a scene file keeps that file's text, comments and all, wherever it has not changed. A
+    /// [`ModelInstance`](crate::ModelInstance) is written as its path and the changes to its
+    /// [parts](crate::ModelPart). Components of your own are left out.
     ///
     /// # Errors
     ///
     /// [`Error::Save`](crate::Error::Save) if the file cannot be written, or could not bring the scene back: a mesh,
-    /// texture, environment or model has no file, a value is out of range, or an entity hangs from a model's part.
+    /// texture, environment or model has no file or has been replaced in memory, a value is out of range, or a
+    /// model's part has been changed in a way that a scene cannot store.
     pub fn save_scene(&self, path: impl AsRef<Path>, parent: Option<Entity>) -> Result<()> {
-        let mut roots: Vec<Entity> = match parent {
-            Some(parent) => self.check(parent).map(|()| self.children(parent).collect())?,
-            None => self.query::<Entity>().iter().filter(|&entity| self.parent(entity).is_none()).collect(),
-        };
-        if parent.is_none() {
-            roots.sort_unstable_by_key(|entity| entity.id());
-        }
-        document::save(path.as_ref(), |folder| {
-            let mut writer = Writer::new(self, folder, &roots);
-            let mut entities = Vec::new();
-            while let Some((entity, parent)) = writer.waiting.pop_front() {
-                entities.push(EntityRecord { parent, ..writer.tree(entity, 1)? });
+        let path = path.as_ref();
+        let roots = self.roots_under(parent)?;
+        let entities = self.with_descendants(&roots);
+        let mut sources = Sources::of(self, &entities);
+        let edited = sources.choose(self.source_spawned_under(parent), path);
+        let scenes = sources.read(path)?;
+        let source = edited.map(|edited| &*sources.files[edited].source);
+        let scene = edited.map(|edited| &scenes[edited]);
+        let originals: Originals = sources
+            .entities
+            .iter()
+            .filter_map(|at| Some((at.entity, scenes[at.file].entities.get(at.index)?)))
+            .collect();
+
+        let empty = Document::empty::<SceneRecord>(path);
+        save_edited::<SceneRecord>(path, source.map_or(&empty, |source| &source.document), |root, merger, folder| {
+            let mut writer =
+                EntityWriter { world: self, folder, materials: MaterialTable::new(self, &entities, folder) };
+            if let Some((source, scene)) = source.zip(scene) {
+                writer.materials.keep_all(source, &scene.record.materials)?;
             }
-            let project = self.project_record(&[parent.as_slice(), &roots].concat(), folder)?;
-            Ok(SceneRecord { project, materials: writer.materials, entities })
-        })
-    }
-}
+            let record_of = |entity| writer.record(entity, originals.get(&entity).map(|original| &original.record));
+            let placed = nesting::place(self, &roots, source, &originals, record_of)?;
 
-struct Writer<'a> {
-    world: &'a World,
-    folder: &'a Path,
-    /// The entities that are still to be written at the top level, each with its parent's id.
-    waiting: VecDeque<(Entity, Option<String>)>,
-    ids: u64,
-    /// How many of the saved entities have each material.
-    uses: HashMap<MaterialHandle, u64>,
-    names: HashMap<MaterialHandle, String>,
-    /// The relative paths of material files. They are cached, because checking a material's file may read it.
-    files: HashMap<MaterialHandle, String>,
-    materials: BTreeMap<String, Material>,
-}
-
-impl<'a> Writer<'a> {
-    fn new(world: &'a World, folder: &'a Path, roots: &[Entity]) -> Self {
-        #[allow(clippy::mutable_key_type, reason = "a handle is hashed by its id, which never changes")]
-        let mut uses = HashMap::new();
-        let mut unvisited = roots.to_vec();
-        while let Some(entity) = unvisited.pop() {
-            if let Some(renderer) = world.get::<MeshRenderer>(entity) {
-                *uses.entry(renderer.material.clone()).or_default() += 1;
+            let all_sources = source.into_iter().chain(sources.files.iter().map(|file| &*file.source));
+            let project = self.project_record(all_sources.filter_map(|source| source.project.as_ref()), folder)?;
+            let record = SceneRecord { project, materials: writer.materials.named, entities: Vec::new() };
+            let old = scene.map_or(Ok("()".into()), |scene| compact(&scene.record))?;
+            merger.merge_fields(root, &old, &compact(&record)?);
+            if let Some(scene) = scene {
+                shared_inline::keep_text(root, &merger.style, [&scene.record, &record], &placed);
             }
-            unvisited.extend(world.children(entity).filter(|&child| world.get::<ModelPart>(child).is_none()));
-        }
-        let waiting = roots.iter().map(|&root| (root, None)).collect();
 
-        Self {
-            world,
-            folder,
-            waiting,
-            ids: 0,
-            uses,
-            names: HashMap::new(),
-            files: HashMap::new(),
-            materials: BTreeMap::new(),
-        }
-    }
-
-    fn tree(&mut self, entity: Entity, depth: usize) -> Outcome<EntityRecord> {
-        let world = self.world;
-        let mut record = self.entity(entity).map_err(|reason| self.describe_error(entity, &reason))?;
-        for child in world.children(entity) {
-            if record.model.is_some() && world.get::<ModelPart>(child).is_some() {
-                self.check_only_parts(child)?;
-            } else if depth < MAX_NESTING {
-                record.children.push(self.tree(child, depth + 1)?);
-            } else {
-                self.ids += u64::from(record.id.is_none());
-                self.waiting.push_back((child, Some(record.id.get_or_insert_with(|| self.ids.to_string()).clone())));
-            }
-        }
-        Ok(record)
-    }
-
-    fn check_only_parts(&self, part: Entity) -> Outcome<()> {
-        let mut unvisited = vec![part];
-        while let Some(entity) = unvisited.pop() {
-            if self.world.get::<ModelPart>(entity).is_none() {
-                return Err(
-                    self.describe_error(entity, "it hangs from a part of a model; make it a child of the model's root")
-                );
-            }
-            unvisited.extend(self.world.children(entity));
-        }
-        Ok(())
-    }
-
-    fn describe_error(&self, entity: Entity, reason: &str) -> String {
-        match self.world.get::<Name>(entity) {
-            Some(name) => format!("the entity {:?}: {reason}", format!("{:.200}", name.0)),
-            None => format!("entity {entity:?}: {reason}"),
-        }
-    }
-
-    fn entity(&mut self, entity: Entity) -> Outcome<EntityRecord> {
-        let world = self.world;
-        if world.get::<ModelPart>(entity).is_some() {
-            return Err("it is part of a model that was loaded from memory, or is not under that model's root".into());
-        }
-        let Transform { translation, rotation, scale } =
-            world.get::<Transform>(entity).map_or_else(<_>::default, |it| *it);
-        let [x, y, z, w] = rotation.to_array();
-        Ok(EntityRecord {
-            name: world.get::<Name>(entity).map(|name| name.0.clone()),
-            translation: differs(translation.to_array(), DVec3::ZERO.to_array()).then_some(translation),
-            rotation: differs([x, y, z, w], DQuat::IDENTITY.to_array()).then_some(Rotation::Quaternion(x, y, z, w)),
-            scale: differs(scale.to_array(), DVec3::ONE.to_array()).then_some(scale),
-            hidden: world.get::<Visibility>(entity).as_deref() == Some(&Visibility::Hidden),
-            raytracing_excluded: world.get::<RaytracingExcluded>(entity).is_some(),
-            mesh: world.get::<MeshRenderer>(entity).map(|renderer| self.mesh(&renderer)).transpose()?,
-            model: world.get::<ModelInstance>(entity).map(|instance| self.model(&instance)).transpose()?,
-            lighting: world.get::<Lighting>(entity).map(|lighting| self.lighting(&lighting)).transpose()?,
-            ..EntityRecord::with_plain_components_of(world, entity)
+            let saved_slots = scene.map_or(&[][..], |scene| &scene.saved_slots);
+            let list = List { field: "entities", entities: &placed, saved_slots };
+            list.write(root, merger, &|entity| entity.is_listed_in(source))
         })
     }
 
-    fn mesh(&mut self, MeshRenderer { geometry, material, layers, shadows }: &MeshRenderer) -> Outcome<MeshRecord> {
-        Ok(MeshRecord {
-            shape: shape(geometry)?,
-            material: self.material(material)?,
-            layers: *layers,
-            shadows: *shadows,
+    /// The children of `parent`, or else the world's roots. Those have no order of their own, so they take their file's.
+    fn roots_under(&self, parent: Option<Entity>) -> Result<Vec<Entity>> {
+        if let Some(parent) = parent {
+            return self.check(parent).map(|()| self.children(parent).collect());
+        }
+        let mut roots = Vec::from_iter(self.query::<Entity>().iter().filter(|&entity| self.parent(entity).is_none()));
+        roots.sort_by_cached_key(|&root| match self.get::<Written>(root) {
+            Some(written) => (written.copy, written.index),
+            None => (u64::MAX, root.id() as usize),
+        });
+        Ok(roots)
+    }
+
+    /// The entities, followed by their descendants.
+    fn with_descendants(&self, roots: &[Entity]) -> Vec<Entity> {
+        let mut entities = roots.to_vec();
+        let mut visited = 0;
+        while let Some(&entity) = entities.get(visited) {
+            entities.extend(self.children(entity));
+            visited += 1;
+        }
+        entities
+    }
+
+    fn source_spawned_under(&self, parent: Option<Entity>) -> Option<Arc<Source>> {
+        match parent {
+            Some(parent) => self.get::<Arc<Source>>(parent).as_deref().cloned(),
+            None => self.root_scene.clone()?.downcast().ok(),
+        }
+    }
+}
+
+/// The files that the saved entities came from.
+#[derive(Default)]
+struct Sources {
+    files: Vec<SourceFile>,
+    /// The index in `files` of each source, by its address.
+    positions: HashMap<*const Source, usize>,
+    entities: Vec<EntityInFile>,
+}
+
+struct SourceFile {
+    source: Arc<Source>,
+    /// The indices of its entities that are saved.
+    saved: HashSet<usize>,
+    /// Whether the scene is saved as a whole, rather than some entities from inside it.
+    is_whole: bool,
+}
+
+struct EntityInFile {
+    entity: Entity,
+    file: usize,
+    index: usize,
+}
+
+impl Sources {
+    fn of(world: &World, entities: &[Entity]) -> Self {
+        let mut sources = Self::default();
+        for &entity in entities {
+            let Some(written) = world.get::<Written>(entity) else { continue };
+            let file = sources.add(&written.source);
+            sources.files[file].saved.insert(written.index);
+            sources.files[file].is_whole |= written.is_root;
+            sources.entities.push(EntityInFile { entity, file, index: written.index });
+        }
+        sources
+    }
+
+    fn add(&mut self, source: &Arc<Source>) -> usize {
+        *self.positions.entry(Arc::as_ptr(source)).or_insert_with(|| {
+            self.files.push(SourceFile { source: source.clone(), saved: HashSet::new(), is_whole: false });
+            self.files.len() - 1
         })
     }
 
-    fn material(&mut self, handle: &MaterialHandle) -> Outcome<Option<MaterialRecord>> {
-        if let Some(name) = self.names.get(handle) {
-            return Ok(Some(MaterialRecord::Named(name.clone())));
+    /// The file whose text is edited: the one that is being replaced, or else the first that is saved as a whole.
+    /// `last_spawned` counts as whole even if all its entities are gone.
+    fn choose(&mut self, last_spawned: Option<Arc<Source>>, path: &Path) -> Option<usize> {
+        if let Some(source) = last_spawned {
+            let file = self.add(&source);
+            self.files[file].is_whole = true;
         }
-        if let Some(file) = self.files.get(handle) {
-            return Ok(Some(MaterialRecord::File(file.clone())));
-        }
-        if let Some(file) = material::current_file(handle) {
-            let file = paths::relative(self.folder, file)?;
-            self.files.insert(handle.clone(), file.clone());
-            return Ok(Some(MaterialRecord::File(file)));
-        }
-        let record = material::record(&handle.get(), self.folder)?;
-        let own_name = handle.path().map_or(handle.name(), |file| file.file_stem()?.to_str());
-        if own_name.is_none() && self.uses.get(handle) == Some(&1) {
-            return Ok((record != Material::default()).then(|| MaterialRecord::Inline(Box::new(record))));
-        }
-        let mut name = own_name.unwrap_or("material").to_owned();
-        while self.materials.contains_key(&name) {
-            name = format!("{name} {}", self.materials.len() + 1);
-        }
-        self.materials.insert(name.clone(), record);
-        self.names.insert(handle.clone(), name.clone());
-        Ok(Some(MaterialRecord::Named(name)))
+        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| paths::absolute(path));
+        let target = real(path);
+        let replaced = self.files.iter().position(|file| real(&file.source.path) == target);
+        replaced.or_else(|| self.files.iter().position(|file| file.is_whole))
     }
 
-    fn model(&self, instance: &ModelInstance) -> Outcome<Box<ModelRecord>> {
-        let ModelInstance { path, scene, variant } = instance.clone();
-        Ok(Box::new(ModelRecord { path: paths::relative(self.folder, &path)?, scene, variant }))
+    fn read(&self, path: &Path) -> Result<Vec<OriginalScene<'_>>> {
+        self.files.iter().map(|file| OriginalScene::read(&file.source, path, &file.saved)).collect()
     }
-
-    fn lighting(&self, lighting: &Lighting) -> Outcome<Box<Lighting>> {
-        let record = |handle: &EnvironmentHandle| match handle.path() {
-            Some(path) => {
-                let name = paths::relative(self.folder, path)?;
-                let name = if name == Environment::STUDIO { format!("./{name}") } else { name };
-                Ok(EnvironmentHandle::named(name, Environment::default()))
-            }
-            None if *handle == Environment::studio() => Ok(handle.clone()),
-            None => Err(String::from("its environment was made in memory, and has no file")),
-        };
-        Ok(Box::new(Lighting {
-            environment: lighting.environment.as_ref().map(record).transpose()?,
-            ..lighting.clone()
-        }))
-    }
-}
-
-fn shape(geometry: &Geometry) -> Outcome<Shape> {
-    match geometry {
-        Geometry::Shape(PrimitiveShape::Cube) => Ok(Shape::Cube),
-        Geometry::Shape(PrimitiveShape::Sphere) => Ok(Shape::Sphere),
-        Geometry::Shape(PrimitiveShape::Plane) => Ok(Shape::Plane),
-        Geometry::Mesh(mesh) => match *mesh.origin() {
-            Origin::UvSphere { sectors, stacks } if !mesh.was_replaced() => {
-                Ok(Shape::UvSphere(Tessellation { sectors, stacks }))
-            }
-            _ => Err("its mesh was made in memory, and a scene holds only shapes and whole model files".into()),
-        },
-    }
-}
-
-/// Compares bits and not values, so that -0 is saved.
-fn differs<const N: usize>(a: [f64; N], b: [f64; N]) -> bool {
-    a.map(f64::to_bits) != b.map(f64::to_bits)
 }

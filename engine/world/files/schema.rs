@@ -1,6 +1,7 @@
 //! The records of a scene file. In a record, a texture's or an environment's handle holds only a name, which is its
 //! relative path.
 
+use super::material_changes::{self, MaterialChanges};
 use crate::{
     assets::{
         Atmosphere, Camera, Choice, DirectionalLight, Fog, Layers, Lighting, Material, PointLight, ShadowCasting,
@@ -12,7 +13,7 @@ use crate::{
 use glam::DVec3;
 use hecs::{Entity, EntityBuilder};
 use serde::{Deserialize, Deserializer, Serialize, de};
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, marker::PhantomData};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -90,7 +91,52 @@ entity_record! {
     volume: PostProcessVolume,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+/// Declares `PartRecord`. The listed components replace the part's own.
+macro_rules! part_record {
+    ($($field:ident: $component:ty,)*) => {
+        /// An override: how one part of a model differs from the model's file.
+        #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        pub struct PartRecord {
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub translation: Option<DVec3>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub rotation: Option<Rotation>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub scale: Option<DVec3>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub hidden: Option<bool>,
+            #[serde(skip_serializing_if = "std::ops::Not::not")]
+            pub raytracing_excluded: bool,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub material: Option<MaterialRecord>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub layers: Option<Layers>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub shadows: Option<ShadowCasting>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            pub morph_weights: Option<Vec<f32>>,
+            $(#[serde(skip_serializing_if = "Option::is_none")] pub $field: Option<Box<$component>>,)*
+        }
+
+        impl PartRecord {
+            pub fn add_plain_components(&self, components: &mut EntityBuilder) {
+                $(if let Some(component) = self.$field.as_deref().cloned() {
+                    components.add(component);
+                })*
+            }
+        }
+    };
+}
+
+part_record! {
+    camera: Camera,
+    directional_light: DirectionalLight,
+    point_light: PointLight,
+    spot_light: SpotLight,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Rotation {
     Quaternion(f64, f64, f64, f64),
     /// Degrees about X, Y and Z: pitch, yaw and roll. Roll is applied first, and yaw last.
@@ -133,13 +179,17 @@ impl Default for Tessellation {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename = "Material")]
 pub enum MaterialRecord {
     /// One of the scene's `materials`.
     Named(String),
     File(String),
     Inline(Box<Material>),
+    /// For a part: the material that its model gives it, with some fields changed.
+    Changed(#[serde(deserialize_with = "material_changes::deserialize")] Box<MaterialChanges>),
+    /// For a part: the material that the model gives the part with this path.
+    OfPart(String),
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -150,6 +200,9 @@ pub struct ModelRecord {
     pub scene: Option<Choice>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub variant: Option<Choice>,
+    /// Overrides, by the paths of their parts.
+    #[serde(deserialize_with = "distinct_names", skip_serializing_if = "BTreeMap::is_empty")]
+    pub parts: BTreeMap<String, PartRecord>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -157,14 +210,16 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 /// Refuses a name that is given twice. serde's maps would silently keep the last.
-fn distinct_names<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<String, Material>, D::Error> {
-    struct Table;
+fn distinct_names<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<BTreeMap<String, T>, D::Error> {
+    struct Table<T>(PhantomData<T>);
 
-    impl<'de> de::Visitor<'de> for Table {
-        type Value = BTreeMap<String, Material>;
+    impl<'de, T: Deserialize<'de>> de::Visitor<'de> for Table<T> {
+        type Value = BTreeMap<String, T>;
 
         fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-            f.write_str("materials by name")
+            f.write_str("values by name")
         }
 
         fn visit_map<A: de::MapAccess<'de>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
@@ -179,5 +234,5 @@ fn distinct_names<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap
         }
     }
 
-    deserializer.deserialize_map(Table)
+    deserializer.deserialize_map(Table(PhantomData))
 }

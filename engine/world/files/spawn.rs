@@ -1,9 +1,9 @@
 //! Turns a loaded scene into entities.
 
-use super::Scene;
+use super::{Scene, source::Written};
 use crate::{
     Result,
-    assets::{Camera, Model},
+    assets::{Camera, Model, unique_id},
     world::{ModelPart, Name, RaytracingExcluded, SpawnedModel, Visibility, World},
 };
 use hecs::{Entity, EntityBuilder};
@@ -30,31 +30,37 @@ impl World {
         let mut spawned = SpawnedScene::default();
         let mut entities = Vec::with_capacity(scene.nodes.len());
         let mut components = EntityBuilder::new();
-        for node in &scene.nodes {
+        let copy = unique_id();
+        for (index, node) in scene.nodes.iter().enumerate() {
+            components.add(Written { source: scene.source.clone(), index, is_root: node.parent.is_none(), copy });
             node.record.add_plain_components(components.add(node.transform));
             add_some(&mut components, node.record.name.as_ref().map(Name::new));
             add_some(&mut components, node.record.hidden.then_some(Visibility::Hidden));
             add_some(&mut components, node.record.raytracing_excluded.then_some(RaytracingExcluded));
             add_some(&mut components, node.record.lighting.as_deref().cloned());
             add_some(&mut components, node.renderer.clone());
-            add_some(&mut components, node.model.as_deref().map(|(instance, _)| instance.clone()));
+            add_some(&mut components, node.model.as_deref().map(|used| used.instance.clone()));
             let entity = match node.parent.map(|position| entities[position]).or(parent) {
                 Some(parent) => self.spawn_child(parent, components.build())?,
                 None => self.spawn(components.build()),
             };
-            if let Some((_, Some(model))) = node.model.as_deref() {
-                spawned.models.push((model.clone(), self.spawn_model_parts(model, entity)));
+            if let Some(used) = node.model.as_deref() {
+                if let Some(model) = &used.model {
+                    spawned.models.push((model.clone(), self.spawn_model_parts(model, entity)));
+                }
+                self.apply_overrides(entity, &used.overrides)?;
             }
             spawned.roots.extend(node.parent.is_none().then_some(entity));
             entities.push(entity);
         }
         spawned.cameras = self.own_cameras(&spawned.roots);
         spawned.cameras.extend(spawned.models.iter().flat_map(|(_, model)| &model.cameras));
-        if let Some(project) = &scene.project {
+        if scene.source.project.is_some() {
             *self.project_settings_mut() = scene.project_settings().copied().unwrap_or_default();
-            for &holder in if parent.is_some() { parent.as_slice() } else { &spawned.roots } {
-                self.insert(holder, (project.clone(),))?;
-            }
+        }
+        match parent {
+            Some(parent) => self.insert(parent, (scene.source.clone(),))?,
+            None => self.root_scene = Some(scene.source.clone()),
         }
         Ok(spawned)
     }

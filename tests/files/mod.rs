@@ -1,5 +1,9 @@
 //! Scenes, materials and project settings as RON.
 
+mod keeping_text;
+mod overrides;
+mod random_edits;
+
 use farview::{
     AlphaMode, AntiAliasing, Atmosphere, Background, ColorSpace, Environment, Error, Exposure, Fog, Layers,
     MaterialHandle, MaterialTexture, ModelInstance, PostProcessVolume, ShadowCasting, SpawnedScene, Texture,
@@ -177,10 +181,11 @@ fn the_manuals_examples_open() {
     let folder = Folder::new();
     std::fs::create_dir(folder.path("looks")).unwrap();
     folder.write("looks/film.cube", "LUT_3D_SIZE 2\n".to_owned() + &"0.5 0.5 0.5\n".repeat(8));
-    let manual = include_str!("../docs/files.md");
+    let manual = include_str!("../../docs/files.md");
     let mut examples = manual.split("```ron").skip(1).map(|rest| rest.split("```").next().unwrap());
     let mut next = || folder.write("example.ron", examples.next().unwrap());
     assert_eq!(load_scene(next()).unwrap().warnings(), [""; 0]);
+    assert_eq!(load_scene(next()).unwrap().missing_files(), ["car.glb", "smoked.ron"].map(|name| folder.path(name)));
     assert_eq!(Material::load(next()).unwrap().roughness, 0.6);
     assert_eq!(RenderSettings::load(next()).unwrap().bloom, farview::Bloom::default());
 }

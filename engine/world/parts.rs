@@ -1,0 +1,139 @@
+//! The parts of a spawned model, and what each was like in the model's file.
+
+use super::{MeshRenderer, MorphWeights, Name, RaytracingExcluded, Skin, Visibility, World};
+use crate::{
+    Error, Result,
+    assets::{Camera, DirectionalLight, Model, ModelLight, ModelNode, PointLight, Primitive, SpotLight, Transform},
+};
+use hecs::{Component, Entity};
+use std::collections::HashMap;
+
+/// Marks each entity that a model made under its root. A saved scene holds the changes to them as overrides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ModelPart;
+
+/// The component on a model's root that lists its parts.
+pub(super) struct Parts {
+    pub model: Model,
+    /// In the order of [`original_parts`].
+    pub entities: Vec<Entity>,
+    /// The deformers that the parts were spawned with.
+    pub skins: HashMap<Entity, Skin>,
+    pub morph_weights: HashMap<Entity, MorphWeights>,
+}
+
+/// A node, an instance or a primitive, as the model has it.
+#[derive(Clone, Copy)]
+pub(super) struct OriginalPart<'a> {
+    /// An index among the model's parts.
+    pub parent: Option<usize>,
+    pub transform: Transform,
+    /// `None` for an instance, and for one of several primitives.
+    pub node: Option<&'a ModelNode>,
+    /// What the part draws itself.
+    pub primitive: Option<&'a Primitive>,
+}
+
+impl<'a> OriginalPart<'a> {
+    pub fn name(&self) -> Option<&'a str> {
+        self.node?.name.as_deref()
+    }
+
+    pub fn hides(&self) -> bool {
+        self.node.is_some_and(|node| node.hides)
+    }
+
+    pub fn renderer(&self) -> Option<MeshRenderer> {
+        self.primitive.map(renderer)
+    }
+
+    pub fn camera(&self) -> Option<Camera> {
+        Some(self.node?.camera.as_ref()?.projection)
+    }
+
+    pub fn directional_light(&self) -> Option<DirectionalLight> {
+        if let Some(ModelLight::Sun(light)) = &self.node?.light { Some(light.clone()) } else { None }
+    }
+
+    pub fn point_light(&self) -> Option<PointLight> {
+        if let Some(ModelLight::Point(light)) = &self.node?.light { Some(light.clone()) } else { None }
+    }
+
+    pub fn spot_light(&self) -> Option<SpotLight> {
+        if let Some(ModelLight::Spot(light)) = &self.node?.light { Some(light.clone()) } else { None }
+    }
+}
+
+pub(super) fn renderer(primitive: &Primitive) -> MeshRenderer {
+    MeshRenderer::with_material(&primitive.mesh, &primitive.material)
+}
+
+/// Every part of a model: each node, followed by its instances or primitives, depth first.
+pub(super) fn original_parts(model: &Model) -> impl Iterator<Item = OriginalPart<'_>> {
+    let mut node_indices: Vec<usize> = Vec::with_capacity(model.nodes.len());
+    let mut count = 0;
+    model.nodes.iter().flat_map(move |node| {
+        let index = count;
+        let only = if let [only] = &*node.primitives { Some(only) } else { None };
+        let several = if only.is_some() { &[][..] } else { &node.primitives[..] };
+        let copies = node.instances.as_ref();
+        count += 1 + copies.map_or(several.len(), |copies| copies.count * (1 + several.len()));
+        let parent = node.parent.map(|parent| node_indices[parent]);
+        node_indices.push(index);
+
+        let primitives_of = move |frame| {
+            let part =
+                OriginalPart { parent: Some(frame), transform: Transform::IDENTITY, node: None, primitive: None };
+            several.iter().map(move |primitive| OriginalPart { primitive: Some(primitive), ..part })
+        };
+        let transforms = copies.into_iter().flat_map(|copies| copies.transforms()).enumerate();
+        let instances = transforms.flat_map(move |(copy, transform)| {
+            let frame = OriginalPart { parent: Some(index), transform, node: None, primitive: only };
+            std::iter::once(frame).chain(primitives_of(index + 1 + copy * (1 + several.len())))
+        });
+        let primitive = only.filter(|_| copies.is_none());
+        let itself = OriginalPart { parent, transform: node.transform, node: Some(node), primitive };
+        let own_primitives = primitives_of(index).filter(move |_| copies.is_none());
+        std::iter::once(itself).chain(own_primitives).chain(instances)
+    })
+}
+
+impl World {
+    /// Gives a [`ModelPart`] the name, transform, visibility, mesh, material, camera and light that its model has for
+    /// it. Its descendants stay as they are.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`] if the entity is not a part that is under the root of its model.
+    pub fn revert_part(&mut self, part: Entity) -> Result<()> {
+        self.check(part)?;
+        let mut ancestors = std::iter::successors(self.parent(part), |&entity| self.parent(entity));
+        let found = ancestors.find_map(|root| {
+            let parts = self.get::<Parts>(root)?;
+            let index = parts.entities.iter().position(|&entity| entity == part)?;
+            Some((parts.model.clone(), index, parts.morph_weights.get(&part).cloned()))
+        });
+        let no_part = || Error::invalid("part", format!("entity {part:?} is not a part of a model"));
+        let (model, index, morph_weights) = found.ok_or_else(no_part)?;
+        let original = original_parts(&model).nth(index).ok_or_else(no_part)?;
+        self.insert(part, (original.transform,))?;
+        self.remove::<RaytracingExcluded>(part);
+        self.insert_or_remove(part, original.name().map(Name::new))?;
+        self.insert_or_remove(part, original.hides().then_some(Visibility::Hidden))?;
+        self.insert_or_remove(part, original.renderer())?;
+        self.insert_or_remove(part, morph_weights)?;
+        self.insert_or_remove(part, original.camera())?;
+        self.insert_or_remove(part, original.directional_light())?;
+        self.insert_or_remove(part, original.point_light())?;
+        self.insert_or_remove(part, original.spot_light())
+    }
+
+    pub(super) fn insert_or_remove<T: Component>(&mut self, entity: Entity, component: Option<T>) -> Result<()> {
+        match component {
+            Some(component) => self.insert(entity, (component,))?,
+            None => drop(self.remove::<T>(entity)),
+        }
+        Ok(())
+    }
+}
