@@ -134,7 +134,7 @@ impl Editor {
     }
 
     pub fn keep_recovery_copy(&mut self, now: Instant) {
-        if let Err(error) = self.files.recovery.keep_up(&self.document, now) {
+        if let Err(error) = self.files.recovery.keep_up(&mut self.document, now) {
             self.notices.warn(&format!("{error:#}"));
             self.next_update = Some(now);
         }
@@ -145,7 +145,7 @@ impl Editor {
     pub fn close(mut self, outcome: Result<()>) -> Result<()> {
         self.remember_layout();
         let outcome = outcome.map_err(|error| match self.document.is_unsaved() {
-            true => match self.files.recovery.write(&self.document) {
+            true => match self.files.recovery.write(&mut self.document) {
                 Ok(copy) => error.context(format!("the editor ended; the unsaved scene is in {}", copy.display())),
                 Err(second) => error.context(second),
             },
@@ -213,7 +213,7 @@ impl Editor {
     /// Reopens a lost device. Unsaved work is written first, because reopening may fail.
     fn survive_device_loss(&mut self) {
         if self.document.is_unsaved() {
-            self.notices.note(self.files.recovery.write(&self.document));
+            self.notices.note(self.files.recovery.write(&mut self.document));
         }
         match self.graphics.reopen_device() {
             Ok(()) => {

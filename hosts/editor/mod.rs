@@ -3,6 +3,7 @@
 mod actions;
 mod app;
 mod bench;
+mod checksum;
 mod commands;
 mod document;
 mod file_names;

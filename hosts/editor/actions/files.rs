@@ -35,7 +35,13 @@ impl Editor {
 
     pub fn save(&mut self) {
         match self.document.path.clone() {
-            Some(path) => self.save_as(path),
+            Some(path) => match self.document.check_file_is_unchanged() {
+                Ok(()) => self.save_as(path),
+                changed => {
+                    self.files.pending_close = None;
+                    self.notices.alert(changed);
+                }
+            },
             None => self.choose_file(Purpose::SaveAs),
         }
     }
@@ -92,10 +98,11 @@ impl Editor {
                 self.notices.say(format!("Imported {}, which is {size:.2} m across; F frames it", name_of(path)));
                 self.notices.warn_of(path, model.warnings());
             }
-            Loaded::Texture(handle, slot, texture) => {
-                let mut material = farview::Material::clone(&handle.get());
+            Loaded::Texture(entity, slot, texture) => {
+                let mesh = self.document.components(entity).mesh.unwrap_or_default();
+                let mut material = farview::Material::clone(&mesh.material.get());
                 slot.of(&mut material).get_or_insert_with(MaterialTexture::default).texture = texture;
-                self.document.edit_material(&handle, material)?;
+                self.document.edit_material_of(entity, material)?;
             }
             Loaded::Environment(entity, environment) => self.document.edit_one("Edit", entity, |components| {
                 components.lighting.iter_mut().for_each(|lighting| lighting.environment = Some(environment.clone()));

@@ -15,7 +15,8 @@ pub struct Catalog {
     /// The camera that `farview render` would use.
     pub camera: Option<Entity>,
     pub has_light: bool,
-    /// Each material and the first entity that uses it. The materials of models' parts are left out.
+    /// Each material and the first entity that uses it. A model's own materials are left out, and so are those
+    /// that have a model's textures, which no other entity could be saved with.
     pub materials: Vec<(MaterialHandle, Entity)>,
     uses: HashMap<MaterialHandle, usize>,
     /// Each distinct model, with `None` if its file could not be loaded.
@@ -31,15 +32,13 @@ impl Catalog {
         let mut model_camera = None;
         for entity in tree::depth_first(world, root).skip(1) {
             catalog.entities += 1;
+            if let Some(renderer) = world.get::<MeshRenderer>(entity) {
+                catalog.count_use(&renderer.material, entity);
+            }
             if tree::is_part(world, entity) {
                 continue;
             }
             catalog.camera = catalog.camera.or(world.get::<Camera>(entity).map(|_| entity));
-            if let Some(renderer) = world.get::<MeshRenderer>(entity) {
-                let uses = catalog.uses.entry(renderer.material.clone()).or_default();
-                catalog.materials.extend((*uses == 0).then(|| (renderer.material.clone(), entity)));
-                *uses += 1;
-            }
             let Some(instance) = world.get::<ModelInstance>(entity) else { continue };
             let spawned = world.get::<Spawned>(entity);
             if let Some(Spawned(model, spawned)) = spawned.as_deref() {
@@ -58,6 +57,17 @@ impl Catalog {
         catalog.icon_entities.sort_unstable();
         catalog.icon_entities.dedup();
         catalog
+    }
+
+    fn count_use(&mut self, material: &MaterialHandle, user: Entity) {
+        if material.name_in_model().is_some() {
+            return;
+        }
+        let uses = self.uses.entry(material.clone()).or_default();
+        if *uses == 0 && material.get().texture_handles().all(|texture| texture.path().is_some()) {
+            self.materials.push((material.clone(), user));
+        }
+        *uses += 1;
     }
 
     /// The number of entities that use a material.

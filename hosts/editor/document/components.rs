@@ -2,9 +2,9 @@
 
 use crate::messages::escape_controls;
 use farview::{
-    Atmosphere, Camera, DirectionalLight, Entity, Fog, Geometry, Lighting, MeshRenderer, Model, ModelInstance, Name,
-    PointLight, PostProcessVolume, PrimitiveShape, RaytracingExcluded, SpawnedModel, SpotLight, Transform, Visibility,
-    World, hecs::Component,
+    Atmosphere, Camera, DirectionalLight, Entity, Fog, Geometry, Lighting, MeshRenderer, Model, ModelInstance,
+    MorphWeights, Name, PointLight, PostProcessVolume, PrimitiveShape, RaytracingExcluded, SpawnedModel, SpotLight,
+    Transform, Visibility, World, hecs::Component,
 };
 
 macro_rules! components {
@@ -35,6 +35,13 @@ macro_rules! components {
                 $(write_if_changed(world, entity, &self.$field);)*
             }
 
+            /// Whether the two have the same components, apart from those that the inspector shows as checkboxes.
+            pub(super) fn has_same_kinds(&self, other: &Self) -> bool {
+                let Self { visibility, raytracing_excluded, .. } = *self;
+                let other = Self { visibility, raytracing_excluded, ..other.clone() };
+                $(self.$field.is_some() == other.$field.is_some())&&*
+            }
+
             /// Whether the hierarchy and the catalog show the two alike.
             pub(super) fn is_listed_like(&self, other: &Self) -> bool {
                 let material = |it: &Self| it.mesh.as_ref().map(|mesh| mesh.material.clone());
@@ -50,6 +57,7 @@ components! {
     visibility: Visibility,
     raytracing_excluded: RaytracingExcluded,
     mesh: MeshRenderer,
+    morph_weights: MorphWeights,
     model: ModelInstance,
     camera: Camera,
     sun: DirectionalLight,

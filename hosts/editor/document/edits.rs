@@ -4,7 +4,7 @@ use super::{Components, Document, Spawned, history::Change, next_sibling};
 use anyhow::{Result, ensure};
 use farview::{
     Entity, Material, MaterialHandle, Model, Name, RenderSettings, Transform,
-    glam::{DAffine3, DVec3},
+    glam::{DMat3, DVec3},
 };
 use std::collections::{HashSet, VecDeque};
 
@@ -28,8 +28,12 @@ impl Document {
 
     pub fn edit(&mut self, label: &'static str, edits: impl IntoIterator<Item = (Entity, Components)>) -> Result<()> {
         let edits: Vec<_> = edits.into_iter().collect();
-        for (entity, Components { transform: Transform { translation, rotation, scale }, .. }) in &edits {
+        for (entity, components) in &edits {
             self.check_editable(*entity)?;
+            if self.is_part(*entity) {
+                self.check_override(*entity, components)?;
+            }
+            let Transform { translation, rotation, scale } = components.transform;
             // A scene with a transform that is not finite could not be saved.
             ensure!(translation.is_finite() && rotation.is_finite() && scale.is_finite(), "that is too far or large");
         }
@@ -66,7 +70,7 @@ impl Document {
             Some((entity, components))
         };
         let edits: Vec<_> = entities.iter().filter_map(with_material).collect();
-        ensure!(!edits.is_empty(), "select a cube, sphere or plane to give it this material");
+        ensure!(!edits.is_empty(), "select a shape, or a part of a model that has a mesh, to give it this material");
         self.edit("Assign material", edits)
     }
 
@@ -112,7 +116,8 @@ impl Document {
         Ok(())
     }
 
-    /// Moves the selection under `parent`, before one of its children or else last. It stays where it is in the world.
+    /// Moves the selection under `parent`, before one of its children or else last. It keeps its place and shape in
+    /// the world, and if one entity cannot, none is moved.
     pub fn reparent(&mut self, parent: Entity, before: Option<Entity>) -> Result<()> {
         let roots = self.editable_roots()?;
         ensure!(!self.is_part(parent), "nothing can hang from a part of a model; drop it on the model itself");
@@ -120,12 +125,14 @@ impl Document {
             !self.self_and_ancestors(parent).any(|above| roots.contains(&above)),
             "an entity cannot go under itself"
         );
-        let before = self.world.children(parent).skip_while(|&it| Some(it) != before).find(|it| !roots.contains(it));
+        // A model's parts are loaded before its other children, so nothing can be put before one.
+        let can_follow = |sibling: &Entity| !roots.contains(sibling) && !self.is_part(*sibling);
+        let before = self.world.children(parent).skip_while(|&it| Some(it) != before).find(can_follow);
         let mut changes = Vec::new();
         for entity in roots {
             changes.push(Change::Place { entity, parent, before });
             let mut components = self.components(entity);
-            components.transform = in_other_frame(components.transform, self.parent_frame(entity), self.frame(parent));
+            components.transform = self.world.transform_under(entity, Some(parent))?;
             changes.push(Change::Components(entity, components.into()));
         }
         self.commit("Reparent", changes, Vec::new());
@@ -134,20 +141,29 @@ impl Document {
 
     /// Puts an entity at a pose in the world, and keeps its scale.
     pub fn pose(&mut self, entity: Entity, pose: Transform) -> Result<()> {
-        let local = in_other_frame(pose, DAffine3::IDENTITY, self.parent_frame(entity));
+        let parent = self.parent_frame(entity);
+        let inverse = parent.matrix3.inverse();
+        ensure!(inverse.is_finite(), "it cannot be moved, since its parent's scale is zero");
+        // The directions are converted, and not the rotation, because an uneven scale above turns them.
+        let facing = Transform::IDENTITY.looking_at(inverse * pose.forward(), inverse * (pose.rotation * DVec3::Y));
+        let translation = inverse * (pose.translation - parent.translation);
+        let rotation = if parent.matrix3 == DMat3::IDENTITY { pose.rotation } else { facing.rotation };
+        let local = Transform::from_translation(translation).with_rotation(rotation);
         self.edit_one("Move", entity, |it| it.transform = local.with_scale(it.transform.scale))
     }
 
+    /// The selected roots, if they can be deleted, duplicated or given another parent.
     fn editable_roots(&self) -> Result<Vec<Entity>> {
         let roots = self.selected_roots();
         roots.iter().try_for_each(|&entity| self.check_editable(entity))?;
+        let has_part = roots.iter().any(|&entity| self.is_part(entity));
+        ensure!(!has_part, "a part stays where its model's file has it in the hierarchy; H hides it");
         Ok(roots)
     }
 
-    fn check_editable(&self, entity: Entity) -> Result<()> {
+    pub(super) fn check_editable(&self, entity: Entity) -> Result<()> {
         self.check_stopped()?;
         ensure!(self.contains(entity), "that entity has been deleted");
-        ensure!(!self.is_part(entity), "a part of a model cannot be edited, since it comes from the model's file");
         Ok(())
     }
 
@@ -159,25 +175,19 @@ impl Document {
         root
     }
 
-    /// Copies a subtree into the trash, from where the caller places it. A named or shared material stays shared, and
-    /// any other is copied.
+    /// Copies a subtree into the trash, from where the caller places it.
     fn copy_tree(&mut self, top: Entity) -> Entity {
         let mut waiting = VecDeque::from([(top, self.trash)]);
         let mut first = None;
         while let Some((original, parent)) = waiting.pop_front() {
-            let mut components = self.components(original);
-            if let Some(material) = components.mesh.as_mut().map(|mesh| &mut mesh.material)
-                && material.name().is_none()
-                && self.catalog.uses(material) == 1
-            {
-                *material = Material::clone(&material.get()).into();
-            }
+            let components = self.components_for_copy(original);
             let model = self.world.get::<Spawned>(original).map(|spawned| spawned.0.clone());
             let copy = match model {
                 Some(model) => self.spawn_model(parent, &model, components.transform),
                 None => self.spawn(parent, &Components::default()),
             };
             components.write(&mut self.world, copy);
+            self.copy_overrides(original, copy);
             waiting.extend(self.world.children(original).filter(|&it| !self.is_part(it)).map(|child| (child, copy)));
             first.get_or_insert(copy);
         }
@@ -193,21 +203,4 @@ impl Document {
         let mut candidates = std::iter::once(wanted.into()).chain((2_u64..).map(|number| format!("{stem} {number}")));
         Name(candidates.find(|name| !taken.contains(name)).unwrap_or_default())
     }
-}
-
-/// Converts a local transform from the frame `from` to the frame `to`, keeping its place in the world. Shear is lost.
-/// If `to` is singular, the transform is returned unchanged.
-fn in_other_frame(local: Transform, from: DAffine3, to: DAffine3) -> Transform {
-    // The frames' origins are subtracted first, which is exact where both are far out.
-    let inverse = to.matrix3.inverse();
-    let translation = inverse * (from.translation - to.translation + from.matrix3 * local.translation);
-    if from == to || !translation.is_finite() {
-        return local;
-    }
-    let linear = DAffine3::from_mat3(inverse * from.matrix3 * local.to_affine().matrix3);
-    let (scale, rotation, _) = linear.to_scale_rotation_translation();
-    if from.matrix3 == to.matrix3 || !scale.is_finite() || !rotation.normalize().is_finite() {
-        return Transform { translation, ..local };
-    }
-    Transform { translation, rotation: rotation.normalize(), scale }
 }

@@ -2,7 +2,7 @@
 
 use super::{Document, Spawned};
 use anyhow::{Result, ensure};
-use farview::{Animation, SpawnedModel, World};
+use farview::MorphWeights;
 
 impl Document {
     pub fn is_playing(&self) -> bool {
@@ -15,6 +15,9 @@ impl Document {
     }
 
     pub fn play(&mut self) {
+        let entities = self.catalog.animated.iter().flat_map(|&root| self.tree(root));
+        let pose = |part| (part, self.transform(part), self.world.get::<MorphWeights>(part).as_deref().cloned());
+        self.rest_poses = entities.filter(|&entity| self.is_part(entity)).map(pose).collect();
         self.played_seconds = Some(0.0);
         self.advance(0.0);
     }
@@ -23,14 +26,23 @@ impl Document {
     pub fn advance(&mut self, seconds: f64) {
         let Some(now) = self.played_seconds.map(|played| played + seconds) else { return };
         self.played_seconds = Some(now);
-        self.pose_models(|world, spawned, animation| {
-            world.animate(spawned, animation, if animation.duration() > 0.0 { now % animation.duration() } else { 0.0 })
-        });
+        for &root in &self.catalog.animated {
+            // The component is removed and put back, because posing borrows the world mutably and a clone could be
+            // large.
+            let Some(Spawned(model, spawned)) = self.world.remove(root) else { continue };
+            if let Some(animation) = model.animations().first() {
+                let seconds = if animation.duration() > 0.0 { now % animation.duration() } else { 0.0 };
+                self.world.animate(&spawned, animation, seconds);
+            }
+            let _ = self.world.insert(root, (Spawned(model, spawned),));
+            self.revision += 1;
+        }
     }
 
     pub fn stop(&mut self) {
+        self.restore_rest_poses();
+        self.rest_poses.clear();
         self.played_seconds = None;
-        self.pose_models(World::restore_rest_pose);
     }
 
     pub(super) fn check_stopped(&self) -> Result<()> {
@@ -38,15 +50,14 @@ impl Document {
         Ok(())
     }
 
-    fn pose_models(&mut self, pose: impl Fn(&mut World, &SpawnedModel, &Animation)) {
-        for &root in &self.catalog.animated {
-            // The component is removed and put back, because posing borrows the world mutably and a clone could be
-            // large.
-            if let Some(Spawned(model, spawned)) = self.world.remove(root) {
-                model.animations().iter().take(1).for_each(|animation| pose(&mut self.world, &spawned, animation));
-                let _ = self.world.insert(root, (Spawned(model, spawned),));
-                self.revision += 1;
+    /// Puts the parts back as they were before play. The model's own rest pose would lose their overrides.
+    pub(super) fn restore_rest_poses(&mut self) {
+        for (part, transform, weights) in &self.rest_poses {
+            let _ = self.world.insert(*part, (*transform,));
+            if let Some(weights) = weights {
+                let _ = self.world.insert(*part, (weights.clone(),));
             }
+            self.revision += 1;
         }
     }
 }

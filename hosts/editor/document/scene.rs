@@ -1,15 +1,18 @@
-//! The `Document` type: how it is made, loaded and saved, and what it can be asked.
+//! The `Document` type: how it is made and loaded, and what it can be asked.
 
 use super::{Catalog, Components, Spawned, history::History, templates, tree};
 use crate::{
-    editor::file_names::{is_model, name_of, stem_of},
+    editor::{
+        checksum::checksum,
+        file_names::{has_extension, name_of, stem_of},
+    },
     framing,
     messages::escape_controls,
 };
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use farview::{
-    Bounds, Entity, Exposure, LoadOptions, LoadedFile, MaterialHandle, MeshRenderer, Model, Scene, Snapshot, Transform,
-    Visibility, World,
+    Bounds, Entity, Exposure, LoadOptions, LoadedFile, MaterialHandle, MeshRenderer, Model, MorphWeights, Scene,
+    Snapshot, Transform, Visibility, World,
     glam::{DAffine3, DVec3},
     load_file,
 };
@@ -27,6 +30,10 @@ pub struct Document {
     pub(super) revision: u64,
     pub(super) structure: u64,
     pub(super) played_seconds: Option<f64>,
+    /// The pose of each part of an animated model from before play.
+    pub(super) rest_poses: Vec<(Entity, Transform, Option<MorphWeights>)>,
+    /// The checksum of the scene's file when it was last opened or saved.
+    pub(super) on_disk: Option<u32>,
     /// The selected entities. The inspector and the gizmo show the last one.
     pub selection: Vec<Entity>,
     pub path: Option<PathBuf>,
@@ -68,24 +75,24 @@ impl Document {
 
     /// Opens a scene, or a model in a new scene. Returns the file's warnings too.
     pub fn open(path: &Path, options: &LoadOptions) -> Result<(Self, Vec<String>)> {
+        // This is read first, so that a change during the load is noticed too.
+        let on_disk = has_extension(path, &["ron"]).then(|| checksum(path)).flatten();
         match load_file(path, options)? {
-            LoadedFile::Scene(scene) => Self::of_scene(&scene, path),
+            LoadedFile::Scene(scene) => Self::of_scene(&scene, path, on_disk),
             LoadedFile::Model(model) => Ok((Self::around(&model, &stem_of(path))?, model.warnings().to_vec())),
             _ => bail!("cannot edit {}: it is neither a scene nor a model", path.display()),
         }
     }
 
-    fn of_scene(scene: &Scene, path: &Path) -> Result<(Self, Vec<String>)> {
-        let mut document = Self::empty();
+    fn of_scene(scene: &Scene, path: &Path, on_disk: Option<u32>) -> Result<(Self, Vec<String>)> {
+        let mut document = Self { on_disk, ..Self::empty() };
         for (model, spawned) in document.world.spawn_scene(scene, Some(document.root))?.models {
             document.world.insert(spawned.root, (Spawned(model, spawned),))?;
         }
         let mut warnings = scene.warnings().to_vec();
         if scene.project_settings().is_none() && scene.project_file().is_none() {
-            let settings = document.world.project_settings_mut();
-            *settings = templates::starting_settings();
-            settings.exposure = Exposure::AUTO;
-            warnings.push("it has no project settings, so it got a new scene's, with metered exposure".into());
+            document.world.set_fallback_settings(templates::starting_settings().with_exposure(Exposure::AUTO));
+            warnings.push("it has no project settings, so it is shown with a new scene's, and metered exposure".into());
         }
         document.path = Some(std::path::absolute(path)?);
         document.sources = scene.external_files().to_vec();
@@ -107,28 +114,12 @@ impl Document {
             revision: 0,
             structure: 0,
             played_seconds: None,
+            rest_poses: Vec::new(),
+            on_disk: None,
             selection: Vec::new(),
             path: None,
             sources: Vec::new(),
         }
-    }
-
-    /// Writes a copy, and leaves the document as it is.
-    pub fn write(&self, path: &Path) -> farview::Result<()> {
-        self.world.save_scene(path, Some(self.root))
-    }
-
-    pub fn save(&mut self, path: &Path) -> Result<()> {
-        // A save writes through symbolic links, so the checks apply to the real path.
-        let real = path.canonicalize().unwrap_or_else(|_| path.into());
-        let refusal = |reason| format!("cannot save {}: {reason}", path.display());
-        ensure!(!is_model(&real), refusal("a scene is never written over a glTF file"));
-        let is_source = self.sources.iter().any(|source| source.canonicalize().is_ok_and(|source| source == real));
-        ensure!(!is_source, refusal("the scene uses that file"));
-        self.write(path)?;
-        self.history.mark_saved();
-        self.path = Some(path.into());
-        Ok(())
     }
 
     pub fn is_unsaved(&self) -> bool {
@@ -206,7 +197,7 @@ impl Document {
         self.self_and_ancestors(entity).last() == Some(self.root)
     }
 
-    /// Whether the entity is part of a model. Parts come from the model's file, so changes to them could not be saved.
+    /// Whether the entity is part of a model, and so can be changed only by overrides.
     pub fn is_part(&self, entity: Entity) -> bool {
         tree::is_part(&self.world, entity)
     }

@@ -4,8 +4,8 @@ use super::recovery::Slot;
 use crate::editor::document::Document;
 use anyhow::Result;
 use farview::{
-    ColorSpace, Entity, EnvironmentHandle, LoadOptions, LoadProgress, Material, MaterialHandle, MaterialTexture, Model,
-    TextureHandle, load_gltf_with,
+    ColorSpace, Entity, EnvironmentHandle, LoadOptions, LoadProgress, Material, MaterialTexture, Model, TextureHandle,
+    load_gltf_with,
 };
 use std::{
     path::{Path, PathBuf},
@@ -17,7 +17,8 @@ pub enum Job {
     Open,
     Recover(Slot),
     Import,
-    Texture(MaterialHandle, TextureSlot),
+    /// A texture for an entity's material.
+    Texture(Entity, TextureSlot),
     Environment(Entity),
 }
 
@@ -42,7 +43,7 @@ pub enum Loaded {
     /// A scene, its warnings, and the recovery slot that it came from, if any.
     Scene(Box<Document>, Vec<String>, Option<Slot>),
     Model(Model),
-    Texture(MaterialHandle, TextureSlot, TextureHandle),
+    Texture(Entity, TextureSlot, TextureHandle),
     Environment(Entity, EnvironmentHandle),
 }
 
@@ -110,9 +111,9 @@ impl Job {
             Self::Open => scene(None)?,
             Self::Recover(slot) => scene(Some(slot))?,
             Self::Import => Loaded::Model(load_gltf_with(path, &options)?),
-            Self::Texture(material, slot) => {
+            Self::Texture(entity, slot) => {
                 let space = if slot == TextureSlot::Normal { ColorSpace::Linear } else { ColorSpace::Srgb };
-                Loaded::Texture(material, slot, TextureHandle::load(path, space)?)
+                Loaded::Texture(entity, slot, TextureHandle::load(path, space)?)
             }
             Self::Environment(entity) => Loaded::Environment(entity, EnvironmentHandle::load(path)?),
         })

@@ -1,6 +1,6 @@
 //! Keeps a copy of unsaved work where the next editor will find it.
 
-use crate::editor::{document::Document, stored};
+use crate::editor::{checksum::checksum, document::Document, stored};
 use anyhow::{Context, Result};
 use std::{
     ffi::OsString,
@@ -23,11 +23,13 @@ pub struct Slot {
 }
 
 impl Slot {
-    fn create(within: &Path, origin: Option<&Path>) -> Result<Self> {
+    fn create(within: &Path, document: &Document) -> Result<Self> {
+        let origin = document.path.as_deref();
         fs::create_dir_all(within)?;
         let folder = tempfile::Builder::new().prefix("scene-").tempdir_in(within)?;
         // The path is stored as an `OsString`, because it need not be UTF-8.
         stored::write(&folder.path().join("origin.ron"), &origin.map(Path::as_os_str))?;
+        stored::write(&folder.path().join("checksum.ron"), &document.on_disk())?;
         let lock = File::create(folder.path().join("lock"))?;
         lock.lock()?;
         Ok(Self { folder: folder.keep(), origin: origin.map(Into::into), lock })
@@ -76,7 +78,10 @@ impl Recovery {
 
     /// Takes over the slot that a document was recovered from, and gives the document its original path.
     pub fn adopt(&mut self, slot: Slot, document: &mut Document) {
-        document.path.clone_from(&slot.origin);
+        // Copies from the first release have no checksum, and are taken to be based on the file as it is.
+        let current = || slot.origin.as_deref().and_then(checksum);
+        let on_disk = stored::read(&slot.folder.join("checksum.ron")).unwrap_or_else(|_| current());
+        document.set_file(slot.origin.as_deref(), on_disk);
         document.mark_unsaved();
         self.slot = Some(slot);
         self.written = Some(document.state());
@@ -88,7 +93,7 @@ impl Recovery {
     }
 
     /// Writes a copy one interval after the first change that the last copy lacks, or after a try that failed.
-    pub fn keep_up(&mut self, document: &Document, now: Instant) -> Result<()> {
+    pub fn keep_up(&mut self, document: &mut Document, now: Instant) -> Result<()> {
         let interval = self.interval.max(self.last_write_took.div_f64(SHARE_OF_TIME));
         if !document.is_unsaved() {
             self.clear();
@@ -101,12 +106,12 @@ impl Recovery {
     }
 
     /// Writes a copy now, and returns where it is.
-    pub fn write(&mut self, document: &Document) -> Result<PathBuf> {
+    pub fn write(&mut self, document: &mut Document) -> Result<PathBuf> {
         let started = Instant::now();
         // Someone may have cleared the folder out meanwhile.
         let slot = match self.slot.take().filter(|slot| slot.folder.is_dir()) {
             Some(slot) => slot,
-            None => Slot::create(&self.folder, document.path.as_deref())
+            None => Slot::create(&self.folder, document)
                 .with_context(|| format!("cannot keep a recovery copy in {}", self.folder.display()))?,
         };
         let path = self.slot.insert(slot).scene();

@@ -79,11 +79,11 @@ impl Editor {
         write(ui, cell(left + 16.0), components.kind().0);
         let eye = cell(place.right() - 20.0);
         let hides = self.document.hides(entity);
-        let shows_eye = !is_part && (hides || response.contains_pointer());
+        let shows_eye = hides || response.contains_pointer();
         if shows_eye {
             write(ui, eye, if hides { "🚫" } else { "👁" });
         }
-        if !is_part && ui.interact(eye, id.with("eye"), Sense::CLICK).on_hover_text("Hide or show (H)").clicked() {
+        if ui.interact(eye, id.with("eye"), Sense::CLICK).on_hover_text("Hide or show (H)").clicked() {
             let toggled = self.toggle_hidden(&[entity]);
             self.notices.note(toggled);
         }

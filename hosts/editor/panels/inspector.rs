@@ -44,11 +44,16 @@ impl Editor {
         if self.document.is_playing() {
             ui.colored_label(theme::WARNING, "The scene is playing. F5 stops it for editing.");
         } else if self.document.is_part(entity) {
-            ui.colored_label(theme::WARNING, "This is part of a model, and comes from its file.");
+            ui.weak(
+                "This is part of a model. The scene stores your changes to it, and the model's file stays as it is.",
+            );
+            if ui.button("Revert to the model").clicked() {
+                self.notices.note(self.document.revert_part(entity));
+            }
         } else if let others @ 1.. = self.document.selection.len() - 1 {
             ui.weak(format!("With {others} more, which the gizmo moves too."));
         }
-        let is_editable = !self.document.is_playing() && !self.document.is_part(entity);
+        let is_editable = !self.document.is_playing();
         let before = self.document.components(entity);
         let mut after = before.clone();
         ui.push_id(entity, |ui| ui.add_enabled_ui(is_editable, |ui| self.show_components(ui, entity, &mut after)));
@@ -87,7 +92,7 @@ impl Editor {
         }
         component(ui, "Mesh", &mut it.mesh, of::mesh);
         if let Some(mesh) = &mut it.mesh {
-            ui.push_id("material", |ui| self.show_material(ui, &mut mesh.material));
+            ui.push_id("material", |ui| self.show_material(ui, entity, &mut mesh.material));
         }
         component(ui, "Camera", &mut it.camera, of::camera);
         component(ui, "Sun", &mut it.sun, of::sun);
@@ -99,6 +104,9 @@ impl Editor {
         let project = *self.document.world().project_settings();
         component(ui, "Volume", &mut it.volume, |ui, volume| of::volume(ui, volume, &project));
 
+        if self.document.is_part(entity) {
+            return;
+        }
         ui.add_space(6.0);
         ui.menu_button("Add a component", |ui| {
             for template in Template::ALL.concat() {

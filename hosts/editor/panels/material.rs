@@ -7,10 +7,10 @@ use crate::editor::{
     state::Editor,
 };
 use egui::Ui;
-use farview::{AlphaMode, Color, Exposure, Material, MaterialHandle};
+use farview::{AlphaMode, Color, Entity, Exposure, Material, MaterialHandle};
 
 impl Editor {
-    pub(super) fn show_material(&mut self, ui: &mut Ui, handle: &mut MaterialHandle) {
+    pub(super) fn show_material(&mut self, ui: &mut Ui, entity: Entity, handle: &mut MaterialHandle) {
         fields::section(ui, "Material", false);
         let before = handle.get();
         let mut it = Material::clone(&before);
@@ -19,9 +19,9 @@ impl Editor {
         Number::share().row(ui, "Roughness", &mut it.roughness);
         color(ui, "Emissive", &mut it.emissive);
         Number::amount(" nits").row(ui, "Intensity", &mut it.emissive_intensity);
-        self.texture_row(ui, "Emissive map", handle, &mut it, TextureSlot::Emissive);
-        self.texture_row(ui, "Albedo map", handle, &mut it, TextureSlot::Albedo);
-        self.texture_row(ui, "Normal map", handle, &mut it, TextureSlot::Normal);
+        self.texture_row(ui, "Emissive map", entity, &mut it, TextureSlot::Emissive);
+        self.texture_row(ui, "Albedo map", entity, &mut it, TextureSlot::Albedo);
+        self.texture_row(ui, "Normal map", entity, &mut it, TextureSlot::Normal);
         let modes = [(AlphaMode::Opaque, "Opaque"), (AlphaMode::Mask(0.5), "Mask"), (AlphaMode::Blend, "Blend")];
         row(ui, "Alpha", |ui| fields::kind(ui, &mut it.alpha_mode, &modes));
         if it.alpha_mode != AlphaMode::Opaque {
@@ -38,20 +38,20 @@ impl Editor {
             it.emissive_intensity = ev100.round().exp2();
         }
         if it != *before {
-            self.notices.note(self.document.edit_material(handle, it));
+            self.notices.note(self.document.edit_material_of(entity, it));
         }
         if let uses @ 2.. = self.document.catalog().uses(handle)
             && row(ui, &format!("Shared by {uses}"), |ui| ui.button("Make a copy for this one").clicked())
         {
-            *handle = Material::clone(&handle.get()).into();
+            *handle = handle.duplicate();
         }
     }
 
-    fn texture_row(&mut self, ui: &mut Ui, label: &str, handle: &MaterialHandle, it: &mut Material, slot: TextureSlot) {
+    fn texture_row(&mut self, ui: &mut Ui, label: &str, entity: Entity, it: &mut Material, slot: TextureSlot) {
         let slot_value = slot.of(it);
         let name = slot_value.as_ref().map(|used| used.texture.path().map_or("In the model".into(), name_of));
         match fields::file(ui, label, name) {
-            Some(FileAction::Choose) => self.choose_file(Purpose::Load(Job::Texture(handle.clone(), slot))),
+            Some(FileAction::Choose) => self.choose_file(Purpose::Load(Job::Texture(entity, slot))),
             Some(FileAction::Clear) => *slot_value = None,
             None => {}
         }

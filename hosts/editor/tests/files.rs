@@ -20,7 +20,7 @@ impl User {
         self.enter(name);
     }
 
-    fn wait_one_recovery_interval(&mut self) {
+    pub fn wait_one_recovery_interval(&mut self) {
         let now = Instant::now();
         self.keep_recovery_copy(now);
         assert!(self.files.recovery.due().is_some_and(|due| due >= now + RECOVERY_INTERVAL));

@@ -24,7 +24,19 @@ fn contents(document: &Document) -> Contents {
     Contents(*document.world().project_settings(), document.tree(document.root()).map(describe).collect())
 }
 
-/// Some are refused, such as a cycle or an edit of a model's part.
+/// The same without the identities of entities and assets, which differ between two documents.
+fn appearance(document: &Document) -> Vec<String> {
+    let describe = |entity| {
+        let Components { name, transform, visibility, camera, sun, point_light, mesh, .. } =
+            document.components(entity);
+        let albedo = mesh.map(|mesh| mesh.material.get().albedo);
+        let children = document.world().children(entity).count();
+        format!("{name:?} {transform:?} {visibility:?} {camera:?} {sun:?} {point_light:?} {albedo:?} {children}")
+    };
+    document.tree(document.root()).map(describe).collect()
+}
+
+/// Some are refused, such as a cycle or the renaming of a model's part.
 fn edit_at_random(document: &mut Document, model: &Model, rng: &mut Rng) -> anyhow::Result<()> {
     let entities = Vec::from_iter(document.tree(document.root()).skip(1));
     let mut any = || rng.choice(&entities).copied().unwrap_or(document.root());
@@ -71,14 +83,17 @@ fn edit_at_random(document: &mut Document, model: &Model, rng: &mut Rng) -> anyh
 fn any_seeded_sequence_of_edits_undone_gives_back_the_first_scene_and_redone_the_last() {
     let folder = Fixtures::new();
     let model = load_gltf(folder.path("sail.gltf")).unwrap();
-    let saved = |document: &Document| {
+    let saved = |document: &mut Document| {
         document.write(&folder.path("copy.ron")).unwrap();
+        let reopened = Document::open(&folder.path("copy.ron"), &Default::default()).unwrap().0;
+        assert_eq!(appearance(&reopened), appearance(document));
         fs::read_to_string(folder.path("copy.ron")).unwrap()
     };
     for seed in 0..20 {
         let mut document = Document::open(&folder.path("scene.ron"), &Default::default()).unwrap().0;
         let mut rng = Rng::with_seed(seed);
-        let first = saved(&document);
+        let first = saved(&mut document);
+        assert_eq!(first, fs::read_to_string(folder.path("scene.ron")).unwrap());
         let mut seen = HashMap::new();
         let mut check = |document: &Document| {
             let now = contents(document);
@@ -93,7 +108,7 @@ fn any_seeded_sequence_of_edits_undone_gives_back_the_first_scene_and_redone_the
             }
             check(&document);
         }
-        let last = saved(&document);
+        let last = saved(&mut document);
         let mut steps = 0;
         while document.next_steps()[0].is_some() {
             document.undo().unwrap();
@@ -101,13 +116,13 @@ fn any_seeded_sequence_of_edits_undone_gives_back_the_first_scene_and_redone_the
             steps += 1;
         }
         assert!(steps >= 15 && last != first, "seed {seed} made only {steps} steps");
-        assert_eq!(saved(&document), first, "seed {seed}");
+        assert_eq!(saved(&mut document), first, "seed {seed}");
         assert!(!document.is_unsaved());
         for _ in 0..steps {
             document.redo().unwrap();
             check(&document);
         }
-        assert_eq!(saved(&document), last, "seed {seed}");
+        assert_eq!(saved(&mut document), last, "seed {seed}");
     }
 }
 

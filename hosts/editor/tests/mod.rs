@@ -4,6 +4,8 @@ mod files;
 mod history;
 mod layout;
 mod panels;
+mod parts;
 mod play;
+mod saving;
 mod user;
 mod viewports;

@@ -74,10 +74,8 @@ fn no_frame_across_f5_f8_or_apply_is_unlit_with_effects_that_have_a_history() {
     assert_eq!(user.graphics.stack(0).unwrap().0.settings.shadows.cascades, 1);
 }
 
-#[test]
-fn play_runs_the_animation_and_takes_no_edit_and_stopping_restores_the_scene() {
-    let mut user = User::new();
-    // A node that rests at a height of 5 m, and rises from 0 to 2 m in 2 s.
+/// Writes `lift.gltf`, whose node `car` rests at a height of 5 m, and rises from 0 to 2 m in 2 s.
+fn write_lift(user: &User) {
     let model = serde_json::json!({
         "asset": { "version": "2.0" },
         "scenes": [{ "nodes": [0] }],
@@ -95,6 +93,29 @@ fn play_runs_the_animation_and_takes_no_edit_and_stopping_restores_the_scene() {
     });
     fs::write(user.path("lift.bin"), bytemuck::bytes_of(&[0_f32, 2.0, 0.0, 0.0, 0.0, 0.0, 2.0, 0.0])).unwrap();
     fs::write(user.path("lift.gltf"), model.to_string()).unwrap();
+}
+
+#[test]
+fn the_pose_of_play_is_never_saved_and_stopping_keeps_a_parts_override() {
+    let mut user = User::new();
+    write_lift(&user);
+    let text = r#"Scene(entities: [(model: (path: "lift.gltf"))])"#;
+    user.open_text(text);
+    let car = user.entity("car");
+    user.document.edit_one("Move", car, |it| it.transform.translation.y = 7.0).unwrap();
+    user.press(Key::F5);
+    user.chord(CTRL, Key::S);
+    let parts = r#""lift.gltf", parts: {"car": (translation: (0.0, 7.0, 0.0))}"#;
+    assert_eq!(user.read("written.ron"), text.replace(r#""lift.gltf""#, parts));
+    assert!(user.components("car").transform.translation.y <= 2.0, "it still plays");
+    user.press(Key::F5);
+    assert_eq!(user.components("car").transform.translation.y, 7.0);
+}
+
+#[test]
+fn play_runs_the_animation_and_takes_no_edit_and_stopping_restores_the_scene() {
+    let mut user = User::new();
+    write_lift(&user);
     user.open("lift.gltf");
     let height = |user: &User| user.components("car").transform.translation.y;
     let state = user.document.state();

@@ -39,7 +39,7 @@ pub struct Gizmo {
 impl Gizmo {
     /// The gizmo of the active entity, if that can be edited and is in front of the camera.
     pub fn of(document: &Document, screen: &ScreenProjection, tools: &Tools) -> Option<Self> {
-        let entity = document.active().filter(|&entity| !document.is_part(entity) && !document.is_playing())?;
+        let entity = document.active().filter(|_| !document.is_playing())?;
         let origin = document.frame(entity).translation;
         let mut axes = DVec3::AXES;
         // Scaling is possible only along the entity's own axes.

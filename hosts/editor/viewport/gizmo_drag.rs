@@ -8,7 +8,7 @@ use super::{
 use crate::editor::document::{Components, Document};
 use farview::{
     Entity, Transform,
-    glam::{DMat3, DQuat, DVec2, DVec3},
+    glam::{DMat3, DQuat, DVec2, DVec3, EulerRot},
 };
 
 const MIN_SCALE_FACTOR: f64 = 0.01;
@@ -32,8 +32,7 @@ enum Motion {
 impl GizmoDrag {
     pub fn new(gizmo: Gizmo, handle: Handle, start: DVec2, document: &Document) -> Self {
         let hold = |entity| (entity, document.components(entity), document.parent_frame(entity).matrix3);
-        let entities =
-            document.selected_roots().into_iter().filter(|&entity| !document.is_part(entity)).map(hold).collect();
+        let entities = document.selected_roots().into_iter().map(hold).collect();
         Self { handle, gizmo, start, entities, is_cancelled: false }
     }
 
@@ -138,7 +137,7 @@ impl Motion {
             Self::Rotate(axis, angle) => match (inverse * axis).try_normalize().filter(|_| angle != 0.0) {
                 Some(axis) => {
                     let turn = DQuat::from_axis_angle(axis, angle * parent.determinant().signum());
-                    local.with_rotation((turn * local.rotation).normalize())
+                    local.with_rotation(tidy_rotation((turn * local.rotation).normalize()))
                 }
                 None => local,
             },
@@ -157,4 +156,13 @@ fn tidy(before: DVec3, after: DVec3) -> DVec3 {
             .map_or(after, |it| it + 0.0)
     };
     DVec3::from_array([0, 1, 2].map(|axis| shortest(before[axis], after[axis])))
+}
+
+/// Takes the rotation of round Euler angles if that differs only by rounding, so that a file can hold those angles.
+fn tidy_rotation(rotation: DQuat) -> DQuat {
+    let angles: [f64; 3] = rotation.to_euler(EulerRot::YXZ).into();
+    let [yaw, pitch, roll] = angles.map(|angle| ((angle.to_degrees() * 1e6).round() / 1e6 + 0.0).to_radians());
+    let tidied = DQuat::from_euler(EulerRot::YXZ, yaw, pitch, roll);
+    let is_same = [tidied, -tidied].iter().any(|tidied| tidied.abs_diff_eq(rotation, 1e-14));
+    if is_same { tidied } else { rotation }
 }

@@ -1,0 +1,74 @@
+//! Edits of a model's parts, which a scene stores as overrides.
+
+use super::{Components, Document, history::Change};
+use anyhow::{Context, Result, ensure};
+use farview::{Entity, Material};
+
+impl Document {
+    /// Changes the material of an entity, for all that share it. A part that still has its model's material gets a
+    /// copy first, because that material belongs to every copy of the model.
+    pub fn edit_material_of(&mut self, entity: Entity, material: Material) -> Result<()> {
+        self.check_editable(entity)?;
+        let mut components = self.components(entity);
+        let handle = &mut components.mesh.as_mut().context("that entity has no mesh any more")?.material;
+        if !self.is_part(entity) || *handle.get() == material {
+            return self.edit_material(handle, material);
+        }
+        if handle.name_in_model().is_some() {
+            *handle = handle.duplicate();
+        }
+        // Both changes are made even once the part has its copy, so that the edits of one drag join into one step.
+        let new_value = Change::Material(handle.clone(), material.into());
+        self.commit("Edit material", vec![Change::Components(entity, components.into()), new_value], Vec::new());
+        Ok(())
+    }
+
+    /// Takes back the overrides of a part.
+    pub fn revert_part(&mut self, part: Entity) -> Result<()> {
+        self.check_editable(part)?;
+        let overridden = self.components(part);
+        self.world.revert_part(part)?;
+        let reverted = self.components(part);
+        // The history must make the change itself, in order to learn its inverse.
+        overridden.write(&mut self.world, part);
+        if reverted != overridden {
+            self.commit("Revert", vec![Change::Components(part, reverted.into())], Vec::new());
+        }
+        Ok(())
+    }
+
+    /// Refuses the edits of a part that an override cannot hold.
+    pub(super) fn check_override(&self, part: Entity, new: &Components) -> Result<()> {
+        let old = self.components(part);
+        let geometry = |components: &Components| components.mesh.as_ref().map(|mesh| mesh.geometry.clone());
+        ensure!(new.name == old.name, "a part of a model cannot be renamed, since the scene finds it by its name");
+        ensure!(new.has_same_kinds(&old), "a part of a model cannot gain or lose a component");
+        ensure!(geometry(new) == geometry(&old), "the mesh of a part comes from its model's file");
+        Ok(())
+    }
+
+    /// Gives the parts of the model at `copy` the overrides of those at `original`.
+    pub(super) fn copy_overrides(&mut self, original: Entity, copy: Entity) {
+        let mut waiting = vec![(original, copy)];
+        while let Some((original, copy)) = waiting.pop() {
+            let first_child = waiting.len();
+            let parts = self.world.children(original).filter(|&child| self.is_part(child));
+            waiting.extend(parts.zip(self.world.children(copy)));
+            for &(original, copy) in &waiting[first_child..] {
+                self.components_for_copy(original).write(&mut self.world, copy);
+            }
+        }
+    }
+
+    /// The components for a copy of an entity. A named or shared material stays shared, and any other is copied.
+    pub(super) fn components_for_copy(&self, original: Entity) -> Components {
+        let mut components = self.components(original);
+        if let Some(material) = components.mesh.as_mut().map(|mesh| &mut mesh.material)
+            && material.name().is_none()
+            && self.catalog.uses(material) == 1
+        {
+            *material = material.duplicate();
+        }
+        components
+    }
+}
