@@ -46,6 +46,14 @@ pub(crate) enum TextureSource {
 }
 
 impl Texture {
+    pub(crate) fn is_srgb(&self) -> bool {
+        use {
+            ColorSpace::Srgb,
+            TextureSource::{Blocks, Rgba8},
+        };
+        matches!(self.0, Rgba8 { color_space: Srgb, .. } | Blocks { color_space: Srgb, .. })
+    }
+
     /// A texture from four bytes a pixel, top row first.
     pub fn from_rgba8(width: u32, height: u32, pixels: Vec<u8>, color_space: ColorSpace) -> Result<Self> {
         check_length(pixels.len(), "bytes", width, height)?;

@@ -102,21 +102,16 @@ impl World {
     }
 
     fn has_only_a_pose(&self, entity: Entity) -> bool {
-        let has = |components: &[bool]| components.contains(&true);
-        let is_posed = has(&[
-            self.has::<Camera>(entity),
-            self.has::<DirectionalLight>(entity),
-            self.has::<PointLight>(entity),
-            self.has::<SpotLight>(entity),
-        ]);
-        let is_more = has(&[
-            self.has::<MeshRenderer>(entity),
-            self.has::<PostProcessVolume>(entity),
-            self.has::<Atmosphere>(entity),
-            self.has::<Fog>(entity),
-            self.has::<Lighting>(entity),
-        ]);
-        is_posed && !is_more && self.children(entity).next().is_none()
+        let is_posed = self.has::<Camera>(entity)
+            || self.has::<DirectionalLight>(entity)
+            || self.has::<PointLight>(entity)
+            || self.has::<SpotLight>(entity);
+        let has_shape = self.has::<MeshRenderer>(entity)
+            || self.has::<PostProcessVolume>(entity)
+            || self.has::<Atmosphere>(entity)
+            || self.has::<Fog>(entity)
+            || self.has::<Lighting>(entity);
+        is_posed && !has_shape && self.children(entity).next().is_none()
     }
 }
 

@@ -212,6 +212,31 @@ fn an_inline_material_that_comes_to_be_shared_takes_its_text_along() {
 }
 
 #[test]
+fn a_default_that_an_edit_or_another_version_would_change_is_spelled_out() {
+    let text = r#"Scene(entities: [(name: "a", lighting: (environment: "studio"), camera: Pinhole())])"#;
+    assert_eq!(saved(text, |_, _| {}), text);
+    let edited = saved(text, |world, _| {
+        change::<Lighting>(world, "a").environment = None;
+        *change(world, "a") = Camera::Pinhole(farview::Pinhole::default().with_cx(300.0));
+    });
+    let expected = text.replace("environment: \"studio\"", "intensity: 1.0, environment: None");
+    assert_eq!(edited, expected.replace("Pinhole()", "Pinhole(cx: 300.0, size: (640, 480))"));
+
+    let folder = Folder::new();
+    let texts = [("new.ron", text.into()), ("old.ron", text.replace("Scene(", "Scene(version: 1, "))];
+    let mut world = World::new();
+    for (name, text) in &texts {
+        world.spawn_scene(&load_scene(folder.write(name, text)).unwrap(), None).unwrap();
+    }
+    for (name, _) in texts {
+        folder.save(&world, name);
+        let (loaded, spawned) = folder.open(name);
+        let intensities = spawned.roots.iter().map(|&root| loaded.get::<Lighting>(root).unwrap().intensity);
+        assert_eq!(Vec::from_iter(intensities), [1.0, 150.0], "{name}");
+    }
+}
+
+#[test]
 fn a_save_into_another_folder_changes_only_the_relative_paths() {
     let folder = Folder::new();
     let absolute = format!("{:?}", folder.path("dusk.hdr"));

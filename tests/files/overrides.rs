@@ -15,7 +15,8 @@ fn export(folder: &Folder, nodes: Value, materials: [u32; 2], paint_roughness: f
     let primitive = |material: u32| json!({ "attributes": { "POSITION": 0 }, "material": material });
     let morphed = json!({ "attributes": { "POSITION": 0 }, "material": 1, "targets": [{ "POSITION": 0 }] });
     model["nodes"] = nodes;
-    model["meshes"] = json!([{ "primitives": [primitive(0)] }, { "primitives": materials.map(primitive) }, { "primitives": [morphed] }]);
+    let meshes = [json!([primitive(0)]), json!(materials.map(primitive)), json!([morphed])];
+    model["meshes"] = json!(meshes.map(|primitives| json!({ "primitives": primitives })));
     let paint = json!({ "baseColorTexture": { "index": 0 }, "roughnessFactor": paint_roughness });
     model["materials"] = json!([{ "name": "paint", "pbrMetallicRoughness": paint }, { "name": "glass" }]);
     model["textures"] = json!([{ "source": 0 }]);
@@ -192,7 +193,7 @@ fn a_change_to_a_part_that_cannot_be_stored_is_named() {
         (|world, door| world.insert(door, (Fog::default(),)).unwrap(), "fog"),
         (|world, _| get::<MeshRenderer>(world, "door").geometry.mesh().replace(Mesh::cube()), "mesh"),
         (|world, _| material(world, "door").albedo_texture.unwrap().texture.replace(Texture::default()), "#image0"),
-        (|world, _| drop(world.remove::<PointLight>(named(world, "lamp"))), "\"lamp\": its light"),
+        (|world, _| _ = world.remove::<PointLight>(named(world, "lamp")), "\"lamp\": its light"),
     ];
     for (change, words) in changes {
         let (mut world, _) = folder.open("car.ron");
@@ -241,6 +242,15 @@ fn a_replaced_texture_or_environment_is_refused_until_its_file_holds_it() {
     assert!(refusal().contains("\"dusk.hdr\" has been replaced"), "{}", refusal());
     dusk.replace(loaded);
     assert_eq!(folder.save(&world, "scene.ron"), before);
+}
+
+#[test]
+fn a_texture_that_would_come_back_in_another_color_space_is_refused() {
+    let folder = Folder::new();
+    let linear = TextureHandle::load(folder.path("../lossy.webp"), ColorSpace::Linear).unwrap();
+    let material = Material::default().with_albedo_texture(MaterialTexture::new(linear));
+    let message = material.save(folder.path("m.ron")).unwrap_err().to_string();
+    assert!(message.contains("`albedo_texture` is read as `Srgb`") && message.contains("lossy.webp"), "{message}");
 }
 
 #[test]

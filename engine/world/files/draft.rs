@@ -2,6 +2,7 @@
 
 use super::{
     document::{self, Document, Record},
+    given_fields::DEPENDENT_FIELDS,
     text::{Group, Merger, Style},
 };
 use crate::{
@@ -46,7 +47,8 @@ pub fn save_edited<'a, T: Record>(
     let mut root = Group::parse(body, "").ok_or_else(|| failure("its text has no brackets".into()))?;
     root.is_spread |= root.items.is_empty();
     let are_synonyms = |field: &str, a: &str, b: &str| PATHS.contains(&field) && is_same_file(&folder, a, b);
-    let merger = Merger { style: Style::of(body, defaults().map_err(failure)?), are_synonyms: &are_synonyms };
+    let style = Style::of(body, defaults().map_err(failure)?);
+    let merger = Merger { style, are_synonyms: &are_synonyms, dependent_fields: &DEPENDENT_FIELDS };
     let (edited, _) = in_document(&folder, || edit(&mut root, &merger, &folder));
     edited.map_err(failure)?;
     original.copy(path, [preamble, &root.print(&merger.style)].concat()).write::<T>()

@@ -2,8 +2,23 @@
 //!
 //! In format version 1 every default was fixed. Such a file is migrated by taking all of its fields as given.
 
-use super::outline;
+use super::{outline, schema::EntityRecord};
 use std::collections::BTreeSet;
+
+/// Each field whose default depends on whether other fields of its struct are given, with those fields.
+pub const DEPENDENT_FIELDS: [(&str, &[&str]); 2] = [("intensity", &["environment"]), ("size", &["cx", "cy"])];
+
+impl EntityRecord {
+    /// Sets the defaults that serde cannot. `is_given` says whether the file gives a field of this entity.
+    pub fn apply_dependent_defaults(&mut self, is_given: impl FnOnce(&str) -> bool) {
+        // A panorama is in nits already. The default intensity is for uniform light, where it is the radiance.
+        if let Some(lighting) = self.lighting.as_mut().filter(|lighting| lighting.environment.is_some())
+            && !is_given("lighting.intensity")
+        {
+            lighting.intensity = 1.0;
+        }
+    }
+}
 
 /// The names of the fields that a file gives, such as `shadows.distance`.
 #[derive(Clone, Debug)]

@@ -192,12 +192,7 @@ impl Loader {
         {
             return Err(self.mistake(at, "id", format!("an earlier entity has the id {id:?} too")));
         }
-        // A panorama is in nits already. The default intensity is for uniform light, where it is the radiance.
-        if let Some(lighting) = record.lighting.as_mut().filter(|lighting| lighting.environment.is_some())
-            && !self.given.contains(&format!("{at}.lighting.intensity"))
-        {
-            lighting.intensity = 1.0;
-        }
+        record.apply_dependent_defaults(|field| self.given.contains(&format!("{at}.{field}")));
         if let Some(handle) = record.lighting.as_mut().and_then(|lighting| lighting.environment.as_mut()) {
             *handle = match handle.name().unwrap_or_default() {
                 Environment::STUDIO => Environment::studio(),

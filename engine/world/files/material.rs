@@ -3,7 +3,7 @@
 use super::{assets::AssetCache, document::Document, draft};
 use crate::{
     Result,
-    assets::{Material, MaterialHandle, Texture, TextureHandle, paths},
+    assets::{ColorSpace, Material, MaterialHandle, Texture, TextureHandle, TextureRole, paths},
 };
 use std::path::Path;
 
@@ -50,15 +50,27 @@ impl MaterialHandle {
 /// The material's record for a file in `folder`: its textures are replaced by their relative paths.
 pub fn record(material: &Material, folder: &Path) -> Result<Material, String> {
     let mut record = material.clone();
-    for (field, _, texture) in record.textures_mut() {
-        *texture = texture_record(field, texture, folder)?;
+    for (field, role, texture) in record.textures_mut() {
+        *texture = texture_record(field, role, texture, folder)?;
     }
     Ok(record)
 }
 
 /// The record of the texture in a material's `field`, which is its relative path.
-pub fn texture_record(field: &str, texture: &TextureHandle, folder: &Path) -> Result<TextureHandle, String> {
+pub fn texture_record(
+    field: &str,
+    role: TextureRole,
+    texture: &TextureHandle,
+    folder: &Path,
+) -> Result<TextureHandle, String> {
     let path = texture.path().ok_or_else(|| format!("the `{field}` of a material has no file of its own"))?;
+    let space = if role == TextureRole::Color { ColorSpace::Srgb } else { ColorSpace::Linear };
+    if !texture.was_replaced() && texture.get().is_srgb() != (space == ColorSpace::Srgb) {
+        let file = path.display();
+        return Err(format!(
+            "a file's `{field}` is read as `{space:?}`, and {file} was loaded in the other colour space"
+        ));
+    }
     Ok(TextureHandle::named(paths::relative(folder, path)?, Texture::default()))
 }
 

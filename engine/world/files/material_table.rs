@@ -111,10 +111,10 @@ impl<'a> MaterialTable<'a> {
 
     /// The record of changes whose textures are loaded. Those that `base` has in the same slot are not named.
     pub fn changes(&self, changes: &MaterialChanges, base: Option<&Material>) -> Outcome<MaterialRecord> {
-        let record = changes.map_textures(|field, _, texture| {
+        let record = changes.map_textures(|field, role, texture| {
             match is_the_models(texture) || base.and_then(|base| texture_in(base, field)) == Some(texture) {
                 true => Ok(the_models_texture()),
-                false => material::texture_record(field, texture, self.folder),
+                false => material::texture_record(field, role, texture, self.folder),
             }
         });
         Ok(MaterialRecord::Changed(Box::new(record?)))

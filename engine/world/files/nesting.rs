@@ -102,12 +102,14 @@ impl<'a, F: FnMut(Entity) -> Result<EntityRecord, String>> Nester<'a, F> {
         let had_parent_id = |child| original(child).is_some_and(|child| child.record.parent.is_some());
         let kept = children.iter().rposition(was_nested).map_or(0, |last| last + 1);
         let has_id = parent.is_some_and(|parent| parent.record.id.is_some());
-        match depth {
-            MAX_NESTING.. => 0,
-            MAX_NEW_NESTING.. => kept,
-            _ if has_id => children[kept..].iter().position(had_parent_id).map_or(children.len(), |first| kept + first),
-            _ => children.len(),
+        if depth >= MAX_NESTING {
+            return 0;
         }
+        if depth >= MAX_NEW_NESTING {
+            return kept;
+        }
+        let first_listed = children[kept..].iter().position(had_parent_id).filter(|_| has_id);
+        first_listed.map_or(children.len(), |first| kept + first)
     }
 
     fn add_run(&mut self, entities: &[Entity], parent_id: Option<String>) {

@@ -1,14 +1,15 @@
 //! The text of a loaded scene, divided among its entities.
 
 use super::{
+    given_fields::GivenFields,
     schema::{EntityRecord, SceneRecord},
     source::Source,
     text::{Group, Item},
 };
 use std::{collections::HashSet, path::Path};
 
-/// A scene's file, read as if it were in the folder that is being saved to. A path that would lead elsewhere from there
-/// then differs from the new record's, and so is rewritten.
+/// A scene's file, read as if it were in the folder and of the format version that are being saved to. A path or a
+/// default that would mean something else there then differs from the new record's, and so is written anew.
 pub struct OriginalScene<'a> {
     /// The scene's fields, without its entities.
     pub record: SceneRecord,
@@ -32,12 +33,16 @@ pub struct OriginalEntity<'a> {
 
 impl<'a> OriginalScene<'a> {
     /// `saved` has the index of each entity that is being saved.
-    pub fn read(source: &'a Source, path: &Path, saved: &HashSet<usize>) -> crate::Result<Self> {
+    pub fn read(source: &'a Source, path: &Path, version: u64, saved: &HashSet<usize>) -> crate::Result<Self> {
         let (mut record, _) = source.document.parse_at::<SceneRecord>(path)?;
         let records = std::mem::take(&mut record.entities);
         let (_, body) = source.document.split::<SceneRecord>()?;
         let mut scene = Self { record, entities: Vec::new(), saved_slots: Vec::new() };
         scene.saved_slots = scene.add_all(source, records, elements(Group::parse(body, ""), "entities"), None, saved);
+        for OriginalEntity { record, item, .. } in &mut scene.entities {
+            let is_given = |field: &str| GivenFields::find(&item.value, version, |it| it == field).contains(field);
+            record.apply_dependent_defaults(is_given);
+        }
         Ok(scene)
     }
 

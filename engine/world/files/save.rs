@@ -39,8 +39,10 @@ impl World {
         let entities = self.with_descendants(&roots);
         let mut sources = Sources::of(self, &entities);
         let edited = sources.choose(self.source_spawned_under(parent), path);
-        let scenes = sources.read(path)?;
         let source = edited.map(|edited| &*sources.files[edited].source);
+        let empty = Document::empty::<SceneRecord>(path);
+        let document = source.map_or(&empty, |source| &source.document);
+        let scenes = sources.read(path, document.version::<SceneRecord>()?)?;
         let scene = edited.map(|edited| &scenes[edited]);
         let originals: Originals = sources
             .entities
@@ -48,8 +50,7 @@ impl World {
             .filter_map(|at| Some((at.entity, scenes[at.file].entities.get(at.index)?)))
             .collect();
 
-        let empty = Document::empty::<SceneRecord>(path);
-        save_edited::<SceneRecord>(path, source.map_or(&empty, |source| &source.document), |root, merger, folder| {
+        save_edited::<SceneRecord>(path, document, |root, merger, folder| {
             let mut writer =
                 EntityWriter { world: self, folder, materials: MaterialTable::new(self, &entities, folder) };
             if let Some((source, scene)) = source.zip(scene) {
@@ -73,7 +74,8 @@ impl World {
         })
     }
 
-    /// The children of `parent`, or else the world's roots. Those have no order of their own, so they take their file's.
+    /// The children of `parent`, or else the world's roots. Those have no order of their own, so they take their
+    /// file's.
     fn roots_under(&self, parent: Option<Entity>) -> Result<Vec<Entity>> {
         if let Some(parent) = parent {
             return self.check(parent).map(|()| self.children(parent).collect());
@@ -161,7 +163,7 @@ impl Sources {
         replaced.or_else(|| self.files.iter().position(|file| file.is_whole))
     }
 
-    fn read(&self, path: &Path) -> Result<Vec<OriginalScene<'_>>> {
-        self.files.iter().map(|file| OriginalScene::read(&file.source, path, &file.saved)).collect()
+    fn read(&self, path: &Path, version: u64) -> Result<Vec<OriginalScene<'_>>> {
+        self.files.iter().map(|file| OriginalScene::read(&file.source, path, version, &file.saved)).collect()
     }
 }

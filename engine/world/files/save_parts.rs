@@ -59,7 +59,8 @@ pub fn overrides_of(
     Ok(records)
 }
 
-/// Checks that only the model's own `count` parts hang from its root and from each other. `frames` starts with the root.
+/// Checks that only the model's own `count` parts hang from its root and from each other. `frames` starts with the
+/// root.
 fn check_children(world: &World, frames: &[Entity], count: usize) -> Outcome<()> {
     let mut found = 0;
     for (index, &frame) in frames.iter().enumerate() {

@@ -4,7 +4,7 @@
 //! equal as text wherever they are equal as values. Only where they differ is the file's own text touched.
 
 use super::{Group, Item, Style, group::unquoted};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 /// Whether two strings mean the same in the field, or the enum variant, that is given first.
 pub type Synonyms<'a> = &'a dyn Fn(&str, &str, &str) -> bool;
@@ -12,6 +12,9 @@ pub type Synonyms<'a> = &'a dyn Fn(&str, &str, &str) -> bool;
 pub struct Merger<'a> {
     pub style: Style,
     pub are_synonyms: Synonyms<'a>,
+    /// Each field whose default depends on whether other fields are given, with those. It is spelled out once one of
+    /// them comes or goes.
+    pub dependent_fields: &'a [(&'a str, &'a [&'a str])],
 }
 
 impl Merger<'_> {
@@ -22,9 +25,18 @@ impl Merger<'_> {
         }
         let [old, new] = [old, new].map(|value| Group::parse(value, "").map(|group| group.items).unwrap_or_default());
         let old_values: HashMap<&str, &str> = old.iter().map(|item| (&*item.key, &*item.value)).collect();
-        let new_keys: HashSet<&str> = new.iter().map(|item| &*item.key).collect();
-        group.items.retain(|item| new_keys.contains(&*item.key) || !old_values.contains_key(&*item.key));
+        let new_values: HashMap<&str, &str> = new.iter().map(|item| (&*item.key, &*item.value)).collect();
+        group.items.retain(|item| new_values.contains_key(&*item.key) || !old_values.contains_key(&*item.key));
         let positions: HashMap<String, usize> = group.items.iter().map(|it| it.key.to_string()).zip(0..).collect();
+
+        let comes_or_goes = |key: &str| {
+            let [old, new] = [&old_values, &new_values].map(|values| values.get(key).copied());
+            old != new && (!positions.contains_key(key) || old == Some("None") || new == Some("None"))
+        };
+        let has_new_default = |key: &str| {
+            let dependent = self.dependent_fields.iter().find(|(field, _)| *field == key);
+            dependent.is_some_and(|(_, causes)| causes.iter().any(|cause| comes_or_goes(cause)))
+        };
 
         // A field that is added goes before the one that follows it in `new`, and the last before any list.
         let first_list = group.items.iter().position(|item| item.value.starts_with('['));
@@ -34,7 +46,7 @@ impl Merger<'_> {
             let old_value = old_values.get(&*field.key).copied().unwrap_or("");
             let written = positions.get(&*field.key).copied();
             position = written.unwrap_or(position);
-            if old_value == field.value {
+            if old_value == field.value && !has_new_default(&field.key) {
                 continue;
             }
             if written.is_some() {
