@@ -14,7 +14,7 @@ use rayon::prelude::*;
 /// Builds every pipeline that a renderer with these options could use, and returns the driver's figures for each, in
 /// order of name. It fails if one does not build, or if the driver reports no figures.
 pub fn pipeline_statistics(options: &RendererOptions) -> Result<Vec<PipelineStatistics>> {
-    let device = Device::new(&options.device, None, None, &options.limits().restrictions(&options.device))?;
+    let device = Device::for_compiling(&options.device, &options.limits().restrictions(&options.device))?;
     let config = GraphState::new(&device, options)?.config;
     let mut descs = [setup::view_pipelines(&config), setup::scene_pipelines(&config, &[Format::RGBA8_UNORM])].concat();
     if device.info().capabilities.ray_tracing {

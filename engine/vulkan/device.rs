@@ -73,6 +73,24 @@ impl Device {
         cache_folder: Option<&Path>,
         restrictions: &Restrictions,
     ) -> Result<Arc<Self>> {
+        let mut device = Self::open(selector, validation, restrictions)?;
+        let mut timeline = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+        let info = vk::SemaphoreCreateInfo::default().push_next(&mut timeline);
+        // SAFETY: the device is alive and has timeline semaphores enabled.
+        device.timeline = unsafe { device.raw.create_semaphore(&info, None) }.during("the timeline")?;
+        device.raw.name(device.timeline, "timeline");
+        device.pipeline_cache =
+            cache_folder.and_then(|folder| PipelineCache::open(&device.instance, &device.adapter, &device.raw, folder));
+        Ok(Arc::new(device))
+    }
+
+    /// A device on which pipelines can be built, and to which nothing may be submitted. It has no timeline semaphore,
+    /// because RADV cannot make one when it compiles without a card.
+    pub fn for_compiling(selector: &DeviceSelector, restrictions: &Restrictions) -> Result<Arc<Self>> {
+        Self::open(selector, None, restrictions).map(Arc::new)
+    }
+
+    fn open(selector: &DeviceSelector, validation: Option<&ValidationLog>, restrictions: &Restrictions) -> Result<Self> {
         let instance = Instance::new(validation)?;
         let mut adapter = Adapter::select(&instance, selector)?;
         restrictions.apply(&mut adapter);
@@ -97,16 +115,9 @@ impl Device {
             instance,
         };
         // From here on, a failure drops `device`, which destroys whatever has been made.
-        let mut timeline = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
-        let info = vk::SemaphoreCreateInfo::default().push_next(&mut timeline);
-        // SAFETY: the device is alive and has timeline semaphores enabled.
-        device.timeline = unsafe { device.raw.create_semaphore(&info, None) }.during("the timeline")?;
-        device.raw.name(device.timeline, "timeline");
         *device.allocator.get_mut() = Some(Allocator::new(&device.instance, &device.adapter, &device.raw)?);
         device.tables.lock().create(&device.raw, &device.retiring, device.adapter.max_table_size)?;
-        device.pipeline_cache =
-            cache_folder.and_then(|folder| PipelineCache::open(&device.instance, &device.adapter, &device.raw, folder));
-        Ok(Arc::new(device))
+        Ok(device)
     }
 
     pub fn info(&self) -> &DeviceInfo {
@@ -307,9 +318,12 @@ fn create_device(instance: &Instance, adapter: &Adapter) -> Result<ash::Device> 
 
 impl Drop for Device {
     fn drop(&mut self) {
-        // SAFETY: the `Queue` keeps the device alive, so it has been dropped and nothing can submit. The error is
-        // ignored because a lost device counts as idle.
-        let _ = unsafe { self.raw.device_wait_idle() };
+        // Without a timeline, nothing can have been submitted.
+        if self.timeline != vk::Semaphore::null() {
+            // SAFETY: the `Queue` keeps the device alive, so it has been dropped and nothing can submit. The error is
+            // ignored because a lost device counts as idle.
+            let _ = unsafe { self.raw.device_wait_idle() };
+        }
         self.tables.lock().retire(&self.retiring);
         self.destroy_retired(u64::MAX);
         self.allocator.lock().take();

@@ -140,6 +140,10 @@ impl PipelineLayout {
             unsafe { rays.pipelines.create_ray_tracing_pipelines(not_deferred, device.pipeline_cache(), &infos, None) };
         drop(guard);
         let mut pipeline = self.finish(name, built, vk::PipelineBindPoint::RAY_TRACING_KHR)?;
+        // Such a pipeline is never launched, and RADV has no memory to give when it compiles without a card.
+        if self.desc.captures_statistics {
+            return Ok(pipeline);
+        }
 
         let size = rays.limits.handle_bytes as usize;
         // SAFETY: the pipeline has three groups, and there is room for their handles.
