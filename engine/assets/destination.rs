@@ -69,6 +69,7 @@ fn resolve(path: &Path) -> io::Result<PathBuf> {
         Ok(_) => File::options().append(true).open(path).and_then(|_| path.canonicalize()),
         Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(cause),
         Err(_) if path.is_symlink() => refuse("it is a broken symbolic link, not a regular file"),
+        Err(_) if path.to_string_lossy().ends_with(std::path::is_separator) => refuse("it names a folder"),
         Err(cause) => {
             let path = std::path::absolute(path)?;
             let (folder, name) = path.parent().zip(path.file_name()).ok_or(cause)?;

@@ -99,9 +99,12 @@ fn a_missing_damaged_or_unsupported_file_is_named_with_the_cause() {
 fn an_unwritable_output_is_named_with_the_cause() {
     let folder = Folder::new();
     std::fs::create_dir(folder.path("taken.png")).unwrap();
-    for words @ [output, _] in
-        [["nowhere/out.png", "No such"], ["scene.gltf/out.png", "Not a"], ["taken.png", "folder"]]
-    {
+    for words @ [output, _] in [
+        ["nowhere/out.png", "No such"],
+        ["new.png/", "folder"],
+        ["scene.gltf/out.png", "Not a"],
+        ["taken.png", "folder"],
+    ] {
         fails_saying(&mut folder.drawing(&format!("render scene.gltf -o {output}")), &words);
     }
     assert_eq!(folder.listing(), ["scene.gltf", "taken.png"]);
