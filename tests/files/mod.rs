@@ -1,6 +1,7 @@
 //! Scenes, materials and project settings as RON.
 
 mod keeping_text;
+mod left_out;
 mod overrides;
 mod random_edits;
 
