@@ -40,8 +40,8 @@ pub struct Environment {
 impl Environment {
     /// A panorama from linear RGB in nits, top row first. What is negative or NaN is taken for black.
     ///
-    /// Infinity is what a sun becomes in a file of half floats. It is taken for the largest half float, 65504, or for the
-    /// panorama's largest finite value if that is more.
+    /// Infinity is what a sun becomes in a file of half floats. It is taken for the largest half float, 65504, or for
+    /// the panorama's largest finite value if that is more.
     pub fn from_rgb(width: u32, height: u32, pixels: &[[f32; 3]]) -> Result<Self> {
         if pixels.is_empty() || pixels.len() as u64 != u64::from(width) * u64::from(height) {
             return Err(Error::invalid("environment", format!("{} pixels are not {width}x{height}", pixels.len())));

@@ -90,7 +90,11 @@ impl Device {
         Self::open(selector, None, restrictions).map(Arc::new)
     }
 
-    fn open(selector: &DeviceSelector, validation: Option<&ValidationLog>, restrictions: &Restrictions) -> Result<Self> {
+    fn open(
+        selector: &DeviceSelector,
+        validation: Option<&ValidationLog>,
+        restrictions: &Restrictions,
+    ) -> Result<Self> {
         let instance = Instance::new(validation)?;
         let mut adapter = Adapter::select(&instance, selector)?;
         restrictions.apply(&mut adapter);

@@ -11,7 +11,7 @@ pub struct EntityPaths<'a> {
     world: &'a World,
     /// The frame of the file's coordinates, which is not part of a path.
     root: Entity,
-    /// For the children of each parent that has been met: the position among siblings of the same name, if it is needed.
+    /// The position among siblings of the same name, where a path needs it. All siblings are numbered at once.
     ordinals: HashMap<Entity, Option<usize>>,
 }
 

@@ -1,4 +1,4 @@
-//! Refuses, before anything is drawn, an output that cannot be written or that would replace an input or another output.
+//! Refuses, before drawing, an output that cannot be written or that would replace an input or another output.
 
 use crate::{
     interrupts::uninterrupted,

@@ -73,7 +73,7 @@ impl Panes {
         window.max(UVec2::ONE).as_dvec2() / self.grid.as_dvec2()
     }
 
-    /// The height in pixels of the active camera's own picture, which is less than its pane's if the pane is too narrow.
+    /// The height in pixels of the active camera's own picture. In a narrow pane it is less than the pane's.
     pub fn picture_height(&self, window: UVec2) -> f64 {
         let cell = self.cell(window);
         let aspect_ratio = self.panes[self.active].controls.camera().aspect_ratio();

@@ -67,8 +67,8 @@ impl Camera {
         }
     }
 
-    /// The width over the height of the picture that it was set up for, if it has one. A viewport of another shape shows
-    /// all of that picture, centred and unstretched, and more of the scene on two sides.
+    /// The width over the height of the picture that it was set up for, if it has one. A viewport of another shape
+    /// shows all of that picture, centred and unstretched, and more of the scene on two sides.
     pub fn aspect_ratio(&self) -> Option<f64> {
         match self {
             Self::Perspective(lens) => lens.aspect_ratio,
