@@ -112,7 +112,9 @@ impl ShaderFolder {
     pub fn compile(&self, variant: &Variant<'_>) -> Result<Vec<u8>> {
         let SourceFile { path, text, .. } = variant.file;
         let options = self.options(variant)?;
-        let spirv = self.compiler.compile_into_spirv(text, variant.stage, path, "main", Some(&options))?;
+        let spirv = self.compiler.compile_into_spirv(text, variant.stage, path, "main", Some(&options));
+        // The optimiser's errors name no file.
+        let spirv = spirv.map_err(|error| format!("{}: {error}", variant.name))?;
         let words = non_uniform::restore_marks(spirv.as_binary())?;
         Ok(words.into_iter().flat_map(u32::to_ne_bytes).collect())
     }

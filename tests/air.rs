@@ -235,3 +235,14 @@ fn bad_air_is_an_error_and_absurd_air_is_finite() {
     gpu.world.get_mut::<Fog>(planet).unwrap().scale_height = Some(1e-30);
     assert!(gpu.radiance(view).pixels().all(|(_, pixel)| vector(pixel).is_finite() && pixel[3] == 1.0));
 }
+
+#[test]
+fn twilight_is_blue_and_not_purple() {
+    let mut gpu = Gpu::new();
+    add_planet(&mut gpu, Transform::IDENTITY, Atmosphere::default(), direction(-3.0, 0.0));
+    for towards in [direction(80.0, 0.0), direction(40.0, 90.0), direction(40.0, 180.0)] {
+        let view = sky_view(&mut gpu, Transform::IDENTITY, 2.0, towards);
+        let [red, green, blue, _] = gpu.radiance(view).middle();
+        assert!(0.0 < red && red < green && green < blue, "{red}, {green}, {blue} towards {towards}");
+    }
+}

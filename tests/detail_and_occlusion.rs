@@ -49,26 +49,27 @@ fn a_simplified_mesh_has_no_cracks_and_its_outline_and_texture_are_within_the_bo
         let camera = if step == 5 { Camera::orthographic(5.0) } else { Camera::perspective(70.0) };
         gpu.view(view).camera = ViewCamera::Fixed(camera, from(eye.x, eye.y, eye.z));
         gpu.view(view).settings.detail_error = Some(0.0);
-        let exact = gpu.outputs(view);
+        // Reading ids or depths would turn levels of detail off.
+        let (exact_color, exact) = gpu.color_and_radiance(view, Frame::complete(0.0));
         for (index, bound) in [1_u8, 4].into_iter().enumerate() {
             gpu.view(view).settings.detail_error = Some(bound.into());
-            let seen = gpu.outputs(view);
+            let (seen_color, seen) = gpu.color_and_radiance(view, Frame::complete(0.0));
             let mut slipped = 0;
             let mut covered = 0;
-            for ((at, id), color) in seen.ids.pixels().zip(&seen.color.data) {
+            for ((at, [.., coverage]), color) in seen.pixels().zip(&seen_color.data) {
                 // Back faces are culled, so the background shows through any crack.
-                let [least, most] = around(&exact.ids, at, bound.into(), f64::from);
-                assert!((least..=most).contains(&id.into()), "{at} from {eye} with a bound of {bound}");
-                let [least, most] = around(&exact.color, at, bound.into(), |color| color[0].into());
+                let [least, most] = around(&exact, at, bound.into(), |pixel| pixel[3].into());
+                assert!((least..=most).contains(&coverage.into()), "{at} from {eye} with a bound of {bound}");
+                let [least, most] = around(&exact_color, at, bound.into(), |color| color[0].into());
                 slipped += usize::from(!(least..=most).contains(&color[0].into()));
-                covered += usize::from(id != 0);
+                covered += usize::from(coverage != 0.0);
             }
             // Checks at the poles are narrower than a pixel, and may fall between the neighbours' centres.
             assert!(slipped <= covered / 1000, "{slipped} of {covered} from {eye} with a bound of {bound}");
-            simplified[index] += seen.depth.data.iter().zip(&exact.depth.data).filter(|(a, b)| a != b).count();
+            simplified[index] += seen.data.iter().zip(&exact.data).filter(|(a, b)| a != b).count();
         }
     }
-    assert!(simplified[0] > 5000 && simplified[1] > simplified[0], "{simplified:?}");
+    assert!(simplified[0] > 0 && simplified[1] > simplified[0], "{simplified:?}");
 }
 
 #[test]
@@ -88,6 +89,7 @@ fn nothing_tears_where_two_meshes_meet_or_where_a_part_cannot_be_simplified() {
             changed(Material::default(), |inside_too| inside_too.double_sided = true),
         );
     }
+    gpu.world.spawn((Transform::IDENTITY, changed(PointLight::new(100.0), |lamp| lamp.casts_shadows = false)));
     let view = gpu.lone_view(200, Transform::IDENTITY);
     let mut simplified = 0;
     for way in [DVec3::X, DVec3::NEG_X, DVec3::Y, DVec3::NEG_Y, DVec3::Z, DVec3::NEG_Z] {
@@ -95,24 +97,27 @@ fn nothing_tears_where_two_meshes_meet_or_where_a_part_cannot_be_simplified() {
             ViewCamera::Fixed(Camera::perspective(100.0), Transform::IDENTITY.looking_at(way, DVec3::Y));
         let [exact, coarse] = [0.0, 64.0].map(|bound| {
             gpu.view(view).settings.detail_error = Some(bound);
-            gpu.depth(view)
+            gpu.radiance(view)
         });
-        assert_eq!(coarse.count(f32::INFINITY), 0, "towards {way}");
+        assert_eq!(coarse.count([0.0; 4]), 0, "towards {way}");
         simplified += exact.data.iter().zip(&coarse.data).filter(|(a, b)| a != b).count();
     }
-    assert!(simplified > 200 * 200, "only {simplified} pixels, less than one view, show a simplified surface");
+    // Reading depths would turn levels of detail off, and radiance shows only the changes that half floats can hold.
+    assert!(simplified > 6 * 200 * 200 / 10, "only {simplified} pixels, under a tenth, show a simplified surface");
 }
 
 #[test]
 fn a_bound_of_zero_draws_the_mesh_itself() {
     let [with, without] = [false, true].map(|skips| {
         let mut gpu = Gpu::with(|options| options.skips_levels_of_detail = skips);
-        gpu.world.add(Transform::IDENTITY, rock(), Material::default());
+        gpu.world.add(Transform::IDENTITY, rock(), patterned());
+        gpu.world.spawn((Lighting::default(),));
         let view = gpu.lone_view(96, from(1.0, 2.0, 3.0));
         gpu.view(view).settings.detail_error = Some(if skips { 8.0 } else { 0.0 });
-        gpu.depth(view)
+        gpu.color(view)
     });
-    assert_same(&with, &without, "depth");
+    assert_detailed(&with);
+    assert_same(&with, &without, "colour");
 }
 
 #[test]
@@ -126,12 +131,13 @@ fn a_simplified_surface_is_not_shadowed_by_its_finer_self() {
         let settings = &mut gpu.view(view).settings;
         settings.shadows = Some(ShadowSettings::new(1, size, 4.0));
         settings.detail_error = Some(detail_error);
-        let seen = crate::shadows::sunlight(&mut gpu, view);
-        let sunny: Vec<_> = seen.iter().flatten().filter(|(point, _)| point.normalize().dot(to_sun) > 0.3).collect();
-        assert!(
-            sunny.len() > 300 && sunny.iter().all(|(_, light)| *light > 0.97),
-            "{size} texels, {detail_error} pixels"
-        );
+        let shadowed = gpu.radiance(view);
+        gpu.view(view).settings.shadows = Some(ShadowSettings::OFF);
+        let open = gpu.radiance(view);
+        let brightest = open.data.iter().map(|pixel| pixel[0]).fold(0.0, f32::max);
+        let sunny = shadowed.data.iter().zip(&open.data).filter(|(_, open)| open[0] > 0.35 * brightest);
+        let sunny = Vec::from_iter(sunny.map(|(shadowed, open)| shadowed[0] / open[0]));
+        assert!(sunny.len() > 300 && sunny.iter().all(|&light| light > 0.97), "{size} texels, {detail_error} pixels");
     }
 }
 

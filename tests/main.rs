@@ -13,6 +13,7 @@ mod cameras;
 #[cfg(feature = "cli")]
 mod cli;
 mod color_grading;
+mod cut_outs;
 mod deformation;
 mod detail_and_occlusion;
 #[cfg(feature = "editor")]
@@ -34,6 +35,7 @@ mod lighting;
 mod lines_and_points;
 mod material_extensions;
 mod memory_budget;
+mod overlaps;
 mod overlays;
 mod picking;
 mod pipeline_cache;
@@ -42,6 +44,7 @@ mod ray_tracing;
 mod scale;
 #[cfg(feature = "shader-reload")]
 mod shader_reload;
+mod shadow_reach;
 mod shadows;
 mod snapshots;
 mod stack;
@@ -50,6 +53,8 @@ mod surfaces;
 mod targets;
 mod textures;
 mod translucency;
+mod translucent_shadows;
+mod unlit;
 mod validation;
 mod views;
 mod window;

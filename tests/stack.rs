@@ -108,7 +108,7 @@ fn a_setting_out_of_range_is_refused_by_name() {
         ("samples", |settings| settings.samples = 0),
         ("bloom.strength", |settings| settings.bloom.strength = f32::NAN),
         ("ambient_occlusion.radius", |settings| settings.ambient_occlusion.radius = -1.0),
-        ("local_shadows.count", |settings| settings.local_shadows.count = 65),
+        ("local_shadows.count", |settings| settings.local_shadows.count = 8193),
         ("local_shadows.size", |settings| settings.local_shadows.size = 1),
         ("max_ev100", |settings| {
             settings.exposure =

@@ -2,11 +2,11 @@
 
 use crate::support::*;
 use farview::{
-    AlphaMode, Background, ColorSpace, Filter, MaterialTexture, ObjectSource, RenderViewId, Transmission, ViewCamera,
-    prelude::*,
+    AlphaMode, AntiAliasing, Background, ColorSpace, Filter, MaterialTexture, ObjectSource, RenderViewId, Transmission,
+    ViewCamera, prelude::*,
 };
 
-fn tinted(color: Color, alpha: f32) -> Material {
+pub fn tinted(color: Color, alpha: f32) -> Material {
     changed(glowing(color, 1.0), |material| {
         material.albedo.a = alpha;
         material.alpha_mode = AlphaMode::Blend;
@@ -23,7 +23,7 @@ fn half_cut(mode: AlphaMode) -> Material {
     })
 }
 
-fn glass(change: impl FnOnce(&mut Transmission)) -> Material {
+pub fn glass(change: impl FnOnce(&mut Transmission)) -> Material {
     let transmission = Some(changed(Transmission::default(), change));
     changed(Material::default(), |material| {
         material.roughness = 0.0;
@@ -99,20 +99,65 @@ fn crossing_surfaces_are_ordered_in_each_pixel() {
     assert_near(vector(radiance.at(16, 32)), DVec3::new(0.25, 0.0, 0.5), 4.0 * HALF_FLOAT, "blue on top");
 }
 
-#[test]
-fn forty_layers_all_count_at_once_when_complete_and_soon_in_real_time() {
-    let mut gpu = Gpu::new();
-    (0..40).for_each(|layer| _ = sheet(&mut gpu, f64::from(layer) * 0.1, tinted(Color::WHITE, 0.0625)));
-    let view = from_above(&mut gpu);
-    for _ in 0..4 {
-        gpu.run_frame(Frame::realtime(0.0)).unwrap();
-        gpu.renderer.finish().unwrap();
+/// Faint layers that are red, except for the farthest tenth, which are green. Returns what the middle should show.
+fn stack_layers(gpu: &mut Gpu, count: i32) -> DVec3 {
+    let green = count / 10;
+    let alpha = 2.0 / f64::from(count);
+    for layer in 0..count {
+        let color = if layer < green { Color::GREEN } else { Color::RED };
+        sheet(gpu, 4.0 * f64::from(layer) / f64::from(count), tinted(color, alpha as f32));
     }
-    let ticket = gpu.renderer.read_radiance(view).unwrap();
-    gpu.run_frame(Frame::realtime(0.0)).unwrap();
-    let complete = gpu.radiance(view);
-    assert_near(vector(complete.middle()), DVec3::splat(1.0 - 0.9375_f64.powi(40)), 0.01, "forty layers");
-    assert_same(&ticket.wait().unwrap(), &complete, "a realtime frame");
+    let behind = |layers: i32| (1.0 - alpha).powi(layers);
+    DVec3::new(1.0 - behind(count - green), behind(count - green) - behind(count), 0.0)
+}
+
+#[test]
+fn no_layer_is_dropped_even_in_a_first_realtime_frame() {
+    for count in [100, 400] {
+        let mut gpu = Gpu::new();
+        let expected = stack_layers(&mut gpu, count);
+        let view = gpu.lone_view(8, overhead(4.0));
+        unexposed(&mut gpu.view(view).settings);
+        let first = gpu.color_and_radiance(view, Frame::realtime(0.0)).1;
+        assert_near(vector(first.middle()), expected, 0.003, &format!("{count} layers"));
+        assert_same(&gpu.radiance(view), &first, "a complete frame");
+    }
+}
+
+#[test]
+fn a_pool_that_runs_out_changes_no_complete_frame_and_merges_the_far_layers_of_a_realtime_one() {
+    let [(_, roomy), (merged, in_turns)] = [u32::MAX, 20_000].map(|fragments| {
+        let mut gpu = Gpu::with(|options| options.test_limits.fragments = fragments);
+        let expected = stack_layers(&mut gpu, 50);
+        let view = from_above(&mut gpu);
+        let first = gpu.color_and_radiance(view, Frame::realtime(0.0)).1.crop(farview::Rect::new(16, 16, 32, 32));
+        let mean = first.data.iter().map(|&pixel| vector(pixel)).sum::<DVec3>() / first.data.len() as f64;
+        assert_near(mean, expected, 0.03, "the mean of a first realtime frame");
+        let opacities = first.data.iter().map(|pixel| f64::from(pixel[3]));
+        assert!(opacities.into_iter().all(|opacity| (opacity - expected.element_sum()).abs() < 0.003));
+
+        gpu.renderer.finish().unwrap();
+        let later = gpu.color_and_radiance(view, Frame::realtime(0.0)).1;
+        assert_same(&later, &gpu.radiance(view), "a later realtime frame");
+        (first, later)
+    });
+    assert!(merged.data.iter().any(|pixel| *pixel != in_turns.middle()), "nothing was merged");
+    assert_same(&in_turns, &roomy, "in several turns");
+}
+
+#[test]
+fn a_blended_object_shows_inside_and_behind_thick_and_rough_glass() {
+    for (roughness, height) in [(0.0, 2.0), (0.0, 0.0), (0.2, 0.0)] {
+        let mut gpu = Gpu::new();
+        let solid = changed(glass(|volume| volume.thickness = 1.0), |material| material.roughness = roughness);
+        gpu.world.add(Transform::from_xyz(0.0, 2.0, 0.0).with_scale(DVec3::new(3.0, 1.0, 3.0)), Mesh::cube(), solid);
+        sheet(&mut gpu, height, tinted(Color::RED, 0.5));
+        sheet(&mut gpu, -1.0, glowing(Color::BLUE, 1.0));
+        sheet(&mut gpu, 3.0, tinted(Color::GREEN, 0.25));
+        let view = from_above(&mut gpu);
+        let expected = DVec3::new(0.75 * 0.96 * 0.5, 0.25, 0.75 * 0.96 * 0.5);
+        assert_near(vector(gpu.radiance(view).middle()), expected, 0.015, &format!("at {height} m"));
+    }
 }
 
 #[test]
@@ -131,15 +176,21 @@ fn blending_mixes_with_the_background_in_linear_light_and_keeps_alpha() {
 }
 
 #[test]
-fn ids_and_depth_show_the_nearest_surface_that_is_mostly_there() {
-    let mut gpu = Gpu::new();
-    sheet(&mut gpu, 0.0, glowing(GREY, 1.0));
-    let mostly = sheet(&mut gpu, 1.0, tinted(Color::RED, 0.7));
-    sheet(&mut gpu, 2.0, tinted(Color::BLUE, 0.2));
-    let view = from_above(&mut gpu);
-    let seen = gpu.outputs(view);
-    assert_eq!(gpu.world.snapshot().object(seen.ids.middle()), Some(ObjectSource::Entity(mostly)));
-    assert!((seen.depth.middle() - 4.0).abs() < 1e-4);
+fn ids_and_depth_show_the_nearest_surface_that_can_be_seen() {
+    for alpha in [0.49, 0.05] {
+        let mut gpu = Gpu::new();
+        sheet(&mut gpu, 0.0, tinted(Color::RED, 0.9));
+        let faint = sheet(&mut gpu, 1.0, tinted(Color::RED, alpha));
+        sheet(&mut gpu, 2.0, tinted(Color::BLUE, 0.001));
+        let view = from_above(&mut gpu);
+        for anti_aliasing in [AntiAliasing::None, AntiAliasing::Taa] {
+            gpu.view(view).settings.anti_aliasing = Some(anti_aliasing);
+            gpu.view(view).settings.samples = Some(2);
+            let seen = gpu.outputs(view);
+            assert_eq!(gpu.world.snapshot().object(seen.ids.middle()), Some(ObjectSource::Entity(faint)));
+            assert!((seen.depth.middle() - 4.0).abs() < 1e-4);
+        }
+    }
 }
 
 #[test]
@@ -183,7 +234,7 @@ fn thick_glass_shifts_what_is_behind_it_by_snells_law_and_disperses_it() {
 }
 
 #[test]
-fn clear_glass_casts_no_shadow_and_shows_the_background() {
+fn green_glass_casts_a_green_shadow_and_shows_the_background() {
     let mut gpu = Gpu::new();
     gpu.world.add(Transform::from_xyz(0.0, 0.0, -3.0), Mesh::plane(3.0), Material::diffuse(GREY));
     sheet(&mut gpu, 3.0, changed(glass(|_| {}), |material| material.albedo = Color::GREEN));
@@ -192,8 +243,9 @@ fn clear_glass_casts_no_shadow_and_shows_the_background() {
     gpu.view(view).settings.background = Some(Background::Color(Color::WHITE));
     let seen = gpu.outputs(view);
     let projection = gpu.projection(view);
-    let floor = |x| seen.radiance.showing(&projection, DVec3::new(x, 0.0, -3.0))[0];
-    assert!(floor(0.0) > 100.0 && (floor(0.0) - floor(1.3)).abs() < 1.0);
+    let floor = |x| seen.radiance.showing(&projection, DVec3::new(x, 0.0, -3.0));
+    assert!(floor(1.3)[1] > 100.0);
+    assert_near(vector(floor(0.0)), vector(floor(1.3)) * DVec3::Y * 0.96, 0.01, "its shadow");
     let expected = [0, (encode_srgb(0.96) * 255.0).round() as u8, 0, 255];
     assert!(steps_between(seen.color.middle(), expected) <= 1, "{:?}", seen.color.middle());
 }

@@ -2,7 +2,8 @@
 """Builds every pipeline with AMD's Linux driver, RADV, for an old and a new Radeon, and prints what each needs.
 
 No card is needed: RADV compiles for the one that RADV_FORCE_FAMILY names. It fails if a pipeline does not build, or
-if one spills registers. The driver comes from Debian 12's backports, and is unpacked under target/radv.
+if one spills registers. Only the path tracer may spill, and only scalar registers, which go to lanes of a vector
+register and not to memory. The driver comes from Debian 12's backports, and is unpacked under target/radv.
 """
 
 import argparse
@@ -54,7 +55,8 @@ def main() -> None:
         for stage in build_pipelines(args.farview, family):
             figures = stage["figures"]
             print(f"| {stage['pipeline']} | {stage['stage']} |", *(f"{figures[name]:.0f} |" for name in COLUMNS))
-            if figures["Spilled VGPRs"] or figures["Spilled SGPRs"]:
+            is_path_tracer = stage["pipeline"].startswith(("TRACE_", "SCATTER_"))
+            if figures["Spilled VGPRs"] or (figures["Spilled SGPRs"] and not is_path_tracer):
                 spilling.append(f"{stage['pipeline']} on {family}")
     if spilling:
         sys.exit(f"These spill registers: {', '.join(spilling)}")

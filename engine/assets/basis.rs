@@ -13,6 +13,7 @@ pub(crate) struct BlockImage {
     pub height: u32,
     /// The mipmap levels, largest first.
     pub levels: Vec<Vec<u8>>,
+    pub has_alpha: bool,
     /// The whole KTX2 file. A device without BC7 transcodes it to RGBA instead.
     file: Vec<u8>,
 }
@@ -67,7 +68,8 @@ impl<'a> Ktx2<'a> {
     pub fn blocks(&self) -> Result<BlockImage, String> {
         let levels = self.transcode(self.levels, TargetFormat::Bc7Rgba)?;
         let file = codec::collect(self.file.iter().copied())?;
-        Ok(BlockImage { width: self.width, height: self.height, levels, file })
+        let has_alpha = Transcoder::new(self.file).is_ok_and(|transcoder| transcoder.has_alpha());
+        Ok(BlockImage { width: self.width, height: self.height, levels, has_alpha, file })
     }
 
     /// The largest level, at four bytes a pixel.

@@ -235,6 +235,6 @@ pub enum AlphaMode {
     Opaque,
     /// The surface, and its shadow, is cut away where alpha is below this.
     Mask(f32),
-    /// The share of each pixel that the surface covers. It casts a shadow where alpha is a half or more.
+    /// The share of each pixel that the surface covers. Its shadow is as dark as it is opaque.
     Blend,
 }

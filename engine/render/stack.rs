@@ -36,6 +36,8 @@ pub(super) struct StackRequest<'a> {
     pub is_cut: bool,
     /// Whether something wants its depths, normals or ids, which are never jittered.
     pub wants_geometry: bool,
+    /// Whether they are read back. They are then measurements, which must be of the meshes as given.
+    pub reads_geometry: bool,
     pub snapshot: &'a Snapshot,
     /// Whether all of the snapshot's assets have reached the GPU.
     pub is_fully_resident: bool,
@@ -45,6 +47,8 @@ pub(super) struct ViewStack {
     pub owner: Owner,
     pub effective: EffectiveRenderStack,
     pub subframes: Subframes,
+    /// The error in pixels that its camera allows levels of detail in this frame.
+    pub detail_error: f32,
     pub history: History,
     /// Whether effects may build on what earlier frames left in `history`. If not, they only reuse its memory.
     pub is_history_valid: bool,
@@ -77,6 +81,7 @@ impl ViewStack {
             owner: request.owner,
             effective: request.effective,
             subframes: Subframes::new(sampling, needs, settings, request.frame.seed),
+            detail_error: if request.reads_geometry { 0.0 } else { settings.detail_error },
             is_history_valid: usable.is_some(),
             resets_exposure,
             elapsed: last.as_ref().map_or(0.0, |last| (request.frame.time - last.time).abs()),

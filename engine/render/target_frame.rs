@@ -174,14 +174,15 @@ impl TargetFrame<'_> {
         }
 
         let resident = self.scenes.get(scene);
+        let reads_geometry = own_requests.iter().any(|request| request.output.is_geometry());
         let request = StackRequest {
             owner: state.view.owner(self.snapshot),
             effective,
             projection,
             frame: graph.frame,
             is_cut: state.view.is_cut(),
-            wants_geometry: own_requests.iter().any(|request| request.output.is_geometry())
-                || passes::needs_mask(&state.view.overlay, &effective.settings),
+            wants_geometry: reads_geometry || passes::needs_mask(&state.view.overlay, &effective.settings),
+            reads_geometry,
             snapshot: resident.snapshot(),
             is_fully_resident: if is_traced {
                 self.scenes.is_fully_resident(scene)

@@ -48,6 +48,8 @@ pub struct TestLimits {
     pub groups: u32,
     /// The maximum length of a triangle list, and of the draw list's cache.
     pub triangles: u32,
+    /// The maximum size of the pool of translucent fragments, which still has one for each pixel.
+    pub fragments: u32,
     /// The maximum size of the visibility buffers and shadow maps of one batch.
     pub batch_bytes: u64,
     /// The maximum number of a view's pixels that are drawn at once.
@@ -80,6 +82,7 @@ impl Default for TestLimits {
             chooses_like_software: None,
             groups: u32::MAX,
             triangles: u32::MAX,
+            fragments: u32::MAX,
             batch_bytes: u64::MAX,
             band_pixels: u32::MAX,
             occlusion_culling_from: None,

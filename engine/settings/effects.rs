@@ -213,7 +213,8 @@ pub struct ShadowSettings {
     pub cascades: u32,
     /// Texels across each cascade, from 16 to 8192.
     pub size: u32,
-    /// How far shadows reach along the view's axis, in metres.
+    /// How far shadows reach along the view's axis, in metres. If it is infinite, `cascades` cover the first 150 m, and more
+    /// are added until they reach as far as the view sees.
     pub distance: f64,
 }
 
@@ -221,7 +222,7 @@ impl ShadowSettings {
     /// No shadows.
     pub const OFF: Self = Self { cascades: 0, ..Self::DEFAULT };
     pub(crate) const MAX_CASCADES: u32 = 8;
-    const DEFAULT: Self = Self::new(4, 2048, 150.0);
+    const DEFAULT: Self = Self::new(4, 2048, f64::INFINITY);
 
     /// `cascades` shadow maps that are `size` texels across and reach `distance` metres.
     pub const fn new(cascades: u32, size: u32, distance: f64) -> Self {
@@ -230,7 +231,7 @@ impl ShadowSettings {
 }
 
 impl Default for ShadowSettings {
-    /// Four cascades of 2048 texels, to 150 m.
+    /// Four cascades of 2048 texels, and more where the view sees farther.
     fn default() -> Self {
         Self::DEFAULT
     }
@@ -242,8 +243,9 @@ impl Default for ShadowSettings {
 #[non_exhaustive]
 #[setters(prefix = "with_")]
 pub struct LocalShadows {
-    /// The most lights with shadows, up to 64; 0 turns them off. Those brightest at the camera are chosen, from
-    /// the ones that reach into the view.
+    /// The most lights with shadows, up to [`Self::MAX_COUNT`]; 0 turns them off. Those brightest at the camera are
+    /// chosen, from the ones that reach into the view. With a count above 64, only the brightest 8 have maps of the full
+    /// size, and the others have smaller ones.
     pub count: u32,
     /// Texels across a map, from 16 to 4096. A point light has six maps, and a narrow spot light one.
     pub size: u32,
@@ -252,6 +254,8 @@ pub struct LocalShadows {
 impl LocalShadows {
     /// No shadows.
     pub const OFF: Self = Self::new(0, 512);
+    /// The most lights that have shadow maps in one view.
+    pub const MAX_COUNT: u32 = 8192;
 
     /// Shadows for up to `count` lights, in maps that are `size` texels across.
     pub const fn new(count: u32, size: u32) -> Self {
@@ -260,9 +264,9 @@ impl LocalShadows {
 }
 
 impl Default for LocalShadows {
-    /// Eight lights, with maps of 512 texels.
+    /// Every light, with maps of up to 512 texels.
     fn default() -> Self {
-        Self::new(8, 512)
+        Self::new(Self::MAX_COUNT, 512)
     }
 }
 

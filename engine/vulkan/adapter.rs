@@ -2,7 +2,6 @@
 
 use super::{
     instance::Instance,
-    memory::SimulatedMemory,
     ray_support::{self, RayFeatures},
     work::Work,
 };
@@ -144,6 +143,16 @@ pub(super) struct Adapter {
     pub simulated_memory: SimulatedMemory,
     /// Whether `VK_EXT_swapchain_maintenance1` is available, to signal a fence when a present finishes.
     pub has_present_fences: bool,
+}
+
+/// Makes memory behave as another device's would. Only tests change it from the default.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct SimulatedMemory {
+    /// Allocations fail beyond this many bytes of device-local memory, or of the part of it that the host can map.
+    pub device_bytes: Option<u64>,
+    pub mappable_bytes: Option<u64>,
+    /// Fills new memory that the host can map, which on a software driver is all of it.
+    pub fills_with_garbage: bool,
 }
 
 /// The features that farview needs, listed once for both checking and enabling them.

@@ -1,6 +1,9 @@
 //! Device memory: the allocator, and how much of the device's memory budget is in use.
 
-use super::{adapter::Adapter, instance::Instance};
+use super::{
+    adapter::{Adapter, SimulatedMemory},
+    instance::Instance,
+};
 use crate::{Error, Result};
 use ash::vk;
 use gpu_allocator::{
@@ -18,16 +21,6 @@ pub(crate) struct MemoryBudget {
     pub used: u64,
     /// How much it can use before allocations fail, or move to slower memory. Other programs reduce it.
     pub available: u64,
-}
-
-/// Makes memory behave as another device's would. Only tests change it from the default.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct SimulatedMemory {
-    /// Allocations fail beyond this many bytes of device-local memory, or of the part of it that the host can map.
-    pub device_bytes: Option<u64>,
-    pub mappable_bytes: Option<u64>,
-    /// Fills new memory that the host can map, which on a software driver is all of it.
-    pub fills_with_garbage: bool,
 }
 
 pub(super) struct Allocation {

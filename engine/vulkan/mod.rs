@@ -46,6 +46,7 @@ mod validation;
 mod work;
 
 pub(crate) use acceleration_structure::{AccelerationStructure, BuildInput, INSTANCE_BYTES};
+pub(crate) use adapter::SimulatedMemory;
 pub use adapter::{DeviceInfo, DeviceKind, DeviceSelector, RenderingCapabilities, devices};
 pub(crate) use buffer::{Buffer, Memory};
 pub(crate) use cache_file::CacheFile;
@@ -57,17 +58,16 @@ pub use executables::PipelineStatistics;
 pub use faults::SurfaceFault;
 pub(crate) use hazards::{Access, ResourceName};
 pub(crate) use image::{Format, Image, ImageInfo, ImageUse};
-pub(crate) use memory::SimulatedMemory;
 pub(crate) use pipeline::{
     ColorOutput, Geometry, GraphicsDesc, LayoutDesc, PUSH_BYTES, Pipeline, PipelineDesc, PipelineLayout,
     RayTracingDesc, Shader,
 };
-pub(crate) use presentation::presenting_devices;
+pub(crate) use presentation::{Window, presenting_devices};
 pub(crate) use queue::{Idle, Queue};
 pub(crate) use recorder::{Indirect, Program, Recorder};
 pub(crate) use restrictions::Restrictions;
 pub(crate) use sampler::{SamplerDesc, Samplers};
 pub(crate) use staging::Staged;
-pub(crate) use swapchain::{Swapchain, Window};
+pub(crate) use swapchain::Swapchain;
 pub use validation::ValidationLog;
 pub(crate) use work::Work;

@@ -3,10 +3,13 @@
 use super::{
     adapter::{Adapter, DeviceInfo},
     instance::Instance,
-    swapchain::Window,
 };
 use crate::{Error, Result};
 use ash::{khr, vk};
+use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
+
+pub(crate) trait Window: HasWindowHandle + HasDisplayHandle + Send + Sync {}
+impl<T: HasWindowHandle + HasDisplayHandle + Send + Sync> Window for T {}
 
 /// The devices that can present to a window, which must have no surface now. On a machine with several GPUs, that may be
 /// only the one that the display is plugged into.

@@ -1,6 +1,9 @@
 //! Makes a device pass for a lesser one. Only tests restrict anything.
 
-use super::{adapter::Adapter, memory::SimulatedMemory, work::Work};
+use super::{
+    adapter::{Adapter, SimulatedMemory},
+    work::Work,
+};
 
 /// A `false` turns a feature off, and a number lowers a limit.
 #[derive(Clone, Copy)]

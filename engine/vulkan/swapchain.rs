@@ -7,23 +7,19 @@ use super::{
     draw::Framebuffer,
     error::During,
     image::{Format, create_view},
-    presentation::{can_present, create_surface, surface_error},
+    presentation::{Window, can_present, create_surface, surface_error},
     queue::{Idle, Queue},
     recorder::Recorder,
 };
 use crate::{Error, Result};
 use ash::{khr, vk};
 use glam::UVec2;
-use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 /// Acquiring times out, because a hidden window may never release an image and the application must stay responsive.
 const ACQUIRE_TIMEOUT_NS: u64 = 100_000_000;
 const PRESENT_TIMEOUT_NS: u64 = 2_000_000_000;
 const ATTACHMENT_LAYOUT: vk::ImageLayout = vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL;
-
-pub(crate) trait Window: HasWindowHandle + HasDisplayHandle + Send + Sync {}
-impl<T: HasWindowHandle + HasDisplayHandle + Send + Sync> Window for T {}
 
 /// The swapchain's state as the window system last reported it, from best to worst.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]

@@ -139,11 +139,16 @@ impl Recorder {
 
     /// Zeroes the first `bytes`, a multiple of four.
     pub fn zero(&mut self, buffer: &Buffer, bytes: u64) {
-        assert!(bytes <= buffer.size() && bytes.is_multiple_of(4), "a fill must be whole words of its buffer");
-        if bytes > 0 {
+        self.zero_range(buffer, 0..bytes);
+    }
+
+    pub fn zero_range(&mut self, buffer: &Buffer, bytes: Range<u64>) {
+        let is_aligned = bytes.start.is_multiple_of(4) && bytes.end.is_multiple_of(4);
+        assert!(bytes.end <= buffer.size() && is_aligned, "a fill must be whole words of its buffer");
+        if !bytes.is_empty() {
             let commands = self.commands();
             // SAFETY: the command buffer is recording outside a render pass, and the range was just checked.
-            unsafe { self.device().raw.cmd_fill_buffer(commands, buffer.raw, 0, bytes, 0) };
+            unsafe { self.device().raw.cmd_fill_buffer(commands, buffer.raw, bytes.start, bytes.end - bytes.start, 0) };
         }
     }
 

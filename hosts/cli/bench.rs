@@ -107,6 +107,7 @@ fn measure(stage: &mut Stage, arguments: &Arguments, launched: Instant, file: Op
         "device": session.renderer.device().name,
         "frame_ms": ms_per_frame(seconds),
         "ready_s": ready.as_secs_f64(),
+        "calibration_s": after.calibration_seconds,
         "cpu_ms": ms_per_frame(seconds - (after.pacing_seconds - before.pacing_seconds)),
         "gpu_ms": passes.iter().map(|(_, ms)| ms).sum::<f64>(),
         "gpu_pass_ms": passes.into_iter().map(|(pass, ms)| (pass, json!(ms))).collect::<Map<_, _>>(),

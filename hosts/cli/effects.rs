@@ -19,8 +19,8 @@ pub struct EffectOptions {
     /// How far the sun's shadows reach, in metres [default: fitted to the scene]
     #[arg(long, value_name = "M", value_parser = parse::distance, help_heading = "Light")]
     shadow_distance: Option<f64>,
-    /// The most point and spot lights with shadows in a view; 0 turns them off [default: 8]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=64), help_heading = "Light")]
+    /// The most point and spot lights with shadows in a view; 0 turns them off [default: all]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=LocalShadows::MAX_COUNT as i64), help_heading = "Light")]
     local_shadows: Option<u32>,
     /// Texels across each of their maps [default: 512]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(16..=4096), help_heading = "Light")]

@@ -42,15 +42,18 @@ pub fn near_plane(bounds: Bounds) -> f64 {
     (bounds.size().length() * 1e-3).min(0.1)
 }
 
-/// The shadow distance. It covers all of a scene that is seen from outside, but only the nearer part of a large one
-/// that the camera is in.
+/// The shadow distance. It is fitted to a scene that is small or seen from outside, whose cascades then get the finest
+/// texels. It is infinite in a large scene that the camera is in, where the renderer adds cascades as far as it sees.
 pub fn shadow_distance(bounds: Bounds, eye: DVec3) -> f64 {
     let nearest = eye.clamp(bounds.min, bounds.max).distance(eye);
     let farthest = (bounds.min - eye).abs().max((bounds.max - eye).abs()).length();
     // Shadows fade over their last tenth.
-    let distance = (farthest / 0.9).min((nearest * 4.0).max(farthest / 8.0).max(150.0));
+    let distance = farthest / 0.9;
+    if distance > (nearest * 4.0).max(150.0) {
+        return f64::INFINITY;
+    }
     // The distance changes in steps, so that shadows do not shimmer as the camera moves.
-    ((distance.log2() * 4.0).ceil() / 4.0).exp2()
+    ((distance.log2() * 4.0).ceil() / 4.0).exp2().min(1e29)
 }
 
 /// The ambient occlusion radius. It is a fraction of a scene that is seen from outside, but at most a metre inside a

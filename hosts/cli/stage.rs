@@ -269,14 +269,15 @@ fn fitted_settings(exposure: Exposure, bounds: Bounds) -> RenderSettings {
     let eye = bounds.center();
     let mut settings = RenderSettings::polished();
     settings.exposure = exposure;
-    settings.shadows.distance = framing::shadow_distance(bounds, eye).min(1e29);
+    settings.shadows.distance = framing::shadow_distance(bounds, eye);
     settings.ambient_occlusion = AmbientOcclusion::new(framing::occlusion_radius(bounds, eye));
     settings
 }
 
-/// The library's defaults are the rest of the workload: EV100 9.7, shadows to 150 m, and no effects.
+/// The library's defaults are the rest of the workload: EV100 9.7, four cascades, and no effects.
 fn bench_settings() -> RenderSettings {
     let mut settings = RenderSettings::default();
+    settings.shadows.distance = 150.0;
     settings.local_shadows = LocalShadows::OFF;
     settings.gi = GiMode::Raster;
     settings

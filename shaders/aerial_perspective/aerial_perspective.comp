@@ -20,6 +20,7 @@ PUSH_CONSTANTS(AerialPerspectiveConstants);
 #include "include/exposure.glsl"
 #include "include/environment.glsl"
 #include "atmosphere/atmosphere.glsl"
+#include "atmosphere/fog.glsl"
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
 
@@ -83,7 +84,7 @@ void main() {
             if (hits_ground(ray)) metres = (ray.skipped + distance_to_ground(ray)) / ATMOSPHERE.radii_per_metre;
         }
     }
-    scattering = apply_fog(view, origin, direction, metres, scattering);
+    scattering = apply_fog(view, fog_ray(view, pixel, origin, direction, metres), scattering);
 
     vec4 behind = imageLoad(IMAGE(radiance_images, view_image(constants.color, view)), pixel);
     discs *= scattering.transmittance * exposure_of(view);

@@ -84,7 +84,7 @@ vec3 through_lattice(Grading grading, vec3 color) {
         + lut_row(grading.lut, bright) * smallest;
 }
 
-vec4 grade(Grading grading, uint tone_curve, vec4 color, float lens_transmission) {
+vec4 grade(Grading grading, ToneCurve tone_curve, vec4 color, float lens_transmission) {
     color.rgb = max(grading.white_balance * color.rgb, 0.0) * lens_transmission;
     // What follows is not linear, so it needs the surface's own colour, as tone_map.comp does.
     float coverage = clamp(max(color.a, max_of(apply_tone_curve(tone_curve, color.rgb))), 1e-6, 1.0);
@@ -106,12 +106,13 @@ void main() {
     PostColor source = post_color_of(view);
     Grading grading = ROW(grading_table, constants.gradings, view);
     ivec2 size = ivec2(region_of(view).width, region_of(view).rows.y);
-    vec4 color = load_post_color(source, pixel, size);
+    ToneCurve tone_curve;
+    vec4 color = load_post_color(source, pixel, size, tone_curve);
     // Where nothing was drawn, the background has to show unchanged.
     if (color != vec4(0.0)) {
         vec2 from_center = 2.0 * vec2(pixel) + 1.0 - vec2(size);
         float radius_squared = dot(from_center, from_center) / dot(vec2(size), vec2(size));
-        color = grade(grading, source.tone_curve, color, 1.0 - grading.vignette * radius_squared);
+        color = grade(grading, tone_curve, color, 1.0 - grading.vignette * radius_squared);
     }
     uint destination = view_image(constants.graded, view);
     imageStore(IMAGE(half_images, destination), pixel, vec4(rounded_to_half(color.rgb), color.a));

@@ -34,7 +34,7 @@ void main() {
     uvec2 visibility = read_visibility(view, pixel);
     if (visibility.y != 0) {
         Hit hit = find_hit(visibility.x, scene.chunk_count);
-        if ((materials[INSTANCE_AT(hit.slot).material].flags & MATERIAL_UNLIT) != 0) return;
+        if (is_unlit(materials[INSTANCE_AT(hit.slot).material], meshes[INSTANCE_AT(hit.slot).mesh])) return;
     }
     vec4 radiance = imageLoad(IMAGE(radiance_images, view_image(constants.color, view)), pixel);
     float light = luminance(radiance.rgb) / max(radiance.a, 1e-3);

@@ -23,6 +23,7 @@ BUFFER(BIND_CHUNKS) readonly buffer Chunks { Chunk chunks[]; };
 BUFFER(BIND_CHUNK_STARTS) readonly buffer ChunkStarts { uint chunk_starts[]; };
 BUFFER(BIND_MESHES) readonly buffer Meshes { Mesh meshes[]; };
 BUFFER(BIND_MATERIALS) readonly buffer Materials { Material materials[]; };
+BUFFER(BIND_OVERLAPS) readonly buffer Overlaps { Overlap overlaps[]; };
 SMALL_TABLE(BIND_RASTER_VIEWS, RasterView, raster_views, UNIFORM_VIEWS);
 
 #include "include/lights.glsl"
@@ -39,6 +40,13 @@ BUFFER_TABLE(readonly, uvec2, uvec2_table);
 #define INSTANCE_AT(slot) chunks[(slot) / CHUNK_SIZE].instances[(slot) % CHUNK_SIZE]
 // The workgroup's index in a dispatch that was folded into rows of DISPATCH_ROW.
 #define FOLDED_WORKGROUP (gl_WorkGroupID.y * DISPATCH_ROW + gl_WorkGroupID.x)
+
+// `count` is the scene's `overlap_count`.
+Overlap overlap_at(uint slot, uint count) {
+    Overlap overlap = Overlap(LodLimit(0.0, 0.0), 0.0, 0.0);
+    if (slot < count) overlap = overlaps[slot];
+    return overlap;
+}
 
 // Converts a cell and an offset to a position relative to the view. Cells are subtracted as integers, so no precision
 // is lost when the two are near each other, however far they are from the world's origin.
@@ -78,6 +86,16 @@ Hit find_hit(uint id, uint chunk_count) {
         in_chunk += chunks[chunk].first_triangles[in_chunk + step] <= id ? step : 0;
     }
     return Hit(chunk * CHUNK_SIZE + in_chunk, id - chunks[chunk].first_triangles[in_chunk]);
+}
+
+// Lines and points need normals to be lit.
+bool is_unlit(Material material, Mesh mesh) {
+    return (material.flags & MATERIAL_UNLIT) != 0 || (mesh.corners != 3 && mesh.normals == NONE);
+}
+
+// Orders the keys of the visibility buffer, which have a triangle's id in x and the bits of its depth in y.
+bool is_nearer(uvec2 key, uvec2 other) {
+    return key.y > other.y || (key.y == other.y && key.x > other.x);
 }
 
 // The matrix that transforms normals: the inverse transpose times the determinant, which exists even if an axis is

@@ -31,7 +31,10 @@ const uint BIND_RUNS = 18;
 const uint BIND_DRAWS = 19;
 const uint BIND_DRAW_LIST = 20;
 const uint BIND_DRAW_CACHE = 21;
-const uint BINDING_COUNT = 22;
+const uint BIND_KEPT_TRIANGLES = 22;
+const uint BIND_BLOCK_STARTS = 23;
+const uint BIND_OVERLAPS = 24;
+const uint BINDING_COUNT = 25;
 
 // The first two entries of the bindless table of samplers. Both are trilinear, and the second repeats across.
 const uint CLAMP_SAMPLER = 0;
@@ -71,6 +74,7 @@ struct SceneConstants {
     float cell_size;
     uint chunk_count;
     uint local_light_count;
+    uint overlap_count;
 };
 
 // The views that a pass runs over. A shader's `view` is an index from 0 to view_count into each per-view table.

@@ -25,13 +25,14 @@ vec3 reflect_local_lights(uint view, Surface s, ivec2 pixel, uint depth_bits, bo
         vec3 to_light;
         float attenuation = light_attenuation(light_index, from_light, to_light);
         if (attenuation == 0.0 || !faces_light(s, to_light)) continue;
+        vec3 visibility = vec3(1.0);
         if (has_shadows && local_lights[light_index].casts_shadows != 0) {
             if (is_traced) continue;
             if (view_lights[view].local_shadow_count > 0) {
-                attenuation *= local_light_visibility(view, light_index, s, from_light, to_light);
+                visibility = local_light_visibility(view, light_index, s, from_light, to_light);
             }
         }
-        light += local_lights[light_index].candela * attenuation * reflect_light(s, to_light);
+        light += local_lights[light_index].candela * attenuation * visibility * reflect_light(s, to_light);
     }
     return light;
 }

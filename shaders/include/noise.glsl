@@ -1,5 +1,8 @@
 // Stateless noise: an integer hash, and the golden-ratio sequence.
 
+#ifndef NOISE_GLSL
+#define NOISE_GLSL
+
 uint hash(uint bits) {
     bits = (bits ^ (bits >> 16)) * 0x7FEB352Du;
     bits = (bits ^ (bits >> 15)) * 0x846CA68Bu;
@@ -13,3 +16,5 @@ float to_unit_float(uint bits) {
 
 // The golden ratio's fraction in 32-bit fixed point. Any number of its multiples spread evenly from 0 to 1.
 const uint GOLDEN_RATIO = 0x9E3779B9u;
+
+#endif

@@ -5,7 +5,6 @@
 
 const uint CHUNK_SIZE = 64;
 const uint MESHLET_TRIANGLES = 128;
-const uint MESHLET_VERTICES = 255;
 const uint GROUP_MESHLETS = 8;
 
 const uint INSTANCE_SEEN = 1;
@@ -38,6 +37,19 @@ struct Chunk {
     Instance instances[CHUNK_SIZE];
 };
 
+// Keeps a level of detail from passing through a surface that lies close above or below it. In a mesh's own units.
+struct LodLimit {
+    float max_error;
+    float release; // where a greater error than this is allowed, the two surfaces are only a few pixels wide; 0 for none
+};
+
+// What follows from the other objects that an instance lies on; see engine/render/scene/overlaps/mod.rs.
+struct Overlap {
+    LodLimit lod_limit;
+    float rank; // how many coplanar surfaces it is drawn over
+    float extent; // the greatest coordinate in metres among it and those, which rounding errors grow with; 0 if none is coplanar
+};
+
 // A mesh is one buffer. Each of its sections starts at an index in elements of that section's own type.
 struct Mesh {
     vec3 center;
@@ -54,6 +66,9 @@ struct Mesh {
     uint tangents;
     uint colors;
     uint corners; // 3 for triangles; lines (2) and points (1) are stored as triangles that repeat a corner
+    uint is_closed; // whether a ray that enters through a front face leaves through a back face
+    uint is_solid; // whether it is also watertight and faces outwards, so that its front hides its back
+    LodLimit lod_limit; // for its own layers
 };
 
 // A cluster of up to MESHLET_TRIANGLES triangles, with a bounding sphere and a cone of normals for culling. It is drawn
@@ -70,11 +85,7 @@ struct Meshlet {
     vec4 lod_bounds;
     vec4 parent_bounds;
     float min_later_error; // the minimum `error` of this meshlet and all that follow it
-    // Only on a device with mesh shaders: where its words start in the mesh's buffer. There is one for each of its
-    // vertices, with that vertex's index in the mesh, and then one for each triangle, with a byte for each corner.
-    uint first_word;
-    uint vertex_count;
-    uint padding;
+    uint padding[3];
 };
 
 const uint TEXTURE_ALBEDO = 0;
@@ -101,10 +112,11 @@ const uint KIND_PLAIN = 1;
 const uint KIND_TEXTURED = 2;
 const uint KIND_EXTENDED = 3;
 
-// Each kind of coverage is rasterised apart. Lines and points go with the cut-outs.
+// Each kind of coverage is rasterised apart. The last is that of lines and points, whatever their material.
 const uint COVERAGE_SOLID = 0;
 const uint COVERAGE_CUT_OUT = 1;
 const uint COVERAGE_TRANSLUCENT = 2;
+const uint COVERAGE_LINES = 3;
 
 const uint MATERIAL_DOUBLE_SIDED = 1;
 const uint MATERIAL_UNLIT = 2;
@@ -120,11 +132,17 @@ struct Material {
     uint kind;
     uint flags;
     uint coverage; // for cameras
-    uint shadow_coverage; // NONE if it casts no shadow
+    uint shadow_coverages; // a bit for each, since a blended material can have both opaque and translucent parts
     float alpha;
     float cutoff; // the minimum alpha that is drawn
-    float shadow_cutoff;
+    float shadow_cutoff; // the minimum alpha that blocks all light
     uint textures; // a bit for each TEXTURE_* that it has
+};
+
+// Indices into the bindless table, or NONE.
+struct TextureSlot {
+    uint image;
+    uint premultiplied; // of half the size, if its alpha varies
 };
 
 struct TextureUse {
@@ -192,10 +210,16 @@ struct RasterView {
     ivec2 size;
     uint hzb; // the buffer of the HZB that this subframe builds, or NONE without occlusion culling
     uint previous_hzb; // that of the HZB built last time, or NONE
-    float texel; // the width of a texel of a sun's shadow map, in metres
+    vec2 texel; // the width and height of a texel of a sun's shadow map, in metres
     uint layer; // of its depth and id attachments
     uint first_draw; // its place among the hardware rasteriser's draws, which are in the order of the attachments
-    uint padding;
+    ivec2 noise_origin; // added to a pixel to seed its noise, which then holds still in a sun's map as that moves
+    // What a shadow map holds of translucent casters; see shadow_maps.glsl. Their `first` is NONE if there are none.
+    Table absorption;
+    Table nearest_absorber;
+    Table farthest_absorber;
+    uvec3 padding;
+    uint skipped_slot; // of an instance that it leaves out, or NONE
     // The projection that `previous_hzb` was drawn with, from this subframe's relative positions.
     vec4 to_previous_clip[4];
 };

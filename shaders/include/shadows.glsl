@@ -1,9 +1,10 @@
 // Shadow mapping: cascaded shadow maps (CSM) for suns, and one map or a cube of six for a local light. All are read
 // with percentage-closer filtering (PCF; Reeves, Salesin and Cook 1987) and receiver-plane depth bias (Isidoro 2006,
-// "Shadow Mapping: GPU-based Tips and Techniques"). The maps are buffers, in which greater depths are nearer the light.
+// "Shadow Mapping: GPU-based Tips and Techniques").
 
 SMALL_TABLE(BIND_LOCAL_SHADOWS, LocalShadow, local_shadows, UNIFORM_LIGHTS);
-BUFFER_TABLE(readonly, float, shadow_table);
+
+#include "include/shadow_maps.glsl"
 
 // Steeper receivers than this are treated as this steep, or a grazing one would see past its casters.
 const float MAX_SLOPE = 12.0;
@@ -14,8 +15,8 @@ vec4 b_spline_weights(float t) {
 }
 
 // PCF with cubic B-spline weights over the 4x4 texels around `at`. The receiver is a plane that has `depth` at `at`,
-// and changes by `slope` for each texel. Returns the fraction that is lit.
-float pcf(uint view, vec2 at, float depth, vec2 slope) {
+// and changes by `slope` for each texel. Returns the fraction of the light that arrives.
+vec3 pcf(uint view, vec2 at, float depth, vec2 slope) {
     uvec2 first = whole_to_uint(floor(at)) - 1;
     vec2 fraction = fract(at);
     vec4 weights_x = b_spline_weights(fraction.x);
@@ -24,46 +25,52 @@ float pcf(uint view, vec2 at, float depth, vec2 slope) {
 
     uint storage = raster_views[view].storage;
     uint width = uint(raster_views[view].size.x);
-    uint index = raster_views[view].first_texel + first.y * width + first.x;
+    uint texel = first.y * width + first.x;
+    // What is farther from the light than the point itself cannot shadow it, such as a wall just behind it.
+    float least_depth = max(depth, 0.0);
+    if (raster_views[view].absorption.first != NONE) {
+        vec3 arriving = vec3(0.0);
+        [[dont_unroll]] for (uint i = 0; i < 16; i++, weights_x = weights_x.yzwx, row_depths = row_depths.yzwx) {
+            if (i % 4 == 0 && i > 0) weights_y = weights_y.yzwx;
+            float receiver = max(row_depths.x + (float(i / 4) - 1.0 - fraction.y) * slope.y, least_depth);
+            arriving += weights_x.x * weights_y.x * texel_visibility(view, texel + i / 4 * width + i % 4, receiver);
+        }
+        return arriving;
+    }
+
+    uint index = raster_views[view].first_texel + texel;
     float lit = 0.0;
     UNROLL_READS for (int row = 0; row < 4; row++, index += width, weights_y = weights_y.yzwx) {
         vec4 casters;
-        [[unroll]] for (int i = 0; i < 4; i++) casters[i] = ARRAY(shadow_table, storage)[index + i];
-        // What is farther from the light than the point itself cannot shadow it, such as a wall just behind it.
-        vec4 receivers = max(row_depths + (float(row - 1) - fraction.y) * slope.y, max(depth, 0.0));
+        [[unroll]] for (int i = 0; i < 4; i++) casters[i] = ARRAY(float_table, storage)[index + i];
+        vec4 receivers = max(row_depths + (float(row - 1) - fraction.y) * slope.y, least_depth);
         lit += weights_y.x * dot(weights_x, step(casters, receivers));
     }
-    return lit;
+    return vec3(lit);
 }
 
 // The visibility of a sun in one cascade. A cascade shares its camera's origin. Its depths are metres towards the
 // light.
-float cascade_visibility(Sun sun, uint view, vec3 position, vec3 face_normal) {
-    vec2 shift = vec2(raster_views[view].to_clip[0].w, raster_views[view].to_clip[1].w) * CLIP_UNIT;
-    ivec2 size = raster_views[view].size;
-    float texel = raster_views[view].texel;
+vec3 cascade_visibility(Sun sun, uint view, vec3 position, vec3 face_normal) {
+    float texel = raster_views[view].texel.x;
 
     // Each texel is compared with the receiver's plane at that texel, so a flat receiver needs no bias at any
     // angle. The normal offset and the constant bias cover rounding, and receivers that curve within the filter.
     vec2 tilt = vec2(dot(face_normal, sun.right), dot(face_normal, sun.up));
     float facing = max(dot(face_normal, sun.to_light), 0.0);
     float limited = max(facing, length(tilt) / MAX_SLOPE + 1e-6);
-    vec2 slope = -tilt * texel / limited;
+    vec2 slope = -tilt * raster_views[view].texel / limited;
     // A receiver steeper than the limit rises through that plane, so it is offset by up to the filter's radius.
     vec3 offset_position = position + face_normal * (texel * (0.6 + 2.0 * (1.0 - facing / limited)));
-    float depth = dot(sun.to_light, offset_position) + raster_views[view].to_clip[2].w;
-    depth += texel * 0.5 + 4e-6 * (abs(depth) + max_of(abs(position)));
-
-    vec2 at =
-        vec2(dot(sun.right, offset_position), dot(sun.up, offset_position)) / texel + shift + vec2(size - 1) * 0.5;
-    if (any(lessThan(at, vec2(1.0))) || any(greaterThanEqual(at, vec2(size - 2)))) return 1.0;
-    return pcf(view, at, depth, slope);
+    vec3 at = place_in_cascade(sun, view, offset_position);
+    if (!is_in_map(view, at.xy)) return vec3(1.0);
+    return pcf(view, at.xy, at.z + texel * 0.5 + 4e-6 * (abs(at.z) + max_of(abs(position))), slope);
 }
 
 // The visibility of a local light in one of its maps. `from_light` is the receiver's position relative to the light.
 // Depths are the light's radius divided by the metres along the map's axis.
-float face_visibility(uint view, vec3 from_light, vec3 face_normal, float rounding) {
-    if (view == NONE) return 1.0;
+vec3 face_visibility(uint view, vec3 from_light, vec3 face_normal, float rounding) {
+    if (view == NONE) return vec3(1.0);
     vec3 to_x = raster_views[view].to_clip[0].xyz * CLIP_UNIT;
     vec3 to_y = raster_views[view].to_clip[1].xyz * CLIP_UNIT;
     vec3 forward = raster_views[view].forward;
@@ -78,7 +85,7 @@ float face_visibility(uint view, vec3 from_light, vec3 face_normal, float roundi
     vec2 slope = vec2(dot(face_normal, to_x), dot(face_normal, to_y)) * (-near / (focal_squared * limited));
     float along = dot(offset_position, forward);
     float nearer = along - texel * 0.5 - rounding;
-    if (nearer <= near) return 1.0;
+    if (nearer <= near) return vec3(1.0);
 
     vec2 size = vec2(raster_views[view].size);
     vec2 at = vec2(dot(to_x, offset_position), dot(to_y, offset_position)) / along + (size - 1.0) * 0.5;
@@ -91,13 +98,13 @@ vec3 terminator_offset(Surface s, vec3 to_light) {
     return s.bulge * (1.0 - smoothstep(0.1, 0.4, dot(s.face_normal, to_light))) + s.face_normal * s.detail_error;
 }
 
-float local_light_visibility(uint view, uint light_index, Surface s, vec3 from_light, vec3 to_light) {
+vec3 local_light_visibility(uint view, uint light_index, Surface s, vec3 from_light, vec3 to_light) {
     // Find the light's maps by binary search. A light may have none.
     uint shadow = view_lights[view].first_local_shadow;
     for (uint span = view_lights[view].local_shadow_count; span > 1; span -= span / 2) {
         if (local_shadows[shadow + span / 2].light <= light_index) shadow += span / 2;
     }
-    if (local_shadows[shadow].light != light_index) return 1.0;
+    if (local_shadows[shadow].light != light_index) return vec3(1.0);
 
     from_light += terminator_offset(s, to_light);
     vec3 extent = abs(from_light);
@@ -108,9 +115,9 @@ float local_light_visibility(uint view, uint light_index, Surface s, vec3 from_l
 }
 
 // Chooses the cascade by view depth, and blends into the next near its end. Beyond the last, everything is lit.
-float sun_visibility(Sun sun, Surface s) {
+vec3 sun_visibility(Sun sun, Surface s) {
     vec3 position = s.position + terminator_offset(s, sun.to_light);
-    float lit = 0.0;
+    vec3 lit = vec3(0.0);
     float unassigned = 1.0;
     float end = sun.first_cascade_end;
     uint map = sun.first_map;
@@ -118,7 +125,7 @@ float sun_visibility(Sun sun, Surface s) {
         cascade++, end *= CASCADE_GROWTH) {
         bool is_mapped = (sun.mapped_cascades & (1u << cascade)) != 0;
         float weight = unassigned * clamp((end - s.view_depth) / (end * CASCADE_BLEND), 0.0, 1.0);
-        if (weight > 0.0) lit += weight * (is_mapped ? cascade_visibility(sun, map, position, s.face_normal) : 1.0);
+        if (weight > 0.0) lit += weight * (is_mapped ? cascade_visibility(sun, map, position, s.face_normal) : vec3(1.0));
         map += uint(is_mapped);
         unassigned -= weight;
     }

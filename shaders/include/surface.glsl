@@ -194,7 +194,7 @@ Surface surface_along(uint view, RayDifferential ray, Primitive primitive) {
 
     vec4 vertex_color =
         mesh.colors == NONE ? vec4(1.0) : clamp(interpolate(mesh, mesh.colors, vertices, barycentrics), 0.0, 1.0);
-    s.is_unlit = (material.flags & MATERIAL_UNLIT) != 0 || (!has_face && mesh.normals == NONE);
+    s.is_unlit = is_unlit(material, mesh);
     s.albedo = material.albedo * vertex_color.rgb;
     s.alpha = material.alpha * vertex_color.a;
     s.metallic = material.metallic;

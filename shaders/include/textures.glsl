@@ -1,6 +1,6 @@
 // Samples a material's bindless textures, with explicit gradients and each texture's own UV transform.
 
-BUFFER(BIND_TEXTURE_SLOTS) readonly buffer TextureSlots { uint texture_slots[]; };
+BUFFER(BIND_TEXTURE_SLOTS) readonly buffer TextureSlots { TextureSlot texture_slots[]; };
 BUFFER(BIND_MATERIAL_DETAILS) readonly buffer MaterialDetails { MaterialDetail details[]; };
 
 bool has_texture(uint material, uint which) {
@@ -18,13 +18,30 @@ mat3x2 uv_corners(Mesh mesh, uvec3 vertices, uint uv_set) {
     return mat3x2(uvs[0], uvs[1] - uvs[0], uvs[2] - uvs[0]);
 }
 
-// `barycentrics` holds those of corners 1 and 2, and then their derivatives in x and y. `pending` is returned until the
-// texture has been uploaded.
+// Applies a texture's UV transform to the result of uv_corners().
+mat3x2 transformed_corners(TextureUse use, mat3x2 corners) {
+    corners = mat2(use.u_axis, use.v_axis) * corners;
+    corners[0] += use.offset;
+    return corners;
+}
+
+// `barycentrics` holds those of corners 1 and 2, and then their derivatives in x and y. So does the result, of the UVs.
+mat3x2 uvs_at(mat3x2 corners, mat3x2 barycentrics) {
+    mat3x2 uvs = mat2(corners[1], corners[2]) * barycentrics;
+    uvs[0] += corners[0];
+    return uvs;
+}
+
+// How many of an image's texels a pixel spans, the longer way.
+float texels_per_pixel(uint image, mat3x2 uvs) {
+    vec2 size = vec2(textureSize(TEXTURE(image), 0));
+    return max(length(uvs[1] * size), length(uvs[2] * size));
+}
+
+// `pending` is returned until the texture has been uploaded.
 vec4 sample_use(TextureUse use, mat3x2 corners, mat3x2 barycentrics, vec4 pending) {
-    uint image = texture_slots[use.slot];
+    uint image = texture_slots[use.slot].image;
     if (image == NONE) return pending;
-    mat2 uv_transform = mat2(use.u_axis, use.v_axis);
-    mat3x2 uv = uv_transform * mat2(corners[1], corners[2]) * barycentrics;
-    uv[0] += uv_transform * corners[0] + use.offset;
-    return textureGrad(SAMPLED(image, use.filtering), uv[0], uv[1], uv[2]);
+    mat3x2 uvs = uvs_at(transformed_corners(use, corners), barycentrics);
+    return textureGrad(SAMPLED(image, use.filtering), uvs[0], uvs[1], uvs[2]);
 }

@@ -62,9 +62,24 @@ vec3 mapped_normal(Texturing t, uint which, float scale) {
     return normalize_or(t.frame * vec3(tilt.xy * scale, tilt.z), t.frame[2]);
 }
 
+// Ordinary mipmaps average in the colours of transparent texels, which are never seen from close by. Returns the colour
+// of a minified albedo sample without them.
+vec3 visible_albedo(Texturing t, vec4 albedo) {
+    TextureUse use = details[t.material].textures[TEXTURE_ALBEDO];
+    uint image = texture_slots[use.slot].premultiplied;
+    if (image == NONE) return albedo.rgb;
+    mat3x2 uvs = uvs_at(transformed_corners(use, use.uv_set == 0 ? t.first_uvs : t.second_uvs), t.barycentrics);
+    vec4 premultiplied = textureGrad(SAMPLED(image, use.filtering), uvs[0], uvs[1], uvs[2]);
+    if (premultiplied.a < 1.0 / 512.0) return albedo.rgb;
+    // That image has half the size, so it is used only where the other is no sharper or is tainted.
+    float minified = clamp(2.0 * texels_per_pixel(image, uvs) - 1.0, 0.0, 1.0);
+    return mix(albedo.rgb, min(premultiplied.rgb / premultiplied.a, 1.0), minified * min(16.0 * (1.0 - albedo.a), 1.0));
+}
+
 void apply_textures(Texturing t, inout Surface s) {
     if (SAMPLES_TEXTURES_IN_ONE_LOOP) sample_ahead(t);
     vec4 albedo = texture_of(t, TEXTURE_ALBEDO, vec4(0.5, 0.5, 0.5, 0.0));
+    if (albedo.a < 1.0 && materials[t.material].cutoff > 0.0) albedo.rgb = visible_albedo(t, albedo);
     vec4 packed = texture_of(t, TEXTURE_METALLIC_ROUGHNESS, vec4(0.0, 1.0, 0.0, 1.0));
     s.albedo *= albedo.rgb;
     s.alpha *= albedo.a;

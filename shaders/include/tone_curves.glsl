@@ -46,9 +46,10 @@ vec3 aces(vec3 color) {
     return OUTPUT_MATRIX * ((v * (v + 0.0245786) - 0.000090537) / (v * (0.983729 * v + 0.432951) + 0.238081));
 }
 
-vec3 apply_tone_curve(uint curve, vec3 color) {
-    if (curve == TONE_CURVE_NEUTRAL) color = neutral(color);
-    else if (curve == TONE_CURVE_AGX) color = agx(color);
-    else if (curve == TONE_CURVE_ACES) color = aces(color);
-    return clamp(color, 0.0, 1.0);
+vec3 apply_tone_curve(ToneCurve curve, vec3 color) {
+    vec3 mapped = color;
+    if (curve.kind == TONE_CURVE_NEUTRAL) mapped = neutral(color);
+    else if (curve.kind == TONE_CURVE_AGX) mapped = agx(color);
+    else if (curve.kind == TONE_CURVE_ACES) mapped = aces(color);
+    return mix(clamp(mapped, 0.0, 1.0), clamp(color, 0.0, 1.0), curve.bypass);
 }

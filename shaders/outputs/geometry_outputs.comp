@@ -19,6 +19,7 @@ PUSH_CONSTANTS(GeometryOutputConstants);
 #include "include/views.glsl"
 #include "include/surface.glsl"
 #include "outputs/jobs.glsl"
+#include "visibility/projection.glsl"
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
 
@@ -40,6 +41,11 @@ void main() {
         float depth = attachment == NONE
             ? min(uintBitsToFloat(visibility.y), 1.0)
             : texelFetch(DEPTH_LAYERS(attachment), at, 0).r;
+        // A surface that lies in another was drawn with a bias.
+        if (depth > 0.0 && scene.overlap_count > 0) {
+            Hit hit = find_hit(visibility.x, scene.chunk_count);
+            if (overlap_at(hit.slot, scene.overlap_count).rank > 0.0) depth = min(exact_depth(view, pixel, hit, depth), 1.0);
+        }
         OUTPUT_WORD(first + (mode == OUTPUT_PICK ? 1 : index)) =
             depth == 0.0 ? INFINITY_BITS : floatBitsToUint(metres_at(view, depth));
         if (mode == OUTPUT_DEPTH) return;

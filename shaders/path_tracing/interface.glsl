@@ -66,6 +66,7 @@ struct Trace {
     uint bounces;
     uint seed;
     uint sample_number;
+    uint unlit_share; // the image of unlit/mark_unlit.comp, or NONE
     float longest_history; // in samples; 0 for none
     vec3 previous_eye;
     // Rows, from a relative position to the last subframe's pixel x and y, their divisor, and depth.

@@ -17,7 +17,7 @@
 #include "include/common.glsl"
 #include "path_tracing/paths.glsl"
 #include "include/surface.glsl"
-#include "path_tracing/opacity.glsl"
+#include "include/opacity.glsl"
 #include "include/brdf.glsl"
 #include "light_clusters/clusters.glsl"
 #include "include/environment.glsl"
@@ -279,6 +279,9 @@ uint advance(uint view, uint index, ivec2 pixel) {
     // A pixel's centre can lie just outside the triangle that was snapped over it. Move the point back inside.
     vec3 barycentrics = max(s.barycentrics, 0.0);
     s.position = t.start + mat2x3(t.u, t.v) * (barycentrics.yz / (barycentrics.x + barycentrics.y + barycentrics.z));
+    if (step == 0 && !is_rasterized && TRACE.unlit_share != NONE) {
+        imageStore(IMAGE(half_images, TRACE.unlit_share), pixel, vec4(s.is_unlit));
+    }
     float metres = distance(s.position, path.origin);
     path.cone_width += path.cone_spread * metres;
     path.travelled += metres;
@@ -349,7 +352,7 @@ void main() {
         return;
     }
     // Queue the path for trace.rgen and the next bounce, and keep their indirect arguments up to date.
-    uint transform = atomicAdd(QUEUE_LENGTH(step), 1);
-    if (transform % PATH_WORKGROUP == 0) atomicAdd(QUEUE_WORKGROUPS(step), 1);
-    QUEUED(step, transform) = index;
+    uint place = atomicAdd(QUEUE_LENGTH(step), 1);
+    if (place % PATH_WORKGROUP == 0) atomicAdd(QUEUE_WORKGROUPS(step), 1);
+    QUEUED(step, place) = index;
 }

@@ -1,7 +1,10 @@
 #version 460
 #pragma listed_by_pass
 // Writes the instances of a top-level acceleration structure (TLAS), one for each object slot. Each points to its
-// mesh's bottom-level acceleration structure (BLAS). A slot that rays cannot hit gets an inactive instance.
+// mesh's bottom-level acceleration structure (BLAS).
+//
+// A slot that rays cannot hit gets a speck with a mask of 0. An inactive instance would be the natural choice, but for each
+// of those Mesa 26's lavapipe loses one of the last active ones.
 
 #include "include/common.glsl"
 #include "path_tracing/interface.glsl"
@@ -15,6 +18,7 @@ struct TlasConstants {
     uint layers;
     uint blas_addresses; // the buffer that has the address of each mesh slot's BLAS, or 0
     uint instances;
+    uvec2 any_blas; // the address of one, or 0 if there is none
 };
 #pragma host end
 PUSH_CONSTANTS(TlasConstants);
@@ -50,9 +54,14 @@ void main() {
     uint slot = FOLDED_WORKGROUP * CHUNK_SIZE + gl_LocalInvocationIndex;
     Instance instance = INSTANCE_AT(slot);
     mat3 linear = mat3(instance.x_axis, instance.y_axis, instance.z_axis);
-    TlasInstance result = TlasInstance(vec4[](vec4(1, 0, 0, 0), vec4(0, 1, 0, 0), vec4(0, 0, 1, 0)), 0, 0, uvec2(0));
-    if ((instance.flags & INSTANCE_TRACED) != 0 && (instance.layers & constants.layers) != 0
-        && make_invertible(linear)) {
+    bool is_empty = chunks[FOLDED_WORKGROUP].layers == 0;
+    vec3 middle = is_empty ? vec3(0.0) : vec3(chunks[FOLDED_WORKGROUP].cell - constants.cell) * scene.cell_size;
+    const float SPECK = 1e-9;
+    vec4 speck[3] = { vec4(SPECK, 0, 0, middle.x), vec4(0, SPECK, 0, middle.y), vec4(0, 0, SPECK, middle.z) };
+    TlasInstance result = TlasInstance(speck, 0, 0, constants.any_blas);
+    bool is_traced = (instance.flags & INSTANCE_TRACED) != 0 && (instance.layers & constants.layers) != 0;
+    uvec2 blas = is_traced ? ARRAY(uvec2_table, constants.blas_addresses)[instance.mesh] : uvec2(0);
+    if (blas != uvec2(0) && make_invertible(linear)) {
         vec3 origin = vec3(instance.cell - constants.cell) * scene.cell_size + (instance.offset - constants.offset);
         mat3x4 rows = transpose(mat4x3(linear[0], linear[1], linear[2], origin));
         uint coverage = materials[instance.material].coverage;
@@ -61,7 +70,6 @@ void main() {
             mask |= MASK_SEEN | (coverage == COVERAGE_TRANSLUCENT ? MASK_TRANSLUCENT : 0);
         }
         uint flags = coverage == COVERAGE_SOLID ? FORCE_OPAQUE : 0;
-        uvec2 blas = ARRAY(uvec2_table, constants.blas_addresses)[instance.mesh];
         result = TlasInstance(vec4[](rows[0], rows[1], rows[2]), mask << 24, flags << 24, blas);
     }
     ARRAY(instance_table, constants.instances)[slot] = result;

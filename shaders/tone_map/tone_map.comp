@@ -38,7 +38,7 @@ BUFFER_TABLE(readonly, Display, display_table);
 
 // Blends in linear light. `behind` and the result are in the form that targets store: encoded, then multiplied by
 // alpha.
-vec4 over_background(uint curve, vec4 radiance, vec3 to_background, vec4 behind) {
+vec4 over_background(ToneCurve curve, vec4 radiance, vec3 to_background, vec4 behind) {
     // A blended surface is tone mapped at its own brightness, before it is multiplied by its coverage. A highlight on
     // clear glass has no coverage of its own, so its brightness is used as that.
     float coverage = clamp(max(radiance.a, max_of(apply_tone_curve(curve, radiance.rgb))), 1e-6, 1.0);
@@ -57,21 +57,23 @@ vec3 dithered(vec4 color, ivec2 pixel, uint seed) {
     return color.rgb + noise * clamp(min(color.rgb, color.a - color.rgb), 0.0, 1.0 / 255.0);
 }
 
-void write_pixel(uint view, PostColor source, Display display, vec4 radiance, ivec2 pixel, ivec2 in_target) {
+void write_pixel(uint view, ToneCurve curve, Display display, vec4 radiance, ivec2 pixel, ivec2 in_target) {
     vec4 color = display.background;
     if (radiance.a >= 1.0) {
-        color = vec4(encode_srgb(apply_tone_curve(source.tone_curve, radiance.rgb)), 1.0);
+        color = vec4(encode_srgb(apply_tone_curve(curve, radiance.rgb)), 1.0);
     } else if (radiance != vec4(0.0)) {
         vec4 behind =
             display.has_background != 0 ? color : imageLoad(IMAGE(target_images, constants.target.image), in_target);
         uint transmittance = view_image(constants.transmittance, view);
         vec4 tint = transmittance == NONE ? vec4(0.0) : imageLoad(IMAGE(half_images, transmittance), pixel);
         vec3 to_background = (1.0 - radiance.a) * (tint.a > 1e-4 ? tint.rgb / tint.a : vec3(1.0));
-        color = over_background(source.tone_curve, radiance, min(to_background, 1.0), behind);
+        color = over_background(curve, radiance, min(to_background, 1.0), behind);
     } else if (display.has_background == 0) {
         return;
     }
-    if (display.dither_seed != NONE && radiance.a > 0.0) color.rgb = dithered(color, pixel, display.dither_seed);
+    if (display.dither_seed != NONE && radiance.a > 0.0) {
+        color.rgb = mix(dithered(color, pixel, display.dither_seed), color.rgb, curve.bypass);
+    }
     imageStore(IMAGE(target_images, constants.target.image), in_target, color);
 }
 
@@ -87,7 +89,9 @@ void main() {
         ivec2 pixel = top + ivec2(0, row);
         ivec2 in_target = pixel + viewport.corner;
         if (is_visible(viewport, in_target)) {
-            write_pixel(view, source, display, load_post_color(source, pixel, size), pixel, in_target);
+            ToneCurve curve;
+            vec4 radiance = load_post_color(source, pixel, size, curve);
+            write_pixel(view, curve, display, radiance, pixel, in_target);
         }
     }
 }

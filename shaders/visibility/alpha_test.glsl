@@ -1,68 +1,82 @@
-// The alpha test of cut-out materials, for triangles that went through triangle setup. It finds
-// perspective-correct barycentrics from the unclipped triangle (Olano and Greer 1997, "Triangle Scan Conversion using
-// 2D Homogeneous Coordinates"), so no attribute has to be clipped or passed between stages.
+// The alpha of the fragments of a triangle that went through triangle setup. It finds perspective-correct barycentrics from
+// the unclipped triangle (Olano and Greer 1997, "Triangle Scan Conversion using 2D Homogeneous Coordinates"), so no
+// attribute has to be clipped or passed between stages.
+
+#include "include/textures.glsl"
+#include "visibility/texture_alpha.glsl"
 
 struct AlphaTest {
-    bool always_passes; // for lines, points and materials without a cutoff; the other fields are then unset
-    float cutoff;
     // Three linear functions of the pixel's offset from the view's centre. The first two, divided by the third, are the
     // barycentrics of corners 1 and 2.
     mat3 planes;
     vec3 alphas; // the alpha at the first corner, and the differences to the other two
-    bool is_textured;
-    TextureUse use;
-    mat3x2 uvs;
+    mat3x2 uvs; // likewise
+    uint image; // NONE without an albedo texture
+    uint filtering;
+    float cutoff; // negative if the material blends
 };
 
-AlphaTest make_alpha_test(uint view, uint id) {
-    Hit hit = find_hit(id, scene.chunk_count);
+// A corner's x, y and w where the rasterisers have it, so that both find the same point of a texture.
+vec3 rasterized_corner(SetupContext setup, vec4 clip) {
+    if (outcode(setup, clip) != 0 || clip.w <= 0.0) return clip.xyw;
+    return vec3(vec2(snap(setup, clip) - setup.size * 128) * (clip.w / (256.0 * CLIP_UNIT)), clip.w);
+}
+
+// Every field is set on every path. Mesa 26 turns a whole struct that has an undefined member on one path into garbage.
+AlphaTest make_alpha_test(Projected source, float cutoff) {
+    Hit hit = source.hit;
     Instance instance = INSTANCE_AT(hit.slot);
     Mesh mesh = meshes[instance.mesh];
-    bool is_shadow = (raster_views[view].flags & VIEW_SHADOW) != 0;
-
-    AlphaTest alpha_test;
-    alpha_test.cutoff = is_shadow ? materials[instance.material].shadow_cutoff : materials[instance.material].cutoff;
-    alpha_test.always_passes = mesh.corners != 3 || alpha_test.cutoff <= 0.0;
-    if (alpha_test.always_passes) return alpha_test;
-
+    uint material = instance.material;
     uvec3 vertices = ARRAY(uvec3_table, mesh.storage)[mesh.triangles + hit.triangle];
-    SetupContext setup = make_setup_context(view, 0, instance);
-    mat3 corners;
-    vec3 alphas = vec3(materials[instance.material].alpha);
+    mat3 corners = mat3(0.0);
+    vec3 alphas = vec3(materials[material].alpha);
     [[unroll]] for (int i = 0; i < 3; i++) {
-        vec3 position = ARRAY(vec3_table, mesh.storage)[mesh.positions + vertices[i]];
-        corners[i] = project(setup, position).xyw;
+        corners[i] = rasterized_corner(source.setup, source.corners[i]);
         if (mesh.colors != NONE) alphas[i] *= ARRAY(vec4_table, mesh.storage)[mesh.colors + vertices[i]].a;
     }
     precise vec3 u = corners[1] - corners[0];
     precise vec3 v = corners[2] - corners[0];
     const vec3 PER_PIXEL = vec3(1.0 / CLIP_UNIT, 1.0 / CLIP_UNIT, 1.0);
-    alpha_test.planes = mat3(
+    mat3 planes = mat3(
         precise_cross(v, corners[0]) * PER_PIXEL,
         precise_cross(corners[0], u) * PER_PIXEL,
         precise_cross(u, v) * PER_PIXEL);
-    alpha_test.alphas = vec3(alphas.x, alphas.yz - alphas.x);
-    alpha_test.is_textured = has_texture(instance.material, TEXTURE_ALBEDO);
-    if (alpha_test.is_textured) {
-        alpha_test.use = details[instance.material].textures[TEXTURE_ALBEDO];
-        alpha_test.uvs = uv_corners(mesh, vertices, alpha_test.use.uv_set);
+    AlphaTest test = AlphaTest(planes, vec3(alphas.x, alphas.yz - alphas.x), mat3x2(0.0), NONE, 0, cutoff);
+    if ((materials[material].flags & MATERIAL_BLENDS) != 0) test.cutoff = -cutoff;
+    if (has_texture(material, TEXTURE_ALBEDO) && cutoff > 0.0) {
+        TextureUse use = details[material].textures[TEXTURE_ALBEDO];
+        test.image = texture_slots[use.slot].image;
+        test.filtering = use.filtering;
+        test.uvs = transformed_corners(use, uv_corners(mesh, vertices, use.uv_set));
+        // Nothing is drawn until the texture has been uploaded.
+        if (test.image == NONE) test.alphas = vec3(0.0);
     }
-    return alpha_test;
+    return test;
 }
 
-// `at` is the pixel's offset from the view's centre.
-bool fails_alpha_test(AlphaTest alpha_test, vec2 at) {
-    if (alpha_test.always_passes) return false;
-    mat3 steps = transpose(alpha_test.planes);
+// Those of corners 1 and 2, and their derivatives in x and y. `at` is the pixel's offset from the view's centre.
+mat3x2 barycentrics_at(AlphaTest test, vec2 at) {
+    mat3 steps = transpose(test.planes);
     precise vec3 values = fma(steps[0], at.xxx, fma(steps[1], at.yyy, steps[2]));
+    if (!can_divide(max(abs(values.x), abs(values.y)), values.z)) return mat3x2(0.0);
     precise vec2 barycentrics = values.xy / values.z;
-    precise float alpha =
-        fma(alpha_test.alphas.y, barycentrics.x, fma(alpha_test.alphas.z, barycentrics.y, alpha_test.alphas.x));
-    if (alpha_test.is_textured) {
-        // The barycentrics' derivatives, by the quotient rule, choose the mip level.
-        vec2 dx = (steps[0].xy - barycentrics * steps[0].z) / values.z;
-        vec2 dy = (steps[1].xy - barycentrics * steps[1].z) / values.z;
-        alpha *= sample_use(alpha_test.use, alpha_test.uvs, mat3x2(barycentrics, dx, dy), vec4(0.0)).a;
+    // The quotient rule.
+    vec2 dx = (steps[0].xy - barycentrics * steps[0].z) / values.z;
+    vec2 dy = (steps[1].xy - barycentrics * steps[1].z) / values.z;
+    return mat3x2(barycentrics, dx, dy);
+}
+
+// Returns a negative number where it is under the cutoff, and otherwise the opacity, which is 1 unless the material blends.
+float opacity_at(AlphaTest test, mat3x2 barycentrics, ivec2 noise_seed) {
+    if (test.cutoff == 0.0) return 1.0;
+    bool blends = test.cutoff < 0.0;
+    precise float alpha = fma(test.alphas.y, barycentrics[0].x, fma(test.alphas.z, barycentrics[0].y, test.alphas.x));
+    if (test.image != NONE) {
+        mat3x2 uvs = uvs_at(test.uvs, barycentrics);
+        alpha *= blends
+            ? filtered_alpha(test.image, test.filtering, uvs)
+            : point_sampled_alpha(test.image, test.filtering, uvs, uv_box_of(test.uvs), noise_seed);
     }
-    return alpha < alpha_test.cutoff;
+    return alpha < abs(test.cutoff) ? -1.0 : blends ? min(alpha, 1.0) : 1.0;
 }

@@ -1,14 +1,18 @@
 // The lengths of the work lists, and the indirect arguments that follow from them.
 
 #pragma host begin
-// What the host reads back after a submission, to size the lists and the number of depth peels.
+// What the host reads back after a submission, to size the lists.
 struct Feedback {
     uint max_listed;
     uint max_huge;
     uint max_drawn_meshlets;
+    uint max_kept_triangles;
     uint overflows;
-    uint max_peels;
+    uint max_fragments;
 };
+
+// So that the fragments of a whole batch can be counted in 32 bits.
+const uint FRAGMENT_COUNT_UNIT = 64;
 
 struct Counters {
     uint groups; // the length of the list of meshlet groups
@@ -19,9 +23,19 @@ struct Counters {
     uvec3 setup_dispatch;
     uvec3 listed_dispatch;
     uvec3 huge_dispatch;
+    uvec3 entry_dispatch; // a workgroup for each entry of the draw list, if they all fit its cache
+    uvec3 block_dispatch; // the same for each block of entries
+    uint kept_triangles; // how many of their triangles are drawn
     uint listed_draw[4]; // a VkDrawIndirectCommand
-    uvec3 peel_dispatch;
-    uint peels_wanted; // how many depth peels beyond the first the pixels of this batch have asked for so far
+    // The rest outlast a round of culling. These are for the per-pixel lists; see translucency/fragment_lists.glsl.
+    uint fragments; // how many have been taken from the pool in this turn
+    uint reserved; // how much of the pool has been promised to pixels for this turn
+    uint has_overflowed; // whether the pool ran out in the first turn
+    uint waiting_pixels; // this and the next two are counted after that
+    uint waiting_fragments; // in units of FRAGMENT_COUNT_UNIT
+    uint longest_list;
+    uvec3 tile_dispatch; // a workgroup for each tile of each view
+    uvec3 retry_dispatch; // the same if the pool ran out, and else none
     Feedback feedback;
 };
 #pragma host end

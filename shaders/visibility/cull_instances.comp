@@ -11,6 +11,8 @@
 #include "include/common.glsl"
 #include "visibility/work_lists.glsl"
 #include "visibility/culling.glsl"
+#include "include/textures.glsl"
+#include "include/opacity.glsl"
 
 layout(local_size_x = CHUNK_SIZE) in;
 
@@ -36,15 +38,15 @@ bool is_outside_frustum(uint view, mat4x3 box) {
 
 // A range of the mesh's meshlets that holds all those that can be at the right level of detail. Meshlets are sorted by
 // error, so two binary searches cut off those that are too fine, and too coarse, everywhere in the mesh.
-uvec2 lod_candidates(uint view, uint mesh, mat4x3 transform) {
+uvec2 lod_candidates(uint view, uint mesh, uint slot, mat4x3 transform) {
     uint count = meshes[mesh].meshlet_count;
     uint storage = meshes[mesh].storage;
     if (meshes[mesh].lod_radius == 0.0) return uvec2(0, count);
-    LodTolerance tolerance = lod_tolerance(view, transform);
+    LodTolerance tolerance = lod_tolerance(view, mesh, slot, transform);
     vec4 center = vec4(meshes[mesh].center, 1.0);
     float at_center = dot(tolerance.at, center);
     float spread = tolerance.per_radius * meshes[mesh].lod_radius + 1e-4 * dot(abs(tolerance.at), abs(center));
-    vec2 allowed = max(vec2(at_center - spread, at_center + spread), 0.0);
+    vec2 allowed = vec2(limited(tolerance, at_center - spread), limited(tolerance, at_center + spread));
     uvec2 range = uvec2(0);
     for (uint step = 1u << findMSB(count); step > 0; step /= 2) {
         uvec2 last = min(range + step, count) - 1;
@@ -56,15 +58,10 @@ uvec2 lod_candidates(uint view, uint mesh, mat4x3 transform) {
 
 // Whether none of a chunk's instances can be drawn in this dispatch.
 bool is_chunk_culled(uint view, uint chunk) {
-    bool is_shadow = (raster_views[view].flags & VIEW_SHADOW) != 0;
-    uint layers = raster_views[view].layers;
-    // Skip the views that have no part in this dispatch. Shadow maps hold neither ids nor translucent surfaces, and a
-    // view without a previous HZB drew everything in the early stage.
-    if (is_shadow && (constants.phase == PHASE_IDS || constants.coverage == COVERAGE_TRANSLUCENT)) return true;
+    // A view without a previous HZB drew everything in the early stage.
     if (constants.stage == STAGE_LATE && raster_views[view].previous_hzb == NONE) return true;
-    // Skip a chunk that is on none of the view's layers, and a depth peel that no pixel asked for.
-    if ((chunks[chunk].layers & layers) == 0) return true;
-    if (constants.peel > 0 && constants.peel > counters.peels_wanted) return true;
+    if (has_flag(RASTER_IS_RETRY) && counters.reserved == 0) return true;
+    if ((chunks[chunk].layers & raster_views[view].layers) == 0) return true;
 
     // Test the box around the whole chunk before reading any instance.
     vec3 half_size = chunks[chunk].half_size;
@@ -73,18 +70,36 @@ bool is_chunk_culled(uint view, uint chunk) {
     return is_outside_frustum(view, chunk_box);
 }
 
+// Whether this dispatch is for the kind of coverage that an instance has. Lines and points cast no shadows.
+bool has_drawn_coverage(Instance instance, bool is_shadow, bool needs_setup) {
+    if (meshes[instance.mesh].corners != 3) return !is_shadow && constants.coverage == COVERAGE_LINES;
+    if (is_shadow) return (materials[instance.material].shadow_coverages & (1u << constants.coverage)) != 0;
+    uint coverage = materials[instance.material].coverage;
+    // Where the hardware draws every solid surface, only the cut-outs have a dispatch of triangle setup.
+    if (coverage == COVERAGE_SOLID && needs_setup && constants.hardware_area == 0.0) coverage = COVERAGE_CUT_OUT;
+    return coverage == constants.coverage;
+}
+
+// Whether its back faces are culled. In a shadow map either side of a surface blocks light. But a sun is outside every solid,
+// and a translucent shell should dim light only as often as a camera sees it.
+bool is_one_sided(uint view, Instance instance, bool is_shadow) {
+    if (!is_shadow) return (materials[instance.material].flags & MATERIAL_DOUBLE_SIDED) == 0;
+    bool is_sun = (raster_views[view].flags & VIEW_ORTHOGRAPHIC) != 0;
+    if (constants.coverage == COVERAGE_SOLID) return is_sun && meshes[instance.mesh].is_solid != 0;
+    return constants.coverage == COVERAGE_TRANSLUCENT && meshes[instance.mesh].is_closed != 0
+        && is_single_layer(instance.material);
+}
+
 // The range of an instance's meshlets that may be visible, and the GROUP_* flags that they get.
-uvec2 cull_instance(uint view, Instance instance, out uint group_flags) {
+uvec2 cull_instance(uint view, uint slot, Instance instance, out uint group_flags) {
     group_flags = 0;
     bool is_shadow = (raster_views[view].flags & VIEW_SHADOW) != 0;
-    if ((instance.layers & raster_views[view].layers) == 0) return uvec2(0);
+    if ((instance.layers & raster_views[view].layers) == 0 || slot == raster_views[view].skipped_slot) return uvec2(0);
     if ((instance.flags & (is_shadow ? INSTANCE_CASTS : INSTANCE_SEEN)) == 0) return uvec2(0);
 
-    // A dispatch draws one kind of coverage. Lines and points go with the cut-outs, and cast no shadows.
-    uint coverage = is_shadow ? materials[instance.material].shadow_coverage : materials[instance.material].coverage;
     bool has_faces = meshes[instance.mesh].corners == 3;
-    uint drawn_as = has_faces ? coverage : is_shadow ? NONE : COVERAGE_CUT_OUT;
-    if (drawn_as != constants.coverage) return uvec2(0);
+    bool needs_setup = !has_faces || (!is_shadow && overlap_at(slot, scene.overlap_count).extent > 0.0);
+    if (!has_drawn_coverage(instance, is_shadow, needs_setup)) return uvec2(0);
 
     mat4x3 transform = instance_transform(instance, view, scene.cell_size);
     vec3 half_size = meshes[instance.mesh].half_size;
@@ -98,17 +113,18 @@ uvec2 cull_instance(uint view, Instance instance, out uint group_flags) {
     // some of those meshlets.
     bool is_late = has_faces && was_occluded(view, box);
     bool is_single_meshlet = meshes[instance.mesh].meshlet_count == 1;
-    bool has_one_stage = is_single_meshlet || constants.defers_meshlets == 0;
+    bool has_one_stage = is_single_meshlet || !has_flag(RASTER_DEFERS_MESHLETS);
     bool belongs_to_other_stage = constants.stage == STAGE_LATE ? !is_late && has_one_stage : is_late;
     if (belongs_to_other_stage) return uvec2(0);
 
     group_flags = (is_late ? GROUP_IS_LATE : 0) | (is_single_meshlet ? GROUP_IS_WHOLE_MESH : 0);
-    group_flags |= has_faces ? 0 : GROUP_HAS_NO_FACES;
-    // Shadow maps have no back-face culling, since either side of a surface blocks light.
-    if (has_faces && !is_shadow && (materials[instance.material].flags & MATERIAL_DOUBLE_SIDED) == 0) {
-        group_flags |= (instance.flags & INSTANCE_MIRRORED) != 0 ? GROUP_CULL_FRONT : GROUP_CULL_BACK;
+    group_flags |= needs_setup ? GROUP_NEEDS_SETUP : 0;
+    if (has_faces && is_one_sided(view, instance, is_shadow)) {
+        // A shadow map's y points up and a camera's down, so the same face is wound the other way.
+        bool is_mirrored = (instance.flags & INSTANCE_MIRRORED) != 0;
+        group_flags |= is_mirrored != is_shadow ? GROUP_CULL_FRONT : GROUP_CULL_BACK;
     }
-    return lod_candidates(view, instance.mesh, transform);
+    return lod_candidates(view, instance.mesh, slot, transform);
 }
 
 // Finds room for a thread's groups, and returns the index of the first. The host sizes their list for the case that
@@ -141,7 +157,7 @@ void main() {
     }
     uint slot = chunk * CHUNK_SIZE + gl_LocalInvocationIndex;
     uint group_flags;
-    uvec2 range = cull_instance(view, chunks[chunk].instances[gl_LocalInvocationIndex], group_flags);
+    uvec2 range = cull_instance(view, slot, chunks[chunk].instances[gl_LocalInvocationIndex], group_flags);
     uint meshlet_count = max(range.x, range.y) - range.x;
     uint index = allocate_groups(view, chunk, (meshlet_count + GROUP_MESHLETS - 1) / GROUP_MESHLETS);
     for (uint first = range.x; first < range.y; first += GROUP_MESHLETS, index++) {

@@ -18,14 +18,14 @@ uint cull_group(Group group, bool may_use_hardware) {
     Instance instance = INSTANCE_AT(group.slot);
     mat4x3 transform = instance_transform(instance, group.view, scene.cell_size);
     uint storage = meshes[instance.mesh].storage;
-    bool has_faces = (group.flags & GROUP_HAS_NO_FACES) == 0;
+    bool has_faces = constants.coverage != COVERAGE_LINES;
     if ((group.flags & GROUP_IS_WHOLE_MESH) != 0) {
         vec3 half_size = meshes[instance.mesh].half_size;
         vec3 center = transform * vec4(meshes[instance.mesh].center, 1.0);
         mat4x3 box = mat4x3(transform[0] * half_size.x, transform[1] * half_size.y, transform[2] * half_size.z, center);
         return goes_to_hardware(group.view, box, meshes[instance.mesh].own_triangles) ? 1u << GROUP_HARDWARE_SHIFT : 1;
     }
-    LodTolerance tolerance = lod_tolerance(group.view, transform);
+    LodTolerance tolerance = lod_tolerance(group.view, instance.mesh, group.slot, transform);
 
     // The frustum and cone tests are made in the mesh's frame, where they stay exact under uneven scale and shear.
     vec4 planes[PLANE_COUNT - 1];
@@ -70,7 +70,7 @@ uint cull_group(Group group, bool may_use_hardware) {
         if (has_faces && is_invisible(group.view, box)) continue;
         // A meshlet is late if the previous HZB hides it or its whole instance. Each stage keeps only its own.
         bool is_late = (group.flags & GROUP_IS_LATE) != 0
-            || (has_faces && constants.defers_meshlets != 0 && was_occluded(group.view, box));
+            || (has_faces && has_flag(RASTER_DEFERS_MESHLETS) && was_occluded(group.view, box));
         if (is_late != (constants.stage == STAGE_LATE)) continue;
         bool is_hardware = may_use_hardware && goes_to_hardware(group.view, box, MESHLET.triangle_count);
         visible |= 1u << i << (is_hardware ? GROUP_HARDWARE_SHIFT : 0);
@@ -82,7 +82,7 @@ void main() {
     uint index = FOLDED_WORKGROUP * gl_WorkGroupSize.x + gl_LocalInvocationIndex;
     if (index >= counters.groups) return;
     Group group = groups[index];
-    bool may_use_hardware = constants.hardware_area < NO_HARDWARE && (group.flags & GROUP_HAS_NO_FACES) == 0;
+    bool may_use_hardware = constants.hardware_area < NO_HARDWARE && (group.flags & GROUP_NEEDS_SETUP) == 0;
     if ((group.flags & GROUP_IS_WHOLE_MESH) != 0 && !may_use_hardware) return;
 
     uint visible = cull_group(group, may_use_hardware);

@@ -136,17 +136,33 @@ bool goes_to_hardware(uint view, mat4x3 box, uint triangle_count) {
 struct LodTolerance {
     vec4 at; // dotted with a point, it gives the error allowed there
     float per_radius; // how much less is allowed at the worst point of a sphere, for each unit of its radius
+    LodLimit limit;
 };
 
-LodTolerance lod_tolerance(uint view, mat4x3 transform) {
+// The result still rises with `allowed`, which is all that a cut without cracks needs.
+float limited(LodTolerance tolerance, float allowed) {
+    return max(allowed < tolerance.limit.release ? min(allowed, tolerance.limit.max_error) : allowed, 0.0);
+}
+
+// The stricter of a mesh's own limit and its instance's. A shadow map needs none, since its bias covers the error.
+LodLimit lod_limit_of(uint view, uint mesh, uint slot) {
+    if ((raster_views[view].flags & VIEW_SHADOW) != 0) return LodLimit(0.0, 0.0);
+    LodLimit own = meshes[mesh].lod_limit;
+    LodLimit other = overlap_at(slot, scene.overlap_count).lod_limit;
+    if (own.release == 0.0 || other.release == 0.0) return own.release == 0.0 ? other : own;
+    return LodLimit(min(own.max_error, other.max_error), max(own.release, other.release));
+}
+
+LodTolerance lod_tolerance(uint view, uint mesh, uint slot, mat4x3 transform) {
+    LodLimit limit = lod_limit_of(view, mesh, slot);
     // An upper bound on how much the transform scales any direction, which holds under shear too.
     mat3 products = transpose(mat3(transform)) * mat3(transform);
     float max_scale = sqrt(max_of(abs(products[0]) + abs(products[1]) + abs(products[2])));
     vec4 w_row = raster_views[view].to_clip[3];
     vec4 at = (w_row.xyz * transform + vec4(0.0, 0.0, 0.0, w_row.w)) * (raster_views[view].lod_tolerance / max_scale);
     return raster_views[view].lod_tolerance > 0.0 && max_scale > 1e-18 && max_scale < 1e18
-        ? LodTolerance(at, length(at.xyz))
-        : LodTolerance(vec4(0.0), 0.0);
+        ? LodTolerance(at, length(at.xyz), limit)
+        : LodTolerance(vec4(0.0), 0.0, limit);
 }
 
 // Whether `error` is allowed everywhere in `sphere`. Meshlets that were simplified together, and those that replace
@@ -156,5 +172,5 @@ bool is_fine_enough(LodTolerance tolerance, vec4 sphere, float error) {
     allowed = fma(tolerance.at.z, sphere.z, allowed);
     allowed = fma(tolerance.at.y, sphere.y, allowed);
     allowed = fma(tolerance.at.x, sphere.x, allowed);
-    return error < max(allowed, 0.0);
+    return error < limited(tolerance, allowed);
 }

@@ -20,18 +20,32 @@ layout(location = 0) PER_TRIANGLE in uint id;
 layout(location = 0) out uint out_id;
 #endif
 #ifdef ALPHA_TESTED
-// See cut_out_constants() and cut_out_attributes() in hardware_raster.glsl.
-layout(location = 1) PER_TRIANGLE in uvec3 cut_out;
+#include "include/textures.glsl"
+#include "visibility/texture_alpha.glsl"
+
+// See the cut_out_ functions in hardware_raster.glsl.
+layout(location = 1) PER_TRIANGLE in uvec4 cut_out;
 layout(location = 2) in vec4 attributes;
+layout(location = 3) PER_TRIANGLE in vec4 uv_box;
 #endif
 
 void main() {
 #ifdef ALPHA_TESTED
     vec3 uv_and_alpha = attributes.xyz / attributes.w;
+    // The attributes are linear on the screen, so the quotient rule gives the same derivatives as in alpha_test.glsl.
+    vec2 dx = (dFdx(attributes.xy) - uv_and_alpha.xy * dFdx(attributes.w)) / attributes.w;
+    vec2 dy = (dFdy(attributes.xy) - uv_and_alpha.xy * dFdy(attributes.w)) / attributes.w;
+    mat3x2 uvs = mat3x2(uv_and_alpha.xy, dx, dy);
     // A few units in the last place keep an alpha that equals the cutoff from flickering.
     float alpha = uv_and_alpha.z * 1.000001;
-    if (cut_out.x != NONE) alpha *= texture(SAMPLED(cut_out.x, cut_out.y), uv_and_alpha.xy).a;
-    if (alpha < uintBitsToFloat(cut_out.z)) discard;
+    float cutoff = uintBitsToFloat(cut_out.z);
+    if (cut_out.x != NONE) {
+        ivec2 pixel = ivec2(gl_FragCoord.xy) + ivec2(0, raster_views[cut_out.w].first_row);
+        alpha *= cutoff < 0.0
+            ? filtered_alpha(cut_out.x, cut_out.y, uvs)
+            : point_sampled_alpha(cut_out.x, cut_out.y, uvs, uv_box, pixel + raster_views[cut_out.w].noise_origin);
+    }
+    if (alpha < abs(cutoff)) discard;
 #endif
 #ifndef DEPTH_ONLY
     out_id = id;

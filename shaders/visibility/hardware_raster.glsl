@@ -1,7 +1,8 @@
-// What the mesh shader and the vertex shader of the hardware rasteriser share: placing a meshlet's vertices, and
-// culling its triangles.
+// What the shaders of the hardware rasteriser share: finding a draw's triangles, placing their vertices, and culling them.
 
+#ifndef LISTS
 #define LISTS readonly
+#endif
 #include "include/common.glsl"
 #include "visibility/work_lists.glsl"
 #include "visibility/draw_list.glsl"
@@ -14,6 +15,10 @@ SetupContext setup_of(DrawnMeshlet meshlet) {
     return make_setup_context(meshlet.view, meshlet.flags, transform);
 }
 
+vec4 project_vertex(SetupContext setup, DrawnMeshlet meshlet, uint vertex) {
+    return project(setup, ARRAY(vec3_table, meshlet.storage)[meshlet.positions + vertex]);
+}
+
 struct PlacedVertex {
     vec4 position; // for gl_Position
     float scale; // what its clip coordinates were multiplied by
@@ -22,8 +27,7 @@ struct PlacedVertex {
 // A vertex that needs no clipping is divided by w and snapped here, exactly as the compute rasteriser does it, so that
 // no crack opens between the two. The others keep their w, for the hardware's clipper. A triangle may mix both kinds,
 // because scaling homogeneous coordinates does not move the point.
-PlacedVertex place_vertex(SetupContext setup, DrawnMeshlet meshlet, uint vertex) {
-    vec4 clip = project(setup, ARRAY(vec3_table, meshlet.storage)[meshlet.positions + vertex]);
+PlacedVertex place_vertex(SetupContext setup, vec4 clip) {
     precise float z = setup.clips_near ? clip.z : clip.z * SUN_DEPTH_SCALE;
     if (outcode(setup, clip) == 0 && clip.w > 0.0) {
         precise float depth = min(z / clip.w, 1.0);
@@ -60,16 +64,56 @@ bool is_culled(SetupContext setup, vec3 a, vec3 b, vec3 c) {
     return (setup.cull_flags & facing) != 0;
 }
 
+struct DrawnTriangle {
+    DrawnMeshlet meshlet;
+    uint index; // in its meshlet
+    uvec3 vertices;
+    bool is_culled;
+};
+
+// `index` must be under the draw's count of triangles.
+DrawnTriangle find_triangle(uint draw, uint index) {
+    uint first_kept = draws[draw].first_kept;
+    if (first_kept != NONE) {
+        KeptTriangle kept = kept_triangles[first_kept + index];
+        DrawnMeshlet meshlet = draw_cache[kept.place / MESHLET_TRIANGLES];
+        return DrawnTriangle(meshlet, kept.place % MESHLET_TRIANGLES, kept.vertices, false);
+    }
+    DrawnMeshlet meshlet = drawn_meshlet(draws[draw].first_entry + index / MESHLET_TRIANGLES);
+    index %= MESHLET_TRIANGLES;
+    if (index >= meshlet.triangle_count) return DrawnTriangle(meshlet, 0, uvec3(0), true);
+    uvec3 vertices = ARRAY(uvec3_table, meshlet.storage)[meshlet.first_triangle + index];
+    SetupContext setup = setup_of(meshlet);
+    mat3 corners;
+    [[unroll]] for (int i = 0; i < 3; i++) {
+        corners[i] = place_vertex(setup, project_vertex(setup, meshlet, vertices[i])).position.xyw;
+    }
+    return DrawnTriangle(meshlet, index, vertices, is_culled(setup, corners[0], corners[1], corners[2]));
+}
+
 #ifdef ALPHA_TESTED
 #include "include/textures.glsl"
 
-// What is the same all over a meshlet: its albedo texture or NONE, that texture's sampler, and the bits of the cutoff.
-uvec3 cut_out_constants(DrawnMeshlet meshlet) {
+#include "visibility/texture_alpha.glsl"
+
+// What is the same all over a meshlet: its albedo texture or NONE, that texture's sampler, the bits of the cutoff, which
+// is negative if the material blends, and its view.
+uvec4 cut_out_constants(DrawnMeshlet meshlet) {
     bool is_shadow = (raster_views[meshlet.view].flags & VIEW_SHADOW) != 0;
     float cutoff = is_shadow ? materials[meshlet.material].shadow_cutoff : materials[meshlet.material].cutoff;
     TextureUse use = details[meshlet.material].textures[TEXTURE_ALBEDO];
-    uint image = has_texture(meshlet.material, TEXTURE_ALBEDO) ? texture_slots[use.slot] : NONE;
-    return uvec3(image, use.filtering, floatBitsToUint(cutoff));
+    bool is_textured = has_texture(meshlet.material, TEXTURE_ALBEDO);
+    uint image = is_textured ? texture_slots[use.slot].image : NONE;
+    // Nothing is drawn until the texture has been uploaded.
+    if (is_textured && image == NONE) cutoff = 2.0;
+    bool blends = (materials[meshlet.material].flags & MATERIAL_BLENDS) != 0;
+    return uvec4(image, use.filtering, floatBitsToUint(blends ? -cutoff : cutoff), meshlet.view);
+}
+
+// The least and the greatest UV of a triangle.
+vec4 cut_out_uv_box(DrawnMeshlet meshlet, uvec3 vertices) {
+    TextureUse use = details[meshlet.material].textures[TEXTURE_ALBEDO];
+    return uv_box_of(transformed_corners(use, uv_corners(meshes[meshlet.mesh], vertices, use.uv_set)));
 }
 
 // A vertex's transformed UV, its alpha, and 1, all times the vertex's scale. Dividing by the last after interpolation

@@ -4,6 +4,7 @@
 
 #include "include/common.glsl"
 #include "visibility/work_lists.glsl"
+#include "visibility/draw_list.glsl"
 
 layout(local_size_x = 1) in;
 
@@ -19,10 +20,15 @@ void main() {
     counters.setup_dispatch = folded_dispatch(counters.groups, 1);
     counters.listed_dispatch = folded_dispatch(listed, 1);
     counters.huge_dispatch = folded_dispatch(huge, HUGE_SPLIT);
+    uint entries = counters.drawn_meshlets <= constants.cache_capacity ? counters.drawn_meshlets : 0;
+    counters.entry_dispatch = folded_dispatch(entries, 1);
+    counters.block_dispatch = folded_dispatch((entries + BLOCK_ENTRIES - 1) / BLOCK_ENTRIES, 1);
     counters.listed_draw = uint[]((listed + huge) * 3, 1, 0, 0);
-    counters.peel_dispatch = folded_dispatch(constants.peel <= counters.peels_wanted ? dispatch.tile_count : 0, 1);
+    counters.tile_dispatch = folded_dispatch(dispatch.tile_count, 1);
+    counters.retry_dispatch = folded_dispatch(counters.has_overflowed != 0 ? dispatch.tile_count : 0, 1);
 
-    counters.feedback.max_peels = max(counters.feedback.max_peels, counters.peels_wanted + 1);
+    uint waiting = min(counters.waiting_fragments, NONE / FRAGMENT_COUNT_UNIT) * FRAGMENT_COUNT_UNIT;
+    counters.feedback.max_fragments = max(counters.feedback.max_fragments, max(counters.fragments, waiting));
     counters.feedback.max_listed = max(counters.feedback.max_listed, counters.listed);
     counters.feedback.max_huge = max(counters.feedback.max_huge, counters.huge);
     counters.feedback.overflows += counters.listed > listed || counters.huge > huge ? 1 : 0;

@@ -1,6 +1,6 @@
 #version 460
-// Hands the translucent triangles that triangle_setup.comp listed to the graphics pipeline. A depth attachment cannot
-// find a depth peel, so they do not go the way of the opaque meshlets.
+// Hands the translucent triangles that triangle_setup.comp listed to the graphics pipeline. They have no use for a depth
+// attachment, so they do not go the way of the opaque meshlets.
 
 #define LISTS readonly
 #include "include/common.glsl"

@@ -29,25 +29,6 @@ BUFFER_TABLE(readwrite, uvec2, key_table);
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
 
-float exact_depth(uint view, ivec2 pixel, uint id, float approximate) {
-    Hit hit = find_hit(id, scene.chunk_count);
-    Instance instance = INSTANCE_AT(hit.slot);
-    Mesh mesh = meshes[instance.mesh];
-    // A line or a point can lie at the very depth of the triangle behind it.
-    if (mesh.corners != 3) return approximate;
-    SetupContext setup = make_setup_context(view, 0, instance);
-    uvec3 vertices = ARRAY(uvec3_table, mesh.storage)[mesh.triangles + hit.triangle] + mesh.positions;
-    mat3x4 corners;
-    bool crosses_near = false;
-    [[unroll]] for (int i = 0; i < 3; i++) {
-        corners[i] = project(setup, ARRAY(vec3_table, mesh.storage)[vertices[i]]);
-        crosses_near = crosses_near || plane_distance(setup, corners[i], 0) < 0.0;
-    }
-    vec2 range = crosses_near ? vec2(0.0, 1.0) : depth_range_of(corners);
-    float depth = depth_at(depth_plane_of(corners), range, vec2(pixel) - vec2(setup.size - 1) * 0.5);
-    return depth > 0.0 ? depth : approximate;
-}
-
 void main() {
     uint view = ROW(uint_table, constants.views, gl_WorkGroupID.z);
     ivec3 at = ivec3(gl_GlobalInvocationID);
@@ -61,7 +42,8 @@ void main() {
 #ifdef EXACT_DEPTHS
     uvec2 key = ARRAY(key_table, storage)[texel];
     if (key.y != floatBitsToUint(depth)) return;
-    ARRAY(key_table, storage)[texel].y = floatBitsToUint(exact_depth(view, pixel, key.x, depth));
+    Hit hit = find_hit(key.x, scene.chunk_count);
+    ARRAY(key_table, storage)[texel].y = floatBitsToUint(exact_depth(view, pixel, hit, depth));
 #elif defined(SHADOW_MAPS)
     uint bits = floatBitsToUint((raster_views[view].flags & VIEW_ORTHOGRAPHIC) != 0 ? depth / SUN_DEPTH_SCALE : depth);
     if (bits > ARRAY(shadow_texel_table, storage)[texel]) ARRAY(shadow_texel_table, storage)[texel] = bits;

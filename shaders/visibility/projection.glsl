@@ -96,7 +96,33 @@ float depth_at(vec3 plane, vec2 range, vec2 at) {
     return clamp(depth, range.x, range.y);
 }
 
-// Orders the keys of the visibility buffer, which have a triangle's id in x and the bits of its depth in y.
-bool is_nearer(uvec2 key, uvec2 other) {
-    return key.y > other.y || (key.y == other.y && key.x > other.x);
+// A triangle of an instance in clip space.
+struct Projected {
+    SetupContext setup;
+    Hit hit;
+    mat3x4 corners;
+};
+
+Projected project_triangle(uint view, Hit hit) {
+    Instance instance = INSTANCE_AT(hit.slot);
+    Mesh mesh = meshes[instance.mesh];
+    SetupContext setup = make_setup_context(view, 0, instance);
+    uvec3 vertices = ARRAY(uvec3_table, mesh.storage)[mesh.triangles + hit.triangle] + mesh.positions;
+    mat3x4 corners;
+    [[unroll]] for (int i = 0; i < 3; i++) corners[i] = project(setup, ARRAY(vec3_table, mesh.storage)[vertices[i]]);
+    return Projected(setup, hit, corners);
+}
+
+// The depth of a pixel of a triangle, without any bias, and without the error of interpolating between snapped corners.
+// It is `approximate` for a line or a point.
+float exact_depth(uint view, ivec2 pixel, Hit hit, float approximate) {
+    if (meshes[INSTANCE_AT(hit.slot).mesh].corners != 3) return approximate;
+    Projected triangle = project_triangle(view, hit);
+    SetupContext setup = triangle.setup;
+    mat3x4 corners = triangle.corners;
+    bool crosses_near = false;
+    [[unroll]] for (int i = 0; i < 3; i++) crosses_near = crosses_near || plane_distance(setup, corners[i], 0) < 0.0;
+    vec2 range = crosses_near ? vec2(0.0, 1.0) : depth_range_of(corners);
+    float depth = depth_at(depth_plane_of(corners), range, vec2(pixel) - vec2(setup.size - 1) * 0.5);
+    return depth > 0.0 ? depth : approximate;
 }

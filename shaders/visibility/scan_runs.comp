@@ -13,13 +13,6 @@ layout(local_size_x = SUM_THREADS) in;
 
 shared uint view_start;
 
-MeshletDraw make_draw(uint first_entry, uint count) {
-    // Rows of equal length, so that hardly any workgroup is launched in vain.
-    uint rows = max((count + DISPATCH_ROW - 1) / DISPATCH_ROW, 1);
-    uvec3 workgroups = uvec3((count + rows - 1) / rows, rows, 1);
-    return MeshletDraw(workgroups, uint[](MESHLET_TRIANGLES * 3, count, 0, first_entry), first_entry, count);
-}
-
 void main() {
     uint view = constants.first_view + gl_WorkGroupID.x;
     // Each thread takes some consecutive runs.
@@ -48,6 +41,7 @@ void main() {
     for (uint draw = gl_LocalInvocationIndex; draw < constants.draws_per_view; draw += SUM_THREADS) {
         uint skipped = min(draw * MAX_DRAW_MESHLETS, total);
         uint index = raster_views[view].first_draw * constants.draws_per_view + draw;
-        draws[index] = make_draw(view_start + skipped, min(total - skipped, MAX_DRAW_MESHLETS));
+        uint count = min(total - skipped, MAX_DRAW_MESHLETS);
+        draws[index] = make_draw(view_start + skipped, count, NONE, count * MESHLET_TRIANGLES);
     }
 }

@@ -3,6 +3,8 @@
 #pragma variant ATOMICS_32
 #pragma variant ALPHA_TESTED
 #pragma variant ALPHA_TESTED ATOMICS_32
+#pragma variant FRAGMENT_LISTS
+#pragma variant ABSORPTION
 // The compute rasteriser for triangles that were too large for the thread that set them up. A listed triangle gets one
 // workgroup, and a huge one is shared by HUGE_SPLIT. They walk its bounding box in tiles of FILL_TILE pixels.
 
@@ -18,7 +20,7 @@ const int FILL_TILE = 32;
 WORKGROUP_OF_COLUMNS;
 
 void main() {
-    bool is_huge = constants.fills_huge != 0;
+    bool is_huge = has_flag(RASTER_FILLS_HUGE);
     uint count =
         is_huge ? min(counters.huge, constants.huge_capacity) : min(counters.listed, constants.listed_capacity);
     if (FOLDED_WORKGROUP >= count) return;
@@ -26,7 +28,7 @@ void main() {
     RasterTarget target = raster_target_of(triangle.view);
     ivec4 box = pixel_box(triangle, target.width, target.rows);
     FragmentInputs inputs =
-        make_fragment_inputs(triangle.view, triangle.depth_plane, triangle.depth_range, triangle.id);
+        make_fragment_inputs(triangle, project_triangle(triangle.view, find_hit(triangle.id, scene.chunk_count)));
     ivec2 tiles = (box.zw - box.xy) / FILL_TILE + 1;
 
     for (int tile = int(gl_WorkGroupID.z); tile < tiles.x * tiles.y; tile += int(gl_NumWorkGroups.z)) {

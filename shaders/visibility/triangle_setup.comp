@@ -4,6 +4,8 @@
 #pragma variant ATOMICS_32
 #pragma variant ALPHA_TESTED
 #pragma variant ALPHA_TESTED ATOMICS_32
+#pragma variant FRAGMENT_LISTS
+#pragma variant ABSORPTION
 // Triangle setup for the meshlets that survived culling, with a workgroup for each group and a thread for each
 // triangle.
 //
@@ -37,17 +39,6 @@ void rasterize_box(RasterTarget target, ScreenTriangle triangle, FragmentInputs 
     }
 }
 
-// Rasterises a triangle in this thread. Its bounding box is a single tile, unless the lists were full.
-void rasterize_inline(RasterTarget target, ScreenTriangle triangle, ivec4 box) {
-    FragmentInputs inputs =
-        make_fragment_inputs(triangle.view, triangle.depth_plane, triangle.depth_range, triangle.id);
-    for (ivec2 corner = box.xy; corner.y <= box.w;) {
-        rasterize_box(target, triangle, inputs, ivec4(corner, min(corner + MAX_STEPS - 1, box.zw)));
-        corner.x += MAX_STEPS;
-        if (corner.x > box.z) corner = ivec2(box.x, corner.y + MAX_STEPS);
-    }
-}
-
 // Appends a triangle to the list for its size. A huge one that does not fit there goes to the other list. Returns
 // false if that is full too.
 bool append_to_list(ScreenTriangle triangle, ivec2 extent) {
@@ -62,35 +53,52 @@ bool append_to_list(ScreenTriangle triangle, ivec2 extent) {
     return true;
 }
 
-// Rasterises or lists a screen triangle.
-void emit(RasterTarget target, ScreenTriangle triangle) {
-    ivec4 box = pixel_box(triangle, target.width, target.rows);
+// Rasterises or lists a screen triangle. If a large one finds the lists full, each call rasterises one tile of it. Returns
+// whether another tile is left.
+bool emit(ScreenTriangle triangle, Projected source, uint tile) {
+    ivec4 box = pixel_box(triangle, source.setup.size.x, source.setup.rows);
     ivec2 extent = box.zw - box.xy + 1;
     bool is_small = extent.x * extent.y <= constants.inline_area && max(extent.x, extent.y) <= MAX_STEPS;
-    if (is_small || !append_to_list(triangle, extent)) rasterize_inline(target, triangle, box);
+    if (!is_small && tile == 0 && append_to_list(triangle, extent)) return false;
+    uvec2 tiles = uvec2(extent + MAX_STEPS - 1) / MAX_STEPS;
+    if (tile > 0) box.xy += ivec2(place_in_grid(tile, tiles.x)) * MAX_STEPS;
+    box.zw = min(box.xy + MAX_STEPS - 1, box.zw);
+    FragmentInputs inputs = make_fragment_inputs(triangle, source);
+    rasterize_box(raster_target_of(triangle.view), triangle, inputs, box);
+    return tile + 1 < tiles.x * tiles.y;
 }
 
-// Sets up one triangle, line or point, whose corners are in clip space.
-void draw_primitive(SetupContext setup, RasterTarget target, mat3x4 corners, uint corner_count, uint id) {
-    // Reject it if all its corners are outside the same plane.
-    uvec3 outcodes = uvec3(outcode(setup, corners[0]), outcode(setup, corners[1]), outcode(setup, corners[2]));
-    if ((outcodes.x & outcodes.y & outcodes.z) != 0) return;
+// How far a thread has got with its primitive. Nearly all are done in one step. The loops over the pieces of a clipped one,
+// and over the tiles of a piece, are folded into the loop over primitives, because nested loops take many registers.
+struct Progress {
+    uint choices;
+    uint tile;
+};
 
-    // Only the alpha-tested pipeline is given lines and points, so the others can compile that code out.
-    if (!IS_ALPHA_TESTED) corner_count = 3;
+// Takes one step with a triangle, a line or a point. Returns whether it needs another.
+bool draw_primitive(Projected source, uint corner_count, inout Progress progress) {
+    SetupContext setup = source.setup;
+    mat3x4 piece = source.corners;
+    uvec3 outcodes = uvec3(outcode(setup, piece[0]), outcode(setup, piece[1]), outcode(setup, piece[2]));
+    // It is rejected if all its corners are outside the same plane. Returning here would make old Radeons spill.
+    bool is_in_view = (outcodes.x & outcodes.y & outcodes.z) == 0;
+    bool has_face = !DRAWS_LINES || corner_count == 3;
+    uint forks = 0;
+    if (!has_face) {
+        is_in_view = widen_to_quad(setup, corner_count == 1, progress.choices != 0, piece);
+        forks = 1;
+    } else if (is_in_view && outcodes != uvec3(0)) {
+        is_in_view = clip_triangle(setup, progress.choices, piece, forks);
+    }
     ScreenTriangle triangle;
-    // Most triangles lie wholly inside the guard band, and need no clipping.
-    if (outcodes == uvec3(0) && corner_count == 3) {
-        if (set_up_triangle(setup, corners, corners, id, triangle)) emit(target, triangle);
-        return;
+    if (is_in_view && set_up_triangle(setup, has_face ? source.corners : piece, piece, 0, triangle)) {
+        if ((setup.cull_flags & GROUP_NEEDS_SETUP) != 0 && has_face) {
+            lift_over_coplanar(triangle, overlaps[source.hit.slot], setup.transform[3]);
+        }
+        triangle.id = first_triangle_id(source.hit.slot) + source.hit.triangle;
+        progress.tile = emit(triangle, source, progress.tile) ? progress.tile + 1 : 0;
     }
-    // The rest become a convex polygon, which is drawn as a fan.
-    vec4 polygon[8];
-    int count = shape_polygon(setup, corner_count, corners, polygon);
-    [[dont_unroll]] for (int i = 1; i + 1 < count; i++) {
-        mat3x4 piece = mat3x4(polygon[0], polygon[i], polygon[i + 1]);
-        if (set_up_triangle(setup, corners, piece, id, triangle)) emit(target, triangle);
-    }
+    return progress.tile != 0 || choose_next_piece(progress.choices, forks);
 }
 
 void main() {
@@ -102,22 +110,29 @@ void main() {
 
     Instance instance = INSTANCE_AT(group.slot);
     Mesh mesh = meshes[instance.mesh];
+#ifndef HAS_ALPHA
     SetupContext setup = make_setup_context(group.view, group.flags, instance);
-    RasterTarget target = raster_target_of(group.view);
-    uint first_id = first_triangle_id(group.slot);
+#endif
 
     for (; visible != 0; visible &= visible - 1) {
         uint meshlet = group.first_meshlet + findLSB(visible);
         uint first = ARRAY(meshlet_table, mesh.storage)[meshlet].first_triangle;
         uint end = first + ARRAY(meshlet_table, mesh.storage)[meshlet].triangle_count;
-        for (uint triangle = first + gl_LocalInvocationIndex; triangle < end;
-            triangle += gl_WorkGroupSize.x * gl_WorkGroupSize.y) {
+        Progress progress = Progress(0, 0);
+        for (uint triangle = first + gl_LocalInvocationIndex; triangle < end;) {
+#ifdef HAS_ALPHA
+            // Loading the matrices for each triangle frees their registers for its alpha test.
+            SetupContext setup = make_setup_context(group.view, group.flags, INSTANCE_AT(group.slot));
+#endif
             uvec3 vertices = ARRAY(uvec3_table, mesh.storage)[mesh.triangles + triangle] + mesh.positions;
             mat3x4 corners;
             [[unroll]] for (int i = 0; i < 3; i++) {
                 corners[i] = project(setup, ARRAY(vec3_table, mesh.storage)[vertices[i]]);
             }
-            draw_primitive(setup, target, corners, mesh.corners, first_id + triangle);
+            Projected source = Projected(setup, Hit(group.slot, triangle), corners);
+            if (draw_primitive(source, mesh.corners, progress)) continue;
+            progress = Progress(0, 0);
+            triangle += gl_WorkGroupSize.x * gl_WorkGroupSize.y;
         }
     }
 }

@@ -17,40 +17,48 @@ vec4 intersect_edge(SetupContext setup, vec4 inside, vec4 outside, int plane) {
     return p;
 }
 
-// Clips against one plane after another (Sutherland and Hodgman 1974, "Reentrant Polygon Clipping"). Returns the number
-// of corners that are left. Each of the five planes can add one.
-int clip_triangle(SetupContext setup, mat3x4 corners, out vec4 polygon[8]) {
-    int count = 3;
-    [[unroll]] for (int i = 0; i < 3; i++) polygon[i] = corners[i];
-    [[dont_unroll]] for (int plane = 0; plane < 5 && count > 0; plane++) {
-        vec4 kept[8];
-        int kept_count = 0;
-        vec4 previous = polygon[count - 1];
-        bool was_inside = plane_distance(setup, previous, plane) >= 0.0;
-        [[dont_unroll]] for (int i = 0; i < count; i++) {
-            vec4 current = polygon[i];
-            bool is_inside = plane_distance(setup, current, plane) >= 0.0;
-            if (is_inside != was_inside && kept_count < 8) {
-                vec4 inside = is_inside ? current : previous;
-                vec4 outside = is_inside ? previous : current;
-                kept[kept_count++] = intersect_edge(setup, inside, outside, plane);
-            }
-            if (is_inside && kept_count < 8) kept[kept_count++] = current;
-            previous = current;
-            was_inside = is_inside;
-        }
-        count = kept_count;
-        [[dont_unroll]] for (int i = 0; i < count; i++) polygon[i] = kept[i];
+// Clips a triangle against one plane after another, and returns false if nothing is left. A plane that cuts off one corner
+// leaves two triangles: it then sets its bit in `forks`, and its bit in `choices` says which of the two to go on with. So
+// the pieces are found one at a time, without the arrays that a polygon would take.
+bool clip_triangle(SetupContext setup, uint choices, inout mat3x4 piece, inout uint forks) {
+    [[dont_unroll]] for (int plane = 0; plane < 5; plane++) {
+        uint outside = 0;
+        [[unroll]] for (int i = 0; i < 3; i++) outside |= plane_distance(setup, piece[i], plane) >= 0.0 ? 0u : 1u << i;
+        if (outside == 7) return false;
+        if (outside == 0) continue;
+        // Rotate the corner that is alone on its side to the front.
+        bool loses_one = bitCount(outside) == 1;
+        uint alone = loses_one ? outside : outside ^ 7;
+        if (alone == 2) piece = mat3x4(piece[1], piece[2], piece[0]);
+        if (alone == 4) piece = mat3x4(piece[2], piece[0], piece[1]);
+        vec4 first = intersect_edge(setup, loses_one ? piece[1] : piece[0], loses_one ? piece[0] : piece[1], plane);
+        vec4 second = intersect_edge(setup, loses_one ? piece[2] : piece[0], loses_one ? piece[0] : piece[2], plane);
+        uint bit = 16u >> plane;
+        forks |= loses_one ? bit : 0;
+        if (!loses_one) piece = mat3x4(piece[0], first, second);
+        else if ((choices & bit) == 0) piece[0] = first;
+        else piece = mat3x4(first, piece[2], second);
     }
-    return count;
+    return true;
 }
 
-// Clips a line or a point, and widens it to a quad on the screen. Returns 4, or 0 if none of it is in view.
-int widen_to_quad(SetupContext setup, vec4 from, vec4 to, bool is_point, out vec4 polygon[8]) {
+// Steps to the choices of the next piece. Returns false after the last.
+bool choose_next_piece(inout uint choices, uint forks) {
+    uint untried = forks & ~choices;
+    uint latest = untried & -untried;
+    choices = (choices | latest) & ~(latest - 1);
+    return untried != 0;
+}
+
+// Clips a line or a point, widens it to a quad on the screen, and replaces it with one half of that. Returns false if
+// none of it is in view.
+bool widen_to_quad(SetupContext setup, bool is_point, bool is_second_half, inout mat3x4 piece) {
+    vec4 from = piece[0];
+    vec4 to = piece[1];
     [[dont_unroll]] for (int plane = 0; plane < 5; plane++) {
         bool from_inside = plane_distance(setup, from, plane) >= 0.0;
         bool to_inside = plane_distance(setup, to, plane) >= 0.0;
-        if (!from_inside && !to_inside) return 0;
+        if (!from_inside && !to_inside) return false;
         if (from_inside == to_inside) continue;
         vec4 intersection = intersect_edge(setup, from_inside ? from : to, from_inside ? to : from, plane);
         from = from_inside ? from : intersection;
@@ -63,20 +71,8 @@ int widen_to_quad(SetupContext setup, vec4 from, vec4 to, bool is_point, out vec
     const vec4 DOWN = RIGHT.yxzw;
     vec4 across = is_point ? DOWN : abs(end.x - start.x) >= abs(end.y - start.y) ? DOWN * 0.5 : RIGHT * 0.5;
     vec4 along = is_point ? RIGHT : vec4(0.0);
-    polygon[0] = start - along - across;
-    polygon[1] = end + along - across;
-    polygon[2] = end + along + across;
-    polygon[3] = start - along + across;
-    return 4;
-}
-
-// The polygon that is drawn for a line, a point, or a triangle that needs clipping. Returns its number of corners. For
-// a line or a point, `whole` is replaced by a triangle in the quad's plane, from which the depths are taken.
-int shape_polygon(SetupContext setup, uint corner_count, inout mat3x4 whole, out vec4 polygon[8]) {
-    if (corner_count == 3) return clip_triangle(setup, whole, polygon);
-    int count = widen_to_quad(setup, whole[0], whole[1], corner_count == 1, polygon);
-    whole = mat3x4(polygon[0], polygon[1], polygon[2]);
-    return count;
+    piece = mat3x4(start - along - across, end + along + across, is_second_half ? start - along + across : end + along - across);
+    return true;
 }
 
 // Projects a vertex and rounds it to the device's subpixel grid. The result is in 256ths of a pixel from the view's
@@ -112,4 +108,23 @@ bool set_up_triangle(SetupContext setup, mat3x4 whole, mat3x4 piece, uint id, ou
     triangle.id = id;
     triangle.view = setup.view;
     return triangle.depth_range.y > 0.0;
+}
+
+// Moves a triangle towards the eye by more than the rounding errors of the surfaces that it lies in, once for each of
+// them. `origin` is its instance's relative position.
+void lift_over_coplanar(inout ScreenTriangle triangle, Overlap overlap, vec3 origin) {
+    vec4 to_depth = raster_views[triangle.view].to_clip[2];
+    bool is_orthographic = (raster_views[triangle.view].flags & VIEW_ORTHOGRAPHIC) != 0;
+    float focal = length(raster_views[triangle.view].to_clip[0].xyz) * CLIP_UNIT;
+    vec3 plane = triangle.depth_plane;
+    // How much depth changes with each metre along the triangle's normal; in perspective, for each unit of depth.
+    float per_metre = length(vec3(plane.xy * focal, is_orthographic ? length(to_depth.xyz) : plane.z));
+    if (!is_orthographic) per_metre /= to_depth.w;
+    float along_normal = min(per_metre * 1e-6 * (overlap.extent + max_of(abs(origin))), 1e-3);
+    // Snapping shifts a triangle by a fraction of a pixel.
+    float snapping = (abs(plane.x) + abs(plane.y)) / 128.0;
+    float scale = 1.0 + overlap.rank * (1e-6 + (is_orthographic ? 0.0 : along_normal));
+    float shift = overlap.rank * (snapping + (is_orthographic ? along_normal : 0.0));
+    triangle.depth_plane = plane * scale + vec3(0.0, 0.0, shift);
+    triangle.depth_range = triangle.depth_range * scale + shift;
 }

@@ -14,6 +14,7 @@
 #endif
 
 #include "visibility/counters.glsl"
+#include "translucency/interface.glsl"
 
 #pragma host begin
 
@@ -23,8 +24,8 @@ const uint GROUP_CULL_BACK = 0x200;
 const uint GROUP_IS_LATE = 0x400;
 // The mesh is a single meshlet. Its instance has been tested already, so meshlet culling skips it.
 const uint GROUP_IS_WHOLE_MESH = 0x800;
-// The mesh has lines or points, which only triangle setup can widen.
-const uint GROUP_HAS_NO_FACES = 0x1000;
+// Only triangle setup can widen lines and points, or find the depths of coplanar surfaces exactly enough.
+const uint GROUP_NEEDS_SETUP = 0x1000;
 // From this bit on, there is one for each meshlet that the hardware rasteriser draws.
 const int GROUP_HARDWARE_SHIFT = 16;
 
@@ -50,6 +51,9 @@ struct ScreenTriangle {
 // Without 64-bit atomics, compute shaders rasterise cameras twice: for depth, and then for the ids at that depth.
 const uint PHASE_DEPTH = 0;
 const uint PHASE_IDS = 1;
+// Translucent fragments are appended to lists, or only their depths are collected; see translucency/fragment_lists.glsl.
+const uint PHASE_APPEND = 2;
+const uint PHASE_NEAREST = 3;
 
 // The stages of two-pass occlusion culling; see culling.glsl. The early stage draws what the previous HZB does not
 // hide. The late stage draws those of the rest that the new HZB does not hide. STAGE_ALL tests everything against the
@@ -61,32 +65,44 @@ const uint STAGE_ALL = 2;
 // The value of `hardware_area` that leaves every meshlet to the compute rasteriser.
 const float NO_HARDWARE = 3e38;
 
+// The late stage may take part of an instance, and not only whole ones.
+const uint RASTER_DEFERS_MESHLETS = 1;
+// software_raster.comp takes the list of huge triangles.
+const uint RASTER_FILLS_HUGE = 2;
+// It is drawn only if some pixel has reserved room for its translucent fragments.
+const uint RASTER_IS_RETRY = 4;
+
 struct RasterConstants {
     uint stage;
-    uint defers_meshlets; // whether the late stage may take part of an instance, or only whole ones
+    uint flags; // RASTER_*
     uint first_view;
+    uint view_count;
     uint first_chunk;
     uint chunk_count;
     float hardware_area; // the hardware draws the meshlets whose box has this many pixels for each triangle
     uint draws_per_view;
     uint first_draw; // of the attachments that are being drawn into
     uint cache_capacity; // of the draw list's cache
+    uint kept_capacity; // of the list of its triangles
     float snap_steps; // subpixel steps in a pixel, from the device's subPixelPrecisionBits
     uint phase;
     int inline_area; // boxes of up to this many pixels are filled by the thread that sets them up
     uint listed_capacity;
     uint huge_capacity;
-    uint fills_huge; // whether software_raster.comp takes the list of huge triangles
     float viewport_size; // the side of the graphics pipeline's square viewport, which is a power of two
     uint coverage; // the one kind that is drawn
-    uint peel; // with COVERAGE_TRANSLUCENT, how many nearer surfaces have been peeled off
-    ViewBuffer peels; // with COVERAGE_TRANSLUCENT, the Peel of each pixel
+    ViewBuffer pixels; // a key for each pixel with COVERAGE_LINES, and a PixelList with COVERAGE_TRANSLUCENT
+    FragmentPool pool;
 };
 
 #pragma host end
 PUSH_CONSTANTS(RasterConstants);
 
 #include "include/handles.glsl"
+
+bool has_flag(uint flag) {
+    return (constants.flags & flag) != 0;
+}
 
 BUFFER(BIND_COUNTERS) LISTS buffer CounterBlock { Counters counters; };
 BUFFER(BIND_GROUPS) LISTS buffer Groups { Group groups[]; };

@@ -172,3 +172,15 @@ fn an_empty_world_is_traced_too() {
         assert_eq!(gpu.stack(view).effective_gi, GiPath::RayTraced);
     }
 }
+
+#[test]
+fn rays_hit_the_last_object_however_many_slots_are_empty() {
+    let mut gpu = Gpu::new();
+    gpu.world.add_sun(DVec3::new(0.1, 1.0, 0.0));
+    (0..5).for_each(|_| _ = gpu.world.spawn((Transform::IDENTITY,)));
+    gpu.world.add(Transform::IDENTITY, Mesh::plane(2.0), Material::default());
+    let view = gpu.traced_view(8, overhead(1.0), 1);
+    assert!(gpu.radiance(view).middle()[0] > 100.0);
+    gpu.world.add(Transform::from_xyz(0.0, 6.0, 0.0), Mesh::plane(50.0), Material::default());
+    assert_eq!(gpu.radiance(view).middle()[0], 0.0);
+}

@@ -46,7 +46,8 @@ pub struct Atmosphere {
     pub mie_height: f32,
     /// How much aerosols scatter forwards: the mean cosine, above -1 and below 1.
     pub mie_anisotropy: f32,
-    /// What ozone absorbs per metre where it is thickest, a quarter of the way up.
+    /// What ozone absorbs per metre where it is thickest, a quarter of the way up. It absorbs most near 600 nm, within
+    /// sRGB's red. The often quoted figure for 680 nm misses that, and makes twilight purple.
     pub ozone_absorption: Vec3,
     /// Which views see it.
     pub layers: Layers,
@@ -76,7 +77,7 @@ impl Default for Atmosphere {
             mie_absorption: 0.444e-6,
             mie_height: 1200.0,
             mie_anisotropy: 0.8,
-            ozone_absorption: Vec3::new(0.650e-6, 1.881e-6, 0.085e-6),
+            ozone_absorption: Vec3::new(2.1e-6, 1.6e-6, 0.15e-6),
             layers: Layers::DEFAULT,
         }
     }

@@ -6,7 +6,8 @@ mod deviation;
 mod levels;
 mod meshlet;
 
-pub(crate) use meshlet::{LodError, MAX_VERTICES, Meshlet, Meshlets};
+use meshlet::MAX_VERTICES;
+pub(crate) use meshlet::{LodError, Meshlet, Meshlets};
 
 use super::{Bounds, Mesh, Topology};
 use glam::Vec3;
@@ -14,11 +15,18 @@ use meshopt::VertexDataAdapter;
 use std::ops::Range;
 
 impl Meshlets {
-    /// Builds the meshlets. A mesh that deforms gets no levels of detail, because their error bounds would not hold.
+    /// Whether a mesh is worth simplifying, and can be. One that deforms cannot, because the error bounds would not hold.
+    pub fn gets_levels(mesh: &Mesh, max_triangles: usize) -> bool {
+        /// The simplifier squares areas in f32.
+        const SIMPLIFIED_SIZES: Range<f64> = 1e-6..1e9;
+
+        let is_rigid = mesh.deformation().influences.is_empty() && mesh.deformation().targets.is_empty();
+        let is_sane = SIMPLIFIED_SIZES.contains(&mesh.bounds().size().max_element());
+        mesh.topology() == Topology::Triangles && mesh.triangle_count() > 2 * max_triangles && is_rigid && is_sane
+    }
+
     pub fn build(mesh: &Mesh, max_triangles: usize, wants_levels: bool) -> Self {
         const CONE_WEIGHT: f32 = 0.25;
-        /// Only meshes of these sizes are simplified, because the simplifier squares areas in f32.
-        const SIMPLIFIED_SIZES: Range<f64> = 1e-6..1e9;
 
         if mesh.topology() != Topology::Triangles {
             return Self::split_in_order(mesh, max_triangles);
@@ -26,9 +34,7 @@ impl Meshlets {
         let mut built = Self::default();
         let positions = VertexDataAdapter::new(bytemuck::cast_slice(mesh.positions()), size_of::<[f32; 3]>(), 0);
         let Some(positions) = positions.ok().filter(|_| !mesh.indices().is_empty()) else { return built };
-        let is_rigid = mesh.deformation().influences.is_empty() && mesh.deformation().targets.is_empty();
-        let is_sane = SIMPLIFIED_SIZES.contains(&mesh.bounds().size().max_element());
-        if wants_levels && is_rigid && is_sane && mesh.triangle_count() > 2 * max_triangles {
+        if wants_levels && Self::gets_levels(mesh, max_triangles) {
             return levels::build(mesh, &positions, max_triangles);
         }
         for meshlet in

@@ -3,6 +3,7 @@
 use super::{
     pass::{Pass, Resource},
     recording::Graph,
+    state::{GraphState, RenderConfig},
     tables::PerView,
     views::Views,
 };
@@ -12,7 +13,10 @@ use crate::{
     vulkan::{Access, Buffer, Indirect, Memory, Recorder, ResourceName},
 };
 use glam::UVec2;
-use std::{ops::Deref, sync::Arc};
+use std::{
+    ops::{Deref, Range},
+    sync::Arc,
+};
 
 const MAX_PAGE_BYTES: u64 = 1 << 30;
 const NO_RANGE: gpu::Table = gpu::Table { storage: gpu::NONE, first: 0 };
@@ -85,15 +89,55 @@ pub(in crate::render) struct Pages {
     pub buffers: Vec<Arc<Buffer>>,
     /// For each page, how many of its bytes are in use.
     used: Vec<u64>,
-    /// For each range, its page and its offset in bytes.
-    places: Vec<(usize, u64)>,
+    /// For each range, its page and its bytes there.
+    places: Vec<(usize, Range<u64>)>,
 }
 
 impl Pages {
+    /// `acquire` returns a buffer of at least so many bytes.
+    fn pack(
+        config: &RenderConfig,
+        name: ResourceName,
+        ranges: impl IntoIterator<Item = PageRange>,
+        mut acquire: impl FnMut(u64) -> Result<Arc<Buffer>>,
+    ) -> Result<Self> {
+        let page_bytes = config.max_buffer_bytes().min(MAX_PAGE_BYTES);
+        let mut totals: Vec<PageRange> = Vec::new();
+        let mut places = Vec::new();
+        for range in ranges {
+            if totals.last().is_none_or(|total| total.reserved_bytes + range.reserved_bytes > page_bytes) {
+                totals.push(PageRange { bytes: 0, reserved_bytes: 0 });
+            }
+            let page = totals.len() - 1;
+            places.push((page, totals[page].bytes..totals[page].bytes + range.bytes));
+            totals[page].bytes += range.bytes.next_multiple_of(8);
+            totals[page].reserved_bytes += range.reserved_bytes.next_multiple_of(8);
+        }
+        let buffers = totals.iter().map(|total| acquire(total.reserved_bytes)).collect::<Result<_>>()?;
+        Ok(Self { name, buffers, used: totals.iter().map(|total| total.bytes).collect(), places })
+    }
+
+    /// Pages that are not the pool's, and so keep their contents for as long as they are held.
+    pub fn owned(
+        config: &RenderConfig,
+        name: ResourceName,
+        ranges: impl IntoIterator<Item = PageRange>,
+    ) -> Result<Self> {
+        Self::pack(config, name, ranges, |bytes| {
+            Ok(Arc::new(Buffer::new(&config.device, name, bytes, Memory::Bindless)?))
+        })
+    }
+
     /// Where a range lies, counted in elements of this size.
     pub fn locate(&self, range: usize, element_bytes: u64) -> gpu::Table {
-        let (page, offset) = self.places[range];
-        gpu::Table { storage: self.buffers[page].index(), first: (offset / element_bytes) as u32 }
+        let (page, bytes) = &self.places[range];
+        gpu::Table { storage: self.buffers[*page].index(), first: (bytes.start / element_bytes) as u32 }
+    }
+
+    /// Zeroes one range, in a pass that has declared that it writes them.
+    pub fn clear_range(&self, recorder: &mut Recorder, range: usize) {
+        let (page, bytes) = &self.places[range];
+        recorder.zero_range(&self.buffers[*page], bytes.clone());
     }
 
     /// Zeroes every range, in a pass that has declared that it writes them.
@@ -148,23 +192,8 @@ impl Graph<'_> {
         name: ResourceName,
         ranges: impl IntoIterator<Item = PageRange>,
     ) -> Result<Pages> {
-        let page_bytes = self.config().max_buffer_bytes().min(MAX_PAGE_BYTES);
-        let mut totals: Vec<PageRange> = Vec::new();
-        let mut places = Vec::new();
-        for range in ranges {
-            if totals.last().is_none_or(|total| total.reserved_bytes + range.reserved_bytes > page_bytes) {
-                totals.push(PageRange { bytes: 0, reserved_bytes: 0 });
-            }
-            let page = totals.len() - 1;
-            places.push((page, totals[page].bytes));
-            totals[page].bytes += range.bytes.next_multiple_of(8);
-            totals[page].reserved_bytes += range.reserved_bytes.next_multiple_of(8);
-        }
-        let state = &mut *self.state;
-        let acquire =
-            |total: &PageRange| state.pool.buffer(&state.config.device, name, Memory::Bindless, total.reserved_bytes);
-        let buffers = totals.iter().map(acquire).collect::<Result<_>>()?;
-        Ok(Pages { name, buffers, used: totals.iter().map(|total| total.bytes).collect(), places })
+        let GraphState { config, pool, .. } = &mut *self.state;
+        Pages::pack(config, name, ranges, |bytes| pool.buffer(&config.device, name, Memory::Bindless, bytes))
     }
 
     /// Room for so many elements of type `T` in each of the views, in their order. A view with 0 gets no range.

@@ -3,7 +3,8 @@
 use super::{
     batch::{Band, Batch},
     gtao, lights,
-    visibility::Split,
+    split::Split,
+    translucency::FRAGMENTS_PER_PIXEL,
 };
 use crate::render::{
     frame_view::FrameView,
@@ -18,7 +19,8 @@ use crate::render::{
 const PIXEL_BYTES: u64 = 16;
 /// A depth and an id.
 const ATTACHMENT_BYTES: u64 = 8;
-const PEEL_BYTES: u64 = size_of::<gpu::Peel>() as u64;
+/// A pixel's share of the pool of translucent fragments, which is one buffer.
+const FRAGMENT_BYTES: u64 = FRAGMENTS_PER_PIXEL * size_of::<gpu::Fragment>() as u64;
 /// The shaders number a band's tiles in single precision.
 const MAX_BAND_PIXELS: u64 = 1 << 24;
 
@@ -28,7 +30,7 @@ pub(super) fn split<'a>(graph: &Graph, scene: &'a GpuScene, views: &Views<'a>, s
     // The hardware rasteriser draws each shadow map into an attachment first.
     let shadow_copies = if Split::choose(config, graph.frame.complete).uses_hardware() { 2 } else { 1 };
     let max_bytes = config.allowances.batch_bytes.min(config.limits.batch_bytes);
-    let pixel_bytes = PIXEL_BYTES + ATTACHMENT_BYTES + if scene.needs(Need::Translucent) { PEEL_BYTES } else { 0 };
+    let pixel_bytes = PIXEL_BYTES + ATTACHMENT_BYTES + if scene.needs(Need::Translucent) { FRAGMENT_BYTES } else { 0 };
     let mut batches: Vec<Vec<Band<'a>>> = Vec::new();
     let mut batch_bytes = 0;
     let mut raster_views = 0;
@@ -39,8 +41,8 @@ pub(super) fn split<'a>(graph: &Graph, scene: &'a GpuScene, views: &Views<'a>, s
             let bytes = band.rasterized.pixel_count() * pixel_bytes + shadows.bytes * shadow_copies;
             let has_room =
                 batch_bytes + bytes <= max_bytes && raster_views + shadows.maps < config.profile.max_raster_views;
-            // A batch holds each view once, so only a view's first band can join one. Depth peeling runs for a whole batch,
-            // so views of the reference path tracer, which does without it, get batches of their own.
+            // A batch holds each view once, so only a view's first band can join one. Translucency is drawn for a whole batch,
+            // so views of the reference path tracer, which traces it, get batches of their own.
             let can_join =
                 |batch: &Vec<Band>| band.shaded.rows.start == 0 && batch[0].is_reference() == band.is_reference();
             match batches.last_mut().filter(|batch| has_room && can_join(batch)) {
@@ -76,7 +78,7 @@ fn bands<'a>(
         rows = rows.saturating_sub(2 * apron).max(8).min(rows);
     }
     if scene.needs(Need::Translucent) {
-        rows = rows.min(rows_that_fit(PEEL_BYTES));
+        rows = rows.min(rows_that_fit(FRAGMENT_BYTES));
     }
     (0..height).step_by(rows as usize).map(move |first| {
         let end = height.min(first + rows);

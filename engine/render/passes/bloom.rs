@@ -26,7 +26,10 @@ pub(super) fn add(graph: &mut Graph, views: &Views, mut color: PostColor) -> Res
     for index in 0..level_count {
         let level = graph.transient_images(LEVEL, views, |view| level_sizes(view).nth(index))?;
         let covered = views.sized(|view| level.size(view));
-        blur(graph, &covered, levels.last().unwrap_or(&color.radiance), &level, |_| 0.0)?;
+        match levels.last() {
+            None => blur(graph, &covered, &color.radiance, &color.unlit_share, &level, |_| 0.0)?,
+            Some(finer) => blur(graph, &covered, finer, &ViewImages::default(), &level, |_| 0.0)?,
+        }
         levels.push(level);
     }
     for index in (1..level_count).rev() {
@@ -35,7 +38,7 @@ pub(super) fn add(graph: &mut Graph, views: &Views, mut color: PostColor) -> Res
         let covered = views.sized(|view| finer.size(view).filter(|_| coarser.has(view)));
         // The result is the mean of this level and all the coarser ones, so this level keeps one share of it.
         let kept_share = |view: &FrameView| 1.0 / (level_sizes(view).skip(index).count() + 1) as f32;
-        blur(graph, &covered, coarser, finer, kept_share)?;
+        blur(graph, &covered, coarser, &ViewImages::default(), finer, kept_share)?;
     }
 
     if let Some(finest) = levels.first() {
@@ -52,11 +55,12 @@ fn level_sizes(view: &FrameView) -> impl Iterator<Item = UVec2> {
     std::iter::successors(first, move |&size| Some(halved(size)).filter(|next| next.min_element() >= MIN_LEVEL_SIZE))
 }
 
-/// Resamples `source` into `level`, and keeps a share of what that holds.
+/// Resamples the lit part of `source` into `level`, and keeps a share of what that holds.
 fn blur(
     graph: &mut Graph,
     views: &Views,
     source: &ViewImages,
+    unlit_share: &ViewImages,
     level: &ViewImages,
     kept_share: impl Fn(&FrameView) -> f32,
 ) -> Result<()> {
@@ -64,6 +68,7 @@ fn blur(
     let constants = gpu::BloomConstants {
         source: pass.read(source),
         level: pass.write(level),
+        unlit_share: pass.read(unlit_share),
         kept_shares: pass.per_view(kept_share),
     };
     pass.dispatch_pixels(shaders::BLOOM_COMP, &constants)

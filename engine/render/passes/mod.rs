@@ -1,5 +1,5 @@
 //! The frame, and its passes. Each pass is a file or a folder here, and its shaders are in the folder of the same name
-//! under shaders/. `batch`, `lighting`, `lights`, `post_color`, `raster_view` and `target` run no shader: they are the
+//! under shaders/. `batch`, `lighting`, `lights`, `post_color`, `raster_view`, `split` and `target` run no shader: they are the
 //! handles and tables that passes share.
 //!
 //! It is a visibility-buffer renderer (Burns and Hunt 2013, "The Visibility Buffer: A Cache-Friendly Approach to
@@ -29,16 +29,15 @@ mod raster_view;
 mod resolve_depth;
 pub(super) mod setup;
 mod shade;
+mod split;
 mod target;
 mod tone_map;
 mod translucency;
+mod unlit;
 mod visibility;
 
 pub(super) use {
-    outline::needs_mask,
-    path_tracing::ray_pipelines,
-    target::Target,
-    visibility::{Split, apply_feedback},
+    outline::needs_mask, path_tracing::ray_pipelines, split::Split, target::Target, visibility::apply_feedback,
 };
 
 use super::{
@@ -47,6 +46,7 @@ use super::{
 };
 use crate::Result;
 use lighting::Lighting;
+use translucency::Blended;
 
 /// Draws views of one scene into their target, in the order that they are stacked. The scene is resident already.
 pub(super) fn draw_views(graph: &mut Graph, scene: &GpuScene, views: &Views, target: &Target) -> Result<()> {
@@ -56,6 +56,8 @@ pub(super) fn draw_views(graph: &mut Graph, scene: &GpuScene, views: &Views, tar
     let atmosphere = atmosphere::update_luts(graph, scene, views)?;
     let anti_aliasing = anti_aliasing::prepare(graph, views)?;
     let transmittance = translucency::transmittance_images(graph, scene, views)?;
+    let unlit = unlit::prepare(graph, scene, views)?;
+    let blended = Blended { radiance: &radiance, unlit_share: &unlit.current, transmittance: &transmittance };
     let outline_mask = outline::mask_images(graph, views)?;
 
     // From the scene to radiance. A realtime frame usually has one subframe, and all its views fit one batch.
@@ -70,10 +72,11 @@ pub(super) fn draw_views(graph: &mut Graph, scene: &GpuScene, views: &Views, tar
             let lighting =
                 Lighting { lights: &lights, clusters: &clusters, atmosphere: &atmosphere, exposure: &exposure };
             shade::shade_opaque(graph, batch, &visibility, lighting, &ambient_occlusion, &radiance)?;
-            let traced_light = path_tracing::trace(graph, batch, &visibility, lighting, &radiance)?;
+            unlit::mark(graph, batch, &visibility, &unlit)?;
+            let traced_light = path_tracing::trace(graph, batch, &visibility, lighting, &radiance, &unlit.current)?;
             aerial_perspective::apply(graph, batch, &visibility, lighting, &radiance)?;
-            // This also writes to the visibility buffer, where a translucent surface is mostly opaque.
-            translucency::draw(graph, batch, &visibility, lighting, &traced_light, &radiance, &transmittance)?;
+            // This also writes to the visibility buffer, where a translucent surface shows.
+            translucency::draw(graph, batch, &visibility, lighting, &traced_light, blended)?;
 
             // These need the visibility buffer, which lasts only as long as the batch.
             let depth = resolve_depth::resolve(graph, batch, &visibility)?;
@@ -81,11 +84,13 @@ pub(super) fn draw_views(graph: &mut Graph, scene: &GpuScene, views: &Views, tar
             outline::draw_mask(graph, batch, &visibility, &lights, &outline_mask)?;
             exposure::measure(graph, batch, &visibility, &radiance, &exposure)?;
             anti_aliasing::gather(graph, batch, &visibility, &radiance, &anti_aliasing)?;
+            unlit::gather(graph, batch, &unlit)?;
         }
     }
 
     // Post-processing.
     let mut color = anti_aliasing::resolve(graph, views, &radiance, &exposure, &anti_aliasing)?;
+    color.unlit_share = unlit::resolve(graph, views, &unlit)?;
     color = bloom::add(graph, views, color)?;
     color = color_grading::apply(graph, views, color)?;
 

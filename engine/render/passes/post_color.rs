@@ -22,6 +22,8 @@ pub(super) struct PostColor {
     pub pending: Vec<PendingSteps>,
     /// The scene's anti-aliased radiance before any effect. Unlike `images`, it has not had bright samples weighted down.
     pub radiance: ViewImages,
+    /// How much of each pixel unlit surfaces cover; see `unlit.rs`.
+    pub unlit_share: ViewImages,
 }
 
 #[derive(Clone, Copy)]
@@ -34,7 +36,13 @@ pub(super) struct PendingSteps {
 impl PostColor {
     pub fn new(views: &Views, images: ViewImages, radiance: ViewImages) -> Self {
         let pending = views.iter().map(|view| PendingSteps { blend_weight: 0.0, tone_map: view.settings().tone_map });
-        Self { images, blend: ViewImages::default(), pending: pending.collect(), radiance }
+        Self {
+            images,
+            blend: ViewImages::default(),
+            pending: pending.collect(),
+            radiance,
+            unlit_share: ViewImages::default(),
+        }
     }
 }
 
@@ -44,6 +52,7 @@ impl Resource for PostColor {
     fn declare(&self, pass: &mut Pass<'_, '_>, _: Access) -> gpu::Table {
         pass.read(&self.images);
         pass.read(&self.blend);
+        pass.read(&self.unlit_share);
         pass.per_view(|view| {
             let PendingSteps { blend_weight, tone_map } = self.pending[view.index];
             let blend = self.blend.get(view).filter(|_| blend_weight > 0.0);
@@ -51,6 +60,7 @@ impl Resource for PostColor {
                 image: self.images.get(view).and_then(|image| image.storage_index()).expect("every view has a colour"),
                 blend_texture: blend.map_or(gpu::NONE, |image| image.texture_index()),
                 blend_weight,
+                unlit_share: self.unlit_share.get(view).and_then(|image| image.storage_index()).unwrap_or(gpu::NONE),
                 tone_curve: match tone_map {
                     ToneMap::Neutral => gpu::TONE_CURVE_NEUTRAL,
                     ToneMap::Agx => gpu::TONE_CURVE_AGX,

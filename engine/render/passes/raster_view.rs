@@ -5,8 +5,10 @@ use crate::{
     snapshot::Layers,
 };
 use bytemuck::Zeroable;
-use glam::{DVec2, DVec3, DVec4, UVec2};
+use glam::{DVec2, DVec3, DVec4, IVec2, UVec2, Vec2};
 use std::ops::Range;
+
+const NO_TABLE: gpu::Table = gpu::Table { storage: 0, first: gpu::NONE };
 
 pub(super) struct RasterView {
     /// The world position that all other positions here are relative to.
@@ -21,6 +23,10 @@ pub(super) struct RasterView {
     pub rows: Range<u32>,
     pub layers: Layers,
     pub flags: u32,
+    /// The place of its first pixel on a grid that is fixed in the world, if there is one.
+    pub noise_origin: IVec2,
+    /// The slot of an object that it leaves out.
+    pub skipped_slot: Option<u32>,
 }
 
 impl RasterView {
@@ -37,6 +43,8 @@ impl RasterView {
             rows,
             layers,
             flags: if projection.is_parallel { gpu::VIEW_ORTHOGRAPHIC } else { 0 },
+            noise_origin: IVec2::ZERO,
+            skipped_slot: None,
         }
     }
 
@@ -91,7 +99,12 @@ impl RasterView {
             lod_tolerance: (f64::from(detail_error) / self.pixels_per_metre()) as f32,
             hzb: gpu::NONE,
             previous_hzb: gpu::NONE,
-            texel: self.to_pixels[0].truncate().length_recip() as f32,
+            texel: Vec2::from([0, 1].map(|axis| self.to_pixels[axis].truncate().length_recip() as f32)),
+            noise_origin: self.noise_origin,
+            skipped_slot: self.skipped_slot.unwrap_or(gpu::NONE),
+            absorption: NO_TABLE,
+            nearest_absorber: NO_TABLE,
+            farthest_absorber: NO_TABLE,
             ..Zeroable::zeroed()
         }
     }

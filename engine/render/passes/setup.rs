@@ -1,9 +1,6 @@
 //! What has to be settled before a frame: which pipelines exist, and whether a view can be drawn at all.
 
-use super::{
-    atmosphere, clear, composite, layer_2d, lights, overlay, resolve_depth,
-    visibility::{self, Split},
-};
+use super::{atmosphere, clear, composite, layer_2d, lights, overlay, resolve_depth, split::Split, visibility};
 use crate::{
     Error, Result,
     render::{graph::RenderConfig, projection::ViewProjection, shaders},

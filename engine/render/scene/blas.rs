@@ -8,7 +8,7 @@ use crate::{
 };
 use glam::UVec2;
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     sync::{Arc, Weak},
 };
 
@@ -77,7 +77,7 @@ struct BlasSource {
 
 pub(super) struct BlasTable {
     /// By mesh slot.
-    structures: HashMap<usize, (Arc<AccelerationStructure>, BlasSource)>,
+    structures: BTreeMap<usize, (Arc<AccelerationStructure>, BlasSource)>,
     /// The slots whose meshes have changed since they were built.
     pub stale: BTreeSet<usize>,
     pub addresses: ResidentTable<UVec2>,
@@ -86,7 +86,12 @@ pub(super) struct BlasTable {
 impl BlasTable {
     pub fn new(slot_count: usize) -> Self {
         let addresses = ResidentTable::in_memory("the scene's BLAS addresses", Memory::Bindless);
-        Self { structures: HashMap::new(), stale: (0..slot_count).collect(), addresses }
+        Self { structures: BTreeMap::new(), stale: (0..slot_count).collect(), addresses }
+    }
+
+    /// That of the first slot that has a BLAS, or 0.
+    pub fn any_address(&self) -> UVec2 {
+        self.structures.first_key_value().map_or(UVec2::ZERO, |(_, (structure, _))| structure.address())
     }
 
     /// Builds the stale BLASes, and returns whether there were any. `mesh_in` returns a slot's mesh, and its deformed

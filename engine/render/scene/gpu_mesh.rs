@@ -1,21 +1,21 @@
 //! A mesh on the GPU: one buffer of meshlets, triangles and vertex attributes.
 
-use super::{meshlet_words, residency::Upload};
+use super::{mesh_closure::Closure, overlaps, residency::Upload};
 use crate::{
     Error, Result,
     assets::{
-        Bounds, Mesh, Topology,
+        Bounds, Mesh,
         meshlets::{Meshlet, Meshlets},
         unique_id,
     },
     render::gpu,
     vulkan::{Buffer, BuildInput, Device, Memory, Recorder},
 };
-use bytemuck::{Pod, cast_slice};
+use bytemuck::{Pod, Zeroable, cast_slice};
 use glam::Vec3;
 use std::sync::Arc;
 
-/// A mesh in a single buffer: the meshlets, their words for mesh shaders, the triangles in meshlet order, and then each
+/// A mesh in a single buffer: the meshlets, the triangles in meshlet order, and then each
 /// vertex attribute.
 pub(super) struct GpuMesh {
     pub header: gpu::Mesh,
@@ -92,14 +92,12 @@ impl Upload for GpuMesh {
         let lod_radius = parent_lods
             .map(|parent| parent.center.distance(bounds.center().as_vec3()) + parent.radius)
             .fold(0.0, f32::max);
-        let mut meshlets = encode_meshlets(meshlets);
-        let has_mesh_shader = device.info().capabilities.mesh_shaders && mesh.topology() == Topology::Triangles;
-        let words = has_mesh_shader.then(|| meshlet_words::encode(&mut meshlets, &triangles, mesh.positions().len()));
+        let meshlets = encode_meshlets(meshlets);
+        let closure = Closure::of(mesh);
         let groups = (meshlets.len() as u32).div_ceil(gpu::GROUP_MESHLETS);
 
         let mut sections = Sections::default();
         sections.add(Some(&meshlets));
-        sections.add(words.as_deref());
         let (center, half_size) = encode_box(bounds);
         let header = gpu::Mesh {
             center,
@@ -115,6 +113,9 @@ impl Upload for GpuMesh {
             tangents: sections.add(mesh.tangents()),
             colors: sections.add(mesh.colors()),
             corners: mesh.topology().corners() as u32,
+            is_closed: closure.is_closed.into(),
+            is_solid: closure.is_solid.into(),
+            lod_limit: if builds_lods { overlaps::own_lod_limit(mesh) } else { Zeroable::zeroed() },
             storage: gpu::NONE,
         };
         let deformation = add_deformation(&mut sections, mesh);
@@ -192,9 +193,7 @@ fn encode_meshlets(meshlets: Vec<Meshlet>) -> Vec<gpu::Meshlet> {
             lod_bounds: lod.center.extend(lod.radius).into(),
             parent_bounds: parent_lod.center.extend(parent_lod.radius).into(),
             min_later_error: *min_later_error,
-            first_word: 0,
-            vertex_count: 0,
-            padding: 0,
+            padding: [0; 3],
         })
     };
     let mut encoded: Vec<_> = meshlets.into_iter().rev().scan(f32::INFINITY, encode).collect();

@@ -7,9 +7,11 @@ use super::{
     gpu_mesh::{GpuMesh, MeshExtent},
     gpu_texture::{GpuTexture, TargetTextures},
     grid::Grid,
+    ground::Ground,
     instances::{DrawLoad, Instances},
     local_lights::GpuLocalLights,
     materials::{Materials, Need},
+    overlaps::Overlaps,
     posed_mesh::PosedMesh,
     resident_table::ResidentTable,
     shared_assets::SharedAssets,
@@ -21,7 +23,7 @@ use crate::{
         gpu,
         graph::{Graph, Pass, RESIDENT, Resource},
     },
-    snapshot::{AssetTables, Snapshot},
+    snapshot::{AssetTables, CHUNK, Snapshot},
     vulkan::{Access, Buffer, Recorder},
 };
 use bytemuck::Zeroable;
@@ -33,12 +35,15 @@ use std::{
 /// Each deformed object has a copy of its mesh, so a small file could otherwise ask for any amount of memory.
 const MAX_POSED_BYTES: u64 = 8 << 30;
 
+const NO_TEXTURE: gpu::TextureSlot = gpu::TextureSlot { image: gpu::NONE, premultiplied: gpu::NONE };
+
 /// One snapshot on the GPU. Its tables use the snapshot's slot numbers, so the picture does not depend on which
 /// snapshots it held before.
 pub(in crate::render) struct GpuScene {
     snapshot: Snapshot,
     version: u64,
     instances: Instances,
+    overlaps: Overlaps,
     local_lights: GpuLocalLights,
     environments: AssetSlots<GpuEnvironment>,
     meshes: AssetSlots<GpuMesh>,
@@ -56,8 +61,8 @@ pub(in crate::render) struct GpuScene {
     line_and_point_meshes: usize,
     materials: Materials,
     textures: AssetSlots<GpuTexture>,
-    /// The index in the bindless table of each texture slot.
-    texture_table: ResidentTable<u32>,
+    /// The indices in the bindless table for each texture slot.
+    texture_table: ResidentTable<gpu::TextureSlot>,
     /// The texture slots that sample render targets. They are refreshed on every update, because resizing replaces the
     /// image.
     target_slots: BTreeSet<usize>,
@@ -70,6 +75,7 @@ impl GpuScene {
             snapshot: Snapshot::default(),
             version: unique_id(),
             instances: Instances::new(),
+            overlaps: Overlaps::new(),
             local_lights: GpuLocalLights::new(),
             environments: AssetSlots::new(),
             just_posed: Vec::new(),
@@ -121,6 +127,7 @@ impl GpuScene {
         let uploaded =
             self.instances.update(recorder, &before.chunks, &now.chunks, &self.mesh_extents, &resized_meshes)?;
         shared.object_upload_bytes += uploaded;
+        self.overlaps.update(recorder, snapshot, &shared.surfaces, shared.meshes.is_complete(), uploaded == 0)?;
         self.warn_of_transforms();
         let mut changed_materials =
             now.assets.materials.differences(&before.assets.materials, |a, b| a.version.id == b.version.id);
@@ -219,12 +226,12 @@ impl GpuScene {
     ) -> Result<()> {
         let changed = self.textures.update(recorder, &mut shared.textures, &before.textures, &now.textures)?;
         self.target_slots.extend(changed);
-        if !self.target_slots.is_empty() && self.materials.need(Need::CutOut) {
+        if !self.target_slots.is_empty() && (self.needs(Need::CutOut) || self.needs(Need::Translucent)) {
             self.version = unique_id();
         }
         self.target_slots.retain(|&slot| {
             let texture = self.textures.get(slot);
-            self.texture_table.set(slot, texture.map_or(gpu::NONE, |texture| texture.index(target_textures)));
+            self.texture_table.set(slot, texture.map_or(NO_TEXTURE, |texture| texture.slot(target_textures)));
             matches!(texture, Some(GpuTexture::Target(_)))
         });
         self.texture_table.flush(recorder)
@@ -250,7 +257,8 @@ impl GpuScene {
     }
 
     pub fn pending_assets(&self) -> u64 {
-        (self.meshes.waiting_count() + self.textures.waiting_count() + self.environments.waiting_count()) as u64
+        let waiting = self.meshes.waiting_count() + self.textures.waiting_count() + self.environments.waiting_count();
+        waiting as u64 + u64::from(self.overlaps.is_pending)
     }
 
     pub fn snapshot(&self) -> &Snapshot {
@@ -264,6 +272,16 @@ impl GpuScene {
     /// The bounding box of everything that is drawn.
     pub fn bounds(&self) -> Bounds {
         self.instances.bounds()
+    }
+
+    pub fn ground(&self) -> Option<Ground> {
+        let slot = self.instances.widest_quad()?;
+        let object = self.snapshot.0.chunks.get(slot as usize / CHUNK)?[slot as usize % CHUNK].as_ref()?;
+        let mesh_slot = object.mesh as usize;
+        let mesh = &self.snapshot.0.assets.meshes.get(mesh_slot)?.version.value;
+        let is_drawn_as_given = self.is_mesh_current(mesh_slot) && !self.posed.contains_key(&mesh_slot);
+        let is_opaque = self.materials.table.get(object.material as usize).coverage == gpu::COVERAGE_SOLID;
+        Ground::of(slot, object, mesh, self.bounds()).filter(|_| is_drawn_as_given && is_opaque)
     }
 
     /// The number of triangles, counting every instance and every LOD.
@@ -285,7 +303,17 @@ impl GpuScene {
     }
 
     pub fn needs(&self, need: Need) -> bool {
-        self.materials.need(need) || matches!(need, Need::CutOut) && self.line_and_point_meshes > 0
+        self.materials.need(need)
+    }
+
+    /// Whether any mesh is of lines or of points.
+    pub fn has_lines(&self) -> bool {
+        self.line_and_point_meshes > 0
+    }
+
+    /// Whether any object lies in the surface of another.
+    pub fn has_coplanar(&self) -> bool {
+        self.overlaps.has_coplanar
     }
 
     /// Changes whenever anything that casts a shadow may have changed.
@@ -317,10 +345,12 @@ impl Resource for GpuScene {
         pass.bind_buffer(gpu::BIND_MATERIALS, self.materials.table.buffer(), 0);
         pass.bind_buffer(gpu::BIND_MATERIAL_DETAILS, self.materials.details.buffer(), 0);
         pass.bind_buffer(gpu::BIND_TEXTURE_SLOTS, self.texture_table.buffer(), 0);
+        pass.bind_buffer(gpu::BIND_OVERLAPS, self.overlaps.buffer(), 0);
         pass.set_scene(gpu::SceneConstants {
             cell_size: self.grid().cell_size(),
             chunk_count: self.chunk_count(),
             local_light_count: self.local_light_count(),
+            overlap_count: self.overlaps.count(),
         });
     }
 }

@@ -1,6 +1,9 @@
 //! Textures on the GPU: RGBA8 and RGBA16 images with generated mipmaps, BC7 images, and references to render targets.
 
-use super::residency::{Upload, stage_levels};
+use super::{
+    premultiplied::Premultiplied,
+    residency::{Upload, stage_levels},
+};
 use crate::{
     Error, Result,
     assets::{ColorSpace, Texture, TextureSource},
@@ -15,12 +18,20 @@ use std::{collections::HashMap, sync::Arc};
 pub(in crate::render) type TargetTextures = HashMap<u64, u32>;
 
 pub(super) enum GpuTexture {
-    Image(Image),
+    Image {
+        image: Image,
+        premultiplied: Option<Box<Image>>,
+    },
     /// The key of the target that holds the image.
     Target(u64),
 }
 
-pub(super) enum StagedTexture {
+pub(super) struct StagedTexture {
+    image: StagedImage,
+    premultiplied: Option<StagedImage>,
+}
+
+enum StagedImage {
     Pixels {
         staging: Buffer,
         size: UVec2,
@@ -40,13 +51,19 @@ impl GpuTexture {
     /// Its index in the table of textures. A destroyed target has none.
     pub fn index(&self, target_textures: &TargetTextures) -> u32 {
         match self {
-            Self::Image(image) => image.texture_index(),
+            Self::Image { image, .. } => image.texture_index(),
             Self::Target(key) => target_textures.get(key).copied().unwrap_or(gpu::NONE),
         }
     }
 
+    pub fn slot(&self, target_textures: &TargetTextures) -> gpu::TextureSlot {
+        let premultiplied = if let Self::Image { premultiplied, .. } = self { premultiplied.as_ref() } else { None };
+        let premultiplied = premultiplied.map_or(gpu::NONE, |image| image.texture_index());
+        gpu::TextureSlot { image: self.index(target_textures), premultiplied }
+    }
+
     pub fn is_srgb(&self) -> bool {
-        if let Self::Image(image) = self { image.format.is_srgb() } else { true }
+        if let Self::Image { image, .. } = self { image.format.is_srgb() } else { true }
     }
 }
 
@@ -65,63 +82,76 @@ impl Upload for GpuTexture {
     }
 
     fn stage(device: &Arc<Device>, texture: &Texture, (): ()) -> Result<StagedTexture> {
-        match &texture.0 {
-            TextureSource::Target(key) => Ok(StagedTexture::Target(*key)),
-            TextureSource::Rgba8 { width, height, color_space, pixels } => {
-                stage_pixels(device, UVec2::new(*width, *height), pixels, *color_space)
-            }
-            TextureSource::Rgba16 { width, height, pixels } => {
-                stage_deep_pixels(device, UVec2::new(*width, *height), pixels)
-            }
-            TextureSource::Blocks { image, color_space } => {
-                let size = UVec2::new(image.width, image.height);
-                if !device.info().capabilities.block_compression {
-                    let pixels = image.pixels().map_err(|reason| Error::invalid("texture", reason))?;
-                    return stage_pixels(device, size, &pixels, *color_space);
-                }
-                let format = match color_space {
-                    ColorSpace::Srgb => Format::BC7_SRGB,
-                    ColorSpace::Linear => Format::BC7_UNORM,
-                };
-                let staging = stage_levels(device, &image.levels)?;
-                Ok(StagedTexture::Blocks { staging, size, format, levels: image.levels.len() as u32 })
-            }
-        }
+        let premultiplied = Premultiplied::of(texture);
+        let premultiplied = premultiplied.map(|half| stage_pixels(device, half.size, &half.pixels, ColorSpace::Srgb));
+        Ok(StagedTexture { image: stage_image(device, texture)?, premultiplied: premultiplied.transpose()? })
     }
 
     fn commit(recorder: &mut Recorder, staged: StagedTexture) -> Result<Self> {
-        match staged {
-            StagedTexture::Target(key) => Ok(Self::Target(key)),
-            StagedTexture::Pixels { staging, size, format } => {
-                let image = recorder.create_image("a texture", ImageInfo { size, format, usage: ImageUse::Texture })?;
-                recorder.copy_to_image(&staging, &image);
-                recorder.make_mipmaps(&image);
-                Ok(Self::Image(image))
-            }
-            StagedTexture::Blocks { staging, size, format, levels } => {
-                let image = recorder.create_image(
-                    "a compressed texture",
-                    ImageInfo { size, format, usage: ImageUse::Blocks { levels } },
-                )?;
-                recorder.copy_blocks_to_image(&staging, &image);
-                Ok(Self::Image(image))
-            }
+        if let StagedImage::Target(key) = staged.image {
+            return Ok(Self::Target(key));
+        }
+        let premultiplied =
+            staged.premultiplied.map(|staged| commit_image(recorder, staged).map(Box::new)).transpose()?;
+        Ok(Self::Image { image: commit_image(recorder, staged.image)?, premultiplied })
+    }
+}
+
+fn commit_image(recorder: &mut Recorder, staged: StagedImage) -> Result<Image> {
+    match staged {
+        StagedImage::Target(_) => unreachable!("a target has its own image"),
+        StagedImage::Pixels { staging, size, format } => {
+            let image = recorder.create_image("a texture", ImageInfo { size, format, usage: ImageUse::Texture })?;
+            recorder.copy_to_image(&staging, &image);
+            recorder.make_mipmaps(&image);
+            Ok(image)
+        }
+        StagedImage::Blocks { staging, size, format, levels } => {
+            let info = ImageInfo { size, format, usage: ImageUse::Blocks { levels } };
+            let image = recorder.create_image("a compressed texture", info)?;
+            recorder.copy_blocks_to_image(&staging, &image);
+            Ok(image)
         }
     }
 }
 
-fn stage_pixels(device: &Arc<Device>, size: UVec2, pixels: &[u8], color_space: ColorSpace) -> Result<StagedTexture> {
+fn stage_image(device: &Arc<Device>, texture: &Texture) -> Result<StagedImage> {
+    match &texture.0 {
+        TextureSource::Target(key) => Ok(StagedImage::Target(*key)),
+        TextureSource::Rgba8 { width, height, color_space, pixels } => {
+            stage_pixels(device, UVec2::new(*width, *height), pixels, *color_space)
+        }
+        TextureSource::Rgba16 { width, height, pixels } => {
+            stage_deep_pixels(device, UVec2::new(*width, *height), pixels)
+        }
+        TextureSource::Blocks { image, color_space } => {
+            let size = UVec2::new(image.width, image.height);
+            if !device.info().capabilities.block_compression {
+                let pixels = image.pixels().map_err(|reason| Error::invalid("texture", reason))?;
+                return stage_pixels(device, size, &pixels, *color_space);
+            }
+            let format = match color_space {
+                ColorSpace::Srgb => Format::BC7_SRGB,
+                ColorSpace::Linear => Format::BC7_UNORM,
+            };
+            let staging = stage_levels(device, &image.levels)?;
+            Ok(StagedImage::Blocks { staging, size, format, levels: image.levels.len() as u32 })
+        }
+    }
+}
+
+fn stage_pixels(device: &Arc<Device>, size: UVec2, pixels: &[u8], color_space: ColorSpace) -> Result<StagedImage> {
     let format = match color_space {
         ColorSpace::Srgb => Format::RGBA8_SRGB,
         ColorSpace::Linear => Format::RGBA8_UNORM,
     };
-    Ok(StagedTexture::Pixels { staging: stage_levels(device, &[pixels])?, size, format })
+    Ok(StagedImage::Pixels { staging: stage_levels(device, &[pixels])?, size, format })
 }
 
 /// A device that cannot filter 16-bit UNORM gets half floats, which every device can and which keep at least 11 bits.
-fn stage_deep_pixels(device: &Arc<Device>, size: UVec2, pixels: &[u16]) -> Result<StagedTexture> {
+fn stage_deep_pixels(device: &Arc<Device>, size: UVec2, pixels: &[u16]) -> Result<StagedImage> {
     let stage =
-        |bytes: &[u8], format| Ok(StagedTexture::Pixels { staging: stage_levels(device, &[bytes])?, size, format });
+        |bytes: &[u8], format| Ok(StagedImage::Pixels { staging: stage_levels(device, &[bytes])?, size, format });
     if device.info().capabilities.unorm16_textures {
         return stage(bytemuck::cast_slice(pixels), Format::RGBA16_UNORM);
     }

@@ -13,6 +13,9 @@ use glam::{Vec2, Vec3};
 
 const _: () = assert!(Material::TEXTURE_COUNT == gpu::TEXTURE_COUNT as usize);
 
+/// A blended surface blocks all light from this alpha on, and is then drawn in a shadow map as a cut-out is.
+const OPAQUE_ALPHA: f32 = 0.997;
+
 /// A material feature. Its passes run only if some material in the scene uses it.
 #[derive(Clone, Copy)]
 pub(in crate::render) enum Need {
@@ -23,10 +26,11 @@ pub(in crate::render) enum Need {
     Extended,
     /// Alpha-tested, in the picture or in shadow maps.
     CutOut,
-    /// Alpha-blended or transmissive, and so drawn by depth peeling.
+    /// Alpha-blended or transmissive, and so drawn through per-pixel lists.
     Translucent,
     /// Transmissive, and so samples the picture behind it.
     Backdrop,
+    Unlit,
 }
 
 pub(super) struct Materials {
@@ -34,14 +38,14 @@ pub(super) struct Materials {
     /// Textures and extension parameters. The table ends at the last material that needs them.
     pub details: ResidentTable<gpu::MaterialDetail>,
     /// How many materials have each [`Need`].
-    counts: [usize; 6],
+    counts: [usize; 7],
 }
 
 impl Materials {
     pub fn new() -> Self {
         let table = ResidentTable::new("the scene's materials");
         let details = ResidentTable::new("the scene's material details");
-        Self { table, details, counts: [0; 6] }
+        Self { table, details, counts: [0; 7] }
     }
 
     pub fn need(&self, need: Need) -> bool {
@@ -72,14 +76,15 @@ impl Materials {
 }
 
 /// Whether a material has each [`Need`], in the order of the variants.
-fn needs(material: &gpu::Material) -> [bool; 6] {
+fn needs(material: &gpu::Material) -> [bool; 7] {
     [
         material.kind == gpu::KIND_PLAIN,
         material.kind == gpu::KIND_TEXTURED,
         material.kind == gpu::KIND_EXTENDED,
-        material.coverage == gpu::COVERAGE_CUT_OUT || material.shadow_coverage == gpu::COVERAGE_CUT_OUT,
+        material.coverage == gpu::COVERAGE_CUT_OUT || material.shadow_coverages & 1 << gpu::COVERAGE_CUT_OUT != 0,
         material.coverage == gpu::COVERAGE_TRANSLUCENT,
         material.flags & gpu::MATERIAL_TRANSMITS != 0,
+        material.flags & gpu::MATERIAL_UNLIT != 0,
     ]
 }
 
@@ -110,17 +115,16 @@ fn encode(material: &Material) -> gpu::Material {
     let blends = material.alpha_mode == AlphaMode::Blend;
     let transmits = transmission.as_ref().is_some_and(|extension| extension.strength > 0.0);
 
-    // Fully transparent texels of a blended material are alpha-tested away, so that they do not use up a depth-peeling
-    // layer.
+    // Fully transparent texels of a blended material are alpha-tested away, so that they take no room in the lists.
     let (cutoff, shadow_cutoff) = match material.alpha_mode {
         AlphaMode::Opaque => (0.0, 0.0),
         AlphaMode::Mask(cutoff) => (non_negative(cutoff), non_negative(cutoff)),
-        AlphaMode::Blend => (1e-4, 0.5),
+        AlphaMode::Blend => (1e-4, OPAQUE_ALPHA),
     };
     let coverage_for = |cutoff| if cutoff > 0.0 { gpu::COVERAGE_CUT_OUT } else { gpu::COVERAGE_SOLID };
-    let is_clear =
-        transmission.as_ref().is_some_and(|extension| extension.strength > 0.5 && extension.texture.is_none())
-            && (material.metallic < 0.5 && material.metallic_roughness_texture.is_none());
+    let has_opaque_shadow = !transmits && (!blends || material.albedo.a >= OPAQUE_ALPHA);
+    let shadow_coverages = u32::from(has_opaque_shadow) << coverage_for(shadow_cutoff)
+        | u32::from(blends || transmits) << gpu::COVERAGE_TRANSLUCENT;
     let flags = [
         (gpu::MATERIAL_DOUBLE_SIDED, material.double_sided),
         (gpu::MATERIAL_UNLIT, material.unlit),
@@ -140,7 +144,7 @@ fn encode(material: &Material) -> gpu::Material {
         },
         flags: flags.into_iter().filter_map(|(flag, is_set)| is_set.then_some(flag)).sum(),
         coverage: if blends || transmits { gpu::COVERAGE_TRANSLUCENT } else { coverage_for(cutoff) },
-        shadow_coverage: if is_clear { gpu::NONE } else { coverage_for(shadow_cutoff) },
+        shadow_coverages,
         alpha: saturate(material.albedo.a),
         cutoff,
         shadow_cutoff,

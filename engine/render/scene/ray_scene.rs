@@ -142,6 +142,7 @@ impl RayScene {
                 layers: layers.0,
                 blas_addresses: self.blas_table.addresses.buffer().index(),
                 instances: tlas.instances.index(),
+                any_blas: self.blas_table.any_address(),
             };
             let mut pass = graph.pass("build acceleration structures");
             pass.write(scene);

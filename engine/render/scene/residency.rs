@@ -213,7 +213,7 @@ impl<U: Upload> Drop for Residency<U> {
 }
 
 /// The thread pool for background preparation. In rayon's global pool, a long job would delay snapshot extraction.
-fn background_pool() -> Option<&'static rayon::ThreadPool> {
+pub(super) fn background_pool() -> Option<&'static rayon::ThreadPool> {
     static POOL: OnceLock<Option<rayon::ThreadPool>> = OnceLock::new();
     let build = || {
         let builder = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads().div_ceil(2));

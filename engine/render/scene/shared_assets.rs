@@ -1,6 +1,9 @@
 //! The GPU copies of assets, which all resident scenes share.
 
-use super::{gpu_environment::GpuEnvironment, gpu_mesh::GpuMesh, gpu_texture::GpuTexture, residency::Residency};
+use super::{
+    gpu_environment::GpuEnvironment, gpu_mesh::GpuMesh, gpu_texture::GpuTexture, overlaps::SharedSurfaces,
+    residency::Residency,
+};
 use crate::vulkan::{Device, Samplers};
 use std::sync::Arc;
 
@@ -8,6 +11,7 @@ pub(super) struct SharedAssets {
     pub meshes: Residency<GpuMesh>,
     pub textures: Residency<GpuTexture>,
     pub environments: Residency<GpuEnvironment>,
+    pub surfaces: SharedSurfaces,
     pub samplers: Samplers,
     pub object_upload_bytes: u64,
 }
@@ -18,6 +22,7 @@ impl SharedAssets {
             meshes: Residency::new(device, has_levels_of_detail),
             textures: Residency::new(device, ()),
             environments: Residency::new(device, ()),
+            surfaces: SharedSurfaces::default(),
             samplers: Samplers::new(device),
             object_upload_bytes: 0,
         }

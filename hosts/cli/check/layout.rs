@@ -138,8 +138,8 @@ impl Formula {
                 continue;
             }
             let normal = -at.normal * at.normal.dot(ray.direction).signum();
-            // Depth, normals and ids show the nearest surface whose alpha is at least a half.
-            if answer.object.is_none() && alpha >= 0.5 {
+            // Depth, normals and ids show the nearest surface that can be seen.
+            if answer.object.is_none() && alpha >= 0.01 {
                 let is_exact = body.shape != Shape::Ball;
                 answer.object = Some(body.entity);
                 answer.depth = is_exact.then_some(at.t);

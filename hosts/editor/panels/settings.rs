@@ -143,11 +143,13 @@ fn cascades(ui: &mut Ui, value: &mut ShadowSettings) {
 
 fn shadow_details(ui: &mut Ui, value: &mut ShadowSettings) {
     Number::new(8.0).within(16.0..=8192.0).unit(" texels").row(ui, "    Size", &mut value.size);
-    Number::length().row(ui, "    Distance", &mut value.distance);
+    let mut limit = Some(value.distance).filter(|distance| distance.is_finite());
+    Number::length().optional_row(ui, "    Distance", &mut limit, 150.0);
+    value.distance = limit.unwrap_or(f64::INFINITY);
 }
 
 fn local_shadow_count(ui: &mut Ui, value: &mut LocalShadows) {
-    Number::new(0.1).within(0.0..=64.0).unit(" lamps").show(ui, &mut value.count);
+    Number::new(0.1).within(0.0..=LocalShadows::MAX_COUNT.into()).unit(" lamps").show(ui, &mut value.count);
 }
 
 fn local_shadow_details(ui: &mut Ui, value: &mut LocalShadows) {

@@ -3,89 +3,131 @@
 //! The texel size comes from the bounding sphere of the cascade's frustum slice, so it does not change as the camera
 //! rotates. The texels are also snapped to a grid that is fixed in the world. Together these keep shadow edges from
 //! shimmering. Only the rectangle where the slice overlaps the scene's bounds is stored and drawn.
+//!
+//! A low sun stretches each texel far over the ground, and an edge's steps with it. That rectangle is then low, so the rows
+//! that it leaves unused make the texels less tall.
 
 use crate::{
     assets::Bounds,
-    render::{gpu, passes::raster_view::RasterView, projection::ViewProjection},
-    settings::ShadowSettings,
+    render::{
+        frame_view::FrameView, gpu, passes::raster_view::RasterView, projection::ViewProjection, scene::GpuScene,
+    },
     snapshot::{Layers, Transform},
 };
-use glam::{DAffine3, DMat3, DVec3, DVec4, UVec2};
+use glam::{DAffine3, DMat3, DVec2, DVec3, DVec4, UVec2};
+use std::ops::Range;
 
+/// Without a shadow distance, the cascades that the settings give end here, and more are added as the view needs them.
+const NEAR_CASCADES_END: f64 = 150.0;
+const MAX_CASCADES: i32 = 30;
+/// A texel is at most this many times as wide as it is tall.
+const MAX_TEXEL_ASPECT: f64 = 16.0;
 /// The margin around the receivers, in texels, for the shadow filter and its offsets.
 const BORDER: f64 = 4.0;
 
-pub(super) struct Cascade {
-    /// The view depth at which it ends.
-    pub end: f64,
-    /// `None` if the slice does not overlap the scene.
-    pub view: Option<RasterView>,
+/// The view depth at which each of a view's cascades ends.
+pub(super) fn cascade_ends(scene: &GpuScene, view: &FrameView) -> impl Iterator<Item = f64> + use<> {
+    let settings = view.settings().shadows;
+    let growth = f64::from(gpu::CASCADE_GROWTH);
+    let given = settings.cascades as i32;
+    let given_end = if settings.distance.is_finite() { settings.distance } else { NEAR_CASCADES_END };
+    let mut count = given;
+    if !settings.distance.is_finite() && !scene.bounds().is_empty() {
+        let projection = &view.projection;
+        let bounds = scene.bounds();
+        let forward = projection.forward();
+        let farthest = (bounds.center() - projection.origin).dot(forward) + bounds.size().dot(forward.abs()) / 2.0;
+        // Shadows in fog reach beyond the scene.
+        let reach = if view.settings().fog { farthest.max(0.0) + bounds.size().length() } else { farthest };
+        let unfaded_end = given_end * (1.0 - f64::from(gpu::CASCADE_BLEND));
+        count += (reach.min(projection.far) / unfaded_end).max(1.0).log(growth).ceil().min(MAX_CASCADES.into()) as i32;
+    }
+    (1..=count.min(MAX_CASCADES)).map(move |number| given_end * growth.powi(number - given))
 }
 
 pub(super) struct CascadeFit<'a> {
     pub projection: &'a ViewProjection,
-    pub settings: ShadowSettings,
     pub layers: Layers,
-    /// The bounds of all shadow receivers.
+    /// The bounds of all surfaces.
     pub scene: Bounds,
+    /// Whether the air receives shadows too.
+    pub has_fog: bool,
     /// A fixed world position that the texel grid is aligned to.
     pub anchor: DVec3,
-}
-
-/// The light-space axes of a sun's shadow maps: right, up, and towards the sun.
-pub(super) fn map_axes(light_direction: DVec3) -> DMat3 {
-    DMat3::from_quat(Transform::IDENTITY.looking_at(light_direction, DVec3::Y).rotation)
+    /// The slot of the ground, if it can shade nothing in view.
+    pub skipped_slot: Option<u32>,
 }
 
 impl CascadeFit<'_> {
-    /// `axes` are those of [`map_axes`].
-    pub fn cascades(&self, axes: DMat3) -> impl Iterator<Item = Cascade> {
-        let to_light = axes.transpose();
-        let count = self.settings.cascades as i32;
-        let mut start = self.projection.near;
-        (1..=count).map(move |number| {
-            let end = self.settings.distance * f64::from(gpu::CASCADE_GROWTH).powi(number - count);
-            let view = (end > start).then(|| self.fit(to_light, start, end)).flatten();
-            start = start.max(end * (1.0 - f64::from(gpu::CASCADE_BLEND)));
-            Cascade { end, view }
-        })
+    /// The light-space axes of a sun's shadow maps: right, up, and towards the sun.
+    pub fn axes(&self, light_direction: DVec3) -> DMat3 {
+        DMat3::from_quat(Transform::IDENTITY.looking_at(light_direction, self.ground_normal()).rotation)
     }
 
-    fn fit(&self, to_light: DMat3, start: f64, end: f64) -> Option<RasterView> {
-        let origin = self.projection.origin;
-        let faces = [start, end].map(|depth| self.projection.relative_corners(depth));
-        let texel = 2.0 * enclosing_radius(faces) / (f64::from(self.settings.size) - 2.0 * BORDER - 2.0);
+    /// It is +Y, unless the scene is plainly flat along another axis.
+    fn ground_normal(&self) -> DVec3 {
+        let size = self.scene.size();
+        if size.min_element() < size.y / 4.0 { DVec3::AXES[size.min_position()] } else { DVec3::Y }
+    }
 
-        let corners = faces.as_flattened();
-        let slice = corners.iter().fold(Bounds::EMPTY, |all, &corner| all.including(corner));
-        let scene = Bounds { min: self.scene.min - origin - texel, max: self.scene.max - origin + texel };
-        let slice_in_light = corners.iter().fold(Bounds::EMPTY, |all, &corner| all.including(to_light * corner));
-        let receivers =
-            slice.intersection(scene).transformed(&DAffine3::from_mat3(to_light)).intersection(slice_in_light);
-        if receivers.is_empty() {
+    /// The map for a range of view depths, or `None` if nothing there can be in shadow. `axes` are those of [`Self::axes`].
+    pub fn fit(&self, axes: DMat3, depths: Range<f64>, max_size: u32) -> Option<RasterView> {
+        let to_light = axes.transpose();
+        let origin = self.projection.origin;
+        let faces = [depths.start, depths.end].map(|depth| self.projection.relative_corners(depth));
+        let usable_texels = f64::from(max_size) - 2.0 * BORDER - 2.0;
+        let width = 2.0 * enclosing_radius(faces) / usable_texels;
+        let receivers = self.receivers(to_light, faces.as_flattened(), width);
+        if depths.is_empty() || receivers.is_empty() {
             return None;
         }
+        let stretch = axes.z_axis.dot(self.ground_normal()).abs().recip();
+        let room = usable_texels * width / receivers.size().y;
+        let aspect = stretch.min(room).clamp(1.0, MAX_TEXEL_ASPECT).log2().floor().exp2();
+        let texel = DVec2::new(width, width / aspect);
 
         // Snapping needs only the camera's position within a texel, so the large distance from the anchor never leaves
         // f64.
-        let phase = ((to_light * (origin - self.anchor)).truncate() / texel).fract_gl();
+        let from_anchor = (to_light * (origin - self.anchor)).truncate() / texel;
+        let phase = from_anchor.fract_gl();
         let first = (receivers.min.truncate() / texel + phase).floor() - BORDER;
         let last = (receivers.max.truncate() / texel + phase).ceil() + BORDER;
-        let size = (last - first).as_uvec2().min(UVec2::splat(self.settings.size));
+        // A receiver's offset along its normal is in widths of a texel.
+        let extra_rows =
+            ((aspect - 1.0) * BORDER).min((f64::from(max_size) - (last.y - first.y)) / 2.0).floor().max(0.0);
+        let first = first - DVec2::Y * extra_rows;
+        let last = last + DVec2::Y * extra_rows;
+        let size = (last - first).as_uvec2().min(UVec2::splat(max_size));
         let shift = phase - (first + last) / 2.0;
         let [right, up, towards_light] = [0, 1, 2].map(|axis| to_light.row(axis));
-        let depth = towards_light.extend(texel * BORDER - receivers.min.z);
+        let depth = towards_light.extend(width * BORDER - receivers.min.z);
         Some(RasterView {
             origin,
-            to_pixels: [(right / texel).extend(shift.x), (up / texel).extend(shift.y), depth, DVec4::W],
+            to_pixels: [(right / texel.x).extend(shift.x), (up / texel.y).extend(shift.y), depth, DVec4::W],
             far_plane: depth,
             forward: -towards_light,
             size,
             rows: 0..size.y,
             layers: self.layers,
             flags: gpu::VIEW_SHADOW | gpu::VIEW_ORTHOGRAPHIC,
+            noise_origin: (from_anchor.floor() + first).as_i64vec2().as_ivec2(),
+            skipped_slot: self.skipped_slot,
         })
         .filter(|_| size.min_element() > 0)
+    }
+
+    /// The box in light space around all that can be in shadow within a slice, whose corners are relative to the camera.
+    fn receivers(&self, to_light: DMat3, corners: &[DVec3], margin: f64) -> Bounds {
+        let origin = self.projection.origin;
+        let scene = Bounds { min: self.scene.min - origin - margin, max: self.scene.max - origin + margin };
+        let slice = corners.iter().fold(Bounds::EMPTY, |all, &corner| all.including(corner));
+        let slice_in_light = corners.iter().fold(Bounds::EMPTY, |all, &corner| all.including(to_light * corner));
+        let surfaces = if self.has_fog { scene } else { slice.intersection(scene) };
+        let mut receivers = surfaces.transformed(&DAffine3::from_mat3(to_light));
+        if self.has_fog {
+            receivers.min.z = f64::NEG_INFINITY;
+        }
+        receivers.intersection(slice_in_light)
     }
 }
 

@@ -1,13 +1,14 @@
 //! Gathers the lights of a batch's views into tables, and lays out their shadow maps. It records no GPU work: the
 //! visibility pass draws the shadow maps, together with the cameras.
 
+mod budget;
 mod cascades;
 mod dfg;
-mod limits;
+mod lamp_cache;
 mod local_shadows;
 mod shadow_maps;
 
-pub(super) use limits::{check_limits, shadow_budget};
+pub(super) use budget::{check_limits, shadow_budget};
 pub(super) use shadow_maps::ShadowMaps;
 
 use super::{atmosphere::Atmospheres, batch::Batch};
@@ -17,17 +18,19 @@ use crate::{
         frame_view::FrameView,
         gpu,
         graph::{BoundTable, Graph, Pass, Resource},
-        scene::GpuScene,
+        scene::{GpuScene, Ground},
     },
-    snapshot::{Layers, Placed},
+    snapshot::Placed,
     vulkan::Access,
 };
+use budget::{cascade_size, has_lamp_maps, has_sun_maps, lamp_map_size, map_bytes, planes_per_map};
 use bytemuck::Zeroable;
-use cascades::{CascadeFit, map_axes};
-use limits::{MAX_SHADOWED_SUNS, has_shadow_maps};
+use cascades::{CascadeFit, cascade_ends};
+use glam::DVec3;
+use lamp_cache::{LampKey, LampMaps};
 use local_shadows::LocalShadowFit;
-use shadow_maps::ShadowLayout;
-use std::collections::HashMap;
+use shadow_maps::{MapId, ShadowLayout};
+use std::sync::Arc;
 
 pub(super) struct Lights {
     pub shadow_maps: ShadowMaps,
@@ -36,20 +39,31 @@ pub(super) struct Lights {
 }
 
 pub(super) fn gather(graph: &mut Graph, batch: &Batch, atmospheres: &Atmospheres) -> Result<Lights> {
-    let mut tables = LightTables::new(batch);
+    let mut tables = LightTables::new(graph, batch);
     let mut view_lights = Vec::with_capacity(batch.views.len());
     for view in batch.views.iter() {
         let mut lights = gpu::ViewLights::zeroed();
         tables.add_suns(view, &mut lights);
-        tables.add_local_shadows(view, &mut lights);
+        tables.add_local_shadows(graph, view, &mut lights)?;
         tables.add_environments(view, atmospheres.sky_light(view), &mut lights);
         view_lights.push(lights);
+    }
+    let layout = &tables.shadow_layout;
+    let suns = tables.suns.iter().map(|&(sun, first_map)| gpu::Sun { first_map: layout.index_of(first_map), ..sun });
+    let suns = Vec::from_iter(suns);
+    let local_shadows = Vec::from_iter(tables.local_shadows.iter().map(|lamp| gpu::LocalShadow {
+        light: lamp.slot as u32,
+        is_cube: lamp.is_cube.into(),
+        faces: lamp.faces.map(|face| face.map_or(gpu::NONE, |face| layout.index_of(face))),
+    }));
+    for lights in view_lights.iter_mut().filter(|lights| lights.sun_count > 0) {
+        lights.primary_sun = suns[lights.first_sun as usize];
     }
     Ok(Lights {
         tables: [
             graph.bound_table(gpu::BIND_VIEW_LIGHTS, &view_lights, gpu::UNIFORM_VIEWS)?,
-            graph.bound_table(gpu::BIND_SUNS, &tables.suns, gpu::UNIFORM_LIGHTS)?,
-            graph.bound_table(gpu::BIND_LOCAL_SHADOWS, &tables.local_shadows, gpu::UNIFORM_LIGHTS)?,
+            graph.bound_table(gpu::BIND_SUNS, &suns, gpu::UNIFORM_LIGHTS)?,
+            graph.bound_table(gpu::BIND_LOCAL_SHADOWS, &local_shadows, gpu::UNIFORM_LIGHTS)?,
             graph.bound_table(gpu::BIND_ENVIRONMENTS, &tables.environments, gpu::UNIFORM_LIGHTS)?,
             graph.bound_table(gpu::BIND_DFG, &dfg::TABLE, gpu::UNIFORM_DFG_TEXELS)?,
         ],
@@ -63,109 +77,135 @@ impl Resource for Lights {
 
     fn declare(&self, pass: &mut Pass<'_, '_>, _: Access) {
         self.tables.iter().for_each(|table| pass.read(table));
-        pass.read(&self.shadow_maps.pages);
+        pass.read(&self.shadow_maps);
         pass.note_table_length(self.local_light_count, gpu::UNIFORM_LIGHTS);
     }
 }
 
-/// Views share a local light's shadow map where it would come out the same.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct LocalMapKey {
+struct ShadowedLamp {
     slot: usize,
-    face: usize,
-    size: u32,
-    layers: Layers,
-    detail_error_bits: u32,
+    is_cube: bool,
+    faces: [Option<MapId>; 6],
 }
 
 struct LightTables<'a> {
     scene: &'a GpuScene,
-    suns: Vec<gpu::Sun>,
-    local_shadows: Vec<gpu::LocalShadow>,
+    ground: Option<Ground>,
+    /// Each with its first shadow map.
+    suns: Vec<(gpu::Sun, MapId)>,
+    local_shadows: Vec<ShadowedLamp>,
     environments: Vec<gpu::Environment>,
     shadow_layout: ShadowLayout<'a>,
-    local_maps: HashMap<LocalMapKey, u32>,
 }
 
 impl<'a> LightTables<'a> {
-    fn new(batch: &Batch<'a>) -> Self {
+    fn new(graph: &Graph, batch: &Batch<'a>) -> Self {
         Self {
             scene: batch.scene,
+            ground: batch.scene.ground(),
             suns: Vec::new(),
             local_shadows: Vec::new(),
             environments: Vec::new(),
-            shadow_layout: ShadowLayout::new(batch.scene.grid(), batch.views.len() as u32),
-            local_maps: HashMap::new(),
+            shadow_layout: ShadowLayout::new(graph, batch.scene, batch.views.len() as u32),
         }
+    }
+
+    /// The ground, if nothing under it can be seen. Fog beyond its edge can.
+    fn ground_under(&self, view: &FrameView) -> Option<Ground> {
+        let layers = view.stack.effective.layers;
+        self.ground.filter(|ground| !view.settings().fog && ground.hides_all_below(&view.projection, layers))
     }
 
     fn add_suns(&mut self, view: &FrameView, lights: &mut gpu::ViewLights) {
-        let snapshot = &self.scene.snapshot().0;
-        let settings = view.settings();
-        let fit = CascadeFit {
-            projection: &view.projection,
-            settings: settings.shadows,
-            layers: view.stack.effective.layers,
-            scene: self.scene.bounds(),
-            anchor: snapshot.shadow_anchors.nearest(view.projection.origin),
-        };
-        let first = self.suns.len();
-        let mut shadowed = 0;
-        for Placed { value: light, pose, .. } in snapshot.surroundings.suns(fit.layers) {
+        let scene = self.scene;
+        let all = || scene.snapshot().0.surroundings.suns(view.stack.effective.layers).enumerate();
+        lights.first_sun = self.suns.len() as u32;
+        for (index, Placed { value: light, pose, .. }) in all() {
             let mut sun = gpu::Sun {
                 to_light: -pose.forward().as_vec3(),
                 illuminance: light.color.to_light(light.illuminance),
-                is_blocked: (light.casts_shadows && settings.shadows.cascades > 0).into(),
+                is_blocked: (light.casts_shadows && view.settings().shadows.cascades > 0).into(),
                 ..Zeroable::zeroed()
             };
-            shadowed += usize::from(light.casts_shadows);
-            if light.casts_shadows && shadowed <= MAX_SHADOWED_SUNS && has_shadow_maps(self.scene, view) {
-                let axes = map_axes(pose.forward());
-                sun.cascade_count = settings.shadows.cascades;
-                sun.first_map = self.shadow_layout.next_index();
-                sun.right = axes.x_axis.as_vec3();
-                sun.up = axes.y_axis.as_vec3();
-                for (index, cascade) in fit.cascades(axes).enumerate() {
-                    if index == 0 {
-                        sun.first_cascade_end = cascade.end as f32;
-                    }
-                    let map = self.shadow_layout.add(cascade.view, settings.shadows.size, settings.detail_error);
-                    sun.mapped_cascades |= u32::from(map != gpu::NONE) << index;
-                }
+            let first_map = self.shadow_layout.next_cascade();
+            if light.casts_shadows && has_sun_maps(self.scene, view) {
+                let casting = all().filter(|(_, other)| other.value.casts_shadows);
+                let brighter = casting.filter(|&(other_index, other)| {
+                    (other.value.illuminance, index) > (light.illuminance, other_index)
+                });
+                let rank = brighter.count();
+                self.add_cascades(view, pose.forward(), rank, &mut sun);
             }
-            self.suns.push(sun);
+            self.suns.push((sun, first_map));
         }
-        lights.primary_sun = self.suns.get(first).copied().unwrap_or(Zeroable::zeroed());
-        lights.first_sun = first as u32;
-        lights.sun_count = (self.suns.len() - first) as u32;
+        lights.sun_count = self.suns.len() as u32 - lights.first_sun;
     }
 
-    fn add_local_shadows(&mut self, view: &FrameView, lights: &mut gpu::ViewLights) {
+    /// `rank` is the number of brighter suns that cast shadows.
+    fn add_cascades(&mut self, view: &FrameView, direction: DVec3, rank: usize, sun: &mut gpu::Sun) {
+        let settings = view.settings();
+        let fit = CascadeFit {
+            projection: &view.projection,
+            layers: view.stack.effective.layers,
+            scene: self.scene.bounds(),
+            has_fog: settings.fog,
+            anchor: self.scene.snapshot().0.shadow_anchors.nearest(view.projection.origin),
+            skipped_slot: self.ground_under(view).filter(|_| direction.y < 0.0).map(|ground| ground.slot),
+        };
+        let axes = fit.axes(direction);
+        sun.right = axes.x_axis.as_vec3();
+        sun.up = axes.y_axis.as_vec3();
+        let mut start = view.projection.near;
+        for (index, end) in cascade_ends(self.scene, view).enumerate() {
+            let extra = index.checked_sub(settings.shadows.cascades as usize);
+            let size = cascade_size(settings.shadows.size, rank, extra.unwrap_or(0));
+            let map = fit.fit(axes, start..end, size);
+            // Most of the added cascades are empty when the scene is seen from afar, so those get no room.
+            if map.is_some() || extra.is_none() {
+                self.shadow_layout.add_cascade(map.as_ref(), size, settings.detail_error);
+            }
+            if index == 0 {
+                sun.first_cascade_end = end as f32;
+            }
+            sun.cascade_count += 1;
+            sun.mapped_cascades |= u32::from(map.is_some()) << index;
+            start = start.max(end * (1.0 - f64::from(gpu::CASCADE_BLEND)));
+        }
+    }
+
+    fn add_local_shadows(&mut self, graph: &mut Graph, view: &FrameView, lights: &mut gpu::ViewLights) -> Result<()> {
         let stack = &view.stack.effective;
         lights.has_local_shadows = stack.has_local_shadows.into();
-        if !stack.has_local_shadows || !has_shadow_maps(self.scene, view) {
-            return;
+        if !stack.has_local_shadows || !has_lamp_maps(self.scene, view) {
+            return Ok(());
         }
         let fit = LocalShadowFit::new(stack, &view.projection);
-        let size = stack.settings.local_shadows.size;
-        let detail_error = stack.settings.detail_error;
-        lights.first_local_shadow = self.local_shadows.len() as u32;
-        for (slot, light) in fit.choose(self.scene.snapshot()) {
+        let ground = self.ground_under(view);
+        let first = self.local_shadows.len();
+        let mut held: Vec<Arc<LampMaps>> = Vec::new();
+        for (rank, (slot, light)) in fit.choose(self.scene.snapshot()).into_iter().enumerate() {
             let is_cube = LocalShadowFit::is_cube(light);
-            let mut faces = [gpu::NONE; 6];
-            for (face, map) in fit.faces(light).into_iter().enumerate().take(if is_cube { 6 } else { 1 }) {
-                let key =
-                    LocalMapKey { slot, face, size, layers: stack.layers, detail_error_bits: detail_error.to_bits() };
-                faces[face] = match map {
-                    Some(_) => {
-                        *self.local_maps.entry(key).or_insert_with(|| self.shadow_layout.add(map, size, detail_error))
-                    }
-                    None => self.shadow_layout.add(None, size, detail_error),
-                };
-            }
-            self.local_shadows.push(gpu::LocalShadow { light: slot as u32, is_cube: is_cube.into(), faces });
+            let key = LampKey {
+                slot,
+                faces: if is_cube { 6 } else { 1 },
+                planes: planes_per_map(self.scene),
+                size: lamp_map_size(stack.settings.local_shadows, rank),
+                layers: stack.layers,
+                detail_error_bits: stack.settings.detail_error.to_bits(),
+                skipped_slot: ground.filter(|ground| light.position.y > ground.height).map(|ground| ground.slot),
+            };
+            let maps = held.push_mut(LampMaps::find_or_allocate(graph, key, map_bytes(key.size))?);
+            let views = fit.faces(light, key.size);
+            let faces =
+                std::array::from_fn(|face| Some(self.shadow_layout.add_face(key, maps, face, views[face].as_ref()?)));
+            self.local_shadows.push(ShadowedLamp { slot, is_cube, faces });
         }
-        lights.local_shadow_count = self.local_shadows.len() as u32 - lights.first_local_shadow;
+        *view.stack.history.entry("lamps' shadow maps") = held;
+        // Shaders find a light's maps by binary search.
+        self.local_shadows[first..].sort_unstable_by_key(|lamp| lamp.slot);
+        lights.first_local_shadow = first as u32;
+        lights.local_shadow_count = (self.local_shadows.len() - first) as u32;
+        Ok(())
     }
 
     fn add_environments(

@@ -1,109 +1,223 @@
-//! The memory of a batch's shadow maps, and the cache that saves drawing them again.
+//! The shadow maps of a batch: their memory, their places among the raster views, and which of them have to be drawn.
 //!
-//! A shadow map is a range of a buffer with one `f32` depth for each texel, since compute shaders rasterise it.
+//! A shadow map is a range of a buffer with one `f32` depth for each texel, since compute shaders rasterise it. In a scene with
+//! translucent casters it has three more such *planes*; see shaders/include/absorption.glsl.
 
+use super::{
+    budget::{TEXEL_BYTES, map_bytes, planes_per_map},
+    lamp_cache::{LampKey, LampMaps, MapSource, SHADOW_MAPS},
+};
 use crate::{
     Result,
     render::{
         gpu,
-        graph::{Graph, PageRange, Pages},
-        passes::raster_view::RasterView,
-        scene::{GpuScene, Grid},
+        graph::{Graph, PageRange, Pages, Pass, Resource},
+        passes::{raster_view::RasterView, split::Split},
+        scene::GpuScene,
     },
-    vulkan::Buffer,
+    vulkan::{Access, Buffer, Recorder},
 };
-use bytemuck::cast_slice;
-use std::sync::{Arc, Weak};
+use std::{
+    collections::HashMap,
+    sync::{Arc, Weak},
+};
 
-const TEXEL_BYTES: u64 = 4;
 /// A shadow's bias covers casters whose level of detail is off by this share of a texel.
 const MAX_DETAIL_ERROR: f32 = 0.5;
-
-pub(super) fn map_bytes(size: u32) -> u64 {
-    u64::from(size).pow(2) * TEXEL_BYTES
-}
 
 pub(in crate::render::passes) struct ShadowMaps {
     /// They follow the batch's cameras in the table of raster views.
     pub views: Vec<gpu::RasterView>,
-    pub pages: Pages,
+    /// How many from the first have to be drawn. The others still hold what an earlier batch drew.
+    pub stale_count: u32,
+    /// In the order of `views`.
     pub slots: Vec<ShadowSlot>,
+    planes: usize,
+    stale_faces: Vec<LampFace>,
+    cascades: Pages,
+    cascade_sources: Vec<MapSource>,
+    are_cascades_stale: bool,
 }
 
-/// The room that is reserved for one map.
+/// The room that the hardware rasteriser reserves for one map.
 pub(in crate::render::passes) struct ShadowSlot {
     /// The greatest width and height that the map can have.
     pub size: u32,
-    /// Its index among the raster views, or `None` while it would hold nothing.
+    /// Its index among the raster views, or `None` while it is not drawn.
     pub view: Option<u32>,
 }
 
-/// What the last batch drew into the pool's shadow pages. Only that batch's maps are cached, so the cache costs no memory.
-/// It serves the subframes of one frame, and frames in which neither the scene nor the camera moves.
-struct CachedMaps {
-    scene_version: u64,
-    /// How the rasterisers shared the work, since their depths differ a little.
-    hardware_area: f32,
-    views: Vec<gpu::RasterView>,
+struct LampFace {
+    maps: Arc<LampMaps>,
+    face: usize,
+    source: MapSource,
+}
+
+/// What the last batch drew into the pool's pages. Only that batch's cascades are cached, so this costs no memory. It serves
+/// the subframes of one frame, and frames in which neither the scene nor the camera moves.
+struct CachedCascades {
+    sources: Vec<MapSource>,
     pages: Vec<Weak<Buffer>>,
 }
 
 impl ShadowMaps {
-    /// Empties the cache, and returns whether the pages still hold exactly these maps.
-    pub fn take_from_cache(&self, graph: &mut Graph, scene: &GpuScene, hardware_area: f32) -> bool {
-        graph.pass_state::<Option<CachedMaps>>().take().is_some_and(|cached| {
-            cached.scene_version == scene.version()
-                && cached.hardware_area == hardware_area
-                && cast_slice::<_, u8>(&cached.views) == cast_slice::<_, u8>(&self.views)
-                && cached.pages.iter().map(Weak::as_ptr).eq(self.pages.buffers.iter().map(Arc::as_ptr))
-        })
+    /// In a pass that has declared that it writes them.
+    pub fn clear_stale(&self, recorder: &mut Recorder) {
+        for LampFace { maps, face, .. } in &self.stale_faces {
+            (0..self.planes).for_each(|plane| maps.pages.clear_range(recorder, face * self.planes + plane));
+        }
+        if self.are_cascades_stale {
+            self.cascades.clear(recorder);
+        }
     }
 
-    pub fn mark_cached(&self, graph: &mut Graph, scene: &GpuScene, hardware_area: f32) {
-        let pages = self.pages.buffers.iter().map(Arc::downgrade).collect();
-        *graph.pass_state() =
-            Some(CachedMaps { scene_version: scene.version(), hardware_area, views: self.views.clone(), pages });
+    /// Lets later batches reuse them.
+    pub fn mark_drawn(&self, graph: &mut Graph) {
+        for LampFace { maps, face, source } in &self.stale_faces {
+            maps.sources.lock()[*face] = Some(*source);
+        }
+        let pages = self.cascades.buffers.iter().map(Arc::downgrade).collect();
+        *graph.pass_state() = Some(CachedCascades { sources: self.cascade_sources.clone(), pages });
     }
 }
 
-/// Collects the shadow maps of a batch, before they have memory.
+impl Resource for ShadowMaps {
+    /// Shaders find them through their raster views.
+    type Binding = ();
+
+    fn declare(&self, pass: &mut Pass<'_, '_>, access: Access) {
+        pass.access(SHADOW_MAPS, access);
+    }
+}
+
+/// A map, by its place in one of the three runs that the batch's maps are ordered in.
+#[derive(Clone, Copy)]
+pub(super) enum MapId {
+    StaleFace(u32),
+    Cascade(u32),
+    CachedFace(u32),
+}
+
+/// Collects the shadow maps of a batch.
 pub(super) struct ShadowLayout<'a> {
-    grid: &'a Grid,
+    scene: &'a GpuScene,
+    split: Split,
+    planes: usize,
     camera_count: u32,
-    /// Each with the index of its range.
-    views: Vec<(gpu::RasterView, usize)>,
-    ranges: Vec<PageRange>,
-    slots: Vec<ShadowSlot>,
+    /// The size that is reserved for each, and its view unless it would hold nothing.
+    cascades: Vec<(u32, Option<gpu::RasterView>)>,
+    cascade_count: u32,
+    stale_faces: Vec<LampFace>,
+    cached_faces: Vec<gpu::RasterView>,
+    face_ids: HashMap<(LampKey, usize), MapId>,
 }
 
 impl<'a> ShadowLayout<'a> {
-    pub fn new(grid: &'a Grid, camera_count: u32) -> Self {
-        Self { grid, camera_count, views: Vec::new(), ranges: Vec::new(), slots: Vec::new() }
+    pub fn new(graph: &Graph, scene: &'a GpuScene, camera_count: u32) -> Self {
+        Self {
+            scene,
+            split: Split::choose(graph.config(), graph.frame.complete),
+            planes: planes_per_map(scene),
+            camera_count,
+            cascades: Vec::new(),
+            cascade_count: 0,
+            stale_faces: Vec::new(),
+            cached_faces: Vec::new(),
+            face_ids: HashMap::new(),
+        }
     }
 
-    /// The index that the next map will have among the raster views.
-    pub fn next_index(&self) -> u32 {
-        self.camera_count + self.views.len() as u32
+    /// The id that the next cascade will have, if it holds anything.
+    pub fn next_cascade(&self) -> MapId {
+        MapId::Cascade(self.cascade_count)
     }
 
-    /// Returns the map's index among the raster views, or `NONE` for a map that would hold nothing. Room for `size` by
-    /// `size` texels is reserved either way, so that memory does not change as the camera turns.
-    pub fn add(&mut self, map: Option<RasterView>, size: u32, detail_error: f32) -> u32 {
-        let texels = map.as_ref().map_or(0, |map| map.size.as_u64vec2().element_product());
-        self.ranges.push(PageRange { bytes: texels * TEXEL_BYTES, reserved_bytes: map_bytes(size) });
-        let index = self.next_index();
-        self.slots.push(ShadowSlot { size, view: map.is_some().then_some(index) });
-        let Some(map) = map else { return gpu::NONE };
-        self.views.push((map.encode(self.grid, detail_error.min(1.0) * MAX_DETAIL_ERROR), self.ranges.len() - 1));
-        index
+    /// Room for `size` by `size` texels is reserved even without a map, so that memory does not change as the camera turns.
+    pub fn add_cascade(&mut self, map: Option<&RasterView>, size: u32, detail_error: f32) {
+        self.cascade_count += u32::from(map.is_some());
+        self.cascades.push((size, map.map(|map| self.encode(map, detail_error))));
+    }
+
+    pub fn add_face(&mut self, key: LampKey, maps: &Arc<LampMaps>, face: usize, map: &RasterView) -> MapId {
+        if let Some(&id) = self.face_ids.get(&(key, face)) {
+            return id;
+        }
+        let mut view = self.encode(map, f32::from_bits(key.detail_error_bits));
+        view.skipped_slot = key.skipped_slot.unwrap_or(gpu::NONE);
+        let source = self.source_of(view, &maps.pages, face);
+        let held = &mut maps.sources.lock()[face];
+        let id = if *held == Some(source) {
+            self.cached_faces.push(source.view);
+            MapId::CachedFace(self.cached_faces.len() as u32 - 1)
+        } else {
+            *held = None;
+            self.stale_faces.push(LampFace { maps: maps.clone(), face, source });
+            MapId::StaleFace(self.stale_faces.len() as u32 - 1)
+        };
+        self.face_ids.insert((key, face), id);
+        id
+    }
+
+    /// A map's index among the raster views, once all have been added.
+    pub fn index_of(&self, id: MapId) -> u32 {
+        let stale_faces = self.stale_faces.len() as u32;
+        self.camera_count
+            + match id {
+                MapId::StaleFace(index) => index,
+                MapId::Cascade(index) => stale_faces + index,
+                MapId::CachedFace(index) => stale_faces + self.cascade_count + index,
+            }
     }
 
     pub fn allocate(self, graph: &mut Graph) -> Result<ShadowMaps> {
-        let pages = graph.transient_pages("shadow maps", self.ranges)?;
-        let place = |(view, range)| {
-            let texels = pages.locate(range, TEXEL_BYTES);
-            gpu::RasterView { storage: texels.storage, first_texel: texels.first, ..view }
-        };
-        Ok(ShadowMaps { views: self.views.into_iter().map(place).collect(), pages, slots: self.slots })
+        let ranges = self.cascades.iter().flat_map(|(size, view)| {
+            let texels = view.map_or(0, |view| view.size.as_u64vec2().element_product());
+            std::iter::repeat_n(
+                PageRange { bytes: texels * TEXEL_BYTES, reserved_bytes: map_bytes(*size) },
+                self.planes,
+            )
+        });
+        let cascades = graph.transient_pages(SHADOW_MAPS, ranges)?;
+        let views = self.cascades.iter().enumerate().filter_map(|(index, (_, view))| Some((index, (*view)?)));
+        let cascade_sources = Vec::from_iter(views.map(|(index, view)| self.source_of(view, &cascades, index)));
+        let are_cascades_stale = graph.pass_state::<Option<CachedCascades>>().take().is_none_or(|cached| {
+            cached.sources != cascade_sources
+                || cached.pages.iter().map(Weak::as_ptr).ne(cascades.buffers.iter().map(Arc::as_ptr))
+        });
+
+        let mut next_view = self.camera_count..;
+        let face_sizes = self.stale_faces.iter().map(|face| (face.source.view.size.x as u32, true));
+        let cascade_sizes = self.cascades.iter().map(|(size, view)| (*size, view.is_some() && are_cascades_stale));
+        let slot =
+            |(size, is_drawn): (u32, bool)| ShadowSlot { size, view: is_drawn.then(|| next_view.next()).flatten() };
+        let slots = face_sizes.chain(cascade_sizes).map(slot).collect();
+        let sources = self.stale_faces.iter().map(|face| &face.source).chain(&cascade_sources);
+        Ok(ShadowMaps {
+            views: sources.map(|source| source.view).chain(self.cached_faces).collect(),
+            stale_count: next_view.start - self.camera_count,
+            slots,
+            planes: self.planes,
+            stale_faces: self.stale_faces,
+            cascades,
+            cascade_sources,
+            are_cascades_stale,
+        })
+    }
+
+    fn encode(&self, map: &RasterView, detail_error: f32) -> gpu::RasterView {
+        map.encode(self.scene.grid(), detail_error.min(1.0) * MAX_DETAIL_ERROR)
+    }
+
+    /// Gives a view the memory of the map with this index in `pages`.
+    fn source_of(&self, mut view: gpu::RasterView, pages: &Pages, index: usize) -> MapSource {
+        let plane = |plane: usize| pages.locate(index * self.planes + plane, TEXEL_BYTES);
+        view.storage = plane(0).storage;
+        view.first_texel = plane(0).first;
+        if self.planes > 1 {
+            view.absorption = plane(1);
+            view.nearest_absorber = plane(2);
+            view.farthest_absorber = plane(3);
+        }
+        MapSource { scene_version: self.scene.version(), split: self.split, view }
     }
 }

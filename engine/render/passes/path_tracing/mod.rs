@@ -61,6 +61,7 @@ pub(super) fn trace(
     visibility: &Visibility,
     lighting: Lighting,
     radiance: &ViewImages,
+    unlit_share: &ViewImages,
 ) -> Result<ViewImages> {
     let mut reflected_light = HashMap::new();
     // Each view has its own TLAS, and one alone fills a wave, so they are traced one after another.
@@ -72,13 +73,15 @@ pub(super) fn trace(
         if !band.is_traced() {
             continue;
         }
-        let trace = describe(graph.config(), batch, band, rays);
+        let mut trace = describe(graph.config(), batch, band, rays);
+        trace.unlit_share = unlit_share.get(band.view).and_then(|image| image.storage_index()).unwrap_or(gpu::NONE);
         let tracer = Tracer {
             batch,
             view: index,
             visibility,
             lighting,
             radiance,
+            unlit_share,
             trace,
             table: graph.table(&[trace])?,
             paths: graph.transient_buffer(PATHS, u64::from(trace.capacity) * PATH_BYTES)?,
@@ -133,6 +136,7 @@ struct Tracer<'a> {
     visibility: &'a Visibility<'a>,
     lighting: Lighting<'a>,
     radiance: &'a ViewImages,
+    unlit_share: &'a ViewImages,
     trace: gpu::Trace,
     /// Holds `trace`.
     table: Table,
@@ -203,6 +207,7 @@ impl Tracer<'_> {
         let mut pass = graph.pass_over(name, &self.batch.views);
         pass.select_view(self.view);
         pass.read(self.lighting.lights);
+        pass.write(self.unlit_share);
         pass.access(DENOISER, Access::Write);
         let constants = gpu::PathConstants {
             trace: pass.read(&self.table),

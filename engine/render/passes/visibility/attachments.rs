@@ -3,13 +3,12 @@
 //! Views of one size share a pooled image, each in a layer of its own. So one render pass draws them all, and a view's
 //! pixels do not depend on which others there are.
 
-use super::split::Split;
 use crate::{
     Result,
     render::{
         gpu,
         graph::{Graph, ImageDesc, Pass, RenderConfig, Resource},
-        passes::{batch::Batch, lights::ShadowMaps},
+        passes::{batch::Batch, lights::ShadowMaps, split::Split},
     },
     vulkan::{Access, Format, Framebuffer, Image, ImageUse, ResourceName},
 };

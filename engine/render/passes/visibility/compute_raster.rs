@@ -6,39 +6,60 @@
 //! Where the graphics pipeline is in use, it fills the listed translucent triangles instead of that second pass. It has
 //! no attachments then, and its fragment shader does the same atomics.
 
-use super::{
-    attachments::viewport_size_for,
-    cull::{RoundInputs, write_indirect_args},
-};
+use super::{attachments::viewport_size_for, cull::RoundInputs};
 use crate::{
     Result,
     render::{
         gpu,
-        graph::{Graph, Pages, Pass, RenderConfig, ViewBuffers},
+        graph::{BufferHandle, Graph, Pass, RenderConfig, Resource, ViewBuffers},
+        passes::lights::ShadowMaps,
         shaders::*,
     },
-    vulkan::{Draw, Framebuffer, Geometry, GraphicsDesc, PipelineDesc, Shader},
+    vulkan::{Access, Draw, Framebuffer, Geometry, GraphicsDesc, PipelineDesc, Shader},
 };
 use glam::Vec2;
 use std::mem::offset_of;
+
+/// The per-pixel lists of a batch's translucent surfaces; see shaders/translucency/fragment_lists.glsl.
+pub(in crate::render::passes) struct FragmentLists {
+    /// A [`gpu::PixelList`] for each shaded pixel.
+    pub pixels: ViewBuffers,
+    pub pool: BufferHandle,
+    pub capacity: u32,
+}
+
+impl Resource for FragmentLists {
+    type Binding = (gpu::ViewBuffer, gpu::FragmentPool);
+
+    fn declare(&self, pass: &mut Pass<'_, '_>, access: Access) -> Self::Binding {
+        let pool = gpu::FragmentPool { storage: self.pool.declare(pass, access), capacity: self.capacity };
+        (self.pixels.declare(pass, access), pool)
+    }
+}
 
 /// What a round writes.
 #[derive(Clone, Copy)]
 pub(super) enum RasterTarget<'a> {
     /// The visibility buffers, and these shadow maps.
-    Opaque(Option<&'a Pages>),
+    Opaque(Option<&'a ShadowMaps>),
+    Absorption(&'a ShadowMaps),
+    Lines(&'a ViewBuffers),
     /// The surfaces are tested against the visibility buffers, and written here.
-    Peels(&'a ViewBuffers),
+    Lists(&'a FragmentLists),
 }
 
+#[derive(Clone, Copy)]
 struct RasterShaders {
     setup: Shader,
     fill: Shader,
 }
 
 impl RasterShaders {
-    /// The alpha-tested ones draw cut-outs, lines, points and translucent surfaces.
-    fn choose(config: &RenderConfig, is_alpha_tested: bool) -> Self {
+    const ABSORPTION: Self = Self { setup: TRIANGLE_SETUP_COMP_ABSORPTION, fill: SOFTWARE_RASTER_COMP_ABSORPTION };
+    const LISTS: Self = Self { setup: TRIANGLE_SETUP_COMP_FRAGMENT_LISTS, fill: SOFTWARE_RASTER_COMP_FRAGMENT_LISTS };
+
+    /// The alpha-tested ones draw cut-outs, lines and points.
+    fn opaque(config: &RenderConfig, is_alpha_tested: bool) -> Self {
         let [setup, fill] = match (is_alpha_tested, config.device.info().capabilities.atomics_64) {
             (false, true) => [TRIANGLE_SETUP_COMP, SOFTWARE_RASTER_COMP],
             (true, true) => [TRIANGLE_SETUP_COMP_ALPHA_TESTED, SOFTWARE_RASTER_COMP_ALPHA_TESTED],
@@ -51,24 +72,28 @@ impl RasterShaders {
     }
 }
 
-pub(super) fn pipelines(config: &RenderConfig, is_alpha_tested: bool) -> [PipelineDesc; 2] {
-    let RasterShaders { setup, fill } = RasterShaders::choose(config, is_alpha_tested);
-    [setup, fill].map(PipelineDesc::Compute)
+/// Those for solid surfaces, or those for all others.
+pub(super) fn pipelines(config: &RenderConfig, is_alpha_tested: bool) -> impl Iterator<Item = PipelineDesc> {
+    let translucent = [RasterShaders::ABSORPTION, RasterShaders::LISTS].into_iter().filter(move |_| is_alpha_tested);
+    let all = translucent.chain([RasterShaders::opaque(config, is_alpha_tested)]);
+    all.flat_map(|shaders| [shaders.setup, shaders.fill]).map(PipelineDesc::Compute)
 }
 
-pub(super) fn translucent_pipeline(config: &RenderConfig) -> GraphicsDesc {
-    let has_wide_atomics = config.device.info().capabilities.atomics_64;
-    let fragment = if has_wide_atomics { LISTED_TRIANGLES_FRAG } else { LISTED_TRIANGLES_FRAG_ATOMICS_32 };
+pub(super) fn translucent_pipeline() -> GraphicsDesc {
     GraphicsDesc {
         geometry: Geometry::Vertex(LISTED_TRIANGLES_VERT),
-        fragment: Some(fragment),
+        fragment: Some(LISTED_TRIANGLES_FRAG),
         color: None,
         has_depth: false,
     }
 }
 
 pub(super) fn rasterize(graph: &mut Graph, inputs: RoundInputs, target: RasterTarget) -> Result<()> {
-    let shaders = RasterShaders::choose(graph.config(), inputs.constants.coverage != gpu::COVERAGE_SOLID);
+    let shaders = match target {
+        RasterTarget::Absorption(_) => RasterShaders::ABSORPTION,
+        RasterTarget::Lists(_) => RasterShaders::LISTS,
+        _ => RasterShaders::opaque(graph.config(), inputs.constants.coverage != gpu::COVERAGE_SOLID),
+    };
     let counters = &inputs.lists.counters;
     let mut pass = graph.pass_over("triangle setup", inputs.views);
     pass.write(inputs.lists);
@@ -78,21 +103,29 @@ pub(super) fn rasterize(graph: &mut Graph, inputs: RoundInputs, target: RasterTa
         &constants,
         counters.arguments_at(offset_of!(gpu::Counters, setup_dispatch)),
     )?;
-    write_indirect_args(graph, "triangle setup", inputs)?;
+    inputs.lists.size_dispatches(graph, "triangle setup", inputs.views)?;
 
-    if matches!(target, RasterTarget::Peels(_)) && inputs.visibility.split.uses_hardware() {
+    if matches!(target, RasterTarget::Lists(_)) && inputs.visibility.split.uses_hardware() {
         return draw_listed(graph, inputs, target);
     }
-    // The two dispatches may overlap, since both only take atomic maxima.
-    let mut pass = graph.pass_over("software raster", inputs.views);
-    let listed = declare(&mut pass, inputs, target);
-    let huge = gpu::RasterConstants { fills_huge: 1, ..listed };
-    pass.dispatch_indirect(shaders.fill, &listed, counters.arguments_at(offset_of!(gpu::Counters, listed_dispatch)))?;
-    pass.dispatch_indirect(shaders.fill, &huge, counters.arguments_at(offset_of!(gpu::Counters, huge_dispatch)))
+    // The two dispatches may overlap, unless they count fragments in the buffer that holds their arguments.
+    let lists = [
+        (0, offset_of!(gpu::Counters, listed_dispatch)),
+        (gpu::RASTER_FILLS_HUGE, offset_of!(gpu::Counters, huge_dispatch)),
+    ];
+    for dispatches in lists.chunks(if matches!(target, RasterTarget::Lists(_)) { 1 } else { 2 }) {
+        let mut pass = graph.pass_over("software raster", inputs.views);
+        let constants = declare(&mut pass, inputs, target);
+        for &(flag, arguments) in dispatches {
+            let constants = gpu::RasterConstants { flags: constants.flags | flag, ..constants };
+            pass.dispatch_indirect(shaders.fill, &constants, counters.arguments_at(arguments))?;
+        }
+    }
+    Ok(())
 }
 
 fn draw_listed(graph: &mut Graph, inputs: RoundInputs, target: RasterTarget) -> Result<()> {
-    let pipeline = translucent_pipeline(graph.config());
+    let pipeline = translucent_pipeline();
     let extent = inputs.visibility.extent;
     let viewport_size = viewport_size_for(graph.config(), extent) as f32;
     let corner = Vec2::splat(-gpu::GUARD_PIXELS as f32);
@@ -111,15 +144,20 @@ fn draw_listed(graph: &mut Graph, inputs: RoundInputs, target: RasterTarget) -> 
 /// Declares what every pass that writes pixels accesses, and completes its constants.
 fn declare(pass: &mut Pass, inputs: RoundInputs, target: RasterTarget) -> gpu::RasterConstants {
     pass.read(inputs.lists);
+    pass.read(inputs.visibility);
+    let mut constants = gpu::RasterConstants { pixels: pass.read(&ViewBuffers::default()), ..inputs.constants };
     match target {
         RasterTarget::Opaque(shadow_maps) => {
             pass.write(inputs.visibility);
-            shadow_maps.into_iter().for_each(|pages| pass.write(pages));
-            gpu::RasterConstants { peels: pass.read(&ViewBuffers::default()), ..inputs.constants }
+            shadow_maps.into_iter().for_each(|maps| pass.write(maps));
         }
-        RasterTarget::Peels(peels) => {
-            pass.read(inputs.visibility);
-            gpu::RasterConstants { peels: pass.write(peels), ..inputs.constants }
+        RasterTarget::Absorption(shadow_maps) => pass.write(shadow_maps),
+        RasterTarget::Lines(keys) => constants.pixels = pass.write(keys),
+        RasterTarget::Lists(lists) => {
+            // Fragments are counted there.
+            pass.write(&inputs.lists.counters);
+            (constants.pixels, constants.pool) = pass.write(lists);
         }
     }
+    constants
 }

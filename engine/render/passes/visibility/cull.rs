@@ -26,10 +26,10 @@ pub(super) struct RoundInputs<'a> {
 
 pub(super) fn cull(graph: &mut Graph, inputs: RoundInputs, round: &Round) -> Result<()> {
     let RoundInputs { views, visibility, lists, constants } = inputs;
-    // The fields from `peels_wanted` on last for the whole batch.
+    // The fields from `fragments` on last for the whole batch.
     let mut pass = graph.pass("cull instances");
     pass.write(&lists.counters);
-    pass.transfer()?.zero(&lists.counters, offset_of!(gpu::Counters, peels_wanted) as u64);
+    pass.transfer()?.zero(&lists.counters, offset_of!(gpu::Counters, fragments) as u64);
 
     let mut pass = graph.pass_over("cull instances", views);
     pass.read(visibility);
@@ -39,7 +39,7 @@ pub(super) fn cull(graph: &mut Graph, inputs: RoundInputs, round: &Round) -> Res
     let is_ordered = constants.hardware_area < gpu::NO_HARDWARE;
     let shader = if is_ordered { shaders::CULL_INSTANCES_COMP_ORDERED } else { shaders::CULL_INSTANCES_COMP };
     pass.dispatch(shader, &constants, workgroups)?;
-    write_indirect_args(graph, "cull instances", inputs)?;
+    lists.size_dispatches(graph, "cull instances", views)?;
 
     let mut pass = graph.pass_over("cull meshlets", views);
     pass.read(visibility);
@@ -47,11 +47,4 @@ pub(super) fn cull(graph: &mut Graph, inputs: RoundInputs, round: &Round) -> Res
     pass.write(lists);
     let arguments = lists.counters.arguments_at(offset_of!(gpu::Counters, cull_meshlets_dispatch));
     pass.dispatch_indirect(shaders::CULL_MESHLETS_COMP, &constants, arguments)
-}
-
-/// Sizes the indirect commands from the lists as they are now. Its time counts under `name`.
-pub(super) fn write_indirect_args(graph: &mut Graph, name: &'static str, inputs: RoundInputs) -> Result<()> {
-    let mut pass = graph.pass_over(name, inputs.views);
-    pass.write(inputs.lists);
-    pass.dispatch(shaders::INDIRECT_ARGS_COMP, &inputs.constants, UVec3::ONE)
 }

@@ -1,6 +1,6 @@
 //! The handle to a batch's visibility buffers, and the tables that describe its cameras to the shaders.
 
-use super::{attachments::Attachments, hzb::Hzbs, rounds::ViewDemand, split::Split};
+use super::{attachments::Attachments, hzb::Hzbs, rounds::ViewDemand};
 use crate::{
     Result,
     render::{
@@ -10,6 +10,7 @@ use crate::{
             batch::{Band, Batch},
             lights::ShadowMaps,
             raster_view::RasterView,
+            split::Split,
         },
         projection::ViewProjection,
         scene::GpuScene,
@@ -55,7 +56,7 @@ impl<'a> Visibility<'a> {
 
             let raster_view =
                 RasterView::of_camera(&projection, band.rasterized.rows.clone(), band.view.stack.effective.layers);
-            let mut encoded = raster_view.encode(batch.scene.grid(), band.view.settings().detail_error);
+            let mut encoded = raster_view.encode(batch.scene.grid(), band.view.stack.detail_error);
             let texels = buffers.locate(band.view);
             encoded.storage = texels.storage;
             encoded.first_texel = texels.first;
@@ -72,11 +73,14 @@ impl<'a> Visibility<'a> {
         }
         raster_views.extend(&shadow_maps.views);
         let mut demand = ViewDemand::default();
-        let largest_shadow_map = shadow_maps.slots.iter().map(|slot| u64::from(slot.size).pow(2)).max().unwrap_or(0);
+        // Among many small shadow maps, the few large views do not decide how many fit a round.
+        let map_texels = shadow_maps.slots.iter().map(|slot| u64::from(slot.size).pow(2));
+        let pixel_counts = batch.bands.iter().map(|band| band.rasterized.pixel_count()).chain(map_texels);
+        let mean_pixels = pixel_counts.clone().sum::<u64>() / pixel_counts.clone().count() as u64;
+        let pixels = pixel_counts.max().unwrap_or(0).min(2 * mean_pixels);
         for band in &batch.bands {
             // A shadow map allows less error than its camera.
-            let detail_error = band.view.settings().detail_error.min(1.0) / 2.0;
-            demand = demand.including(band.rasterized.pixel_count().max(largest_shadow_map), detail_error);
+            demand = demand.including(pixels, band.view.stack.detail_error.min(1.0) / 2.0);
         }
         let split = Split::choose(graph.config(), graph.frame.complete);
         let attachments = Attachments::new(graph, batch, shadow_maps, split, &mut raster_views)?;

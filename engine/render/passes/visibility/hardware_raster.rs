@@ -1,5 +1,5 @@
 //! The hardware rasteriser. It draws opaque meshlets straight from their meshes, with a mesh shader where the device has
-//! them and with instanced indirect draws elsewhere. They are depth-tested against each view's depth attachment.
+//! them and with indirect draws elsewhere. They are depth-tested against each view's depth attachment.
 //! Cameras also write a triangle id, and shadow maps only depth.
 //!
 //! A compute pass then merges the attachments into the visibility buffers and shadow maps, which the compute rasteriser
@@ -10,8 +10,8 @@ use crate::{
     Result,
     render::{
         gpu,
-        graph::{Graph, Pages, RenderConfig, tiles_of},
-        passes::batch::Batch,
+        graph::{Graph, RenderConfig, tiles_of},
+        passes::{batch::Batch, lights::ShadowMaps},
         shaders::*,
     },
     vulkan::{ColorOutput, Draw, Format, Geometry, GraphicsDesc, PipelineDesc, Shader},
@@ -51,6 +51,10 @@ pub(super) fn pipelines(config: &RenderConfig, is_cut_out: bool) -> impl Iterato
         CULL_INSTANCES_COMP_ORDERED,
         SCAN_RUNS_COMP,
         WRITE_DRAW_LIST_COMP,
+        CULL_TRIANGLES_COMP,
+        SCAN_TRIANGLES_COMP,
+        SCAN_TRIANGLES_COMP_BLOCKS,
+        WRITE_TRIANGLES_COMP,
         MERGE_ATTACHMENTS_COMP,
         MERGE_ATTACHMENTS_COMP_SHADOW_MAPS,
         MERGE_ATTACHMENTS_COMP_EXACT_DEPTHS,
@@ -71,6 +75,31 @@ pub(super) fn write_draw_list(graph: &mut Graph, inputs: RoundInputs, round: &Ro
         pass.read(inputs.visibility);
         pass.write(inputs.lists);
         pass.dispatch(shader, &inputs.constants, workgroups)?;
+    }
+    Ok(())
+}
+
+/// Lists those of the draw list's triangles that may cover a pixel.
+pub(super) fn cull_triangles(graph: &mut Graph, inputs: RoundInputs) -> Result<()> {
+    inputs.lists.size_dispatches(graph, "cull triangles", inputs.views)?;
+    let each_entry = Some(offset_of!(gpu::Counters, entry_dispatch));
+    let steps = [
+        (CULL_TRIANGLES_COMP, each_entry),
+        (SCAN_TRIANGLES_COMP, Some(offset_of!(gpu::Counters, block_dispatch))),
+        (SCAN_TRIANGLES_COMP_BLOCKS, None),
+        (WRITE_TRIANGLES_COMP, each_entry),
+    ];
+    // Culling gives the same answers through a viewport of any size that holds the view.
+    let viewport_size = inputs.visibility.attachments.iter().map(|layers| layers.viewport_size(graph.config())).max();
+    let constants = gpu::RasterConstants { viewport_size: viewport_size.unwrap_or(1) as f32, ..inputs.constants };
+    for (shader, arguments) in steps {
+        let mut pass = graph.pass_over("cull triangles", inputs.views);
+        pass.read(inputs.visibility);
+        pass.write(inputs.lists);
+        match arguments {
+            Some(offset) => pass.dispatch_indirect(shader, &constants, inputs.lists.counters.arguments_at(offset))?,
+            None => pass.dispatch(shader, &constants, UVec3::ONE)?,
+        }
     }
     Ok(())
 }
@@ -112,7 +141,12 @@ pub(super) fn merge_cameras(graph: &mut Graph, batch: &Batch, visibility: &Visib
     merge(graph, batch, visibility, MERGE_ATTACHMENTS_COMP, None)
 }
 
-pub(super) fn merge_shadow_maps(graph: &mut Graph, batch: &Batch, visibility: &Visibility, maps: &Pages) -> Result<()> {
+pub(super) fn merge_shadow_maps(
+    graph: &mut Graph,
+    batch: &Batch,
+    visibility: &Visibility,
+    maps: &ShadowMaps,
+) -> Result<()> {
     merge(graph, batch, visibility, MERGE_ATTACHMENTS_COMP_SHADOW_MAPS, Some(maps))
 }
 
@@ -127,13 +161,13 @@ fn merge(
     batch: &Batch,
     visibility: &Visibility,
     shader: Shader,
-    shadow_maps: Option<&Pages>,
+    shadow_maps: Option<&ShadowMaps>,
 ) -> Result<()> {
     let mut pass = graph.pass_over("merge attachments", &batch.views);
     pass.read(visibility);
     pass.read(&visibility.attachments);
     match shadow_maps {
-        Some(pages) => pass.write(pages),
+        Some(maps) => pass.write(maps),
         None => _ = pass.write(&visibility.buffers),
     }
     let describe = |layers: &Layers| {

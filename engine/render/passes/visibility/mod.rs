@@ -6,7 +6,7 @@
 //! # Two rasterisers
 //!
 //! Culling gives each opaque meshlet to the compute rasteriser or to the hardware one, by the size of its triangles on the
-//! screen, as in Nanite (Karis, Stubbe and Wihlidal 2021, "A Deep Dive into Nanite Virtualized Geometry"). `split.rs` sets
+//! screen, as in Nanite (Karis, Stubbe and Wihlidal 2021, "A Deep Dive into Nanite Virtualized Geometry"). `../split.rs` sets
 //! the threshold. What the hardware draws into its attachments is merged into the buffers that the other writes.
 //!
 //! # Occlusion culling
@@ -31,39 +31,47 @@ mod geometry;
 mod handle;
 mod hardware_raster;
 mod hzb;
+mod lines;
 mod rounds;
-mod split;
 mod work_lists;
 
 pub(super) use attachments::{DEPTHS, max_view_size};
-pub(super) use geometry::{GeometryPass, draw_geometry};
+pub(super) use geometry::{FragmentLists, GeometryPass, draw_geometry};
 pub(super) use handle::Visibility;
-pub(in crate::render) use split::Split;
 pub(in crate::render) use work_lists::apply_feedback;
-pub(super) use work_lists::{WorkLists, recorded_peels};
+pub(super) use work_lists::{WorkLists, wanted_fragments};
 
-use super::{batch::Batch, lights::ShadowMaps};
+use super::{batch::Batch, lights::ShadowMaps, split::Split};
 use crate::{
     Result,
-    render::graph::{Graph, RenderConfig},
+    render::{
+        graph::{Graph, RenderConfig},
+        scene::Need,
+    },
     vulkan::PipelineDesc,
 };
 
 /// Draws the opaque surfaces of a batch into its visibility buffers, and the shadow casters into its shadow maps.
 pub(super) fn rasterize<'a>(graph: &mut Graph, batch: &Batch<'a>, shadow_maps: &ShadowMaps) -> Result<Visibility<'a>> {
     let visibility = Visibility::new(graph, batch, shadow_maps)?;
-    let stale_shadow_maps =
-        (!shadow_maps.take_from_cache(graph, batch.scene, visibility.split.hardware_area)).then_some(shadow_maps);
-    let view_count = (batch.views.len() + shadow_maps.views.len()) as u32;
+    let view_count = batch.views.len() as u32 + shadow_maps.stale_count;
     let lists = WorkLists::new(graph, batch.scene, &visibility, view_count, true)?;
     let uses_hardware = visibility.split.uses_hardware() && lists.has_work();
-    clear(graph, batch, &visibility, stale_shadow_maps)?;
+    let mut pass = graph.pass_over("clear", &batch.views);
+    pass.write(&visibility.buffers);
+    pass.write(shadow_maps);
+    let recorder = pass.transfer()?;
+    visibility.buffers.clear(recorder);
+    shadow_maps.clear_stale(recorder);
 
-    draw_geometry(graph, batch, &visibility, &lists, GeometryPass::OpaqueEarly { shadow_maps: stale_shadow_maps })?;
-    if let Some(maps) = stale_shadow_maps.filter(|_| uses_hardware) {
-        hardware_raster::merge_shadow_maps(graph, batch, &visibility, &maps.pages)?;
+    draw_geometry(graph, batch, &visibility, &lists, GeometryPass::OpaqueEarly(shadow_maps))?;
+    if shadow_maps.stale_count > 0 && uses_hardware {
+        hardware_raster::merge_shadow_maps(graph, batch, &visibility, shadow_maps)?;
     }
-    shadow_maps.mark_cached(graph, batch.scene, visibility.split.hardware_area);
+    if shadow_maps.stale_count > 0 && batch.scene.needs(Need::Translucent) {
+        draw_geometry(graph, batch, &visibility, &lists, GeometryPass::TranslucentShadows(shadow_maps))?;
+    }
+    shadow_maps.mark_drawn(graph);
     hzb::build(graph, batch, &visibility, &visibility.hzbs)?;
     if visibility.hzbs.has_previous() {
         draw_geometry(graph, batch, &visibility, &lists, GeometryPass::OpaqueLate)?;
@@ -74,18 +82,9 @@ pub(super) fn rasterize<'a>(graph: &mut Graph, batch: &Batch<'a>, shadow_maps: &
     if uses_hardware {
         hardware_raster::recompute_depths(graph, batch, &visibility)?;
     }
+    lines::draw(graph, batch, &visibility, &lists)?;
     lists.send_feedback(graph)?;
     Ok(visibility)
-}
-
-fn clear(graph: &mut Graph, batch: &Batch, visibility: &Visibility, shadow_maps: Option<&ShadowMaps>) -> Result<()> {
-    let mut pass = graph.pass_over("clear", &batch.views);
-    pass.write(&visibility.buffers);
-    shadow_maps.iter().for_each(|maps| pass.write(&maps.pages));
-    let recorder = pass.transfer()?;
-    visibility.buffers.clear(recorder);
-    shadow_maps.iter().for_each(|maps| maps.pages.clear(recorder));
-    Ok(())
 }
 
 /// The pipelines that draw solid surfaces, or those that draw cut-outs and translucent ones.
@@ -96,7 +95,7 @@ pub(super) fn pipelines(config: &RenderConfig, split: Split, is_alpha_tested: bo
     }
     if split.uses_hardware() {
         pipelines.extend(hardware_raster::pipelines(config, is_alpha_tested));
-        pipelines.extend(is_alpha_tested.then(|| PipelineDesc::Graphics(compute_raster::translucent_pipeline(config))));
+        pipelines.extend(is_alpha_tested.then(|| PipelineDesc::Graphics(compute_raster::translucent_pipeline())));
     }
     pipelines
 }

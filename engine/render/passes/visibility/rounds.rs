@@ -46,7 +46,12 @@ impl ViewDemand {
     }
 }
 
-pub(super) fn plan_rounds(config: &RenderConfig, scene: &GpuScene, view_count: u32, demand: ViewDemand) -> Vec<Round> {
+pub(super) fn plan_rounds(
+    config: &RenderConfig,
+    scene: &GpuScene,
+    all_views: Range<u32>,
+    demand: ViewDemand,
+) -> Vec<Round> {
     let fitting = config.max_buffer_bytes().min(config.allowances.list_bytes) / DRAW_LIST_GROUP_BYTES;
     let max_groups = fitting.min(config.limits.groups.into());
     // Filling a view's pixels cannot be cut up, so it is allowed on top.
@@ -77,9 +82,9 @@ pub(super) fn plan_rounds(config: &RenderConfig, scene: &GpuScene, view_count: u
         // Each chunk has a run in each view, however few its groups.
         let fitting_lists = max_groups / load.groups.max(chunks.len() as u64);
         let view_work = demand.work(load);
-        let views_at_once = fitting_lists.min(max_work.count_of(view_work)).clamp(1, view_count.into()) as u32;
-        for first in (0..view_count).step_by(views_at_once as usize) {
-            let views = first..view_count.min(first + views_at_once);
+        let views_at_once = fitting_lists.min(max_work.count_of(view_work)).clamp(1, u16::MAX.into()) as u32;
+        for first in all_views.clone().step_by(views_at_once as usize) {
+            let views = first..all_views.end.min(first + views_at_once);
             let work = view_work * views.len() as u64;
             rounds.push(Round { chunks: chunks.clone(), views, max_view_groups: load.groups, work });
         }

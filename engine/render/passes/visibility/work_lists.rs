@@ -12,11 +12,14 @@ use crate::{
     Result,
     render::{
         gpu,
-        graph::{BufferDesc, BufferHandle, Graph, GraphState, Pass, RenderConfig, Resource},
+        graph::{BufferDesc, BufferHandle, Graph, GraphState, Pass, RenderConfig, Resource, Views},
         scene::GpuScene,
+        shaders,
     },
     vulkan::{Access, Indirect},
 };
+use bytemuck::Zeroable;
+use glam::UVec3;
 use std::mem::offset_of;
 
 const COUNTERS: BufferDesc = BufferDesc::bound("work list counters", gpu::BIND_COUNTERS);
@@ -26,10 +29,11 @@ const RUNS: BufferDesc = BufferDesc::bound("runs of meshlet groups", gpu::BIND_R
 const DRAWS: BufferDesc = BufferDesc::bound("meshlet draws", gpu::BIND_DRAWS);
 const DRAW_LIST: BufferDesc = BufferDesc::bound("meshlet draw list", gpu::BIND_DRAW_LIST);
 const DRAW_CACHE: BufferDesc = BufferDesc::bound("meshlet draw cache", gpu::BIND_DRAW_CACHE);
+const KEPT_TRIANGLES: BufferDesc = BufferDesc::bound("drawn triangles", gpu::BIND_KEPT_TRIANGLES);
+const BLOCK_STARTS: BufferDesc = BufferDesc::bound("counts of drawn triangles", gpu::BIND_BLOCK_STARTS);
 
 /// The list of huge triangles is at most this many times shorter than that of the others.
 const HUGE_LIST_RATIO: u32 = 8;
-const MAX_PEELS: u32 = 64;
 
 /// What later frames provide for. It grows with the feedback from earlier ones.
 #[derive(Clone, Copy)]
@@ -37,13 +41,14 @@ pub(super) struct Capacities {
     pub listed: u32,
     pub huge: u32,
     pub cached_meshlets: u32,
-    /// The GPU skips a peel that no pixel wants, but recording it is not free.
-    realtime_peels: u32,
+    pub kept_triangles: u32,
+    /// Translucent fragments in a batch.
+    fragments: u32,
 }
 
 impl Default for Capacities {
     fn default() -> Self {
-        Self { listed: 1 << 17, huge: 1 << 14, cached_meshlets: 1 << 14, realtime_peels: 8 }
+        Self { listed: 1 << 17, huge: 1 << 14, cached_meshlets: 1 << 16, kept_triangles: 1 << 19, fragments: 0 }
     }
 }
 
@@ -53,10 +58,12 @@ impl Capacities {
         let triangles = max_bytes / size_of::<gpu::ScreenTriangle>() as u64;
         let max_listed = (triangles as u32 / (HUGE_LIST_RATIO + 1) * HUGE_LIST_RATIO).min(config.limits.triangles);
         let max_cached = max_bytes / 2 / size_of::<gpu::DrawnMeshlet>() as u64;
+        let max_kept = max_bytes / size_of::<gpu::KeptTriangle>() as u64;
         Self {
             listed: self.listed.min(max_listed),
             huge: self.huge.min(max_listed / HUGE_LIST_RATIO),
             cached_meshlets: self.cached_meshlets.min(max_cached as u32).min(config.limits.triangles),
+            kept_triangles: self.kept_triangles.min(max_kept as u32).min(config.limits.triangles),
             ..self
         }
     }
@@ -73,15 +80,14 @@ pub(in crate::render) fn apply_feedback(state: &mut GraphState, bytes: &[u8]) ->
     capacities.listed = grown(capacities.listed, feedback.max_listed);
     capacities.huge = grown(capacities.huge, feedback.max_huge);
     capacities.cached_meshlets = grown(capacities.cached_meshlets, feedback.max_drawn_meshlets);
-    if feedback.max_peels >= capacities.realtime_peels {
-        capacities.realtime_peels = (capacities.realtime_peels * 2).min(MAX_PEELS);
-    }
+    capacities.kept_triangles = grown(capacities.kept_triangles, feedback.max_kept_triangles);
+    capacities.fragments = grown(capacities.fragments, feedback.max_fragments);
     feedback.overflows.into()
 }
 
-/// How many peels of translucent surfaces this frame records.
-pub(in crate::render::passes) fn recorded_peels(graph: &mut Graph) -> u32 {
-    if graph.frame.complete { MAX_PEELS } else { graph.pass_state::<Capacities>().realtime_peels }
+/// How many translucent fragments a batch should provide for, to judge by earlier frames.
+pub(in crate::render::passes) fn wanted_fragments(graph: &mut Graph) -> u32 {
+    graph.pass_state::<Capacities>().fragments
 }
 
 pub(in crate::render::passes) struct WorkLists {
@@ -94,6 +100,8 @@ pub(in crate::render::passes) struct WorkLists {
     pub(super) draws: BufferHandle,
     draw_list: BufferHandle,
     draw_cache: BufferHandle,
+    kept_triangles: BufferHandle,
+    block_starts: BufferHandle,
     pub(super) draws_per_view: u32,
     pub(super) capacities: Capacities,
 }
@@ -109,7 +117,7 @@ impl WorkLists {
     ) -> Result<Self> {
         let capacities = *graph.pass_state::<Capacities>();
         let capacities = capacities.limited(graph.config());
-        let rounds = plan_rounds(graph.config(), scene, view_count, visibility.demand);
+        let rounds = plan_rounds(graph.config(), scene, 0..view_count, visibility.demand);
         let most = |count: fn(&Round) -> u64| rounds.iter().map(count).max().unwrap_or(0);
         let groups = most(|round| round.max_view_groups * round.views.len() as u64);
         let runs = most(|round| (round.chunks.len() * round.views.len()) as u64);
@@ -118,6 +126,7 @@ impl WorkLists {
         // A draw's arguments start in the middle of its struct, so the last needs room for one more.
         let draws = u64::from(view_count * draws_per_view) + 1;
         let cached = u64::from(capacities.cached_meshlets);
+        let kept_bytes = u64::from(capacities.kept_triangles) * size_of::<gpu::KeptTriangle>() as u64;
         let if_hardware = |bytes: u64| if is_opaque && visibility.split.uses_hardware() { bytes } else { 0 };
         let triangles = u64::from(capacities.listed + capacities.huge);
         let lists = Self {
@@ -129,6 +138,9 @@ impl WorkLists {
             draw_list: graph.transient_buffer(DRAW_LIST, if_hardware(groups * DRAW_LIST_GROUP_BYTES))?,
             draw_cache: graph
                 .transient_buffer(DRAW_CACHE, if_hardware(cached * size_of::<gpu::DrawnMeshlet>() as u64))?,
+            kept_triangles: graph.transient_buffer(KEPT_TRIANGLES, if_hardware(kept_bytes))?,
+            block_starts: graph
+                .transient_buffer(BLOCK_STARTS, if_hardware(cached.div_ceil(gpu::BLOCK_ENTRIES.into()) * 4))?,
             draws_per_view,
             capacities,
         };
@@ -143,9 +155,37 @@ impl WorkLists {
         self.draws_per_view > 0
     }
 
-    /// The arguments of a dispatch with a workgroup for each tile if any pixel wants the current peel, and else none.
-    pub fn peel_dispatch(&self) -> Indirect<'_> {
-        self.counters.arguments_at(offset_of!(gpu::Counters, peel_dispatch))
+    /// The arguments of a dispatch with a workgroup for each tile of each view.
+    pub fn tile_dispatch(&self) -> Indirect<'_> {
+        self.counters.arguments_at(offset_of!(gpu::Counters, tile_dispatch))
+    }
+
+    /// The same if the pool of translucent fragments ran out, and otherwise of no workgroup.
+    pub fn retry_dispatch(&self) -> Indirect<'_> {
+        self.counters.arguments_at(offset_of!(gpu::Counters, retry_dispatch))
+    }
+
+    /// Sizes every indirect command from the lists as they are now, and updates the feedback.
+    pub fn size_dispatches(&self, graph: &mut Graph, name: &'static str, views: &Views) -> Result<()> {
+        let Capacities { listed, huge, cached_meshlets, .. } = self.capacities;
+        let constants = gpu::RasterConstants {
+            listed_capacity: listed,
+            huge_capacity: huge,
+            cache_capacity: cached_meshlets,
+            ..Zeroable::zeroed()
+        };
+        let mut pass = graph.pass_over(name, views);
+        pass.write(self);
+        pass.dispatch(shaders::INDIRECT_ARGS_COMP, &constants, UVec3::ONE)
+    }
+
+    /// Makes the whole pool of translucent fragments free again.
+    pub fn start_turn(&self, graph: &mut Graph) -> Result<()> {
+        let counts = offset_of!(gpu::Counters, fragments) as u64..offset_of!(gpu::Counters, has_overflowed) as u64;
+        let mut pass = graph.pass("clear");
+        pass.write(&self.counters);
+        pass.transfer()?.zero_range(&self.counters, counts);
+        Ok(())
     }
 
     /// Has [`apply_feedback`] told how full the lists were, once the submission has completed.
@@ -161,9 +201,17 @@ impl Resource for WorkLists {
     type Binding = ();
 
     fn declare(&self, pass: &mut Pass<'_, '_>, access: Access) {
-        for buffer in
-            [&self.counters, &self.groups, &self.triangles, &self.runs, &self.draws, &self.draw_list, &self.draw_cache]
-        {
+        for buffer in [
+            &self.counters,
+            &self.groups,
+            &self.triangles,
+            &self.runs,
+            &self.draws,
+            &self.draw_list,
+            &self.draw_cache,
+            &self.kept_triangles,
+            &self.block_starts,
+        ] {
             buffer.declare(pass, access);
         }
     }

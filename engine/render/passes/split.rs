@@ -2,7 +2,7 @@
 
 use crate::render::{gpu, graph::RenderConfig, options::Rasterizer};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(in crate::render) struct Split {
     /// The hardware draws an opaque meshlet if its box on the screen has at least this many pixels for each triangle.
     pub(super) hardware_area: f32,
