@@ -84,7 +84,8 @@ fn a_lut_maps_encoded_colours_after_the_tone_curve() {
     let rotate = |color: DVec3| DVec3::new(color.y, color.z, 1.0 - color.x);
     let rotated = |[r, g, b, a]: [u8; 4]| [g, b, 255 - r, a];
     let halved = |[r, g, b, a]: [u8; 4]| [r / 2, g / 2, b / 2, a];
-    let cases: [(String, &dyn Fn([u8; 4]) -> [u8; 4]); 4] = [
+    type Mapping<'a> = &'a dyn Fn([u8; 4]) -> [u8; 4];
+    let cases: [(String, Mapping); 4] = [
         (format!("LUT_3D_SIZE 5\n{}", lattice(5, rotate)), &rotated),
         (format!("DOMAIN_MIN 0 0 0\nDOMAIN_MAX 2 2 2\nLUT_3D_SIZE 2\n{}", lattice(2, |color| color)), &halved),
         ("LUT_1D_SIZE 3\n1 0 0\n0.5 0.5 0.25\n0 1 0.5\n".into(), &|[r, g, b, a]| [255 - r, g, b / 2, a]),

@@ -67,7 +67,8 @@ fn a_destroyed_views_resources_retire_without_a_wait_or_a_further_frame() {
 
     gpu.renderer.finish().unwrap();
     let end = gpu.renderer.statistics();
-    assert!(end.gpu_bytes + 64 * 64 * (8 + 4) <= before.gpu_bytes, "its radiance and depth are freed");
+    // The two views take turns with one pooled depth attachment, so that stays.
+    assert!(end.gpu_bytes + 64 * 64 * 8 <= before.gpu_bytes, "its radiance is freed");
     assert_eq!((end.retiring_resources, end.queue_waits), (0, 0));
 }
 

@@ -111,7 +111,7 @@ fn the_ground_shades_what_can_be_seen_under_it_and_blocks_light_from_below() {
     assert!(light_on_post(&mut gpu, on_it, 0.5) > 1.0);
     assert_eq!(light_on_post(&mut gpu, DVec3::new(0.0, -0.5, 3.0), -0.5), 0.0, "from under it");
     assert_eq!(light_on_post(&mut gpu, DVec3::new(0.0, 0.1, 20.0), -0.7), 0.0, "past its edge");
-    gpu.world.insert_one(lamp, Transform::from_xyz(0.0, -0.5, 2.0)).unwrap();
+    *gpu.world.get_mut::<Transform>(lamp).unwrap() = Transform::from_xyz(0.0, -0.5, 2.0);
     assert_eq!(light_on_post(&mut gpu, on_it, 0.5), 0.0, "a lamp under it");
     gpu.world.despawn(lamp).unwrap();
     gpu.world.add_sun(DVec3::new(0.0, -1.0, 1.0));

@@ -213,16 +213,18 @@ pub struct ShadowSettings {
     pub cascades: u32,
     /// Texels across each cascade, from 16 to 8192.
     pub size: u32,
-    /// How far shadows reach along the view's axis, in metres. If it is infinite, `cascades` cover the first 150 m, and more
-    /// are added until they reach as far as the view sees.
+    /// How far shadows reach along the view's axis, in metres. If it is [`Self::UNLIMITED`], `cascades` cover the
+    /// first 150 m, and more are added until they reach as far as the view sees.
     pub distance: f64,
 }
 
 impl ShadowSettings {
     /// No shadows.
     pub const OFF: Self = Self { cascades: 0, ..Self::DEFAULT };
+    /// The `distance` that stands for no limit. It is finite, because JSON has no infinity.
+    pub const UNLIMITED: f64 = 1e30;
     pub(crate) const MAX_CASCADES: u32 = 8;
-    const DEFAULT: Self = Self::new(4, 2048, f64::INFINITY);
+    const DEFAULT: Self = Self::new(4, 2048, Self::UNLIMITED);
 
     /// `cascades` shadow maps that are `size` texels across and reach `distance` metres.
     pub const fn new(cascades: u32, size: u32, distance: f64) -> Self {

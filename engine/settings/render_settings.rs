@@ -170,9 +170,7 @@ impl RenderSettings {
         }
         within("shadows.cascades", self.shadows.cascades.into(), 0.0..=ShadowSettings::MAX_CASCADES.into())?;
         within("shadows.size", self.shadows.size.into(), 16.0..=8192.0)?;
-        if self.shadows.distance != f64::INFINITY {
-            within("shadows.distance", self.shadows.distance, LENGTH)?;
-        }
+        within("shadows.distance", self.shadows.distance, LENGTH)?;
         within("local_shadows.count", self.local_shadows.count.into(), 0.0..=LocalShadows::MAX_COUNT.into())?;
         within("local_shadows.size", self.local_shadows.size.into(), 16.0..=4096.0)?;
         within("ambient_occlusion.strength", self.ambient_occlusion.strength.into(), 0.0..=1.0)?;

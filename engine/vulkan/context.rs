@@ -1,5 +1,5 @@
-//! The resources of one numbered submission: command buffers, descriptor pools, timestamp queries and staging memory. A context is
-//! reused only after its submission has completed.
+//! The resources of one numbered submission: command buffers, descriptor pools, timestamp queries and staging memory. A
+//! context is reused only after its submission has completed.
 
 use super::{
     device::Device,

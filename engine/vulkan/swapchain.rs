@@ -206,8 +206,8 @@ impl Swapchain {
         Ok(())
     }
 
-    /// Acquires an image, which this recorder or one that continues it must [draw](Self::begin_drawing) and present. `None` means that the
-    /// frame should be skipped.
+    /// Acquires an image, which this recorder or one that continues it must [draw](Self::begin_drawing) and present.
+    /// `None` means that the frame should be skipped.
     pub fn acquire(&mut self, recorder: &mut Recorder) -> Result<Option<u32>> {
         if self.status > Status::Suboptimal {
             return Ok(None);

@@ -43,14 +43,14 @@ pub fn near_plane(bounds: Bounds) -> f64 {
 }
 
 /// The shadow distance. It is fitted to a scene that is small or seen from outside, whose cascades then get the finest
-/// texels. It is infinite in a large scene that the camera is in, where the renderer adds cascades as far as it sees.
+/// texels. It is unlimited in a large scene that the camera is in, where the renderer adds cascades as far as it sees.
 pub fn shadow_distance(bounds: Bounds, eye: DVec3) -> f64 {
     let nearest = eye.clamp(bounds.min, bounds.max).distance(eye);
     let farthest = (bounds.min - eye).abs().max((bounds.max - eye).abs()).length();
     // Shadows fade over their last tenth.
     let distance = farthest / 0.9;
     if distance > (nearest * 4.0).max(150.0) {
-        return f64::INFINITY;
+        return farview::ShadowSettings::UNLIMITED;
     }
     // The distance changes in steps, so that shadows do not shimmer as the camera moves.
     ((distance.log2() * 4.0).ceil() / 4.0).exp2().min(1e29)

@@ -49,7 +49,8 @@ vec3 refracted_light(uint view, Refraction refraction, out vec3 clear) {
     clear = vec3(0.0);
     int channels = refraction.dispersion != uvec2(0) ? 3 : 1;
     [[dont_unroll]] for (int channel = 0; channel < channels; channel++) {
-        vec2 pixel = refraction.pixel + unpackHalf2x16(channel == 0 ? refraction.dispersion.x : channel == 2 ? refraction.dispersion.y : 0);
+        uint shift = channel == 0 ? refraction.dispersion.x : channel == 2 ? refraction.dispersion.y : 0;
+        vec2 pixel = refraction.pixel + unpackHalf2x16(shift);
         vec4 behind = backdrop_at(view, pixel, refraction.blur);
         vec3 mask = channels == 3 ? vec3(equal(ivec3(0, 1, 2), ivec3(channel))) : vec3(1.0);
         light += mask * behind.rgb;

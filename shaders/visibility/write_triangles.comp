@@ -17,7 +17,8 @@ void main() {
     for (uint triangle = gl_LocalInvocationIndex; bits != uvec4(0); triangle += 32, bits = uvec4(bits.yzw, 0)) {
         if ((bits.x & own_bit) != 0) {
             uvec3 vertices = ARRAY(uvec3_table, draw_cache[entry].storage)[draw_cache[entry].first_triangle + triangle];
-            kept_triangles[first + bitCount(bits.x & (own_bit - 1))] = KeptTriangle(entry * MESHLET_TRIANGLES + triangle, vertices);
+            uint place = first + bitCount(bits.x & (own_bit - 1));
+            kept_triangles[place] = KeptTriangle(entry * MESHLET_TRIANGLES + triangle, vertices);
         }
         first += bitCount(bits.x);
     }

@@ -19,7 +19,7 @@ fn bad_usage_gives_status_2_and_writes_nothing() {
         "--background 2,0,0",
         "--ev100 bright",
         "--samples 0",
-        "--local-shadows 65",
+        "--local-shadows 8193",
         "--bloom 2",
         "--ao 0",
         "--fog 0.1,0",

@@ -24,7 +24,8 @@ fn a_capture_replays_and_names_its_passes_views_and_resources() {
     succeeds(renderdoc(&folder, &format!("replay --loops 1 {capture}")).env("DISPLAY", &display.name));
     succeeds(&mut renderdoc(&folder, &format!("convert -f {capture} -o shot.xml -c xml")));
     let calls = String::from_utf8(folder.read("shot.xml")).unwrap();
-    for name in ["shade plain", "tone map", "view 0's radiance", "view 1's depth", "the scene's objects", "a target"] {
+    for name in ["shade plain", "tone map", "view 1's radiance", "depth attachments", "the scene's objects", "a target"]
+    {
         assert!(calls.contains(&format!(">{name}<")), "nothing is named {name}");
     }
 }

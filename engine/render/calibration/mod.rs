@@ -97,7 +97,7 @@ impl Renderer {
     fn time(&mut self, probe: &Probe) -> Result<Duration> {
         self.graph.config.limits.hardware_area = probe.hardware_area;
         let target = self.create_offscreen_target(probe.size.x, probe.size.y)?;
-        let view = self.create_view(target, probe.camera.clone())?;
+        let view = self.create_view(target, probe.camera)?;
         self.view_mut(view)?.settings = probe.settings.into();
         for _ in 0..2 {
             self.totals.gpu_pass_seconds.clear();

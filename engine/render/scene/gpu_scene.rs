@@ -27,6 +27,7 @@ use crate::{
     vulkan::{Access, Buffer, Recorder},
 };
 use bytemuck::Zeroable;
+use glam::DVec3;
 use std::{
     collections::{BTreeSet, HashMap},
     sync::Arc,
@@ -274,8 +275,13 @@ impl GpuScene {
         self.instances.bounds()
     }
 
+    /// The axis that the scene's widest surface faces along.
+    pub fn ground_normal(&self) -> DVec3 {
+        self.instances.widest().map_or(DVec3::Y, |widest| DVec3::AXES[usize::from(widest.axis)])
+    }
+
     pub fn ground(&self) -> Option<Ground> {
-        let slot = self.instances.widest_quad()?;
+        let slot = self.instances.widest().filter(|widest| widest.axis == 1)?.slot;
         let object = self.snapshot.0.chunks.get(slot as usize / CHUNK)?[slot as usize % CHUNK].as_ref()?;
         let mesh_slot = object.mesh as usize;
         let mesh = &self.snapshot.0.assets.meshes.get(mesh_slot)?.version.value;

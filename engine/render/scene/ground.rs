@@ -13,6 +13,29 @@ use glam::{DVec3, Vec3, Vec3Swizzles};
 /// How far a corner may be from its place, as a share of the scene's size. It allows for a rotation in `f32`.
 const TOLERANCE: f64 = 1e-6;
 
+/// An object's bounds, seen along the axis from which they look largest. The widest of all may be the ground.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Silhouette {
+    pub area: f32,
+    pub slot: u32,
+    pub axis: u8,
+}
+
+impl Silhouette {
+    /// +Y is up by convention, so the area seen from above counts this many times.
+    const FROM_ABOVE: f32 = 4.0;
+
+    pub fn of(slot: u32, bounds: Bounds) -> Self {
+        let size = bounds.size().as_vec3();
+        let areas = size.yzx() * size.zxy() * Vec3::new(1.0, Self::FROM_ABOVE, 1.0);
+        Self { area: areas.max_element(), slot, axis: areas.max_position() as u8 }
+    }
+
+    pub fn wider(self, other: Self) -> Self {
+        if other.area > self.area { other } else { self }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(in crate::render) struct Ground {
     pub slot: u32,

@@ -3,6 +3,7 @@
 use super::{
     gpu_mesh::MeshExtent,
     grid::Grid,
+    ground::Silhouette,
     resident_table::{ResidentTable, with_headroom},
 };
 use crate::{
@@ -55,15 +56,7 @@ struct Summary {
     meshes: u64,
     /// The number of objects that are not drawn because their transforms are degenerate.
     degenerate: u64,
-    widest_quad: Quad,
-}
-
-/// An object of two triangles, which may be the scene's ground.
-#[derive(Clone, Copy, Default)]
-struct Quad {
-    /// The area of its bounds, seen from above.
-    footprint: f32,
-    slot: u32,
+    widest: Silhouette,
 }
 
 impl Summary {
@@ -74,11 +67,7 @@ impl Summary {
             load: self.load + other.load,
             meshes: self.meshes | other.meshes,
             degenerate: self.degenerate + other.degenerate,
-            widest_quad: if other.widest_quad.footprint > self.widest_quad.footprint {
-                other.widest_quad
-            } else {
-                self.widest_quad
-            },
+            widest: self.widest.wider(other.widest),
         }
     }
 }
@@ -125,9 +114,8 @@ impl Instances {
         self.total.degenerate
     }
 
-    /// The slot of the object of two triangles that looks largest from above.
-    pub fn widest_quad(&self) -> Option<u32> {
-        (self.total.widest_quad.footprint > 0.0).then_some(self.total.widest_quad.slot)
+    pub fn widest(&self) -> Option<Silhouette> {
+        Some(self.total.widest).filter(|widest| widest.area > 0.0)
     }
 
     pub fn chunk_count(&self) -> usize {
@@ -297,7 +285,7 @@ fn encode_chunks(
     let mut jobs = Vec::from_iter(staged.iter_mut().zip(indices).zip(&mut summaries));
     parallel::for_each(&mut jobs, CHUNKS_PER_THREAD, |((out, index), summary)| {
         **summary = encode_chunk(out, chunks.get(**index).map_or(&[None; CHUNK], Arc::as_ref), meshes, *grid);
-        summary.widest_quad.slot += (**index * CHUNK) as u32;
+        summary.widest.slot += (**index * CHUNK) as u32;
     });
     summaries
 }
@@ -323,9 +311,8 @@ fn encode_chunk(out: &mut gpu::Chunk, chunk: &Chunk, meshes: &[MeshExtent], grid
             finest_triangles: mesh.finest_triangles.into(),
             coarsest_triangles: mesh.coarsest_triangles.into(),
         };
-        let footprint = if mesh.finest_triangles == 2 { (bounds.size().x * bounds.size().z) as f32 } else { 0.0 };
-        let widest_quad = Quad { footprint, slot: slot as u32 };
-        summary = summary.merge(Summary { bounds, triangles, load, meshes: 0, degenerate: 0, widest_quad });
+        let widest = Silhouette::of(slot as u32, bounds);
+        summary = summary.merge(Summary { bounds, triangles, load, meshes: 0, degenerate: 0, widest });
     }
     (out.cell, out.offset) = grid.locate(summary.bounds.center());
     out.layers = layers;

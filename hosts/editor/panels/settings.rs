@@ -143,9 +143,9 @@ fn cascades(ui: &mut Ui, value: &mut ShadowSettings) {
 
 fn shadow_details(ui: &mut Ui, value: &mut ShadowSettings) {
     Number::new(8.0).within(16.0..=8192.0).unit(" texels").row(ui, "    Size", &mut value.size);
-    let mut limit = Some(value.distance).filter(|distance| distance.is_finite());
+    let mut limit = Some(value.distance).filter(|&distance| distance < ShadowSettings::UNLIMITED);
     Number::length().optional_row(ui, "    Distance", &mut limit, 150.0);
-    value.distance = limit.unwrap_or(f64::INFINITY);
+    value.distance = limit.unwrap_or(ShadowSettings::UNLIMITED);
 }
 
 fn local_shadow_count(ui: &mut Ui, value: &mut LocalShadows) {

@@ -12,6 +12,7 @@ use crate::{
     render::{
         frame_view::FrameView, gpu, passes::raster_view::RasterView, projection::ViewProjection, scene::GpuScene,
     },
+    settings::ShadowSettings,
     snapshot::{Layers, Transform},
 };
 use glam::{DAffine3, DMat3, DVec2, DVec3, DVec4, UVec2};
@@ -30,9 +31,10 @@ pub(super) fn cascade_ends(scene: &GpuScene, view: &FrameView) -> impl Iterator<
     let settings = view.settings().shadows;
     let growth = f64::from(gpu::CASCADE_GROWTH);
     let given = settings.cascades as i32;
-    let given_end = if settings.distance.is_finite() { settings.distance } else { NEAR_CASCADES_END };
+    let is_limited = settings.distance < ShadowSettings::UNLIMITED;
+    let given_end = if is_limited { settings.distance } else { NEAR_CASCADES_END };
     let mut count = given;
-    if !settings.distance.is_finite() && !scene.bounds().is_empty() {
+    if !is_limited && !scene.bounds().is_empty() {
         let projection = &view.projection;
         let bounds = scene.bounds();
         let forward = projection.forward();
@@ -50,6 +52,8 @@ pub(super) struct CascadeFit<'a> {
     pub layers: Layers,
     /// The bounds of all surfaces.
     pub scene: Bounds,
+    /// The axis that the scene's widest surface faces along.
+    pub ground_normal: DVec3,
     /// Whether the air receives shadows too.
     pub has_fog: bool,
     /// A fixed world position that the texel grid is aligned to.
@@ -61,13 +65,7 @@ pub(super) struct CascadeFit<'a> {
 impl CascadeFit<'_> {
     /// The light-space axes of a sun's shadow maps: right, up, and towards the sun.
     pub fn axes(&self, light_direction: DVec3) -> DMat3 {
-        DMat3::from_quat(Transform::IDENTITY.looking_at(light_direction, self.ground_normal()).rotation)
-    }
-
-    /// It is +Y, unless the scene is plainly flat along another axis.
-    fn ground_normal(&self) -> DVec3 {
-        let size = self.scene.size();
-        if size.min_element() < size.y / 4.0 { DVec3::AXES[size.min_position()] } else { DVec3::Y }
+        DMat3::from_quat(Transform::IDENTITY.looking_at(light_direction, self.ground_normal).rotation)
     }
 
     /// The map for a range of view depths, or `None` if nothing there can be in shadow. `axes` are those of [`Self::axes`].
@@ -81,7 +79,7 @@ impl CascadeFit<'_> {
         if depths.is_empty() || receivers.is_empty() {
             return None;
         }
-        let stretch = axes.z_axis.dot(self.ground_normal()).abs().recip();
+        let stretch = axes.z_axis.dot(self.ground_normal).abs().recip();
         let room = usable_texels * width / receivers.size().y;
         let aspect = stretch.min(room).clamp(1.0, MAX_TEXEL_ASPECT).log2().floor().exp2();
         let texel = DVec2::new(width, width / aspect);

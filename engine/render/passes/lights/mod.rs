@@ -148,6 +148,7 @@ impl<'a> LightTables<'a> {
             projection: &view.projection,
             layers: view.stack.effective.layers,
             scene: self.scene.bounds(),
+            ground_normal: self.scene.ground_normal(),
             has_fog: settings.fog,
             anchor: self.scene.snapshot().0.shadow_anchors.nearest(view.projection.origin),
             skipped_slot: self.ground_under(view).filter(|_| direction.y < 0.0).map(|ground| ground.slot),

@@ -91,8 +91,11 @@ impl Overlaps {
             finished.into_iter().for_each(|finished| self.take_in(finished));
         }
         if let State::Idle(search) = &mut self.state
-            && !search.is_up_to_date(snapshot)
+            && search.is_up_to_date(snapshot)
         {
+            // An older snapshot would keep its textures and environments alive.
+            search.snapshot = snapshot.clone();
+        } else if let State::Idle(search) = &mut self.state {
             let budget = if self.last.is_none() { FIRST_BUDGET } else { FRAME_BUDGET };
             let was_slow = self.last.is_some_and(|(took, _)| took > FRAME_TIME);
             let is_quick = !was_slow && search.cost_of(snapshot, budget) <= budget;
