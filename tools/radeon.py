@@ -29,7 +29,9 @@ class Stage(TypedDict):
 def driver_environment() -> dict[str, str]:
     manifest = DRIVER / "radeon.json"
     if not manifest.exists():
-        subprocess.run([TOOLS / "unpack-backports", DRIVER, "mesa-vulkan-drivers", "libdrm2", "libdrm-amdgpu1"], check=True)
+        subprocess.run(
+            [TOOLS / "unpack-backports", DRIVER, "mesa-vulkan-drivers", "libdrm2", "libdrm-amdgpu1"], check=True
+        )
         library = next(DRIVER.glob("usr/lib/*/libvulkan_radeon.so"))
         driver = {"api_version": "1.3.0", "library_path": str(library)}
         manifest.write_text(json.dumps({"file_format_version": "1.0.0", "ICD": driver}))
@@ -40,7 +42,9 @@ def driver_environment() -> dict[str, str]:
 def build_pipelines(farview: str, family: str) -> list[Stage]:
     environment = {**driver_environment(), "RADV_FORCE_FAMILY": family}
     command = [farview, "info", "--pipelines", "--json"]
-    stages: list[Stage] = json.loads(subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout)
+    stages: list[Stage] = json.loads(
+        subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout
+    )
     return stages
 
 

@@ -36,7 +36,7 @@ def write_gltf(path: Path, count: int, is_chain: bool) -> None:
 
 
 def seconds_to_draw(program: Path, model: Path) -> float:
-    options = "--size 8x8 --camera 0 --gi raster --local-shadows 0 --samples 1".split()
+    options = ["--size", "8x8", "--camera", "0", "--gi", "raster", "--local-shadows", "0", "--samples", "1"]
     start = time.perf_counter()
     subprocess.run([program, "render", model, "-o", model.with_suffix(".png"), *options], check=True)
     return time.perf_counter() - start
