@@ -41,7 +41,7 @@ struct BufferBinding {
 #[derive(Clone, Copy, PartialEq)]
 struct BoundSets {
     bind_point: vk::PipelineBindPoint,
-    buffers: Option<vk::DescriptorSet>,
+    buffers: vk::DescriptorSet,
     tables: [vk::DescriptorSet; 4],
 }
 
@@ -254,22 +254,20 @@ impl Recorder {
     /// Binds a pipeline, its descriptor sets and its push constants, and returns the command buffer.
     pub(super) fn bind(&mut self, program: Program<'_>) -> Result<vk::CommandBuffer> {
         assert!(program.push_constants.len() <= PUSH_BYTES, "push constants must fit every device");
-        if self.buffer_set.is_none() && self.buffers.iter().any(Option::is_some) {
-            self.buffer_set = Some(self.write_buffer_set()?);
-        }
+        // Set 0 is bound even if it is empty, because GPU-assisted validation crashes on a gap among the bound sets.
+        let buffers = self.buffer_set.map_or_else(|| self.write_buffer_set(), Ok)?;
+        self.buffer_set = Some(buffers);
         self.add_work(Work::COMMAND);
         let commands = self.commands();
         let raw = &self.context.device.raw;
         let layout = self.layout.raw;
         let bind_point = program.pipeline.bind_point;
-        let sets = BoundSets { bind_point, buffers: self.buffer_set, tables: self.context.device.tables.lock().sets() };
+        let sets = BoundSets { bind_point, buffers, tables: self.context.device.tables.lock().sets() };
         // SAFETY: the command buffer is recording, and every pipeline and set was made for this layout.
         unsafe {
             raw.cmd_bind_pipeline(commands, bind_point, program.pipeline.raw);
             if self.bound.replace(sets) != Some(sets) {
-                if let Some(set) = sets.buffers {
-                    raw.cmd_bind_descriptor_sets(commands, bind_point, layout, 0, &[set], &[]);
-                }
+                raw.cmd_bind_descriptor_sets(commands, bind_point, layout, 0, &[buffers], &[]);
                 raw.cmd_bind_descriptor_sets(commands, bind_point, layout, 1, &sets.tables, &[]);
             }
             raw.cmd_push_constants(commands, layout, vk::ShaderStageFlags::ALL, 0, program.push_constants);
