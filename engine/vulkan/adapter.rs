@@ -62,7 +62,7 @@ pub struct RenderingCapabilities {
     pub block_compression: bool,
     /// Filtering and blitting of 16-bit UNORM textures. Without them, 16-bit textures are stored as half floats.
     pub unorm16_textures: bool,
-    /// The maximum level of anisotropic filtering, capped at 16. It is 1 if the device has none.
+    /// The maximum level of anisotropic filtering, capped at 16. It is 1 if the device has none that works.
     pub max_anisotropy: u32,
     /// Ray-tracing pipelines, which ray-traced GI and the reference path tracer need.
     pub ray_tracing: bool,
@@ -293,6 +293,9 @@ impl Adapter {
                 block_compression: features.core.texture_compression_bc == vk::TRUE,
                 unorm16_textures: unorm16.optimal_tiling_features.contains(mipmapped),
                 max_anisotropy: match features.core.sampler_anisotropy {
+                    // Lavapipe's filter takes its footprint from neighbouring threads and not from the given gradients.
+                    // In a compute shader those may be on another surface, or inactive, which gives NaN.
+                    vk::TRUE if properties.device_type == vk::PhysicalDeviceType::CPU => 1,
                     vk::TRUE => (limits.max_sampler_anisotropy as u32).clamp(1, 16),
                     _ => 1,
                 },

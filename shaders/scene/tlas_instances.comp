@@ -3,8 +3,8 @@
 // Writes the instances of a top-level acceleration structure (TLAS), one for each object slot. Each points to its
 // mesh's bottom-level acceleration structure (BLAS).
 //
-// A slot that rays cannot hit gets a speck with a mask of 0. An inactive instance would be the natural choice, but for each
-// of those Mesa 26's lavapipe loses one of the last active ones.
+// A slot that rays cannot hit gets a speck, with a mask that no ray has. An inactive instance, or a mask of 0, would be the
+// natural choice, but for each of those Mesa 26's lavapipe loses one of the last active instances.
 
 #include "include/common.glsl"
 #include "path_tracing/interface.glsl"
@@ -32,6 +32,7 @@ struct TlasInstance {
 };
 
 const uint FORCE_OPAQUE = 4;
+const uint MASK_OF_NO_RAY = 0x80;
 
 BUFFER_TABLE(writeonly, TlasInstance, instance_table);
 
@@ -58,7 +59,7 @@ void main() {
     vec3 middle = is_empty ? vec3(0.0) : vec3(chunks[FOLDED_WORKGROUP].cell - constants.cell) * scene.cell_size;
     const float SPECK = 1e-9;
     vec4 speck[3] = { vec4(SPECK, 0, 0, middle.x), vec4(0, SPECK, 0, middle.y), vec4(0, 0, SPECK, middle.z) };
-    TlasInstance result = TlasInstance(speck, 0, 0, constants.any_blas);
+    TlasInstance result = TlasInstance(speck, MASK_OF_NO_RAY << 24, 0, constants.any_blas);
     bool is_traced = (instance.flags & INSTANCE_TRACED) != 0 && (instance.layers & constants.layers) != 0;
     uvec2 blas = is_traced ? ARRAY(uvec2_table, constants.blas_addresses)[instance.mesh] : uvec2(0);
     if (blas != uvec2(0) && make_invertible(linear)) {

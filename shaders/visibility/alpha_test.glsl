@@ -22,7 +22,6 @@ vec3 rasterized_corner(SetupContext setup, vec4 clip) {
     return vec3(vec2(snap(setup, clip) - setup.size * 128) * (clip.w / (256.0 * CLIP_UNIT)), clip.w);
 }
 
-// Every field is set on every path. Mesa 26 turns a whole struct that has an undefined member on one path into garbage.
 AlphaTest make_alpha_test(Projected source, float cutoff) {
     Hit hit = source.hit;
     Instance instance = INSTANCE_AT(hit.slot);

@@ -118,9 +118,9 @@ fn stripes_minified_along_their_length_keep_their_light_and_on_hardware_stay_sha
     let dark = picture.at(20, 6)[0];
     let linear = |value: u8| Color::srgb(f32::from(value) / 255.0, 0.0, 0.0).r;
     assert!((linear(light) + linear(dark) - 1.0).abs() < 0.05, "{light} and {dark}");
-    // Mesa's software driver offers anisotropy, but does not apply it to samples with explicit derivatives.
+    // A software driver has no anisotropic filtering.
     let device = studio.gpu.renderer.device();
-    if device.capabilities.max_anisotropy >= 8 && device.kind != farview::DeviceKind::Software {
+    if device.capabilities.max_anisotropy >= 8 {
         assert!(light > 240 && dark < 64, "{light} and {dark}");
     }
 }
