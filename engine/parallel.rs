@@ -2,13 +2,18 @@
 //!
 //! Such a loop takes about as long as waking a few threads. A rayon parallel iterator would put its caller to sleep and
 //! wake the threads one after another. Here the caller wakes them all, works alongside them, and spins while they
-//! finish.
+//! finish. They then stay awake for a moment, because a frame has several such loops in a row.
 
 use parking_lot::Mutex;
-use std::sync::Arc;
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 /// Each thread's share is handed out in this many chunks, so that the threads finish at about the same time.
 const CHUNKS_PER_SHARE: usize = 4;
+
+const STAY_AWAKE: Duration = Duration::from_micros(300);
 
 /// Runs `work` on each item, in no set order. A thread is woken only if there are at least `share` items for it.
 pub(crate) fn for_each<T: Send>(items: &mut [T], share: usize, work: impl Fn(&mut T) + Sync) {
@@ -23,13 +28,26 @@ pub(crate) fn for_each<T: Send>(items: &mut [T], share: usize, work: impl Fn(&mu
         std::iter::from_fn(|| chunks.lock().next()).flatten().for_each(&work);
     };
     rayon::in_place_scope(|scope| {
-        (1..threads).for_each(|_| scope.spawn(|_| run_chunks()));
+        for _ in 1..threads {
+            scope.spawn(|_| {
+                run_chunks();
+                rayon::spawn(stay_awake);
+            });
+        }
         run_chunks();
         // Each of the other threads has at most one chunk left, so spinning is cheaper than sleeping.
         while Arc::strong_count(&working) > 1 {
             std::thread::yield_now();
         }
     });
+}
+
+/// Keeps a thread of the pool looking for work, until it finds some.
+fn stay_awake() {
+    let started = Instant::now();
+    while rayon::yield_now() == Some(rayon::Yield::Idle) && started.elapsed() < STAY_AWAKE {
+        std::thread::yield_now();
+    }
 }
 
 #[cfg(test)]

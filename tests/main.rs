@@ -44,6 +44,7 @@ mod ray_tracing;
 mod scale;
 #[cfg(feature = "shader-reload")]
 mod shader_reload;
+mod shadow_cache;
 mod shadow_reach;
 mod shadows;
 mod snapshots;

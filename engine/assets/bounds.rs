@@ -22,6 +22,7 @@ impl Bounds {
     /// The box around nothing.
     pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
 
+    #[inline]
     pub(crate) fn around(center: DVec3, half_size: DVec3) -> Self {
         Self { min: center - half_size, max: center + half_size }
     }
@@ -32,17 +33,20 @@ impl Bounds {
     }
 
     /// The middle of the box.
+    #[inline]
     pub fn center(&self) -> DVec3 {
         (self.min + self.max) * 0.5
     }
 
     /// The lengths of its sides.
+    #[inline]
     pub fn size(&self) -> DVec3 {
         self.max - self.min
     }
 
     /// The smallest box that holds both.
     #[must_use]
+    #[inline]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }

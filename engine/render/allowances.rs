@@ -9,6 +9,8 @@ pub(super) struct Allowances {
     pub list_bytes: u64,
     /// One wave of the path tracer. A launch waits long for its slowest ray, so fewer and larger waves are faster.
     pub wave_bytes: u64,
+    /// The cascades that realtime views keep from one frame to the next.
+    pub cached_shadow_bytes: u64,
     /// Building acceleration structures.
     pub scratch_bytes: u64,
 }
@@ -22,7 +24,8 @@ impl Allowances {
         Self {
             batch_bytes,
             list_bytes: batch_bytes / 2,
-            wave_bytes: (eighth / 2).min(1 << 30),
+            wave_bytes: (eighth / 4).min(1 << 30),
+            cached_shadow_bytes: (eighth / 2).min(1 << 30),
             scratch_bytes: batch_bytes / 4,
         }
     }
@@ -32,8 +35,12 @@ impl Allowances {
 #[test]
 fn allowances_together_stay_under_half_of_the_budget() {
     for available in [300 << 20, 1 << 30, 3_600 << 20, 8 << 30, 80 << 30] {
-        let Allowances { batch_bytes, list_bytes, wave_bytes, scratch_bytes } = Allowances::of(available);
-        assert!(batch_bytes + 4 * list_bytes + wave_bytes + scratch_bytes < available / 2, "{available}");
+        let Allowances { batch_bytes, list_bytes, wave_bytes, cached_shadow_bytes, scratch_bytes } =
+            Allowances::of(available);
+        assert!(
+            batch_bytes + 4 * list_bytes + wave_bytes + cached_shadow_bytes + scratch_bytes <= available / 2,
+            "{available}"
+        );
     }
     assert_eq!(Allowances::of(3_600 << 20).batch_bytes, 256 << 20);
     assert_eq!(Allowances::of(80 << 30).batch_bytes, 512 << 20);

@@ -23,6 +23,8 @@ pub(super) struct DeviceProfile {
     has_uniform_tables: bool,
     /// Whether a pass over pixels is one dispatch for each view, instead of one for all.
     pub has_dispatch_per_view: bool,
+    /// Whether meshlet culling lists spans of triangles for triangle setup.
+    pub lists_spans: bool,
     /// Lavapipe takes a timestamp only at the next barrier, so each timed pass needs one.
     pub timestamps_need_barrier: bool,
     /// The most cameras and shadow maps in a batch, unless one view alone has more.
@@ -42,6 +44,7 @@ impl DeviceProfile {
             is_software,
             has_uniform_tables,
             has_dispatch_per_view: is_software,
+            lists_spans: !is_software,
             timestamps_need_barrier: device.info().capabilities.is_software,
             max_raster_views: if has_uniform_tables { gpu::UNIFORM_VIEWS.into() } else { u16::MAX.into() },
             inline_raster_area: if is_software { 1024 } else { 128 },

@@ -260,6 +260,7 @@ impl Renderer {
         let mut statistics = Statistics {
             frames: self.clock.number,
             submissions: counters.submissions.load(Relaxed),
+            shadow_texels: counters.shadow_texels.load(Relaxed),
             pipelines: counters.pipelines.load(Relaxed),
             acquires: counters.acquires.load(Relaxed),
             presents: counters.presents.load(Relaxed),

@@ -20,6 +20,10 @@ pub struct Statistics {
     pub object_upload_bytes: u64,
     /// Acceleration structures built, counting both BLASes and TLASes.
     pub structure_builds: u64,
+    /// Acceleration structures refitted to what has moved, which only realtime frames do.
+    pub structure_refits: u64,
+    /// Texels of shadow maps that were cleared and drawn. Those that were still cached do not count.
+    pub shadow_texels: u64,
     /// Pipelines built.
     pub pipelines: u64,
     /// Swapchain images acquired.

@@ -1,7 +1,7 @@
 //! One drawn object of a snapshot: a mesh and a material, placed in the world.
 
 use crate::assets::{Layers, ShadowCasting};
-use glam::{DAffine3, DVec3, Mat3};
+use glam::{DAffine3, DVec3, Mat3, Mat3A};
 use hecs::Entity;
 
 /// How many object slots are copied, uploaded and culled together.
@@ -34,13 +34,13 @@ impl Object {
     }
 
     /// Whether the transform is finite and in the range of f32. Other objects are not drawn.
+    #[inline]
     pub fn is_finite(&self) -> bool {
-        self.translation.abs().max_element() < f64::from(f32::MAX)
-            && !self.translation.is_nan()
-            && self.linear.is_finite()
+        self.translation.abs().cmplt(DVec3::splat(f32::MAX.into())).all() && Mat3A::from(self.linear).is_finite()
     }
 
     /// Whether the object cannot be drawn, because its transform is not finite or scales it to a point.
+    #[inline]
     pub fn is_degenerate(&self) -> bool {
         !self.is_finite() || self.linear == Mat3::ZERO
     }

@@ -67,14 +67,26 @@ impl BuildInput<'_> {
         type Flags = vk::BuildAccelerationStructureFlagsKHR;
         let (level, flags) = match self {
             Self::Triangles { is_deformed: true, .. } => {
-                (vk::AccelerationStructureTypeKHR::BOTTOM_LEVEL, Flags::PREFER_FAST_BUILD)
+                (vk::AccelerationStructureTypeKHR::BOTTOM_LEVEL, Flags::PREFER_FAST_TRACE | Flags::ALLOW_UPDATE)
             }
             Self::Triangles { .. } => (vk::AccelerationStructureTypeKHR::BOTTOM_LEVEL, Flags::PREFER_FAST_TRACE),
-            Self::Instances { .. } => (vk::AccelerationStructureTypeKHR::TOP_LEVEL, Flags::PREFER_FAST_TRACE),
+            Self::Instances { .. } => {
+                (vk::AccelerationStructureTypeKHR::TOP_LEVEL, Flags::PREFER_FAST_TRACE | Flags::ALLOW_UPDATE)
+            }
         };
         let info = vk::AccelerationStructureBuildGeometryInfoKHR::default().ty(level).flags(flags);
         info.mode(vk::BuildAccelerationStructureModeKHR::BUILD).geometries(std::slice::from_ref(geometry))
     }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct BuildJob<'a> {
+    pub structure: &'a AccelerationStructure,
+    /// It must have the kind and the primitive count that the structure was sized for.
+    pub input: BuildInput<'a>,
+    /// Whether the structure keeps its tree, and only its boxes are updated. It must be a TLAS or of a deformed mesh, and have
+    /// been built from an input with the same primitives active.
+    pub refits: bool,
 }
 
 pub(crate) struct AccelerationStructure {
@@ -112,7 +124,8 @@ impl AccelerationStructure {
         let info = vk::AccelerationStructureDeviceAddressInfoKHR::default().acceleration_structure(raw);
         // SAFETY: the structure was just made, in a buffer that has memory and an address.
         let address = unsafe { rays.structures.get_acceleration_structure_device_address(&info) };
-        let scratch_bytes = sizes.build_scratch_size.max(1).next_multiple_of(SCRATCH_ALIGNMENT);
+        let scratch_bytes =
+            sizes.build_scratch_size.max(sizes.update_scratch_size).max(1).next_multiple_of(SCRATCH_ALIGNMENT);
         Ok(Self { device: device.clone(), raw, address, count, scratch_bytes, _memory: memory })
     }
 
@@ -137,27 +150,32 @@ impl Drop for AccelerationStructure {
 }
 
 impl Recorder {
-    /// Builds several distinct structures in one command. Each input must have the kind and primitive count that its
-    /// structure was sized for.
-    pub fn build(&mut self, jobs: &[(&AccelerationStructure, BuildInput<'_>)], scratch: &Buffer) {
-        let geometries: Vec<_> = jobs.iter().map(|(_, input)| input.geometry()).collect();
+    /// Builds or refits several distinct structures in one command.
+    pub fn build(&mut self, jobs: &[BuildJob<'_>], scratch: &Buffer) {
+        let geometries: Vec<_> = jobs.iter().map(|job| job.input.geometry()).collect();
         let mut used = 0;
         let mut infos = Vec::new();
         let mut ranges = Vec::new();
-        for ((structure, input), geometry) in jobs.iter().zip(&geometries) {
+        for (BuildJob { structure, input, refits }, geometry) in jobs.iter().zip(&geometries) {
             assert_eq!(
                 structure.count,
                 input.count(),
                 "a structure is built from as many primitives as it was made for"
             );
             let scratch_data = vk::DeviceOrHostAddressKHR { device_address: scratch.address() + used };
-            infos.push(input.build_info(geometry).dst_acceleration_structure(structure.raw).scratch_data(scratch_data));
+            let mut info =
+                input.build_info(geometry).dst_acceleration_structure(structure.raw).scratch_data(scratch_data);
+            if *refits {
+                info =
+                    info.mode(vk::BuildAccelerationStructureModeKHR::UPDATE).src_acceleration_structure(structure.raw);
+            }
+            infos.push(info);
             ranges.push([vk::AccelerationStructureBuildRangeInfoKHR::default().primitive_count(structure.count)]);
             used += structure.scratch_bytes;
         }
         assert!(used <= scratch.size(), "builds must fit their scratch memory");
         let ranges: Vec<&[_]> = ranges.iter().map(|range| &range[..]).collect();
-        self.add_work(jobs.iter().fold(Work::default(), |work, (structure, _)| work + structure.build_work()));
+        self.add_work(jobs.iter().fold(Work::default(), |work, job| work + job.structure.build_work()));
         let commands = self.commands();
         let structures = &self.device().rays().structures;
         // SAFETY: the command buffer is recording outside a render pass. Each build has its own aligned part of the

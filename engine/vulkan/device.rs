@@ -34,6 +34,7 @@ use std::{
 pub(crate) struct Counters {
     pub pipelines: AtomicU64,
     pub submissions: AtomicU64,
+    pub shadow_texels: AtomicU64,
     pub acquires: AtomicU64,
     pub presents: AtomicU64,
     pub queue_waits: AtomicU64,

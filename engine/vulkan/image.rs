@@ -25,6 +25,7 @@ impl Format {
     pub const RGBA16_UNORM: Self = Self(vk::Format::R16G16B16A16_UNORM);
     pub const RGBA16_FLOAT: Self = Self(vk::Format::R16G16B16A16_SFLOAT);
     pub const RGBA32_FLOAT: Self = Self(vk::Format::R32G32B32A32_SFLOAT);
+    pub const RGBA32_UINT: Self = Self(vk::Format::R32G32B32A32_UINT);
     pub const R32_UINT: Self = Self(vk::Format::R32_UINT);
     pub const DEPTH32_FLOAT: Self = Self(vk::Format::D32_SFLOAT);
 

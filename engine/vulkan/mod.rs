@@ -45,7 +45,7 @@ mod transfer;
 mod validation;
 mod work;
 
-pub(crate) use acceleration_structure::{AccelerationStructure, BuildInput, INSTANCE_BYTES};
+pub(crate) use acceleration_structure::{AccelerationStructure, BuildInput, BuildJob, INSTANCE_BYTES};
 pub(crate) use adapter::SimulatedMemory;
 pub use adapter::{DeviceInfo, DeviceKind, DeviceSelector, RenderingCapabilities, devices};
 pub(crate) use buffer::{Buffer, Memory};

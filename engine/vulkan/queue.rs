@@ -93,6 +93,9 @@ impl Queue {
         }
         self.submitted += 1;
         self.in_flight.push_back((self.submitted, context));
+        if self.device.adapter.waits_for_submissions {
+            self.device.wait_for(self.submitted, &self.device.counters.pacing_waits)?;
+        }
         Ok(())
     }
 

@@ -37,6 +37,9 @@ pub struct Arguments {
     /// Turn every instanced entity in every frame
     #[arg(long)]
     moving: bool,
+    /// Play the file's first animation in a loop, at 60 frames a second
+    #[arg(long)]
+    animated: bool,
     /// Read every view's colour and depth back in every frame
     #[arg(long)]
     read: bool,
@@ -55,7 +58,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let mut options = arguments.picture.clone();
     options.camera.get_or_insert_with(|| "all".into());
     options.is_bench = true;
-    let mut stage = Stage::open(&options, &InitialAnimation::Rest)?;
+    let animation = if arguments.animated { InitialAnimation::First } else { InitialAnimation::Rest };
+    let mut stage = Stage::open(&options, &animation)?;
     let file = arguments.output.as_deref().map(OutputFile::create).transpose()?;
     OutputGuard::new(stage.inputs()).check(&file)?;
     let result = measure(&mut stage, arguments, launched, file)?;
@@ -80,11 +84,16 @@ fn measure(stage: &mut Stage, arguments: &Arguments, launched: Instant, file: Op
             session.world.par_for_each_mut::<(&mut Transform, &Spin)>(|(transform, spin)| {
                 transform.rotation = spin.0 * transform.rotation;
             });
+            let time = f64::from(number) / 60.0;
+            if let Some(player) = &scene.player
+                && let Some((_, animation)) = player.current()
+            {
+                player.pose(&mut session.world, time % animation.duration().max(f64::MIN_POSITIVE));
+            }
             let renderer = &mut session.renderer;
             let ask = |tile: &Tile| Ok((renderer.read_color(tile.view)?, renderer.read_depth(tile.view)?));
             in_flight.push_back(tiles.iter().filter(|_| arguments.read).map(ask).collect::<farview::Result<Vec<_>>>()?);
             // The first frame is complete, so that no frame is timed with part of the scene missing.
-            let time = f64::from(number) / 60.0;
             session.run_frame(if number == 0 { Frame::complete(time) } else { Frame::realtime(time) })?;
             number += 1;
             // The renderer runs at most two frames ahead, so the pictures of earlier frames have arrived.

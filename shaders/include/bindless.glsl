@@ -34,4 +34,5 @@ layout(set = 2, binding = 0) uniform utexture2DArray bindless_id_layers[];
 
 // Declares the table of storage images as holding images of one format.
 #define IMAGE_TABLE(access, format, name) layout(format, set = 4, binding = 0) uniform access image2D bindless_##name[]
+#define UINT_IMAGE_TABLE(access, format, name) layout(format, set = 4, binding = 0) uniform access uimage2D bindless_##name[]
 #define IMAGE(name, index) bindless_##name[nonuniformEXT(index)]

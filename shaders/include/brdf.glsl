@@ -26,7 +26,7 @@ float ggx(vec3 normal, vec3 to_light, vec3 to_eye, vec3 halfway, float alpha) {
     vec3 off_peak = cross(normal, halfway);
     float denominator = dot(off_peak, off_peak) + n_h * n_h * alpha2;
     float masking = n_l * sqrt(n_v * n_v * (1.0 - alpha2) + alpha2) + n_v * sqrt(n_l * n_l * (1.0 - alpha2) + alpha2);
-    return n_h > 0.0 ? alpha2 / (PI * denominator * denominator) * 0.5 / masking * n_l : 0.0;
+    return n_h > 1e-3 ? alpha2 * n_l / (2.0 * PI * denominator * denominator * masking) : 0.0;
 }
 
 // How a surface divides the light that meets it.
@@ -152,7 +152,9 @@ struct Reflected {
 };
 
 Reflected reflected_parts(Surface s, vec3 to_light) {
-    vec3 halfway = normalize_or(to_light + s.to_eye, s.normal);
+    // Both are of unit length. Where they cancel, the halfway vector is about 0 and there is no highlight.
+    vec3 halfway = to_light + s.to_eye;
+    halfway *= inversesqrt(max(dot(halfway, halfway), 1e-12));
     Fresnel fresnel = fresnel_of(s, fifth_power(1.0 - clamp(dot(s.to_eye, halfway), 0.0, 1.0)));
     vec3 diffuse = fresnel.entering * clamp(dot(s.normal, to_light), 0.0, 1.0) / PI;
     float lobe = ggx(s.normal, to_light, s.to_eye, halfway, alpha_of(s.roughness));

@@ -34,7 +34,8 @@ const uint BIND_DRAW_CACHE = 21;
 const uint BIND_KEPT_TRIANGLES = 22;
 const uint BIND_BLOCK_STARTS = 23;
 const uint BIND_OVERLAPS = 24;
-const uint BINDING_COUNT = 25;
+const uint BIND_SPANS = 25;
+const uint BINDING_COUNT = 26;
 
 // The first two entries of the bindless table of samplers. Both are trilinear, and the second repeats across.
 const uint CLAMP_SAMPLER = 0;

@@ -11,14 +11,14 @@
 #include "atmosphere/atmosphere.glsl"
 
 // Sums the local lights of the pixel's cluster. In a traced view it skips those that cast shadows, which rays sample.
-vec3 reflect_local_lights(uint view, Surface s, ivec2 pixel, uint depth_bits, bool is_traced) {
+vec3 reflect_local_lights(uint view, Surface s, ivec2 corner, uint depth_bits, bool is_traced) {
     if (scene.local_light_count == 0) return vec3(0.0);
-    Cluster cluster = cluster_of(view, pixel, depth_bits);
+    Cluster cluster = cluster_of(view, corner, depth_bits);
     bool has_shadows = view_lights[view].has_local_shadows != 0;
     vec3 light = vec3(0.0);
     [[dont_unroll]] for (uint i = 0; i < cluster.count; i++) {
-        uint light_index = light_in_cluster(view, cluster, i);
-        if (light_index == NONE) continue;
+        uint light_index;
+        if (!light_in_cluster(view, cluster, i, light_index)) continue;
         vec3 light_position =
             relative_to(view, local_lights[light_index].cell, local_lights[light_index].offset, scene.cell_size);
         vec3 from_light = s.position - light_position;
@@ -83,9 +83,10 @@ vec3 reflect_ibl(uint view, Surface s, float ao) {
 }
 
 // The result is pre-exposed, and safe to store in half floats. A traced surface gets only the light that needs no ray.
-vec3 radiance_of(uint view, Surface s, ivec2 pixel, uint depth_bits, float ao, bool is_traced) {
+// `corner` is that of the pixel's tile.
+vec3 radiance_of(uint view, Surface s, ivec2 corner, uint depth_bits, float ao, bool is_traced) {
     if (s.is_unlit) return clamp_to_half(s.albedo + s.emission * exposure_of(view));
-    vec3 nits = emitted(s) + reflect_local_lights(view, s, pixel, depth_bits, is_traced);
+    vec3 nits = emitted(s) + reflect_local_lights(view, s, corner, depth_bits, is_traced);
     if (is_traced) return clamp_to_half(nits * exposure_of(view));
     nits += reflect_ibl(view, s, ao);
     return clamp_to_half((nits + reflect_suns(view, s)) * exposure_of(view));

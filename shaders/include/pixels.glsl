@@ -32,3 +32,11 @@ bool find_pixel_indirect(out uint view, out ivec2 pixel) {
     PixelRegion region = region_of(view);
     return pixel_in_tile(region, FOLDED_WORKGROUP - region.first_tile, gl_LocalInvocationID.xy, pixel);
 }
+
+// The first pixel of the workgroup's tile. Unlike one that is found from a thread's pixel, a compiler can see that it is the
+// same for all threads.
+ivec2 tile_corner(uint view, uint tile) {
+    ivec2 corner;
+    pixel_in_tile(region_of(view), tile - region_of(view).first_tile, uvec2(0), corner);
+    return corner;
+}

@@ -218,6 +218,9 @@ struct RasterView {
     Table absorption;
     Table nearest_absorber;
     Table farthest_absorber;
+    Table stale_tiles; // see stale_tiles.glsl; its `first` is NONE if the whole view is drawn
+    uint tile_shift;
+    int pitch; // the texels from one row to the next
     uvec3 padding;
     uint skipped_slot; // of an instance that it leaves out, or NONE
     // The projection that `previous_hzb` was drawn with, from this subframe's relative positions.

@@ -9,20 +9,36 @@ vec3 own_absorption = vec3(0.0);
 const vec3 own_absorption = vec3(0.0);
 #endif
 
-#define MAP_WORD(table) ARRAY(uint_table, raster_views[view].table.storage)[raster_views[view].table.first + texel]
+#define MAP_WORD(table, texel) ARRAY(uint_table, raster_views[view].table.storage)[raster_views[view].table.first + (texel)]
 
-// The fraction of light that a texel's casters pass to a depth.
+// The fraction of light that a texel's translucent casters pass to a depth.
+vec3 passed_by_absorbers(uint view, uint texel, uint absorption, float depth) {
+    vec3 steps = vec3(unpack_absorption(absorption));
+    float farthest = uintBitsToFloat(~MAP_WORD(farthest_absorber, texel));
+    if (depth >= farthest && absorption != 0) {
+        float nearest = uintBitsToFloat(MAP_WORD(nearest_absorber, texel));
+        steps = depth >= nearest ? vec3(0.0) : max(steps - own_absorption, 0.0) * ((nearest - depth) / (nearest - farthest));
+    }
+    return transmittance_after(steps);
+}
+
+// The weighted sum of that over four texels in a row.
+vec3 through_absorbers(uint view, uint first, vec4 depths, vec4 weights) {
+    uvec4 absorptions;
+    [[unroll]] for (int i = 0; i < 4; i++) absorptions[i] = MAP_WORD(absorption, first + i);
+    if (absorptions == uvec4(0) || weights == vec4(0.0)) return vec3(dot(weights, vec4(1.0)));
+    vec3 sum = vec3(0.0);
+    UNROLL_READS for (uint i = 0; i < 4; i++, absorptions = absorptions.yzwx, depths = depths.yzwx, weights = weights.yzwx) {
+        sum += weights.x * passed_by_absorbers(view, first + i, absorptions.x, depths.x);
+    }
+    return sum;
+}
+
+// The fraction of light that all of a texel's casters pass to a depth.
 vec3 texel_visibility(uint view, uint texel, float depth) {
     if (ARRAY(float_table, raster_views[view].storage)[raster_views[view].first_texel + texel] > depth) return vec3(0.0);
     if (raster_views[view].absorption.first == NONE) return vec3(1.0);
-    uint absorption = MAP_WORD(absorption);
-    if (absorption == 0) return vec3(1.0);
-    float nearest = uintBitsToFloat(MAP_WORD(nearest_absorber));
-    if (depth >= nearest) return vec3(1.0);
-    float farthest = uintBitsToFloat(~MAP_WORD(farthest_absorber));
-    vec3 steps = vec3(unpack_absorption(absorption));
-    if (depth >= farthest) steps = max(steps - own_absorption, 0.0) * ((nearest - depth) / (nearest - farthest));
-    return transmittance_after(steps);
+    return passed_by_absorbers(view, texel, MAP_WORD(absorption, texel), depth);
 }
 
 // A relative position's texel coordinates and depth. A cascade shares its camera's origin, and its depths are metres
@@ -48,6 +64,6 @@ vec3 unfiltered_sun_visibility(Sun sun, vec3 position, float view_depth) {
     vec3 at = place_in_cascade(sun, view, position);
     if (!is_in_map(view, at.xy)) return vec3(1.0);
     uvec2 nearest = whole_to_uint(floor(at.xy + 0.5));
-    uint texel = nearest.y * uint(raster_views[view].size.x) + nearest.x;
+    uint texel = nearest.y * uint(raster_views[view].pitch) + nearest.x;
     return texel_visibility(view, texel, max(at.z, 0.0));
 }

@@ -24,25 +24,27 @@ vec3 pcf(uint view, vec2 at, float depth, vec2 slope) {
     vec4 row_depths = depth + (vec4(-1.0, 0.0, 1.0, 2.0) - fraction.x) * slope.x;
 
     uint storage = raster_views[view].storage;
-    uint width = uint(raster_views[view].size.x);
-    uint texel = first.y * width + first.x;
+    uint pitch = uint(raster_views[view].pitch);
+    uint texel = first.y * pitch + first.x;
     // What is farther from the light than the point itself cannot shadow it, such as a wall just behind it.
     float least_depth = max(depth, 0.0);
-    if (raster_views[view].absorption.first != NONE) {
+    bool has_absorbers = raster_views[view].absorption.first != NONE;
+    uint first_texel = raster_views[view].first_texel;
+    if (has_absorbers) {
         vec3 arriving = vec3(0.0);
-        [[dont_unroll]] for (uint i = 0; i < 16; i++, weights_x = weights_x.yzwx, row_depths = row_depths.yzwx) {
-            if (i % 4 == 0 && i > 0) weights_y = weights_y.yzwx;
-            float receiver = max(row_depths.x + (float(i / 4) - 1.0 - fraction.y) * slope.y, least_depth);
-            arriving += weights_x.x * weights_y.x * texel_visibility(view, texel + i / 4 * width + i % 4, receiver);
+        [[dont_unroll]] for (int row = 0; row < 4; row++, texel += pitch, weights_y = weights_y.yzwx) {
+            vec4 casters;
+            [[unroll]] for (int i = 0; i < 4; i++) casters[i] = ARRAY(float_table, storage)[first_texel + texel + i];
+            vec4 receivers = max(row_depths + (float(row - 1) - fraction.y) * slope.y, least_depth);
+            arriving += weights_y.x * through_absorbers(view, texel, receivers, weights_x * step(casters, receivers));
         }
         return arriving;
     }
 
-    uint index = raster_views[view].first_texel + texel;
     float lit = 0.0;
-    UNROLL_READS for (int row = 0; row < 4; row++, index += width, weights_y = weights_y.yzwx) {
+    UNROLL_READS for (int row = 0; row < 4; row++, texel += pitch, weights_y = weights_y.yzwx) {
         vec4 casters;
-        [[unroll]] for (int i = 0; i < 4; i++) casters[i] = ARRAY(float_table, storage)[index + i];
+        [[unroll]] for (int i = 0; i < 4; i++) casters[i] = ARRAY(float_table, storage)[first_texel + texel + i];
         vec4 receivers = max(row_depths + (float(row - 1) - fraction.y) * slope.y, least_depth);
         lit += weights_y.x * dot(weights_x, step(casters, receivers));
     }
@@ -109,7 +111,8 @@ vec3 local_light_visibility(uint view, uint light_index, Surface s, vec3 from_li
     from_light += terminator_offset(s, to_light);
     vec3 extent = abs(from_light);
     uint axis = extent.x >= max(extent.y, extent.z) ? 0 : extent.y >= extent.z ? 1 : 2;
-    uint face = local_shadows[shadow].is_cube != 0 ? axis * 2 + (from_light[axis] < 0.0 ? 1 : 0) : 0;
+    float along_axis = axis == 0 ? from_light.x : axis == 1 ? from_light.y : from_light.z;
+    uint face = local_shadows[shadow].is_cube != 0 ? axis * 2 + (along_axis < 0.0 ? 1 : 0) : 0;
     float rounding = 4e-6 * (max_of(extent) + max_of(abs(s.position)));
     return face_visibility(local_shadows[shadow].faces[face], from_light, s.face_normal, rounding);
 }

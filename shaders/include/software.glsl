@@ -14,6 +14,10 @@ const bool HAS_DISPATCH_PER_VIEW = IS_SOFTWARE;
 #define WORKGROUP_OF_COLUMNS layout(local_size_x = TILE, local_size_y_id = 1) in
 const bool THREADS_WALK_COLUMNS = IS_SOFTWARE;
 
+// Triangle setup gives each group of meshlets a workgroup there, so that an instance is read once. A GPU gets short spans of
+// triangles instead, several to a workgroup, which keeps its threads busy; see visibility/work_lists.glsl.
+const bool LISTS_SPANS = !IS_SOFTWARE;
+
 // One loop samples all of a material's textures, since each place that samples is slow to compile.
 const bool SAMPLES_TEXTURES_IN_ONE_LOOP = IS_SOFTWARE;
 

@@ -57,17 +57,16 @@ Cluster cluster_of(uint view, ivec2 pixel, uint depth_bits) {
     return cluster;
 }
 
-// The index of one of the cluster's lights, or NONE if it does not reach the pixel's slice or is on none of the view's
-// layers.
-uint light_in_cluster(uint view, Cluster cluster, uint index) {
+// Finds one of the cluster's lights. Returns false if it does not reach the pixel's slice or is on none of the view's layers.
+// The light's index is the same for the whole tile, which lets a compiler read the light once for all threads.
+bool light_in_cluster(uint view, Cluster cluster, uint index, out uint light_index) {
     if (index >= cluster.listed) {
-        uint light_index = cluster.unlisted + index - cluster.listed;
-        return (local_lights[light_index].layers & raster_views[view].layers) != 0 ? light_index : NONE;
+        light_index = cluster.unlisted + index - cluster.listed;
+        return (local_lights[light_index].layers & raster_views[view].layers) != 0;
     }
     uint entry = CLUSTER_WORD(cluster, CLUSTER_HEADER + index);
-    bool is_in_slice =
-        (entry >> SLICE_BITS) % CLUSTER_SLICES <= cluster.slice && cluster.slice <= entry % CLUSTER_SLICES;
-    return is_in_slice ? entry >> 2 * SLICE_BITS : NONE;
+    light_index = entry >> 2 * SLICE_BITS;
+    return (entry >> SLICE_BITS) % CLUSTER_SLICES <= cluster.slice && cluster.slice <= entry % CLUSTER_SLICES;
 }
 
 // The lux that each of a light's candela gives a surface that faces it: the inverse square law, windowed to the light's

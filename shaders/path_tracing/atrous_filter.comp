@@ -7,12 +7,13 @@
 // light by the albedos again, and adds it to the radiance.
 
 #include "include/common.glsl"
+#include "include/octahedral.glsl"
 #include "path_tracing/paths.glsl"
+#include "path_tracing/guide.glsl"
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
 
 IMAGE_TABLE(readwrite, rgba16f, half_images);
-IMAGE_TABLE(readonly, rgba32f, float_images);
 
 // The difference in luminance, in standard errors, at which a neighbour's weight falls to 1/e.
 const float TOLERANCE = 3.0;
@@ -33,8 +34,31 @@ void add_tap(inout Sum sum, vec4 own, vec4 other, float weight) {
     sum.weight += weight;
 }
 
-vec4 mean_of(Sum sum) {
-    return vec4(rounded_to_half(sum.light / sum.weight), sqrt(sum.variance) / sum.weight);
+// The paths have ended, so their buffer has room for the results of two passes, which are written in turn.
+#define FILTERED(step, pixel) ARRAY(plane_table, constants.paths)[(step) % 2 * pixel_count + shaded_index(pixel)]
+uint pixel_count;
+
+uvec2 pack_mean(Sum sum) {
+    vec4 mean = rounded_to_half(vec4(sum.light, sqrt(sum.variance)) / sum.weight);
+    return uvec2(packHalf2x16(mean.rg), packHalf2x16(mean.ba));
+}
+
+// Replaces a history's root mean square with the standard error of its mean. A few samples underestimate that, so a single one
+// is assumed to be off by its own value.
+vec4 with_standard_error(vec4 history, float count) {
+    float brightness = luminance(history.rgb);
+    return vec4(history.rgb, sqrt(max(history.a * history.a - brightness * brightness * (1.0 - 1.0 / count), 0.0) / count));
+}
+
+// The diffuse and the glossy light that this pass filters, each with its standard error in alpha.
+mat2x4 load_light(ivec2 pixel, Guide guide) {
+    if (constants.step == 0) {
+        return mat2x4(
+            with_standard_error(imageLoad(IMAGE(half_images, TRACE.now.diffuse), pixel), guide.sample_counts.x),
+            with_standard_error(imageLoad(IMAGE(half_images, TRACE.now.glossy), pixel), guide.sample_counts.y));
+    }
+    uvec4 words = FILTERED(constants.step - 1, pixel);
+    return mat2x4(unpackHalf2x16(words.x), unpackHalf2x16(words.y), unpackHalf2x16(words.z), unpackHalf2x16(words.w));
 }
 
 void main() {
@@ -43,66 +67,61 @@ void main() {
     ivec2 first = ivec2(0, views[view].rows.x);
     ivec2 end = ivec2(raster_views[view].size.x, views[view].rows.y);
     if (any(greaterThanEqual(pixel, end))) return;
-    Signals from = TRACE.filtered[constants.step % 2];
-    Signals to = TRACE.filtered[1 - constants.step % 2];
+    pixel_count = uint(end.x * (end.y - first.y));
     bool is_last = constants.step + 1 == ATROUS_PASSES;
-    vec4 guide = imageLoad(IMAGE(float_images, TRACE.now.guide), pixel);
-    if (guide.xyz == vec3(0.0)) {
-        if (is_last) imageStore(IMAGE(half_images, to.diffuse), pixel, vec4(0.0));
+    bool keeps_light = is_last && TRACE.reflected_light != NONE;
+    Guide guide = load_guide(TRACE.now.guide, pixel);
+    if (!guide.has_surface) {
+        if (keeps_light) imageStore(IMAGE(half_images, TRACE.reflected_light), pixel, vec4(0.0));
         return;
     }
 
     int stride = 1 << constants.step;
-    float roughness = length(guide.xyz) - 1.0;
-    float alpha = roughness * roughness;
-    vec3 normal = normalize(guide.xyz);
-    vec3 position = ray_origin(view, vec2(pixel)) + ray_direction(view, vec2(pixel)) * guide.w;
-    vec4 sample_counts = imageLoad(IMAGE(half_images, TRACE.now.sample_counts), pixel);
+    float alpha = guide.roughness * guide.roughness;
+    vec3 position = ray_origin(view, vec2(pixel)) + ray_direction(view, vec2(pixel)) * guide.depth;
     // A reflection is blurred no further than its lobe blurs it, and a little more while it has few samples.
-    float pixel_angle = length(views[view].origin_dy / max(abs(guide.w), 1e-20) + views[view].direction_dy);
-    float glossy_radius = alpha * sample_counts.z / pixel_angle + 6.0 * inversesqrt(sample_counts.y);
+    float pixel_angle = length(views[view].origin_dy / max(abs(guide.depth), 1e-20) + views[view].direction_dy);
+    float glossy_radius = alpha * guide.virtual_depth / pixel_angle + 6.0 * inversesqrt(guide.sample_counts.y);
     float glossy_falloff = clamp(glossy_radius / float(stride) - 0.5, 0.0, 1.0);
-    float sharpness = 1.0 / (alpha * alpha + 0.002 + 0.02 / sample_counts.y);
+    float sharpness = 1.0 / (alpha * alpha + 0.002 + 0.02 / guide.sample_counts.y);
 
-    vec4 own_diffuse = imageLoad(IMAGE(half_images, from.diffuse), pixel);
-    vec4 own_glossy = imageLoad(IMAGE(half_images, from.glossy), pixel);
-    Sum diffuse = Sum(own_diffuse.rgb, own_diffuse.a * own_diffuse.a, 1.0);
-    Sum glossy = Sum(own_glossy.rgb, own_glossy.a * own_glossy.a, 1.0);
+    mat2x4 own = load_light(pixel, guide);
+    Sum diffuse = Sum(own[0].rgb, own[0].a * own[0].a, 1.0);
+    Sum glossy = Sum(own[1].rgb, own[1].a * own[1].a, 1.0);
     for (int tap = 0; tap < 9; tap++) {
         ivec2 offset = ivec2(tap % 3, tap / 3) - 1;
-        ivec2 other = pixel + offset * stride;
-        if (tap == 4 || any(lessThan(other, first)) || any(greaterThanEqual(other, end))) continue;
-        vec4 other_guide = imageLoad(IMAGE(float_images, TRACE.now.guide), other);
-        if (other_guide.xyz == vec3(0.0)) continue;
-        float other_length = length(other_guide.xyz);
-        float normal_difference = 1.0 - dot(normal, other_guide.xyz) / other_length;
-        vec3 between = ray_origin(view, vec2(other)) + ray_direction(view, vec2(other)) * other_guide.w - position;
+        ivec2 at = pixel + offset * stride;
+        if (tap == 4 || any(lessThan(at, first)) || any(greaterThanEqual(at, end))) continue;
+        Guide other = load_guide(TRACE.now.guide, at);
+        if (!other.has_surface) continue;
+        float normal_difference = 1.0 - dot(guide.normal, other.normal);
+        vec3 between = ray_origin(view, vec2(at)) + ray_direction(view, vec2(at)) * other.depth - position;
         // Stop at steps in depth. On a plane or a sphere, the line between two points is perpendicular to the sum of
         // their normals.
-        float off_surface = abs(dot(normalize_or(between, vec3(0.0)), normal + other_guide.xyz / other_length));
+        float off_surface = abs(dot(normalize_or(between, vec3(0.0)), guide.normal + other.normal));
         float weight = (offset.x != 0 && offset.y != 0 ? 0.45 : 0.67) * clamp(1.5 - off_surface * 3.0, 0.0, 1.0);
         if (weight == 0.0) continue;
-        add_tap(diffuse, own_diffuse, imageLoad(IMAGE(half_images, from.diffuse), other),
-            weight * exp(-normal_difference * 24.0));
-        float glossy_weight =
-            glossy_falloff * exp(-normal_difference * (sharpness + 24.0) - 10.0 * abs(other_length - 1.0 - roughness));
-        add_tap(glossy, own_glossy, imageLoad(IMAGE(half_images, from.glossy), other), weight * glossy_weight);
+        mat2x4 light = load_light(at, other);
+        add_tap(diffuse, own[0], light[0], weight * exp(-normal_difference * 24.0));
+        float glossy_weight = exp(-normal_difference * (sharpness + 24.0) - 10.0 * abs(other.roughness - guide.roughness));
+        add_tap(glossy, own[1], light[1], weight * glossy_falloff * glossy_weight);
     }
 
     if (!is_last) {
-        imageStore(IMAGE(half_images, to.diffuse), pixel, mean_of(diffuse));
-        imageStore(IMAGE(half_images, to.glossy), pixel, mean_of(glossy));
+        FILTERED(constants.step, pixel) = uvec4(pack_mean(diffuse), pack_mean(glossy));
         return;
     }
-    vec3 diffuse_albedo = imageLoad(IMAGE(half_images, TRACE.albedos.diffuse), pixel).rgb;
-    vec3 glossy_albedo = imageLoad(IMAGE(half_images, TRACE.albedos.glossy), pixel).rgb;
+    vec3 diffuse_albedo = unpack_albedo(ALBEDOS(pixel).x);
+    vec3 glossy_albedo = unpack_albedo(ALBEDOS(pixel).y);
     vec3 reflected = diffuse_albedo * diffuse.light / diffuse.weight + glossy_albedo * glossy.light / glossy.weight;
-    vec4 radiance = imageLoad(IMAGE(half_images, view_image(constants.color, view)), pixel);
-    imageStore(IMAGE(half_images, view_image(constants.color, view)), pixel,
-        vec4(rounded_to_half(radiance.rgb + reflected), radiance.a));
+    uint color = view_image(constants.color, view);
+    vec4 radiance = imageLoad(IMAGE(half_images, color), pixel);
+    imageStore(IMAGE(half_images, color), pixel, vec4(rounded_to_half(radiance.rgb + reflected), radiance.a));
+    if (!keeps_light) return;
+
     // Keep the mean light for each unit of albedo, which translucent surfaces in front of this pixel are lit with.
     vec2 albedos = vec2(max_of(diffuse_albedo), max_of(glossy_albedo)) + 1e-9;
     vec3 mean_light =
         mix(diffuse.light / diffuse.weight, glossy.light / glossy.weight, albedos.y / (albedos.x + albedos.y));
-    imageStore(IMAGE(half_images, to.diffuse), pixel, vec4(mean_light, 1.0));
+    imageStore(IMAGE(half_images, TRACE.reflected_light), pixel, vec4(mean_light, 1.0));
 }

@@ -26,8 +26,9 @@ struct EmitterTriangle {
 const uint SHARP_LIGHTS = 3;
 const uint SHADOW_RAYS = 5;
 
-// The paths of a wave are stored as a structure of arrays: this many planes, each with four words for every path.
-const uint PATH_PLANES = 19;
+// The paths of a wave are stored as a structure of arrays, in planes that have four words for every path. There are this
+// many, and two more for each of the SHARP_LIGHTS that the scene has lights for.
+const uint BASE_PATH_PLANES = 12;
 const uint PATH_WORKGROUP = 64;
 
 // How many paths survive a bounce, as the indirect arguments of the ray launch and of the next dispatch.
@@ -40,18 +41,14 @@ const uint TRACES_REFERENCE = 1;
 const uint TRACES_CAMERA_RAYS = 2;
 const uint TRACES_SOFT_SHADOWS = 4;
 const uint TRACES_NEW_FRAME = 8;
-
-// The images of the denoiser's diffuse and glossy light. Both are demodulated: divided by the surface's albedo.
-struct Signals {
-    uint diffuse;
-    uint glossy;
-};
+const uint TRACES_ADAPTIVELY = 16; // see schedule_tiles.comp
 
 // The images that the denoiser keeps from one subframe to the next.
 struct DenoiserHistory {
-    Signals means; // alpha has the root mean square of the luminance
-    uint sample_counts; // the number of samples in each mean, and in z how far behind the surface its reflection lies
-    uint guide; // the normal times one plus the roughness, or 0 for no surface; alpha has the view depth
+    // The mean light, demodulated: divided by the surface's albedo. Alpha has the root mean square of its luminance.
+    uint diffuse;
+    uint glossy;
+    uint guide; // see guide.glsl
 };
 
 // One subframe of one view.
@@ -73,9 +70,13 @@ struct Trace {
     vec4 to_previous[4];
     DenoiserHistory now;
     DenoiserHistory before;
-    Signals albedos;
-    Signals filtered[2]; // the filter's two alternating pairs of images; alpha has the standard error
+    uint albedos; // a buffer with the diffuse and the glossy albedo of each shaded pixel
+    uint reflected_light; // an image for the mean light that surfaces reflect for each unit of albedo, or NONE
+    uint schedule; // a buffer; see schedule_tiles.comp
 };
+
+// The schedule starts with the counts of the sampled and the resting tiles.
+const uint SCHEDULE_HEADER = 2;
 
 // Each pass of the filter has its taps twice as far apart as the last.
 const uint ATROUS_PASSES = 5;
@@ -89,7 +90,7 @@ struct PathConstants {
     ViewImage color;
     uint paths;
     uint queues;
-    uint wave; // the first of the view's tiles that are being traced
+    uint wave; // the place of its first tile in the schedule
     uint step; // the bounce, or the pass of the filter
 };
 

@@ -234,6 +234,7 @@ void pick_lights(
     vec3 origin,
     ivec2 pixel,
     uint depth_bits,
+    bool wants_area_lights,
     inout Sampler rng,
     out LightSample lights[SHADOW_RAYS]
 ) {
@@ -257,10 +258,8 @@ void pick_lights(
         if (i < sun_count) {
             light = sun_sample(view, view_lights[view].first_sun + i, s.position);
         } else {
-            uint light_index = is_first
-                ? light_in_cluster(view, cluster, i - sun_count)
-                : min(uint((float(i - sun_count) + min(start, 0.999)) * stride), scene.local_light_count - 1);
-            bool is_skipped = light_index == NONE
+            uint light_index = min(uint((float(i - sun_count) + min(start, 0.999)) * stride), scene.local_light_count - 1);
+            bool is_skipped = (is_first && !light_in_cluster(view, cluster, i - sun_count, light_index))
                 || (local_lights[light_index].layers & raster_views[view].layers) == 0
                 || (is_first && local_lights[light_index].casts_shadows == 0);
             if (is_skipped) continue;
@@ -280,12 +279,12 @@ void pick_lights(
         else offer(near, light);
     }
 
-    if (view_lights[view].environment_count > 0) {
+    if (view_lights[view].environment_count > 0 && wants_area_lights) {
         LightSample light = panorama_sample(view, next_2d(rng));
         light.weight = resampling_weight(s, light);
         offer(far, light);
     }
-    uint emitter_candidates = TRACE.emitter_count == 0 ? 0 : is_first ? 3 : 1;
+    uint emitter_candidates = TRACE.emitter_count == 0 || !wants_area_lights ? 0 : is_first ? 3 : 1;
     [[dont_unroll]] for (uint i = 0; i < emitter_candidates; i++) {
         uint bits = next_bits(rng).x;
         LightSample light = emitter_sample(view, origin, bits, next_2d(rng));

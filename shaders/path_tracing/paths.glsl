@@ -21,15 +21,20 @@ const uint PATH_ORIGIN = 0; // of the next ray; the width of its ray cone there
 const uint PATH_DIRECTION = 1; // of the next ray; its pdf, or 0 if no light was sampled along with it
 const uint PATH_THROUGHPUT = 2; // the throughput; the distance travelled since lights were last sampled
 const uint PATH_SPLIT = 3; // the weights of its light as diffuse and as glossy, and the cone's spread; PATH_IS_* flags
-const uint PATH_HIT = 4; // all four words: the slot, the triangle, and the barycentrics of corners 1 and 2
+const uint PATH_BULGE = 4; // the offset of the shadow rays' origin against the shadow terminator problem
 const uint PATH_DIFFUSE = 5; // the diffuse light gathered; the pixel's coverage
 const uint PATH_GLOSSY = 6; // the glossy light gathered; the length of a glossy first ray, or -1
 const uint PATH_SHADOW_ORIGIN = 7; // the shadow rays' origin; a bit for each ray to trace
-const uint PATH_BULGE = 8; // the offset of that origin against the shadow terminator problem
-// Each shadow ray has two planes: its direction and t_max, and then its light and SHADOW_* bits.
-const uint PATH_SHADOWS = 9;
-// Once the first bounce's rays are traced, this plane holds the light that bypasses the denoiser.
-const uint PATH_SHARP = PATH_SHADOWS;
+const uint PATH_SHADOWS = 8;
+// These two reuse the planes of shadow rays that have been traced.
+const uint PATH_HIT = PATH_SHADOWS; // all four words: the slot, the triangle, and the barycentrics of corners 1 and 2
+const uint PATH_SHARP = BASE_PATH_PLANES; // the light that bypasses the denoiser
+
+// Each shadow ray has two planes: its direction and t_max, and then its light and SHADOW_* bits. Those of the sharp lights
+// come last, because a scene with few lights has fewer of them.
+uint shadow_plane(uint ray) {
+    return ray < SHARP_LIGHTS ? BASE_PATH_PLANES + 2 * ray : PATH_SHADOWS + 2 * (ray - SHARP_LIGHTS);
+}
 
 // The bit of the continuation ray, after those of the shadow rays.
 const uint PATH_CONTINUES = 1u << SHADOW_RAYS;
@@ -68,9 +73,23 @@ bool has_flag(uint flag) {
     return (TRACE.flags & flag) != 0;
 }
 
+#define SCHEDULE(index) ARRAY(queue_table, TRACE.schedule)[index]
+
+// Whether a path takes no new sample of the light that is denoised.
+bool is_resting(uint path) {
+    return has_flag(TRACES_ADAPTIVELY) && constants.wave + path / (TILE * TILE) >= SCHEDULE(0);
+}
+
+// A pixel's index in a buffer that has an element for each shaded pixel.
+uint shaded_index(ivec2 pixel) {
+    PixelRegion region = region_of(dispatch.view);
+    return uint((pixel.y - region.rows.x) * region.width + pixel.x);
+}
+
 // Returns false for the part of a tile that hangs over the view's edge.
 bool pixel_of_path(uint path, out ivec2 pixel) {
     PixelRegion region = region_of(dispatch.view);
     uint tile = constants.wave + path / (TILE * TILE);
+    if (has_flag(TRACES_ADAPTIVELY)) tile = SCHEDULE(SCHEDULE_HEADER + tile);
     return pixel_in_tile(region, tile, uvec2(path, path / TILE) % TILE, pixel);
 }

@@ -22,6 +22,7 @@
 #include "light_clusters/clusters.glsl"
 #include "include/environment.glsl"
 #include "atmosphere/atmosphere.glsl"
+#include "path_tracing/guide.glsl"
 #include "path_tracing/sobol.glsl"
 #include "path_tracing/lobes.glsl"
 #include "path_tracing/light_samples.glsl"
@@ -29,7 +30,6 @@
 layout(local_size_x = PATH_WORKGROUP) in;
 
 IMAGE_TABLE(writeonly, rgba16f, half_images);
-IMAGE_TABLE(writeonly, rgba32f, float_images);
 
 // Path regularisation: after a diffuse bounce no surface is smoother than this. Otherwise a light's highlights would be
 // fireflies that never converge.
@@ -148,7 +148,8 @@ uint cast_rays(
     }
 
     LightSample lights[SHADOW_RAYS];
-    pick_lights(view, s, start + normal_offset, pixel, depth_bits, rng, lights);
+    bool rests = step == 0 && is_resting(index);
+    pick_lights(view, s, start + normal_offset, pixel, depth_bits, !rests, rng, lights);
     vec2 choices = next_2d(rng);
     vec2 light_jitter = sample_disc(next_2d(rng)) * float(has_flag(TRACES_SOFT_SHADOWS));
     vec3 next_direction;
@@ -157,11 +158,14 @@ uint cast_rays(
     float survival = 1.0;
 
     // Evaluate the BSDF for each shadow ray. The new direction goes through the same code last, like one more light.
-    [[dont_unroll]] for (uint ray = depth_bits == NONE ? SHARP_LIGHTS : 0; ray <= SHADOW_RAYS; ray++) {
+    uint last_ray = rests ? SHARP_LIGHTS - 1 : SHADOW_RAYS;
+    [[dont_unroll]] for (uint ray = depth_bits == NONE ? SHARP_LIGHTS : 0; ray <= last_ray; ray++) {
         LightSample light =
             LightSample(next_direction, T_INFINITE, vec3(1.0), 1.0, 0.0, 0, lobe == LOBE_TRANSMISSION ? 0.0 : 1.0);
         [[unroll]] for (uint i = 0; i < SHADOW_RAYS; i++) if (i == ray) light = lights[i];
-        if (light.weight == 0.0) continue;
+        bool is_sharp =
+            ray < SHARP_LIGHTS && !(has_flag(TRACES_SOFT_SHADOWS) && light.mask != 0 && light.size > SHARP_SIZE);
+        if (light.weight == 0.0 || (rests && !is_sharp)) continue;
         Reflected parts = reflected_parts(s, light.to_light);
         float lambert = max(dot(s.normal, light.to_light), 0.0) / PI;
         float pdf = bsdf_pdf(s, lobes, light.to_light);
@@ -172,8 +176,6 @@ uint cast_rays(
         // lobes.
         vec3 weight = path.throughput * (parts.diffuse + parts.glossy);
         vec2 split = path.split;
-        bool is_sharp =
-            ray < SHARP_LIGHTS && !(has_flag(TRACES_SOFT_SHADOWS) && light.mask != 0 && light.size > SHARP_SIZE);
         if (demodulates && !is_sharp) {
             weight = vec3(1.0);
             split.x = is_punctual && max_of(lobes.diffuse) > 1e-6
@@ -206,10 +208,12 @@ uint cast_rays(
         bits |= light.mask << SHADOW_MASK_SHIFT;
         if (is_sharp) bits |= SHADOW_IS_SHARP;
         vec3 jittered = normalize(frame_around(light.to_light) * vec3(light_jitter * light.size, 1.0));
-        write_plane(PATH_SHADOWS + 2 * ray, index, jittered, light.t_max);
-        write_plane(PATH_SHADOWS + 2 * ray + 1, index, arriving, bits);
+        write_plane(shadow_plane(ray), index, jittered, light.t_max);
+        write_plane(shadow_plane(ray) + 1, index, arriving, bits);
         rays |= 1u << ray;
     }
+
+    if (rests) return rays;
 
     float side = 1.0;
     if (lobe == LOBE_TRANSMISSION) {
@@ -245,7 +249,7 @@ uint advance(uint view, uint index, ivec2 pixel) {
         uvec2 visibility = read_visibility(view, pixel);
         write_plane(PATH_DIFFUSE, index, vec3(0.0), 1.0);
         write_plane(PATH_GLOSSY, index, vec3(0.0), visibility.y == 0 ? T_INFINITE : -1.0);
-        if (!has_flag(TRACES_REFERENCE)) imageStore(IMAGE(float_images, TRACE.now.guide), pixel, vec4(0.0));
+        if (!has_flag(TRACES_REFERENCE)) clear_guide(pixel);
         if (found.x != NONE) {
             imageStore(IMAGE(half_images, view_image(constants.color, view)), pixel, vec4(0.0, 0.0, 0.0, 1.0));
         } else {
@@ -318,9 +322,8 @@ uint advance(uint view, uint index, ivec2 pixel) {
 #ifdef EXTENDED
         if (lobes.probabilities.z > 0.5 * lobes.probabilities.y) roughness = min(roughness, s.coat_roughness);
 #endif
-        imageStore(IMAGE(float_images, TRACE.now.guide), pixel, vec4(s.normal * (1.0 + roughness), s.view_depth));
-        imageStore(IMAGE(half_images, TRACE.albedos.diffuse), pixel, vec4(rounded_to_half(lobes.diffuse), 0.0));
-        imageStore(IMAGE(half_images, TRACE.albedos.glossy), pixel, vec4(rounded_to_half(lobes.glossy), 0.0));
+        store_guide(pixel, Guide(true, s.view_depth, s.normal, roughness, 0.0, vec2(0.0)));
+        ALBEDOS(pixel) = uvec2(pack_albedo(lobes.diffuse), pack_albedo(lobes.glossy));
     }
 
     // Rays start a little way back along the arriving ray, which keeps them on its side of a wall that the surface

@@ -1,7 +1,7 @@
 #version 460
 #pragma variant MESHLETS
 // Applies morph targets and linear blend skinning to a mesh's vertices, and writes them to one object's copy of the
-// mesh. The MESHLETS variant then refits the bounds of that copy's meshlets.
+// mesh. One dispatch serves many objects. The MESHLETS variant then refits the bounds of that copy's meshlets.
 
 #include "include/common.glsl"
 
@@ -26,11 +26,12 @@ struct MeshSections {
     uint tangents;
 };
 
-struct DeformConstants {
+struct DeformJob {
+    uvec2 first_workgroup; // in the dispatch over vertices, and in that over meshlets
     MeshSections mesh;
     uint posed; // the object's copy of the mesh's buffer
     uint previous_positions; // a section of that copy
-    uint pose; // three rows for each joint, then the active targets
+    uint pose; // its first in the table of poses, which has three rows for each joint and then the active targets
     uint vertex_count;
     uint joints; // these two sections hold one set of four after another
     uint weights;
@@ -38,24 +39,45 @@ struct DeformConstants {
     uint joint_count;
     uint target_count;
 };
+
+struct DeformConstants {
+    Table jobs;
+    uint job_count;
+    Table poses;
+};
 #pragma host end
 PUSH_CONSTANTS(DeformConstants);
 
 layout(local_size_x = DEFORM_WORKGROUP) in;
 
+BUFFER_TABLE(readonly, DeformJob, job_table);
+#define JOB(index) ARRAY(job_table, constants.jobs.storage)[constants.jobs.first + (index)]
+
+DeformJob job;
+
+// Finds the workgroup's job by binary search, and returns the thread's index in it.
+uint find_job(uint variant) {
+    uint index = 0;
+    for (uint span = constants.job_count; span > 1; span -= span / 2) {
+        if (JOB(index + span / 2).first_workgroup[variant] <= FOLDED_WORKGROUP) index += span / 2;
+    }
+    job = JOB(index);
+    return (FOLDED_WORKGROUP - job.first_workgroup[variant]) * DEFORM_WORKGROUP + gl_LocalInvocationIndex;
+}
+
 #ifdef MESHLETS
 BUFFER_TABLE(writeonly, Meshlet, posed_meshlets);
 
 void main() {
-    uint index = FOLDED_WORKGROUP * DEFORM_WORKGROUP + gl_LocalInvocationIndex;
-    if (index >= constants.mesh.meshlet_count) return;
-    Meshlet meshlet = ARRAY(meshlet_table, constants.mesh.storage)[index];
+    uint index = find_job(1);
+    if (index >= job.mesh.meshlet_count) return;
+    Meshlet meshlet = ARRAY(meshlet_table, job.mesh.storage)[index];
     vec3 box_min = vec3(3e38);
     vec3 box_max = -box_min;
     for (uint i = 0; i < meshlet.triangle_count; i++) {
-        uvec3 vertices = ARRAY(uvec3_table, constants.posed)[constants.mesh.triangles + meshlet.first_triangle + i];
+        uvec3 vertices = ARRAY(uvec3_table, job.posed)[job.mesh.triangles + meshlet.first_triangle + i];
         [[unroll]] for (int corner = 0; corner < 3; corner++) {
-            vec3 position = ARRAY(vec3_table, constants.posed)[constants.mesh.positions + vertices[corner]];
+            vec3 position = ARRAY(vec3_table, job.posed)[job.mesh.positions + vertices[corner]];
             box_min = min(box_min, position);
             box_max = max(box_max, position);
         }
@@ -64,7 +86,7 @@ void main() {
     meshlet.radius = distance(box_min, box_max) * 0.5;
     // Its triangles may now face any way, so turn cone culling off.
     meshlet.cone_axis = vec3(0.0);
-    ARRAY(posed_meshlets, constants.posed)[index] = meshlet;
+    ARRAY(posed_meshlets, job.posed)[index] = meshlet;
 }
 #else
 BUFFER_TABLE(readwrite, vec3, posed_vec3);
@@ -72,25 +94,25 @@ BUFFER_TABLE(writeonly, vec4, posed_vec4);
 BUFFER_TABLE(readonly, ActiveTarget, active_targets);
 
 vec3 vec3_or_zero(uint section, uint vertex) {
-    return section == NONE ? vec3(0.0) : ARRAY(vec3_table, constants.mesh.storage)[section + vertex];
+    return section == NONE ? vec3(0.0) : ARRAY(vec3_table, job.mesh.storage)[section + vertex];
 }
 
 // Each column of the result is a row of the joint's matrix.
 mat3x4 joint_rows(uint joint) {
-    uint first = min(joint, constants.joint_count - 1) * 3;
+    uint first = min(joint, job.joint_count - 1) * 3;
     return mat3x4(
-        ARRAY(vec4_table, constants.pose)[first],
-        ARRAY(vec4_table, constants.pose)[first + 1],
-        ARRAY(vec4_table, constants.pose)[first + 2]);
+        ARRAY(vec4_table, constants.poses.storage)[constants.poses.first + job.pose + first],
+        ARRAY(vec4_table, constants.poses.storage)[constants.poses.first + job.pose + first + 1],
+        ARRAY(vec4_table, constants.poses.storage)[constants.poses.first + job.pose + first + 2]);
 }
 
 mat4x3 skin_matrix(uint vertex) {
     mat3x4 sum = mat3x4(0.0);
     float total = 0.0;
-    for (uint set = 0; set < constants.influence_sets; set++) {
-        uint index = set * constants.vertex_count + vertex;
-        uvec2 pairs = ARRAY(uvec2_table, constants.mesh.storage)[constants.joints + index];
-        vec4 weights = ARRAY(vec4_table, constants.mesh.storage)[constants.weights + index];
+    for (uint set = 0; set < job.influence_sets; set++) {
+        uint index = set * job.vertex_count + vertex;
+        uvec2 pairs = ARRAY(uvec2_table, job.mesh.storage)[job.joints + index];
+        vec4 weights = ARRAY(vec4_table, job.mesh.storage)[job.weights + index];
         [[unroll]] for (int i = 0; i < 4; i++) {
             if (weights[i] > 0.0) sum += joint_rows(bitfieldExtract(pairs[i / 2], i % 2 * 16, 16)) * weights[i];
             total += weights[i];
@@ -100,30 +122,32 @@ mat4x3 skin_matrix(uint vertex) {
 }
 
 void main() {
-    uint vertex = FOLDED_WORKGROUP * DEFORM_WORKGROUP + gl_LocalInvocationIndex;
-    if (vertex >= constants.vertex_count) return;
-    MeshSections mesh = constants.mesh;
+    uint vertex = find_job(0);
+    if (vertex >= job.vertex_count) return;
+    MeshSections mesh = job.mesh;
     vec3 position = vec3_or_zero(mesh.positions, vertex);
     vec3 normal = vec3_or_zero(mesh.normals, vertex);
     vec4 tangent = mesh.tangents == NONE ? vec4(0.0) : ARRAY(vec4_table, mesh.storage)[mesh.tangents + vertex];
 
-    for (uint i = 0; i < constants.target_count; i++) {
-        ActiveTarget target = ARRAY(active_targets, constants.pose)[constants.joint_count * 3 + i];
+    for (uint i = 0; i < job.target_count; i++) {
+        ActiveTarget target = ARRAY(active_targets, constants.poses.storage)[constants.poses.first + job.pose + job.joint_count * 3 + i];
         position += target.weight * vec3_or_zero(target.positions, vertex);
         normal += target.weight * vec3_or_zero(target.normals, vertex);
         tangent.xyz += target.weight * vec3_or_zero(target.tangents, vertex);
     }
-    if (constants.joint_count > 0) {
+    if (job.joint_count > 0) {
         mat4x3 skin = skin_matrix(vertex);
         position = skin * vec4(position, 1.0);
         normal = cofactor(mat3(skin)) * normal;
         tangent.xyz = mat3(skin) * tangent.xyz;
     }
 
-    vec3 previous_position = ARRAY(posed_vec3, constants.posed)[mesh.positions + vertex];
-    ARRAY(posed_vec3, constants.posed)[constants.previous_positions + vertex] = previous_position;
-    ARRAY(posed_vec3, constants.posed)[mesh.positions + vertex] = position;
-    if (mesh.normals != NONE) ARRAY(posed_vec3, constants.posed)[mesh.normals + vertex] = normal;
-    if (mesh.tangents != NONE) ARRAY(posed_vec4, constants.posed)[mesh.tangents + vertex] = tangent;
+    // A vertex that is not a number would make its triangles inactive in a BLAS, which a refit may not do.
+    if (!is_below(position, 1e37)) position = vec3(0.0);
+    vec3 previous_position = ARRAY(posed_vec3, job.posed)[mesh.positions + vertex];
+    ARRAY(posed_vec3, job.posed)[job.previous_positions + vertex] = previous_position;
+    ARRAY(posed_vec3, job.posed)[mesh.positions + vertex] = position;
+    if (mesh.normals != NONE) ARRAY(posed_vec3, job.posed)[mesh.normals + vertex] = normal;
+    if (mesh.tangents != NONE) ARRAY(posed_vec4, job.posed)[mesh.tangents + vertex] = tangent;
 }
 #endif

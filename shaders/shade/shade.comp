@@ -64,6 +64,7 @@ void main() {
     PixelRegion region = region_of(view);
     uint color = view_image(constants.color, view);
     bool is_traced = (views[view].flags & VIEW_IS_TRACED) != 0;
+    ivec2 corner = tile_corner(view, tile);
     uint id = NONE;
     Primitive primitive;
     [[dont_unroll]] for (uint row = gl_LocalInvocationID.y; row < TILE; row += gl_WorkGroupSize.y) {
@@ -88,7 +89,7 @@ void main() {
             if (primitive.material.kind == KIND) {
                 Surface s = surface_at(view, pixel, primitive);
                 float ao = ambient_visibility(view, pixel, s);
-                radiance = vec4(radiance_of(view, s, pixel, visibility.y, ao, is_traced), 1.0);
+                radiance = vec4(radiance_of(view, s, corner, visibility.y, ao, is_traced), 1.0);
             }
         }
         if (radiance.a >= 0.0) imageStore(IMAGE(radiance_images, color), pixel, radiance);

@@ -12,7 +12,7 @@ void collect_depth(PixelList list, uint depth) {
 
 void store_fragment(RasterTarget target, FragmentInputs inputs, ivec2 pixel, uvec2 key) {
     // A few units in the last place show a surface that lies in the opaque one, before that has been noticed on the host.
-    if (key.y + 16 < ARRAY(word_table, target.storage)[(target.origin + pixel.y * target.width + pixel.x) * 2 + 1]) return;
+    if (key.y + 16 < ARRAY(word_table, target.storage)[(target.origin + pixel.y * target.pitch + pixel.x) * 2 + 1]) return;
     ivec2 rows = region_of(target.view).rows;
     if (pixel.y < rows.x || pixel.y >= rows.y) return;
     Table place = locate_pixel(constants.pixels, target.view, pixel);

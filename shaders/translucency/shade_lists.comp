@@ -1,12 +1,14 @@
 #version 460
-#pragma variant EXTENDED
+#pragma variant TEXTURED
+#pragma variant TEXTURED EXTENDED
+#pragma variant UNIFORM_TABLES
+#pragma variant TEXTURED UNIFORM_TABLES
 // Shades each pixel's sorted translucent fragments, and blends them front to back over its opaque radiance.
 //
 // Thick or rough glass shows the picture at another pixel (screen-space refraction), with the translucent surfaces that are
 // behind it there. So such a pixel gets only those for now. The glass and what is in front of it wait in a Refraction, for
 // finish_lists.comp.
 
-#define TEXTURED
 #define TRANSLUCENT_RECEIVER
 #include "include/common.glsl"
 #include "translucency/interface.glsl"
@@ -167,7 +169,7 @@ void main() {
         vec3 bounced;
         float ao = borrow_traced_light(view, s, pixel, bounced);
         light += weight * bounced;
-        light += weight * radiance_of(view, s, pixel, fragment.depth, ao, false);
+        light += weight * radiance_of(view, s, tile_corner(view, FOLDED_WORKGROUP), fragment.depth, ao, false);
         if (refractor == own_index) {
             front_light = pack_color(light);
             light = vec3(0.0);

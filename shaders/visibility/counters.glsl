@@ -3,6 +3,7 @@
 #pragma host begin
 // What the host reads back after a submission, to size the lists.
 struct Feedback {
+    uint max_spans;
     uint max_listed;
     uint max_huge;
     uint max_drawn_meshlets;
@@ -16,6 +17,8 @@ const uint FRAGMENT_COUNT_UNIT = 64;
 
 struct Counters {
     uint groups; // the length of the list of meshlet groups
+    uint offered_spans;
+    uint spans; // how many of those fit their list
     uint listed; // this and the next count the triangles offered to each list, and may exceed its capacity
     uint huge;
     uint drawn_meshlets; // the length of the hardware rasteriser's draw list

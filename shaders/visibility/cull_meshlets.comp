@@ -13,6 +13,11 @@
 
 layout(local_size_x = 64) in;
 
+shared uint span_count;
+shared uint first_span;
+
+#define MESHLET ARRAY(meshlet_table, storage)[group.first_meshlet + i]
+
 // Returns the bits of the visible meshlets, both for the compute rasteriser and from GROUP_HARDWARE_SHIFT on.
 uint cull_group(Group group, bool may_use_hardware) {
     Instance instance = INSTANCE_AT(group.slot);
@@ -43,7 +48,6 @@ uint cull_group(Group group, bool may_use_hardware) {
 
     uint visible = 0;
     [[dont_unroll]] for (uint i = 0; i < GROUP_MESHLETS && (group.flags & (1u << i)) != 0; i++) {
-        #define MESHLET ARRAY(meshlet_table, storage)[group.first_meshlet + i]
         // LOD: it must be fine enough, and its coarser replacement must not be.
         if (!is_fine_enough(tolerance, MESHLET.lod_bounds, MESHLET.error)) continue;
         if (is_fine_enough(tolerance, MESHLET.parent_bounds, MESHLET.parent_error)) continue;
@@ -78,17 +82,59 @@ uint cull_group(Group group, bool may_use_hardware) {
     return visible;
 }
 
-void main() {
-    uint index = FOLDED_WORKGROUP * gl_WorkGroupSize.x + gl_LocalInvocationIndex;
-    if (index >= counters.groups) return;
-    Group group = groups[index];
+Group choose_meshlets(Group group) {
     bool may_use_hardware = constants.hardware_area < NO_HARDWARE && (group.flags & GROUP_NEEDS_SETUP) == 0;
-    if ((group.flags & GROUP_IS_WHOLE_MESH) != 0 && !may_use_hardware) return;
+    if ((group.flags & GROUP_IS_WHOLE_MESH) != 0 && !may_use_hardware) return group;
 
     uint visible = cull_group(group, may_use_hardware);
     // The pass that finds the ids leaves out the hardware's meshlets, which have theirs already.
     if (constants.phase == PHASE_IDS) visible &= GROUP_MESHLET_BITS;
-    groups[index].flags = (group.flags & ~GROUP_MESHLET_BITS) | visible;
+    group.flags = (group.flags & ~GROUP_MESHLET_BITS) | visible;
     uint hardware_count = bitCount(visible >> GROUP_HARDWARE_SHIFT);
     if (hardware_count > 0) atomicAdd(runs[run_index(group.view, group.slot / CHUNK_SIZE)].meshlets, hardware_count);
+    return group;
+}
+
+// Lists the compute rasteriser's meshlets as spans, and returns false if they do not fit. Every thread must call it.
+bool list_spans(Group group) {
+    uint visible = group.flags & GROUP_MESHLET_BITS;
+    uint storage = visible == 0 ? 0 : meshes[INSTANCE_AT(group.slot).mesh].storage;
+    uint own_count = 0;
+    for (uint left = visible; left != 0; left &= left - 1) {
+        uint i = findLSB(left);
+        own_count += (MESHLET.triangle_count + SPAN_TRIANGLES - 1) / SPAN_TRIANGLES;
+    }
+
+    if (gl_LocalInvocationIndex == 0) span_count = 0;
+    barrier();
+    uint place = atomicAdd(span_count, own_count);
+    barrier();
+    if (gl_LocalInvocationIndex == 0) {
+        uint first = atomicAdd(counters.offered_spans, span_count);
+        bool fits = first + span_count <= constants.span_capacity;
+        if (fits) atomicMax(counters.spans, first + span_count);
+        first_span = fits ? first : NONE;
+    }
+    barrier();
+    if (first_span == NONE) return false;
+
+    place += first_span;
+    uint flags = group.flags & (GROUP_CULL_FRONT | GROUP_CULL_BACK | GROUP_NEEDS_SETUP);
+    for (uint left = visible; left != 0; left &= left - 1) {
+        uint i = findLSB(left);
+        uint first = MESHLET.first_triangle;
+        uint end = first + MESHLET.triangle_count;
+        for (; first < end; first += SPAN_TRIANGLES) {
+            spans[place++] = Span(group.slot, group.view, first, flags | min(end - first, SPAN_TRIANGLES));
+        }
+    }
+    return true;
+}
+
+void main() {
+    uint index = FOLDED_WORKGROUP * gl_WorkGroupSize.x + gl_LocalInvocationIndex;
+    bool exists = index < counters.groups;
+    Group group = exists ? choose_meshlets(groups[index]) : Group(0, 0, 0, 0);
+    if (LISTS_SPANS && list_spans(group)) group.flags &= ~GROUP_MESHLET_BITS;
+    if (exists) groups[index].flags = group.flags;
 }

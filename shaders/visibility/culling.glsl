@@ -19,6 +19,7 @@
 // Depth is reversed: greater is nearer, and 0 is empty.
 
 #include "visibility/hzb.glsl"
+#include "visibility/stale_tiles.glsl"
 
 // A conservative bound of a box on the screen.
 struct ScreenBounds {
@@ -99,12 +100,13 @@ mat4 rows_of(vec4 rows[4]) {
     return mat4(rows[0], rows[1], rows[2], rows[3]);
 }
 
-// Whether a box is certain to show in no pixel: it covers no pixel centre, or this subframe's HZB hides it. The early
-// stage makes only the first test, because that HZB is not built yet.
+// Whether a box is certain to change no pixel: it covers no pixel centre, its part of a shadow map is cached, or this
+// subframe's HZB hides it. The early stage skips the last test, because that HZB is not built yet.
 bool is_invisible(uint view, mat4x3 box) {
     ScreenBounds bounds = screen_bounds(view, rows_of(raster_views[view].to_clip), box);
     uint hzb = raster_views[view].hzb;
-    return is_empty(bounds) || (constants.stage != STAGE_EARLY && hzb != NONE && is_occluded_in(hzb, view, bounds));
+    if (is_empty(bounds) || !touches_stale_tile(view, bounds.pixels)) return true;
+    return constants.stage != STAGE_EARLY && hzb != NONE && is_occluded_in(hzb, view, bounds);
 }
 
 // Whether the previous HZB hides the box, which defers it to the late stage. This is only a guess at what is hidden

@@ -16,8 +16,9 @@ uvec3 folded_dispatch(uint count, uint depth) {
 void main() {
     uint listed = min(counters.listed, constants.listed_capacity);
     uint huge = min(counters.huge, constants.huge_capacity);
+    uint teams = counters.spans + (has_unlisted_meshlets() ? counters.groups : 0);
     counters.cull_meshlets_dispatch = folded_dispatch((counters.groups + 63) / 64, 1);
-    counters.setup_dispatch = folded_dispatch(counters.groups, 1);
+    counters.setup_dispatch = folded_dispatch((teams + WORKGROUP_TEAMS - 1) / WORKGROUP_TEAMS, 1);
     counters.listed_dispatch = folded_dispatch(listed, 1);
     counters.huge_dispatch = folded_dispatch(huge, HUGE_SPLIT);
     uint entries = counters.drawn_meshlets <= constants.cache_capacity ? counters.drawn_meshlets : 0;
@@ -29,6 +30,7 @@ void main() {
 
     uint waiting = min(counters.waiting_fragments, NONE / FRAGMENT_COUNT_UNIT) * FRAGMENT_COUNT_UNIT;
     counters.feedback.max_fragments = max(counters.feedback.max_fragments, max(counters.fragments, waiting));
+    counters.feedback.max_spans = max(counters.feedback.max_spans, counters.offered_spans);
     counters.feedback.max_listed = max(counters.feedback.max_listed, counters.listed);
     counters.feedback.max_huge = max(counters.feedback.max_huge, counters.huge);
     counters.feedback.overflows += counters.listed > listed || counters.huge > huge ? 1 : 0;

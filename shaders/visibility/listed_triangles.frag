@@ -11,14 +11,16 @@
 
 layout(location = 0) flat in vec3 depth_plane;
 layout(location = 1) flat in vec2 depth_range;
-layout(location = 2) flat in uvec2 id_and_view;
+layout(location = 2) flat in uvec3 id_view_and_slot;
 
 void main() {
-    RasterTarget target = raster_target_of(id_and_view.y);
+    uint id = id_view_and_slot.x;
+    uint view = id_view_and_slot.y;
+    uint slot = id_view_and_slot.z;
+    RasterTarget target = raster_target_of(view);
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     if (pixel.x >= target.width || pixel.y < target.rows.x || pixel.y >= target.rows.y) return;
-    ScreenTriangle triangle =
-        ScreenTriangle(ivec2(0), ivec2(0), ivec2(0), depth_plane, depth_range, id_and_view.x, id_and_view.y);
-    Projected source = project_triangle(triangle.view, find_hit(triangle.id, scene.chunk_count));
+    ScreenTriangle triangle = ScreenTriangle(ivec2(0), ivec2(0), ivec2(0), depth_plane, depth_range, id, view, slot);
+    Projected source = project_triangle(view, hit_of(triangle));
     write_fragment(target, make_fragment_inputs(triangle, source), pixel);
 }

@@ -9,7 +9,7 @@
 
 layout(location = 0) flat out vec3 out_depth_plane;
 layout(location = 1) flat out vec2 out_depth_range;
-layout(location = 2) flat out uvec2 out_id_and_view;
+layout(location = 2) flat out uvec3 out_id_view_and_slot;
 
 void main() {
     // The huge triangles follow the others.
@@ -22,5 +22,5 @@ void main() {
     gl_Position = vec4(snapped_to_viewport(snapped), 0.0, 1.0);
     out_depth_plane = triangle.depth_plane;
     out_depth_range = triangle.depth_range;
-    out_id_and_view = uvec2(triangle.id, triangle.view);
+    out_id_view_and_slot = uvec3(triangle.id, triangle.view, triangle.slot);
 }

@@ -37,7 +37,7 @@ void main() {
     float depth = texelFetch(DEPTH_LAYERS(constants.depths), at, 0).r;
     if (depth <= 0.0) return;
     uint storage = raster_views[view].storage;
-    uint texel = raster_views[view].first_texel + at.y * raster_views[view].size.x + at.x;
+    uint texel = raster_views[view].first_texel + at.y * raster_views[view].pitch + at.x;
 
 #ifdef EXACT_DEPTHS
     uvec2 key = ARRAY(key_table, storage)[texel];

@@ -27,8 +27,7 @@ void main() {
     ScreenTriangle triangle = triangles[FOLDED_WORKGROUP + (is_huge ? constants.listed_capacity : 0)];
     RasterTarget target = raster_target_of(triangle.view);
     ivec4 box = pixel_box(triangle, target.width, target.rows);
-    FragmentInputs inputs =
-        make_fragment_inputs(triangle, project_triangle(triangle.view, find_hit(triangle.id, scene.chunk_count)));
+    FragmentInputs inputs = make_fragment_inputs(triangle, project_triangle(triangle.view, hit_of(triangle)));
     ivec2 tiles = (box.zw - box.xy) / FILL_TILE + 1;
 
     for (int tile = int(gl_WorkGroupID.z); tile < tiles.x * tiles.y; tile += int(gl_NumWorkGroups.z)) {

@@ -2,6 +2,7 @@
 
 #include "include/opacity.glsl"
 #include "include/absorption.glsl"
+#include "visibility/stale_tiles.glsl"
 
 #define TEXEL(table) ARRAY(word_table, raster_views[view].table.storage)[raster_views[view].table.first + texel]
 
@@ -15,8 +16,10 @@ vec3 passed_by_glass(FragmentInputs inputs, vec2 at, vec2 barycentrics) {
 
 void store_fragment(RasterTarget target, FragmentInputs inputs, ivec2 pixel, uvec2 key) {
     uint view = target.view;
-    uint texel = uint(pixel.y * target.width + pixel.x);
+    uint texel = uint(pixel.y * target.pitch + pixel.x);
     if (key.y <= ARRAY(word_table, target.storage)[target.origin + texel]) return;
+    // Absorption adds up, so it must not be drawn again where it is cached.
+    if (!touches_stale_tile(view, pixel.xyxy)) return;
     vec2 at = vec2(pixel) - target.center;
     mat3x2 barycentrics = barycentrics_at(inputs.alpha_test, at);
     float opacity = opacity_at(inputs.alpha_test, barycentrics, pixel + raster_views[view].noise_origin);

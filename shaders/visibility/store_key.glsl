@@ -12,7 +12,7 @@ BUFFER_TABLE(readwrite, uint64_t, wide_table);
 
 void store_fragment(RasterTarget target, FragmentInputs inputs, ivec2 pixel, uvec2 key) {
     uint storage = target.storage;
-    int texel = target.origin + pixel.y * target.width + pixel.x;
+    int texel = target.origin + pixel.y * target.pitch + pixel.x;
 #ifdef ALPHA_TESTED
     // An early depth test. Depths only rise, so a stale one merely lets a hidden fragment through to the atomic.
     if (key.y < ARRAY(word_table, storage)[target.is_shadow ? texel : texel * 2 + 1]) return;

@@ -6,8 +6,8 @@
 #pragma variant ALPHA_TESTED ATOMICS_32
 #pragma variant FRAGMENT_LISTS
 #pragma variant ABSORPTION
-// Triangle setup for the meshlets that survived culling, with a workgroup for each group and a thread for each
-// triangle.
+// Triangle setup for the meshlets that survived culling, with a team of threads for each span, or else for each
+// group, and a thread for each triangle.
 //
 // A thread transforms, clips and snaps its triangle, and then routes it by the size of its bounding box. It rasterises
 // a small one itself. It appends a larger one to a list, for a whole workgroup to fill. If the lists are full, it
@@ -96,16 +96,25 @@ bool draw_primitive(Projected source, uint corner_count, inout Progress progress
             lift_over_coplanar(triangle, overlaps[source.hit.slot], setup.transform[3]);
         }
         triangle.id = first_triangle_id(source.hit.slot) + source.hit.triangle;
+        triangle.slot = source.hit.slot;
         progress.tile = emit(triangle, source, progress.tile) ? progress.tile + 1 : 0;
     }
     return progress.tile != 0 || choose_next_piece(progress.choices, forks);
 }
 
 void main() {
-    uint index = FOLDED_WORKGROUP;
-    if (index >= counters.groups) return;
-    Group group = groups[index];
-    uint visible = group.flags & GROUP_MESHLET_BITS;
+    uint team = FOLDED_WORKGROUP * WORKGROUP_TEAMS + (LISTS_SPANS ? gl_LocalInvocationIndex / TEAM_THREADS : 0);
+    bool is_span = LISTS_SPANS && team < counters.spans;
+    Group group;
+    if (is_span) {
+        Span span = spans[team];
+        group = Group(span.slot, span.view, span.first_triangle, span.flags);
+    } else {
+        team -= LISTS_SPANS ? counters.spans : 0;
+        if (team >= counters.groups) return;
+        group = groups[team];
+    }
+    uint visible = is_span ? 1 : group.flags & GROUP_MESHLET_BITS;
     if (visible == 0) return;
 
     Instance instance = INSTANCE_AT(group.slot);
@@ -115,11 +124,15 @@ void main() {
 #endif
 
     for (; visible != 0; visible &= visible - 1) {
-        uint meshlet = group.first_meshlet + findLSB(visible);
-        uint first = ARRAY(meshlet_table, mesh.storage)[meshlet].first_triangle;
-        uint end = first + ARRAY(meshlet_table, mesh.storage)[meshlet].triangle_count;
+        uint first = group.first_meshlet;
+        uint end = first + (group.flags & GROUP_MESHLET_BITS);
+        if (!is_span) {
+            uint meshlet = group.first_meshlet + findLSB(visible);
+            first = ARRAY(meshlet_table, mesh.storage)[meshlet].first_triangle;
+            end = first + ARRAY(meshlet_table, mesh.storage)[meshlet].triangle_count;
+        }
         Progress progress = Progress(0, 0);
-        for (uint triangle = first + gl_LocalInvocationIndex; triangle < end;) {
+        for (uint triangle = first + gl_LocalInvocationIndex % TEAM_THREADS; triangle < end;) {
 #ifdef HAS_ALPHA
             // Loading the matrices for each triangle frees their registers for its alpha test.
             SetupContext setup = make_setup_context(group.view, group.flags, INSTANCE_AT(group.slot));
@@ -132,7 +145,7 @@ void main() {
             Projected source = Projected(setup, Hit(group.slot, triangle), corners);
             if (draw_primitive(source, mesh.corners, progress)) continue;
             progress = Progress(0, 0);
-            triangle += gl_WorkGroupSize.x * gl_WorkGroupSize.y;
+            triangle += TEAM_THREADS;
         }
     }
 }

@@ -2,6 +2,7 @@
 //
 // 1. cull_instances.comp appends a Group for every few meshlets of each instance that may be visible.
 // 2. cull_meshlets.comp clears the bits of the meshlets that are not, and gives each of the others to one rasteriser.
+//    It moves the compute rasteriser's to a list of Spans, as far as they fit.
 // 3. triangle_setup.comp rasterises the small triangles of the compute rasteriser's meshlets, and lists the others as
 //    ScreenTriangles.
 // 4. software_raster.comp rasterises the listed ones, or for translucent surfaces listed_triangles.vert may.
@@ -37,6 +38,14 @@ struct Group {
     uint flags; // a bit for each meshlet that the compute rasteriser draws, then GROUP_*
 };
 
+// Up to SPAN_TRIANGLES consecutive triangles of one instance in one view.
+struct Span {
+    uint slot;
+    uint view;
+    uint first_triangle;
+    uint flags; // its group's GROUP_*, and in the bits below those the number of its triangles
+};
+
 // A triangle ready to fill: clipped, snapped and wound clockwise on the screen.
 struct ScreenTriangle {
     ivec2 a; // in 256ths of a pixel
@@ -46,6 +55,7 @@ struct ScreenTriangle {
     vec2 depth_range; // the least and the greatest depth of its corners
     uint id;
     uint view;
+    uint slot; // of its instance
 };
 
 // Without 64-bit atomics, compute shaders rasterise cameras twice: for depth, and then for the ids at that depth.
@@ -87,6 +97,7 @@ struct RasterConstants {
     float snap_steps; // subpixel steps in a pixel, from the device's subPixelPrecisionBits
     uint phase;
     int inline_area; // boxes of up to this many pixels are filled by the thread that sets them up
+    uint span_capacity;
     uint listed_capacity;
     uint huge_capacity;
     float viewport_size; // the side of the graphics pipeline's square viewport, which is a power of two
@@ -106,10 +117,25 @@ bool has_flag(uint flag) {
 
 BUFFER(BIND_COUNTERS) LISTS buffer CounterBlock { Counters counters; };
 BUFFER(BIND_GROUPS) LISTS buffer Groups { Group groups[]; };
+BUFFER(BIND_SPANS) LISTS buffer Spans { Span spans[]; };
 // The listed triangles, then the huge ones.
 BUFFER(BIND_TRIANGLES) LISTS buffer Triangles { ScreenTriangle triangles[]; };
 
 const uint GROUP_MESHLET_BITS = (1u << GROUP_MESHLETS) - 1u;
+const uint SPAN_TRIANGLES = 64;
+// The threads that set up one span or group together, and how many such teams a workgroup has.
+const uint TEAM_THREADS = LISTS_SPANS ? 16 : TILE;
+const uint WORKGROUP_TEAMS = LISTS_SPANS ? TILE * TILE / TEAM_THREADS : 1;
+
+// Whether triangle setup has to look through the groups too.
+bool has_unlisted_meshlets() {
+    return !LISTS_SPANS || counters.offered_spans > counters.spans;
+}
+
+Hit hit_of(ScreenTriangle triangle) {
+    return Hit(triangle.slot, triangle.id - first_triangle_id(triangle.slot));
+}
+
 // A triangle whose bounding box has more pixels than this goes to the list of huge ones.
 const int HUGE_AREA = 128 * 128;
 // This many workgroups share a huge triangle.

@@ -23,6 +23,7 @@ struct RasterTarget {
     uint storage;
     int origin; // the index that pixel (0, 0) would have
     int width;
+    int pitch;
     ivec2 rows;
     vec2 center;
     bool is_shadow;
@@ -34,9 +35,10 @@ RasterTarget raster_target_of(uint view) {
     Table texels = DRAWS_LINES && constants.coverage == COVERAGE_LINES
         ? view_buffer(constants.pixels, view)
         : Table(raster_views[view].storage, raster_views[view].first_texel);
-    int origin = int(texels.first) - rows.x * size.x;
+    int pitch = raster_views[view].pitch;
+    int origin = int(texels.first) - rows.x * pitch;
     bool is_shadow = (raster_views[view].flags & VIEW_SHADOW) != 0;
-    return RasterTarget(view, texels.storage, origin, size.x, rows, vec2(size - 1) * 0.5, is_shadow);
+    return RasterTarget(view, texels.storage, origin, size.x, pitch, rows, vec2(size - 1) * 0.5, is_shadow);
 }
 
 // What is the same for all of a triangle's pixels.

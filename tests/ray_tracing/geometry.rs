@@ -164,6 +164,36 @@ fn only_what_moved_or_deformed_is_built_again_and_views_share_it() {
 }
 
 #[test]
+fn realtime_frames_refit_what_moves_and_build_again_after_many_jumps() {
+    let mut gpu = Gpu::new();
+    let view = sunny_spot(&mut gpu);
+    let slide = changed(MorphTarget::default(), |target| target.positions = Some(vec![[5.0, 0.0, 0.0]; 4]));
+    let sliding = farview::MeshHandle::from(Mesh::plane(1.0).with_morph_target(slide).unwrap());
+    let roof = gpu.world.spawn(changed(roof(), |(_, roof)| roof.geometry = sliding.into()));
+    gpu.world.insert(roof, (MorphWeights(vec![0.01]),)).unwrap();
+    gpu.warm_up(view);
+    let step = |gpu: &mut Gpu, frame: Frame| {
+        let before = gpu.renderer.statistics();
+        gpu.view(view).cut_history();
+        let is_lit = mean(&gpu.color_and_radiance(view, frame).1).x > 0.5;
+        let after = gpu.renderer.statistics();
+        (is_lit, after.structure_builds - before.structure_builds, after.structure_refits - before.structure_refits)
+    };
+    let realtime = Frame::realtime(0.0);
+    gpu.world.get_mut::<MorphWeights>(roof).unwrap().0[0] = 1.0;
+    assert_eq!(step(&mut gpu, realtime), (true, 0, 2), "one mesh and the top level");
+    gpu.world.get_mut::<Transform>(roof).unwrap().translation.x = -5.0;
+    assert_eq!(step(&mut gpu, realtime), (false, 0, 1), "the top level");
+    assert_eq!(step(&mut gpu, Frame::complete(0.0)), (false, 2, 0), "a complete frame trusts no refit");
+
+    let jump = |gpu: &mut Gpu| {
+        gpu.world.get_mut::<Transform>(roof).unwrap().translation.z += 1e4;
+        step(gpu, realtime).1
+    };
+    assert_eq!([(); 8].map(|()| jump(&mut gpu)), [0, 0, 0, 0, 0, 0, 0, 1]);
+}
+
+#[test]
 fn an_empty_world_is_traced_too() {
     let mut gpu = Gpu::new();
     let views = [gpu.traced_view(8, from(1.0, 1.0, 1.0), 2), gpu.reference_view(8, from(1.0, 1.0, 1.0), 2)];

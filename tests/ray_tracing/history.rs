@@ -83,3 +83,32 @@ fn history_survives_the_move_to_another_top_level() {
     let error = block_error(&pictures[1], &pictures[0]);
     assert!(error < 0.01, "off by {error}");
 }
+
+#[test]
+fn a_still_scene_is_sampled_less_often_and_keeps_its_light_while_the_camera_turns() {
+    let mut gpu = Gpu::new();
+    let (room, view, _) = settled_room(&mut gpu, Source::Panel);
+    // This view is a single tile, so its picture changes only in the frames in which that is sampled.
+    let tile = gpu.traced_view(8, room.camera, 1);
+    let changes_in_16_frames = |gpu: &mut Gpu| {
+        let pictures = [(); 17].map(|()| gpu.after_frames(tile, 1));
+        pictures.windows(2).filter(|pair| pair[0].data != pair[1].data).count()
+    };
+    assert!(changes_in_16_frames(&mut gpu) >= 15);
+    gpu.after_frames(tile, 170);
+    assert!((1..=2).contains(&changes_in_16_frames(&mut gpu)));
+
+    for frame in 0..60 {
+        let camera = gpu.world.get_mut::<Transform>(room.camera).unwrap();
+        camera.rotation = DQuat::from_rotation_y(if frame < 40 { 0.004 } else { -0.006 }) * camera.rotation;
+        let picture = gpu.after_frames(view, 1);
+        let black = picture.data.iter().filter(|pixel| pixel[3] > 0.0 && vector(**pixel) == DVec3::ZERO).count();
+        assert_eq!(black, 0, "frame {frame}");
+    }
+    let turned = gpu.after_frames(view, 1);
+    let settings = &mut gpu.view(view).settings;
+    settings.reference = Some(true);
+    settings.samples = Some(64);
+    let error = block_error(&turned, &gpu.radiance(view));
+    assert!(error < 0.05, "off by {error}");
+}

@@ -10,13 +10,18 @@ pub fn simulate_chosen_devices(limits: &mut TestLimits) {
         match name {
             "gpu-branches" => limits.takes_gpu_branches = true,
             "garbage" => limits.fills_with_garbage = true,
-            // Robust access would hide an index that is out of range from GPU-assisted validation.
-            "no-robust-access" => limits.robust_access = false,
+            "gpu-assisted" => gpu_assisted(limits),
             "intel" => intel_integrated(limits),
             "small-card" => small_card(limits),
             _ => panic!("FARVIEW_SIMULATE names an unknown device, {name}"),
         }
     }
+}
+
+fn gpu_assisted(limits: &mut TestLimits) {
+    // Robust access would hide an index that is out of range.
+    limits.robust_access = false;
+    limits.waits_for_submissions = true;
 }
 
 /// A UHD or Iris Xe with the oldest driver that farview runs on, in a laptop that has little memory to share.

@@ -19,6 +19,12 @@ WORKLOADS = {
         ["--size", "256x256", "--cascades", "2", "--shadow-size", "512", "--shadow-distance", "60"],
         ["gpu-culling", "", "deferred"],
     ),
+    "forest": ([], ["deferred", "prepass", "occlusion", ""]),
+    "glass": ([], ["", "prepass"]),
+    "rooms": ([], ["occlusion", "deferred", "prepass", ""]),
+    "lamps": (["--moving", "--local-shadows", "16"], ["", "deferred", "prepass", "gpu-culling"]),
+    # The Bevy program does not play animations.
+    "characters": (["--animated"], []),
     # Colour and depth of 1,024 views are read back in every frame, which the Bevy program does not do.
     "sensors": (["--size", "128x128", "--read", "--cascades", "0"], []),
 }
@@ -42,7 +48,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenes", nargs="*", default=list(WORKLOADS))
     parser.add_argument("--farview", help="the farview binary")
-    parser.add_argument("--peer", help="a program that draws the scenes with Bevy, and takes bench's options")
+    parser.add_argument("--peer", help="the program that tools/bench/bevy builds")
     parser.add_argument("--sweep", action="store_true", help="try every set of Bevy speed-ups and keep the fastest")
     parser.add_argument("--seed", default="1")
     parser.add_argument("--scale", default="1")

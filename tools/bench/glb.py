@@ -2,6 +2,7 @@
 
 import json
 import struct
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -26,37 +27,42 @@ class Glb:
         if extension not in self.doc.setdefault("extensionsUsed", []):
             self.doc["extensionsUsed"].append(extension)
 
+    def view(self, data: bytes) -> int:
+        view = self.add("bufferViews", {"buffer": 0, "byteOffset": len(self.blob), "byteLength": len(data)})
+        self.blob += data + bytes(-len(data) % 4)
+        return view
+
+    def array(self, data: Array, component_type: int, kind: str, **rest: Any) -> int:
+        shape = {"componentType": component_type, "type": kind, "count": len(data)}
+        return self.add("accessors", {"bufferView": self.view(data.tobytes()), **shape, **rest})
+
     def accessor(self, values: Array, indices: bool = False) -> int:
-        data = np.ascontiguousarray(values, "<u4" if indices else "<f4")
-        view = self.add("bufferViews", {"buffer": 0, "byteOffset": len(self.blob), "byteLength": data.nbytes})
-        self.blob += data.tobytes()
         if indices:
-            shape = {"componentType": 5125, "type": "SCALAR", "count": data.size}
-        else:
-            shape = {
-                "componentType": 5126,
-                "type": f"VEC{data.shape[1]}",
-                "count": len(data),
-                "min": data.min(0).tolist(),
-                "max": data.max(0).tolist(),
-            }
-        return self.add("accessors", {"bufferView": view, **shape})
+            return self.array(values.astype("<u4").ravel(), 5125, "SCALAR")
+        data = values.astype("<f4")
+        return self.array(data, 5126, f"VEC{data.shape[1]}", min=data.min(0).tolist(), max=data.max(0).tolist())
 
-    def geometry(self, shape: Shape) -> Json:
+    def geometry(self, shape: Shape, uvs: Array | None = None) -> Json:
         positions, normals, triangles = shape
-        return {
-            "attributes": {"POSITION": self.accessor(positions), "NORMAL": self.accessor(normals)},
-            "indices": self.accessor(triangles, indices=True),
-        }
+        attributes = {"POSITION": self.accessor(positions), "NORMAL": self.accessor(normals)}
+        if uvs is not None:
+            attributes["TEXCOORD_0"] = self.accessor(uvs)
+        return {"attributes": attributes, "indices": self.accessor(triangles, indices=True)}
 
-    def material(self, color: Any, roughness: float = 0.7, metallic: float = 0.0, **rest: Any) -> int:
+    def texture(self, rgba: Array) -> int:
+        image = self.add("images", {"bufferView": self.view(png(rgba)), "mimeType": "image/png"})
+        return self.add("textures", {"source": image})
+
+    def material(self, color: Any, roughness: float = 0.7, metallic: float = 0.0, texture: int | None = None, **rest: Any) -> int:
         for extension in rest.get("extensions", {}):
             self.uses(extension)
-        pbr = {
+        pbr: Json = {
             "baseColorFactor": [*map(float, color), 1.0],
             "roughnessFactor": float(roughness),
             "metallicFactor": float(metallic),
         }
+        if texture is not None:
+            pbr["baseColorTexture"] = {"index": texture}
         return self.add("materials", {"pbrMetallicRoughness": pbr, **rest})
 
     def node(self, **fields: Any) -> int:
@@ -101,6 +107,15 @@ class Glb:
         path.write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks)
 
 
+def png(rgba: Array) -> bytes:
+    def chunk(kind: bytes, data: bytes) -> bytes:
+        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+    header = struct.pack(">IIBBBBB", rgba.shape[1], rgba.shape[0], 8, 6, 0, 0, 0)
+    rows = b"".join(b"\0" + row.tobytes() for row in rgba.astype("u1"))
+    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b"")
+
+
 def facing(direction: ArrayLike) -> Array:
     """The quaternion, without roll, that turns -Z to `direction`."""
     x, y, z = np.array(direction, float) / np.linalg.norm(direction)
@@ -127,15 +142,20 @@ def floor(half: float) -> Shape:
     return quad((0, 0, 0), (half, 0, 0), (0, 0, -half))
 
 
+def joined(quads: list[Shape]) -> Shape:
+    return (np.vstack([q[0] for q in quads]), np.vstack([q[1] for q in quads]),
+            np.vstack([q[2] + 4 * i for i, q in enumerate(quads)]))
+
+
+def quad_uvs(shape: Shape) -> Array:
+    """The whole texture on each quad of a shape that is made of quads."""
+    return np.tile([[0, 1], [1, 1], [1, 0], [0, 0]], (len(shape[0]) // 4, 1))
+
+
 def cube() -> Shape:
     """Side 1, centred on the origin."""
     axes = np.eye(3) / 2
-    faces = [quad(s * axes[i], s * axes[(i + 1) % 3], axes[(i + 2) % 3]) for i in range(3) for s in (1, -1)]
-    return (
-        np.vstack([f[0] for f in faces]),
-        np.vstack([f[1] for f in faces]),
-        np.vstack([f[2] + 4 * i for i, f in enumerate(faces)]),
-    )
+    return joined([quad(s * axes[i], s * axes[(i + 1) % 3], axes[(i + 2) % 3]) for i in range(3) for s in (1, -1)])
 
 
 def rock(levels: int, bumps: float, rng: np.random.Generator) -> Shape:

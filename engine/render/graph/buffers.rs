@@ -140,6 +140,13 @@ impl Pages {
         recorder.zero_range(&self.buffers[*page], bytes.clone());
     }
 
+    /// The same for some bytes of each range.
+    pub fn clear_in_each(&self, recorder: &mut Recorder, part: Range<u64>) {
+        for (page, bytes) in &self.places {
+            recorder.zero_range(&self.buffers[*page], bytes.start + part.start..bytes.start + part.end);
+        }
+    }
+
     /// Zeroes every range, in a pass that has declared that it writes them.
     pub fn clear(&self, recorder: &mut Recorder) {
         self.buffers.iter().zip(&self.used).for_each(|(buffer, &used)| recorder.zero(buffer, used));

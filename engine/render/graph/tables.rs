@@ -44,12 +44,19 @@ impl Graph<'_> {
     }
 }
 
+impl Table {
+    /// For another table to refer to it by. A pass that reads that one has to declare this one too.
+    pub fn location(&self) -> gpu::Table {
+        gpu::Table { storage: self.buffer.index(), first: self.first }
+    }
+}
+
 impl Resource for Table {
     type Binding = gpu::Table;
 
     fn declare(&self, pass: &mut Pass<'_, '_>, _: Access) -> gpu::Table {
         pass.access(TABLES, Access::Read);
-        gpu::Table { storage: self.buffer.index(), first: self.first }
+        self.location()
     }
 }
 

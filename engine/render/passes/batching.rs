@@ -3,6 +3,7 @@
 use super::{
     batch::{Band, Batch},
     gtao, lights,
+    path_tracing::FILTER_BYTES,
     split::Split,
     translucency::FRAGMENTS_PER_PIXEL,
 };
@@ -15,7 +16,7 @@ use crate::render::{
 };
 
 /// An allowance for a pixel of the visibility buffer and of the screen-space passes. It is also the size of the widest
-/// element that any pass keeps for each pixel in one buffer, translucency aside.
+/// element that any pass keeps for each pixel in one buffer, rays and translucency aside.
 const PIXEL_BYTES: u64 = 16;
 /// A depth and an id.
 const ATTACHMENT_BYTES: u64 = 8;
@@ -36,7 +37,7 @@ pub(super) fn split<'a>(graph: &Graph, scene: &'a GpuScene, views: &Views<'a>, s
     let mut raster_views = 0;
     for view in views.iter() {
         let Some(subframe) = view.stack.subframes.get(subframe) else { continue };
-        let shadows = lights::shadow_budget(scene, view);
+        let shadows = lights::shadow_budget(scene, view, graph.frame.complete);
         for band in bands(config, scene, view, subframe) {
             let bytes = band.rasterized.pixel_count() * pixel_bytes + shadows.bytes * shadow_copies;
             let has_room =
@@ -76,6 +77,9 @@ fn bands<'a>(
     let mut rows = rows_that_fit(PIXEL_BYTES);
     if rows < height {
         rows = rows.saturating_sub(2 * apron).max(8).min(rows);
+    }
+    if view.rays.is_some() {
+        rows = rows.min(rows_that_fit(FILTER_BYTES));
     }
     if scene.needs(Need::Translucent) {
         rows = rows.min(rows_that_fit(FRAGMENT_BYTES));

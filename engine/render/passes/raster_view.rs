@@ -1,6 +1,7 @@
 //! A raster view: the projection and frustum of a camera or shadow map, as culling and rasterisation need them.
 
 use crate::{
+    assets::Bounds,
     render::{gpu, projection::ViewProjection, scene::Grid},
     snapshot::Layers,
 };
@@ -61,6 +62,18 @@ impl RasterView {
             .map(|plane| normalized(plane).unwrap_or(DVec4::W))
     }
 
+    /// Whether any of these boxes in the world may reach into its frustum.
+    pub fn sees_any(&self, boxes: &[Bounds]) -> bool {
+        if boxes.is_empty() {
+            return false;
+        }
+        let planes = self.planes();
+        boxes.iter().any(|bounds| {
+            let center = (bounds.center() - self.origin).extend(1.0);
+            planes.iter().all(|plane| plane.dot(center) + plane.truncate().abs().dot(bounds.size()) / 2.0 >= 0.0)
+        })
+    }
+
     /// The rows of the clip matrix that shaders use, for positions relative to `origin` instead of the view's own.
     pub fn to_clip_from(&self, origin: DVec3) -> [[f32; 4]; 4] {
         let [x, y, depth, w] = self.to_pixels;
@@ -96,6 +109,8 @@ impl RasterView {
             first_row: self.rows.start as i32,
             end_row: self.rows.end as i32,
             size: self.size.as_ivec2(),
+            pitch: self.size.x as i32,
+            stale_tiles: NO_TABLE,
             lod_tolerance: (f64::from(detail_error) / self.pixels_per_metre()) as f32,
             hzb: gpu::NONE,
             previous_hzb: gpu::NONE,

@@ -1,5 +1,5 @@
 //! Compute skinning and morph targets. Each object whose pose has changed is deformed once, for all views and shadow
-//! maps.
+//! maps, and one dispatch serves many objects.
 
 use crate::{
     Result,
@@ -8,22 +8,59 @@ use crate::{
         graph::{Graph, RESIDENT, folded},
         shaders,
     },
-    vulkan::Access,
+    vulkan::{Access, Work},
 };
+use glam::UVec2;
 
-pub(super) fn deform(graph: &mut Graph, jobs: &[gpu::DeformConstants]) -> Result<()> {
-    let workgroups = |threads: u32| folded(threads.div_ceil(gpu::DEFORM_WORKGROUP));
-    let mut pass = graph.pass("deform");
-    pass.access(RESIDENT, Access::Write);
-    for job in jobs {
-        pass.dispatch(shaders::DEFORM_COMP, job, workgroups(job.vertex_count))?;
+/// A dispatch ends with the object that reaches either of these.
+const MAX_POSE_ROWS: usize = 1 << 20;
+const MAX_WORKGROUPS: u32 = 1 << 18;
+
+#[derive(Default)]
+pub(super) struct Deformations(Vec<Dispatch>);
+
+#[derive(Default)]
+struct Dispatch {
+    jobs: Vec<gpu::DeformJob>,
+    poses: Vec<[u32; 4]>,
+    /// Over the vertices, and over the meshlets.
+    workgroups: UVec2,
+}
+
+impl Deformations {
+    /// `pose` has the rows of the joint matrices, and then the active morph targets.
+    pub fn add(&mut self, job: gpu::DeformJob, pose: impl Iterator<Item = [u32; 4]>) {
+        let has_room = |last: &&mut Dispatch| last.poses.len() < MAX_POSE_ROWS && last.workgroups.x < MAX_WORKGROUPS;
+        let dispatch = match self.0.last_mut().filter(has_room) {
+            Some(last) => last,
+            None => self.0.push_mut(Dispatch::default()),
+        };
+        dispatch.jobs.push(gpu::DeformJob {
+            first_workgroup: dispatch.workgroups,
+            pose: dispatch.poses.len() as u32,
+            ..job
+        });
+        dispatch.poses.extend(pose);
+        let threads = UVec2::new(job.vertex_count, job.mesh.meshlet_count);
+        dispatch.workgroups += threads.map(|threads| threads.div_ceil(gpu::DEFORM_WORKGROUP));
     }
 
-    // Refit the meshlet bounds. This is a second pass because it reads the new positions.
-    let mut pass = graph.pass("deform");
-    pass.access(RESIDENT, Access::Write);
-    for job in jobs {
-        pass.dispatch(shaders::DEFORM_COMP_MESHLETS, job, workgroups(job.mesh.meshlet_count))?;
+    pub fn record(&self, graph: &mut Graph) -> Result<()> {
+        for Dispatch { jobs, poses, workgroups } in &self.0 {
+            graph.recorder().add_work(Work::PIXEL * u64::from(workgroups.x * gpu::DEFORM_WORKGROUP));
+            let job_table = graph.table(jobs)?;
+            let pose_table = graph.table(poses)?;
+            // Refitting the meshlets' bounds is a second pass, because it reads the new positions.
+            for (shader, count) in [(shaders::DEFORM_COMP, workgroups.x), (shaders::DEFORM_COMP_MESHLETS, workgroups.y)]
+            {
+                let mut pass = graph.pass("deform");
+                pass.access(RESIDENT, Access::Write);
+                let job_count = jobs.len() as u32;
+                let constants =
+                    gpu::DeformConstants { jobs: pass.read(&job_table), job_count, poses: pass.read(&pose_table) };
+                pass.dispatch(shader, &constants, folded(count))?;
+            }
+        }
+        Ok(())
     }
-    Ok(())
 }

@@ -2,13 +2,14 @@
 
 use super::{
     asset_slots::AssetSlots,
-    deform::deform,
+    deform::Deformations,
     gpu_environment::GpuEnvironment,
     gpu_mesh::{GpuMesh, MeshExtent},
     gpu_texture::{GpuTexture, TargetTextures},
     grid::Grid,
     ground::Ground,
-    instances::{DrawLoad, Instances},
+    instances::{DrawLoad, InstanceUpdate, Instances},
+    invalidation::{ChangedMesh, Invalidation},
     local_lights::GpuLocalLights,
     materials::{Materials, Need},
     overlaps::Overlaps,
@@ -43,6 +44,7 @@ const NO_TEXTURE: gpu::TextureSlot = gpu::TextureSlot { image: gpu::NONE, premul
 pub(in crate::render) struct GpuScene {
     snapshot: Snapshot,
     version: u64,
+    invalidation: Invalidation,
     instances: Instances,
     overlaps: Overlaps,
     local_lights: GpuLocalLights,
@@ -75,6 +77,7 @@ impl GpuScene {
         Self {
             snapshot: Snapshot::default(),
             version: unique_id(),
+            invalidation: Invalidation::default(),
             instances: Instances::new(),
             overlaps: Overlaps::new(),
             local_lights: GpuLocalLights::new(),
@@ -119,22 +122,27 @@ impl GpuScene {
         let previous = std::mem::replace(&mut self.snapshot, snapshot.clone());
         let before = &previous.0;
         let now = &snapshot.0;
-        let resized_meshes = self.update_meshes(graph, &before.assets, &now.assets, shared)?;
-
+        let changed_meshes = self.update_meshes(graph, &before.assets, &now.assets, shared)?;
         let recorder = graph.upload_pass();
-        self.materials.update(recorder, &mut shared.samplers, &before.assets.materials, &now.assets.materials)?;
-        self.update_textures(recorder, &before.assets, &now.assets, shared, target_textures)?;
+        let materials = [&before.assets.materials, &now.assets.materials];
+        let mut changes_all_shadows =
+            self.materials.update(recorder, &mut shared.samplers, materials[0], materials[1])?;
+        changes_all_shadows |= self.update_textures(recorder, &before.assets, &now.assets, shared, target_textures)?;
+
         let old_chunk_count = self.chunk_count();
-        let uploaded =
-            self.instances.update(recorder, &before.chunks, &now.chunks, &self.mesh_extents, &resized_meshes)?;
-        shared.object_upload_bytes += uploaded;
-        self.overlaps.update(recorder, snapshot, &shared.surfaces, shared.meshes.is_complete(), uploaded == 0)?;
+        let InstanceUpdate { uploaded_bytes, regions } =
+            self.instances.update(recorder, &before.chunks, &now.chunks, &self.mesh_extents, &changed_meshes)?;
+        shared.object_upload_bytes += uploaded_bytes;
+        self.overlaps.update(recorder, snapshot, &shared.surfaces, shared.meshes.is_complete(), uploaded_bytes == 0)?;
         self.warn_of_transforms();
-        let mut changed_materials =
-            now.assets.materials.differences(&before.assets.materials, |a, b| a.version.id == b.version.id);
-        if uploaded > 0 || changed_materials.next().is_some() || self.chunk_count() != old_chunk_count {
-            self.version = unique_id();
+
+        let mut changed_materials = materials[1].differences(materials[0], |a, b| a.version.id == b.version.id);
+        let has_moved = uploaded_bytes > 0 || self.chunk_count() != old_chunk_count || !changed_meshes.is_empty();
+        if has_moved || changes_all_shadows || changed_materials.next().is_some() {
+            let from_version = std::mem::replace(&mut self.version, unique_id());
+            self.invalidation = Invalidation { from_version, regions: regions.filter(|_| !changes_all_shadows) };
         }
+
         self.local_lights.update(recorder, &before.local_lights.slots, &now.local_lights.slots, self.instances.grid)?;
 
         let old_maps = &before.surroundings.environments;
@@ -160,22 +168,19 @@ impl GpuScene {
         self.instances.degenerate_count()
     }
 
-    /// Returns the slots whose extents have changed.
+    /// Returns the slots whose meshes or poses have changed.
     fn update_meshes(
         &mut self,
         graph: &mut Graph,
         before: &AssetTables,
         now: &AssetTables,
         shared: &mut SharedAssets,
-    ) -> Result<Vec<usize>> {
+    ) -> Result<Vec<ChangedMesh>> {
         let mut changed = self.meshes.update(graph.upload_pass(), &mut shared.meshes, &before.meshes, &now.meshes)?;
         self.has_new_meshes = !changed.is_empty();
         changed.extend(now.poses.differences(&before.poses, Arc::ptr_eq));
         changed.sort_unstable();
         changed.dedup();
-        if !changed.is_empty() {
-            self.version = unique_id();
-        }
         self.mesh_extents.resize(self.mesh_extents.len().max(now.meshes.capacity()), MeshExtent::default());
 
         let is_posed = |slot: usize| now.poses.get(slot).is_some_and(|pose| pose.deforms());
@@ -186,8 +191,8 @@ impl GpuScene {
             Error::check_limit("deforming the scene", bytes, "bytes of deformed meshes", MAX_POSED_BYTES)?;
         }
 
-        let mut resized_meshes = Vec::new();
-        let mut jobs = Vec::new();
+        let mut changed_meshes = Vec::new();
+        let mut deformations = Deformations::default();
         // Start a new pass to get a barrier, because a deformed copy is made from a mesh that may just have been
         // uploaded.
         let recorder = graph.upload_pass();
@@ -195,10 +200,9 @@ impl GpuScene {
             let old = self.posed.remove(&slot);
             let (header, extent) = match (self.meshes.get(slot), now.poses.get(slot)) {
                 (Some(mesh), Some(pose)) if mesh.extent.triangles > 0 && pose.deforms() => {
-                    let (posed, update) = PosedMesh::update(old, recorder, mesh, pose)?;
+                    let (posed, update) = PosedMesh::update(old, recorder, mesh, pose, &mut deformations)?;
                     self.posed.insert(slot, posed);
                     self.just_posed.push(slot);
-                    jobs.push(update.job);
                     (update.header, update.extent)
                 }
                 (Some(mesh), _) => (mesh.header, mesh.extent),
@@ -207,16 +211,16 @@ impl GpuScene {
             let is_lines_or_points = |header: gpu::Mesh| usize::from(matches!(header.corners, 1 | 2));
             self.line_and_point_meshes += is_lines_or_points(header);
             self.line_and_point_meshes -= is_lines_or_points(self.mesh_table.set(slot, header));
-            if std::mem::replace(&mut self.mesh_extents[slot], extent) != extent {
-                resized_meshes.push(slot);
-            }
+            let old_extent = std::mem::replace(&mut self.mesh_extents[slot], extent);
+            changed_meshes.push(ChangedMesh { slot, old_bounds: old_extent.bounds });
         }
         self.changed_meshes = changed;
         self.mesh_table.flush(recorder)?;
-        deform(graph, &jobs)?;
-        Ok(resized_meshes)
+        deformations.record(graph)?;
+        Ok(changed_meshes)
     }
 
+    /// Returns whether a texture has changed that may shape a shadow.
     fn update_textures(
         &mut self,
         recorder: &mut Recorder,
@@ -224,18 +228,18 @@ impl GpuScene {
         now: &AssetTables,
         shared: &mut SharedAssets,
         target_textures: &TargetTextures,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let changed = self.textures.update(recorder, &mut shared.textures, &before.textures, &now.textures)?;
         self.target_slots.extend(changed);
-        if !self.target_slots.is_empty() && (self.needs(Need::CutOut) || self.needs(Need::Translucent)) {
-            self.version = unique_id();
-        }
+        let changes_shadows =
+            !self.target_slots.is_empty() && (self.needs(Need::CutOut) || self.needs(Need::Translucent));
         self.target_slots.retain(|&slot| {
             let texture = self.textures.get(slot);
             self.texture_table.set(slot, texture.map_or(NO_TEXTURE, |texture| texture.slot(target_textures)));
             matches!(texture, Some(GpuTexture::Target(_)))
         });
-        self.texture_table.flush(recorder)
+        self.texture_table.flush(recorder)?;
+        Ok(changes_shadows)
     }
 
     /// A slot's mesh, and its deformed copy if it has one.
@@ -325,6 +329,14 @@ impl GpuScene {
     /// Changes whenever anything that casts a shadow may have changed.
     pub fn version(&self) -> u64 {
         self.version
+    }
+
+    /// The boxes in the world that shadow casters have left or entered since a version, or `None` if that is not known.
+    pub fn regions_changed_since(&self, version: u64) -> Option<&[Bounds]> {
+        if version == self.version {
+            return Some(&[]);
+        }
+        self.invalidation.regions.as_deref().filter(|_| version == self.invalidation.from_version)
     }
 
     /// The number of point and spot light slots, including empty ones.

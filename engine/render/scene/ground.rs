@@ -25,12 +25,13 @@ impl Silhouette {
     /// +Y is up by convention, so the area seen from above counts this many times.
     const FROM_ABOVE: f32 = 4.0;
 
-    pub fn of(slot: u32, bounds: Bounds) -> Self {
-        let size = bounds.size().as_vec3();
+    #[inline]
+    pub fn of(slot: u32, size: Vec3) -> Self {
         let areas = size.yzx() * size.zxy() * Vec3::new(1.0, Self::FROM_ABOVE, 1.0);
         Self { area: areas.max_element(), slot, axis: areas.max_position() as u8 }
     }
 
+    #[inline]
     pub fn wider(self, other: Self) -> Self {
         if other.area > self.area { other } else { self }
     }

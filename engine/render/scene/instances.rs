@@ -4,6 +4,7 @@ use super::{
     gpu_mesh::MeshExtent,
     grid::Grid,
     ground::Silhouette,
+    invalidation::{ChangedMesh, changed_regions},
     resident_table::{ResidentTable, with_headroom},
 };
 use crate::{
@@ -70,6 +71,13 @@ impl Summary {
             widest: self.widest.wider(other.widest),
         }
     }
+}
+
+/// What one update did.
+pub(super) struct InstanceUpdate {
+    pub uploaded_bytes: u64,
+    /// See [`changed_regions`].
+    pub regions: Option<Vec<Bounds>>,
 }
 
 pub(super) struct Instances {
@@ -155,25 +163,25 @@ impl Instances {
         Ok(())
     }
 
-    /// Uploads the chunks that have changed, and returns the number of bytes. `resized_meshes` lists the mesh slots
-    /// whose extents have changed, in ascending order.
+    /// Uploads the chunks that have changed, or that use one of `changed_meshes`.
     pub fn update(
         &mut self,
         recorder: &mut Recorder,
         before: &Chunks,
         now: &Chunks,
         meshes: &[MeshExtent],
-        resized_meshes: &[usize],
-    ) -> Result<u64> {
-        if now.is_same(before) && resized_meshes.is_empty() && self.buffer.is_some() {
-            return Ok(0);
+        changed_meshes: &[ChangedMesh],
+    ) -> Result<InstanceUpdate> {
+        if now.is_same(before) && changed_meshes.is_empty() && self.buffer.is_some() {
+            return Ok(InstanceUpdate { uploaded_bytes: 0, regions: Some(Vec::new()) });
         }
-        let mut changed = self.changed_chunks(before, now, resized_meshes);
+        let mut changed = self.changed_chunks(before, now, changed_meshes);
+        let regions = changed_regions([before, now], &changed, meshes, changed_meshes);
         let count = (0..now.capacity()).rfind(|&index| now.get(index).is_some()).map_or(0, |last| last + 1);
         changed.retain(|&index| index < count.min(self.chunks.len()));
         changed.extend(self.chunks.len()..count);
         if changed.is_empty() && count == self.chunks.len() && self.buffer.is_some() {
-            return Ok(0);
+            return Ok(InstanceUpdate { uploaded_bytes: 0, regions });
         }
 
         let bytes = (count * size_of::<gpu::Chunk>()) as u64;
@@ -216,10 +224,10 @@ impl Instances {
             u32::MAX.into(),
         )?;
         self.starts.flush(recorder)?;
-        Ok((uploaded * size_of::<gpu::Chunk>()) as u64)
+        Ok(InstanceUpdate { uploaded_bytes: (uploaded * size_of::<gpu::Chunk>()) as u64, regions })
     }
 
-    fn changed_chunks(&self, before: &Chunks, now: &Chunks, resized_meshes: &[usize]) -> Vec<usize> {
+    fn changed_chunks(&self, before: &Chunks, now: &Chunks, changed_meshes: &[ChangedMesh]) -> Vec<usize> {
         // Different pointers can hold equal chunks, so compare the contents too. Snapshots made from a list share no
         // chunks, and a mutably borrowed transform may not have been modified.
         let mut written = Vec::from_iter(now.differences(before, Arc::ptr_eq).map(Some));
@@ -227,12 +235,12 @@ impl Instances {
             written.take_if(|&mut index| now.get(index) == before.get(index));
         });
         let mut changed = Vec::from_iter(written.into_iter().flatten());
-        let filter = resized_meshes.iter().fold(0, |bits, slot| bits | 1 << (slot % 64));
+        let filter = changed_meshes.iter().fold(0, |bits, mesh| bits | 1 << (mesh.slot % 64));
         if filter & self.total.meshes != 0 {
-            let has_resized_mesh = |object: &Object| resized_meshes.binary_search(&(object.mesh as usize)).is_ok();
+            let has_changed_mesh = |object: &Object| ChangedMesh::find(changed_meshes, object.mesh).is_some();
             changed.extend((0..self.chunks.len()).filter(|&index| {
                 self.chunks[index].meshes & filter != 0
-                    && now.get(index).is_some_and(|chunk| chunk.iter().flatten().any(has_resized_mesh))
+                    && now.get(index).is_some_and(|chunk| chunk.iter().flatten().any(has_changed_mesh))
             }));
             changed.sort_unstable();
             changed.dedup();
@@ -269,11 +277,6 @@ impl Instances {
     }
 }
 
-/// The extent of the object's mesh, unless the mesh is empty or the object's transform is degenerate.
-fn drawable<'a>(object: &Object, meshes: &'a [MeshExtent]) -> Option<&'a MeshExtent> {
-    meshes.get(object.mesh as usize).filter(|mesh| mesh.triangles > 0 && !object.is_degenerate())
-}
-
 fn encode_chunks(
     staged: &mut [gpu::Chunk],
     chunks: &Chunks,
@@ -297,22 +300,26 @@ fn encode_chunk(out: &mut gpu::Chunk, chunk: &Chunk, meshes: &[MeshExtent], grid
         // This can overflow only in a scene that `Instances::update` rejects before it is drawn.
         out.first_triangles[slot] = summary.triangles as u32;
         summary.meshes |= object.as_ref().map_or(0, |object| 1 << (object.mesh % 64));
-        let Some((object, mesh)) = object.as_ref().and_then(|object| Some((object, drawable(object, meshes)?))) else {
+        let is_degenerate = object.as_ref().is_some_and(Object::is_degenerate);
+        let mesh_of = |object: &Object| meshes.get(object.mesh as usize).filter(|mesh| mesh.triangles > 0);
+        let Some((object, mesh)) = object.as_ref().filter(|_| !is_degenerate).and_then(|it| Some((it, mesh_of(it)?)))
+        else {
             out.instances[slot] = Zeroable::zeroed();
-            summary.degenerate += u64::from(object.as_ref().is_some_and(Object::is_degenerate));
+            summary.degenerate += u64::from(is_degenerate);
             continue;
         };
-        out.instances[slot] = encode_instance(object, &grid);
+        let linear = object.linear.as_dmat3();
+        out.instances[slot] = encode_instance(object, linear.determinant() < 0.0, &grid);
         layers |= object.layers.0;
-        let bounds = mesh.bounds.transformed(&object.transform());
-        let triangles = mesh.triangles.into();
-        let load = DrawLoad {
-            groups: mesh.groups.into(),
-            finest_triangles: mesh.finest_triangles.into(),
-            coarsest_triangles: mesh.coarsest_triangles.into(),
-        };
-        let widest = Silhouette::of(slot as u32, bounds);
-        summary = summary.merge(Summary { bounds, triangles, load, meshes: 0, degenerate: 0, widest });
+        // A mesh with triangles has bounds, so this needs none of the checks of `Bounds::transformed`.
+        let half_size = linear.abs() * (mesh.bounds.size() * 0.5);
+        let center = linear * mesh.bounds.center() + object.translation;
+        summary.bounds = summary.bounds.union(Bounds::around(center, half_size));
+        summary.widest = summary.widest.wider(Silhouette::of(slot as u32, (half_size * 2.0).as_vec3()));
+        summary.triangles += u64::from(mesh.triangles);
+        summary.load.groups += u64::from(mesh.groups);
+        summary.load.finest_triangles += u64::from(mesh.finest_triangles);
+        summary.load.coarsest_triangles += u64::from(mesh.coarsest_triangles);
     }
     (out.cell, out.offset) = grid.locate(summary.bounds.center());
     out.layers = layers;
@@ -320,7 +327,8 @@ fn encode_chunk(out: &mut gpu::Chunk, chunk: &Chunk, meshes: &[MeshExtent], grid
     summary
 }
 
-fn encode_instance(object: &Object, grid: &Grid) -> gpu::Instance {
+#[inline]
+fn encode_instance(object: &Object, is_mirrored: bool, grid: &Grid) -> gpu::Instance {
     let Object { linear, mesh, material, .. } = *object;
     let (cell, offset) = grid.locate(object.translation);
     let visibility = match object.shadows {
@@ -329,7 +337,7 @@ fn encode_instance(object: &Object, grid: &Grid) -> gpu::Instance {
         ShadowCasting::Only => gpu::INSTANCE_CASTS,
     };
     let traced = if object.is_traced { gpu::INSTANCE_TRACED } else { 0 };
-    let flags = visibility | traced | if linear.as_dmat3().determinant() < 0.0 { gpu::INSTANCE_MIRRORED } else { 0 };
+    let flags = visibility | traced | if is_mirrored { gpu::INSTANCE_MIRRORED } else { 0 };
     let x_axis = linear.x_axis;
     let y_axis = linear.y_axis;
     let z_axis = linear.z_axis;

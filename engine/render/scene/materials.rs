@@ -52,13 +52,15 @@ impl Materials {
         self.counts[need as usize] > 0
     }
 
+    /// Returns whether a material was replaced in a way that may change its shadow.
     pub fn update(
         &mut self,
         recorder: &mut Recorder,
         samplers: &mut Samplers,
         before: &SharedVec<MaterialEntry>,
         now: &SharedVec<MaterialEntry>,
-    ) -> Result<()> {
+    ) -> Result<bool> {
+        let mut changes_shadows = false;
         for slot in now.differences(before, |a, b| a.version.id == b.version.id && a.textures == b.textures) {
             let material = now.get(slot).map_or_else(Zeroable::zeroed, |entry| encode(&entry.version.value));
             let is_plain = material.kind == gpu::KIND_PLAIN && material.coverage != gpu::COVERAGE_TRANSLUCENT;
@@ -66,12 +68,15 @@ impl Materials {
                 self.details.set(slot, encode_detail(entry, samplers)?);
             }
             let old = self.table.set(slot, material);
+            let are_solid = [old, material].iter().all(|it| it.shadow_coverages == 1 << gpu::COVERAGE_SOLID);
+            changes_shadows |= old.kind != 0 && material.kind != 0 && !are_solid;
             for ((count, has), had) in self.counts.iter_mut().zip(needs(&material)).zip(needs(&old)) {
                 *count = *count + usize::from(has) - usize::from(had);
             }
         }
         self.table.flush(recorder)?;
-        self.details.flush(recorder)
+        self.details.flush(recorder)?;
+        Ok(changes_shadows)
     }
 }
 

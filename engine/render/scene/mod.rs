@@ -6,6 +6,7 @@
 mod asset_slots;
 mod blas;
 mod deform;
+mod drift;
 mod emitters;
 mod gpu_environment;
 mod gpu_mesh;
@@ -14,6 +15,7 @@ mod gpu_texture;
 mod grid;
 mod ground;
 mod instances;
+mod invalidation;
 mod local_lights;
 mod materials;
 mod mesh_closure;

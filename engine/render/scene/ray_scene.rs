@@ -3,6 +3,7 @@
 
 use super::{
     blas::{BlasTable, Builder},
+    drift::{MAX_DRIFT, drift_between},
     emitters::Emitters,
     gpu_scene::GpuScene,
 };
@@ -17,20 +18,26 @@ use crate::{
         shaders,
     },
     snapshot::{Layers, Snapshot},
-    vulkan::{AccelerationStructure, Buffer, BuildInput, INSTANCE_BYTES, Memory},
+    vulkan::{AccelerationStructure, Buffer, BuildInput, BuildJob, INSTANCE_BYTES, Memory},
 };
-use glam::DVec3;
+use glam::{DVec3, UVec2};
 use std::collections::HashMap;
 
 /// Views in one grid cell share a top-level acceleration structure (TLAS). A cell is about this many times the
 /// near-plane distance wide, so that f32 positions within it are accurate to a thousandth of that distance.
 const CELL_NEAR_DISTANCES: f64 = 2048.0;
 
+/// Drift does not count rotations or deformations, so a TLAS is also built again after this many refits.
+const MAX_REFITS: u32 = 64;
+
 struct Tlas {
     structure: AccelerationStructure,
     instances: Buffer,
     /// The versions of the scene and of its BLASes that it was built from.
     built_from: (u64, u64),
+    /// The scene's drift when it was last built whole, unless it cannot be refitted.
+    built_at_drift: Option<f64>,
+    refits: u32,
     is_used: bool,
 }
 
@@ -38,6 +45,8 @@ pub(super) struct RayScene {
     blas_table: BlasTable,
     has_new_meshes: bool,
     blas_version: u64,
+    /// The sum over all updates so far; see `drift.rs`.
+    drift: f64,
     /// Keyed by the bits of the TLAS's origin, and by the layers that it contains.
     tlases: HashMap<([u64; 3], Layers), Tlas>,
     emitters: Emitters,
@@ -58,6 +67,7 @@ impl RayScene {
             blas_table: BlasTable::new(mesh_slots),
             has_new_meshes: false,
             blas_version: 0,
+            drift: 0.0,
             tlases: HashMap::new(),
             emitters: Emitters::default(),
             last_snapshot: None,
@@ -84,6 +94,7 @@ impl RayScene {
     }
 
     pub fn update(&mut self, graph: &mut Graph, scene: &GpuScene, builder: &mut Builder) -> Result<()> {
+        let has_new_blases = self.has_new_meshes || !self.is_warm;
         if self.blas_table.update(graph, builder, |slot| scene.mesh_in(slot))? {
             self.blas_version = unique_id();
         }
@@ -96,15 +107,19 @@ impl RayScene {
         let compared = before.as_ref().filter(|_| !std::mem::take(&mut self.has_new_meshes));
         self.emitters.update(graph.upload_pass(), compared, now, |slot| scene.is_mesh_current(slot))?;
         if let Some(before) = before.filter(|before| !before.is_same(now)) {
+            self.drift += drift_between(&before, now, scene.chunk_count() * gpu::CHUNK_SIZE);
             let change = now.light_change_from(&before, [old_power, self.emitters.power]);
             self.abrupt_light_changes += u64::from(change.is_abrupt);
             self.light_changes += u64::from(change.is_any);
+        }
+        if has_new_blases {
+            self.drift += MAX_DRIFT;
         }
         self.last_snapshot = Some(now.clone());
         Ok(())
     }
 
-    /// Returns the TLAS and the emitters for a view, and rebuilds the TLAS if it is out of date.
+    /// Returns the TLAS and the emitters for a view, and refits or rebuilds the TLAS if it is out of date.
     pub fn source_for(
         &mut self,
         graph: &mut Graph,
@@ -130,11 +145,11 @@ impl RayScene {
                 let instances = Buffer::new(device, "a TLAS's instances", bytes, Memory::Geometry)?;
                 let structure =
                     AccelerationStructure::new(device, "a TLAS", BuildInput::Instances { buffer: &instances, count })?;
-                Tlas { structure, instances, built_from: (0, 0), is_used: true }
+                Tlas { structure, instances, built_from: (0, 0), built_at_drift: None, refits: 0, is_used: true }
             }
         };
         let versions = (scene.version(), self.blas_version);
-        if tlas.built_from != versions {
+        if tlas.built_from != versions || graph.frame.complete && tlas.refits > 0 {
             let (cell, offset) = scene.grid().locate(origin);
             let constants = gpu::TlasConstants {
                 cell,
@@ -147,7 +162,18 @@ impl RayScene {
             let mut pass = graph.pass("build acceleration structures");
             pass.write(scene);
             pass.dispatch(shaders::TLAS_INSTANCES_COMP, &constants, folded(scene.chunk_count()))?;
-            builder.build(graph, &[(&tlas.structure, BuildInput::Instances { buffer: &tlas.instances, count })])?;
+
+            // Without any BLAS all instances are inactive, and a refit may not change which are.
+            let has_instances = constants.any_blas != UVec2::ZERO;
+            let is_tight =
+                tlas.built_at_drift.is_some_and(|drift| self.drift - drift < MAX_DRIFT) && tlas.refits < MAX_REFITS;
+            let refits = has_instances && is_tight && !graph.frame.complete;
+            let input = BuildInput::Instances { buffer: &tlas.instances, count };
+            builder.build(graph, &[BuildJob { structure: &tlas.structure, input, refits }])?;
+            tlas.refits = if refits { tlas.refits + 1 } else { 0 };
+            if !refits {
+                tlas.built_at_drift = has_instances.then_some(self.drift);
+            }
         }
         tlas.built_from = versions;
         tlas.is_used = true;

@@ -205,6 +205,7 @@ impl Scenes {
         statistics.mesh_uploads = meshes.uploads;
         statistics.texture_uploads = textures.uploads;
         statistics.structure_builds = self.builder.builds;
+        statistics.structure_refits = self.builder.refits;
         statistics.object_upload_bytes = *object_upload_bytes;
         statistics.degenerate_objects = self.residents.values().map(|it| it.scene.degenerate_objects()).sum();
         statistics.pending_assets = self.residents.values().map(Resident::pending_assets).sum();

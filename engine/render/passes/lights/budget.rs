@@ -69,12 +69,14 @@ pub(in crate::render::passes) struct ShadowBudget {
     pub bytes: u64,
 }
 
-pub(in crate::render::passes) fn shadow_budget(scene: &GpuScene, view: &FrameView) -> ShadowBudget {
+pub(in crate::render::passes) fn shadow_budget(scene: &GpuScene, view: &FrameView, is_complete: bool) -> ShadowBudget {
     let stack = &view.stack.effective;
     let shadows = stack.settings.shadows;
     let mut budget = ShadowBudget::default();
-    let mut add = |size| {
-        budget.maps += 1;
+    // A cached cascade may have one raster view to be drawn through, and another to be read through.
+    let cascade_views = if is_complete { 1 } else { 2 };
+    let mut add = |size, raster_views| {
+        budget.maps += raster_views;
         budget.bytes += map_bytes(size) * planes_per_map(scene) as u64;
     };
     if has_sun_maps(scene, view) {
@@ -82,12 +84,12 @@ pub(in crate::render::passes) fn shadow_budget(scene: &GpuScene, view: &FrameVie
         let cascades = cascade_ends(scene, view).count();
         for rank in 0..suns.count() {
             (0..cascades).for_each(|index| {
-                add(cascade_size(shadows.size, rank, index.saturating_sub(shadows.cascades as usize)))
+                add(cascade_size(shadows.size, rank, index.saturating_sub(shadows.cascades as usize)), cascade_views)
             });
         }
     }
     if has_lamp_maps(scene, view) {
-        lamp_map_sizes(stack, scene.snapshot()).for_each(add);
+        lamp_map_sizes(stack, scene.snapshot()).for_each(|size| add(size, 1));
     }
     budget
 }

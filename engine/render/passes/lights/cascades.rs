@@ -15,7 +15,7 @@ use crate::{
     settings::ShadowSettings,
     snapshot::{Layers, Transform},
 };
-use glam::{DAffine3, DMat3, DVec2, DVec3, DVec4, UVec2};
+use glam::{DAffine3, DMat3, DVec2, DVec3, DVec4, I64Vec2};
 use std::ops::Range;
 
 /// Without a shadow distance, the cascades that the settings give end here, and more are added as the view needs them.
@@ -27,7 +27,7 @@ const MAX_TEXEL_ASPECT: f64 = 16.0;
 const BORDER: f64 = 4.0;
 
 /// The view depth at which each of a view's cascades ends.
-pub(super) fn cascade_ends(scene: &GpuScene, view: &FrameView) -> impl Iterator<Item = f64> + use<> {
+pub(super) fn cascade_ends(scene: &GpuScene, view: &FrameView) -> impl Iterator<Item = f64> + Clone + use<> {
     let settings = view.settings().shadows;
     let growth = f64::from(gpu::CASCADE_GROWTH);
     let given = settings.cascades as i32;
@@ -45,6 +45,33 @@ pub(super) fn cascade_ends(scene: &GpuScene, view: &FrameView) -> impl Iterator<
         count += (reach.min(projection.far) / unfaded_end).max(1.0).log(growth).ceil().min(MAX_CASCADES.into()) as i32;
     }
     (1..=count.min(MAX_CASCADES)).map(move |number| given_end * growth.powi(number - given))
+}
+
+/// The texels and depths of a cascade, which are fixed in the world. Maps on the same grid agree wherever they overlap.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct TexelGrid {
+    to_light: DMat3,
+    anchor: DVec3,
+    texel: DVec2,
+    /// How far towards the sun from the anchor a depth is 0.
+    depth_origin: f64,
+}
+
+impl TexelGrid {
+    /// The first and the last texel that a box in the world may cover.
+    pub fn texels_under(&self, bounds: Bounds) -> [I64Vec2; 2] {
+        let center = (self.to_light * (bounds.center() - self.anchor)).truncate();
+        // One more texel allows for snapping and rounding.
+        let reach = (self.to_light.abs() * bounds.size() / 2.0).truncate() + self.texel;
+        [center - reach, center + reach].map(|corner| (corner / self.texel).floor().as_i64vec2())
+    }
+}
+
+pub(super) struct Cascade {
+    pub view: RasterView,
+    pub grid: TexelGrid,
+    /// Where its first texel is on the grid.
+    pub corner: I64Vec2,
 }
 
 pub(super) struct CascadeFit<'a> {
@@ -69,12 +96,16 @@ impl CascadeFit<'_> {
     }
 
     /// The map for a range of view depths, or `None` if nothing there can be in shadow. `axes` are those of [`Self::axes`].
-    pub fn fit(&self, axes: DMat3, depths: Range<f64>, max_size: u32) -> Option<RasterView> {
+    ///
+    /// With a `tile` size, the map is widened to whole tiles of its grid, and its depths start at a coarse step. It then stays
+    /// the same while the camera moves a little, but may be up to two tiles larger than `max_size`.
+    pub fn fit(&self, axes: DMat3, depths: Range<f64>, max_size: u32, tile: Option<u32>) -> Option<Cascade> {
         let to_light = axes.transpose();
         let origin = self.projection.origin;
         let faces = [depths.start, depths.end].map(|depth| self.projection.relative_corners(depth));
         let usable_texels = f64::from(max_size) - 2.0 * BORDER - 2.0;
-        let width = 2.0 * enclosing_radius(faces) / usable_texels;
+        // Rounding to f32 drops the noise that the camera's rotation leaves in the last bits.
+        let width = f64::from((2.0 * enclosing_radius(faces) / usable_texels) as f32);
         let receivers = self.receivers(to_light, faces.as_flattened(), width);
         if depths.is_empty() || receivers.is_empty() {
             return None;
@@ -86,20 +117,33 @@ impl CascadeFit<'_> {
 
         // Snapping needs only the camera's position within a texel, so the large distance from the anchor never leaves
         // f64.
-        let from_anchor = (to_light * (origin - self.anchor)).truncate() / texel;
+        let eye = to_light * (origin - self.anchor);
+        let from_anchor = eye.truncate() / texel;
         let phase = from_anchor.fract_gl();
         let first = (receivers.min.truncate() / texel + phase).floor() - BORDER;
         let last = (receivers.max.truncate() / texel + phase).ceil() + BORDER;
         // A receiver's offset along its normal is in widths of a texel.
         let extra_rows =
             ((aspect - 1.0) * BORDER).min((f64::from(max_size) - (last.y - first.y)) / 2.0).floor().max(0.0);
-        let first = first - DVec2::Y * extra_rows;
-        let last = last + DVec2::Y * extra_rows;
-        let size = (last - first).as_uvec2().min(UVec2::splat(max_size));
+        let mut first = first - DVec2::Y * extra_rows;
+        let mut last = (last + DVec2::Y * extra_rows).min(first + f64::from(max_size));
+        let mut eye_depth = width * BORDER - receivers.min.z;
+        let mut depth_origin = eye.z - eye_depth;
+        let eye_texel = from_anchor.floor();
+        if let Some(tile) = tile.map(f64::from) {
+            first -= (eye_texel + first).rem_euclid(DVec2::splat(tile));
+            last = first + ((last - first) / tile).ceil() * tile;
+            let depth_step = width * f64::from(max_size) / 2.0;
+            depth_origin = (depth_origin / depth_step).floor() * depth_step;
+            eye_depth = eye.z - depth_origin;
+        }
+        let size = (last - first).as_uvec2();
         let shift = phase - (first + last) / 2.0;
+        let corner = (eye_texel + first).as_i64vec2();
+
         let [right, up, towards_light] = [0, 1, 2].map(|axis| to_light.row(axis));
-        let depth = towards_light.extend(width * BORDER - receivers.min.z);
-        Some(RasterView {
+        let depth = towards_light.extend(eye_depth);
+        let view = RasterView {
             origin,
             to_pixels: [(right / texel.x).extend(shift.x), (up / texel.y).extend(shift.y), depth, DVec4::W],
             far_plane: depth,
@@ -108,10 +152,11 @@ impl CascadeFit<'_> {
             rows: 0..size.y,
             layers: self.layers,
             flags: gpu::VIEW_SHADOW | gpu::VIEW_ORTHOGRAPHIC,
-            noise_origin: (from_anchor.floor() + first).as_i64vec2().as_ivec2(),
+            noise_origin: corner.as_ivec2(),
             skipped_slot: self.skipped_slot,
-        })
-        .filter(|_| size.min_element() > 0)
+        };
+        let grid = TexelGrid { to_light, anchor: self.anchor, texel, depth_origin };
+        (size.min_element() > 0).then_some(Cascade { view, grid, corner })
     }
 
     /// The box in light space around all that can be in shadow within a slice, whose corners are relative to the camera.

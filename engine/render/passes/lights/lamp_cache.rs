@@ -1,12 +1,13 @@
 //! Keeps the shadow maps of point and spot lights from frame to frame. They do not depend on any camera, so one is drawn
-//! again only when its light or the scene has changed.
+//! again only when its light has changed, or a caster in its frustum.
 
 use crate::{
     Result,
     render::{
         gpu,
         graph::{Graph, PageRange, Pages},
-        passes::split::Split,
+        passes::{raster_view::RasterView, split::Split},
+        scene::GpuScene,
     },
     snapshot::Layers,
     vulkan::ResourceName,
@@ -26,6 +27,14 @@ pub(super) struct MapSource {
     /// The rasterisers' depths differ a little.
     pub split: Split,
     pub view: gpu::RasterView,
+}
+
+impl MapSource {
+    /// Whether a map that was drawn from it also holds what `now` would give. `map` is the view of both.
+    pub fn holds_for(&self, now: &Self, scene: &GpuScene, map: &RasterView) -> bool {
+        Self { scene_version: now.scene_version, ..*self } == *now
+            && scene.regions_changed_since(self.scene_version).is_some_and(|regions| !map.sees_any(regions))
+    }
 }
 
 impl PartialEq for MapSource {

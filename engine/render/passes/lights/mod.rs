@@ -2,10 +2,12 @@
 //! visibility pass draws the shadow maps, together with the cameras.
 
 mod budget;
+mod cascade_cache;
 mod cascades;
 mod dfg;
 mod lamp_cache;
 mod local_shadows;
+mod shadow_layout;
 mod shadow_maps;
 
 pub(super) use budget::{check_limits, shadow_budget};
@@ -25,11 +27,12 @@ use crate::{
 };
 use budget::{cascade_size, has_lamp_maps, has_sun_maps, lamp_map_size, map_bytes, planes_per_map};
 use bytemuck::Zeroable;
+use cascade_cache::{CachedCascade, Tiling};
 use cascades::{CascadeFit, cascade_ends};
 use glam::DVec3;
 use lamp_cache::{LampKey, LampMaps};
 use local_shadows::LocalShadowFit;
-use shadow_maps::{MapId, ShadowLayout};
+use shadow_layout::{MapId, ShadowLayout};
 use std::sync::Arc;
 
 pub(super) struct Lights {
@@ -43,12 +46,12 @@ pub(super) fn gather(graph: &mut Graph, batch: &Batch, atmospheres: &Atmospheres
     let mut view_lights = Vec::with_capacity(batch.views.len());
     for view in batch.views.iter() {
         let mut lights = gpu::ViewLights::zeroed();
-        tables.add_suns(view, &mut lights);
+        tables.add_suns(graph, view, &mut lights)?;
         tables.add_local_shadows(graph, view, &mut lights)?;
         tables.add_environments(view, atmospheres.sky_light(view), &mut lights);
         view_lights.push(lights);
     }
-    let layout = &tables.shadow_layout;
+    let (shadow_maps, layout) = tables.shadow_layout.allocate(graph)?;
     let suns = tables.suns.iter().map(|&(sun, first_map)| gpu::Sun { first_map: layout.index_of(first_map), ..sun });
     let suns = Vec::from_iter(suns);
     let local_shadows = Vec::from_iter(tables.local_shadows.iter().map(|lamp| gpu::LocalShadow {
@@ -67,7 +70,7 @@ pub(super) fn gather(graph: &mut Graph, batch: &Batch, atmospheres: &Atmospheres
             graph.bound_table(gpu::BIND_ENVIRONMENTS, &tables.environments, gpu::UNIFORM_LIGHTS)?,
             graph.bound_table(gpu::BIND_DFG, &dfg::TABLE, gpu::UNIFORM_DFG_TEXELS)?,
         ],
-        shadow_maps: tables.shadow_layout.allocate(graph)?,
+        shadow_maps,
         local_light_count: batch.scene.local_light_count() as usize,
     })
 }
@@ -81,6 +84,9 @@ impl Resource for Lights {
         pass.note_table_length(self.local_light_count, gpu::UNIFORM_LIGHTS);
     }
 }
+
+/// By sun, and then by cascade.
+type CachedSuns = Vec<Vec<Option<CachedCascade>>>;
 
 struct ShadowedLamp {
     slot: usize,
@@ -116,10 +122,13 @@ impl<'a> LightTables<'a> {
         self.ground.filter(|ground| !view.settings().fog && ground.hides_all_below(&view.projection, layers))
     }
 
-    fn add_suns(&mut self, view: &FrameView, lights: &mut gpu::ViewLights) {
+    fn add_suns(&mut self, graph: &mut Graph, view: &FrameView, lights: &mut gpu::ViewLights) -> Result<()> {
         let scene = self.scene;
         let all = || scene.snapshot().0.surroundings.suns(view.stack.effective.layers).enumerate();
         lights.first_sun = self.suns.len() as u32;
+        // A complete frame owes nothing to earlier ones, so it caches no cascade.
+        let mut history = (!graph.frame.complete).then(|| view.stack.history.entry::<CachedSuns>("cascades"));
+        history.iter_mut().for_each(|cached| cached.resize(all().count(), Vec::new()));
         for (index, Placed { value: light, pose, .. }) in all() {
             let mut sun = gpu::Sun {
                 to_light: -pose.forward().as_vec3(),
@@ -128,21 +137,33 @@ impl<'a> LightTables<'a> {
                 ..Zeroable::zeroed()
             };
             let first_map = self.shadow_layout.next_cascade();
+            let cached = history.as_mut().map(|cached| &mut cached[index]);
             if light.casts_shadows && has_sun_maps(self.scene, view) {
                 let casting = all().filter(|(_, other)| other.value.casts_shadows);
                 let brighter = casting.filter(|&(other_index, other)| {
                     (other.value.illuminance, index) > (light.illuminance, other_index)
                 });
                 let rank = brighter.count();
-                self.add_cascades(view, pose.forward(), rank, &mut sun);
+                self.add_cascades(graph, view, pose.forward(), rank, cached, &mut sun)?;
+            } else {
+                cached.into_iter().for_each(Vec::clear);
             }
             self.suns.push((sun, first_map));
         }
         lights.sun_count = self.suns.len() as u32 - lights.first_sun;
+        Ok(())
     }
 
     /// `rank` is the number of brighter suns that cast shadows.
-    fn add_cascades(&mut self, view: &FrameView, direction: DVec3, rank: usize, sun: &mut gpu::Sun) {
+    fn add_cascades(
+        &mut self,
+        graph: &mut Graph,
+        view: &FrameView,
+        direction: DVec3,
+        rank: usize,
+        mut cached: Option<&mut Vec<Option<CachedCascade>>>,
+        sun: &mut gpu::Sun,
+    ) -> Result<()> {
         let settings = view.settings();
         let fit = CascadeFit {
             projection: &view.projection,
@@ -157,13 +178,19 @@ impl<'a> LightTables<'a> {
         sun.right = axes.x_axis.as_vec3();
         sun.up = axes.y_axis.as_vec3();
         let mut start = view.projection.near;
-        for (index, end) in cascade_ends(self.scene, view).enumerate() {
-            let extra = index.checked_sub(settings.shadows.cascades as usize);
-            let size = cascade_size(settings.shadows.size, rank, extra.unwrap_or(0));
-            let map = fit.fit(axes, start..end, size);
-            // Most of the added cascades are empty when the scene is seen from afar, so those get no room.
-            if map.is_some() || extra.is_none() {
-                self.shadow_layout.add_cascade(map.as_ref(), size, settings.detail_error);
+        let ends = cascade_ends(self.scene, view);
+        cached.iter_mut().for_each(|cached| cached.resize(ends.clone().count(), None));
+        for (index, end) in ends.enumerate() {
+            let size =
+                cascade_size(settings.shadows.size, rank, index.saturating_sub(settings.shadows.cascades as usize));
+            let mut cache = cached.as_mut().map(|cached| &mut cached[index]).zip(Tiling::of(graph.config(), size));
+            let is_settled =
+                |cached: &Option<CachedCascade>| cached.as_ref().is_some_and(|it| it.can_follow(self.scene));
+            let tile = cache.as_ref().filter(|(cached, _)| is_settled(cached)).map(|(_, tiling)| tiling.tile);
+            let map = fit.fit(axes, start..end, size, tile);
+            match &map {
+                Some(map) => self.shadow_layout.add_cascade(graph, map, size, settings.detail_error, cache)?,
+                None => cache.iter_mut().for_each(|(cached, _)| **cached = None),
             }
             if index == 0 {
                 sun.first_cascade_end = end as f32;
@@ -172,6 +199,7 @@ impl<'a> LightTables<'a> {
             sun.mapped_cascades |= u32::from(map.is_some()) << index;
             start = start.max(end * (1.0 - f64::from(gpu::CASCADE_BLEND)));
         }
+        Ok(())
     }
 
     fn add_local_shadows(&mut self, graph: &mut Graph, view: &FrameView, lights: &mut gpu::ViewLights) -> Result<()> {

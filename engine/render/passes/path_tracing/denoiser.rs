@@ -15,7 +15,6 @@ use crate::{
     vulkan::{Format, Image, ImageInfo, ImageUse, Recorder, ResourceName},
 };
 use glam::UVec2;
-use std::sync::Arc;
 
 /// All of the denoiser's images count as one resource.
 pub(super) const DENOISER: ResourceName = "denoiser";
@@ -28,7 +27,8 @@ const SWITCHED_HISTORY: u32 = 3;
 const SETTLING_FRAMES: u32 = 30;
 
 struct Denoiser {
-    images: Images,
+    /// Even and odd samples write these in turn.
+    images: [HistoryImages; 2],
     /// What this frame sees.
     rays: RaySource,
     layers: Layers,
@@ -42,23 +42,10 @@ struct Denoiser {
     frames_since_motion: u32,
 }
 
-struct Images {
-    /// Even and odd samples write these in turn.
-    histories: [HistoryImages; 2],
-    albedos: Signals,
-    /// The passes of the filter write these in turn.
-    filtered: [Signals; 2],
-}
-
 struct HistoryImages {
-    means: Signals,
-    sample_counts: Arc<Image>,
-    guide: Arc<Image>,
-}
-
-struct Signals {
-    diffuse: Arc<Image>,
-    glossy: Arc<Image>,
+    diffuse: Image,
+    glossy: Image,
+    guide: Image,
 }
 
 /// Moves a traced view's history on to this frame.
@@ -89,7 +76,9 @@ pub(super) fn begin_frame(graph: &mut Graph, view: &FrameView, rays: RaySource) 
         }),
         images: match last {
             Some(last) => last.images,
-            None => Images::new(graph.recorder(), view.size())?,
+            None => {
+                [HistoryImages::new(graph.recorder(), view.size())?, HistoryImages::new(graph.recorder(), view.size())?]
+            }
         },
     });
     Ok(())
@@ -102,10 +91,8 @@ pub(super) fn describe(band: &Band, trace: &mut gpu::Trace) {
     let sample = band.subframe.sample.unwrap_or(0);
     let images = &denoiser.images;
     trace.sample_number = denoiser.earlier_samples.wrapping_add(sample);
-    trace.now = images.histories[trace.sample_number as usize % 2].indices();
-    trace.before = images.histories[(trace.sample_number as usize + 1) % 2].indices();
-    trace.albedos = images.albedos.indices();
-    trace.filtered = images.filtered.each_ref().map(Signals::indices);
+    trace.now = images[trace.sample_number as usize % 2].indices();
+    trace.before = images[(trace.sample_number as usize + 1) % 2].indices();
 
     let previous = match band.subframe.sample {
         // A pre-pass reads no history, and the next subframe overwrites what it writes there.
@@ -123,13 +110,11 @@ pub(super) fn describe(band: &Band, trace: &mut gpu::Trace) {
     trace.longest_history = denoiser.max_history() as f32;
     if sample == 0 {
         trace.flags |= gpu::TRACES_NEW_FRAME;
+        // Only a realtime frame has a history for its first sample.
+        if denoiser.max_history() == STILL_HISTORY {
+            trace.flags |= gpu::TRACES_ADAPTIVELY;
+        }
     }
-}
-
-/// The image in which the filter's last pass leaves the mean light that surfaces reflect, for each unit of albedo.
-pub(super) fn reflected_light(view: &FrameView) -> Option<Arc<Image>> {
-    let history = view.stack.history.entry::<Option<Denoiser>>(DENOISER);
-    Some(history.as_ref()?.images.filtered[gpu::ATROUS_PASSES as usize % 2].diffuse.clone())
 }
 
 impl Denoiser {
@@ -144,54 +129,22 @@ impl Denoiser {
     }
 }
 
-impl Images {
-    fn new(recorder: &mut Recorder, size: UVec2) -> Result<Self> {
-        Ok(Self {
-            histories: [HistoryImages::new(recorder, size)?, HistoryImages::new(recorder, size)?],
-            albedos: Signals::new(recorder, "denoiser albedo", size)?,
-            filtered: [
-                Signals::new(recorder, "filtered light", size)?,
-                Signals::new(recorder, "filtered light", size)?,
-            ],
-        })
-    }
-}
-
 impl HistoryImages {
     fn new(recorder: &mut Recorder, size: UVec2) -> Result<Self> {
+        let mut create = |name, format| recorder.create_image(name, ImageInfo { size, format, usage: ImageUse::Color });
         Ok(Self {
-            means: Signals::new(recorder, "accumulated light", size)?,
-            sample_counts: create_image(recorder, "denoiser sample counts", size, Format::RGBA16_FLOAT)?,
-            guide: create_image(recorder, "denoiser normals and depths", size, Format::RGBA32_FLOAT)?,
+            diffuse: create("accumulated diffuse light", Format::RGBA16_FLOAT)?,
+            glossy: create("accumulated glossy light", Format::RGBA16_FLOAT)?,
+            guide: create("denoiser guide", Format::RGBA32_UINT)?,
         })
     }
 
     fn indices(&self) -> gpu::DenoiserHistory {
+        let index_of = |image: &Image| image.storage_index().expect("the denoiser's images are storage images");
         gpu::DenoiserHistory {
-            means: self.means.indices(),
-            sample_counts: index_of(&self.sample_counts),
+            diffuse: index_of(&self.diffuse),
+            glossy: index_of(&self.glossy),
             guide: index_of(&self.guide),
         }
     }
-}
-
-impl Signals {
-    fn new(recorder: &mut Recorder, name: &str, size: UVec2) -> Result<Self> {
-        Ok(Self {
-            diffuse: create_image(recorder, &format!("{name}, diffuse"), size, Format::RGBA16_FLOAT)?,
-            glossy: create_image(recorder, &format!("{name}, glossy"), size, Format::RGBA16_FLOAT)?,
-        })
-    }
-
-    fn indices(&self) -> gpu::Signals {
-        gpu::Signals { diffuse: index_of(&self.diffuse), glossy: index_of(&self.glossy) }
-    }
-}
-
-fn create_image(recorder: &mut Recorder, name: &str, size: UVec2, format: Format) -> Result<Arc<Image>> {
-    recorder.create_image(name, ImageInfo { size, format, usage: ImageUse::Color }).map(Arc::new)
-}
-
-fn index_of(image: &Image) -> u32 {
-    image.storage_index().expect("the denoiser's images are storage images")
 }

@@ -20,27 +20,36 @@ use super::{
 use crate::{
     Result,
     render::{
+        frame_view::FrameView,
         gpu,
-        graph::{BufferDesc, BufferHandle, Graph, Pass, RenderConfig, Table, ViewImages, Views, tiles_of},
+        graph::{BufferDesc, BufferHandle, Graph, ImageDesc, Pass, Table, ViewImages, Views, tiles_of},
         ray_source::RaySource,
         scene::Need,
         shaders,
     },
-    vulkan::{Access, Memory, Work},
+    vulkan::{Access, Format, Memory, Work},
 };
 use bytemuck::Zeroable;
 use denoiser::DENOISER;
 use glam::UVec3;
-use std::{collections::HashMap, mem::offset_of};
+use std::mem::offset_of;
 
 const PATHS: BufferDesc = BufferDesc::bindless("paths");
 /// Launches read their sizes from it, so it needs a device address.
 const QUEUES: BufferDesc = BufferDesc { name: "path queues", memory: Memory::Geometry, binding: None };
 
+const ALBEDOS: BufferDesc = BufferDesc::bindless("denoiser albedos");
+const SCHEDULE: BufferDesc = BufferDesc::bindless("schedule of tiles");
+const REFLECTED_LIGHT: ImageDesc = ImageDesc::storage("reflected light", Format::RGBA16_FLOAT);
 /// The most surfaces at which a path scatters. Russian roulette nearly always ends a reference's path long before.
 const BOUNCES: u32 = 7;
 const REFERENCE_BOUNCES: u32 = 64;
-const PATH_BYTES: u64 = gpu::PATH_PLANES as u64 * 16;
+/// What the denoiser's filter needs of the paths' buffer, for each pixel.
+pub(super) const FILTER_BYTES: u64 = 32;
+/// A realtime view holds its paths' buffer for good, so it gets only this much for each pixel. That is a wave of about a
+/// quarter of them. A small view still gets one wave for all.
+const REALTIME_WAVE_BYTES: u64 = 64;
+const MIN_WAVE_BYTES: u64 = 96 << 20;
 const TILE_PATHS: u32 = gpu::TILE * gpu::TILE;
 const _: () = assert!(TILE_PATHS == gpu::PATH_WORKGROUP && size_of::<gpu::PathCount>() == 6 * 4);
 
@@ -53,8 +62,8 @@ pub(super) fn submit_finished_subframes(graph: &mut Graph, views: &Views, subfra
     Ok(())
 }
 
-/// Adds the traced light to `radiance`. Returns, for each denoised view, the mean light that its surfaces reflect for
-/// each unit of albedo.
+/// Adds the traced light to `radiance`. In a scene with translucent surfaces, it returns for each denoised view the mean
+/// light that its opaque ones reflect for each unit of albedo.
 pub(super) fn trace(
     graph: &mut Graph,
     batch: &Batch,
@@ -63,7 +72,13 @@ pub(super) fn trace(
     radiance: &ViewImages,
     unlit_share: &ViewImages,
 ) -> Result<ViewImages> {
-    let mut reflected_light = HashMap::new();
+    let is_denoised = |view: &FrameView| {
+        let mut own_bands = batch.bands.iter().filter(|band| band.view.index == view.index);
+        view.rays.is_some() && own_bands.any(|band| band.is_traced() && !band.is_reference())
+    };
+    let is_wanted = |view: &FrameView| batch.scene.needs(Need::Translucent) && is_denoised(view);
+    let reflected_light =
+        graph.transient_images(REFLECTED_LIGHT, &batch.views, |view| is_wanted(view).then(|| view.size()))?;
     // Each view has its own TLAS, and one alone fills a wave, so they are traced one after another.
     for (index, band) in (0..).zip(&batch.bands) {
         let Some(rays) = band.view.rays else { continue };
@@ -73,8 +88,19 @@ pub(super) fn trace(
         if !band.is_traced() {
             continue;
         }
-        let mut trace = describe(graph.config(), batch, band, rays);
-        trace.unlit_share = unlit_share.get(band.view).and_then(|image| image.storage_index()).unwrap_or(gpu::NONE);
+        let tiles = band.shaded.tile_count(gpu::TILE);
+        let denoised_pixels = if band.is_reference() { 0 } else { band.shaded.pixel_count() };
+        let albedos = graph.transient_buffer(ALBEDOS, denoised_pixels * size_of::<[u32; 2]>() as u64)?;
+        let schedule = graph.transient_buffer(SCHEDULE, u64::from(gpu::SCHEDULE_HEADER + tiles) * 4)?;
+        let index_in = |images: &ViewImages| images.get(band.view).and_then(|image| image.storage_index());
+        let trace = gpu::Trace {
+            unlit_share: index_in(unlit_share).unwrap_or(gpu::NONE),
+            reflected_light: index_in(&reflected_light).unwrap_or(gpu::NONE),
+            albedos: albedos.index(),
+            schedule: schedule.index(),
+            ..describe(graph, batch, band, rays)
+        };
+        let paths_bytes = (u64::from(trace.capacity) * path_bytes(batch)).max(denoised_pixels * FILTER_BYTES);
         let tracer = Tracer {
             batch,
             view: index,
@@ -82,26 +108,41 @@ pub(super) fn trace(
             lighting,
             radiance,
             unlit_share,
+            reflected_light: &reflected_light,
+            albedos,
+            schedule,
             trace,
             table: graph.table(&[trace])?,
-            paths: graph.transient_buffer(PATHS, u64::from(trace.capacity) * PATH_BYTES)?,
+            paths: graph.transient_buffer(PATHS, paths_bytes)?,
             queues: graph.transient_buffer(QUEUES, count_offset(&trace, REFERENCE_BOUNCES + 2) as u64)?,
         };
-        let tiles = band.shaded.tile_count(gpu::TILE);
+        if trace.flags & gpu::TRACES_ADAPTIVELY != 0 {
+            tracer.schedule_tiles(graph, band)?;
+        }
         let wave_tiles = trace.capacity / TILE_PATHS;
         for first_tile in (0..tiles).step_by(wave_tiles as usize) {
             tracer.trace_wave(graph, first_tile, wave_tiles.min(tiles - first_tile))?;
         }
         if !band.is_reference() {
             tracer.filter(graph, band)?;
-            reflected_light.extend(denoiser::reflected_light(band.view).map(|image| (band.view.index, image)));
         }
     }
-    Ok(ViewImages::import(DENOISER, &batch.views, |view| reflected_light.get(&view.index).cloned()))
+    Ok(reflected_light)
 }
 
-fn describe(config: &RenderConfig, batch: &Batch, band: &Band, rays: RaySource) -> gpu::Trace {
-    let fitting_memory = config.max_buffer_bytes().min(config.allowances.wave_bytes) / PATH_BYTES;
+/// The bytes of one path's planes.
+fn path_bytes(batch: &Batch) -> u64 {
+    let lights = batch.scene.snapshot().0.surroundings.suns.len() as u32 + batch.scene.local_light_count();
+    u64::from(gpu::BASE_PATH_PLANES + 2 * lights.clamp(1, gpu::SHARP_LIGHTS)) * 16
+}
+
+fn describe(graph: &Graph, batch: &Batch, band: &Band, rays: RaySource) -> gpu::Trace {
+    let config = graph.config();
+    let mut max_bytes = config.max_buffer_bytes().min(config.allowances.wave_bytes);
+    if !graph.frame.complete {
+        max_bytes = max_bytes.min((band.shaded.pixel_count() * REALTIME_WAVE_BYTES).max(MIN_WAVE_BYTES));
+    }
+    let fitting_memory = max_bytes / path_bytes(batch);
     let fitting = fitting_memory.min(config.device.max_submission().count_of(Work::BOUNCE)) as u32;
     let max_wave_tiles = (fitting.min(config.limits.band_pixels) / TILE_PATHS).max(1);
     let tiles = band.shaded.tile_count(gpu::TILE);
@@ -112,8 +153,7 @@ fn describe(config: &RenderConfig, batch: &Batch, band: &Band, rays: RaySource) 
         emitters: rays.emitters,
         emitter_count: rays.emitter_count,
         emitted_power: rays.emitted_power,
-        // The waves are all about the same size.
-        capacity: tiles.div_ceil(tiles.div_ceil(max_wave_tiles)) * TILE_PATHS,
+        capacity: tiles.min(max_wave_tiles) * TILE_PATHS,
         bounces: if band.is_reference() { REFERENCE_BOUNCES } else { BOUNCES },
         seed: subframes.seed,
         sample_number: band.subframe.sample.unwrap_or(0),
@@ -137,6 +177,9 @@ struct Tracer<'a> {
     lighting: Lighting<'a>,
     radiance: &'a ViewImages,
     unlit_share: &'a ViewImages,
+    reflected_light: &'a ViewImages,
+    albedos: BufferHandle,
+    schedule: BufferHandle,
     trace: gpu::Trace,
     /// Holds `trace`.
     table: Table,
@@ -146,6 +189,14 @@ struct Tracer<'a> {
 }
 
 impl Tracer<'_> {
+    fn schedule_tiles(&self, graph: &mut Graph, band: &Band) -> Result<()> {
+        let mut pass = graph.pass("schedule tiles");
+        pass.write(&self.schedule);
+        pass.transfer()?.zero(&self.schedule, u64::from(gpu::SCHEDULE_HEADER) * 4);
+        let (mut pass, constants) = self.pass(graph, "schedule tiles", 0, 0);
+        pass.dispatch(shaders::SCHEDULE_TILES_COMP, &constants, tiles_of(band.shaded.size()))
+    }
+
     fn trace_wave(&self, graph: &mut Graph, first_tile: u32, tiles: u32) -> Result<()> {
         let bounces = self.trace.bounces;
         let scatter = pipelines::scatter_shader(self.batch.scene.needs(Need::Extended));
@@ -208,6 +259,9 @@ impl Tracer<'_> {
         pass.select_view(self.view);
         pass.read(self.lighting.lights);
         pass.write(self.unlit_share);
+        pass.write(self.reflected_light);
+        pass.write(&self.albedos);
+        pass.write(&self.schedule);
         pass.access(DENOISER, Access::Write);
         let constants = gpu::PathConstants {
             trace: pass.read(&self.table),

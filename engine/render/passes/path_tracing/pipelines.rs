@@ -21,7 +21,12 @@ pub(super) fn scatter_shader(has_extended_materials: bool) -> Shader {
 /// All that tracing needs, for scenes with extended materials, without them, or both.
 pub(in crate::render) fn ray_pipelines(has_extended_materials: &[bool]) -> Vec<PipelineDesc> {
     let scatter = has_extended_materials.iter().copied().map(scatter_shader);
-    let others = [shaders::TLAS_INSTANCES_COMP, shaders::TEMPORAL_ACCUMULATION_COMP, shaders::ATROUS_FILTER_COMP];
+    let others = [
+        shaders::TLAS_INSTANCES_COMP,
+        shaders::SCHEDULE_TILES_COMP,
+        shaders::TEMPORAL_ACCUMULATION_COMP,
+        shaders::ATROUS_FILTER_COMP,
+    ];
     let compute = scatter.chain(others).map(PipelineDesc::Compute);
     [PipelineDesc::RayTracing(ray_pipeline())].into_iter().chain(compute).collect()
 }

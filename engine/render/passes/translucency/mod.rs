@@ -46,9 +46,9 @@ pub(super) struct Blended<'a> {
     pub transmittance: &'a ViewImages,
 }
 
-/// A flat background is composited after tone mapping. These images hold the tint that translucent surfaces give it.
+/// A flat background is composited after tone mapping. These images hold the tint that transmissive surfaces give it.
 pub(super) fn transmittance_images(graph: &mut Graph, scene: &GpuScene, views: &Views) -> Result<ViewImages> {
-    let is_needed = scene.needs(Need::Translucent);
+    let is_needed = scene.needs(Need::Backdrop);
     graph.transient_images(TRANSMITTANCE, views, |view| (is_needed && !view.settings().reference).then(|| view.size()))
 }
 
@@ -86,7 +86,9 @@ pub(super) fn draw(
     }
     // This serves the first turn, or the merging one if the pool ran out.
     passes.shade(graph, work_lists.tile_dispatch())?;
-    passes.finish(graph)?;
+    if batch.scene.needs(Need::Backdrop) {
+        passes.finish(graph)?;
+    }
     work_lists.send_feedback(graph)
 }
 
@@ -184,8 +186,13 @@ impl<'a> ListPasses<'a> {
             // A driver may fetch a descriptor before it takes the branch that avoids it, so this must be a real one.
             hazes: self.hazes.as_ref().map_or(pool.storage, |hazes| pass.read(hazes)),
         };
-        let is_extended = self.batch.scene.needs(Need::Extended);
-        let shader = if is_extended { shaders::SHADE_LISTS_COMP_EXTENDED } else { shaders::SHADE_LISTS_COMP };
+        let shader = if self.batch.scene.needs(Need::Extended) {
+            shaders::SHADE_LISTS_COMP_TEXTURED_EXTENDED
+        } else if self.batch.scene.needs(Need::Textured) {
+            shaders::SHADE_LISTS_COMP_TEXTURED
+        } else {
+            shaders::SHADE_LISTS_COMP
+        };
         pass.dispatch_indirect(shader, &constants, tiles)
     }
 
@@ -238,9 +245,6 @@ impl<'a> ListPasses<'a> {
 
 /// Copies the radiance, with mipmaps, for thick and rough glass to refract.
 fn blur_backdrop(graph: &mut Graph, batch: &Batch, radiance: &ViewImages) -> Result<ViewImages> {
-    if !batch.scene.needs(Need::Backdrop) {
-        return Ok(ViewImages::default());
-    }
     let backdrop = graph.transient_images(BACKDROP, &batch.views, |view| Some(view.size()))?;
     let mut pass = graph.pass_over("blur backdrop", &batch.views);
     pass.read(radiance);

@@ -95,6 +95,9 @@ pub(super) fn rasterize(graph: &mut Graph, inputs: RoundInputs, target: RasterTa
         _ => RasterShaders::opaque(graph.config(), inputs.constants.coverage != gpu::COVERAGE_SOLID),
     };
     let counters = &inputs.lists.counters;
+    if graph.config().profile.lists_spans {
+        inputs.lists.size_dispatches(graph, "triangle setup", inputs.views)?;
+    }
     let mut pass = graph.pass_over("triangle setup", inputs.views);
     pass.write(inputs.lists);
     let constants = declare(&mut pass, inputs, target);

@@ -120,6 +120,7 @@ pub(in crate::render::passes) fn draw_geometry(
         inline_area: split.inline_area,
         draws_per_view: lists.draws_per_view,
         cache_capacity: lists.capacities.cached_meshlets,
+        span_capacity: lists.capacities.spans,
         listed_capacity: lists.capacities.listed,
         huge_capacity: lists.capacities.huge,
         kept_capacity: lists.capacities.kept_triangles,

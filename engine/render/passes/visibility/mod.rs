@@ -54,15 +54,14 @@ use crate::{
 /// Draws the opaque surfaces of a batch into its visibility buffers, and the shadow casters into its shadow maps.
 pub(super) fn rasterize<'a>(graph: &mut Graph, batch: &Batch<'a>, shadow_maps: &ShadowMaps) -> Result<Visibility<'a>> {
     let visibility = Visibility::new(graph, batch, shadow_maps)?;
-    let view_count = batch.views.len() as u32 + shadow_maps.stale_count;
+    // There is room for cached cascades too, so that the lists keep their sizes when one scrolls.
+    let view_count = (batch.views.len() + shadow_maps.slots.len()) as u32;
     let lists = WorkLists::new(graph, batch.scene, &visibility, view_count, true)?;
     let uses_hardware = visibility.split.uses_hardware() && lists.has_work();
     let mut pass = graph.pass_over("clear", &batch.views);
     pass.write(&visibility.buffers);
-    pass.write(shadow_maps);
-    let recorder = pass.transfer()?;
-    visibility.buffers.clear(recorder);
-    shadow_maps.clear_stale(recorder);
+    visibility.buffers.clear(pass.transfer()?);
+    shadow_maps.clear_stale(graph)?;
 
     draw_geometry(graph, batch, &visibility, &lists, GeometryPass::OpaqueEarly(shadow_maps))?;
     if shadow_maps.stale_count > 0 && uses_hardware {

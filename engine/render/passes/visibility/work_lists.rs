@@ -24,6 +24,7 @@ use std::mem::offset_of;
 
 const COUNTERS: BufferDesc = BufferDesc::bound("work list counters", gpu::BIND_COUNTERS);
 const GROUPS: BufferDesc = BufferDesc::bound("visible meshlet groups", gpu::BIND_GROUPS);
+const SPANS: BufferDesc = BufferDesc::bound("spans of triangles", gpu::BIND_SPANS);
 const TRIANGLES: BufferDesc = BufferDesc::bound("listed triangles", gpu::BIND_TRIANGLES);
 const RUNS: BufferDesc = BufferDesc::bound("runs of meshlet groups", gpu::BIND_RUNS);
 const DRAWS: BufferDesc = BufferDesc::bound("meshlet draws", gpu::BIND_DRAWS);
@@ -38,6 +39,7 @@ const HUGE_LIST_RATIO: u32 = 8;
 /// What later frames provide for. It grows with the feedback from earlier ones.
 #[derive(Clone, Copy)]
 pub(super) struct Capacities {
+    pub spans: u32,
     pub listed: u32,
     pub huge: u32,
     pub cached_meshlets: u32,
@@ -48,7 +50,14 @@ pub(super) struct Capacities {
 
 impl Default for Capacities {
     fn default() -> Self {
-        Self { listed: 1 << 17, huge: 1 << 14, cached_meshlets: 1 << 16, kept_triangles: 1 << 19, fragments: 0 }
+        Self {
+            spans: 1 << 18,
+            listed: 1 << 17,
+            huge: 1 << 14,
+            cached_meshlets: 1 << 16,
+            kept_triangles: 1 << 19,
+            fragments: 0,
+        }
     }
 }
 
@@ -60,6 +69,7 @@ impl Capacities {
         let max_cached = max_bytes / 2 / size_of::<gpu::DrawnMeshlet>() as u64;
         let max_kept = max_bytes / size_of::<gpu::KeptTriangle>() as u64;
         Self {
+            spans: self.spans.min((max_bytes / size_of::<gpu::Span>() as u64) as u32).min(config.limits.triangles),
             listed: self.listed.min(max_listed),
             huge: self.huge.min(max_listed / HUGE_LIST_RATIO),
             cached_meshlets: self.cached_meshlets.min(max_cached as u32).min(config.limits.triangles),
@@ -77,6 +87,7 @@ pub(in crate::render) fn apply_feedback(state: &mut GraphState, bytes: &[u8]) ->
         if used > capacity - capacity / 8 { used.saturating_add(used / 2) } else { capacity }
     };
     let capacities = state.pass_state::<Capacities>();
+    capacities.spans = grown(capacities.spans, feedback.max_spans);
     capacities.listed = grown(capacities.listed, feedback.max_listed);
     capacities.huge = grown(capacities.huge, feedback.max_huge);
     capacities.cached_meshlets = grown(capacities.cached_meshlets, feedback.max_drawn_meshlets);
@@ -94,6 +105,7 @@ pub(in crate::render::passes) struct WorkLists {
     /// A [`gpu::Counters`].
     pub(super) counters: BufferHandle,
     groups: BufferHandle,
+    spans: BufferHandle,
     triangles: BufferHandle,
     // The hardware rasteriser's, which are empty where it is not used.
     runs: BufferHandle,
@@ -132,6 +144,7 @@ impl WorkLists {
         let lists = Self {
             counters: graph.transient_buffer(COUNTERS, size_of::<gpu::Counters>() as u64)?,
             groups: graph.transient_buffer(GROUPS, groups * size_of::<gpu::Group>() as u64)?,
+            spans: graph.transient_buffer(SPANS, u64::from(capacities.spans) * size_of::<gpu::Span>() as u64)?,
             triangles: graph.transient_buffer(TRIANGLES, triangles * size_of::<gpu::ScreenTriangle>() as u64)?,
             runs: graph.transient_buffer(RUNS, if_hardware(runs * size_of::<gpu::Run>() as u64))?,
             draws: graph.transient_buffer(DRAWS, if_hardware(draws * size_of::<gpu::MeshletDraw>() as u64))?,
@@ -204,6 +217,7 @@ impl Resource for WorkLists {
         for buffer in [
             &self.counters,
             &self.groups,
+            &self.spans,
             &self.triangles,
             &self.runs,
             &self.draws,
