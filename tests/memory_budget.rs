@@ -26,7 +26,7 @@ fn views_that_would_not_fit_at_once_are_drawn_a_few_at_a_time() {
         let target = gpu.add_target(16 * 32, 32);
         for index in 0..16 {
             let view = gpu.add_view(target, Rect::new(index * 32, 0, 32, 32), yard.camera);
-            gpu.view(view).settings.shadows = Some(ShadowSettings::new(2, 1024, 24.0));
+            gpu.view(view).settings.shadows = Some(ShadowSettings::new(2, 2048, 24.0));
         }
         (gpu.picture(target), gpu.renderer.statistics().gpu_bytes)
     });

@@ -40,9 +40,8 @@ pub struct TestLimits {
     pub takes_gpu_branches: bool,
     /// Lowers the most work in one submission, in nanoseconds on an H100.
     pub submission_nanoseconds: u64,
-    /// Waits for each submission to complete. GPU-assisted validation frees its copy of a bindless table when the table
-    /// changes, even while a pending submission reads that copy.
-    pub waits_for_submissions: bool,
+    /// Works around GPU-assisted validation, which loses track of a bindless table that changes while it is bound.
+    pub is_instrumented: bool,
     /// Overrides whether the device's speeds are measured.
     pub calibrates: Option<bool>,
     /// Overrides whether the device counts as a software one when `Auto` chooses the GI method.
@@ -81,7 +80,7 @@ impl Default for TestLimits {
             fills_with_garbage: false,
             takes_gpu_branches: false,
             submission_nanoseconds: u64::MAX,
-            waits_for_submissions: false,
+            is_instrumented: false,
             calibrates: None,
             chooses_like_software: None,
             groups: u32::MAX,
@@ -109,7 +108,7 @@ impl TestLimits {
             max_layers: self.layers,
             max_table_size: self.table_size,
             max_submission: Work::from_nanoseconds(self.submission_nanoseconds),
-            waits_for_submissions: self.waits_for_submissions,
+            is_instrumented: self.is_instrumented,
             memory: SimulatedMemory {
                 device_bytes: self.memory_bytes,
                 mappable_bytes: self.mappable_bytes,

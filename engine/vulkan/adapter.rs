@@ -135,7 +135,9 @@ pub(super) struct Adapter {
     /// The most layers that an attachment may have.
     pub max_layers: u32,
     pub max_submission: Work,
-    pub waits_for_submissions: bool,
+    /// Whether GPU-assisted validation is expected. It frees its copy of a bindless table when the table changes, even
+    /// while a recorded command reads that copy. So bound tables are never changed, and each submission is waited for.
+    pub is_instrumented: bool,
     /// Whether `robustBufferAccess` may be enabled along with update-after-bind descriptors. It is only a safety net:
     /// no shader relies on it.
     pub has_robust_access: bool,
@@ -329,7 +331,7 @@ impl Adapter {
                 .min(limits.max_image_array_layers)
                 .min(mesh_limits.max_mesh_output_layers),
             max_submission: Work::MAX_SUBMISSION,
-            waits_for_submissions: false,
+            is_instrumented: false,
             has_robust_access: features.core.robust_buffer_access & v12.robust_buffer_access_update_after_bind
                 == vk::TRUE,
             has_memory_budget: has(ext::memory_budget::NAME),

@@ -1,6 +1,7 @@
 //! The bindless tables, which use descriptor indexing. Descriptor sets 1 to 4 each hold one array that grows on demand.
 
 use super::{
+    adapter::Adapter,
     error::During,
     raw_device::RawDevice,
     retire::{Garbage, RetireQueue, Slot},
@@ -36,16 +37,23 @@ struct Table {
     limit: u32,
     entries: Vec<Option<Descriptor>>,
     free: Vec<u32>,
+    /// Whether `set` has been bound since it was made.
+    is_bound: bool,
 }
 
 #[derive(Default)]
-pub(super) struct Tables([Table; 4]);
+pub(super) struct Tables {
+    tables: [Table; 4],
+    /// Whether a set that has been bound is replaced instead of updated; see `Adapter::is_instrumented`.
+    copies_on_write: bool,
+}
 
 impl Tables {
-    pub fn create(&mut self, device: &RawDevice, retiring: &RetireQueue, max_size: u32) -> Result<()> {
-        for (table, (kind, name)) in self.0.iter_mut().zip(KINDS) {
+    pub fn create(&mut self, device: &RawDevice, retiring: &RetireQueue, adapter: &Adapter) -> Result<()> {
+        self.copies_on_write = adapter.is_instrumented;
+        for (table, (kind, name)) in self.tables.iter_mut().zip(KINDS) {
             let max_count = if kind == vk::DescriptorType::SAMPLER { MAX_SAMPLERS } else { MAX_ENTRIES };
-            table.limit = max_count.min(max_size);
+            table.limit = max_count.min(adapter.max_table_size);
             let binding = vk::DescriptorSetLayoutBinding::default().descriptor_type(kind).descriptor_count(table.limit);
             let bindings = [binding.stage_flags(vk::ShaderStageFlags::ALL)];
             let flags = [vk::DescriptorBindingFlags::PARTIALLY_BOUND
@@ -66,19 +74,20 @@ impl Tables {
     }
 
     pub fn retire(&mut self, retiring: &RetireQueue) {
-        for table in &self.0 {
+        for table in &self.tables {
             retiring.push(Garbage::DescriptorPool(table.pool));
             retiring.push(Garbage::SetLayout(table.layout));
         }
     }
 
     pub fn layouts(&self) -> [vk::DescriptorSetLayout; 4] {
-        self.0.each_ref().map(|table| table.layout)
+        self.tables.each_ref().map(|table| table.layout)
     }
 
     /// The current descriptor sets. Growing a table replaces its set, even while commands are being recorded.
-    pub fn sets(&self) -> [vk::DescriptorSet; 4] {
-        self.0.each_ref().map(|table| table.set)
+    pub fn sets(&mut self) -> [vk::DescriptorSet; 4] {
+        self.tables.iter_mut().for_each(|table| table.is_bound = true);
+        self.tables.each_ref().map(|table| table.set)
     }
 
     pub fn add(&mut self, device: &RawDevice, retiring: &RetireQueue, descriptor: Descriptor) -> Result<Slot> {
@@ -88,8 +97,11 @@ impl Tables {
             Descriptor::Sampler(_) => 2,
             Descriptor::StorageImage(_) => 3,
         };
-        let table = &mut self.0[table_index];
+        let table = &mut self.tables[table_index];
         let (kind, name) = KINDS[table_index];
+        if self.copies_on_write && table.is_bound {
+            table.resize(device, retiring, kind, name, table.capacity)?;
+        }
         if table.free.is_empty() {
             let needed = table.entries.len() as u32 + 1;
             Error::check_limit(name, needed.into(), "descriptors", table.limit.into())?;
@@ -105,7 +117,7 @@ impl Tables {
     }
 
     pub fn release(&mut self, slot: Slot) {
-        let table = &mut self.0[slot.table];
+        let table = &mut self.tables[slot.table];
         table.entries[slot.index as usize] = None;
         table.free.push(slot.index);
     }
@@ -139,6 +151,7 @@ impl Table {
             retiring.push(Garbage::DescriptorPool(old));
         }
         self.capacity = capacity;
+        self.is_bound = false;
         for (index, descriptor) in (0..).zip(&self.entries) {
             descriptor.iter().for_each(|&descriptor| self.write(device, kind, index, descriptor));
         }

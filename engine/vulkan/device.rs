@@ -121,7 +121,7 @@ impl Device {
         };
         // From here on, a failure drops `device`, which destroys whatever has been made.
         *device.allocator.get_mut() = Some(Allocator::new(&device.instance, &device.adapter, &device.raw)?);
-        device.tables.lock().create(&device.raw, &device.retiring, device.adapter.max_table_size)?;
+        device.tables.lock().create(&device.raw, &device.retiring, &device.adapter)?;
         Ok(device)
     }
 

@@ -93,7 +93,7 @@ impl Queue {
         }
         self.submitted += 1;
         self.in_flight.push_back((self.submitted, context));
-        if self.device.adapter.waits_for_submissions {
+        if self.device.adapter.is_instrumented {
             self.device.wait_for(self.submitted, &self.device.counters.pacing_waits)?;
         }
         Ok(())

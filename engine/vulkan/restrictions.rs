@@ -20,7 +20,7 @@ pub(crate) struct Restrictions {
     pub max_layers: u32,
     pub max_table_size: u32,
     pub max_submission: Work,
-    pub waits_for_submissions: bool,
+    pub is_instrumented: bool,
     pub memory: SimulatedMemory,
 }
 
@@ -35,7 +35,7 @@ impl Restrictions {
         capabilities.presentation &= self.presentation;
         capabilities.max_image_size = capabilities.max_image_size.min(self.max_image_size);
         capabilities.max_buffer_bytes = capabilities.max_buffer_bytes.min(self.max_buffer_bytes);
-        adapter.waits_for_submissions = self.waits_for_submissions;
+        adapter.is_instrumented = self.is_instrumented;
         adapter.has_robust_access &= self.robust_access;
         adapter.max_layers = adapter.max_layers.min(self.max_layers);
         adapter.max_table_size = adapter.max_table_size.min(self.max_table_size);

@@ -21,7 +21,7 @@ pub fn simulate_chosen_devices(limits: &mut TestLimits) {
 fn gpu_assisted(limits: &mut TestLimits) {
     // Robust access would hide an index that is out of range.
     limits.robust_access = false;
-    limits.waits_for_submissions = true;
+    limits.is_instrumented = true;
 }
 
 /// A UHD or Iris Xe with the oldest driver that farview runs on, in a laptop that has little memory to share.

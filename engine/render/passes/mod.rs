@@ -1,6 +1,6 @@
 //! The frame, and its passes. Each pass is a file or a folder here, and its shaders are in the folder of the same name
-//! under shaders/. `batch`, `lighting`, `lights`, `post_color`, `raster_view`, `split` and `target` run no shader: they are the
-//! handles and tables that passes share.
+//! under shaders/. `batch`, `lighting`, `lights`, `post_color`, `raster_view`, `split`, `target` and `viewport` run no
+//! shader: they are the handles and tables that passes share.
 //!
 //! It is a visibility-buffer renderer (Burns and Hunt 2013, "The Visibility Buffer: A Cache-Friendly Approach to
 //! Deferred Shading"): geometry is rasterised to a depth and a triangle id for each pixel, and compute shaders do the rest.
@@ -34,6 +34,7 @@ mod target;
 mod tone_map;
 mod translucency;
 mod unlit;
+mod viewport;
 mod visibility;
 
 pub(super) use {

@@ -1,6 +1,8 @@
 //! What has to be settled before a frame: which pipelines exist, and whether a view can be drawn at all.
 
-use super::{atmosphere, clear, composite, layer_2d, lights, overlay, resolve_depth, split::Split, visibility};
+use super::{
+    atmosphere, clear, composite, layer_2d, lights, overlay, resolve_depth, split::Split, viewport, visibility,
+};
 use crate::{
     Error, Result,
     render::{graph::RenderConfig, projection::ViewProjection, shaders},
@@ -44,7 +46,7 @@ fn for_device(config: &RenderConfig, descs: impl Iterator<Item = PipelineDesc>) 
 }
 
 pub(in crate::render) fn check_view_size(config: &RenderConfig, size: UVec2) -> Result<()> {
-    let max = visibility::max_view_size(config);
+    let max = viewport::max_view_size(config);
     Error::check_limit("a viewport", size.max_element().into(), "pixels along a side on this device", max.into())
 }
 

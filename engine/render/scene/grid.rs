@@ -8,9 +8,6 @@ use glam::{DVec3, IVec3, Vec3};
 ///
 /// The base is a whole number of cells from the world's origin. Shaders use only offsets and differences between cells,
 /// so their results do not depend on where the base is.
-///
-/// The base is a whole number of cells from the world's origin. So the difference of two cells and both
-/// offsets, which are all that the shaders use, do not depend on where it is.
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::render) struct Grid {
     base: DVec3,

@@ -14,7 +14,7 @@ use crate::{
     render::{
         gpu,
         graph::{Graph, PageRange, Pages, RenderConfig},
-        passes::{split::Split, visibility::max_view_size},
+        passes::{split::Split, viewport::max_view_size},
         scene::GpuScene,
     },
     snapshot::Layers,

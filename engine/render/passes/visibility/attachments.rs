@@ -8,7 +8,7 @@ use crate::{
     render::{
         gpu,
         graph::{Graph, ImageDesc, Pass, RenderConfig, Resource},
-        passes::{batch::Batch, lights::ShadowMaps, split::Split},
+        passes::{batch::Batch, lights::ShadowMaps, split::Split, viewport::viewport_size_for},
     },
     vulkan::{Access, Format, Framebuffer, Image, ImageUse, ResourceName},
 };
@@ -19,8 +19,6 @@ pub(in crate::render::passes) const DEPTHS: ResourceName = "depth attachments";
 const IDS: ResourceName = "id attachments";
 /// Every device can allocate an image of this many texels of four bytes.
 const MAX_TEXELS: u64 = 1 << 28;
-/// Fixed-point positions in a viewport of this size are still exact in f32.
-const MAX_VIEWPORT_SIZE: u32 = 1 << 14;
 
 /// What the views in one image have in common.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -145,19 +143,4 @@ fn group_by_shape(
         }
     }
     groups
-}
-
-fn max_viewport_size(config: &RenderConfig) -> u32 {
-    let device = &config.device;
-    1 << device.max_viewport_size().min(device.info().capabilities.max_image_size).min(MAX_VIEWPORT_SIZE).ilog2()
-}
-
-/// The side of the square viewport that a view is drawn through. It is a power of two, and has room for the guard band.
-pub(super) fn viewport_size_for(config: &RenderConfig, view_size: UVec2) -> u32 {
-    (view_size.max_element() + 2 * gpu::GUARD_PIXELS as u32).next_power_of_two().min(max_viewport_size(config))
-}
-
-/// A view and its guard band must fit that viewport.
-pub(in crate::render::passes) fn max_view_size(config: &RenderConfig) -> u32 {
-    max_viewport_size(config) - 2 * gpu::GUARD_PIXELS as u32
 }

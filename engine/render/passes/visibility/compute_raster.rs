@@ -6,13 +6,13 @@
 //! Where the graphics pipeline is in use, it fills the listed translucent triangles instead of that second pass. It has
 //! no attachments then, and its fragment shader does the same atomics.
 
-use super::{attachments::viewport_size_for, cull::RoundInputs};
+use super::cull::RoundInputs;
 use crate::{
     Result,
     render::{
         gpu,
         graph::{BufferHandle, Graph, Pass, RenderConfig, Resource, ViewBuffers},
-        passes::lights::ShadowMaps,
+        passes::{lights::ShadowMaps, viewport::viewport_size_for},
         shaders::*,
     },
     vulkan::{Access, Draw, Framebuffer, Geometry, GraphicsDesc, PipelineDesc, Shader},

@@ -35,7 +35,7 @@ mod lines;
 mod rounds;
 mod work_lists;
 
-pub(super) use attachments::{DEPTHS, max_view_size};
+pub(super) use attachments::DEPTHS;
 pub(super) use geometry::{FragmentLists, GeometryPass, draw_geometry};
 pub(super) use handle::Visibility;
 pub(in crate::render) use work_lists::apply_feedback;
