@@ -38,8 +38,9 @@ pub enum Error {
     #[error("cannot save {}: {reason}", path.display())]
     #[non_exhaustive]
     Save { path: PathBuf, reason: String },
-    /// A load was stopped through its [`LoadProgress`](crate::LoadProgress).
-    #[error("the load was cancelled")]
+    /// A load was stopped through its [`LoadProgress`](crate::LoadProgress), or drawing through
+    /// [`Renderer::cancel_if`](crate::Renderer::cancel_if).
+    #[error("it was cancelled")]
     Cancelled,
     /// An argument makes no sense.
     #[error("invalid {what}: {reason}")]

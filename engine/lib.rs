@@ -12,6 +12,7 @@
 #![deny(unsafe_code)]
 
 mod assets;
+mod batch;
 mod error;
 mod parallel;
 mod render;
@@ -25,18 +26,19 @@ pub use {glam, hecs, raw_window_handle};
 
 pub use assets::{
     AlphaMode, Animation, Anisotropy, Atmosphere, Bounds, Camera, Choice, Clearcoat, Color, ColorSpace,
-    DirectionalLight, Environment, EnvironmentHandle, FileDestination, Filter, Fog, Handle, Iridescence, Layers,
-    Lighting, LoadOptions, LoadProgress, Material, MaterialHandle, MaterialTexture, Mesh, MeshHandle, Model,
+    DirectionalLight, Environment, EnvironmentHandle, FileDestination, Filter, Fog, Handle, Iridescence, Layers, Lens,
+    Lidar, Lighting, LoadOptions, LoadProgress, Material, MaterialHandle, MaterialTexture, Mesh, MeshHandle, Model,
     ModelInstance, ModelObject, ModelSummary, MorphTarget, Orthographic, Perspective, Pinhole, PlanetAnchor,
     PointLight, PrimitiveShape, Sampler, ShadowCasting, Sheen, Specular, SpotLight, Texture, TextureHandle, Topology,
     Transform, Transmission, Vertex, Wrap, load_gltf, load_gltf_slice, load_gltf_with,
 };
+pub use batch::{Batch, BatchOptions};
 pub use error::{Error, Result};
 pub use hecs::Entity;
 pub use render::{
-    Frame, Layer2d, Overlay, Pick, Pixels, Rasterizer, Rect, RenderTarget, RenderTargetId, RenderTargetKind,
-    RenderView, RenderViewId, Renderer, RendererOptions, Statistics, Ticket, Vertex2d, ViewCamera, ViewProjection,
-    Viewport, pipeline_statistics,
+    BatchOutput, Frame, Layer2d, Overlay, Pick, Picture, Pictures, Pixels, Poses, Rasterizer, Rect, RenderTarget,
+    RenderTargetId, RenderTargetKind, RenderView, RenderViewId, Renderer, RendererOptions, SharedBuffer, Statistics,
+    Step, Ticket, Vertex2d, ViewCamera, ViewProjection, Viewport, WorldValue, pipeline_statistics,
 };
 pub use session::EngineSession;
 pub use settings::*;
@@ -45,8 +47,8 @@ pub use vulkan::{
     DeviceInfo, DeviceKind, DeviceSelector, PipelineStatistics, RenderingCapabilities, ValidationLog, devices,
 };
 pub use world::{
-    Geometry, LoadedFile, MeshRenderer, ModelPart, MorphWeights, Name, ProjectSettings, RaytracingExcluded, Scene,
-    Skin, SpawnedFile, SpawnedModel, SpawnedScene, Visibility, World, load_file, load_scene,
+    Geometry, Labels, LoadedFile, MeshRenderer, ModelPart, MorphWeights, Name, ProjectSettings, RaytracingExcluded,
+    Scene, Skin, SpawnedFile, SpawnedModel, SpawnedScene, Visibility, World, load_file, load_scene,
 };
 
 /// For farview's own tests. These, and `RendererOptions::test_limits`, may change or go in any release.

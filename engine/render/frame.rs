@@ -2,6 +2,7 @@
 
 use super::{
     allowances::Allowances,
+    gpu,
     graph::Graph,
     ids::RenderTargetId,
     options::Frame,
@@ -61,7 +62,7 @@ impl Renderer {
         self.warmups.views.wait();
 
         let state = self.targets.get_mut(target.0).ok_or(Error::StaleTarget)?;
-        let mut graph = Graph::begin(&mut self.graph, &mut self.queue, self.clock.frame, self.progress.as_mut())?;
+        let mut graph = Graph::begin(&mut self.graph, &mut self.queue, self.clock.frame, &mut self.callbacks)?;
         let acquired = match state.swapchain.as_mut().map(|swapchain| swapchain.acquire(graph.recorder())) {
             None => None,
             Some(Ok(Some(index))) => Some(index),
@@ -195,13 +196,16 @@ impl Renderer {
     }
 
     /// Collects the timings and feedback of completed submissions, and frees unused resources.
-    fn collect_completed(&mut self) -> Result<()> {
+    pub(super) fn collect_completed(&mut self) -> Result<()> {
         for completed in self.queue.take_completed()? {
             for (pass, time) in completed.passes {
                 *self.totals.gpu_pass_seconds.entry(pass).or_default() += time.as_secs_f64();
             }
             for feedback in completed.feedback {
-                self.totals.list_overflows += passes::apply_feedback(&mut self.graph, &feedback);
+                let feedback: gpu::Feedback = bytemuck::pod_read_unaligned(&feedback);
+                passes::apply_feedback(&mut self.graph, &feedback);
+                self.totals.list_overflows += u64::from(feedback.overflows);
+                self.totals.non_finite_poses += u64::from(feedback.non_finite_poses);
             }
         }
         self.views.values_mut().for_each(|view| view.requests.retain(|request| request.is_wanted()));

@@ -1,17 +1,22 @@
 //! A view as the passes see it during one frame.
 
 use super::{
-    ids::RenderViewId, overlay::Overlay, projection::ViewProjection, ray_source::RaySource, readback::Readback,
-    rect::Rect, stack::ViewStack,
+    gpu, overlay::Overlay, projection::ViewProjection, ray_source::RaySource, readback::Readback, rect::Rect,
+    stack::ViewStack,
 };
 use crate::{settings::RenderSettings, vulkan::Image};
 use glam::UVec2;
 use std::sync::Arc;
 
 pub(super) struct FrameView<'a> {
-    pub id: RenderViewId,
+    /// The number in the names of its images.
+    pub number: u32,
     /// Its place among the views that are drawn together.
     pub index: usize,
+    /// Which of the scenes that are drawn together it sees; see `scene/scene_set.rs`.
+    pub copy: u32,
+    /// `None` unless it is in a batch of worlds. Its projection is then the camera's at rest.
+    pub world: Option<&'a WorldView>,
     /// Without jitter.
     pub projection: ViewProjection,
     pub viewport: Rect,
@@ -36,4 +41,21 @@ impl FrameView<'_> {
     pub fn size(&self) -> UVec2 {
         self.viewport.size()
     }
+}
+
+/// What a view in a batch of worlds has besides.
+#[derive(Clone, Copy)]
+pub(super) struct WorldView {
+    /// The buffer of the batch's [`gpu::Worlds`].
+    pub worlds: u32,
+    pub row: gpu::WorldView,
+    /// Its world's background colour.
+    pub background: gpu::Table,
+    /// Whether it has colours or radiance, and whether it has the latter.
+    pub has_colors: bool,
+    pub has_radiance: bool,
+    /// Whether it has any output from the visibility buffer, and whether it has normals or flow.
+    pub has_geometry: bool,
+    pub has_surfaces: bool,
+    pub writes_only_ids: bool,
 }

@@ -6,6 +6,7 @@
 //! - `target_frame.rs` records one target's submission. It readies each view, and hands the views to `passes/`.
 //! - `passes/mod.rs` is the frame: the passes from the scene to the target, in order. **Start reading there.**
 //! - `scene/` keeps snapshots resident on the GPU.
+//! - `worlds/` poses the worlds of a batch on the GPU, and draws them through the same passes.
 //! - `graph/` is how a pass declares its resources and records its commands.
 
 mod allowances;
@@ -44,6 +45,7 @@ mod target_frame;
 mod test_limits;
 mod view;
 mod warmups;
+mod worlds;
 
 #[cfg(feature = "test-hooks")]
 pub use faults::InjectFaults;
@@ -61,3 +63,5 @@ pub use target::{RenderTarget, RenderTargetKind};
 #[cfg(feature = "test-hooks")]
 pub use test_limits::TestLimits;
 pub use view::{RenderView, ViewCamera};
+pub use worlds::{BatchOutput, Picture, Pictures, Poses, SharedBuffer, Step, WorldValue};
+pub(crate) use worlds::{GpuWorlds, SensorDesc, SensorKind, WorldsDesc};

@@ -46,7 +46,7 @@ impl Renderer {
         let _ = self.queue.wait_idle();
         swap(&mut self.targets, &mut fresh.targets);
         swap(&mut self.views, &mut fresh.views);
-        fresh.progress = self.progress.take();
+        fresh.callbacks = std::mem::take(&mut self.callbacks);
         fresh.clock.number = self.clock.number;
         fresh.targets.values_mut().for_each(|target| target.move_to_device(&fresh.device));
         for view in fresh.views.values_mut() {
@@ -78,7 +78,7 @@ impl Renderer {
             clock: Default::default(),
             totals: Statistics::default(),
             capabilities,
-            progress: None,
+            callbacks: Default::default(),
             #[cfg(feature = "shader-reload")]
             shader_watch: options.shader_folder.as_deref().map(super::shader_watch::ShaderWatch::new).transpose()?,
             options,

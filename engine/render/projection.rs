@@ -116,6 +116,16 @@ impl ViewProjection {
         DMat4::from_quat(self.rotation.inverse()) * DMat4::from_translation(-self.origin)
     }
 
+    /// OpenCV's camera matrix K. An orthographic camera has pixels for each metre in place of the focal lengths.
+    pub fn intrinsics(&self) -> DMat3 {
+        DMat3::from_cols(DVec3::X * self.focal.x, DVec3::Y * self.focal.y, self.principal.extend(1.0))
+    }
+
+    /// OpenCV's extrinsics: the matrix from world space to a frame at the camera with x right, y down and z ahead.
+    pub fn extrinsics(&self) -> DMat4 {
+        DMat4::from_scale(DVec3::new(1.0, -1.0, -1.0)) * self.view_matrix()
+    }
+
     /// The matrix from view space to Vulkan's clip space (y down). Depth is reversed: it is 1 at the near plane, and 0
     /// at infinity or at an orthographic camera's far plane.
     pub fn projection_matrix(&self) -> DMat4 {

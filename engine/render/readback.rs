@@ -117,6 +117,7 @@ pub(super) enum Output {
     Depth,
     Normal,
     Id,
+    Flow,
     /// The id and depth at this pixel.
     Pick(UVec2),
 }
@@ -124,7 +125,7 @@ pub(super) enum Output {
 impl Output {
     /// Whether it is read from the visibility buffer, and not from a shaded picture.
     pub fn is_geometry(self) -> bool {
-        matches!(self, Self::Depth | Self::Normal | Self::Id | Self::Pick(_))
+        matches!(self, Self::Depth | Self::Normal | Self::Id | Self::Flow | Self::Pick(_))
     }
 
     /// The size of the readback for a viewport of this size, or `None` if a picked pixel is outside the viewport.
@@ -135,7 +136,7 @@ impl Output {
     pub fn pixel_bytes(self) -> u64 {
         match self {
             Self::Color | Self::Depth | Self::Id => 4,
-            Self::Pick(_) => 8,
+            Self::Flow | Self::Pick(_) => 8,
             Self::Normal => 12,
             Self::Radiance => 16,
         }

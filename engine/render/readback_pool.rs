@@ -62,7 +62,7 @@ impl ReadbackPool {
 
     /// Returns a buffer that no ticket holds. The GPU may still be writing to it for a dropped ticket, but that write
     /// is ordered before the next one.
-    fn acquire(&mut self, device: &Arc<Device>, bytes: u64) -> Result<Arc<Buffer>> {
+    pub fn acquire(&mut self, device: &Arc<Device>, bytes: u64) -> Result<Arc<Buffer>> {
         let fits =
             |buffer: &Arc<Buffer>| (bytes..bytes * 2 + 16).contains(&buffer.size()) && Arc::strong_count(buffer) == 1;
         if let Some((buffer, _)) = self.buffers.iter().find(|(buffer, _)| fits(buffer)) {

@@ -2,7 +2,7 @@
 
 use super::{
     gpu,
-    graph::{GraphState, ProgressCallback},
+    graph::{Callbacks, GraphState},
     ids::{RenderTargetId, RenderViewId},
     options::{Frame, RendererOptions},
     projection::ViewProjection,
@@ -64,7 +64,7 @@ pub struct Renderer {
     pub(super) totals: Statistics,
     /// The device's, as the choice of GI sees them in this frame.
     pub(super) capabilities: RenderingCapabilities,
-    pub(super) progress: Option<ProgressCallback>,
+    pub(super) callbacks: Callbacks,
     #[cfg(feature = "shader-reload")]
     pub(super) shader_watch: Option<super::shader_watch::ShaderWatch>,
     pub(super) options: RendererOptions,
@@ -206,7 +206,13 @@ impl Renderer {
     /// Has complete frames that trace rays call `report` as they go, with the samples that
     /// are done and the number of all.
     pub fn on_progress(&mut self, report: impl FnMut(u32, u32) + Send + Sync + 'static) {
-        self.progress = Some(Box::new(report));
+        self.callbacks.progress = Some(Box::new(report));
+    }
+
+    /// Has long work ask `is_cancelled` as it goes: between the samples of a complete frame that traces rays, and between the
+    /// groups of a [`Batch`](crate::Batch). If it returns true, the work stops with [`Error::Cancelled`].
+    pub fn cancel_if(&mut self, is_cancelled: impl FnMut() -> bool + Send + Sync + 'static) {
+        self.callbacks.is_cancelled = Some(Box::new(is_cancelled));
     }
 
     /// Asks for an offscreen or surface target's next picture: sRGB, premultiplied by alpha.
@@ -243,6 +249,12 @@ impl Renderer {
         self.request(view, Output::Id)
     }
 
+    /// Asks for a view's next optical flow: the pixels, right and down, that each pixel's surface has moved since the view's
+    /// last frame. It is zero for the background, in a view's first frame, and after [`RenderView::cut_history`].
+    pub fn read_flow(&mut self, view: RenderViewId) -> Result<Ticket<[f32; 2]>> {
+        self.request(view, Output::Flow)
+    }
+
     /// Asks what a view's next frame shows at the centre of one pixel of its viewport, as a picture of one pixel. For a
     /// pixel outside the viewport, the ticket fails with [`Error::NotDrawn`].
     pub fn pick(&mut self, view: RenderViewId, x: u32, y: u32) -> Result<Ticket<Pick>> {
@@ -260,6 +272,7 @@ impl Renderer {
         let mut statistics = Statistics {
             frames: self.clock.number,
             submissions: counters.submissions.load(Relaxed),
+            dispatches: counters.dispatches.load(Relaxed),
             shadow_texels: counters.shadow_texels.load(Relaxed),
             pipelines: counters.pipelines.load(Relaxed),
             acquires: counters.acquires.load(Relaxed),

@@ -56,6 +56,8 @@ pub(super) struct ViewStack {
     pub resets_exposure: bool,
     /// The seconds between its last frame and this one.
     pub elapsed: f64,
+    /// How it saw its last frame, unless that had another size or its history has been cut since.
+    pub previous_projection: Option<ViewProjection>,
     time: f64,
     projection: ViewProjection,
     /// What the reference path tracer has drawn, if the next frame may add to that.
@@ -85,6 +87,7 @@ impl ViewStack {
             is_history_valid: usable.is_some(),
             resets_exposure,
             elapsed: last.as_ref().map_or(0.0, |last| (request.frame.time - last.time).abs()),
+            previous_projection: uncut.map(|last| last.projection).filter(|last| last.size == request.projection.size),
             time: request.frame.time,
             projection: request.projection,
             reference_snapshot: (settings.reference && request.is_fully_resident).then(|| request.snapshot.clone()),

@@ -12,6 +12,8 @@ pub struct Statistics {
     pub frames: u64,
     /// Queue submissions: one for each target in each frame, and more where that would keep the GPU busy for long.
     pub submissions: u64,
+    /// Compute dispatches, draws and launches of rays.
+    pub dispatches: u64,
     /// Meshes copied to the GPU.
     pub mesh_uploads: u64,
     /// Textures copied to the GPU.
@@ -47,6 +49,9 @@ pub struct Statistics {
     /// Objects that are not drawn now, because their transforms are not finite or have a scale of zero. The first in a
     /// scene is named in a warning through `tracing`.
     pub degenerate_objects: u64,
+    /// Poses given to a [`Batch`](crate::Batch) that were not finite, each of which hid its body in one step of one world.
+    /// A step is counted once it is known to have completed.
+    pub non_finite_poses: u64,
     /// Buffers and images in the device's memory now.
     pub live_resources: u64,
     /// Vulkan objects that are currently waiting to be destroyed once the GPU has finished with them.

@@ -7,10 +7,10 @@ use super::{
     passes::{self, Target, setup},
     projection::ViewProjection,
     ray_source::RaySource,
-    readback::{READBACK, Readback, Request},
+    readback::{Output, READBACK, Readback, Request},
     readback_pool::ReadbackPool,
     rect::Rect,
-    scene::{Need, SceneId, Scenes, TargetTextures},
+    scene::{Need, SceneId, SceneSet, Scenes, StackPlan, TargetTextures, stack},
     slots::Slots,
     stack::StackRequest,
     target::TargetState,
@@ -25,7 +25,7 @@ use crate::{
     vulkan::{Access, RenderingCapabilities},
 };
 use glam::UVec2;
-use std::ops::Range;
+use std::{collections::BTreeMap, ops::Range};
 
 /// The parts of the renderer that a target's frame works on, and what it leaves for after the submission.
 pub(super) struct TargetFrame<'a> {
@@ -98,6 +98,14 @@ impl TargetFrame<'_> {
         let mut prepared = Vec::with_capacity(state.views.len());
         let mut requests = Vec::new();
         self.scenes.begin_target();
+        // Flow needs the transforms of the last frame, which a scene keeps only if it is told before it is updated.
+        let reads_flow = |view: &&ViewState| view.requests.iter().any(|request| request.output == Output::Flow);
+        self.views
+            .iter()
+            .map(|(_, view)| view)
+            .filter(reads_flow)
+            .filter_map(|view| view.scene)
+            .for_each(|scene| self.scenes.want_motion(scene));
         for &view in &state.views {
             match self.prepare_view(graph, view, size, &target_textures, &mut requests) {
                 Ok(view) => prepared.extend(view),
@@ -109,11 +117,10 @@ impl TargetFrame<'_> {
         requests.extend(state.requests.drain(..).filter(Request::is_wanted).map(|request| (request, size)));
         self.readbacks = self.readback_pool.allocate(&graph.config().device, requests, &mut self.view_outcome);
 
-        for of_one_scene in prepared.chunk_by(|a, b| a.scene == b.scene) {
-            let views: Vec<_> =
-                of_one_scene.iter().enumerate().map(|(index, view)| self.frame_view(index, view)).collect();
-            passes::draw_views(graph, self.scenes.get(of_one_scene[0].scene), &Views::whole(&views), &image)?;
-            views.iter().for_each(|view| view.stack.history.end_frame());
+        let mut waiting = &prepared[..];
+        while !waiting.is_empty() {
+            let drawn = self.draw_some(graph, waiting, &image)?;
+            waiting = &waiting[drawn..];
         }
 
         let layer = &state.target.layer;
@@ -132,6 +139,37 @@ impl TargetFrame<'_> {
             state.publish(graph)?;
         }
         Ok(())
+    }
+
+    /// Draws as many of these views, from the first, as can share their passes. Returns how many that was.
+    fn draw_some(&self, graph: &mut Graph, waiting: &[PreparedView], target: &Target) -> Result<usize> {
+        let mut plan = StackPlan::default();
+        let mut members = Vec::new();
+        let mut copies = BTreeMap::new();
+        let mut views: Vec<FrameView> = Vec::new();
+        let mut is_traced = false;
+        for (index, view) in waiting.iter().enumerate() {
+            let is_new = !copies.contains_key(&view.scene);
+            // An acceleration structure refers to its own scene's tables, so a scene that is traced is not stacked.
+            is_traced |= view.rays.is_some();
+            if is_traced && members.len() + usize::from(is_new) > 1 {
+                break;
+            }
+            if is_new {
+                let scene = self.scenes.get(view.scene);
+                if !plan.try_add(scene) {
+                    break;
+                }
+                copies.insert(view.scene, members.len() as u32);
+                members.push(scene);
+            }
+            views.push(self.frame_view(index, copies[&view.scene], view));
+        }
+
+        let stacked = (members.len() > 1).then(|| stack(graph, &members)).transpose()?;
+        passes::draw_views(graph, &SceneSet::new(members, stacked.as_ref()), &Views::whole(&views), target)?;
+        views.iter().for_each(|view| view.stack.history.end_frame());
+        Ok(views.len())
     }
 
     /// Returns `None` for a view of which nothing would be seen. What its tickets ask for is added to `requests`.
@@ -169,7 +207,10 @@ impl TargetFrame<'_> {
         let is_traced = effective.effective_gi == GiPath::RayTraced;
         let rays =
             is_traced.then(|| self.scenes.ray_source(graph, scene, &projection, effective.layers)).transpose()?;
-        if is_traced || effective.settings.anti_aliasing == AntiAliasing::Taa {
+        if is_traced
+            || effective.settings.anti_aliasing == AntiAliasing::Taa
+            || own_requests.iter().any(|request| request.output == Output::Flow)
+        {
             self.scenes.want_motion(scene);
         }
 
@@ -198,12 +239,14 @@ impl TargetFrame<'_> {
         Ok(Some(PreparedView { id, scene, projection, viewport, visible, rays, readbacks: first..requests.len() }))
     }
 
-    fn frame_view(&self, index: usize, prepared: &PreparedView) -> FrameView<'_> {
+    fn frame_view(&self, index: usize, copy: u32, prepared: &PreparedView) -> FrameView<'_> {
         let state = self.views.get(prepared.id.0).expect("the view was just prepared");
         let (stack, radiance) = state.stack.as_ref().zip(state.radiance.as_ref()).expect("the view has advanced");
         FrameView {
-            id: prepared.id,
+            number: prepared.id.index(),
             index,
+            copy,
+            world: None,
             projection: prepared.projection,
             viewport: prepared.viewport,
             visible: prepared.visible,

@@ -127,15 +127,23 @@ impl AssetUsers {
         material: &MaterialHandle,
         owner: Option<Entity>,
     ) -> (u32, u32) {
-        let (mesh_slot, is_new) = self.meshes.acquire(mesh, owner);
+        (self.acquire_mesh(tables, mesh, owner), self.acquire_material(tables, material))
+    }
+
+    pub(super) fn acquire_mesh(&mut self, tables: &mut AssetTables, mesh: &MeshHandle, owner: Option<Entity>) -> u32 {
+        let (slot, is_new) = self.meshes.acquire(mesh, owner);
         if is_new {
-            *tables.meshes.slot_mut(mesh_slot as usize) = Some(self.entry(mesh));
+            *tables.meshes.slot_mut(slot as usize) = Some(self.entry(mesh));
         }
-        let (material_slot, is_new) = self.materials.acquire(material, None);
+        slot
+    }
+
+    pub(super) fn acquire_material(&mut self, tables: &mut AssetTables, material: &MaterialHandle) -> u32 {
+        let (slot, is_new) = self.materials.acquire(material, None);
         if is_new {
-            self.set_material(tables, material_slot, Some(material));
+            self.set_material(tables, slot, Some(material));
         }
-        (mesh_slot, material_slot)
+        slot
     }
 
     pub fn release(&mut self, tables: &mut AssetTables, mesh: u32, material: u32) {

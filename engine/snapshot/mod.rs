@@ -11,6 +11,7 @@ mod local_lights;
 mod object;
 mod pose;
 mod recycling;
+mod rig;
 mod shadow_anchors;
 mod shared_vec;
 mod surroundings;
@@ -31,3 +32,4 @@ pub(crate) use surroundings::{ByIndex, Placed};
 
 // The plain values that a snapshot carries.
 pub(crate) use crate::assets::{Atmosphere, Camera, DirectionalLight, Fog, Layers, ShadowCasting, Transform};
+pub(crate) use rig::{Mount, Rig, RigBuilder, RigLight, RigLightKind, RigObject};

@@ -23,7 +23,7 @@ pub(crate) enum BuildInput<'a> {
     /// An indexed mesh, for a BLAS. `positions` and `indices` are offsets into `buffer`, in 12-byte elements.
     Triangles { buffer: &'a Buffer, positions: u32, vertex_count: u32, indices: u32, count: u32, is_deformed: bool },
     /// An array of `VkAccelerationStructureInstanceKHR`, for a TLAS.
-    Instances { buffer: &'a Buffer, count: u32 },
+    Instances { buffer: &'a Buffer, first: u32, count: u32 },
 }
 
 impl BuildInput<'_> {
@@ -51,8 +51,11 @@ impl BuildInput<'_> {
                     .flags(vk::GeometryFlagsKHR::NO_DUPLICATE_ANY_HIT_INVOCATION)
                     .geometry(vk::AccelerationStructureGeometryDataKHR { triangles })
             }
-            Self::Instances { buffer, .. } => {
-                let instances = vk::AccelerationStructureGeometryInstancesDataKHR::default().data(at(buffer, 0));
+            Self::Instances { buffer, first, .. } => {
+                let data = vk::DeviceOrHostAddressConstKHR {
+                    device_address: buffer.address() + u64::from(first) * INSTANCE_BYTES,
+                };
+                let instances = vk::AccelerationStructureGeometryInstancesDataKHR::default().data(data);
                 geometry
                     .geometry_type(vk::GeometryTypeKHR::INSTANCES)
                     .geometry(vk::AccelerationStructureGeometryDataKHR { instances })
@@ -107,7 +110,8 @@ impl AccelerationStructure {
         let count = input.count();
         let (what, limit) = match input {
             BuildInput::Triangles { .. } => ("triangles in a ray-traced mesh", rays.limits.max_triangles),
-            BuildInput::Instances { .. } => ("ray-traced objects", rays.limits.max_instances),
+            // An instance's custom index has 24 bits.
+            BuildInput::Instances { .. } => ("ray-traced objects", rays.limits.max_instances.min(1 << 24)),
         };
         Error::check_limit(name, count.into(), what, limit)?;
         let geometry = input.geometry();

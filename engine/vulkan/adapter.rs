@@ -142,6 +142,8 @@ pub(super) struct Adapter {
     /// no shader relies on it.
     pub has_robust_access: bool,
     pub has_memory_budget: bool,
+    /// Whether memory can be exported as a file descriptor.
+    pub has_external_memory: bool,
     pub has_pipeline_statistics: bool,
     pub simulated_memory: SimulatedMemory,
     /// Whether `VK_EXT_swapchain_maintenance1` is available, to signal a fence when a present finishes.
@@ -334,6 +336,7 @@ impl Adapter {
             is_instrumented: false,
             has_robust_access: features.core.robust_buffer_access & v12.robust_buffer_access_update_after_bind
                 == vk::TRUE,
+            has_external_memory: has(khr::external_memory_fd::NAME),
             has_memory_budget: has(ext::memory_budget::NAME),
             has_pipeline_statistics: has(khr::pipeline_executable_properties::NAME),
             simulated_memory: SimulatedMemory::default(),

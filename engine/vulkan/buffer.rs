@@ -107,6 +107,12 @@ impl Buffer {
         &mapped.expect("only host buffers are read")[..self.size as usize]
     }
 
+    /// The start of a host buffer's contents, for another language to read and write.
+    pub fn mapped(&self) -> *mut u8 {
+        let mapped = self.allocation.as_ref().and_then(|allocation| allocation.mapped_ptr());
+        mapped.expect("only host buffers are mapped").as_ptr().cast()
+    }
+
     /// A host buffer's contents. Write only parts that no submitted work reads.
     pub fn bytes_mut(&mut self) -> &mut [u8] {
         let mapped = self.allocation.as_mut().and_then(|allocation| allocation.mapped_slice_mut());

@@ -30,6 +30,10 @@ pub(super) struct Context {
     command_buffers_used: usize,
     /// The last of those.
     pub commands: vk::CommandBuffer,
+    /// The command buffers to submit, in order. Those of recordings lie between its own.
+    pub sequence: Vec<vk::CommandBuffer>,
+    /// Whether it is that of a [`Recording`](super::Recording).
+    pub is_reusable: bool,
     descriptor_pools: Vec<vk::DescriptorPool>,
     sets_used: usize,
     pub image_acquired: vk::Semaphore,
@@ -46,6 +50,8 @@ impl Context {
             command_buffers: Vec::new(),
             command_buffers_used: 0,
             commands: vk::CommandBuffer::null(),
+            sequence: Vec::new(),
+            is_reusable: false,
             descriptor_pools: Vec::new(),
             sets_used: 0,
             timer: Timer::new(device),
@@ -71,22 +77,25 @@ impl Context {
             self.command_buffers.push(commands);
         }
         let commands = self.command_buffers[self.command_buffers_used];
-        let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        type Usage = vk::CommandBufferUsageFlags;
+        let usage = if self.is_reusable { Usage::SIMULTANEOUS_USE } else { Usage::ONE_TIME_SUBMIT };
+        let info = vk::CommandBufferBeginInfo::default().flags(usage);
         // SAFETY: the command buffer is new or its pool has been reset since its last use, so it is in the initial state.
         unsafe { raw.begin_command_buffer(commands, &info) }.during("recording")?;
         self.commands = commands;
+        self.sequence.push(commands);
         self.command_buffers_used += 1;
         Ok(())
     }
 
-    /// Ends all that were begun, and returns them in order. No render pass or label may be open in any.
+    /// Ends all that were begun, and returns the sequence. No render pass or label may be open in any.
     pub fn end_commands(&mut self) -> Result<&[vk::CommandBuffer]> {
         let used = &self.command_buffers[..self.command_buffers_used];
         for &commands in used {
             // SAFETY: the command buffer is recording, and every render pass and label in it has been ended.
             unsafe { self.device.raw.end_command_buffer(commands) }.during("recording")?;
         }
-        Ok(used)
+        Ok(&self.sequence)
     }
 
     /// Allocates an empty descriptor set with the layout of set 0.
@@ -126,6 +135,7 @@ impl Context {
         }
         self.sets_used = 0;
         self.command_buffers_used = 0;
+        self.sequence.clear();
         self.staging.reset();
         Ok(Completed { passes, feedback })
     }

@@ -39,6 +39,8 @@ struct Table {
     free: Vec<u32>,
     /// Whether `set` has been bound since it was made.
     is_bound: bool,
+    /// How many sets it has had.
+    generation: u64,
 }
 
 #[derive(Default)]
@@ -88,6 +90,11 @@ impl Tables {
     pub fn sets(&mut self) -> [vk::DescriptorSet; 4] {
         self.tables.iter_mut().for_each(|table| table.is_bound = true);
         self.tables.each_ref().map(|table| table.set)
+    }
+
+    /// It changes whenever a set is replaced.
+    pub fn generation(&self) -> u64 {
+        self.tables.iter().map(|table| table.generation).sum()
     }
 
     pub fn add(&mut self, device: &RawDevice, retiring: &RetireQueue, descriptor: Descriptor) -> Result<Slot> {
@@ -152,6 +159,7 @@ impl Table {
         }
         self.capacity = capacity;
         self.is_bound = false;
+        self.generation += 1;
         for (index, descriptor) in (0..).zip(&self.entries) {
             descriptor.iter().for_each(|&descriptor| self.write(device, kind, index, descriptor));
         }

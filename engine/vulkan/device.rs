@@ -34,6 +34,7 @@ use std::{
 pub(crate) struct Counters {
     pub pipelines: AtomicU64,
     pub submissions: AtomicU64,
+    pub dispatches: AtomicU64,
     pub shadow_texels: AtomicU64,
     pub acquires: AtomicU64,
     pub presents: AtomicU64,
@@ -295,6 +296,7 @@ fn create_device(instance: &Instance, adapter: &Adapter) -> Result<ash::Device> 
         .push_next(&mut features.dynamic_rendering)
         .push_next(&mut features.synchronization2);
     extensions.extend(adapter.has_memory_budget.then_some(ext::memory_budget::NAME.as_ptr()));
+    extensions.extend(adapter.has_external_memory.then_some(khr::external_memory_fd::NAME.as_ptr()));
     // The extension requires its one feature.
     if adapter.has_pipeline_statistics {
         extensions.push(khr::pipeline_executable_properties::NAME.as_ptr());

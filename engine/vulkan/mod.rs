@@ -21,6 +21,7 @@ mod device;
 mod draw;
 mod error;
 mod executables;
+mod external;
 #[cfg(feature = "test-hooks")]
 mod faults;
 mod hazards;
@@ -35,6 +36,7 @@ mod queue;
 mod raw_device;
 mod ray_support;
 mod recorder;
+mod recording;
 mod restrictions;
 mod retire;
 mod sampler;
@@ -54,6 +56,7 @@ pub(crate) use capture::Capture;
 pub(crate) use device::Device;
 pub(crate) use draw::{Draw, Framebuffer};
 pub use executables::PipelineStatistics;
+pub(crate) use external::ExternalBuffer;
 #[cfg(feature = "test-hooks")]
 pub use faults::SurfaceFault;
 pub(crate) use hazards::{Access, ResourceName};
@@ -65,6 +68,7 @@ pub(crate) use pipeline::{
 pub(crate) use presentation::{Window, presenting_devices};
 pub(crate) use queue::{Idle, Queue};
 pub(crate) use recorder::{Indirect, Program, Recorder};
+pub(crate) use recording::Recording;
 pub(crate) use restrictions::Restrictions;
 pub(crate) use sampler::{SamplerDesc, Samplers};
 pub(crate) use staging::Staged;

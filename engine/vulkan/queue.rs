@@ -17,7 +17,7 @@ use std::{
 pub(crate) struct Queue {
     pub(super) device: Arc<Device>,
     pub(super) raw: vk::Queue,
-    layout: Arc<PipelineLayout>,
+    pub(super) layout: Arc<PipelineLayout>,
     timestamps_need_barrier: bool,
     submitted: u64,
     in_flight: VecDeque<(u64, Context)>,
@@ -68,6 +68,7 @@ impl Queue {
 
     pub fn submit(&mut self, mut recorder: Recorder) -> Result<()> {
         let command_buffers = recorder.end()?;
+        self.device.counters.dispatches.fetch_add(recorder.dispatches, Ordering::Relaxed);
         let Recorder { context, has_acquired, ready_to_present, .. } = recorder;
         let all = |semaphore| {
             vk::SemaphoreSubmitInfo::default().semaphore(semaphore).stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)

@@ -62,6 +62,10 @@ pub(crate) struct Recorder {
     bound: Option<BoundSets>,
     /// The estimate for the current command buffer.
     work: Work,
+    /// The dispatches, draws and launches so far.
+    pub(super) dispatches: u64,
+    /// The images that a reusable recorder has made. Their layouts are changed once, and not in every replay.
+    pub(super) new_images: Vec<(vk::Image, vk::ImageAspectFlags)>,
     /// Whether this submission has to wait for its context's `image_acquired`.
     pub(super) has_acquired: bool,
     /// The semaphore that presentation waits on. It is set while a swapchain image is acquired.
@@ -86,6 +90,8 @@ impl Recorder {
             buffer_set: None,
             bound: None,
             work: Work::default(),
+            dispatches: 0,
+            new_images: Vec::new(),
             has_acquired: false,
             ready_to_present: None,
             layout,
@@ -95,7 +101,7 @@ impl Recorder {
     /// Ends the command buffers, with a barrier that makes all their writes visible to the host, and returns them.
     pub(super) fn end(&mut self) -> Result<Vec<vk::CommandBuffer>> {
         self.end_label();
-        self.context.timer.write_timestamp(self.context.commands, "end");
+        self.write_timestamp("end");
         self.memory_barrier(vk::PipelineStageFlags2::HOST, vk::AccessFlags2::HOST_READ);
         Ok(self.context.end_commands()?.to_vec())
     }
@@ -136,7 +142,7 @@ impl Recorder {
         let is_new_name = self.open_pass != Some(name);
         if is_new_name {
             self.end_label();
-            self.context.timer.write_timestamp(commands, name);
+            self.write_timestamp(name);
         }
         if self.hazards.add_pass(&self.pending_accesses) {
             self.full_barrier();
@@ -149,6 +155,27 @@ impl Recorder {
             self.begin_label(name);
         }
         commands
+    }
+
+    /// A recording has none, since each replay would overwrite the last one's. It is timed as a whole.
+    fn write_timestamp(&mut self, name: &'static str) {
+        if !self.context.is_reusable {
+            self.context.timer.write_timestamp(self.context.commands, name);
+        }
+    }
+
+    /// Runs command buffers that were recorded earlier, as a pass that may access anything.
+    pub(super) fn insert(&mut self, name: &'static str, command_buffers: &[vk::CommandBuffer]) -> Result<()> {
+        self.end_label();
+        self.write_timestamp(name);
+        let length = self.context.sequence.len();
+        self.context.begin_commands()?;
+        self.context.sequence.splice(length..length, command_buffers.iter().copied());
+        self.hazards = Hazards::default();
+        self.pending_pass = None;
+        self.work = Work::default();
+        self.bound = None;
+        Ok(())
     }
 
     fn begin_label(&mut self, name: &'static str) {
@@ -185,7 +212,7 @@ impl Recorder {
         self.pipeline_barrier(&vk::DependencyInfo::default().memory_barriers(&barriers));
     }
 
-    fn pipeline_barrier(&mut self, dependency: &vk::DependencyInfo<'_>) {
+    pub(super) fn pipeline_barrier(&mut self, dependency: &vk::DependencyInfo<'_>) {
         // SAFETY: the command buffer is recording outside a render pass, and callers know each image's layout.
         unsafe { self.device().sync.cmd_pipeline_barrier2(self.context.commands, dependency) };
     }
@@ -193,7 +220,11 @@ impl Recorder {
     /// Makes an image in the general layout. Its contents are undefined.
     pub fn create_image(&mut self, name: &str, info: ImageInfo) -> Result<Image> {
         let image = Image::new(self.device(), name, info)?;
-        self.change_layout(image.raw, info.format.aspect(), vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL);
+        if self.context.is_reusable {
+            self.new_images.push((image.raw, info.format.aspect()));
+        } else {
+            self.change_layout(image.raw, info.format.aspect(), vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL);
+        }
         Ok(image)
     }
 
@@ -258,6 +289,7 @@ impl Recorder {
         let buffers = self.buffer_set.map_or_else(|| self.write_buffer_set(), Ok)?;
         self.buffer_set = Some(buffers);
         self.add_work(Work::COMMAND);
+        self.dispatches += 1;
         let commands = self.commands();
         let raw = &self.context.device.raw;
         let layout = self.layout.raw;

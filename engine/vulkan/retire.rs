@@ -19,6 +19,8 @@ pub(super) struct Slot {
 /// A Vulkan object that awaits destruction. Its handle may be null if its owner's constructor failed partway.
 pub(super) enum Garbage {
     Buffer(vk::Buffer),
+    /// Memory that is not the allocator's.
+    Memory(vk::DeviceMemory),
     Image(vk::Image),
     ImageView(vk::ImageView),
     AccelerationStructure(vk::AccelerationStructureKHR),
@@ -51,10 +53,15 @@ pub(super) struct RetireQueue {
     /// so any submission up to this one may use a resource that is dropped now.
     pub latest_submission: AtomicU64,
     entries: Mutex<VecDeque<(u64, Retired)>>,
+    /// While a [`Recording`](super::Recording) is made, what is dropped goes here instead, since any replay may use it.
+    pub held: Mutex<Option<Vec<Retired>>>,
 }
 
 impl RetireQueue {
     pub fn push(&self, retired: impl Into<Retired>) {
+        if let Some(held) = &mut *self.held.lock() {
+            return held.push(retired.into());
+        }
         let mut entries = self.entries.lock();
         entries.push_back((self.latest_submission.load(Ordering::SeqCst), retired.into()));
     }
@@ -71,6 +78,7 @@ impl RetireQueue {
         unsafe {
             match retired.object {
                 Garbage::Buffer(buffer) => device.destroy_buffer(buffer, None),
+                Garbage::Memory(memory) => device.free_memory(memory, None),
                 Garbage::Image(image) => device.destroy_image(image, None),
                 Garbage::ImageView(view) => device.destroy_image_view(view, None),
                 Garbage::AccelerationStructure(structure) => {

@@ -78,7 +78,7 @@ impl Recorder {
     }
 
     /// The caller has checked that each region fits both buffers.
-    fn copy_regions(&mut self, from: vk::Buffer, to: vk::Buffer, regions: &[vk::BufferCopy]) {
+    pub(super) fn copy_regions(&mut self, from: vk::Buffer, to: vk::Buffer, regions: &[vk::BufferCopy]) {
         let max_bytes = self.max_copy_bytes();
         let bytes: u64 = regions.iter().map(|region| region.size).sum();
         if bytes <= max_bytes {

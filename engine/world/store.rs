@@ -3,6 +3,7 @@
 use super::{
     Name,
     changes::{Change, Changes},
+    components::Visibility,
     extraction::Extraction,
     frames::Frames,
 };
@@ -210,12 +211,26 @@ impl World {
         self.frames.set_parent(child, parent);
     }
 
+    /// An entity, and then each of its ancestors.
+    pub(super) fn upwards(&self, entity: Entity) -> impl Iterator<Item = Entity> + '_ {
+        std::iter::successors(Some(entity), |&below| self.parent(below))
+    }
+
+    pub(super) fn is_hidden(&self, entity: Entity) -> bool {
+        self.upwards(entity).any(|above| self.get::<Visibility>(above).as_deref() == Some(&Visibility::Hidden))
+    }
+
+    /// The entity behind an index in its latest snapshot.
+    pub(crate) fn entity_at(&self, index: u32) -> Entity {
+        self.frames.entity(index).expect("the snapshot is of the world as it is")
+    }
+
     pub(super) fn has<T: Component>(&self, entity: Entity) -> bool {
         self.get::<T>(entity).is_some()
     }
 
     /// How a message names an entity.
-    pub(super) fn label(&self, entity: Entity) -> String {
+    pub(crate) fn label(&self, entity: Entity) -> String {
         match self.get::<Name>(entity) {
             Some(name) => format!("the entity {:?}", format!("{:.200}", name.0)),
             None => format!("entity {entity:?}"),

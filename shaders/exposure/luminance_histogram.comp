@@ -33,7 +33,7 @@ void main() {
     // An unlit surface looks the same at any exposure, so it says nothing about the light.
     uvec2 visibility = read_visibility(view, pixel);
     if (visibility.y != 0) {
-        Hit hit = find_hit(visibility.x, scene.chunk_count);
+        Hit hit = find_hit(view, visibility.x, scene.chunk_count);
         if (is_unlit(materials[INSTANCE_AT(hit.slot).material], meshes[INSTANCE_AT(hit.slot).mesh])) return;
     }
     vec4 radiance = imageLoad(IMAGE(radiance_images, view_image(constants.color, view)), pixel);

@@ -61,7 +61,7 @@ mat4x3 instance_transform(Instance instance, uint view, float cell_size) {
     return mat4x3(instance.x_axis, instance.y_axis, instance.z_axis, origin);
 }
 
-// The triangles of all instances are numbered in one sequence. This id is what the visibility buffer holds, and it also
+// The triangles of a scene's instances are numbered in one sequence. This id is what the visibility buffer holds, and it also
 // breaks ties between equal depths.
 uint first_triangle_id(uint slot) {
     return chunk_starts[slot / CHUNK_SIZE] + chunks[slot / CHUNK_SIZE].first_triangles[slot % CHUNK_SIZE];
@@ -75,8 +75,8 @@ struct Hit {
 
 // Decodes a visibility buffer's triangle id, by binary search for its chunk and then for its instance. An empty slot or
 // chunk starts where the next one does, so the last that starts at or before the id owns it.
-Hit find_hit(uint id, uint chunk_count) {
-    uint chunk = 0;
+Hit find_hit(uint view, uint id, uint chunk_count) {
+    uint chunk = raster_views[view].first_chunk;
     uint in_chunk = 0;
     for (uint span = chunk_count; span > 1; span -= span / 2) {
         chunk += chunk_starts[chunk + span / 2] <= id ? span / 2 : 0;

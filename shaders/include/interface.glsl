@@ -70,7 +70,8 @@ struct PixelRegion {
     ivec2 rows;
 };
 
-// The sizes of the resident scene's tables, for a pass that reads it.
+// The sizes of the resident scene's tables, for a pass that reads it. If several scenes are stacked in the tables, each has
+// room for this many chunks and lights.
 struct SceneConstants {
     float cell_size;
     uint chunk_count;

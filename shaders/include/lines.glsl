@@ -7,7 +7,7 @@ const float MAX_LINE_BURIAL = 0.5;
 const float MAX_LINE_LAG = 64.0;
 
 Primitive primitive_of(uint view, uint id) {
-    Hit hit = find_hit(id, scene.chunk_count);
+    Hit hit = find_hit(view, id, scene.chunk_count);
     return load_primitive(view, hit, INSTANCE_AT(hit.slot));
 }
 

@@ -3,6 +3,11 @@
 // The view that a tile belongs to, by binary search. A view without pixels has the same first tile as the next one,
 // so the last view that starts at or before the tile owns it.
 uint search_view(uint tile) {
+    // Thousands of views are nearly always of one size, so a guess spares most of them the search.
+    if (dispatch.view_count > 4) {
+        uint guess = min(tile / max(dispatch.tile_count / dispatch.view_count, 1), dispatch.view_count - 2);
+        if (region_of(guess).first_tile <= tile && tile < region_of(guess + 1).first_tile) return guess;
+    }
     uint view = 0;
     for (uint span = dispatch.view_count; span > 1; span -= span / 2) {
         if (region_of(view + span / 2).first_tile <= tile) view += span / 2;

@@ -221,8 +221,11 @@ struct RasterView {
     Table stale_tiles; // see stale_tiles.glsl; its `first` is NONE if the whole view is drawn
     uint tile_shift;
     int pitch; // the texels from one row to the next
-    uvec3 padding;
-    uint skipped_slot; // of an instance that it leaves out, or NONE
+    // Where its own scene starts in the tables of chunks and of local lights, if several scenes are stacked in them.
+    uint first_chunk;
+    uint first_light;
+    uint padding;
+    uint skipped_slot; // of an instance that it leaves out, counted from `first_chunk`; or NONE
     // The projection that `previous_hzb` was drawn with, from this subframe's relative positions.
     vec4 to_previous_clip[4];
 };

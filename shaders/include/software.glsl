@@ -32,13 +32,16 @@ const uint UNIFORM_LIGHTS = 512;
 const uint UNIFORM_DFG_TEXELS = 1024;
 #pragma host end
 
+#ifndef SMALL_TABLE_ACCESS
+#define SMALL_TABLE_ACCESS readonly
+#endif
 #ifdef UNIFORM_TABLES
 #define UNROLL_READS [[dont_unroll]]
 #define SMALL_TABLE(slot, Type, name, count) \
     layout(scalar, set = 0, binding = BINDING_COUNT + slot) uniform Type##Block { Type name[count]; }
 #else
 #define UNROLL_READS [[unroll]]
-#define SMALL_TABLE(slot, Type, name, count) BUFFER(slot) readonly buffer Type##Block { Type name[]; }
+#define SMALL_TABLE(slot, Type, name, count) BUFFER(slot) SMALL_TABLE_ACCESS buffer Type##Block { Type name[]; }
 #endif
 
 // Lavapipe also divides integers, and converts floats to integers, one thread at a time. These two avoid both.

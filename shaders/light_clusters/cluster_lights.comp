@@ -110,11 +110,12 @@ void main() {
     Table clusters = view_buffer(constants.clusters, view);
     #define WORD(index) ARRAY(cluster_table, clusters.storage)[clusters.first + tile * CLUSTER_WORDS + (index)]
     uint listed = 0;
+    uint first_light = raster_views[view].first_light;
     for (uint first = 0; first < scene.local_light_count && listed <= CAPACITY; first += THREADS * 32) {
         found[thread] = 0;
         barrier();
         for (uint i = thread; i < min(THREADS * 32, scene.local_light_count - first); i += THREADS) {
-            vec2 lit = lit_depths(view, cone, first + i);
+            vec2 lit = lit_depths(view, cone, first_light + first + i);
             if (lit.x <= lit.y) atomicOr(found[i / 32], 1u << (i % 32));
         }
         barrier();
@@ -125,7 +126,7 @@ void main() {
             if (word < thread) position = listed;
         }
         for (uint bits = found[thread]; bits != 0 && position <= CAPACITY; bits &= bits - 1, position++) {
-            uint light_index = first + thread * 32 + findLSB(bits);
+            uint light_index = first_light + first + thread * 32 + findLSB(bits);
             vec2 lit = lit_depths(view, cone, light_index);
             uint from = slice_of(depth_bits_at(view, lit.y), farthest, scale);
             uint to = slice_of(depth_bits_at(view, lit.x), farthest, scale);
@@ -138,6 +139,6 @@ void main() {
         WORD(CLUSTER_FARTHEST) = farthest;
         WORD(CLUSTER_SCALE) = floatBitsToUint(scale);
         WORD(CLUSTER_COUNT) = min(listed, CAPACITY);
-        if (listed <= CAPACITY) WORD(CLUSTER_UNLISTED) = scene.local_light_count;
+        if (listed <= CAPACITY) WORD(CLUSTER_UNLISTED) = first_light + scene.local_light_count;
     }
 }

@@ -53,7 +53,7 @@ Cluster cluster_of(uint view, ivec2 pixel, uint depth_bits) {
     cluster.slice = slice_of(depth_bits, farthest, scale);
     cluster.listed = CLUSTER_WORD(cluster, CLUSTER_COUNT);
     cluster.unlisted = CLUSTER_WORD(cluster, CLUSTER_UNLISTED);
-    cluster.count = cluster.listed + scene.local_light_count - cluster.unlisted;
+    cluster.count = cluster.listed + raster_views[view].first_light + scene.local_light_count - cluster.unlisted;
     return cluster;
 }
 

@@ -94,7 +94,7 @@ void main() {
     uvec2 visibility = read_visibility(view, pixel);
     vec4 mask = vec4(0.0);
     if (visibility.y != 0) {
-        Hit hit = find_hit(visibility.x, scene.chunk_count);
+        Hit hit = find_hit(view, visibility.x, scene.chunk_count);
 #ifdef TEXTURED
         if (SETTINGS.debug_view != DEBUG_OFF) mask.rgb = debug_color(view, pixel, hit);
 #endif

@@ -1,16 +1,24 @@
 #version 460
 #pragma preload
-// Packs views' depths in metres, normals or object ids into a buffer for reading back. A pick gets an id and a depth.
+// Packs views' depths in metres, normals, flow or object ids into a buffer for reading back.
+// A pick gets an id and a depth.
 
 #define TEXTURED
 #include "include/common.glsl"
 #include "outputs/interface.glsl"
 
 #pragma host begin
+// Rows, from a relative position to a pixel's x and y, and their divisor. They are 0 for a view without a last frame.
+struct FlowProjections {
+    vec4 now[3];
+    vec4 before[3];
+};
+
 struct GeometryOutputConstants {
     OutputRound round;
     ViewBuffer visibility;
     ViewImage depth; // the depth attachments that have been filled
+    Table projections;
 };
 #pragma host end
 PUSH_CONSTANTS(GeometryOutputConstants);
@@ -19,11 +27,20 @@ PUSH_CONSTANTS(GeometryOutputConstants);
 #include "include/views.glsl"
 #include "include/surface.glsl"
 #include "outputs/jobs.glsl"
-#include "visibility/projection.glsl"
+#include "outputs/depth.glsl"
+#include "include/previous_position.glsl"
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
 
-const uint INFINITY_BITS = 0x7F800000;
+BUFFER_TABLE(readonly, FlowProjections, projection_table);
+
+// It is 0 for a point that was behind the camera.
+vec2 flow_of(uint view, Hit hit, Surface s) {
+    FlowProjections to_pixels = ROW(projection_table, constants.projections, view);
+    vec3 now = vec4(s.position, 1.0) * mat3x4(to_pixels.now[0], to_pixels.now[1], to_pixels.now[2]);
+    vec3 before = vec4(previous_position(hit, s), 1.0) * mat3x4(to_pixels.before[0], to_pixels.before[1], to_pixels.before[2]);
+    return min(now.z, before.z) > 1e-12 ? now.xy / now.z - before.xy / before.z : vec2(0.0);
+}
 
 void main() {
     uint job;
@@ -41,25 +58,19 @@ void main() {
         float depth = attachment == NONE
             ? min(uintBitsToFloat(visibility.y), 1.0)
             : texelFetch(DEPTH_LAYERS(attachment), at, 0).r;
-        // A surface that lies in another was drawn with a bias.
-        if (depth > 0.0 && scene.overlap_count > 0) {
-            Hit hit = find_hit(visibility.x, scene.chunk_count);
-            if (overlap_at(hit.slot, scene.overlap_count).rank > 0.0) depth = min(exact_depth(view, pixel, hit, depth), 1.0);
-        }
-        OUTPUT_WORD(first + (mode == OUTPUT_PICK ? 1 : index)) =
-            depth == 0.0 ? INFINITY_BITS : floatBitsToUint(metres_at(view, depth));
+        OUTPUT_WORD(first + (mode == OUTPUT_PICK ? 1 : index)) = measured_depth(view, pixel, visibility.x, depth);
         if (mode == OUTPUT_DEPTH) return;
     }
+    uint words = mode == OUTPUT_NORMAL ? 3 : mode == OUTPUT_FLOW ? 2 : 1;
     uvec3 value = uvec3(0);
     if (visibility.y != 0) {
-        Hit hit = find_hit(visibility.x, scene.chunk_count);
+        Hit hit = find_hit(view, visibility.x, scene.chunk_count);
         Instance instance = INSTANCE_AT(hit.slot);
-        if (mode != OUTPUT_NORMAL) value.x = instance.id;
-        else value = floatBitsToUint(surface_at(view, pixel, load_primitive(view, hit, instance)).normal);
+        value.x = instance.id;
+        if (words > 1) {
+            Surface s = surface_at(view, pixel, load_primitive(view, hit, instance));
+            value = floatBitsToUint(mode == OUTPUT_NORMAL ? s.normal : flow_of(view, hit, s).xyy);
+        }
     }
-    if (mode != OUTPUT_NORMAL) {
-        OUTPUT_WORD(first + index) = value.x;
-    } else {
-        [[unroll]] for (int i = 0; i < 3; i++) OUTPUT_WORD(first + index * 3 + i) = value[i];
-    }
+    for (uint i = 0; i < words; i++, value = value.yzx) OUTPUT_WORD(first + index * words + i) = value.x;
 }

@@ -7,6 +7,7 @@ const uint OUTPUT_NORMAL = 2;
 const uint OUTPUT_ID = 3;
 const uint OUTPUT_RADIANCE = 4;
 const uint OUTPUT_PICK = 5;
+const uint OUTPUT_FLOW = 6;
 
 // Some rows of an output that a ticket asks for.
 struct OutputJob {

@@ -42,6 +42,7 @@ const uint TRACES_CAMERA_RAYS = 2;
 const uint TRACES_SOFT_SHADOWS = 4;
 const uint TRACES_NEW_FRAME = 8;
 const uint TRACES_ADAPTIVELY = 16; // see schedule_tiles.comp
+const uint TRACES_POSED_CAMERA = 32; // the host does not know where the camera is, so `to_previous` is not used
 
 // The images that the denoiser keeps from one subframe to the next.
 struct DenoiserHistory {

@@ -193,7 +193,7 @@ LightSample emitter_sample(uint view, vec3 position, uint bits, vec2 random) {
     float probability = 1.0;
     uvec4 emitter = pick_entry(TRACE.emitters, TRACE.emitter_count, bits, probability);
     uvec3 vertices = pick_entry(emitter.z, emitter.w, bits, probability).yzw;
-    Instance instance = INSTANCE_AT(emitter.y);
+    Instance instance = INSTANCE_AT(raster_views[view].first_chunk * CHUNK_SIZE + emitter.y);
     if ((instance.layers & raster_views[view].layers) == 0) return NO_LIGHT;
     Mesh mesh = meshes[instance.mesh];
     mat4x3 transform = instance_transform(instance, view, scene.cell_size);
@@ -259,6 +259,7 @@ void pick_lights(
             light = sun_sample(view, view_lights[view].first_sun + i, s.position);
         } else {
             uint light_index = min(uint((float(i - sun_count) + min(start, 0.999)) * stride), scene.local_light_count - 1);
+            light_index += raster_views[view].first_light;
             bool is_skipped = (is_first && !light_in_cluster(view, cluster, i - sun_count, light_index))
                 || (local_lights[light_index].layers & raster_views[view].layers) == 0
                 || (is_first && local_lights[light_index].casts_shadows == 0);

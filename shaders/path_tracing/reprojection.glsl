@@ -2,6 +2,13 @@
 
 // Returns a position's pixel in the last subframe, and its view depth there.
 vec3 reproject(uint view, vec3 position) {
+    if (has_flag(TRACES_POSED_CAMERA)) {
+        // Such a view has a history only within one frame, in which its camera stands still.
+        vec4 rows[4] = raster_views[view].to_clip;
+        vec4 clip = vec4(position, 1.0) * mat4(rows[0], rows[1], rows[2], rows[3]);
+        vec2 pixel = clip.xy / max(clip.w, 1e-20) * CLIP_UNIT + vec2(raster_views[view].size - 1) * 0.5;
+        return vec3(clamp(pixel, -9.0, 1e6), dot(position, raster_views[view].forward));
+    }
     mat4 to_previous = mat4(TRACE.to_previous[0], TRACE.to_previous[1], TRACE.to_previous[2], TRACE.to_previous[3]);
     vec4 previous = vec4(position, 1.0) * to_previous;
     vec2 pixel = previous.z > 0.0 ? clamp(previous.xy / previous.z - views[view].jitter, -9.0, 1e6) : vec2(-9.0);

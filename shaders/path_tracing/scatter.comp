@@ -254,7 +254,7 @@ uint advance(uint view, uint index, ivec2 pixel) {
             imageStore(IMAGE(half_images, view_image(constants.color, view)), pixel, vec4(0.0, 0.0, 0.0, 1.0));
         } else {
             if (visibility.y == 0) return 0;
-            hit = find_hit(visibility.x, scene.chunk_count);
+            hit = find_hit(view, visibility.x, scene.chunk_count);
             depth_bits = visibility.y;
         }
     }

@@ -153,7 +153,7 @@ void main() {
         imageStore(IMAGE(half_images, TRACE.now.glossy), pixel, vec4(0.0));
         return;
     }
-    Hit hit = find_hit(read_visibility(view, pixel).x, scene.chunk_count);
+    Hit hit = find_hit(view, read_visibility(view, pixel).x, scene.chunk_count);
     Primitive primitive = load_primitive(view, hit, INSTANCE_AT(hit.slot));
     Surface s = surface_at(view, pixel, primitive);
     float roughness = guide.roughness;

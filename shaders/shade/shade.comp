@@ -78,7 +78,7 @@ void main() {
         } else {
             if (!THREADS_WALK_COLUMNS || visibility.x != id) {
                 id = visibility.x;
-                Hit hit = find_hit(id, scene.chunk_count);
+                Hit hit = find_hit(view, id, scene.chunk_count);
                 primitive = load_primitive(view, hit, INSTANCE_AT(hit.slot));
                 uint kind = primitive.material.kind;
                 if (is_first && kind != KIND && (TILE_KINDS(tile) & (1u << kind)) == 0) {

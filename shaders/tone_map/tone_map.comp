@@ -11,6 +11,10 @@ struct Display {
     vec4 background;
     uint has_background; // without one, what the target holds shows through
     uint dither_seed; // NONE without dither
+    // For a view in a batch of worlds, its background, and the packed pixels that take the place of the target. Those have
+    // straight alpha. Both have a `first` of NONE otherwise.
+    Table own_background;
+    Table pixels;
 };
 
 struct ToneMapConstants {
@@ -35,6 +39,7 @@ IMAGE_TABLE(readonly, rgba16f, half_images);
 WORKGROUP_OF_COLUMNS;
 
 BUFFER_TABLE(readonly, Display, display_table);
+BUFFER_TABLE(writeonly, uint, pixel_table);
 
 // Blends in linear light. `behind` and the result are in the form that targets store: encoded, then multiplied by
 // alpha.
@@ -74,7 +79,12 @@ void write_pixel(uint view, ToneCurve curve, Display display, vec4 radiance, ive
     if (display.dither_seed != NONE && radiance.a > 0.0) {
         color.rgb = mix(dithered(color, pixel, display.dither_seed), color.rgb, curve.bypass);
     }
-    imageStore(IMAGE(target_images, constants.target.image), in_target, color);
+    if (display.pixels.first == NONE) {
+        imageStore(IMAGE(target_images, constants.target.image), in_target, color);
+    } else {
+        vec4 straight = color.a > 0.0 ? vec4(color.rgb / color.a, color.a) : vec4(0.0);
+        ROW(pixel_table, display.pixels, pixel.y * region_of(view).width + pixel.x) = packUnorm4x8(straight);
+    }
 }
 
 void main() {
@@ -83,6 +93,7 @@ void main() {
     if (!find_pixel(view, top)) return;
     PostColor source = post_color_of(view);
     Display display = ROW(display_table, constants.displays, view);
+    if (display.own_background.first != NONE) display.background = ROW(vec4_table, display.own_background, 0);
     Viewport viewport = viewport_of(constants.target, view);
     ivec2 size = ivec2(region_of(view).width, region_of(view).rows.y);
     [[dont_unroll]] for (int row = 0; row < (THREADS_WALK_COLUMNS ? TILE : 1); row++) {

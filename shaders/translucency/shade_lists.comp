@@ -126,7 +126,7 @@ void main() {
         if (has_atmosphere(view)) haze = ARRAY(haze_table, constants.hazes)[index];
         uint own_index = index;
         index = fragment.next;
-        Hit hit = find_hit(fragment.id, scene.chunk_count);
+        Hit hit = find_hit(view, fragment.id, scene.chunk_count);
         Primitive primitive = load_primitive(view, hit, INSTANCE_AT(hit.slot));
         Surface s = surface_at(view, pixel, primitive);
         float alpha = (primitive.material.flags & MATERIAL_BLENDS) != 0 ? s.alpha : 1.0;

@@ -26,7 +26,7 @@ void main() {
     uvec2 visibility = read_visibility(view, pixel);
     float share = 0.0;
     if (visibility.y != 0) {
-        uint slot = find_hit(visibility.x, scene.chunk_count).slot;
+        uint slot = find_hit(view, visibility.x, scene.chunk_count).slot;
         share = float(is_unlit(materials[INSTANCE_AT(slot).material], meshes[INSTANCE_AT(slot).mesh]));
     }
     imageStore(IMAGE(half_images, view_image(constants.share, view)), pixel, vec4(share));

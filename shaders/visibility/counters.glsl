@@ -3,6 +3,7 @@
 #pragma host begin
 // What the host reads back after a submission, to size the lists.
 struct Feedback {
+    uint non_finite_poses; // only worlds/pose_bodies.comp counts these
     uint max_spans;
     uint max_listed;
     uint max_huge;

@@ -94,7 +94,8 @@ bool is_one_sided(uint view, Instance instance, bool is_shadow) {
 uvec2 cull_instance(uint view, uint slot, Instance instance, out uint group_flags) {
     group_flags = 0;
     bool is_shadow = (raster_views[view].flags & VIEW_SHADOW) != 0;
-    if ((instance.layers & raster_views[view].layers) == 0 || slot == raster_views[view].skipped_slot) return uvec2(0);
+    bool is_skipped = slot - raster_views[view].first_chunk * CHUNK_SIZE == raster_views[view].skipped_slot;
+    if ((instance.layers & raster_views[view].layers) == 0 || is_skipped) return uvec2(0);
     if ((instance.flags & (is_shadow ? INSTANCE_CASTS : INSTANCE_SEEN)) == 0) return uvec2(0);
 
     bool has_faces = meshes[instance.mesh].corners == 3;
@@ -147,8 +148,8 @@ uint allocate_groups(uint view, uint chunk, uint count) {
 }
 
 void main() {
-    uint chunk = constants.first_chunk + gl_WorkGroupID.x;
     uint view = constants.first_view + gl_WorkGroupID.y;
+    uint chunk = raster_views[view].first_chunk + constants.first_chunk + gl_WorkGroupID.x;
     if (is_chunk_culled(view, chunk)) {
 #ifdef ORDERED
         if (gl_LocalInvocationIndex == 0) runs[run_index(view, chunk)] = Run(0, 0, 0);

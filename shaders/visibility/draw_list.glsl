@@ -92,7 +92,8 @@ uint count_bits(uvec4 bits) {
 }
 
 uint run_index(uint view, uint chunk) {
-    return (view - constants.first_view) * constants.chunk_count + chunk - constants.first_chunk;
+    uint in_round = chunk - raster_views[view].first_chunk - constants.first_chunk;
+    return (view - constants.first_view) * constants.chunk_count + in_round;
 }
 
 DrawnMeshlet describe_entry(uint entry) {

@@ -42,7 +42,7 @@ void main() {
 #ifdef EXACT_DEPTHS
     uvec2 key = ARRAY(key_table, storage)[texel];
     if (key.y != floatBitsToUint(depth)) return;
-    Hit hit = find_hit(key.x, scene.chunk_count);
+    Hit hit = find_hit(view, key.x, scene.chunk_count);
     ARRAY(key_table, storage)[texel].y = floatBitsToUint(exact_depth(view, pixel, hit, depth));
 #elif defined(SHADOW_MAPS)
     uint bits = floatBitsToUint((raster_views[view].flags & VIEW_ORTHOGRAPHIC) != 0 ? depth / SUN_DEPTH_SCALE : depth);

@@ -17,7 +17,7 @@ void main() {
     uint view = constants.first_view + gl_WorkGroupID.x;
     // Each thread takes some consecutive runs.
     uint share = (constants.chunk_count + SUM_THREADS - 1) / SUM_THREADS;
-    uint first_run = run_index(view, constants.first_chunk);
+    uint first_run = gl_WorkGroupID.x * constants.chunk_count;
     uint first = first_run + min(gl_LocalInvocationIndex * share, constants.chunk_count);
     uint end = min(first + share, first_run + constants.chunk_count);
     uint own_count = 0;

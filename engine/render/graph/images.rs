@@ -75,7 +75,7 @@ impl Graph<'_> {
         let mut acquire = |view: &FrameView<'_>| {
             let mut kept = view.stack.history.image(desc.name);
             if kept.as_ref().is_none_or(|image| image.size() != view.size()) {
-                let name = format!("view {}'s {}", view.id.index(), desc.name);
+                let name = format!("view {}'s {}", view.number, desc.name);
                 *kept = Some(Arc::new(self.recorder.create_image(&name, desc.sized(view.size()))?));
             }
             Ok(kept.clone())

@@ -37,7 +37,7 @@ pub(super) use images::{ImageDesc, ViewImages};
 pub(super) use pass::{Pass, Resource, folded, tiles_of};
 #[cfg(feature = "shader-reload")]
 pub(super) use pipelines::Pipelines;
-pub(super) use recording::{Graph, ProgressCallback, RESIDENT};
+pub(super) use recording::{Callbacks, Graph, RESIDENT};
 pub(super) use state::{GraphState, RenderConfig};
 pub(super) use tables::{BoundTable, PerView, Table};
 pub(super) use views::{Region, Views};

@@ -107,6 +107,11 @@ impl<'p> Pass<'p, '_> {
         self.table(&rows)
     }
 
+    /// Declares that the pass writes to tables that were uploaded.
+    pub fn rewrite_tables(&mut self) {
+        self.access(TABLES, Access::Write);
+    }
+
     /// Names the one view that the pass's commands are for, as `dispatch.view`.
     pub fn select_view(&mut self, view: u32) {
         self.header.dispatch.view = view;

@@ -6,9 +6,9 @@ use super::{
     state::{GraphState, RenderConfig},
 };
 use crate::{
-    Result,
+    Error, Result,
     render::{allowances::Allowances, options::Frame},
-    vulkan::{Access, Buffer, Memory, Queue, Recorder, ResourceName, Staged},
+    vulkan::{Access, Buffer, Memory, Queue, Recorder, Recording, ResourceName, Staged},
 };
 use std::{any::Any, sync::Arc};
 
@@ -20,15 +20,27 @@ pub(in crate::render) const RESIDENT: ResourceName = "resident scenes";
 pub(super) const TABLES: ResourceName = "tables";
 const TABLE_BLOCK_BYTES: u64 = 64 << 10;
 
-/// Is told how many subframes are done, and how many there are.
-pub(in crate::render) type ProgressCallback = Box<dyn FnMut(u32, u32) + Send + Sync>;
+/// What the application has asked to be told or asked during long work.
+#[derive(Default)]
+pub(in crate::render) struct Callbacks {
+    /// Is told how many subframes are done, and how many there are.
+    pub progress: Option<Box<dyn FnMut(u32, u32) + Send + Sync>>,
+    pub is_cancelled: Option<Box<dyn FnMut() -> bool + Send + Sync>>,
+}
+
+impl Callbacks {
+    pub fn check_cancelled(&mut self) -> Result<()> {
+        let is_cancelled = self.is_cancelled.as_mut().is_some_and(|is_cancelled| is_cancelled());
+        if is_cancelled { Err(Error::Cancelled) } else { Ok(()) }
+    }
+}
 
 pub(in crate::render) struct Graph<'a> {
     pub frame: Frame,
     pub(super) state: &'a mut GraphState,
     pub(super) recorder: Recorder,
     queue: &'a mut Queue,
-    progress: Option<&'a mut ProgressCallback>,
+    callbacks: &'a mut Callbacks,
     table_block: Option<TableBlock>,
 }
 
@@ -46,9 +58,24 @@ impl<'a> Graph<'a> {
         state: &'a mut GraphState,
         queue: &'a mut Queue,
         frame: Frame,
-        progress: Option<&'a mut ProgressCallback>,
+        callbacks: &'a mut Callbacks,
     ) -> Result<Self> {
-        Ok(Self { frame, state, recorder: queue.record()?, queue, progress, table_block: None })
+        Ok(Self { frame, state, recorder: queue.record()?, queue, callbacks, table_block: None })
+    }
+
+    /// Records a complete frame that can be replayed any number of times. `state` must be new, and kept as long as the
+    /// recording. `record` may neither upload to the resident scenes nor submit.
+    pub fn record_reusable(
+        state: &mut GraphState,
+        queue: &mut Queue,
+        frame: Frame,
+        record: impl FnOnce(&mut Graph) -> Result<()>,
+    ) -> Result<Recording> {
+        let callbacks = &mut Callbacks::default();
+        let mut graph = Graph { frame, state, recorder: queue.record_reusable()?, queue, callbacks, table_block: None };
+        let outcome = record(&mut graph);
+        let recording = graph.queue.finish_reusable(graph.recorder);
+        outcome.and(recording)
     }
 
     pub fn submit(self) -> Result<()> {
@@ -58,7 +85,8 @@ impl<'a> Graph<'a> {
     /// Submits what has been recorded so far, waits for the part before it, and reports the progress.
     pub fn submit_part(&mut self, subframes_recorded: u32, subframe_count: u32) -> Result<()> {
         self.submit_and_wait(1)?;
-        if let Some(report) = &mut self.progress {
+        self.callbacks.check_cancelled()?;
+        if let Some(report) = &mut self.callbacks.progress {
             report(subframes_recorded - 1, subframe_count);
         }
         Ok(())

@@ -44,7 +44,7 @@ pub(in crate::render) struct GraphState {
     pub pool: Pool,
     /// At most one value of each type.
     pass_states: Vec<Box<dyn Any + Send>>,
-    _samplers: Samplers,
+    samplers: Arc<Samplers>,
 }
 
 impl GraphState {
@@ -67,8 +67,19 @@ impl GraphState {
             pipelines: Pipelines::new(PipelineLayout::new(device, profile.pipeline_layout())?),
             pool: Pool::default(),
             pass_states: Vec::new(),
-            _samplers: samplers,
+            samplers: Arc::new(samplers),
         })
+    }
+
+    /// A state with the same device and pipelines, and nothing in its pool.
+    pub fn sibling(&self) -> Self {
+        Self {
+            config: self.config.clone(),
+            pipelines: self.pipelines.clone(),
+            pool: Pool::default(),
+            pass_states: Vec::new(),
+            samplers: self.samplers.clone(),
+        }
     }
 
     /// What a pass keeps for all views together, found by its type. What it keeps for one view is that view's history.

@@ -1,6 +1,6 @@
 //! Puts the atmosphere and fog in front of the opaque surfaces and the background, and draws the suns' discs.
 
-use super::{batch::Batch, lighting::Lighting, visibility::Visibility};
+use super::{lighting::Lighting, view_batch::ViewBatch, visibility::Visibility};
 use crate::{
     Result,
     render::{
@@ -12,7 +12,7 @@ use crate::{
 
 pub(super) fn apply(
     graph: &mut Graph,
-    batch: &Batch,
+    batch: &ViewBatch,
     visibility: &Visibility,
     lighting: Lighting,
     radiance: &ViewImages,

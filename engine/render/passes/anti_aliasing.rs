@@ -8,9 +8,9 @@
 //! All three write the same image, so an accumulated first frame becomes the history of TAA's second.
 
 use super::{
-    batch::{Band, Batch},
     exposure::Exposures,
     post_color::PostColor,
+    view_batch::{Band, ViewBatch},
     visibility::Visibility,
 };
 use crate::{
@@ -61,7 +61,7 @@ pub(super) fn prepare(graph: &mut Graph, views: &Views) -> Result<AntiAliasingIm
 /// Takes from a subframe what [`resolve`] will need of it.
 pub(super) fn gather(
     graph: &mut Graph,
-    batch: &Batch,
+    batch: &ViewBatch,
     visibility: &Visibility,
     radiance: &ViewImages,
     images: &AntiAliasingImages,
@@ -86,7 +86,7 @@ pub(super) fn resolve(
 }
 
 /// Adds the subframe to the sums, and after the last one writes the means. It also clamps views without HDR.
-fn accumulate(graph: &mut Graph, batch: &Batch, radiance: &ViewImages, images: &AntiAliasingImages) -> Result<()> {
+fn accumulate(graph: &mut Graph, batch: &ViewBatch, radiance: &ViewImages, images: &AntiAliasingImages) -> Result<()> {
     let sample_of = |band: &Band| band.subframe.sample.filter(|_| is_summed(band.view));
     let views = batch.views_where(|band| sample_of(band).is_some() || !band.view.settings().hdr);
     if views.is_empty() {
@@ -108,7 +108,12 @@ fn accumulate(graph: &mut Graph, batch: &Batch, radiance: &ViewImages, images: &
     pass.dispatch_pixels(shaders::ACCUMULATE_COMP, &constants)
 }
 
-fn draw_motion_vectors(graph: &mut Graph, batch: &Batch, visibility: &Visibility, motion: &ViewImages) -> Result<()> {
+fn draw_motion_vectors(
+    graph: &mut Graph,
+    batch: &ViewBatch,
+    visibility: &Visibility,
+    motion: &ViewImages,
+) -> Result<()> {
     let views = batch.views_where(|band| motion.has(band.view) && band.subframe.sample.is_some());
     if views.is_empty() {
         return Ok(());

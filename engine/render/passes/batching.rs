@@ -1,19 +1,21 @@
 //! Cuts one subframe of many views into batches whose transient memory is bounded.
 
 use super::{
-    batch::{Band, Batch},
     gtao, lights,
     path_tracing::FILTER_BYTES,
     split::Split,
     translucency::FRAGMENTS_PER_PIXEL,
+    view_batch::{Band, ViewBatch},
 };
 use crate::render::{
     frame_view::FrameView,
     gpu,
     graph::{Graph, Region, RenderConfig, Views},
-    scene::{GpuScene, Need},
+    scene::{Need, SceneSet},
     subframes::Subframe,
 };
+
+use crate::{settings::EffectiveRenderStack, snapshot::Snapshot};
 
 /// An allowance for a pixel of the visibility buffer and of the screen-space passes. It is also the size of the widest
 /// element that any pass keeps for each pixel in one buffer, rays and translucency aside.
@@ -26,19 +28,23 @@ const FRAGMENT_BYTES: u64 = FRAGMENTS_PER_PIXEL * size_of::<gpu::Fragment>() as 
 const MAX_BAND_PIXELS: u64 = 1 << 24;
 
 /// Keeps the views' order, and leaves out those that have fewer subframes.
-pub(super) fn split<'a>(graph: &Graph, scene: &'a GpuScene, views: &Views<'a>, subframe: u32) -> Vec<Batch<'a>> {
+pub(super) fn split<'a>(
+    graph: &Graph,
+    scenes: &'a SceneSet<'a>,
+    views: &Views<'a>,
+    subframe: u32,
+) -> Vec<ViewBatch<'a>> {
     let config = graph.config();
-    // The hardware rasteriser draws each shadow map into an attachment first.
-    let shadow_copies = if Split::choose(config, graph.frame.complete).uses_hardware() { 2 } else { 1 };
+    let shadow_copies = shadow_copies(graph);
     let max_bytes = config.allowances.batch_bytes.min(config.limits.batch_bytes);
-    let pixel_bytes = PIXEL_BYTES + ATTACHMENT_BYTES + if scene.needs(Need::Translucent) { FRAGMENT_BYTES } else { 0 };
+    let pixel_bytes = pixel_bytes(scenes);
     let mut batches: Vec<Vec<Band<'a>>> = Vec::new();
     let mut batch_bytes = 0;
     let mut raster_views = 0;
     for view in views.iter() {
         let Some(subframe) = view.stack.subframes.get(subframe) else { continue };
-        let shadows = lights::shadow_budget(scene, view, graph.frame.complete);
-        for band in bands(config, scene, view, subframe) {
+        let shadows = lights::shadow_budget(scenes, view, graph.frame.complete);
+        for band in bands(config, scenes, view, subframe) {
             let bytes = band.rasterized.pixel_count() * pixel_bytes + shadows.bytes * shadow_copies;
             let has_room =
                 batch_bytes + bytes <= max_bytes && raster_views + shadows.maps < config.profile.max_raster_views;
@@ -58,12 +64,34 @@ pub(super) fn split<'a>(graph: &Graph, scene: &'a GpuScene, views: &Views<'a>, s
             raster_views += 1 + shadows.maps;
         }
     }
-    batches.into_iter().map(|bands| Batch::new(scene, bands)).collect()
+    batches.into_iter().map(|bands| ViewBatch::new(scenes, bands)).collect()
+}
+
+/// At most what a view with this many pixels adds to a batch: its bytes of transient memory, and its raster views. Its
+/// shadows must have a distance.
+pub(in crate::render) fn view_bytes(
+    graph: &Graph,
+    scenes: &SceneSet,
+    snapshot: &Snapshot,
+    stack: &EffectiveRenderStack,
+    pixels: u64,
+) -> (u64, u64) {
+    let shadows = lights::budget_within_distance(scenes, snapshot, stack);
+    (pixels * pixel_bytes(scenes) + shadows.bytes * shadow_copies(graph), 1 + shadows.maps)
+}
+
+fn pixel_bytes(scenes: &SceneSet) -> u64 {
+    PIXEL_BYTES + ATTACHMENT_BYTES + if scenes.needs(Need::Translucent) { FRAGMENT_BYTES } else { 0 }
+}
+
+/// The hardware rasteriser draws each shadow map into an attachment first.
+fn shadow_copies(graph: &Graph) -> u64 {
+    if Split::choose(graph.config(), graph.frame.complete).uses_hardware() { 2 } else { 1 }
 }
 
 fn bands<'a>(
     config: &RenderConfig,
-    scene: &GpuScene,
+    scenes: &SceneSet,
     view: &'a FrameView<'a>,
     subframe: Subframe,
 ) -> impl Iterator<Item = Band<'a>> {
@@ -81,7 +109,7 @@ fn bands<'a>(
     if view.rays.is_some() {
         rows = rows.min(rows_that_fit(FILTER_BYTES));
     }
-    if scene.needs(Need::Translucent) {
+    if scenes.needs(Need::Translucent) {
         rows = rows.min(rows_that_fit(FRAGMENT_BYTES));
     }
     (0..height).step_by(rows as usize).map(move |first| {

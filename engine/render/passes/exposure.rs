@@ -3,7 +3,7 @@
 //! Automatic exposure stays on the GPU, so nothing waits for it. Each frame is measured, and the next one adapts to that
 //! measurement. A view that has none yet is measured in a pre-pass.
 
-use super::{batch::Batch, visibility::Visibility};
+use super::{view_batch::ViewBatch, visibility::Visibility};
 use crate::{
     Result,
     render::{
@@ -48,6 +48,11 @@ pub(super) fn prepare(graph: &mut Graph, views: &Views) -> Result<Exposures> {
                 let scale = exposure_scale(ev100);
                 let previous = view.stack.history.entry::<Option<f32>>("fixed exposure").replace(scale);
                 rows.push(gpu::ViewExposure { scale, change: scale / previous.unwrap_or(scale), meter: gpu::NONE });
+                adaptations.push(None);
+            }
+            // The faces of one lens are metered together, or their seams would show.
+            Exposure::Auto(_) if view.world.is_some_and(|world| world.row.face > 0) => {
+                rows.extend(rows.last().copied());
                 adaptations.push(None);
             }
             Exposure::Auto(settings) => {
@@ -101,7 +106,7 @@ pub(super) fn adapt(graph: &mut Graph, views: &Views, subframe: u32, exposures: 
 /// Adds the batch's radiance to the histograms.
 pub(super) fn measure(
     graph: &mut Graph,
-    batch: &Batch,
+    batch: &ViewBatch,
     visibility: &Visibility,
     radiance: &ViewImages,
     exposures: &Exposures,

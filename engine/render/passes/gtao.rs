@@ -1,7 +1,7 @@
 //! Ground-truth ambient occlusion (GTAO; Jimenez et al. 2016, "Practical Real-Time Strategies for Accurate Indirect
 //! Occlusion"), from the visibility buffer's depths. The result is noisy, and shading filters it as it reads it.
 
-use super::{batch::Batch, visibility::Visibility};
+use super::{view_batch::ViewBatch, visibility::Visibility};
 use crate::{
     Result,
     render::{
@@ -17,7 +17,7 @@ use crate::{
 #[derive(Default)]
 pub(super) struct Gtao(Option<(ViewBuffers, PerView<gpu::GtaoSettings>)>);
 
-pub(super) fn compute(graph: &mut Graph, batch: &Batch, visibility: &Visibility) -> Result<Gtao> {
+pub(super) fn compute(graph: &mut Graph, batch: &ViewBatch, visibility: &Visibility) -> Result<Gtao> {
     let views = batch.views_covering(|band| is_enabled(band.view).then(|| band.rasterized.clone()));
     if views.is_empty() {
         return Ok(Gtao::default());

@@ -1,7 +1,7 @@
 //! Clustered light culling (Olsson, Billeter and Assarsson 2012, "Clustered Deferred and Forward Shading"): lists the
 //! point and spot lights that reach each screen tile, each with the range of the tile's depth slices that it touches.
 
-use super::{batch::Batch, visibility::Visibility};
+use super::{view_batch::ViewBatch, visibility::Visibility};
 use crate::{
     Result,
     render::{
@@ -13,8 +13,8 @@ use crate::{
 };
 use glam::UVec3;
 
-pub(super) fn build(graph: &mut Graph, batch: &Batch, visibility: &Visibility) -> Result<ViewBuffers> {
-    if batch.scene.local_light_count() == 0 {
+pub(super) fn build(graph: &mut Graph, batch: &ViewBatch, visibility: &Visibility) -> Result<ViewBuffers> {
+    if batch.scenes.local_light_count() == 0 {
         return Ok(ViewBuffers::default());
     }
     let tile_counts = batch.rows(|band| band.shaded.tile_count(gpu::CLUSTER_TILE));
@@ -25,7 +25,7 @@ pub(super) fn build(graph: &mut Graph, batch: &Batch, visibility: &Visibility) -
     let constants = gpu::ClusterConstants {
         visibility: pass.read(visibility),
         clusters: pass.write(&clusters),
-        has_translucency: batch.scene.needs(Need::Translucent).into(),
+        has_translucency: batch.scenes.needs(Need::Translucent).into(),
     };
     let max_tiles = tile_counts.into_iter().max().unwrap_or(0);
     pass.dispatch(shaders::CLUSTER_LIGHTS_COMP, &constants, UVec3::new(max_tiles, batch.views.len() as u32, 1))?;

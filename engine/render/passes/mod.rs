@@ -1,5 +1,5 @@
 //! The frame, and its passes. Each pass is a file or a folder here, and its shaders are in the folder of the same name
-//! under shaders/. `batch`, `lighting`, `lights`, `post_color`, `raster_view`, `split`, `target` and `viewport` run no
+//! under shaders/. `lighting`, `lights`, `post_color`, `raster_view`, `split`, `target`, `view_batch` and `viewport` run no
 //! shader: they are the handles and tables that passes share.
 //!
 //! It is a visibility-buffer renderer (Burns and Hunt 2013, "The Visibility Buffer: A Cache-Friendly Approach to
@@ -8,7 +8,7 @@
 mod aerial_perspective;
 mod anti_aliasing;
 mod atmosphere;
-mod batch;
+
 mod batching;
 mod bloom;
 pub(super) mod clear;
@@ -34,30 +34,39 @@ mod target;
 mod tone_map;
 mod translucency;
 mod unlit;
+mod view_batch;
 mod viewport;
 mod visibility;
+pub(super) mod worlds;
 
 pub(super) use {
-    outline::needs_mask, path_tracing::ray_pipelines, split::Split, target::Target, visibility::apply_feedback,
+    batching::view_bytes,
+    lights::shadow_detail_error,
+    outline::needs_mask,
+    path_tracing::ray_pipelines,
+    split::Split,
+    target::Target,
+    visibility::{apply_feedback, list_lengths},
 };
 
 use super::{
     graph::{Graph, Views},
-    scene::GpuScene,
+    scene::SceneSet,
 };
 use crate::Result;
 use lighting::Lighting;
 use translucency::Blended;
+use visibility::Visibility;
 
-/// Draws views of one scene into their target, in the order that they are stacked. The scene is resident already.
-pub(super) fn draw_views(graph: &mut Graph, scene: &GpuScene, views: &Views, target: &Target) -> Result<()> {
+/// Draws views into their target, the later over the earlier. Their scenes are resident already.
+pub(super) fn draw_views(graph: &mut Graph, scenes: &SceneSet, views: &Views, target: &Target) -> Result<()> {
     // What outlasts a subframe. The passes below fill these images.
     let radiance = shade::radiance_images(views);
     let exposure = exposure::prepare(graph, views)?;
-    let atmosphere = atmosphere::update_luts(graph, scene, views)?;
+    let atmosphere = atmosphere::update_luts(graph, scenes, views)?;
     let anti_aliasing = anti_aliasing::prepare(graph, views)?;
-    let transmittance = translucency::transmittance_images(graph, scene, views)?;
-    let unlit = unlit::prepare(graph, scene, views)?;
+    let transmittance = translucency::transmittance_images(graph, scenes, views)?;
+    let unlit = unlit::prepare(graph, scenes, views)?;
     let blended = Blended { radiance: &radiance, unlit_share: &unlit.current, transmittance: &transmittance };
     let outline_mask = outline::mask_images(graph, views)?;
 
@@ -65,9 +74,11 @@ pub(super) fn draw_views(graph: &mut Graph, scene: &GpuScene, views: &Views, tar
     for subframe in 0..views.subframe_count() {
         path_tracing::submit_finished_subframes(graph, views, subframe)?;
         exposure::adapt(graph, views, subframe, &exposure)?;
-        for batch in &batching::split(graph, scene, views, subframe) {
+        for batch in &batching::split(graph, scenes, views, subframe) {
             let lights = lights::gather(graph, batch, &atmosphere)?;
-            let visibility = visibility::rasterize(graph, batch, &lights.shadow_maps)?;
+            let visibility = Visibility::new(graph, batch, &lights.shadow_maps)?;
+            worlds::place_views(graph, batch, &visibility, &lights)?;
+            visibility::rasterize(graph, batch, &visibility, &lights.shadow_maps)?;
             let clusters = light_clusters::build(graph, batch, &visibility)?;
             let ambient_occlusion = gtao::compute(graph, batch, &visibility)?;
             let lighting =
@@ -82,6 +93,7 @@ pub(super) fn draw_views(graph: &mut Graph, scene: &GpuScene, views: &Views, tar
             // These need the visibility buffer, which lasts only as long as the batch.
             let depth = resolve_depth::resolve(graph, batch, &visibility)?;
             outputs::read_geometry(graph, batch, &visibility, &depth)?;
+            worlds::write_geometry(graph, batch, &visibility)?;
             outline::draw_mask(graph, batch, &visibility, &lights, &outline_mask)?;
             exposure::measure(graph, batch, &visibility, &radiance, &exposure)?;
             anti_aliasing::gather(graph, batch, &visibility, &radiance, &anti_aliasing)?;
@@ -95,12 +107,30 @@ pub(super) fn draw_views(graph: &mut Graph, scene: &GpuScene, views: &Views, tar
     color = bloom::add(graph, views, color)?;
     color = color_grading::apply(graph, views, color)?;
 
+    if views.iter().all(|view| view.world.is_some_and(|world| !world.has_colors)) {
+        return Ok(());
+    }
+
     // Into the target. A view that overlaps an earlier one has to wait until that is finished.
     for views in &views.disjoint_runs() {
         tone_map::draw(graph, views, &color, &transmittance, target)?;
         outline::draw(graph, views, &outline_mask, target)?;
         overlay::draw(graph, views, &outline_mask, target)?;
         outputs::read_colors(graph, views, &color.radiance, &exposure, target)?;
+        worlds::write_colors(graph, views, &color.radiance, &exposure)?;
+    }
+    Ok(())
+}
+
+/// The part of the frame that views in a batch of worlds need if they have no colours. It does not serve translucent
+/// surfaces, which reach the visibility buffer as they are shaded.
+pub(super) fn draw_geometry_of_views(graph: &mut Graph, scenes: &SceneSet, views: &Views) -> Result<()> {
+    for batch in &batching::split(graph, scenes, views, 0) {
+        let lights = lights::gather(graph, batch, &atmosphere::Atmospheres::default())?;
+        let visibility = Visibility::new(graph, batch, &lights.shadow_maps)?;
+        worlds::place_views(graph, batch, &visibility, &lights)?;
+        visibility::rasterize(graph, batch, &visibility, &lights.shadow_maps)?;
+        worlds::write_geometry(graph, batch, &visibility)?;
     }
     Ok(())
 }

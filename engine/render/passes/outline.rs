@@ -3,7 +3,7 @@
 //! Both come from the visibility buffer, and are drawn after tone mapping, when that is gone. A mask carries them from
 //! the one to the other: a debug colour in RGB, and in alpha whether the pixel shows an object, and an outlined one.
 
-use super::{batch::Batch, lights::Lights, target::Target, visibility::Visibility};
+use super::{lights::Lights, target::Target, view_batch::ViewBatch, visibility::Visibility};
 use crate::{
     Result,
     render::{
@@ -30,7 +30,7 @@ pub(super) fn mask_images(graph: &mut Graph, views: &Views) -> Result<ViewImages
 /// Fills the masks in a frame's first subframe, which is never jittered for a view that has one.
 pub(super) fn draw_mask(
     graph: &mut Graph,
-    batch: &Batch,
+    batch: &ViewBatch,
     visibility: &Visibility,
     lights: &Lights,
     mask: &ViewImages,

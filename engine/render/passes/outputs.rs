@@ -1,10 +1,11 @@
 //! Reads back what tickets ask of views. One dispatch packs the pictures of all the views into a buffer, and a few
 //! copies take that to the host.
 
-use super::{batch::Batch, exposure::Exposures, target::Target, visibility::Visibility};
+use super::{exposure::Exposures, target::Target, view_batch::ViewBatch, visibility::Visibility};
 use crate::{
     Result,
     render::{
+        frame_view::FrameView,
         gpu,
         graph::{BufferDesc, BufferHandle, Graph, Pass, RenderConfig, ViewImages, Views, folded},
         readback::{Output, READBACK, Readback},
@@ -12,15 +13,16 @@ use crate::{
     },
     vulkan::{Access, Buffer},
 };
+use bytemuck::Zeroable;
 use glam::UVec2;
 use std::ops::Range;
 
 const PACKED: BufferDesc = BufferDesc::bindless("packed outputs");
 
-/// Depths, normals, ids and picks, from a frame's first subframe. `depth` has the attachments that have been filled.
+/// Depths, normals, flow, ids and picks, from a frame's first subframe. `depth` has the attachments that have been filled.
 pub(super) fn read_geometry(
     graph: &mut Graph,
-    batch: &Batch,
+    batch: &ViewBatch,
     visibility: &Visibility,
     depth: &ViewImages,
 ) -> Result<()> {
@@ -41,11 +43,19 @@ pub(super) fn read_geometry(
             round: round.declare(&mut pass, &packed),
             visibility: pass.read(visibility),
             depth: pass.read(depth),
+            projections: pass.per_view(flow_projections),
         };
         pass.dispatch(shaders::GEOMETRY_OUTPUTS_COMP, &constants, folded(round.workgroups))?;
         round.copy_to_host(graph, &packed)?;
     }
     Ok(())
+}
+
+fn flow_projections(view: &FrameView) -> gpu::FlowProjections {
+    let is_read = view.readbacks.iter().flatten().any(|readback| readback.output == Output::Flow);
+    let Some(before) = view.stack.previous_projection.filter(|_| is_read) else { return Zeroable::zeroed() };
+    let [now, before] = [view.projection, before].map(|projection| projection.rows_to_pixels(view.projection.origin));
+    gpu::FlowProjections { now, before }
 }
 
 /// Finished colours from the target, and radiance in nits.
@@ -135,6 +145,7 @@ impl<'a> Round<'a> {
                 Output::Depth => gpu::OUTPUT_DEPTH,
                 Output::Normal => gpu::OUTPUT_NORMAL,
                 Output::Id => gpu::OUTPUT_ID,
+                Output::Flow => gpu::OUTPUT_FLOW,
                 Output::Pick(_) => gpu::OUTPUT_PICK,
             },
             width,

@@ -2,7 +2,7 @@
 
 use crate::{
     assets::Bounds,
-    render::{gpu, projection::ViewProjection, scene::Grid},
+    render::{gpu, projection::ViewProjection, scene::SceneCopy},
     snapshot::Layers,
 };
 use bytemuck::Zeroable;
@@ -96,8 +96,8 @@ impl RasterView {
 
     /// Encodes the view for the GPU, except for its storage locations. `detail_error` is the LOD error threshold, in
     /// pixels.
-    pub fn encode(&self, grid: &Grid, detail_error: f32) -> gpu::RasterView {
-        let (cell, offset) = grid.locate(self.origin);
+    pub fn encode(&self, scene: SceneCopy, detail_error: f32) -> gpu::RasterView {
+        let (cell, offset) = scene.grid().locate(self.origin);
         gpu::RasterView {
             to_clip: self.to_clip_from(self.origin),
             planes: self.planes().map(|plane| plane.as_vec4().into()),
@@ -117,6 +117,8 @@ impl RasterView {
             texel: Vec2::from([0, 1].map(|axis| self.to_pixels[axis].truncate().length_recip() as f32)),
             noise_origin: self.noise_origin,
             skipped_slot: self.skipped_slot.unwrap_or(gpu::NONE),
+            first_chunk: scene.first_chunk,
+            first_light: scene.first_light,
             absorption: NO_TABLE,
             nearest_absorber: NO_TABLE,
             farthest_absorber: NO_TABLE,

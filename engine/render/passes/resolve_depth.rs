@@ -2,7 +2,7 @@
 //! hardware rasteriser drew.
 
 use super::{
-    batch::Batch,
+    view_batch::ViewBatch,
     visibility::{DEPTHS, Visibility},
 };
 use crate::{
@@ -30,7 +30,7 @@ pub(super) fn pipeline() -> GraphicsDesc {
 }
 
 /// Returns the attachments that were filled.
-pub(super) fn resolve(graph: &mut Graph, batch: &Batch, visibility: &Visibility) -> Result<ViewImages> {
+pub(super) fn resolve(graph: &mut Graph, batch: &ViewBatch, visibility: &Visibility) -> Result<ViewImages> {
     let mut resolved = vec![None; batch.bands.len()];
     let is_first_subframe = batch.bands[0].subframe.index == 0;
     for layers in visibility.attachments.iter().filter(|layers| is_first_subframe && !layers.is_shadow()) {

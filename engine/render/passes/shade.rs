@@ -4,7 +4,7 @@
 //! first kind to run also writes the background and classifies the tiles, and the later ones skip the tiles without
 //! their kind.
 
-use super::{batch::Batch, gtao::Gtao, lighting::Lighting, visibility::Visibility};
+use super::{gtao::Gtao, lighting::Lighting, view_batch::ViewBatch, visibility::Visibility};
 use crate::{
     Result,
     render::{
@@ -38,13 +38,13 @@ pub(super) fn radiance_images(views: &Views) -> ViewImages {
 /// Writes every pixel of `radiance` in the batch. A traced view gets only the light that needs no ray.
 pub(super) fn shade_opaque(
     graph: &mut Graph,
-    batch: &Batch,
+    batch: &ViewBatch,
     visibility: &Visibility,
     lighting: Lighting,
     occlusion: &Gtao,
     radiance: &ViewImages,
 ) -> Result<()> {
-    let mut kinds: Vec<&MaterialKind> = KINDS.iter().filter(|kind| batch.scene.needs(kind.need)).collect();
+    let mut kinds: Vec<&MaterialKind> = KINDS.iter().filter(|kind| batch.scenes.needs(kind.need)).collect();
     if kinds.is_empty() {
         // A scene without materials still has a background.
         kinds.push(&KINDS[0]);

@@ -1,6 +1,10 @@
 //! Tone maps each view, puts it over its background, and encodes it as sRGB into its part of the target.
 
-use super::{post_color::PostColor, target::Target};
+use super::{
+    post_color::PostColor,
+    target::Target,
+    worlds::{GroupOutputs, PosedWorlds},
+};
 use crate::{
     Result,
     render::{
@@ -19,7 +23,12 @@ pub(super) fn draw(
     transmittance: &ViewImages,
     target: &Target,
 ) -> Result<()> {
+    let views = &views.only(|view| view.world.is_none_or(|world| world.row.colors.first != gpu::NONE));
     let mut pass = graph.pass_over("tone map", views);
+    if views.iter().any(|view| view.world.is_some()) {
+        pass.read(&PosedWorlds);
+        pass.write(&GroupOutputs);
+    }
     let constants = gpu::ToneMapConstants {
         color: pass.read(color),
         transmittance: pass.read(transmittance),
@@ -30,13 +39,16 @@ pub(super) fn draw(
 }
 
 fn display(view: &FrameView) -> gpu::Display {
+    let absent = gpu::Table { storage: 0, first: gpu::NONE };
     let background = match view.settings().background {
         Background::Target | Background::Sky => None,
         Background::Color(color) => Some(color.to_stored()),
     };
     gpu::Display {
         background: background.unwrap_or_default().into(),
-        has_background: background.is_some().into(),
+        has_background: (background.is_some() || view.world.is_some()).into(),
+        own_background: view.world.map_or(absent, |world| world.background),
+        pixels: view.world.map_or(absent, |world| world.row.colors),
         // The shift keeps a seed from being taken for NONE.
         dither_seed: if view.settings().dither { view.stack.subframes.seed >> 1 } else { gpu::NONE },
     }

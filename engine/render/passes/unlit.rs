@@ -1,14 +1,14 @@
 //! Finds how much of each pixel unlit surfaces cover. Their colours are meant for the display as they are, as those of a scan
 //! or a diagram, so that share of a pixel is spared the tone curve, bloom and dither.
 
-use super::{batch::Batch, visibility::Visibility};
+use super::{view_batch::ViewBatch, visibility::Visibility};
 use crate::{
     Result,
     render::{
         frame_view::FrameView,
         gpu,
         graph::{Graph, ImageDesc, ViewImages, Views},
-        scene::{GpuScene, Need},
+        scene::{Need, SceneSet},
         shaders,
         subframes::Sampling,
     },
@@ -27,8 +27,8 @@ pub(super) struct UnlitShares {
     mean: ViewImages,
 }
 
-pub(super) fn prepare(graph: &mut Graph, scene: &GpuScene, views: &Views) -> Result<UnlitShares> {
-    let is_needed = scene.needs(Need::Unlit) || scene.has_lines();
+pub(super) fn prepare(graph: &mut Graph, scenes: &SceneSet, views: &Views) -> Result<UnlitShares> {
+    let is_needed = scenes.needs(Need::Unlit) || scenes.has_lines();
     Ok(UnlitShares {
         current: graph.transient_images(SHARE, views, |view| is_needed.then(|| view.size()))?,
         mean: graph.history_images(MEAN, views, |view| is_needed && view.stack.subframes.is_averaged())?,
@@ -36,7 +36,7 @@ pub(super) fn prepare(graph: &mut Graph, scene: &GpuScene, views: &Views) -> Res
 }
 
 /// Writes the share of the opaque surfaces.
-pub(super) fn mark(graph: &mut Graph, batch: &Batch, visibility: &Visibility, shares: &UnlitShares) -> Result<()> {
+pub(super) fn mark(graph: &mut Graph, batch: &ViewBatch, visibility: &Visibility, shares: &UnlitShares) -> Result<()> {
     if shares.current.is_empty() {
         return Ok(());
     }
@@ -46,7 +46,7 @@ pub(super) fn mark(graph: &mut Graph, batch: &Batch, visibility: &Visibility, sh
 }
 
 /// Adds a subframe to the means of the views that sum their samples.
-pub(super) fn gather(graph: &mut Graph, batch: &Batch, shares: &UnlitShares) -> Result<()> {
+pub(super) fn gather(graph: &mut Graph, batch: &ViewBatch, shares: &UnlitShares) -> Result<()> {
     let views = batch.views_where(|band| {
         shares.mean.has(band.view) && band.view.stack.subframes.is_summed() && band.subframe.sample.is_some()
     });

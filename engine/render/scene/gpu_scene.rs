@@ -42,12 +42,13 @@ const NO_TEXTURE: gpu::TextureSlot = gpu::TextureSlot { image: gpu::NONE, premul
 /// One snapshot on the GPU. Its tables use the snapshot's slot numbers, so the picture does not depend on which
 /// snapshots it held before.
 pub(in crate::render) struct GpuScene {
+    id: u64,
     snapshot: Snapshot,
     version: u64,
     invalidation: Invalidation,
-    instances: Instances,
-    overlaps: Overlaps,
-    local_lights: GpuLocalLights,
+    pub(super) instances: Instances,
+    pub(super) overlaps: Overlaps,
+    pub(super) local_lights: GpuLocalLights,
     environments: AssetSlots<GpuEnvironment>,
     meshes: AssetSlots<GpuMesh>,
     /// By mesh slot.
@@ -58,14 +59,14 @@ pub(in crate::render) struct GpuScene {
     pub(super) has_new_meshes: bool,
     /// The mesh slots that were deformed in this frame.
     just_posed: Vec<usize>,
-    mesh_extents: Vec<MeshExtent>,
-    mesh_table: ResidentTable<gpu::Mesh>,
+    pub(super) mesh_extents: Vec<MeshExtent>,
+    pub(super) mesh_table: ResidentTable<gpu::Mesh>,
     /// The number of line and point meshes.
     line_and_point_meshes: usize,
-    materials: Materials,
+    pub(super) materials: Materials,
     textures: AssetSlots<GpuTexture>,
     /// The indices in the bindless table for each texture slot.
-    texture_table: ResidentTable<gpu::TextureSlot>,
+    pub(super) texture_table: ResidentTable<gpu::TextureSlot>,
     /// The texture slots that sample render targets. They are refreshed on every update, because resizing replaces the
     /// image.
     target_slots: BTreeSet<usize>,
@@ -75,6 +76,7 @@ pub(in crate::render) struct GpuScene {
 impl GpuScene {
     pub(super) fn new() -> Self {
         Self {
+            id: unique_id(),
             snapshot: Snapshot::default(),
             version: unique_id(),
             invalidation: Invalidation::default(),
@@ -266,6 +268,10 @@ impl GpuScene {
         waiting as u64 + u64::from(self.overlaps.is_pending)
     }
 
+    pub fn id(&self) -> u64 {
+        self.id
+    }
+
     pub fn snapshot(&self) -> &Snapshot {
         &self.snapshot
     }
@@ -304,11 +310,11 @@ impl GpuScene {
     }
 
     /// What each page of chunks gives a view to draw.
-    pub fn load_by_page(&self) -> impl Iterator<Item = DrawLoad> {
+    pub(super) fn load_by_page(&self) -> impl Iterator<Item = DrawLoad> {
         self.instances.load_by_page()
     }
 
-    pub fn chunk_load(&self, chunk: u32) -> DrawLoad {
+    pub(super) fn chunk_load(&self, chunk: u32) -> DrawLoad {
         self.instances.chunk_load(chunk)
     }
 
@@ -344,6 +350,21 @@ impl GpuScene {
         self.local_lights.count
     }
 
+    /// With their bindings in descriptor set 0.
+    pub(super) fn tables(&self) -> [(u32, &Buffer); 9] {
+        [
+            (gpu::BIND_CHUNKS, self.instances.buffer()),
+            (gpu::BIND_PREVIOUS_CHUNKS, self.instances.previous_buffer()),
+            (gpu::BIND_CHUNK_STARTS, self.instances.starts.buffer()),
+            (gpu::BIND_LOCAL_LIGHTS, self.local_lights.table.buffer()),
+            (gpu::BIND_MESHES, self.mesh_table.buffer()),
+            (gpu::BIND_MATERIALS, self.materials.table.buffer()),
+            (gpu::BIND_MATERIAL_DETAILS, self.materials.details.buffer()),
+            (gpu::BIND_TEXTURE_SLOTS, self.texture_table.buffer()),
+            (gpu::BIND_OVERLAPS, self.overlaps.buffer()),
+        ]
+    }
+
     pub fn environment(&self, slot: usize) -> Option<&GpuEnvironment> {
         self.environments.get(slot)
     }
@@ -355,15 +376,7 @@ impl Resource for GpuScene {
 
     fn declare(&self, pass: &mut Pass<'_, '_>, access: Access) {
         pass.access(RESIDENT, access);
-        pass.bind_buffer(gpu::BIND_CHUNKS, self.instances.buffer(), 0);
-        pass.bind_buffer(gpu::BIND_PREVIOUS_CHUNKS, self.instances.previous_buffer(), 0);
-        pass.bind_buffer(gpu::BIND_CHUNK_STARTS, self.instances.starts.buffer(), 0);
-        pass.bind_buffer(gpu::BIND_LOCAL_LIGHTS, self.local_lights.table.buffer(), 0);
-        pass.bind_buffer(gpu::BIND_MESHES, self.mesh_table.buffer(), 0);
-        pass.bind_buffer(gpu::BIND_MATERIALS, self.materials.table.buffer(), 0);
-        pass.bind_buffer(gpu::BIND_MATERIAL_DETAILS, self.materials.details.buffer(), 0);
-        pass.bind_buffer(gpu::BIND_TEXTURE_SLOTS, self.texture_table.buffer(), 0);
-        pass.bind_buffer(gpu::BIND_OVERLAPS, self.overlaps.buffer(), 0);
+        self.tables().into_iter().for_each(|(binding, buffer)| pass.bind_buffer(binding, buffer, 0));
         pass.set_scene(gpu::SceneConstants {
             cell_size: self.grid().cell_size(),
             chunk_count: self.chunk_count(),

@@ -42,6 +42,10 @@ impl Grid {
         Self { base: (DVec3::ZERO.clamp(bounds.min, bounds.max) / cell_size).floor() * cell_size, cell_size }
     }
 
+    pub fn base(&self) -> DVec3 {
+        self.base
+    }
+
     pub fn cell_size(&self) -> f32 {
         self.cell_size as f32
     }

@@ -41,7 +41,7 @@ impl Silhouette {
 pub(in crate::render) struct Ground {
     pub slot: u32,
     pub height: f64,
-    scene: Bounds,
+    pub scene: Bounds,
     layers: Layers,
 }
 

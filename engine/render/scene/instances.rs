@@ -35,6 +35,25 @@ pub(in crate::render) struct DrawLoad {
     pub coarsest_triangles: u64,
 }
 
+impl DrawLoad {
+    pub(super) fn of_mesh(mesh: &MeshExtent) -> Self {
+        Self {
+            groups: mesh.groups.into(),
+            finest_triangles: mesh.finest_triangles.into(),
+            coarsest_triangles: mesh.coarsest_triangles.into(),
+        }
+    }
+
+    /// The greater of each count.
+    pub fn max(self, other: Self) -> Self {
+        Self {
+            groups: self.groups.max(other.groups),
+            finest_triangles: self.finest_triangles.max(other.finest_triangles),
+            coarsest_triangles: self.coarsest_triangles.max(other.coarsest_triangles),
+        }
+    }
+}
+
 impl std::ops::Add for DrawLoad {
     type Output = Self;
 
@@ -317,9 +336,7 @@ fn encode_chunk(out: &mut gpu::Chunk, chunk: &Chunk, meshes: &[MeshExtent], grid
         summary.bounds = summary.bounds.union(Bounds::around(center, half_size));
         summary.widest = summary.widest.wider(Silhouette::of(slot as u32, (half_size * 2.0).as_vec3()));
         summary.triangles += u64::from(mesh.triangles);
-        summary.load.groups += u64::from(mesh.groups);
-        summary.load.finest_triangles += u64::from(mesh.finest_triangles);
-        summary.load.coarsest_triangles += u64::from(mesh.coarsest_triangles);
+        summary.load = summary.load + DrawLoad::of_mesh(mesh);
     }
     (out.cell, out.offset) = grid.locate(summary.bounds.center());
     out.layers = layers;

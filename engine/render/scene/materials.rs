@@ -33,6 +33,11 @@ pub(in crate::render) enum Need {
     Unlit,
 }
 
+impl Need {
+    pub(super) const ALL: [Self; 7] =
+        [Self::Plain, Self::Textured, Self::Extended, Self::CutOut, Self::Translucent, Self::Backdrop, Self::Unlit];
+}
+
 pub(super) struct Materials {
     pub table: ResidentTable<gpu::Material>,
     /// Textures and extension parameters. The table ends at the last material that needs them.

@@ -1,7 +1,7 @@
 //! Keeps snapshots resident on the GPU, uploading only what differs from the last one.
 //!
-//! Three compute passes complete an upload, and so are here too: deforming meshes, prefiltering environment maps, and
-//! writing the instances of a top-level acceleration structure (TLAS). Their shaders are in shaders/scene.
+//! Four compute passes complete an upload, and so are here too: deforming meshes, prefiltering environment maps, stacking
+//! scenes, and writing the instances of a top-level acceleration structure (TLAS). Their shaders are in shaders/scene.
 
 mod asset_slots;
 mod blas;
@@ -25,14 +25,22 @@ mod premultiplied;
 mod ray_scene;
 mod residency;
 mod resident_table;
+mod scene_set;
 mod scenes;
 mod shared_assets;
+mod stacking;
+mod world_copies;
+mod world_rays;
 
 pub(super) use gpu_environment::GpuEnvironment;
 pub(super) use gpu_scene::GpuScene;
 pub(super) use gpu_texture::TargetTextures;
-pub(super) use grid::Grid;
+
 pub(super) use ground::Ground;
 pub(super) use instances::{CHUNKS_PER_PAGE, DrawLoad};
 pub(super) use materials::Need;
+pub(super) use scene_set::{SceneCopy, SceneSet};
 pub(super) use scenes::{ResidentTexture, SceneId, Scenes};
+pub(super) use stacking::{StackPlan, stack};
+pub(super) use world_copies::WorldCopies;
+pub(super) use world_rays::WorldRays;

@@ -143,8 +143,11 @@ impl RayScene {
                 let device = &graph.config().device;
                 let bytes = u64::from(count) * INSTANCE_BYTES;
                 let instances = Buffer::new(device, "a TLAS's instances", bytes, Memory::Geometry)?;
-                let structure =
-                    AccelerationStructure::new(device, "a TLAS", BuildInput::Instances { buffer: &instances, count })?;
+                let structure = AccelerationStructure::new(
+                    device,
+                    "a TLAS",
+                    BuildInput::Instances { buffer: &instances, first: 0, count },
+                )?;
                 Tlas { structure, instances, built_from: (0, 0), built_at_drift: None, refits: 0, is_used: true }
             }
         };
@@ -158,6 +161,8 @@ impl RayScene {
                 blas_addresses: self.blas_table.addresses.buffer().index(),
                 instances: tlas.instances.index(),
                 any_blas: self.blas_table.any_address(),
+                worlds: gpu::NONE,
+                camera_count: 0,
             };
             let mut pass = graph.pass("build acceleration structures");
             pass.write(scene);
@@ -168,7 +173,7 @@ impl RayScene {
             let is_tight =
                 tlas.built_at_drift.is_some_and(|drift| self.drift - drift < MAX_DRIFT) && tlas.refits < MAX_REFITS;
             let refits = has_instances && is_tight && !graph.frame.complete;
-            let input = BuildInput::Instances { buffer: &tlas.instances, count };
+            let input = BuildInput::Instances { buffer: &tlas.instances, first: 0, count };
             builder.build(graph, &[BuildJob { structure: &tlas.structure, input, refits }])?;
             tlas.refits = if refits { tlas.refits + 1 } else { 0 };
             if !refits {

@@ -28,6 +28,10 @@ impl<T: Pod> ResidentTable<T> {
         self.buffer.is_some() && self.changed.is_empty()
     }
 
+    pub fn values(&self) -> &[T] {
+        &self.values
+    }
+
     pub fn get(&self, index: usize) -> T {
         self.values[index]
     }

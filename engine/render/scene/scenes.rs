@@ -16,7 +16,11 @@ use std::{
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(in crate::render) struct SceneId(u64);
+pub(in crate::render) struct SceneId {
+    /// It comes first, so that the scenes of one world are a range of a map.
+    world: u64,
+    number: u64,
+}
 
 #[derive(Clone, Copy)]
 pub(in crate::render) struct ResidentTexture {
@@ -85,11 +89,13 @@ impl Scenes {
         // view used last frame, because motion vectors need its previous transforms. Any other of the same world comes last.
         let rank = |(&id, resident): (&SceneId, &Resident)| match resident.scene.snapshot() {
             held if resident.is_drawn => held.is_same(snapshot).then_some((0, id)),
-            held if held.0.world_id != snapshot.0.world_id => None,
+
             _ if Some(id) == previous => Some((1, id)),
             held => Some((if held.is_same(snapshot) { 2 } else { 3 }, id)),
         };
-        let id = self.residents.iter().filter_map(rank).min().map_or_else(|| SceneId(unique_id()), |(_, id)| id);
+        let world = snapshot.0.world_id;
+        let of_world = self.residents.range(SceneId { world, number: 0 }..=SceneId { world, number: u64::MAX });
+        let id = of_world.filter_map(rank).min().map_or_else(|| SceneId { world, number: unique_id() }, |(_, id)| id);
         let fresh = || Resident { scene: GpuScene::new(), rays: None, is_drawn: false, is_current: false };
         let resident = self.residents.entry(id).or_insert_with(fresh);
         if !resident.is_current {
@@ -105,6 +111,17 @@ impl Scenes {
             resident.is_current = true;
         }
         Ok(id)
+    }
+
+    /// Uploads a snapshot whole, into a scene that the caller keeps. It shares only its assets with the others.
+    pub fn make_private(&mut self, graph: &mut Graph, snapshot: &Snapshot) -> Result<GpuScene> {
+        self.shared.begin_frame(true);
+        let mut scene = GpuScene::new();
+        scene.update(graph, snapshot, &mut self.shared, &TargetTextures::new())?;
+        // Its meshes are not deformed again, so they have no earlier pose.
+        scene.start_frame(graph.upload_pass())?;
+        scene.mesh_table.flush(graph.upload_pass())?;
+        Ok(scene)
     }
 
     /// Updates a prepared scene's acceleration structures as far as the frame's budget allows. Like

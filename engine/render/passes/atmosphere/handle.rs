@@ -12,7 +12,7 @@ use crate::{
         gpu,
         graph::{Graph, Pass, PerView, Resource, Views},
         projection::ViewProjection,
-        scene::GpuScene,
+        scene::SceneSet,
     },
     settings::{Background, EffectiveRenderStack},
     snapshot::Snapshot,
@@ -66,16 +66,18 @@ pub(in crate::render::passes) fn check(
 
 pub(in crate::render::passes) fn update_luts(
     graph: &mut Graph,
-    scene: &GpuScene,
+    scenes: &SceneSet,
     views: &Views,
 ) -> Result<Atmospheres> {
     if !views.iter().any(is_enabled) {
         return Ok(Atmospheres::default());
     }
-    let snapshot = scene.snapshot();
+
     let mut rows = Vec::with_capacity(views.len());
     let mut sky_lights = vec![None; views.len()];
     for view in views.iter() {
+        let scene = scenes.of(view);
+        let snapshot = scene.snapshot();
         let stack = &view.stack.effective;
         let mut row = gpu::Atmosphere { up: Vec3::Y, ..Zeroable::zeroed() };
         if let Some(observer) = observer(stack, &view.projection, snapshot)? {

@@ -6,7 +6,7 @@ use crate::{
     render::{
         frame_view::FrameView,
         graph::RenderConfig,
-        scene::{GpuScene, Need},
+        scene::{Need, SceneSet},
     },
     settings::{EffectiveRenderStack, LocalShadows},
     snapshot::Snapshot,
@@ -69,45 +69,63 @@ pub(in crate::render::passes) struct ShadowBudget {
     pub bytes: u64,
 }
 
-pub(in crate::render::passes) fn shadow_budget(scene: &GpuScene, view: &FrameView, is_complete: bool) -> ShadowBudget {
+pub(in crate::render::passes) fn shadow_budget(scenes: &SceneSet, view: &FrameView, is_complete: bool) -> ShadowBudget {
     let stack = &view.stack.effective;
     let shadows = stack.settings.shadows;
+    let scene = scenes.of(view);
     let mut budget = ShadowBudget::default();
     // A cached cascade may have one raster view to be drawn through, and another to be read through.
     let cascade_views = if is_complete { 1 } else { 2 };
     let mut add = |size, raster_views| {
         budget.maps += raster_views;
-        budget.bytes += map_bytes(size) * planes_per_map(scene) as u64;
+        budget.bytes += map_bytes(size) * planes_per_map(scenes) as u64;
     };
-    if has_sun_maps(scene, view) {
+    if has_sun_maps(scenes, view) {
         let suns = scene.snapshot().0.surroundings.suns(stack.layers).filter(|sun| sun.value.casts_shadows);
-        let cascades = cascade_ends(scene, view).count();
+        let cascades = cascade_ends(&scene, view).count();
         for rank in 0..suns.count() {
             (0..cascades).for_each(|index| {
                 add(cascade_size(shadows.size, rank, index.saturating_sub(shadows.cascades as usize)), cascade_views)
             });
         }
     }
-    if has_lamp_maps(scene, view) {
+    if has_lamp_maps(scenes, view) {
         lamp_map_sizes(stack, scene.snapshot()).for_each(|size| add(size, 1));
     }
     budget
 }
 
+/// The same from a view's stack alone, for a complete frame whose shadows have a distance.
+pub(in crate::render::passes) fn budget_within_distance(
+    scenes: &SceneSet,
+    snapshot: &Snapshot,
+    stack: &EffectiveRenderStack,
+) -> ShadowBudget {
+    let shadows = stack.settings.shadows;
+    let suns = snapshot.0.surroundings.suns(stack.layers).filter(|sun| sun.value.casts_shadows).count();
+    let cascades =
+        (0..suns).flat_map(|rank| std::iter::repeat_n(cascade_size(shadows.size, rank, 0), shadows.cascades as usize));
+    let sizes = Vec::from_iter(cascades.chain(lamp_map_sizes(stack, snapshot)));
+    ShadowBudget {
+        maps: sizes.len() as u64,
+        bytes: sizes.into_iter().map(map_bytes).sum::<u64>() * planes_per_map(scenes) as u64,
+    }
+}
+
 /// The words for each texel: one for the opaque casters, and three more for translucent ones.
-pub(super) fn planes_per_map(scene: &GpuScene) -> usize {
-    if scene.needs(Need::Translucent) { 4 } else { 1 }
+pub(super) fn planes_per_map(scenes: &SceneSet) -> usize {
+    if scenes.needs(Need::Translucent) { 4 } else { 1 }
 }
 
 /// A ray-traced view needs shadow maps only for what no ray starts from. That is translucent surfaces, unless the reference
 /// path tracer draws them.
-pub(super) fn has_lamp_maps(scene: &GpuScene, view: &FrameView) -> bool {
-    view.rays.is_none() || scene.needs(Need::Translucent) && !view.settings().reference
+pub(super) fn has_lamp_maps(scenes: &SceneSet, view: &FrameView) -> bool {
+    view.rays.is_none() || scenes.needs(Need::Translucent) && !view.settings().reference
 }
 
 /// Suns also light fog.
-pub(super) fn has_sun_maps(scene: &GpuScene, view: &FrameView) -> bool {
-    view.settings().shadows.cascades > 0 && (has_lamp_maps(scene, view) || view.settings().fog)
+pub(super) fn has_sun_maps(scenes: &SceneSet, view: &FrameView) -> bool {
+    view.settings().shadows.cascades > 0 && (has_lamp_maps(scenes, view) || view.settings().fog)
 }
 
 /// Of each map that the view's lamps can have.

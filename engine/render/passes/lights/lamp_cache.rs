@@ -48,6 +48,8 @@ impl PartialEq for MapSource {
 /// Views share a light's maps where they would come out the same.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct LampKey {
+    /// The [`GpuScene::id`] of its scene, and its slot there.
+    pub scene: u64,
     pub slot: usize,
     pub faces: usize,
     pub planes: usize,

@@ -10,17 +10,18 @@ mod local_shadows;
 mod shadow_layout;
 mod shadow_maps;
 
-pub(super) use budget::{check_limits, shadow_budget};
+pub(super) use budget::{budget_within_distance, check_limits, shadow_budget};
+pub(in crate::render) use shadow_layout::shadow_detail_error;
 pub(super) use shadow_maps::ShadowMaps;
 
-use super::{atmosphere::Atmospheres, batch::Batch};
+use super::{atmosphere::Atmospheres, view_batch::ViewBatch};
 use crate::{
     Result,
     render::{
         frame_view::FrameView,
         gpu,
         graph::{BoundTable, Graph, Pass, Resource},
-        scene::{GpuScene, Ground},
+        scene::{Ground, SceneSet},
     },
     snapshot::Placed,
     vulkan::Access,
@@ -41,7 +42,7 @@ pub(super) struct Lights {
     local_light_count: usize,
 }
 
-pub(super) fn gather(graph: &mut Graph, batch: &Batch, atmospheres: &Atmospheres) -> Result<Lights> {
+pub(super) fn gather(graph: &mut Graph, batch: &ViewBatch, atmospheres: &Atmospheres) -> Result<Lights> {
     let mut tables = LightTables::new(graph, batch);
     let mut view_lights = Vec::with_capacity(batch.views.len());
     for view in batch.views.iter() {
@@ -55,7 +56,7 @@ pub(super) fn gather(graph: &mut Graph, batch: &Batch, atmospheres: &Atmospheres
     let suns = tables.suns.iter().map(|&(sun, first_map)| gpu::Sun { first_map: layout.index_of(first_map), ..sun });
     let suns = Vec::from_iter(suns);
     let local_shadows = Vec::from_iter(tables.local_shadows.iter().map(|lamp| gpu::LocalShadow {
-        light: lamp.slot as u32,
+        light: lamp.row,
         is_cube: lamp.is_cube.into(),
         faces: lamp.faces.map(|face| face.map_or(gpu::NONE, |face| layout.index_of(face))),
     }));
@@ -71,7 +72,7 @@ pub(super) fn gather(graph: &mut Graph, batch: &Batch, atmospheres: &Atmospheres
             graph.bound_table(gpu::BIND_DFG, &dfg::TABLE, gpu::UNIFORM_DFG_TEXELS)?,
         ],
         shadow_maps,
-        local_light_count: batch.scene.local_light_count() as usize,
+        local_light_count: batch.scenes.local_light_rows() as usize,
     })
 }
 
@@ -89,41 +90,43 @@ impl Resource for Lights {
 type CachedSuns = Vec<Vec<Option<CachedCascade>>>;
 
 struct ShadowedLamp {
-    slot: usize,
+    /// In the table of local lights.
+    row: u32,
     is_cube: bool,
     faces: [Option<MapId>; 6],
 }
 
 struct LightTables<'a> {
-    scene: &'a GpuScene,
-    ground: Option<Ground>,
+    scenes: &'a SceneSet<'a>,
     /// Each with its first shadow map.
     suns: Vec<(gpu::Sun, MapId)>,
     local_shadows: Vec<ShadowedLamp>,
     environments: Vec<gpu::Environment>,
-    shadow_layout: ShadowLayout<'a>,
+    shadow_layout: ShadowLayout,
 }
 
 impl<'a> LightTables<'a> {
-    fn new(graph: &Graph, batch: &Batch<'a>) -> Self {
+    fn new(graph: &Graph, batch: &ViewBatch<'a>) -> Self {
         Self {
-            scene: batch.scene,
-            ground: batch.scene.ground(),
+            scenes: batch.scenes,
             suns: Vec::new(),
             local_shadows: Vec::new(),
             environments: Vec::new(),
-            shadow_layout: ShadowLayout::new(graph, batch.scene, batch.views.len() as u32),
+            shadow_layout: ShadowLayout::new(graph, batch.scenes, batch.views.len() as u32),
         }
     }
 
     /// The ground, if nothing under it can be seen. Fog beyond its edge can.
     fn ground_under(&self, view: &FrameView) -> Option<Ground> {
         let layers = view.stack.effective.layers;
-        self.ground.filter(|ground| !view.settings().fog && ground.hides_all_below(&view.projection, layers))
+        self.scenes
+            .of(view)
+            .ground()
+            .filter(|ground| !view.settings().fog && ground.hides_all_below(&view.projection, layers))
     }
 
     fn add_suns(&mut self, graph: &mut Graph, view: &FrameView, lights: &mut gpu::ViewLights) -> Result<()> {
-        let scene = self.scene;
+        let scene = self.scenes.of(view);
         let all = || scene.snapshot().0.surroundings.suns(view.stack.effective.layers).enumerate();
         lights.first_sun = self.suns.len() as u32;
         // A complete frame owes nothing to earlier ones, so it caches no cascade.
@@ -138,7 +141,7 @@ impl<'a> LightTables<'a> {
             };
             let first_map = self.shadow_layout.next_cascade();
             let cached = history.as_mut().map(|cached| &mut cached[index]);
-            if light.casts_shadows && has_sun_maps(self.scene, view) {
+            if light.casts_shadows && has_sun_maps(self.scenes, view) {
                 let casting = all().filter(|(_, other)| other.value.casts_shadows);
                 let brighter = casting.filter(|&(other_index, other)| {
                     (other.value.illuminance, index) > (light.illuminance, other_index)
@@ -164,32 +167,42 @@ impl<'a> LightTables<'a> {
         mut cached: Option<&mut Vec<Option<CachedCascade>>>,
         sun: &mut gpu::Sun,
     ) -> Result<()> {
+        let scene = self.scenes.of(view);
         let settings = view.settings();
+        if view.world.is_some() {
+            sun.first_cascade_end = cascade_ends(&scene, view).next().unwrap_or_default() as f32;
+            sun.cascade_count = settings.shadows.cascades;
+            sun.mapped_cascades = (1 << sun.cascade_count) - 1;
+            let size = cascade_size(settings.shadows.size, rank, 0);
+            for _ in 0..sun.cascade_count {
+                self.shadow_layout.add_unaimed(scene, view, size, gpu::VIEW_SHADOW | gpu::VIEW_ORTHOGRAPHIC);
+            }
+            return Ok(());
+        }
         let fit = CascadeFit {
             projection: &view.projection,
             layers: view.stack.effective.layers,
-            scene: self.scene.bounds(),
-            ground_normal: self.scene.ground_normal(),
+            scene: scene.bounds(),
+            ground_normal: scene.ground_normal(),
             has_fog: settings.fog,
-            anchor: self.scene.snapshot().0.shadow_anchors.nearest(view.projection.origin),
+            anchor: scene.snapshot().0.shadow_anchors.nearest(view.projection.origin),
             skipped_slot: self.ground_under(view).filter(|_| direction.y < 0.0).map(|ground| ground.slot),
         };
         let axes = fit.axes(direction);
         sun.right = axes.x_axis.as_vec3();
         sun.up = axes.y_axis.as_vec3();
         let mut start = view.projection.near;
-        let ends = cascade_ends(self.scene, view);
+        let ends = cascade_ends(&scene, view);
         cached.iter_mut().for_each(|cached| cached.resize(ends.clone().count(), None));
         for (index, end) in ends.enumerate() {
             let size =
                 cascade_size(settings.shadows.size, rank, index.saturating_sub(settings.shadows.cascades as usize));
             let mut cache = cached.as_mut().map(|cached| &mut cached[index]).zip(Tiling::of(graph.config(), size));
-            let is_settled =
-                |cached: &Option<CachedCascade>| cached.as_ref().is_some_and(|it| it.can_follow(self.scene));
+            let is_settled = |cached: &Option<CachedCascade>| cached.as_ref().is_some_and(|it| it.can_follow(&scene));
             let tile = cache.as_ref().filter(|(cached, _)| is_settled(cached)).map(|(_, tiling)| tiling.tile);
             let map = fit.fit(axes, start..end, size, tile);
             match &map {
-                Some(map) => self.shadow_layout.add_cascade(graph, map, size, settings.detail_error, cache)?,
+                Some(map) => self.shadow_layout.add_cascade(graph, scene, map, size, settings.detail_error, cache)?,
                 None => cache.iter_mut().for_each(|(cached, _)| **cached = None),
             }
             if index == 0 {
@@ -205,19 +218,35 @@ impl<'a> LightTables<'a> {
     fn add_local_shadows(&mut self, graph: &mut Graph, view: &FrameView, lights: &mut gpu::ViewLights) -> Result<()> {
         let stack = &view.stack.effective;
         lights.has_local_shadows = stack.has_local_shadows.into();
-        if !stack.has_local_shadows || !has_lamp_maps(self.scene, view) {
+        if !stack.has_local_shadows || !has_lamp_maps(self.scenes, view) {
             return Ok(());
         }
+        let first = self.local_shadows.len();
+        if view.world.is_some() {
+            self.add_unaimed_lamps(view);
+        } else {
+            self.add_cached_lamps(graph, view)?;
+        }
+        // Shaders find a light's maps by binary search.
+        self.local_shadows[first..].sort_unstable_by_key(|lamp| lamp.row);
+        lights.first_local_shadow = first as u32;
+        lights.local_shadow_count = (self.local_shadows.len() - first) as u32;
+        Ok(())
+    }
+
+    fn add_cached_lamps(&mut self, graph: &mut Graph, view: &FrameView) -> Result<()> {
+        let scene = self.scenes.of(view);
+        let stack = &view.stack.effective;
         let fit = LocalShadowFit::new(stack, &view.projection);
         let ground = self.ground_under(view);
-        let first = self.local_shadows.len();
         let mut held: Vec<Arc<LampMaps>> = Vec::new();
-        for (rank, (slot, light)) in fit.choose(self.scene.snapshot()).into_iter().enumerate() {
+        for (rank, (slot, light)) in fit.choose(scene.snapshot()).into_iter().enumerate() {
             let is_cube = LocalShadowFit::is_cube(light);
             let key = LampKey {
+                scene: scene.id(),
                 slot,
                 faces: if is_cube { 6 } else { 1 },
-                planes: planes_per_map(self.scene),
+                planes: planes_per_map(self.scenes),
                 size: lamp_map_size(stack.settings.local_shadows, rank),
                 layers: stack.layers,
                 detail_error_bits: stack.settings.detail_error.to_bits(),
@@ -225,16 +254,30 @@ impl<'a> LightTables<'a> {
             };
             let maps = held.push_mut(LampMaps::find_or_allocate(graph, key, map_bytes(key.size))?);
             let views = fit.faces(light, key.size);
-            let faces =
-                std::array::from_fn(|face| Some(self.shadow_layout.add_face(key, maps, face, views[face].as_ref()?)));
-            self.local_shadows.push(ShadowedLamp { slot, is_cube, faces });
+            let faces = std::array::from_fn(|face| {
+                Some(self.shadow_layout.add_face(scene, key, maps, face, views[face].as_ref()?))
+            });
+            self.local_shadows.push(ShadowedLamp { row: scene.first_light + slot as u32, is_cube, faces });
         }
         *view.stack.history.entry("lamps' shadow maps") = held;
-        // Shaders find a light's maps by binary search.
-        self.local_shadows[first..].sort_unstable_by_key(|lamp| lamp.slot);
-        lights.first_local_shadow = first as u32;
-        lights.local_shadow_count = (self.local_shadows.len() - first) as u32;
         Ok(())
+    }
+
+    /// In a batch of worlds any lamp may be anywhere, so they are ranked by their intensity in the scene.
+    fn add_unaimed_lamps(&mut self, view: &FrameView) {
+        let scene = self.scenes.of(view);
+        let settings = view.settings().local_shadows;
+        let mut casting =
+            Vec::from_iter(scene.snapshot().0.local_lights.slots.iter().filter(|(_, light)| light.casts_shadows));
+        casting.sort_by(|(_, a), (_, b)| b.candela.max_element().total_cmp(&a.candela.max_element()));
+        for (rank, (slot, light)) in casting.into_iter().take(settings.count as usize).enumerate() {
+            let is_cube = LocalShadowFit::is_cube(light);
+            let size = lamp_map_size(settings, rank);
+            let faces = std::array::from_fn(|face| {
+                (is_cube || face == 0).then(|| self.shadow_layout.add_unaimed(scene, view, size, gpu::VIEW_SHADOW))
+            });
+            self.local_shadows.push(ShadowedLamp { row: scene.first_light + slot as u32, is_cube, faces });
+        }
     }
 
     fn add_environments(
@@ -243,17 +286,15 @@ impl<'a> LightTables<'a> {
         sky_light: Option<gpu::Environment>,
         lights: &mut gpu::ViewLights,
     ) {
-        let surroundings = &self.scene.snapshot().0.surroundings;
+        let scene = self.scenes.of(view);
+        let surroundings = &scene.snapshot().0.surroundings;
         lights.first_environment = self.environments.len() as u32;
         for (slot, Placed { value: lighting, pose, .. }) in surroundings.ambient_lights.values().enumerate() {
             if !lighting.layers.intersects(view.stack.effective.layers) {
                 continue;
             }
             let nits = lighting.color.to_light(lighting.intensity);
-            match (
-                self.scene.environment(slot).filter(|_| pose.rotation.is_finite()),
-                surroundings.environments.get(slot),
-            ) {
+            match (scene.environment(slot).filter(|_| pose.rotation.is_finite()), surroundings.environments.get(slot)) {
                 (Some(map), _) => self.environments.push(map.describe(pose.rotation, nits)),
                 // Its mean stands in while it is on its way to the GPU, so that no frame is unlit.
                 (None, Some(entry)) => lights.ambient += nits * entry.version.value.mean(),

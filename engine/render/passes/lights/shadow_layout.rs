@@ -13,16 +13,23 @@ use super::{
 use crate::{
     Result,
     render::{
+        frame_view::FrameView,
         gpu,
         graph::{Graph, PageRange, Pages},
         passes::{raster_view::RasterView, split::Split},
-        scene::GpuScene,
+        scene::{SceneCopy, SceneSet},
     },
 };
+use glam::{IVec2, UVec2};
 use std::{collections::HashMap, sync::Arc};
 
 /// A shadow's bias covers casters whose level of detail is off by this share of a texel.
 const MAX_DETAIL_ERROR: f32 = 0.5;
+
+/// The error in texels that a view's shadow maps allow levels of detail.
+pub(in crate::render) fn shadow_detail_error(of_camera: f32) -> f32 {
+    of_camera.min(1.0) * MAX_DETAIL_ERROR
+}
 
 /// A map, by its place in one of the three runs that shading finds the batch's maps in.
 #[derive(Clone, Copy)]
@@ -51,14 +58,14 @@ impl MapIndices {
 
 struct CascadeEntry {
     view: gpu::RasterView,
+    scene_version: u64,
     /// The greatest width and height that it can have.
     max_size: u32,
     is_transient: bool,
     is_stale: bool,
 }
 
-pub(super) struct ShadowLayout<'a> {
-    scene: &'a GpuScene,
+pub(super) struct ShadowLayout {
     split: Split,
     planes: usize,
     camera_count: u32,
@@ -71,12 +78,11 @@ pub(super) struct ShadowLayout<'a> {
     face_ids: HashMap<(LampKey, usize), MapId>,
 }
 
-impl<'a> ShadowLayout<'a> {
-    pub fn new(graph: &Graph, scene: &'a GpuScene, camera_count: u32) -> Self {
+impl ShadowLayout {
+    pub fn new(graph: &Graph, scenes: &SceneSet, camera_count: u32) -> Self {
         Self {
-            scene,
             split: Split::choose(graph.config(), graph.frame.complete),
-            planes: planes_per_map(scene),
+            planes: planes_per_map(scenes),
             camera_count,
             cascades: Vec::new(),
             stale_cascades: Vec::new(),
@@ -96,22 +102,45 @@ impl<'a> ShadowLayout<'a> {
     pub fn add_cascade(
         &mut self,
         graph: &mut Graph,
+        scene: SceneCopy,
         cascade: &Cascade,
         max_size: u32,
         detail_error: f32,
         cache: Option<(&mut Option<CachedCascade>, Tiling)>,
     ) -> Result<()> {
-        let view = self.encode(&cascade.view, detail_error);
-        let mut entry = CascadeEntry { view, max_size, is_transient: true, is_stale: true };
+        let view = cascade.view.encode(scene, shadow_detail_error(detail_error));
+        let mut entry =
+            CascadeEntry { view, scene_version: scene.version(), max_size, is_transient: true, is_stale: true };
         if let Some((cached, tiling)) = cache {
             let RasterView { layers, skipped_slot, .. } = cascade.view;
             let key = CascadeKey { grid: cascade.grid, split: self.split, layers, detail_error, skipped_slot };
-            let stale = CachedCascade::update(cached, graph, self.scene, cascade, key, tiling, self.planes)?;
+            let stale = CachedCascade::update(cached, graph, &scene, cascade, key, tiling, self.planes)?;
             entry.max_size = tiling.max_size;
             cached.iter().for_each(|cached| self.use_cache(&mut entry, cached, &stale));
         }
         self.cascades.push(entry);
         Ok(())
+    }
+
+    /// Adds a square map for a view in a batch of worlds. It has its memory, and shaders/worlds/place_views.comp aims it.
+    pub fn add_unaimed(&mut self, scene: SceneCopy, owner: &FrameView, size: u32, flags: u32) -> MapId {
+        let map = RasterView {
+            size: UVec2::splat(size),
+            rows: 0..size,
+            flags,
+            // This tells the maps of one world's views apart, so that none is taken to hold another's texels.
+            noise_origin: IVec2::splat(owner.index as i32),
+            ..RasterView::of_camera(&owner.projection, 0..0, owner.stack.effective.layers)
+        };
+        let id = self.next_cascade();
+        self.cascades.push(CascadeEntry {
+            view: map.encode(scene, 0.0),
+            scene_version: scene.version(),
+            max_size: size,
+            is_transient: true,
+            is_stale: true,
+        });
+        id
     }
 
     fn use_cache(&mut self, entry: &mut CascadeEntry, cached: &CachedCascade, stale: &Stale) {
@@ -130,16 +159,23 @@ impl<'a> ShadowLayout<'a> {
         }
     }
 
-    pub fn add_face(&mut self, key: LampKey, maps: &Arc<LampMaps>, face: usize, map: &RasterView) -> MapId {
+    pub fn add_face(
+        &mut self,
+        scene: SceneCopy,
+        key: LampKey,
+        maps: &Arc<LampMaps>,
+        face: usize,
+        map: &RasterView,
+    ) -> MapId {
         if let Some(&id) = self.face_ids.get(&(key, face)) {
             return id;
         }
-        let mut view = self.encode(map, f32::from_bits(key.detail_error_bits));
+        let mut view = map.encode(scene, shadow_detail_error(f32::from_bits(key.detail_error_bits)));
         view.skipped_slot = key.skipped_slot.unwrap_or(gpu::NONE);
         self.place(&mut view, &maps.pages, face, 0);
-        let source = self.source_of(view);
+        let source = MapSource { scene_version: scene.version(), split: self.split, view };
         let held = &mut maps.sources.lock()[face];
-        *held = held.filter(|held| held.holds_for(&source, self.scene, map)).map(|_| source);
+        *held = held.filter(|held| held.holds_for(&source, &scene, map)).map(|_| source);
         let id = if held.is_some() {
             self.cached_faces.push(view);
             MapId::CachedFace(self.cached_faces.len() as u32 - 1)
@@ -203,16 +239,12 @@ impl<'a> ShadowLayout<'a> {
         let mut sources = Vec::new();
         for (index, entry) in cascades.iter_mut().filter(|entry| entry.is_transient).enumerate() {
             self.place(&mut entry.view, &pages, index, 0);
-            sources.push(self.source_of(entry.view));
+            sources.push(MapSource { scene_version: entry.scene_version, split: self.split, view: entry.view });
         }
         let transient = TransientCascades::new(graph, pages, sources);
         cascades.iter_mut().filter(|entry| entry.is_transient).for_each(|entry| entry.is_stale = transient.are_stale);
         self.cascades = cascades;
         Ok(transient)
-    }
-
-    fn encode(&self, map: &RasterView, detail_error: f32) -> gpu::RasterView {
-        map.encode(self.scene.grid(), detail_error.min(1.0) * MAX_DETAIL_ERROR)
     }
 
     /// Gives a view the memory of the map with this index in `pages`, from `offset` texels into each plane.
@@ -228,9 +260,5 @@ impl<'a> ShadowLayout<'a> {
             view.nearest_absorber = plane(2);
             view.farthest_absorber = plane(3);
         }
-    }
-
-    fn source_of(&self, view: gpu::RasterView) -> MapSource {
-        MapSource { scene_version: self.scene.version(), split: self.split, view }
     }
 }

@@ -7,7 +7,7 @@
 use crate::{
     Result,
     render::{
-        frame_view::FrameView, gpu, graph::Graph, passes::batch::Band, projection::ViewProjection,
+        frame_view::FrameView, gpu, graph::Graph, passes::view_batch::Band, projection::ViewProjection,
         ray_source::RaySource,
     },
     settings::Exposure,

@@ -13,8 +13,8 @@ mod pipelines;
 pub(in crate::render) use pipelines::ray_pipelines;
 
 use super::{
-    batch::{Band, Batch},
     lighting::Lighting,
+    view_batch::{Band, ViewBatch},
     visibility::Visibility,
 };
 use crate::{
@@ -56,7 +56,7 @@ const _: () = assert!(TILE_PATHS == gpu::PATH_WORKGROUP && size_of::<gpu::PathCo
 /// A complete traced frame can take minutes. So each subframe is submitted once it is recorded, which bounds the
 /// commands that are held at once, and lets the progress be reported.
 pub(super) fn submit_finished_subframes(graph: &mut Graph, views: &Views, subframe: u32) -> Result<()> {
-    if subframe > 0 && graph.frame.complete && views.iter().any(|view| view.rays.is_some()) {
+    if subframe > 0 && graph.frame.complete && views.iter().any(|view| view.rays.is_some() && view.world.is_none()) {
         graph.submit_part(subframe, views.subframe_count())?;
     }
     Ok(())
@@ -66,7 +66,7 @@ pub(super) fn submit_finished_subframes(graph: &mut Graph, views: &Views, subfra
 /// light that its opaque ones reflect for each unit of albedo.
 pub(super) fn trace(
     graph: &mut Graph,
-    batch: &Batch,
+    batch: &ViewBatch,
     visibility: &Visibility,
     lighting: Lighting,
     radiance: &ViewImages,
@@ -76,7 +76,7 @@ pub(super) fn trace(
         let mut own_bands = batch.bands.iter().filter(|band| band.view.index == view.index);
         view.rays.is_some() && own_bands.any(|band| band.is_traced() && !band.is_reference())
     };
-    let is_wanted = |view: &FrameView| batch.scene.needs(Need::Translucent) && is_denoised(view);
+    let is_wanted = |view: &FrameView| batch.scenes.needs(Need::Translucent) && is_denoised(view);
     let reflected_light =
         graph.transient_images(REFLECTED_LIGHT, &batch.views, |view| is_wanted(view).then(|| view.size()))?;
     // Each view has its own TLAS, and one alone fills a wave, so they are traced one after another.
@@ -131,12 +131,14 @@ pub(super) fn trace(
 }
 
 /// The bytes of one path's planes.
-fn path_bytes(batch: &Batch) -> u64 {
-    let lights = batch.scene.snapshot().0.surroundings.suns.len() as u32 + batch.scene.local_light_count();
+fn path_bytes(batch: &ViewBatch) -> u64 {
+    // The views of a batch that is traced are all of one scene.
+    let suns = batch.scenes.of(batch.bands[0].view).snapshot().0.surroundings.suns.len() as u32;
+    let lights = suns + batch.scenes.local_light_count();
     u64::from(gpu::BASE_PATH_PLANES + 2 * lights.clamp(1, gpu::SHARP_LIGHTS)) * 16
 }
 
-fn describe(graph: &Graph, batch: &Batch, band: &Band, rays: RaySource) -> gpu::Trace {
+fn describe(graph: &Graph, batch: &ViewBatch, band: &Band, rays: RaySource) -> gpu::Trace {
     let config = graph.config();
     let mut max_bytes = config.max_buffer_bytes().min(config.allowances.wave_bytes);
     if !graph.frame.complete {
@@ -161,17 +163,20 @@ fn describe(graph: &Graph, batch: &Batch, band: &Band, rays: RaySource) -> gpu::
         ..Zeroable::zeroed()
     };
     if band.is_reference() {
-        let camera_rays = if batch.scene.needs(Need::Translucent) { gpu::TRACES_CAMERA_RAYS } else { 0 };
+        let camera_rays = if batch.scenes.needs(Need::Translucent) { gpu::TRACES_CAMERA_RAYS } else { 0 };
         trace.flags |= gpu::TRACES_REFERENCE | camera_rays;
     } else {
         denoiser::describe(band, &mut trace);
+    }
+    if band.view.world.is_some() {
+        trace.flags |= gpu::TRACES_POSED_CAMERA;
     }
     trace
 }
 
 /// What the passes for one band share.
 struct Tracer<'a> {
-    batch: &'a Batch<'a>,
+    batch: &'a ViewBatch<'a>,
     view: u32,
     visibility: &'a Visibility<'a>,
     lighting: Lighting<'a>,
@@ -199,7 +204,7 @@ impl Tracer<'_> {
 
     fn trace_wave(&self, graph: &mut Graph, first_tile: u32, tiles: u32) -> Result<()> {
         let bounces = self.trace.bounces;
-        let scatter = pipelines::scatter_shader(self.batch.scene.needs(Need::Extended));
+        let scatter = pipelines::scatter_shader(self.batch.scenes.needs(Need::Extended));
         self.reset_queues(graph, tiles)?;
         if self.trace.flags & gpu::TRACES_CAMERA_RAYS != 0 {
             let (mut pass, constants) = self.pass(graph, "trace rays", first_tile, gpu::NONE);

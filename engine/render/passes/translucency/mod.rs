@@ -10,8 +10,8 @@ mod pool;
 pub(super) use pool::FRAGMENTS_PER_PIXEL;
 
 use super::{
-    batch::{Band, Batch},
     lighting::Lighting,
+    view_batch::{Band, ViewBatch},
     visibility::{FragmentLists, GeometryPass, Visibility, WorkLists, draw_geometry},
 };
 use crate::{
@@ -19,7 +19,7 @@ use crate::{
     render::{
         gpu,
         graph::{BufferDesc, BufferHandle, Graph, ImageDesc, ViewBuffers, ViewImages, Views},
-        scene::{GpuScene, Need},
+        scene::{Need, SceneSet},
         shaders,
         subframes::Sampling,
     },
@@ -47,8 +47,8 @@ pub(super) struct Blended<'a> {
 }
 
 /// A flat background is composited after tone mapping. These images hold the tint that transmissive surfaces give it.
-pub(super) fn transmittance_images(graph: &mut Graph, scene: &GpuScene, views: &Views) -> Result<ViewImages> {
-    let is_needed = scene.needs(Need::Backdrop);
+pub(super) fn transmittance_images(graph: &mut Graph, scenes: &SceneSet, views: &Views) -> Result<ViewImages> {
+    let is_needed = scenes.needs(Need::Backdrop);
     graph.transient_images(TRANSMITTANCE, views, |view| (is_needed && !view.settings().reference).then(|| view.size()))
 }
 
@@ -56,14 +56,14 @@ pub(super) fn transmittance_images(graph: &mut Graph, scene: &GpuScene, views: &
 /// `traced_light` is the indirect light of the opaque surfaces behind, for each unit of albedo.
 pub(super) fn draw(
     graph: &mut Graph,
-    batch: &Batch,
+    batch: &ViewBatch,
     visibility: &Visibility,
     lighting: Lighting,
     traced_light: &ViewImages,
     images: Blended,
 ) -> Result<()> {
     // The reference path tracer follows its camera rays through translucent surfaces itself.
-    if !batch.scene.needs(Need::Translucent) || batch.bands[0].is_reference() {
+    if !batch.scenes.needs(Need::Translucent) || batch.bands[0].is_reference() {
         return Ok(());
     }
     let passes = ListPasses::new(graph, batch, visibility, lighting, traced_light, images)?;
@@ -86,7 +86,7 @@ pub(super) fn draw(
     }
     // This serves the first turn, or the merging one if the pool ran out.
     passes.shade(graph, work_lists.tile_dispatch())?;
-    if batch.scene.needs(Need::Backdrop) {
+    if batch.scenes.needs(Need::Backdrop) {
         passes.finish(graph)?;
     }
     work_lists.send_feedback(graph)
@@ -94,7 +94,7 @@ pub(super) fn draw(
 
 /// What the passes over one batch's lists share.
 struct ListPasses<'a> {
-    batch: &'a Batch<'a>,
+    batch: &'a ViewBatch<'a>,
     visibility: &'a Visibility<'a>,
     lighting: Lighting<'a>,
     traced_light: &'a ViewImages,
@@ -110,7 +110,7 @@ struct ListPasses<'a> {
 impl<'a> ListPasses<'a> {
     fn new(
         graph: &mut Graph,
-        batch: &'a Batch<'a>,
+        batch: &'a ViewBatch<'a>,
         visibility: &'a Visibility<'a>,
         lighting: Lighting<'a>,
         traced_light: &'a ViewImages,
@@ -133,12 +133,12 @@ impl<'a> ListPasses<'a> {
 
         let has_air = batch.views.iter().any(|view| lighting.atmosphere.is_enabled(view));
         let hazes = has_air.then(|| graph.transient_buffer(HAZES, plan.bytes_of::<gpu::Haze>())).transpose()?;
-        let refractions = if batch.scene.needs(Need::Backdrop) {
+        let refractions = if batch.scenes.needs(Need::Backdrop) {
             graph.transient_view_buffers::<gpu::Refraction>("refractions", &batch.views, pixel_counts)?
         } else {
             ViewBuffers::default()
         };
-        let work_lists = WorkLists::new(graph, batch.scene, visibility, batch.views.len() as u32, false)?;
+        let work_lists = WorkLists::new(graph, batch.scenes, visibility, batch.views.len() as u32, false)?;
         Ok(Self { batch, visibility, lighting, traced_light, images, plan, lists, work_lists, hazes, refractions })
     }
 
@@ -160,7 +160,7 @@ impl<'a> ListPasses<'a> {
         let mut pass = graph.pass_over("sort lists", &self.batch.views);
         pass.write(&self.work_lists);
         let (pixels, pool) = pass.write(&self.lists);
-        let has_lines = self.batch.scene.has_lines().into();
+        let has_lines = self.batch.scenes.has_lines().into();
         let constants = gpu::SortListsConstants { visibility: pass.read(self.visibility), pixels, pool, has_lines };
         pass.dispatch_indirect(shaders::SORT_LISTS_COMP, &constants, tiles)?;
         self.find_haze(graph, tiles)?;
@@ -186,9 +186,9 @@ impl<'a> ListPasses<'a> {
             // A driver may fetch a descriptor before it takes the branch that avoids it, so this must be a real one.
             hazes: self.hazes.as_ref().map_or(pool.storage, |hazes| pass.read(hazes)),
         };
-        let shader = if self.batch.scene.needs(Need::Extended) {
+        let shader = if self.batch.scenes.needs(Need::Extended) {
             shaders::SHADE_LISTS_COMP_TEXTURED_EXTENDED
-        } else if self.batch.scene.needs(Need::Textured) {
+        } else if self.batch.scenes.needs(Need::Textured) {
             shaders::SHADE_LISTS_COMP_TEXTURED
         } else {
             shaders::SHADE_LISTS_COMP
@@ -244,7 +244,7 @@ impl<'a> ListPasses<'a> {
 }
 
 /// Copies the radiance, with mipmaps, for thick and rough glass to refract.
-fn blur_backdrop(graph: &mut Graph, batch: &Batch, radiance: &ViewImages) -> Result<ViewImages> {
+fn blur_backdrop(graph: &mut Graph, batch: &ViewBatch, radiance: &ViewImages) -> Result<ViewImages> {
     let backdrop = graph.transient_images(BACKDROP, &batch.views, |view| Some(view.size()))?;
     let mut pass = graph.pass_over("blur backdrop", &batch.views);
     pass.read(radiance);

@@ -4,7 +4,7 @@
 use crate::render::{
     gpu,
     graph::Graph,
-    passes::{batch::Batch, visibility::wanted_fragments},
+    passes::{view_batch::ViewBatch, visibility::wanted_fragments},
 };
 
 /// The least room for each pixel. A merging turn keeps at least this many fragments of each.
@@ -22,9 +22,9 @@ pub(super) struct PoolPlan {
 impl PoolPlan {
     /// A complete frame owes nothing to earlier ones, so it takes the least room and provides for the worst. A realtime
     /// frame takes the room that earlier ones needed, and has exact turns only if that is more than it may have.
-    pub fn new(graph: &mut Graph, batch: &Batch) -> Self {
+    pub fn new(graph: &mut Graph, batch: &ViewBatch) -> Self {
         let pixels: u64 = batch.bands.iter().map(|band| band.shaded.pixel_count()).sum();
-        let most_possible = pixels * batch.scene.triangle_count();
+        let most_possible = pixels * batch.scenes.triangle_count();
         let measured = if graph.frame.complete { 0 } else { wanted_fragments(graph).into() };
         let config = graph.config();
         let fragment_bytes = size_of::<gpu::Fragment>() as u64;

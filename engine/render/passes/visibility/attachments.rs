@@ -8,7 +8,7 @@ use crate::{
     render::{
         gpu,
         graph::{Graph, ImageDesc, Pass, RenderConfig, Resource},
-        passes::{batch::Batch, lights::ShadowMaps, split::Split, viewport::viewport_size_for},
+        passes::{lights::ShadowMaps, split::Split, view_batch::ViewBatch, viewport::viewport_size_for},
     },
     vulkan::{Access, Format, Framebuffer, Image, ImageUse, ResourceName},
 };
@@ -72,12 +72,14 @@ impl Attachments {
     /// Also tells each of `raster_views` its layer and its draw. Shadow maps get none unless the hardware draws them.
     pub(super) fn new(
         graph: &mut Graph,
-        batch: &Batch,
+        batch: &ViewBatch,
         shadow_maps: &ShadowMaps,
         split: Split,
         raster_views: &mut [gpu::RasterView],
     ) -> Result<Self> {
-        let cameras = (0..).zip(&batch.bands).map(|(view, band)| {
+        // Without the hardware rasteriser, a camera's attachment is only filled for a ticket, which a batch of worlds has none of.
+        let cameras = (0..).zip(&batch.bands).filter(|(_, band)| split.uses_hardware() || band.view.world.is_none());
+        let cameras = cameras.map(|(view, band)| {
             (Shape { is_shadow: false, size: band.view.size(), rows: band.rasterized.rows.clone() }, Some(view))
         });
         let shadows = shadow_maps.slots.iter().filter(|_| split.uses_hardware());

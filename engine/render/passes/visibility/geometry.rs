@@ -14,7 +14,7 @@ use crate::{
     render::{
         gpu,
         graph::{Graph, ViewBuffers},
-        passes::{batch::Batch, lights::ShadowMaps},
+        passes::{lights::ShadowMaps, view_batch::ViewBatch},
         scene::Need,
     },
 };
@@ -49,11 +49,11 @@ struct Sweep {
 }
 
 impl<'a> GeometryPass<'a> {
-    fn sweeps(self, graph: &Graph, batch: &Batch, visibility: &Visibility) -> Vec<Sweep> {
+    fn sweeps(self, graph: &Graph, batch: &ViewBatch, visibility: &Visibility) -> Vec<Sweep> {
         // Solid surfaces and cut-outs have different pipelines, so that the solid ones do not pay for an alpha test. The
         // latter also take what the hardware cannot draw, if it has all other solid surfaces.
         let has_cut_outs =
-            batch.scene.needs(Need::CutOut) || batch.scene.has_coplanar() && !visibility.split.uses_compute();
+            batch.scenes.needs(Need::CutOut) || batch.scenes.has_coplanar() && !visibility.split.uses_compute();
         let opaque = |stage, phase| {
             let coverages = [gpu::COVERAGE_SOLID].into_iter().chain(has_cut_outs.then_some(gpu::COVERAGE_CUT_OUT));
             coverages.map(|coverage| Sweep { coverage, stage, phase }).collect()
@@ -87,7 +87,7 @@ impl<'a> GeometryPass<'a> {
     }
 
     /// The cameras come first among the raster views, and then the shadow maps that have to be drawn.
-    fn views(self, batch: &Batch) -> Range<u32> {
+    fn views(self, batch: &ViewBatch) -> Range<u32> {
         let cameras = batch.views.len() as u32;
         match self {
             Self::OpaqueEarly(shadow_maps) => 0..cameras + shadow_maps.stale_count,
@@ -99,13 +99,13 @@ impl<'a> GeometryPass<'a> {
 
 pub(in crate::render::passes) fn draw_geometry(
     graph: &mut Graph,
-    batch: &Batch,
+    batch: &ViewBatch,
     visibility: &Visibility,
     lists: &WorkLists,
     geometry: GeometryPass,
 ) -> Result<()> {
     let target = geometry.target();
-    let rounds = plan_rounds(graph.config(), batch.scene, geometry.views(batch), visibility.demand);
+    let rounds = plan_rounds(graph.config(), batch.scenes, geometry.views(batch), visibility.demand);
     let split = visibility.split;
     let is_opaque = matches!(target, RasterTarget::Opaque(_));
     // The hardware settles a tie between two meshlets of one instance by their order, and merging by their ids. If the

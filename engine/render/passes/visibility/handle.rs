@@ -7,13 +7,13 @@ use crate::{
         gpu,
         graph::{BoundTable, Graph, Pass, Resource, ViewBuffers},
         passes::{
-            batch::{Band, Batch},
             lights::ShadowMaps,
             raster_view::RasterView,
             split::Split,
+            view_batch::{Band, ViewBatch},
         },
         projection::ViewProjection,
-        scene::GpuScene,
+        scene::{GpuScene, SceneSet},
     },
     settings::Background,
     snapshot::Layers,
@@ -34,7 +34,7 @@ pub(in crate::render::passes) struct Visibility<'a> {
     pub(super) demand: ViewDemand,
     /// The greatest width and height among the cameras.
     pub(super) extent: UVec2,
-    scene: &'a GpuScene,
+    scenes: &'a SceneSet<'a>,
     cameras: BoundTable,
     /// The cameras in the order of the bands, and then the shadow maps.
     raster_views: BoundTable,
@@ -42,7 +42,7 @@ pub(in crate::render::passes) struct Visibility<'a> {
 
 impl<'a> Visibility<'a> {
     /// Its contents are undefined.
-    pub(super) fn new(graph: &mut Graph, batch: &Batch<'a>, shadow_maps: &ShadowMaps) -> Result<Self> {
+    pub fn new(graph: &mut Graph, batch: &ViewBatch<'a>, shadow_maps: &ShadowMaps) -> Result<Self> {
         let pixel_counts = batch.rows(|band| band.rasterized.pixel_count());
         let buffers = graph.transient_view_buffers::<u64>("visibility buffers", &batch.views, pixel_counts)?;
         let hzbs = Hzbs::advance(graph.config(), batch)?;
@@ -50,21 +50,23 @@ impl<'a> Visibility<'a> {
         let mut cameras = Vec::with_capacity(batch.bands.len());
         let mut raster_views = Vec::with_capacity(batch.bands.len() + shadow_maps.views.len());
         for (index, band) in batch.bands.iter().enumerate() {
-            let mut projection = fit_depth_range(band.view.projection, batch.scene);
+            let scene = batch.scenes.of(band.view);
+            // The bounds of a posed world are not known here.
+            let mut projection =
+                band.view.world.map_or_else(|| fit_depth_range(band.view.projection, &scene), |_| band.view.projection);
             projection.principal -= band.subframe.jitter;
             cameras.push(describe_camera(band, &projection));
 
             let raster_view =
                 RasterView::of_camera(&projection, band.rasterized.rows.clone(), band.view.stack.effective.layers);
-            let mut encoded = raster_view.encode(batch.scene.grid(), band.view.stack.detail_error);
+            let mut encoded = raster_view.encode(scene, band.view.stack.detail_error);
             let texels = buffers.locate(band.view);
             encoded.storage = texels.storage;
             encoded.first_texel = texels.first;
             if let Some(hzb) = hzbs.get(index) {
                 encoded.hzb = hzb.current;
                 if let Some((previous_hzb, seen_by)) = hzb.previous {
-                    let previous_view =
-                        RasterView::of_camera(&fit_depth_range(seen_by, batch.scene), 0..0, Layers::ALL);
+                    let previous_view = RasterView::of_camera(&fit_depth_range(seen_by, &scene), 0..0, Layers::ALL);
                     encoded.previous_hzb = previous_hzb;
                     encoded.to_previous_clip = previous_view.to_clip_from(projection.origin);
                 }
@@ -91,7 +93,7 @@ impl<'a> Visibility<'a> {
             split,
             demand,
             extent: batch.views.iter().fold(UVec2::ZERO, |extent, view| extent.max(view.size())),
-            scene: batch.scene,
+            scenes: batch.scenes,
             cameras: graph.bound_table(gpu::BIND_VIEWS, &cameras, gpu::UNIFORM_VIEWS)?,
             raster_views: graph.bound_table(gpu::BIND_RASTER_VIEWS, &raster_views, gpu::UNIFORM_VIEWS)?,
         })
@@ -102,7 +104,7 @@ impl Resource for Visibility<'_> {
     type Binding = gpu::ViewBuffer;
 
     fn declare(&self, pass: &mut Pass<'_, '_>, access: Access) -> gpu::ViewBuffer {
-        pass.read(self.scene);
+        pass.read(self.scenes);
         pass.read(&self.cameras);
         pass.read(&self.raster_views);
         self.buffers.declare(pass, access)

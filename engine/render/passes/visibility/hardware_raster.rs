@@ -11,7 +11,7 @@ use crate::{
     render::{
         gpu,
         graph::{Graph, RenderConfig, tiles_of},
-        passes::{batch::Batch, lights::ShadowMaps},
+        passes::{lights::ShadowMaps, view_batch::ViewBatch},
         shaders::*,
     },
     vulkan::{ColorOutput, Draw, Format, Geometry, GraphicsDesc, PipelineDesc, Shader},
@@ -137,13 +137,13 @@ pub(super) fn draw(graph: &mut Graph, inputs: RoundInputs, round: &Round, clears
 }
 
 /// Merges the cameras' attachments into their visibility buffers.
-pub(super) fn merge_cameras(graph: &mut Graph, batch: &Batch, visibility: &Visibility) -> Result<()> {
+pub(super) fn merge_cameras(graph: &mut Graph, batch: &ViewBatch, visibility: &Visibility) -> Result<()> {
     merge(graph, batch, visibility, MERGE_ATTACHMENTS_COMP, None)
 }
 
 pub(super) fn merge_shadow_maps(
     graph: &mut Graph,
-    batch: &Batch,
+    batch: &ViewBatch,
     visibility: &Visibility,
     maps: &ShadowMaps,
 ) -> Result<()> {
@@ -151,14 +151,14 @@ pub(super) fn merge_shadow_maps(
 }
 
 /// Replaces the hardware's interpolated depths in the visibility buffers with exact ones.
-pub(super) fn recompute_depths(graph: &mut Graph, batch: &Batch, visibility: &Visibility) -> Result<()> {
+pub(super) fn recompute_depths(graph: &mut Graph, batch: &ViewBatch, visibility: &Visibility) -> Result<()> {
     merge(graph, batch, visibility, MERGE_ATTACHMENTS_COMP_EXACT_DEPTHS, None)
 }
 
 /// Runs a shader over the shadow maps if they are given, and otherwise over the cameras.
 fn merge(
     graph: &mut Graph,
-    batch: &Batch,
+    batch: &ViewBatch,
     visibility: &Visibility,
     shader: Shader,
     shadow_maps: Option<&ShadowMaps>,

@@ -8,7 +8,7 @@ use crate::{
     render::{
         gpu,
         graph::{Graph, Pass, Region, RenderConfig, Resource},
-        passes::batch::{Band, Batch},
+        passes::view_batch::{Band, ViewBatch},
         projection::ViewProjection,
         shaders,
     },
@@ -41,7 +41,7 @@ struct HzbHistory {
 
 impl Hzbs {
     /// Moves each view's history on by one subframe.
-    pub fn advance(config: &RenderConfig, batch: &Batch) -> Result<Self> {
+    pub fn advance(config: &RenderConfig, batch: &ViewBatch) -> Result<Self> {
         let advance = |band: &Band| is_worth_culling(config, batch, band).then(|| advance(config, band)).transpose();
         batch.bands.iter().map(advance).collect::<Result<_>>().map(Self)
     }
@@ -65,11 +65,12 @@ impl Resource for Hzbs {
     }
 }
 
-/// A view that is drawn in bands never has all its depths at once, so it has no HZB.
-fn is_worth_culling(config: &RenderConfig, batch: &Batch, band: &Band) -> bool {
+/// A view that is drawn in bands never has all its depths at once, so it has no HZB. Nor has one in a batch of
+/// worlds, which shows another world each time.
+fn is_worth_culling(config: &RenderConfig, batch: &ViewBatch, band: &Band) -> bool {
     let is_whole = band.shaded.size() == band.view.size();
     let threshold = config.limits.occlusion_culling_from.unwrap_or(MIN_TRIANGLES_PER_PIXEL);
-    is_whole && batch.scene.triangle_count() / band.shaded.pixel_count() >= threshold
+    band.view.world.is_none() && is_whole && batch.scenes.triangle_count() / band.shaded.pixel_count() >= threshold
 }
 
 fn advance(config: &RenderConfig, band: &Band) -> Result<ViewHzb> {
@@ -93,7 +94,7 @@ fn advance(config: &RenderConfig, band: &Band) -> Result<ViewHzb> {
 /// Builds the current HZBs from the depths in the visibility buffers. The pass for level 1 also copies level 0.
 pub(super) fn build(
     graph: &mut Graph,
-    batch: &Batch,
+    batch: &ViewBatch,
     visibility: &impl Resource<Binding = gpu::ViewBuffer>,
     hzbs: &Hzbs,
 ) -> Result<()> {

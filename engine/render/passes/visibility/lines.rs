@@ -8,11 +8,11 @@ use super::{
 };
 use crate::{
     Result,
-    render::{gpu, graph::Graph, passes::batch::Batch, shaders},
+    render::{gpu, graph::Graph, passes::view_batch::ViewBatch, shaders},
 };
 
-pub(super) fn draw(graph: &mut Graph, batch: &Batch, visibility: &Visibility, lists: &WorkLists) -> Result<()> {
-    if !batch.scene.has_lines() {
+pub(super) fn draw(graph: &mut Graph, batch: &ViewBatch, visibility: &Visibility, lists: &WorkLists) -> Result<()> {
+    if !batch.scenes.has_lines() {
         return Ok(());
     }
     let pixel_counts = batch.rows(|band| band.rasterized.pixel_count());

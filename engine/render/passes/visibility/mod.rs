@@ -38,10 +38,10 @@ mod work_lists;
 pub(super) use attachments::DEPTHS;
 pub(super) use geometry::{FragmentLists, GeometryPass, draw_geometry};
 pub(super) use handle::Visibility;
-pub(in crate::render) use work_lists::apply_feedback;
 pub(super) use work_lists::{WorkLists, wanted_fragments};
+pub(in crate::render) use work_lists::{apply_feedback, list_lengths};
 
-use super::{batch::Batch, lights::ShadowMaps, split::Split};
+use super::{lights::ShadowMaps, split::Split, view_batch::ViewBatch};
 use crate::{
     Result,
     render::{
@@ -52,38 +52,41 @@ use crate::{
 };
 
 /// Draws the opaque surfaces of a batch into its visibility buffers, and the shadow casters into its shadow maps.
-pub(super) fn rasterize<'a>(graph: &mut Graph, batch: &Batch<'a>, shadow_maps: &ShadowMaps) -> Result<Visibility<'a>> {
-    let visibility = Visibility::new(graph, batch, shadow_maps)?;
+pub(super) fn rasterize(
+    graph: &mut Graph,
+    batch: &ViewBatch,
+    visibility: &Visibility,
+    shadow_maps: &ShadowMaps,
+) -> Result<()> {
     // There is room for cached cascades too, so that the lists keep their sizes when one scrolls.
     let view_count = (batch.views.len() + shadow_maps.slots.len()) as u32;
-    let lists = WorkLists::new(graph, batch.scene, &visibility, view_count, true)?;
+    let lists = WorkLists::new(graph, batch.scenes, visibility, view_count, true)?;
     let uses_hardware = visibility.split.uses_hardware() && lists.has_work();
     let mut pass = graph.pass_over("clear", &batch.views);
     pass.write(&visibility.buffers);
     visibility.buffers.clear(pass.transfer()?);
     shadow_maps.clear_stale(graph)?;
 
-    draw_geometry(graph, batch, &visibility, &lists, GeometryPass::OpaqueEarly(shadow_maps))?;
+    draw_geometry(graph, batch, visibility, &lists, GeometryPass::OpaqueEarly(shadow_maps))?;
     if shadow_maps.stale_count > 0 && uses_hardware {
-        hardware_raster::merge_shadow_maps(graph, batch, &visibility, shadow_maps)?;
+        hardware_raster::merge_shadow_maps(graph, batch, visibility, shadow_maps)?;
     }
-    if shadow_maps.stale_count > 0 && batch.scene.needs(Need::Translucent) {
-        draw_geometry(graph, batch, &visibility, &lists, GeometryPass::TranslucentShadows(shadow_maps))?;
+    if shadow_maps.stale_count > 0 && batch.scenes.needs(Need::Translucent) {
+        draw_geometry(graph, batch, visibility, &lists, GeometryPass::TranslucentShadows(shadow_maps))?;
     }
     shadow_maps.mark_drawn(graph);
-    hzb::build(graph, batch, &visibility, &visibility.hzbs)?;
+    hzb::build(graph, batch, visibility, &visibility.hzbs)?;
     if visibility.hzbs.has_previous() {
-        draw_geometry(graph, batch, &visibility, &lists, GeometryPass::OpaqueLate)?;
+        draw_geometry(graph, batch, visibility, &lists, GeometryPass::OpaqueLate)?;
     }
     if !graph.config().device.info().capabilities.atomics_64 {
-        draw_geometry(graph, batch, &visibility, &lists, GeometryPass::OpaqueIds)?;
+        draw_geometry(graph, batch, visibility, &lists, GeometryPass::OpaqueIds)?;
     }
     if uses_hardware {
-        hardware_raster::recompute_depths(graph, batch, &visibility)?;
+        hardware_raster::recompute_depths(graph, batch, visibility)?;
     }
-    lines::draw(graph, batch, &visibility, &lists)?;
-    lists.send_feedback(graph)?;
-    Ok(visibility)
+    lines::draw(graph, batch, visibility, &lists)?;
+    lists.send_feedback(graph)
 }
 
 /// The pipelines that draw solid surfaces, or those that draw cut-outs and translucent ones.

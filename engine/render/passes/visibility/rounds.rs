@@ -5,7 +5,7 @@ use crate::{
     render::{
         gpu,
         graph::RenderConfig,
-        scene::{CHUNKS_PER_PAGE, DrawLoad, GpuScene},
+        scene::{CHUNKS_PER_PAGE, DrawLoad, SceneSet},
     },
     vulkan::Work,
 };
@@ -48,7 +48,7 @@ impl ViewDemand {
 
 pub(super) fn plan_rounds(
     config: &RenderConfig,
-    scene: &GpuScene,
+    scenes: &SceneSet,
     all_views: Range<u32>,
     demand: ViewDemand,
 ) -> Vec<Round> {
@@ -68,12 +68,12 @@ pub(super) fn plan_rounds(
         }
         _ => spans.push((chunks, load)),
     };
-    for (first, load) in (0..).step_by(CHUNKS_PER_PAGE).zip(scene.load_by_page()) {
-        let chunks = first..scene.chunk_count().min(first + CHUNKS_PER_PAGE as u32);
+    for (first, load) in (0..).step_by(CHUNKS_PER_PAGE).zip(scenes.load_by_page()) {
+        let chunks = first..scenes.chunk_count().min(first + CHUNKS_PER_PAGE as u32);
         if fits(load) {
             add(chunks, load);
         } else {
-            chunks.for_each(|chunk| add(chunk..chunk + 1, scene.chunk_load(chunk)));
+            chunks.for_each(|chunk| add(chunk..chunk + 1, scenes.chunk_load(chunk)));
         }
     }
 

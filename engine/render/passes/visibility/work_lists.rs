@@ -13,7 +13,7 @@ use crate::{
     render::{
         gpu,
         graph::{BufferDesc, BufferHandle, Graph, GraphState, Pass, RenderConfig, Resource, Views},
-        scene::GpuScene,
+        scene::SceneSet,
         shaders,
     },
     vulkan::{Access, Indirect},
@@ -79,10 +79,8 @@ impl Capacities {
     }
 }
 
-/// Grows what a completed submission nearly filled, so that a steady scene overflows a list only once. Returns how many
-/// times one overflowed.
-pub(in crate::render) fn apply_feedback(state: &mut GraphState, bytes: &[u8]) -> u64 {
-    let feedback: gpu::Feedback = bytemuck::pod_read_unaligned(bytes);
+/// Grows what a completed submission nearly filled, so that a steady scene overflows a list only once.
+pub(in crate::render) fn apply_feedback(state: &mut GraphState, feedback: &gpu::Feedback) {
     let grown = |capacity: u32, used: u32| {
         if used > capacity - capacity / 8 { used.saturating_add(used / 2) } else { capacity }
     };
@@ -93,7 +91,13 @@ pub(in crate::render) fn apply_feedback(state: &mut GraphState, bytes: &[u8]) ->
     capacities.cached_meshlets = grown(capacities.cached_meshlets, feedback.max_drawn_meshlets);
     capacities.kept_triangles = grown(capacities.kept_triangles, feedback.max_kept_triangles);
     capacities.fragments = grown(capacities.fragments, feedback.max_fragments);
-    feedback.overflows.into()
+}
+
+/// The lengths that a complete frame would now give its lists.
+pub(in crate::render) fn list_lengths(state: &mut GraphState) -> [u32; 5] {
+    let capacities = *state.pass_state::<Capacities>();
+    let Capacities { spans, listed, huge, cached_meshlets, kept_triangles, .. } = capacities.limited(&state.config);
+    [spans, listed, huge, cached_meshlets, kept_triangles]
 }
 
 /// How many translucent fragments a batch should provide for, to judge by earlier frames.
@@ -122,14 +126,14 @@ impl WorkLists {
     /// With room for up to `view_count` raster views of the scene. Translucent surfaces need no draw list.
     pub fn new(
         graph: &mut Graph,
-        scene: &GpuScene,
+        scenes: &SceneSet,
         visibility: &Visibility,
         view_count: u32,
         is_opaque: bool,
     ) -> Result<Self> {
         let capacities = *graph.pass_state::<Capacities>();
         let capacities = capacities.limited(graph.config());
-        let rounds = plan_rounds(graph.config(), scene, 0..view_count, visibility.demand);
+        let rounds = plan_rounds(graph.config(), scenes, 0..view_count, visibility.demand);
         let most = |count: fn(&Round) -> u64| rounds.iter().map(count).max().unwrap_or(0);
         let groups = most(|round| round.max_view_groups * round.views.len() as u64);
         let runs = most(|round| (round.chunks.len() * round.views.len()) as u64);

@@ -138,6 +138,10 @@ impl Overlaps {
         self.slots.last().map_or(0, |last| last + 1)
     }
 
+    pub fn rows(&self) -> &[gpu::Overlap] {
+        &self.table.values()[..self.count() as usize]
+    }
+
     pub fn buffer(&self) -> &Buffer {
         self.table.buffer()
     }

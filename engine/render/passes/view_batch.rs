@@ -3,12 +3,12 @@
 use crate::render::{
     frame_view::FrameView,
     graph::{Region, Views},
-    scene::GpuScene,
+    scene::SceneSet,
     subframes::Subframe,
 };
 
-pub(super) struct Batch<'a> {
-    pub scene: &'a GpuScene,
+pub(super) struct ViewBatch<'a> {
+    pub scenes: &'a SceneSet<'a>,
     /// One for each of `views`, in the same order.
     pub bands: Vec<Band<'a>>,
     /// Covers the pixels that are shaded.
@@ -24,10 +24,10 @@ pub(super) struct Band<'a> {
     pub rasterized: Region,
 }
 
-impl<'a> Batch<'a> {
-    pub fn new(scene: &'a GpuScene, bands: Vec<Band<'a>>) -> Self {
+impl<'a> ViewBatch<'a> {
+    pub fn new(scenes: &'a SceneSet<'a>, bands: Vec<Band<'a>>) -> Self {
         let views = Views::new(bands.iter().map(|band| (band.view, band.shaded.clone())));
-        Self { scene, bands, views }
+        Self { scenes, bands, views }
     }
 
     /// Its views, covering the shaded pixels of only those bands for which `is_covered` is true.
