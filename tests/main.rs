@@ -7,6 +7,7 @@ mod anti_aliasing;
 mod api;
 mod assets;
 mod bad_input;
+mod batches;
 mod bounds;
 mod calibration;
 mod cameras;

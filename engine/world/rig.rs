@@ -32,7 +32,7 @@ impl<'a> Rigger<'a> {
             if rigger.carriers.insert(body, Some(index)).is_some() {
                 return Err(Error::invalid("body", format!("{} is listed twice", world.label(body))));
             }
-            rigger.to_bodies.push(own_pose(world, body, &frame).inverse());
+            rigger.to_bodies.push(world.body_pose(body)?.to_affine().inverse());
             rigger.rest_scales.push(scale.as_vec3());
         }
         Ok(rigger)
@@ -148,9 +148,11 @@ impl<'a> Rigger<'a> {
     }
 }
 
-/// A body's frame without its scale. The signs of its own scale count as scale, so that a mirrored body which is given its
-/// own rotation stays as it is.
-fn own_pose(world: &World, body: Entity, frame: &DAffine3) -> DAffine3 {
-    let signs = world.get::<Transform>(body).map_or(DVec3::ONE, |local| local.scale.signum());
-    Transform::pose_of(&(*frame * DAffine3::from_scale(signs))).to_affine()
+impl World {
+    /// The pose that leaves an entity where it is, as a body of a [`Batch`](crate::Batch): its frame in the world, without its
+    /// scale. The signs of its own scale count as scale.
+    pub fn body_pose(&self, entity: Entity) -> Result<Transform> {
+        let signs = self.get::<Transform>(entity).map_or(DVec3::ONE, |local| local.scale.signum());
+        Ok(Transform::pose_of(&(self.world_transform(entity)? * DAffine3::from_scale(signs))))
+    }
 }

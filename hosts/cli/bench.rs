@@ -136,7 +136,7 @@ fn measure(stage: &mut Stage, arguments: &Arguments, launched: Instant, file: Op
         session.run_frame(Frame::realtime(f64::from(number - 1) / 60.0))?;
     }
     if let Some((file, ticket)) = file.zip(ticket) {
-        file.save_png(&ticket.wait()?)?;
+        file.save_target(&ticket.wait()?)?;
     }
     Ok(result)
 }

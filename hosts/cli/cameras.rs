@@ -38,6 +38,23 @@ pub fn choose_cameras(
     }
 }
 
+/// Makes each camera the pinhole that `--intrinsics` describes, if that is given.
+pub fn calibrate(world: &mut World, cameras: &[Entity], options: &PictureOptions) -> Result<()> {
+    let Some([fx, fy, cx, cy]) = options.intrinsics else { return Ok(()) };
+    for &camera in cameras {
+        let (near, far) = match world.get::<Camera>(camera).as_deref() {
+            Some(Camera::Perspective(lens)) => (lens.z_near, lens.z_far),
+            Some(Camera::Pinhole(lens)) => (lens.z_near, lens.z_far),
+            _ => bail!("--intrinsics does not apply to {}, which is orthographic", describe(world, camera)),
+        };
+        world.insert(
+            camera,
+            (Camera::pinhole(fx, fy, cx, cy, options.view_size().into()).with_depth_range(near, far),),
+        )?;
+    }
+    Ok(())
+}
+
 /// Refuses `--fov` for a calibrated camera, and returns a warning if it does not apply to another.
 pub fn check_fov(world: &World, cameras: &[Entity], options: &PictureOptions) -> Result<Option<String>> {
     let mut warning = None;

@@ -1,10 +1,10 @@
 //! A glTF or scene file, spawned in a world of its own.
 
 use crate::options::ContentOptions;
-use anyhow::{Context, Result};
+use anyhow::Result;
 use farview::{
-    Entity, Error, LoadProgress, LoadedFile, Model, ModelInstance, ProjectSettings, SpawnedFile, SpawnedModel,
-    Transform, World, glam::DVec3, load_file,
+    Entity, LoadProgress, LoadedFile, Model, ModelInstance, ProjectSettings, SpawnedFile, SpawnedModel, Transform,
+    World, glam::DVec3,
 };
 use std::{
     collections::HashSet,
@@ -31,12 +31,18 @@ pub struct Content {
 impl Content {
     pub fn load(path: &Path, options: &ContentOptions, origin: DVec3, progress: LoadProgress) -> Result<Self> {
         let project = options.project.as_ref().map(ProjectSettings::load).transpose()?;
-        let file = match load_file(path, &options.load_options(progress)) {
-            Err(error @ Error::Invalid { .. }) => Err(error).context("--scene and --variant are for glTF files")?,
-            loaded => loaded?,
-        };
+        Self::spawn(&options.read(path, progress)?, project, options, origin)
+    }
+
+    /// `project` is the one that `options` name.
+    pub fn spawn(
+        file: &LoadedFile,
+        project: Option<ProjectSettings>,
+        options: &ContentOptions,
+        origin: DVec3,
+    ) -> Result<Self> {
         let mut world = World::new();
-        let SpawnedFile { root, cameras, models, .. } = world.spawn_file(&file, Transform::from_translation(origin))?;
+        let SpawnedFile { root, cameras, models, .. } = world.spawn_file(file, Transform::from_translation(origin))?;
         let mut content = Self {
             world,
             root,
@@ -48,7 +54,7 @@ impl Content {
             files: file.external_files().iter().chain(&options.project).cloned().collect(),
             missing: Vec::new(),
         };
-        if let LoadedFile::Scene(scene) = &file {
+        if let LoadedFile::Scene(scene) = file {
             // `--project` takes the place of the scene's project file, so that one may be missing.
             let is_needed = |file: &&PathBuf| project.is_none() || Some(file.as_path()) != scene.project_file();
             content.is_scene_file = true;

@@ -1,6 +1,7 @@
 //! Paths such as `street/car[1]/wheel`, which tell apart the entities of a file that have the same name.
 
 use crate::entities::self_and_ancestors;
+use anyhow::{Result, bail, ensure};
 use farview::{Entity, Name, ObjectSource, Snapshot, World};
 use std::collections::HashMap;
 
@@ -50,6 +51,49 @@ impl<'a> EntityPaths<'a> {
 
     fn name(&self, entity: Entity) -> String {
         self.world.get::<Name>(entity).map(|name| name.0.clone()).unwrap_or_default()
+    }
+}
+
+/// Finds entities by their names, or by their paths where a name is not enough.
+pub struct EntityFinder<'a> {
+    paths: EntityPaths<'a>,
+    by_name: HashMap<String, Vec<Entity>>,
+}
+
+impl<'a> EntityFinder<'a> {
+    pub fn new(world: &'a World, root: Entity) -> Self {
+        let mut by_name = HashMap::<String, Vec<Entity>>::new();
+        for (entity, name) in world.query::<(Entity, &Name)>().iter() {
+            by_name.entry(name.0.clone()).or_default().push(entity);
+        }
+        Self { paths: EntityPaths::new(world, root), by_name }
+    }
+
+    pub fn find(&mut self, text: &str) -> Result<Entity> {
+        let named = self.by_name.get(text).cloned().unwrap_or_default();
+        if let [only] = named[..] {
+            return Ok(only);
+        }
+        if let Some(entity) = self.at_path(text) {
+            return Ok(entity);
+        }
+        ensure!(!named.is_empty(), "no entity has the name or path {text:?}");
+        let paths = Vec::from_iter(named.iter().take(5).map(|&entity| self.paths.of(entity)));
+        bail!("{} entities are named {text:?}; give a path, such as {}", named.len(), paths.join(", "))
+    }
+
+    fn at_path(&mut self, mut path: &str) -> Option<Entity> {
+        let world = self.paths.world;
+        let mut entity = self.paths.root;
+        loop {
+            let step = |child| {
+                let rest = path.strip_prefix(&self.paths.segment(child))?;
+                (rest.is_empty() || rest.starts_with('/')).then_some((child, rest))
+            };
+            (entity, path) = world.children(entity).find_map(step)?;
+            let Some(rest) = path.strip_prefix('/') else { return Some(entity) };
+            path = rest;
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The `farview` program.
 
+mod annotations;
 mod bench;
 mod cameras;
 mod capture;
@@ -15,8 +16,10 @@ mod framing;
 mod indirect;
 mod info;
 mod interrupts;
+mod labels;
 mod lighting;
 mod messages;
+mod one_world;
 mod options;
 mod output;
 mod output_guard;
@@ -25,6 +28,7 @@ mod player;
 mod project;
 mod render;
 mod report;
+mod shot;
 mod stage;
 mod timeline;
 #[path = "../viewer/mod.rs"]

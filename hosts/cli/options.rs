@@ -4,13 +4,15 @@ use crate::{
     effects::EffectOptions,
     parse::{self, BackgroundOption, EnvironmentOption},
 };
+use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
 use farview::{
-    Choice, Color, DeviceSelector, Fog, LoadOptions, LoadProgress, Rasterizer, RendererOptions,
+    Choice, Color, DeviceSelector, Error, Fog, LoadOptions, LoadProgress, LoadedFile, Rasterizer, RendererOptions,
     glam::{DVec3, UVec2},
+    load_file,
 };
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// What to take from a file.
 #[derive(Args, Clone, Default)]
@@ -27,6 +29,13 @@ pub struct ContentOptions {
 }
 
 impl ContentOptions {
+    pub fn read(&self, path: &Path, progress: LoadProgress) -> Result<LoadedFile> {
+        match load_file(path, &self.load_options(progress)) {
+            Err(error @ Error::Invalid { .. }) => Err(error).context("--scene and --variant are for glTF files"),
+            loaded => Ok(loaded?),
+        }
+    }
+
     pub fn load_options(&self, progress: LoadProgress) -> LoadOptions {
         let mut options = LoadOptions::default().with_progress(progress);
         options.scene = self.scene.clone();
@@ -40,7 +49,7 @@ impl ContentOptions {
 pub struct DeviceOptions {
     /// The device to draw on, as `farview info` lists it [default: the best suitable one]
     #[arg(long, value_name = "INDEX|NAME|UUID", value_parser = parse::device, help_heading = "Device")]
-    device: Option<DeviceSelector>,
+    pub device: Option<DeviceSelector>,
     /// Run under the validation layer with synchronization checks, and fail on any finding
     #[arg(long, help_heading = "Device")]
     validate: bool,
@@ -79,6 +88,10 @@ pub struct PictureOptions {
     /// The vertical field of view of a perspective camera
     #[arg(long, value_name = "DEGREES", value_parser = parse::field_of_view, help_heading = "Camera")]
     pub fov: Option<f64>,
+    /// Gives the camera OpenCV's focal lengths and principal point, in pixels of --size
+    #[arg(long, value_name = "FX,FY,CX,CY", value_parser = parse::intrinsics, requires = "size", conflicts_with = "fov")]
+    #[arg(help_heading = "Camera")]
+    pub intrinsics: Option<[f64; 4]>,
     /// Where the file's root frame stands in the world
     #[arg(long, value_name = "X,Y,Z", default_value = "0,0,0", value_parser = parse::point)]
     #[arg(allow_hyphen_values = true, help_heading = "Camera")]

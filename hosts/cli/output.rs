@@ -1,6 +1,6 @@
 //! Outputs: files, each replaced whole or not at all, and the standard streams.
 
-use crate::interrupts::uninterrupted;
+use crate::{interrupts::uninterrupted, shot::straight_alpha};
 use anyhow::{Context, Result, ensure};
 use exr::prelude::{AnyChannel, AnyChannels, Encoding, FlatSamples, Image, Layer, LayerAttributes, WritableImage};
 use farview::{FileDestination, Pixels, glam::UVec2};
@@ -63,12 +63,19 @@ impl OutputFile {
         Ok(Self { path: path.into(), sink: Sink::File(FileDestination::new(path)?) })
     }
 
-    pub fn save_png(self, picture: &Pixels<[u8; 4]>) -> Result<()> {
-        let Pixels { width, height, data, .. } = picture;
-        let data: Vec<[u8; 4]> = data.iter().map(straight_alpha).collect();
+    /// `pixels` have straight alpha.
+    pub fn save_png(self, size: UVec2, pixels: &[[u8; 4]]) -> Result<()> {
         self.save(|file| {
-            Ok(PngEncoder::new(file).write_image(data.as_flattened(), *width, *height, ExtendedColorType::Rgba8)?)
+            Ok(PngEncoder::new(file).write_image(pixels.as_flattened(), size.x, size.y, ExtendedColorType::Rgba8)?)
         })
+    }
+
+    /// A picture that was read back from a target.
+    pub fn save_target(self, picture: &Pixels<[u8; 4]>) -> Result<()> {
+        self.save_png(
+            UVec2::new(picture.width, picture.height),
+            &Vec::from_iter(picture.data.iter().map(straight_alpha)),
+        )
     }
 
     /// Each channel has a name and its samples, top row first.
@@ -94,15 +101,6 @@ impl OutputFile {
             Sink::Stream(stream) => stream.write(encoded.get_ref()).with_context(|| cannot_save(&self.path)),
         }
     }
-}
-
-/// Targets hold colour multiplied by alpha, and a PNG does not.
-fn straight_alpha(&[r, g, b, alpha]: &[u8; 4]) -> [u8; 4] {
-    if alpha == 0 || alpha == u8::MAX {
-        return [r, g, b, alpha];
-    }
-    let [r, g, b] = [r, g, b].map(|channel| (f32::from(channel) * 255.0 / f32::from(alpha)).round() as u8);
-    [r, g, b, alpha]
 }
 
 pub fn cannot_save(path: &Path) -> String {

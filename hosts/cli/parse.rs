@@ -1,7 +1,7 @@
 //! The values of options. An error here is bad usage.
 
 use farview::{
-    AmbientOcclusion, Bloom, Color, DeviceSelector, Exposure, Fog,
+    AmbientOcclusion, Bloom, Color, DeviceSelector, Exposure, Fog, Lens,
     glam::{DVec3, UVec2, Vec3},
 };
 use std::{ops::Range, path::PathBuf};
@@ -13,9 +13,32 @@ pub fn size(text: &str) -> Parsed<UVec2> {
     size.filter(|size| size.min_element() > 0).ok_or_else(|| "expected WIDTHxHEIGHT, such as 1920x1080".into())
 }
 
+fn numbers(text: &str) -> Option<Vec<f64>> {
+    text.split(',').map(|number| number.trim().parse().ok()).collect()
+}
+
+pub fn intrinsics(text: &str) -> Parsed<[f64; 4]> {
+    let values = numbers(text).and_then(|numbers| <[f64; 4]>::try_from(numbers).ok());
+    let values = values.filter(|values| values[0].min(values[1]) > 0.0 && values.iter().all(|value| value.abs() < 1e7));
+    values
+        .ok_or_else(|| "expected two positive focal lengths and a principal point, such as 500,500,319.5,239.5".into())
+}
+
+pub fn distortion(text: &str) -> Parsed<Lens> {
+    Lens::distorted(&numbers(text).ok_or("expected numbers")?).map_err(|error| error.to_string())
+}
+
+pub fn fisheye(text: &str) -> Parsed<Lens> {
+    Lens::fisheye(&numbers(text).ok_or("expected numbers")?).map_err(|error| error.to_string())
+}
+
+pub fn class(text: &str) -> Parsed<(String, u32)> {
+    let class = text.rsplit_once('=').and_then(|(name, class)| Some((name.into(), class.parse().ok()?)));
+    class.ok_or_else(|| "expected an entity's name or path and a whole number, such as chair=3".into())
+}
+
 pub fn point(text: &str) -> Parsed<DVec3> {
-    let numbers: Option<Vec<f64>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
-    let point = numbers.and_then(|numbers| <[f64; 3]>::try_from(numbers).ok()).map(DVec3::from);
+    let point = numbers(text).and_then(|numbers| <[f64; 3]>::try_from(numbers).ok()).map(DVec3::from);
     point.filter(|point| point.as_vec3().is_finite()).ok_or_else(|| "expected three numbers, such as 1,2.5,-3".into())
 }
 

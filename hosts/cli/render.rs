@@ -1,23 +1,23 @@
 //! `farview render`: complete frames, into files.
 
 use crate::{
+    annotations,
     cameras::calibrated_size,
     capture::capture_next_frame,
+    labels::LabelOptions,
+    one_world::shoot_through,
     options::PictureOptions,
     output::{OutputFile, Stream},
     output_guard::OutputGuard,
     parse, report,
+    shot::{Shot, Wanted, shoot},
     stage::{Stage, Tile, cannot_draw},
     timeline::{Moment, Timeline},
 };
 use anyhow::{Context, Result, ensure};
-use bytemuck::Pod;
 use clap::{Args, ValueEnum};
 use exr::prelude::FlatSamples;
-use farview::{
-    Color, Frame, RenderTargetId, RenderViewId, Renderer, Ticket,
-    glam::{UVec2, Vec4},
-};
+use farview::{Color, Labels, Lens, Lidar, RenderTargetId, glam::Vec4};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::path::PathBuf;
 
@@ -29,12 +29,27 @@ pub struct Arguments {
     /// A .png for a tone-mapped picture, or an .exr for radiance in nits; `-` sends a PNG to standard output
     #[arg(short, long, value_name = "OUT", value_parser = parse::png_or_exr)]
     output: PathBuf,
-    /// Also write these as OUT.depth.exr, OUT.normal.exr and OUT.id.exr
+    /// Also write these as OUT.depth.exr, OUT.normal.exr and so on
     #[arg(long, value_delimiter = ',')]
     aov: Vec<Aov>,
     /// Write the device, warnings, cameras, object names and statistics as JSON; `-` is standard output
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
+    /// Write each view's K and extrinsics, and the boxes, visible shares and poses of what it shows, as JSON
+    #[arg(long, value_name = "FILE", help_heading = "Labels")]
+    labels: Option<PathBuf>,
+    /// A JSON list of ray directions from each camera (x right, y down, z ahead); --labels gets their ranges
+    #[arg(long, value_name = "FILE", requires = "labels", help_heading = "Labels")]
+    lidar: Option<PathBuf>,
+    #[command(flatten)]
+    labelling: LabelOptions,
+    /// Draw through a lens with OpenCV's 4, 5, 8 or 12 distortion coefficients
+    #[arg(long, value_name = "K1,K2,P1,P2,...", value_parser = parse::distortion, allow_hyphen_values = true, help_heading = "Camera")]
+    distortion: Option<Lens>,
+    /// Draw through OpenCV's fisheye lens
+    #[arg(long, value_name = "K1,K2,K3,K4", value_parser = parse::fisheye, allow_hyphen_values = true)]
+    #[arg(conflicts_with = "distortion", help_heading = "Camera")]
+    fisheye: Option<Lens>,
     #[command(flatten)]
     picture: PictureOptions,
     #[command(flatten)]
@@ -46,6 +61,8 @@ enum Aov {
     Depth,
     Normal,
     Id,
+    Class,
+    Flow,
 }
 
 /// Where one frame's outputs go.
@@ -54,11 +71,14 @@ struct FrameFiles {
     depth: Option<OutputFile>,
     normal: Option<OutputFile>,
     id: Option<OutputFile>,
+    class: Option<OutputFile>,
+    flow: Option<OutputFile>,
+    labels: Option<OutputFile>,
     report: Option<OutputFile>,
 }
 
 impl FrameFiles {
-    fn new(Arguments { output, aov, report, .. }: &Arguments, moment: &Moment) -> Result<Self> {
+    fn new(Arguments { output, aov, report, labels, .. }: &Arguments, moment: &Moment) -> Result<Self> {
         ensure!(aov.is_empty() || Stream::at(output).is_none(), "--aov names its files after -o, which is no file");
         let output = moment.file(output);
         let create = |path: Option<PathBuf>| path.as_deref().map(OutputFile::create).transpose();
@@ -68,12 +88,18 @@ impl FrameFiles {
             depth: aov_file(Aov::Depth, "depth.exr")?,
             normal: aov_file(Aov::Normal, "normal.exr")?,
             id: aov_file(Aov::Id, "id.exr")?,
+            class: aov_file(Aov::Class, "class.exr")?,
+            flow: aov_file(Aov::Flow, "flow.exr")?,
+            labels: create(labels.as_deref().map(|labels| moment.file(labels)))?,
             report: create(report.as_deref().map(|report| moment.file(report)))?,
         })
     }
 
     fn all(&self) -> impl Iterator<Item = &OutputFile> {
-        [&self.depth, &self.normal, &self.id, &self.report].into_iter().flatten().chain([&self.main])
+        [&self.depth, &self.normal, &self.id, &self.class, &self.flow, &self.labels, &self.report]
+            .into_iter()
+            .flatten()
+            .chain([&self.main])
     }
 }
 
@@ -87,11 +113,14 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if let Some(option) = timeline.option().filter(|_| !has_animation) {
         stage.warn(format!("it has no animation, so nothing moves with {option}"));
     }
-    let mut guard = OutputGuard::new(stage.inputs());
+    let labels = arguments.labelling.labels(&stage).with_context(|| cannot_draw(picture))?;
+    let lidar = arguments.lidar.as_deref().map(annotations::read_lidar).transpose()?;
+    let mut guard = OutputGuard::new(stage.inputs().chain(&arguments.lidar));
     for moment in timeline.moments()? {
         guard.check(FrameFiles::new(arguments, &moment)?.all())?;
     }
     let (target, tiles) = stage.tile_offscreen()?;
+    let job = Job { arguments, target, tiles, labels, lidar };
     // indicatif draws on a terminal only.
     let frames = moments.len() as u64;
     let bar = ProgressBar::new(moments.len() as u64 * STEPS_PER_FRAME);
@@ -110,104 +139,73 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             bar.set_position(done * STEPS_PER_FRAME);
             bar.set_prefix(format!("{done}/{frames} frames, "));
         }
-        go_to(&mut stage, &tiles, &moment)?;
-        draw(&mut stage, target, &tiles, &moment, arguments)?;
+        job.draw(&mut stage, &moment)?;
     }
     bar.finish_and_clear();
     stage.close()
 }
 
-/// Poses the scene and cuts every view's history, so that a frame is the same in any range.
-fn go_to(stage: &mut Stage, tiles: &[Tile], moment: &Moment) -> Result<()> {
-    stage.pose(moment.seconds);
-    for tile in tiles {
-        let eye = stage.position_of(tile.camera)?;
-        stage.apply_options(tile.view, eye)?;
-        stage.session.renderer.view_mut(tile.view)?.cut_history();
-    }
-    Ok(())
+/// What all the frames share.
+struct Job<'a> {
+    arguments: &'a Arguments,
+    target: RenderTargetId,
+    tiles: Vec<Tile>,
+    labels: Labels,
+    lidar: Option<Lidar>,
 }
 
-fn draw(
-    stage: &mut Stage,
-    target: RenderTargetId,
-    tiles: &[Tile],
-    moment: &Moment,
-    arguments: &Arguments,
-) -> Result<()> {
-    let Arguments { output, picture, .. } = arguments;
-    let files = FrameFiles::new(arguments, moment)?;
+impl Job<'_> {
+    fn draw(&self, stage: &mut Stage, moment: &Moment) -> Result<()> {
+        let Arguments { output, picture, timeline, distortion, fisheye, .. } = self.arguments;
+        let mut files = FrameFiles::new(self.arguments, moment)?;
+        let is_exr = parse::with_extension(output, "exr").is_ok();
+        let wanted = Wanted {
+            color: !is_exr,
+            radiance: is_exr,
+            depth: files.depth.is_some(),
+            normals: files.normal.is_some(),
+            ids: files.id.is_some() || files.report.is_some() || files.labels.is_some(),
+            classes: files.class.is_some(),
+            flow: files.flow.as_ref().map(|_| timeline.frame_before(moment)),
+        };
+        let lens = distortion.or(*fisheye);
+        let size = stage.session.renderer.target(self.target)?.size();
+        let shot = match lens {
+            Some(lens) => shoot_through(lens, stage, size, &self.tiles, moment.seconds, wanted, &self.labels)
+                .with_context(|| cannot_draw(picture))?,
+            None => shoot(stage, self.target, &self.tiles, moment.seconds, wanted, &self.labels)?,
+        };
 
-    let renderer = &mut stage.session.renderer;
-    let size = renderer.target(target)?.size();
-    let is_exr = parse::with_extension(output, "exr").is_ok();
-    let colors = (!is_exr).then(|| renderer.read_target(target)).transpose()?;
-    let radiance = TiledReadback::request(is_exr, renderer, tiles, Renderer::read_radiance)?;
-    let depths = TiledReadback::request(files.depth.is_some(), renderer, tiles, Renderer::read_depth)?;
-    let normals = TiledReadback::request(files.normal.is_some(), renderer, tiles, Renderer::read_normals)?;
-    let ids =
-        TiledReadback::request(files.id.is_some() || files.report.is_some(), renderer, tiles, Renderer::read_ids)?;
-    let mut frame = Frame::complete(moment.seconds);
-    frame.seed = moment.seconds.to_bits();
-    stage.session.run_frame(frame).with_context(|| cannot_draw(picture))?;
-    stage.session.renderer.finish().with_context(|| cannot_draw(picture))?;
+        if let Some(file) = files.labels.take() {
+            let annotations = annotations::describe(stage, &self.labels, lens, self.lidar.as_ref(), &shot.ids);
+            file.save_json(&annotations.with_context(|| cannot_draw(picture))?)?;
+        }
+        if let Some(file) = files.report.take() {
+            file.save_json(&report::describe(stage, &self.tiles, &shot.ids)?)?;
+        }
+        save_pictures(files, shot, picture.background_color())
+    }
+}
 
-    if let Some(colors) = colors {
-        files.main.save_png(&colors.wait()?)?;
+fn save_pictures(files: FrameFiles, mut shot: Shot, background: Option<Color>) -> Result<()> {
+    let size = shot.size;
+    if shot.radiance.is_empty() {
+        files.main.save_png(size, &shot.color)?;
     } else {
-        let Color { r, g, b, a } = picture.background_color().unwrap_or(Color::TRANSPARENT);
-        let mut pixels = radiance.assemble(size, [0.0; 4])?;
-        for pixel in &mut pixels {
+        let Color { r, g, b, a } = background.unwrap_or(Color::TRANSPARENT);
+        for pixel in &mut shot.radiance {
             *pixel = (Vec4::from(*pixel) + Vec4::new(r, g, b, a) * (1.0 - pixel[3])).into();
         }
-        files.main.save_exr(size, planes(["R", "G", "B", "A"], &pixels))?;
+        files.main.save_exr(size, planes(["R", "G", "B", "A"], &shot.radiance))?;
     }
-    if let Some(file) = files.depth {
-        file.save_exr(size, vec![("Z", FlatSamples::F32(depths.assemble(size, f32::INFINITY)?))])?;
-    }
-    if let Some(file) = files.normal {
-        file.save_exr(size, planes(["R", "G", "B"], &normals.assemble(size, [0.0; 3])?))?;
-    }
-    let ids = ids.assemble(size, 0)?;
-    if let Some(file) = files.report {
-        file.save_json(&report::describe(stage, tiles, &ids)?)?;
-    }
-    if let Some(file) = files.id {
-        file.save_exr(size, vec![("id", FlatSamples::U32(ids))])?;
-    }
-    Ok(())
-}
-
-/// The readbacks of one output from every tile.
-struct TiledReadback<'a, T>(Vec<(&'a Tile, Ticket<T>)>);
-
-impl<'a, T: Pod> TiledReadback<'a, T> {
-    fn request(
-        is_wanted: bool,
-        renderer: &mut Renderer,
-        tiles: &'a [Tile],
-        read: fn(&mut Renderer, RenderViewId) -> farview::Result<Ticket<T>>,
-    ) -> Result<Self> {
-        let tickets = tiles.iter().filter(|_| is_wanted).map(|tile| Ok((tile, read(renderer, tile.view)?)));
-        tickets.collect::<Result<_>>().map(Self)
-    }
-
-    /// Joins the tiles into one image, with `empty` in the cells that have no view. It is empty if the output was not
-    /// requested.
-    fn assemble(self, size: UVec2, empty: T) -> Result<Vec<T>> {
-        let width = size.x as usize;
-        let mut whole = vec![empty; if self.0.is_empty() { 0 } else { width * size.y as usize }];
-        for (tile, ticket) in self.0 {
-            let part = ticket.wait()?;
-            let left = tile.rect.x as usize;
-            for (from, to) in
-                part.data.chunks(part.width as usize).zip(whole.chunks_mut(width).skip(tile.rect.y as usize))
-            {
-                to[left..left + from.len()].copy_from_slice(from);
-            }
-        }
-        Ok(whole)
-    }
+    let images = [
+        (files.depth, vec![("Z", FlatSamples::F32(shot.depth))]),
+        (files.normal, planes(["R", "G", "B"], &shot.normals)),
+        (files.id, vec![("id", FlatSamples::U32(shot.ids))]),
+        (files.class, vec![("class", FlatSamples::U32(shot.classes))]),
+        (files.flow, planes(["X", "Y"], &shot.flow)),
+    ];
+    images.into_iter().try_for_each(|(file, channels)| file.map_or(Ok(()), |file| file.save_exr(size, channels)))
 }
 
 fn planes<const N: usize>(names: [&'static str; N], pixels: &[[f32; N]]) -> Vec<(&'static str, FlatSamples)> {

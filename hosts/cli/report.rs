@@ -4,12 +4,12 @@ use crate::{
     entities,
     entity_paths::{EntityPaths, degenerate_warnings},
     indirect::IndirectLight,
+    labels::shown_entities,
     stage::{Stage, Tile},
 };
 use anyhow::Result;
-use farview::{Exposure, ObjectSource, glam::DMat4};
+use farview::{Exposure, glam::DMat4};
 use serde_json::{Map, Value, json};
-use std::collections::BTreeSet;
 
 /// `ids` are the pixels of the id output.
 pub fn describe(stage: &mut Stage, tiles: &[Tile], ids: &[u32]) -> Result<Value> {
@@ -36,11 +36,9 @@ pub fn describe(stage: &mut Stage, tiles: &[Tile], ids: &[u32]) -> Result<Value>
     let mut paths = EntityPaths::new(world, stage.scene.root);
     let mut id_names = Map::new();
     let mut id_paths = Map::new();
-    for id in BTreeSet::from_iter(ids.chunk_by(|a, b| a == b).map(|run| run[0])) {
-        if let Some(ObjectSource::Entity(entity)) = snapshot.object(id) {
-            id_names.insert(id.to_string(), json!(names.of(entity)));
-            id_paths.insert(id.to_string(), json!(paths.of(entity)));
-        }
+    for (id, entity) in shown_entities(world, ids) {
+        id_names.insert(id.to_string(), json!(names.of(entity)));
+        id_paths.insert(id.to_string(), json!(paths.of(entity)));
     }
     let mut warnings = stage.scene.warnings.clone();
     warnings.extend(degenerate_warnings(world, stage.scene.root, &snapshot));

@@ -1,7 +1,7 @@
 //! A file made ready to draw: spawned, lit, and with its cameras chosen.
 
 use crate::{
-    cameras::{check_fov, choose_cameras},
+    cameras::{calibrate, check_fov, choose_cameras},
     content::Content,
     framing, lighting,
     messages::warn,
@@ -12,9 +12,9 @@ use crate::{
 };
 use anyhow::{Context, Result, bail, ensure};
 use farview::{
-    ActiveCameraRenderProfile, AmbientOcclusion, Background, Bounds, Camera, Color, ColorLut, EngineSession, Entity,
-    Exposure, GiFallback, GiMode, LoadProgress, LocalShadows, RayTracingReadiness, Rect, RenderSettings,
-    RenderTargetId, RenderViewId, RenderViewSettings, Transform, World,
+    ActiveCameraRenderProfile, AmbientOcclusion, Background, BatchOptions, Bounds, Camera, Color, ColorLut,
+    EngineSession, Entity, Exposure, GiFallback, GiMode, LoadProgress, LocalShadows, RayTracingReadiness, Rect,
+    RenderSettings, RenderTargetId, RenderViewId, RenderViewSettings, Transform, World,
     glam::{DVec3, UVec2},
 };
 use std::path::{Path, PathBuf};
@@ -41,11 +41,11 @@ pub struct Scene {
     pub warnings: Vec<String>,
     /// The files that were read besides the input itself.
     pub files: Vec<PathBuf>,
-    missing: Vec<PathBuf>,
+    pub missing: Vec<PathBuf>,
     /// The table that `--lut` names.
     lut: Option<ColorLut>,
     /// Whether each view gets a shadow distance to suit its camera, because the project gives none.
-    fits_shadows: bool,
+    pub fits_shadows: bool,
     /// The same for the radius of ambient occlusion.
     fits_occlusion: bool,
 }
@@ -64,12 +64,21 @@ impl Scene {
         initial_animation: &InitialAnimation,
         progress: LoadProgress,
     ) -> Result<(World, Self)> {
+        Self::of(Content::load(&options.input, &options.content, options.origin, progress)?, options, initial_animation)
+    }
+
+    /// Lights the content, and chooses its cameras and its settings.
+    pub fn of(
+        mut content: Content,
+        options: &PictureOptions,
+        initial_animation: &InitialAnimation,
+    ) -> Result<(World, Self)> {
         let lut = options.effects.lut.as_ref().map(ColorLut::load).transpose()?;
-        let mut content = Content::load(&options.input, &options.content, options.origin, progress)?;
         let player = Player::new(&content, initial_animation).with_context(|| cannot_draw(options))?;
         let bounds = framing::usable_bounds(player.swept_bounds(&mut content.world), options.origin);
         let cameras = choose_cameras(&mut content.world, &content.cameras, bounds, options);
         let cameras = cameras.with_context(|| cannot_draw(options))?;
+        calibrate(&mut content.world, &cameras, options).with_context(|| cannot_draw(options))?;
         content.warnings.extend(check_fov(&content.world, &cameras, options).with_context(|| cannot_draw(options))?);
         let exposure = lighting::light(&mut content, bounds, options)?;
 
@@ -181,6 +190,11 @@ impl Stage {
 
     /// Gives a view its settings for a camera at this place in the world. Call it again when the camera has moved.
     pub fn apply_options(&mut self, view: RenderViewId, eye: DVec3) -> Result<()> {
+        self.session.renderer.view_mut(view)?.settings = self.view_settings(eye);
+        Ok(())
+    }
+
+    pub fn view_settings(&mut self, eye: DVec3) -> RenderViewSettings {
         let world = &mut self.session.world;
         let options = &self.options;
         let below = ActiveCameraRenderProfile::new(&world.snapshot(), eye, &RenderViewSettings::default()).settings;
@@ -196,8 +210,22 @@ impl Stage {
         }
         settings.atmosphere = (options.env == Some(EnvironmentOption::Sky)).then_some(true);
         settings.fog = options.fog.as_ref().map(|_| true);
-        self.session.renderer.view_mut(view)?.settings = settings;
-        Ok(())
+        settings
+    }
+
+    /// Gives a batch the cameras, the settings and the background that the views here have.
+    pub fn batch_options(&mut self, options: BatchOptions) -> Result<BatchOptions> {
+        // A batch takes its cameras as they are in the world.
+        for &camera in &self.scene.cameras {
+            let own = self.session.world.get_mut::<Camera>(camera).context("one of the cameras is not a camera")?;
+            *own = self.options.fov.map_or(*own, |degrees| own.with_fov_y_degrees(degrees));
+        }
+        let eye = self.scene.cameras.first().copied().map_or(Ok(DVec3::ZERO), |camera| self.position_of(camera))?;
+        let background = self.options.background_color().unwrap_or(DEFAULT_BACKGROUND);
+        Ok(options
+            .with_cameras(self.scene.cameras.clone())
+            .with_settings(self.view_settings(eye))
+            .with_background(background))
     }
 
     /// Prints a warning and adds it to the scene's, unless it is there already.

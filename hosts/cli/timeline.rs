@@ -44,6 +44,11 @@ impl Timeline {
         self.time.map(|_| "--time").or(self.range.as_ref().map(|_| "--range"))
     }
 
+    /// The seconds of the frame before a moment, or 0 before the first.
+    pub fn frame_before(&self, moment: &Moment) -> f64 {
+        (moment.seconds - self.fps.recip()).max(0.0)
+    }
+
     pub fn is_sequence(&self) -> bool {
         self.range.is_some()
     }

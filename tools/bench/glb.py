@@ -53,7 +53,9 @@ class Glb:
         image = self.add("images", {"bufferView": self.view(png(rgba)), "mimeType": "image/png"})
         return self.add("textures", {"source": image})
 
-    def material(self, color: Any, roughness: float = 0.7, metallic: float = 0.0, texture: int | None = None, **rest: Any) -> int:
+    def material(
+        self, color: Any, roughness: float = 0.7, metallic: float = 0.0, texture: int | None = None, **rest: Any
+    ) -> int:
         for extension in rest.get("extensions", {}):
             self.uses(extension)
         pbr: Json = {
@@ -143,8 +145,11 @@ def floor(half: float) -> Shape:
 
 
 def joined(quads: list[Shape]) -> Shape:
-    return (np.vstack([q[0] for q in quads]), np.vstack([q[1] for q in quads]),
-            np.vstack([q[2] + 4 * i for i, q in enumerate(quads)]))
+    return (
+        np.vstack([q[0] for q in quads]),
+        np.vstack([q[1] for q in quads]),
+        np.vstack([q[2] + 4 * i for i, q in enumerate(quads)]),
+    )
 
 
 def quad_uvs(shape: Shape) -> Array:

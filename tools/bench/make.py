@@ -89,8 +89,11 @@ def forest(rng: np.random.Generator, scale: float) -> Glb:
     corners, normals, triangles = cube()
     trunk = (corners * (0.4, 6, 0.4) + (0, 3, 0), normals, triangles)
     yaw = rng.uniform(0, np.pi, count)
-    poses = (rng.uniform((-half, 0, -half), (half, 0, half), (count, 3)),
-             np.c_[0 * yaw, np.sin(yaw), 0 * yaw, np.cos(yaw)], rng.uniform(0.7, 1.2, (count, 1)) * np.ones(3))
+    poses = (
+        rng.uniform((-half, 0, -half), (half, 0, half), (count, 3)),
+        np.c_[0 * yaw, np.sin(yaw), 0 * yaw, np.cos(yaw)],
+        rng.uniform(0.7, 1.2, (count, 1)) * np.ones(3),
+    )
     scene.instances(scene.geometry(trunk), scene.material((0.3, 0.18, 0.1), 0.9), *poses)
     foliage = scene.material((1, 1, 1), 0.8, texture=texture, alphaMode="MASK", doubleSided=True)
     scene.instances(scene.geometry(crown, quad_uvs(crown)), foliage, *poses)

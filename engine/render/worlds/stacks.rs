@@ -3,7 +3,7 @@
 use super::{desc::WorldsDesc, output::BatchOutput, recorded::SensorStacks, sensors::Sensor};
 use crate::{
     Error, Result,
-    assets::Bounds,
+    assets::{Bounds, ShadowCasting},
     render::{
         gpu,
         graph::{Graph, RenderConfig},
@@ -78,8 +78,9 @@ fn plain_settings() -> RenderSettings {
 fn extra_cascades(desc: &WorldsDesc, scene: &GpuScene) -> u32 {
     let snapshot = &desc.rig.snapshot;
     let ground = scene.ground().map(|ground| ground.slot as usize);
-    let casters =
-        snapshot.objects().enumerate().filter(|&(slot, object)| Some(slot) != ground && !object.is_degenerate());
+    let casters = snapshot.objects().enumerate().filter(|&(slot, object)| {
+        Some(slot) != ground && object.shadows != ShadowCasting::Off && !object.is_degenerate()
+    });
     let bounds = casters.map(|(_, object)| snapshot.0.assets.bounds(object.mesh).transformed(&object.transform()));
     let bounds = bounds.fold(Bounds::EMPTY, Bounds::union);
     let size = if bounds.is_empty() { 0.0 } else { bounds.size().length() };

@@ -19,7 +19,7 @@ impl PictureFolder {
     }
 
     pub fn save_drawn(&self, scene: &str, mode: Mode, picture: &Pixels<[u8; 4]>) -> Result<()> {
-        self.file(scene, mode.name())?.save_png(picture)
+        self.file(scene, mode.name())?.save_target(picture)
     }
 
     /// Saves the formula's picture. The pixels that are not judged are transparent.
