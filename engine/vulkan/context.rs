@@ -40,6 +40,8 @@ pub(super) struct Context {
     pub timer: Timer,
     pub staging: Staging,
     pub feedback: Vec<Staged>,
+    /// The passes of each recording that it replays, and the copy of their timestamps.
+    pub replays: Vec<(Vec<&'static str>, Staged)>,
 }
 
 impl Context {
@@ -57,6 +59,7 @@ impl Context {
             timer: Timer::new(device),
             staging: Staging::default(),
             feedback: Vec::new(),
+            replays: Vec::new(),
             image_acquired: device.binary_semaphore("image acquired")?,
         };
         let info = vk::CommandPoolCreateInfo::default().queue_family_index(device.adapter.queue_family);
@@ -123,7 +126,10 @@ impl Context {
 
     /// Collects the submission's results and resets the context for reuse. The submission must have completed.
     pub fn recycle(&mut self) -> Result<Completed> {
-        let passes = self.timer.take_timings()?;
+        let mut passes = self.timer.take_timings()?;
+        for (names, staged) in self.replays.drain(..) {
+            passes.extend(self.timer.intervals(&names, bytemuck::cast_slice(self.staging.bytes(&staged))));
+        }
         let feedback = self.feedback.drain(..).map(|staged| self.staging.bytes(&staged).to_vec()).collect();
         // SAFETY: the only submission that used these pools has completed.
         unsafe {

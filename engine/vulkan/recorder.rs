@@ -9,6 +9,7 @@ use super::{
     image::{Image, ImageInfo, whole_image},
     pipeline::{PUSH_BYTES, Pipeline, PipelineLayout},
     ray_support::ADDRESS_ALIGNMENT,
+    timer::UNTIMED,
     work::Work,
 };
 use crate::Result;
@@ -101,7 +102,7 @@ impl Recorder {
     /// Ends the command buffers, with a barrier that makes all their writes visible to the host, and returns them.
     pub(super) fn end(&mut self) -> Result<Vec<vk::CommandBuffer>> {
         self.end_label();
-        self.write_timestamp("end");
+        self.context.timer.write_timestamp(self.context.commands, "end");
         self.memory_barrier(vk::PipelineStageFlags2::HOST, vk::AccessFlags2::HOST_READ);
         Ok(self.context.end_commands()?.to_vec())
     }
@@ -142,7 +143,7 @@ impl Recorder {
         let is_new_name = self.open_pass != Some(name);
         if is_new_name {
             self.end_label();
-            self.write_timestamp(name);
+            self.context.timer.write_timestamp(commands, name);
         }
         if self.hazards.add_pass(&self.pending_accesses) {
             self.full_barrier();
@@ -157,17 +158,10 @@ impl Recorder {
         commands
     }
 
-    /// A recording has none, since each replay would overwrite the last one's. It is timed as a whole.
-    fn write_timestamp(&mut self, name: &'static str) {
-        if !self.context.is_reusable {
-            self.context.timer.write_timestamp(self.context.commands, name);
-        }
-    }
-
     /// Runs command buffers that were recorded earlier, as a pass that may access anything.
-    pub(super) fn insert(&mut self, name: &'static str, command_buffers: &[vk::CommandBuffer]) -> Result<()> {
+    pub(super) fn insert(&mut self, command_buffers: &[vk::CommandBuffer]) -> Result<()> {
         self.end_label();
-        self.write_timestamp(name);
+        self.context.timer.write_timestamp(self.context.commands, UNTIMED);
         let length = self.context.sequence.len();
         self.context.begin_commands()?;
         self.context.sequence.splice(length..length, command_buffers.iter().copied());

@@ -55,9 +55,16 @@ impl Recording {
 
 impl Recorder {
     /// The recording must have been valid when this recorder began.
-    pub fn replay(&mut self, name: &'static str, recording: &Recording) -> Result<()> {
+    pub fn replay(&mut self, recording: &Recording) -> Result<()> {
         self.dispatches += recording.dispatches;
-        self.insert(name, &recording.context.sequence)
+        self.insert(&recording.context.sequence)?;
+
+        let timer = &recording.context.timer;
+        let context = &mut self.context;
+        let staged = context.staging.allocate(&context.device, timer.passes().len() as u64 * 8)?;
+        timer.copy_timestamps(context.commands, context.staging.buffer(&staged).raw, staged.bytes.start);
+        context.replays.push((timer.passes().to_vec(), staged));
+        Ok(())
     }
 }
 

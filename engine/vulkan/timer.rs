@@ -7,6 +7,9 @@ use std::{sync::Arc, time::Duration};
 
 const POOL_SIZE: usize = 64;
 
+/// The name of an interval that is not reported, because a recording times what is in it.
+pub(super) const UNTIMED: &str = "";
+
 pub(super) struct Timer {
     device: Arc<Device>,
     pools: Vec<vk::QueryPool>,
@@ -56,12 +59,35 @@ impl Timer {
             unsafe { self.device.raw.get_query_pool_results(pool, 0, ticks, vk::QueryResultFlags::TYPE_64) }
                 .during("reading pass times")?;
         }
+        Ok(self.intervals(&passes, &ticks))
+    }
+
+    pub fn passes(&self) -> &[&'static str] {
+        &self.passes
+    }
+
+    /// Records a copy of the timestamps, as 64 bits each, for a recording whose next replay will overwrite them. `to` must have
+    /// room for them from `offset`, a multiple of 8. `commands` must be recording, and follow those that write them.
+    pub fn copy_timestamps(&self, commands: vk::CommandBuffer, to: vk::Buffer, offset: u64) {
+        let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
+        for (index, (&pool, passes)) in self.pools.iter().zip(self.passes.chunks(POOL_SIZE)).enumerate() {
+            let start = offset + (index * POOL_SIZE * 8) as u64;
+            // SAFETY: the caller vouches for the command buffer and the range, and each of these queries has been written.
+            unsafe {
+                self.device.raw.cmd_copy_query_pool_results(commands, pool, 0, passes.len() as u32, to, start, 8, flags)
+            };
+        }
+    }
+
+    /// Each pass with the time from its timestamp to the next.
+    pub fn intervals(&self, passes: &[&'static str], ticks: &[u64]) -> Vec<(&'static str, Duration)> {
         let adapter = &self.device.adapter;
         let duration = |pair: &[u64]| {
             let elapsed = pair[1].wrapping_sub(pair[0]) & u64::MAX >> (64 - adapter.timestamp_bits);
             Duration::from_nanos((elapsed as f64 * f64::from(adapter.limits.timestamp_period)) as u64)
         };
-        Ok(passes.into_iter().zip(ticks.windows(2).map(duration)).collect())
+        let all = passes.iter().copied().zip(ticks.windows(2).map(duration));
+        all.filter(|&(pass, _)| pass != UNTIMED).collect()
     }
 }
 

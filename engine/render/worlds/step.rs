@@ -174,7 +174,7 @@ impl GpuWorlds {
         self.record(renderer, purpose)?;
         self.submit(renderer, |graph, parts| {
             let recorded = parts.recorded[purpose as usize].as_ref().expect("it was just recorded");
-            record(graph, &parts.passes(group), &|graph| graph.recorder().replay("draw worlds", &recorded.recording))
+            record(graph, &parts.passes(group), &|graph| graph.recorder().replay(&recorded.recording))
         })?;
         self.recorded[purpose as usize].iter_mut().for_each(|recorded| recorded.has_been_replayed = true);
         Ok(())
