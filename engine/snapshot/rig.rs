@@ -54,7 +54,9 @@ pub(crate) struct RigLight {
 pub(crate) enum RigLightKind {
     Sun,
     Ambient,
-    Panorama,
+    /// With the slot of its environment map.
+    Panorama(usize),
+
     /// With its slot.
     Lamp(u32),
 }
@@ -113,7 +115,9 @@ impl<'a> RigBuilder<'a> {
 
     pub fn add_lighting(&mut self, entity: Entity, mount: Mount, lighting: &Placed<Lighting>) {
         let Lighting { color, intensity, .. } = lighting.value;
-        let kind = if lighting.value.environment.is_some() { RigLightKind::Panorama } else { RigLightKind::Ambient };
+        let slot = self.contents.surroundings.ambient_lights.len();
+        let kind =
+            if lighting.value.environment.is_some() { RigLightKind::Panorama(slot) } else { RigLightKind::Ambient };
         Arc::make_mut(&mut self.contents.surroundings.ambient_lights)
             .insert(self.lights.len() as u32, lighting.clone());
         self.lights.push(RigLight { entity, mount, kind, color, intensity });

@@ -80,6 +80,8 @@ struct RigLight {
     uint slot; // a lamp's, in the table of local lights
     vec3 color;
     float intensity;
+    float unit; // the nits that a panorama's texels are in units of; 1 for other lights
+
 };
 
 struct PosedLight {

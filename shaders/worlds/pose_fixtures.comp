@@ -30,7 +30,7 @@ void pose_light(uint copy, uint world, uint index, bool exists) {
     vec3 light = own_vec3(VALUE_LIGHT_COLOR, row, rig.color) * own_value(VALUE_LIGHT_INTENSITY, row, rig.intensity);
     if (!exists || body.state != POSE_SHOWN) light = vec3(0.0);
     vec3 direction = -normalize(placement.axes[2]);
-    POSED_LIGHT(copy, index) = PosedLight(direction, light);
+    POSED_LIGHT(copy, index) = PosedLight(direction, min(light * rig.unit, 3e38));
     if (rig.kind != LIGHT_LAMP) return;
 
     LocalLight lamp = scene_lamps[rig.slot];

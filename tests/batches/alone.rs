@@ -70,6 +70,22 @@ fn cameras_suns_and_lamps_can_be_bodies() {
 }
 
 #[test]
+fn panoramas_and_ambient_light_add_up_as_they_do_alone() {
+    let mut gpu = Gpu::new();
+    let yard = gpu.world.add_yard(Transform::IDENTITY);
+    for (nits, turn) in [(90.0, 0.0), (700.0, 2.0)] {
+        let texels = Vec::from_iter((0..64 * 32).map(|index| [nits, nits * (index % 64) as f32 / 64.0, 0.0]));
+        let environment = farview::Environment::from_rgb(64, 32, &texels).unwrap();
+        let lighting = changed(Lighting::default(), |it| {
+            it.environment = Some(environment.into());
+            it.intensity = 0.5;
+        });
+        gpu.world.spawn((Transform::IDENTITY.with_rotation(DQuat::from_rotation_y(turn)), lighting));
+    }
+    assert_as_alone(&mut gpu, &options(2, &[yard.cube], &[]), |world, _| scattered(world));
+}
+
+#[test]
 fn glass_cut_outs_and_effects_are_as_they_are_alone() {
     let mut gpu = Gpu::new();
     let yard = gpu.world.add_yard(Transform::IDENTITY);

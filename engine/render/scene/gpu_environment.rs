@@ -28,7 +28,7 @@ pub(in crate::render) struct GpuEnvironment {
     /// Whether `blurred` has been filled.
     is_prefiltered: AtomicBool,
     /// The luminance, in nits, of a texel whose value is 1.
-    nits: f32,
+    pub nits: f32,
 }
 
 impl GpuEnvironment {

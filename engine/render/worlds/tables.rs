@@ -186,11 +186,22 @@ fn encode_light(scene: &GpuScene, light: &RigLight) -> gpu::RigLight {
     let (kind, slot) = match light.kind {
         RigLightKind::Sun => (gpu::LIGHT_SUN, gpu::NONE),
         RigLightKind::Ambient => (gpu::LIGHT_AMBIENT, gpu::NONE),
-        RigLightKind::Panorama => (gpu::LIGHT_PANORAMA, gpu::NONE),
+        RigLightKind::Panorama(_) => (gpu::LIGHT_PANORAMA, gpu::NONE),
         RigLightKind::Lamp(slot) => (gpu::LIGHT_LAMP, slot),
     };
     let intensity = if light.intensity > 0.0 { light.intensity.min(1e30) } else { 0.0 };
-    gpu::RigLight { mount: encode_mount(scene, light.mount), kind, slot, color: light.color.to_light(1.0), intensity }
+    let unit = match light.kind {
+        RigLightKind::Panorama(slot) => scene.environment(slot).map_or(0.0, |map| map.nits),
+        _ => 1.0,
+    };
+    gpu::RigLight {
+        mount: encode_mount(scene, light.mount),
+        kind,
+        slot,
+        color: light.color.to_light(1.0),
+        intensity,
+        unit,
+    }
 }
 
 fn encode_camera(sensor: &Sensor, mount: gpu::Mount) -> gpu::RigCamera {
