@@ -35,7 +35,7 @@ impl LabelOptions {
         }
         let mut finder = EntityFinder::new(world, stage.scene.root);
         for name in &self.whole {
-            labels.wholes.insert(finder.find(name).context("cannot give a whole one id")?);
+            labels.wholes.insert(finder.find(name).context("cannot choose a whole")?);
         }
         for (name, class) in &self.class {
             labels.classes.insert(finder.find(name).context("cannot give a class")?, *class);

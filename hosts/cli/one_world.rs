@@ -1,4 +1,6 @@
 //! What only a batch draws, from a batch of the stage's one world: pictures through a lens, boxes and lidars.
+//!
+//! Each camera gets a batch of its own, because some settings are fitted to the camera and a batch has one set of them.
 
 use crate::{
     shot::{Shot, Wanted, assemble, go_to},
@@ -6,20 +8,27 @@ use crate::{
 };
 use anyhow::{Result, ensure};
 use bytemuck::Pod;
-use farview::{Batch, BatchOptions, BatchOutput, Color, Labels, Lens, Pictures, Poses, Step, glam::UVec2};
+use farview::{
+    ActiveCameraRenderProfile, Background, Batch, BatchOptions, BatchOutput, Color, Entity, Labels, Lens, Pictures,
+    Poses, Step, glam::UVec2,
+};
 
-/// Draws the batch that `change` describes, at the moment that the stage is at.
-pub fn draw(
-    stage: &mut Stage,
-    labels: &Labels,
-    lens: Option<Lens>,
-    change: impl FnOnce(BatchOptions) -> BatchOptions,
-) -> Result<(Batch, Pictures)> {
+/// The options of a batch that sees what this camera's view does.
+pub fn options(stage: &mut Stage, camera: Entity, lens: Option<Lens>, labels: &Labels) -> Result<BatchOptions> {
     let size = stage.options.view_size();
-    let mut options = stage.batch_options(BatchOptions::new(1, size.x, size.y))?.with_labels(labels.clone());
-    options.lenses.extend(stage.scene.cameras.iter().filter_map(|&camera| Some((camera, lens?))));
+    let eye = stage.position_of(camera)?;
+    let mut options = stage.batch_options(BatchOptions::new(1, size.x, size.y))?;
+    options.cameras = Some(vec![camera]);
+    options.lenses.extend(lens.map(|lens| (camera, lens)));
+    options.settings = stage.view_settings(eye);
+    options.labels = labels.clone();
+    Ok(options)
+}
+
+/// Draws the moment that the stage is at.
+pub fn draw(stage: &mut Stage, options: &BatchOptions) -> Result<(Batch, Pictures)> {
     let session = &mut stage.session;
-    let mut batch = Batch::new(&mut session.renderer, &mut session.world, &change(options))?;
+    let mut batch = Batch::new(&mut session.renderer, &mut session.world, options)?;
     let pictures = batch.render(&mut session.renderer, Step::new(Poses::F32(&[])))?;
     Ok((batch, pictures))
 }
@@ -39,20 +48,18 @@ pub fn shoot_through(
         "the command line gives no flow through a lens; a batch in the library or in Python does"
     );
     go_to(stage, tiles, seconds)?;
-    let outputs = [
-        (wanted.color || wanted.radiance, BatchOutput::Color),
-        (wanted.radiance, BatchOutput::Radiance),
-        (wanted.depth, BatchOutput::Depth),
-        (wanted.normals, BatchOutput::Normals),
-        (wanted.ids, BatchOutput::Ids),
-        (wanted.classes, BatchOutput::Classes),
-    ];
-    let outputs = Vec::from_iter(outputs.into_iter().filter_map(|(is_wanted, output)| is_wanted.then_some(output)));
-    let (_, pictures) = draw(stage, labels, Some(lens), |options| {
-        // Over nothing, the colours' alpha is the coverage that radiance goes with.
-        let background = if wanted.radiance { Color::TRANSPARENT } else { options.background };
-        options.with_outputs(outputs.clone()).with_seed(seconds.to_bits()).with_background(background)
-    })?;
+    let outputs = outputs_for(wanted);
+    let mut pictures = Vec::new();
+    for tile in tiles {
+        let mut options = options(stage, tile.camera, Some(lens), labels)?;
+        options.outputs = outputs.clone();
+        options.seed = seconds.to_bits();
+        if wanted.radiance {
+            remove_background_color(stage, tile.camera, &mut options)?;
+        }
+        let (_, drawn) = draw(stage, &options)?;
+        pictures.push(drawn);
+    }
 
     let tiled = Tiled { pictures: &pictures, outputs: &outputs, tiles, size };
     let color = tiled.get(BatchOutput::Color, [0_u8; 4])?;
@@ -69,8 +76,32 @@ pub fn shoot_through(
     })
 }
 
+fn outputs_for(wanted: Wanted) -> Vec<BatchOutput> {
+    let outputs = [
+        (wanted.color || wanted.radiance, BatchOutput::Color),
+        (wanted.radiance, BatchOutput::Radiance),
+        (wanted.depth, BatchOutput::Depth),
+        (wanted.normals, BatchOutput::Normals),
+        (wanted.ids, BatchOutput::Ids),
+        (wanted.classes, BatchOutput::Classes),
+    ];
+    outputs.into_iter().filter_map(|(is_wanted, output)| is_wanted.then_some(output)).collect()
+}
+
+/// A batch's radiance has no alpha. Over nothing, the colours' alpha is the coverage that it goes with.
+fn remove_background_color(stage: &mut Stage, camera: Entity, options: &mut BatchOptions) -> Result<()> {
+    let eye = stage.position_of(camera)?;
+    let profile = ActiveCameraRenderProfile::new(&stage.session.world.snapshot(), eye, &options.settings);
+    if profile.settings.background != Background::Sky {
+        options.settings.background = Some(Background::Target);
+    }
+    options.background = Color::TRANSPARENT;
+    Ok(())
+}
+
 struct Tiled<'a> {
-    pictures: &'a Pictures,
+    /// One for each tile.
+    pictures: &'a [Pictures],
     outputs: &'a [BatchOutput],
     tiles: &'a [Tile],
     size: UVec2,
@@ -81,7 +112,8 @@ impl Tiled<'_> {
         if !self.outputs.contains(&output) {
             return Ok(Vec::new());
         }
-        let all: &[T] = self.pictures.get(output)?;
-        Ok(assemble(self.tiles, &Vec::from_iter(all.chunks(all.len() / self.tiles.len())), self.size, empty))
+        let parts = self.pictures.iter().map(|pictures| pictures.get::<T>(output));
+        let parts = parts.collect::<farview::Result<Vec<_>>>()?;
+        Ok(assemble(self.tiles, &parts, self.size, empty))
     }
 }

@@ -177,7 +177,7 @@ impl Job<'_> {
         };
 
         if let Some(file) = files.labels.take() {
-            let annotations = annotations::describe(stage, &self.labels, lens, self.lidar.as_ref(), &shot.ids);
+            let annotations = annotations::describe(stage, &self.tiles, &shot, &self.labels, lens, self.lidar.as_ref());
             file.save_json(&annotations.with_context(|| cannot_draw(picture))?)?;
         }
         if let Some(file) = files.report.take() {

@@ -8,6 +8,7 @@ mod choices;
 mod corpus;
 mod failures;
 pub mod hand;
+mod labels_and_sensors;
 mod outputs;
 mod overwriting;
 mod projects;
