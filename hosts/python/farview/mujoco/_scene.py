@@ -53,15 +53,14 @@ class Scene(_scene.Scene):
         self.geom_of_id: NDArray[np.int32] = np.full(max(paths, default=0) + 1, -1, np.int32)
         """Index it with a picture of ids to get MuJoCo's geom ids, and -1 for the background."""
         self.geom_of_id[list(paths)[: model.ngeom]] = np.arange(model.ngeom)
-        self._add_ambient_light()
+        self._add_headlight()
         _warn_of_omissions(model)
 
     def batch(self, worlds: int = 1, **options: Any) -> Batch:
         """A `farview.Batch` with these keywords, whose bodies are `bodies`. Its exposure and its background suit the model."""
         if not self.model.light_intensity.any():
             options.setdefault("ev100", np.log2(WHITE_NITS / 1.2))
-        for sky in np.flatnonzero(self.model.tex_type == mujoco.mjtTexture.mjTEXTURE_SKYBOX)[:1]:
-            options.setdefault("background", linear(texels_of(self.model, sky)[..., :3].mean((0, 1)) / 255))
+        options.setdefault("background", _sky_color(self.model))
         return Batch(self, worlds, self.bodies, **options)
 
     def poses_of(self, data: Any) -> Any:
@@ -103,8 +102,9 @@ class Scene(_scene.Scene):
         if not model.light_active[light] or kind == kinds.mjLIGHT_IMAGE:
             self.add_frame(name, **placement)
             return
-        shared = {"color": model.light_diffuse[light], "shadows": model.light_castshadow[light], **placement}
         physical = model.light_intensity[light]
+        color = model.light_diffuse[light] if physical else _over_ambient(model, model.light_diffuse[light])
+        shared = {"color": color, "shadows": model.light_castshadow[light], **placement}
         if kind == kinds.mjLIGHT_DIRECTIONAL:
             self.add_light(name, "sun", physical or WHITE_LUX, **shared)
             return
@@ -117,13 +117,34 @@ class Scene(_scene.Scene):
             name, "spot" if kind == kinds.mjLIGHT_SPOT else "point", candela, cone=(cutoff / 2, cutoff), **shared
         )
 
-    def _add_ambient_light(self) -> None:
+    def _add_headlight(self) -> None:
+        """A light that followed one camera would shine in the others' pictures too, so this one is ambient."""
         model = self.model
-        headlight = model.vis.headlight
-        color = model.light_ambient[model.light_active.astype(bool)].sum(0)
-        # A headlight reaches all that is seen, at a mean cosine of about a half.
-        color = color + bool(headlight.active) * (headlight.ambient + headlight.diffuse / 2)
-        self.add_light("ambient", "ambient", 0 if model.light_intensity.any() else WHITE_NITS, color=color)
+        self.add_light(
+            "ambient", "ambient", 0 if model.light_intensity.any() else WHITE_NITS, color=linear(_ambient(model))
+        )
+        if model.vis.headlight.active and not model.light_active.any():
+            # Ambient light alone shows no shapes.
+            color = _over_ambient(model, model.vis.headlight.diffuse / 2)
+            self.add_light("headlight", "sun", WHITE_LUX, color=color, shadows=False, look_at=(-1, 2, -3))
+
+
+def _ambient(model: Any) -> Any:
+    """A headlight reaches all that is seen, at a mean cosine of about a half."""
+    headlight = model.vis.headlight
+    of_lights = model.light_ambient[model.light_active.astype(bool)].sum(0)
+    return of_lights + bool(headlight.active) * (headlight.ambient + headlight.diffuse / 2)
+
+
+def _over_ambient(model: Any, diffuse: Any) -> Any:
+    """MuJoCo adds lights up in the display's values. This linear light brightens a surface that faces it as much."""
+    ambient = _ambient(model)
+    return np.maximum(linear(ambient + diffuse) - linear(ambient), 0)
+
+
+def _sky_color(model: Any) -> Any:
+    skies = np.flatnonzero(model.tex_type == mujoco.mjtTexture.mjTEXTURE_SKYBOX)
+    return linear(texels_of(model, skies[0])[..., :3].mean((0, 1)) / 255) if len(skies) else (0, 0, 0)
 
 
 def _warn_of_omissions(model: Any) -> None:

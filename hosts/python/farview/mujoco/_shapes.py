@@ -15,6 +15,13 @@ class Shape(NamedTuple):
     faces: NDArray[Any]
     normals: NDArray[Any] | None = None
     uvs: NDArray[Any] | None = None
+    unit_vertices: NDArray[Any] | None = None
+    """A primitive's vertices if all its sizes were 1. MuJoCo looks a cube texture up by these."""
+
+
+def normals_of_faces(corners: NDArray[Any]) -> NDArray[Any]:
+    """`corners` is [triangles, 3, 3]. Each normal is as long as twice its triangle's area."""
+    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
 
 
 def shape_of(model: Any, geom: int) -> Shape:
@@ -22,17 +29,15 @@ def shape_of(model: Any, geom: int) -> Shape:
     kind = model.geom_type[geom]
     size = model.geom_size[geom]
     if kind == kinds.mjGEOM_PLANE:
-        # MuJoCo draws an endless plane as far as its cameras see.
-        half = np.where(size[:2] > 0, size[:2], model.vis.map.zfar * model.stat.extent)
-        return _grid(half, np.zeros((2, 2)))
+        return _plane(size[:2], model.vis.map.zfar * model.stat.extent)
     if kind == kinds.mjGEOM_HFIELD:
         return _height_field(model, model.geom_dataid[geom])
     if kind == kinds.mjGEOM_SPHERE:
-        return _rounded(np.full(3, size[0]), 0)
+        return _ellipsoid(np.full(3, size[0]))
     if kind == kinds.mjGEOM_ELLIPSOID:
-        return _rounded(size, 0)
+        return _ellipsoid(size)
     if kind == kinds.mjGEOM_CAPSULE:
-        return _rounded(np.full(3, size[0]), size[1])
+        return _capsule(size[0], size[1])
     if kind == kinds.mjGEOM_CYLINDER:
         return _cylinder(size[0], size[1])
     if kind == kinds.mjGEOM_BOX:
@@ -52,6 +57,14 @@ def _grid(half: NDArray[Any], heights: NDArray[Any]) -> Shape:
     return Shape(np.stack([x, y, heights], -1).reshape(-1, 3), _quads(rows, columns))
 
 
+def _plane(half: NDArray[Any], far: float) -> Shape:
+    """MuJoCo draws an endless side as far as its cameras see, with a texture every two metres."""
+    is_finite = half > 0
+    grid = _grid(np.where(is_finite, half, far), np.zeros((2, 2)))
+    unit = grid.vertices / [*np.where(is_finite, half, 1), 1]
+    return grid._replace(uvs=unit[:, :2] * [0.5, -0.5] + is_finite / 2, unit_vertices=unit)
+
+
 def _height_field(model: Any, field: int) -> Shape:
     rows, columns = model.hfield_nrow[field], model.hfield_ncol[field]
     *half, height, base = model.hfield_size[field]
@@ -65,37 +78,74 @@ def _height_field(model: Any, field: int) -> Shape:
     return Shape(vertices, np.concatenate([_quads(rows + 2, columns + 2), corners[[[0, 2, 1], [0, 3, 2]]]]))
 
 
-def _revolved(profile: NDArray[Any]) -> Shape:
-    """Each row of `profile`, from the bottom up, is a radius and a height, and the same two parts of a normal."""
-    angles = np.arange(SECTORS + 1) % SECTORS * (2 * np.pi / SECTORS)
+def _revolved(profile: NDArray[Any], normals: NDArray[Any]) -> Shape:
+    """Each row of both, from the bottom up, has a part away from the axis and a part along it."""
+    turns, downs = np.meshgrid(np.linspace(0, 1, SECTORS + 1), np.linspace(1, 0, len(profile)))
+    angles = turns % 1 * (2 * np.pi)
     sweep = np.stack([np.cos(angles), np.sin(angles), np.ones_like(angles)], -1)
-    vertices, normals = ((profile[:, None, columns] * sweep).reshape(-1, 3) for columns in ([0, 0, 1], [2, 2, 3]))
+    vertices = (profile[:, None, [0, 0, 1]] * sweep).reshape(-1, 3)
+    swept_normals = (normals[:, None, [0, 0, 1]] * sweep).reshape(-1, 3)
     faces = _quads(len(profile), SECTORS + 1)
-    has_area = np.cross(*(vertices[faces[:, 1:]] - vertices[faces[:, :1]]).swapaxes(0, 1)).any(-1)
-    return Shape(vertices, faces[has_area], normals)
+    has_area = normals_of_faces(vertices[faces]).any(-1)
+    return Shape(vertices, faces[has_area], swept_normals, np.stack([turns, downs], -1).reshape(-1, 2), vertices)
 
 
-def _rounded(radii: NDArray[Any], half_length: float) -> Shape:
-    """An ellipsoid whose halves are moved apart along Z."""
-    angles = np.linspace(0, np.pi / 2, QUARTER_STACKS + 1)
-    upper = np.stack([np.sin(angles[::-1]), np.sin(angles)], -1)
-    normals = np.concatenate([upper[::-1] * [1, -1], upper])
-    shift = np.repeat([[0, -1], [0, 1]], len(upper), 0) * (half_length / radii[2])
-    unit = _revolved(np.concatenate([normals + shift, normals], -1))
-    return Shape(
-        unit.vertices * radii, unit.faces, None if unit.normals is None else unit.normals / radii * radii.min()
-    )
+def _band(low: int, high: int) -> Shape:
+    """The unit sphere between two of -1, 0 and 1, which are its poles and its equator."""
+    quarters = np.linspace(low, high, (high - low) * QUARTER_STACKS + 1)
+    # A cosine would not be exactly zero at a pole.
+    profile = np.sin(np.stack([1 - np.abs(quarters), quarters], -1) * (np.pi / 2))
+    return _revolved(profile, profile)
+
+
+def _tube() -> Shape:
+    return _revolved(np.array([[1, -1], [1, 1]]), np.array([[1, 0], [1, 0]]))
+
+
+def _lid(side: int) -> Shape:
+    lid = _revolved(np.array([[1, side], [0, side]])[::side], np.array([[0, side], [0, side]]))
+    return lid._replace(uvs=lid.vertices[:, :2] / 2 + 0.5)
+
+
+def _placed(shape: Shape, scale: Any, height: float = 0) -> Shape:
+    normals = None if shape.normals is None else shape.normals / scale * np.min(scale)
+    return shape._replace(vertices=shape.vertices * scale + [0, 0, height], normals=normals)
+
+
+def _joined(parts: list[Shape]) -> Shape:
+    starts = np.cumsum([0, *(len(part.vertices) for part in parts)])
+    moved = [part._replace(faces=part.faces + start) for part, start in zip(parts, starts)]
+    return Shape(*(np.concatenate(arrays) for arrays in zip(*moved)))
+
+
+def _ellipsoid(radii: NDArray[Any]) -> Shape:
+    return _placed(_band(-1, 1), radii)
+
+
+def _capsule(radius: float, half_length: float) -> Shape:
+    tube = _placed(_tube(), [radius, radius, half_length])
+    return _joined([_dome(-1, radius, half_length), tube, _dome(1, radius, half_length)])
+
+
+def _dome(side: int, radius: float, half_length: float) -> Shape:
+    unit = _band(min(side, 0), max(side, 0))
+    return _placed(unit, radius, side * half_length)._replace(unit_vertices=unit.vertices + [0, 0, side])
 
 
 def _cylinder(radius: float, half_length: float) -> Shape:
-    profile = np.array([[0, -1, 0, -1], [1, -1, 0, -1], [1, -1, 1, 0], [1, 1, 1, 0], [1, 1, 0, 1], [0, 1, 0, 1]])
-    return _revolved(profile * [radius, half_length, 1, 1])
+    return _placed(_joined([_lid(-1), _tube(), _lid(1)]), [radius, radius, half_length])
 
 
 def _box(half: NDArray[Any]) -> Shape:
+    return _placed(_joined([_side_of_box(axis, sign) for axis in range(3) for sign in (1, -1)]), half)
+
+
+def _side_of_box(axis: int, sign: int) -> Shape:
     top = _grid(np.ones(2), np.ones((2, 2)))
-    sides = [np.roll(top.vertices * [1, sign, sign], turn, -1) for turn in range(3) for sign in (1, -1)]
-    return Shape(np.concatenate(sides) * half, np.concatenate([top.faces + 4 * side for side in range(6)]))
+    vertices = np.roll(top.vertices * [1, sign, sign], axis + 1, -1)
+    normals = np.tile(np.eye(3)[axis] * sign, (4, 1))
+    uvs = np.delete(vertices, axis, -1) * [0.5, -0.5] + 0.5
+    return Shape(vertices, top.faces, normals, uvs, vertices)
 
 
 def _mesh(model: Any, mesh: int) -> Shape:
@@ -115,10 +165,10 @@ def _mesh(model: Any, mesh: int) -> Shape:
 
 def _with_creases(shape: Shape) -> Shape:
     """A corner whose normal leans far from its face's takes the face's, as in MuJoCo's own renderer."""
-    vertices, faces, normals, uvs = shape
+    vertices, faces, normals, uvs, _ = shape
     if normals is None:
         return shape
-    flat = np.cross(*(vertices[faces[:, 1:]] - vertices[faces[:, :1]]).swapaxes(0, 1)).astype(float)
+    flat = normals_of_faces(vertices[faces].astype(float))
     flat /= np.maximum(np.linalg.norm(flat, axis=-1, keepdims=True), 1e-300)
     face, corner = np.nonzero((normals[faces] * flat[:, None]).sum(-1) < 0.8)
     copied = faces[face, corner]

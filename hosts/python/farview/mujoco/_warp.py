@@ -9,14 +9,27 @@ import warp as wp
 
 
 @wp.kernel(enable_backward=False)
-def _write_frames(
+def _write_cameras(
     positions: wp.array2d(dtype=wp.vec3),
     rotations: wp.array2d(dtype=wp.mat33),
     first: int,
     out: wp.array2d(dtype=wp.transform),
-):  # type: ignore[no-untyped-def]
+) -> None:
     world, index = wp.tid()
     out[world, first + index] = wp.transform(positions[world, index], wp.quat_from_matrix(rotations[world, index]))
+
+
+@wp.kernel(enable_backward=False)
+def _write_geoms(
+    positions: wp.array2d(dtype=wp.vec3),
+    rotations: wp.array2d(dtype=wp.quat),
+    first: int,
+    out: wp.array2d(dtype=wp.transform),
+) -> None:
+    world, index = wp.tid()
+    # MuJoCo keeps w first, even in Warp's type.
+    q = rotations[world, index]
+    out[world, first + index] = wp.transform(positions[world, index], wp.quat(q[1], q[2], q[3], q[0]))
 
 
 @wp.kernel(enable_backward=False)
@@ -25,7 +38,7 @@ def _write_lights(
     directions: wp.array2d(dtype=wp.vec3),
     first: int,
     out: wp.array2d(dtype=wp.transform),
-):  # type: ignore[no-untyped-def]
+) -> None:
     world, index = wp.tid()
     d = directions[world, index]
     # As in _rotations.from_directions.
@@ -35,14 +48,13 @@ def _write_lights(
 
 def poses(data: Any) -> Any:
     parts = [
-        (_write_frames, data.geom_xpos, data.geom_xmat),
-        (_write_frames, data.cam_xpos, data.cam_xmat),
+        (_write_geoms, data.geom_xpos, data.geom_xquat),
+        (_write_cameras, data.cam_xpos, data.cam_xmat),
         (_write_lights, data.light_xpos, data.light_xdir),
     ]
     device = data.geom_xpos.device
-    out = wp.empty(
-        (data.nworld, sum(positions.shape[1] for _, positions, _ in parts)), dtype=wp.transform, device=device
-    )
+    count = sum(positions.shape[1] for _, positions, _ in parts)
+    out = wp.empty((data.nworld, count), dtype=wp.transform, device=device)
     first = 0
     for kernel, positions, rotations in parts:
         wp.launch(kernel, positions.shape, [positions, rotations, first], [out], device=device)
