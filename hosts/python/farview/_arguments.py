@@ -1,6 +1,7 @@
 """Checks and converts arguments. Each error names its argument, and says what is wanted."""
 
 import operator
+import os
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -54,24 +55,52 @@ def shaped(name: str, value: Any, *shape: int | str) -> NDArray[Any]:
 
 
 def vector(name: str, value: Any, length: int) -> list[float]:
-    return [float(number) for number in shaped(name, value, length)]
+    return [float(part) for part in shaped(name, value, length)]
 
 
 def within(name: str, value: Any, low: float, high: float) -> float:
-    number = float(shaped(name, value))
-    if not low <= number <= high:
-        raise ValueError(f"{name} must be from {low:g} to {high:g}, not {number:g}")
-    return number
+    given = number(name, value)
+    if not low <= given <= high:
+        raise ValueError(f"{name} must be from {low:g} to {high:g}, not {given:g}")
+    return given
+
+
+def all_within(name: str, values: Any, low: float, high: float) -> list[float]:
+    return [within(name, value, low, high) for value in values]
+
+
+def number(name: str, value: Any) -> float:
+    """It may be infinite."""
+    array = numbers(name, value)
+    if array.ndim != 0:
+        raise ValueError(f"{name} must be one number, not an array of the shape {list(array.shape)}")
+    return float(array)
+
+
+def text(name: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{name} must be a str, not {type(value).__name__}")
+    return value
+
+
+def path(name: str, value: object) -> str:
+    if not isinstance(value, (str, os.PathLike)):
+        raise TypeError(f"{name} must be a file's path, not {type(value).__name__}")
+    return os.fsdecode(value)
 
 
 def whole(name: str, value: Any, low: int, high: int) -> int:
     try:
-        number = operator.index(value)
+        given = operator.index(value)
     except TypeError:
         raise TypeError(f"{name} must be a whole number, not {value!r}") from None
-    if not low <= number <= high:
-        raise ValueError(f"{name} must be from {low} to {high}, not {number}")
-    return number
+    if not low <= given <= high:
+        raise ValueError(f"{name} must be from {low} to {high}, not {given}")
+    return given
+
+
+def size(value: Any) -> list[int]:
+    return [whole("size", side, 1, 2**31) for side in shaped("size (width, height)", value, 2).tolist()]
 
 
 def indices(name: str, array: NDArray[Any], count: int) -> bytes:

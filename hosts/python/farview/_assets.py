@@ -31,9 +31,7 @@ class Mesh:
             _arguments.indices("faces", _arguments.shaped("faces", faces, "faces", 3), count),
             None if normals is None else _floats(_arguments.shaped("normals", normals, count, 3)),
             None if uvs is None else _floats(_arguments.shaped("uvs", uvs, count, 2)),
-            None
-            if colors is None
-            else _floats(_with_alpha("colors", _arguments.shaped("colors", colors, count, "3 or 4"), 1)),
+            None if colors is None else _vertex_colors(colors, count),
         )
 
     @classmethod
@@ -78,9 +76,9 @@ class Material:
     ) -> None:
         rgba = _with_alpha("color", _arguments.shaped("color", color, "3 or 4"), 1)
         self._native = _native.Material(
-            [_arguments.within("color", channel, 0, 1) for channel in rgba],
+            _arguments.all_within("color", rgba, 0, 1),
             [_arguments.within("roughness", roughness, 0, 1), _arguments.within("metallic", metallic, 0, 1)],
-            [_arguments.within("emission", nits, 0, 1e30) for nits in _arguments.vector("emission", emission, 3)],
+            _arguments.all_within("emission", _arguments.vector("emission", emission, 3), 0, 1e30),
             None if texture is None else _texture(texture),
             bool(double_sided),
             bool(unlit),
@@ -89,6 +87,13 @@ class Material:
 
 def _floats(array: NDArray[Any]) -> bytes:
     return array.astype(np.float32).tobytes()
+
+
+def _vertex_colors(colors: ArrayLike, count: int) -> bytes:
+    rgba = _with_alpha("colors", _arguments.shaped("colors", colors, count, "3 or 4"), 1)
+    if ((rgba < 0) | (rgba > 1)).any():
+        raise ValueError("colors must be from 0 to 1")
+    return _floats(rgba)
 
 
 def _with_alpha(name: str, colors: NDArray[Any], opaque: int) -> NDArray[Any]:

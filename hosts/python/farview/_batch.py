@@ -194,24 +194,30 @@ class Batch:
     def _value(self, name: str, value: Any, count: int) -> bytes:
         array = _arguments.numbers(name, value).astype(np.float32)
         wanted = [count, *self._native.value_shape(name)]
+        given = list(array.shape)
         if name == "background" and array.shape[-1:] == (3,):
             array = np.concatenate([array, np.ones_like(array[..., :1])], axis=-1)
         try:
             return np.broadcast_to(array, wanted).tobytes()
         except ValueError:
-            raise ValueError(f"{name} must have the shape {wanted}, not {list(array.shape)}") from None
+            raise ValueError(f"{name} must have the shape {wanted}, not {given}") from None
 
 
-def _natives(name: str, assets: Sequence[Any], kind: type) -> list[Any]:
+def _natives(name: str, given: Iterable[Any], kind: type) -> list[Any]:
+    if not isinstance(given, Iterable):
+        raise TypeError(f"{name} must be a list of farview.{kind.__name__}, not {type(given).__name__}")
+    assets = list(given)
     for asset in assets:
         _arguments.check_type(f"each of {name}", asset, kind)
     return [asset._native for asset in assets]
 
 
 def _lenses(lens: Lens | Mapping[str, Lens] | None) -> list[tuple[str | None, bool, list[float]]]:
-    given: list[tuple[str | None, Lens]] = (
-        list(lens.items()) if isinstance(lens, Mapping) else [] if lens is None else [(None, lens)]
-    )
+    given: list[tuple[str | None, Lens]] = []
+    if isinstance(lens, Mapping):
+        given = [(_arguments.text("each key of lens", camera), each) for camera, each in lens.items()]
+    elif lens is not None:
+        given = [(None, lens)]
     for _, each in given:
         _arguments.check_type("lens", each, Lens)
     return [(camera, each.fisheye, each.coefficients) for camera, each in given]
@@ -220,6 +226,7 @@ def _lenses(lens: Lens | Mapping[str, Lens] | None) -> list[tuple[str | None, bo
 def _lidars(lidars: Mapping[str, Lidar]) -> list[tuple[str, bytes, list[float]]]:
     if not isinstance(lidars, Mapping):
         raise TypeError("lidars must map entities' names to farview.Lidar")
-    for lidar in lidars.values():
+    for name, lidar in lidars.items():
+        _arguments.text("each key of lidars", name)
         _arguments.check_type("each of lidars", lidar, Lidar)
     return [(name, it.directions.tobytes(), [it.near, it.far, it.resolution]) for name, it in lidars.items()]

@@ -11,6 +11,7 @@ from . import _arguments
 
 FLAGS = ("reference", "validate")
 LOAD_OPTIONS = ("scene", "variant", "project")
+BATCH_OPTIONS = ("worlds", "bodies", "cameras", "quaternions", "meshes", "materials", "seed")
 
 
 @dataclass
@@ -46,6 +47,8 @@ def _cuda_index(device: object) -> int | None:
 def _options(key: str, value: Any) -> list[str]:
     if key in LOAD_OPTIONS:
         raise TypeError(f"{key} is an argument of farview.load")
+    if key in BATCH_OPTIONS:
+        raise TypeError(f"{key} is an argument of farview.Batch")
     if key in FLAGS:
         return [f"--{key}"] if value else []
     if key == "wholes":
@@ -55,8 +58,7 @@ def _options(key: str, value: Any) -> list[str]:
             raise TypeError("classes must map names to whole numbers")
         return [f"--class={name}={_arguments.whole(key, number, 0, 2**31 - 1)}" for name, number in value.items()]
     if key == "size" and not isinstance(value, str):
-        _arguments.shaped("size (width, height)", value, 2)
-        return ["--size=" + "x".join(str(_arguments.whole(key, side, 1, 2**31)) for side in value)]
+        return ["--size={}x{}".format(*_arguments.size(value))]
     return [f"--{key.replace('_', '-')}={_text(key, value)}"]
 
 

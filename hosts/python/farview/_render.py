@@ -23,11 +23,13 @@ def render(
     *,
     lens: Lens | None = None,
     lidars: Mapping[str, Lidar] | None = None,
+    labelled: Iterable[str] | None = None,
     **options: Any,
 ) -> Pictures:
     """Draws a scene as `farview render` does, without holding the GIL, and returns NumPy arrays.
 
     `size` is the width and height; by default it is 1920 by 1080, or a calibrated camera's own. `outputs` names arrays of `Pictures`.
+    `lens`, `lidars` and `labelled` are as in `Batch`.
 
     The other keywords are the command line's options, with `_` for `-`, and with numbers and tuples as they are in Python:
     `camera="top"`, `eye=(0, 1, 3)`, `gi="raster"`, `aa="none"`, `env="studio"`, `background="transparent"`, `time=0.5`,
@@ -35,8 +37,8 @@ def render(
     """
     _arguments.check_type("scene", scene, Scene)
     wanted = output_names(outputs)
+    keywords = _keywords.spell({"size": size, **options})
     if lens is None and all(name in IMAGES for name in wanted):
-        keywords = _keywords.spell({"size": size, **options})
         arrays, shown = _native.render(scene._native, keywords.options, keywords.cuda_index, keywords.moment, wanted)
         names = {number: name for number, name, _ in shown}
         paths = {number: path for number, _, path in shown}
@@ -46,7 +48,7 @@ def render(
         raise ValueError(
             'flow and camera="all" cannot be combined with a lens, a lidar or labels here; use farview.Batch'
         )
-    batch = _OneWorld(scene, size=size, outputs=wanted, lens=lens, lidars=lidars, **options)
+    batch = _OneWorld(scene, size=size, outputs=wanted, lens=lens, lidars=lidars, labelled=labelled, **options)
     pictures = batch.render()
     first = {name: array[0] if name == "ranges" else array[0, 0] for name, array in pictures.items()}
     return Pictures(first, batch.names, batch.paths, batch.labels)

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterable, Sequence
-from typing import Literal, TypedDict, TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -66,7 +66,7 @@ class Scene:
     def add_model(self, name: str, path: Path, **placement: "Unpack[Placement]") -> None:
         """Adds all that a file holds, under one entity. Its cameras are drawn only if a batch names them."""
         known = len(self.warnings)
-        self._native.add_model(_place(name, placement), path)
+        self._native.add_model(_place(name, placement), _arguments.path("path", path))
         _warn(path, self.warnings[known:])
 
     def add_camera(
@@ -86,14 +86,22 @@ class Scene:
         With `intrinsics`, OpenCV's fx, fy, cx and cy, it is calibrated instead, for pictures of `size` or else of any size that is
         drawn. With `height` it is orthographic, and sees that many metres from top to bottom.
         """
-        sides = (
-            [0, 0]
-            if size is None
-            else [_arguments.whole("size", side, 1, 2**31) for side in _arguments.shaped("size", size, 2)]
-        )
+        if intrinsics is not None and height is not None:
+            raise ValueError("give either intrinsics or height")
+        if intrinsics is None and size is not None:
+            raise ValueError("size is only for a camera with intrinsics; otherwise give it to render or Batch")
+        sides = [0, 0] if size is None else _arguments.size(size)
         pinhole = None if intrinsics is None else (_arguments.vector("intrinsics", intrinsics, 4), sides)
+        if pinhole is not None:
+            _arguments.all_within("the focal lengths in intrinsics", pinhole[0][:2], 1e-3, 1e7)
+        near = _arguments.within("near", near, 1e-9, 1e30)
         self._native.add_camera(
-            _place(name, placement), pinhole, height, _arguments.within("fov", fov, 0.001, 179.9), near, far
+            _place(name, placement),
+            pinhole,
+            None if height is None else _arguments.within("height", height, 1e-9, 1e30),
+            _arguments.within("fov", fov, 0.001, 179.9),
+            near,
+            None if far is None else _arguments.within("far", far, near, np.inf),
         )
 
     def add_light(
@@ -117,11 +125,15 @@ class Scene:
         if environment is not None and kind != "ambient":
             raise ValueError('environment is only for a light of the kind "ambient"')
         light = (
-            _arguments.vector("color", color, 3),
+            _arguments.all_within("color", _arguments.vector("color", color, 3), 0, 1e6),
             _arguments.within("intensity", intensity, 0, 1e30),
             bool(shadows),
         )
-        self._native.add_light(_place(name, placement), kind, light, _arguments.vector("cone", cone, 2), environment)
+        inner, outer = _arguments.all_within("cone", _arguments.vector("cone", cone, 2), 0, 90)
+        if inner > outer:
+            raise ValueError("cone must have its inner angle first")
+        panorama = None if environment is None else _arguments.path("environment", environment)
+        self._native.add_light(_place(name, placement), kind, light, (inner, outer), panorama)
 
     def place(
         self,
@@ -133,7 +145,7 @@ class Scene:
     ) -> None:
         """Moves an entity in its parent's frame. Batches that have been made already do not change."""
         self._native.place(
-            name,
+            _arguments.text("name", name),
             None if position is None else _arguments.vector("position", position, 3),
             None if quaternion is None else _arguments.vector("quaternion", quaternion, 4),
             None if scale is None else _scale(scale),
@@ -164,7 +176,8 @@ def load(
 ) -> Scene:
     """Reads a model or a scene file. `scene` and `variant` choose among a glTF file's, and `project` is a file of settings."""
     loaded = Scene()
-    loaded._native = _native.Scene.load(path, _text(scene), _text(variant), project)
+    project = None if project is None else _arguments.path("project", project)
+    loaded._native = _native.Scene.load(_arguments.path("path", path), _text(scene), _text(variant), project)
     _warn(path, loaded.warnings)
     return loaded
 
@@ -184,8 +197,7 @@ def _scale(scale: ArrayLike) -> list[float]:
 
 
 def _place(name: str, placement: Placement) -> tuple[str, str | None, list[float], list[float], list[float]]:
-    if not isinstance(name, str):
-        raise TypeError(f"name must be a str, not {type(name).__name__}")
+    _arguments.text("name", name)
     for key in placement.keys() - Placement.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {key!r}")
     position = _arguments.vector("position", placement.get("position", (0, 0, 0)), 3)
@@ -195,4 +207,11 @@ def _place(name: str, placement: Placement) -> tuple[str, str | None, list[float
             raise ValueError("give either quaternion or look_at")
         direction = np.subtract(_arguments.vector("look_at", placement["look_at"], 3), position)
         quaternion = _rotations.looking(direction, np.array(_arguments.vector("up", placement.get("up", (0, 1, 0)), 3)))
-    return name, placement.get("parent"), position, quaternion, _scale(placement.get("scale", 1))
+    parent = placement.get("parent")
+    return (
+        name,
+        None if parent is None else _arguments.text("parent", parent),
+        position,
+        quaternion,
+        _scale(placement.get("scale", 1)),
+    )

@@ -26,6 +26,6 @@ class Lidar:
         self, directions: ArrayLike, *, near: float = 0.05, far: float = math.inf, resolution: float = 0.25
     ) -> None:
         self.directions = _arguments.shaped("directions", directions, "rays", 3).astype(np.float64)
-        self.near = float(near)
-        self.far = float(far)
-        self.resolution = float(resolution)
+        self.near = _arguments.number("near", near)
+        self.far = _arguments.number("far", far)
+        self.resolution = _arguments.number("resolution", resolution)

@@ -79,6 +79,7 @@ impl Batch {
                 let objects = Vec::from_iter(world.query::<(Entity, &MeshRenderer)>().iter().map(|(entity, _)| entity));
                 let wholes =
                     BTreeSet::from_iter(objects.into_iter().map(|entity| options.labels.whole_of(world, entity)));
+                request.check_labelled(&options, &batch)?;
                 Ok(Self {
                     device: device.clone(),
                     outputs: request.outputs(),

@@ -10,9 +10,11 @@ use crate::{
     render::Moment,
     stage::Stage,
 };
-use anyhow::Context;
+use anyhow::{Context, anyhow, ensure};
 use bytemuck::pod_collect_to_vec;
-use farview::{ActiveCameraRenderProfile, BatchOptions, BatchOutput, Entity, Lens, Lidar, WorldValue, glam::DVec3};
+use farview::{
+    ActiveCameraRenderProfile, BatchOptions, BatchOutput, Camera, Entity, Lens, Lidar, WorldValue, glam::DVec3,
+};
 use pyo3::prelude::*;
 
 const OUTPUTS: [(&str, BatchOutput, DataType); 12] = [
@@ -76,6 +78,18 @@ impl Request {
         OUTPUTS.into_iter().filter(|(name, ..)| self.outputs.iter().any(|wanted| wanted == name)).collect()
     }
 
+    /// The library leaves out an id that no object has, which would shift the rows that the caller expects.
+    pub fn check_labelled(&self, options: &BatchOptions, batch: &farview::Batch) -> anyhow::Result<()> {
+        for (name, id) in self.labelled.iter().flatten().zip(options.labelled_ids.iter().flatten()) {
+            let is_labelled = batch.labels().iter().any(|(own, _)| own == id);
+            ensure!(
+                is_labelled,
+                "labelled: {name:?} is not an object; name it in wholes to label all that is under it"
+            );
+        }
+        Ok(())
+    }
+
     pub fn batch_options(&self, stage: &mut Stage, labels: &LabelOptions) -> Result<BatchOptions> {
         let labels = labels.labels(stage)?;
         let world = &stage.session.world;
@@ -88,6 +102,10 @@ impl Request {
         let labelled = self.labelled.as_deref().map(|names| find_all("labelled", names)).transpose()?;
         if let Some(names) = &self.cameras {
             stage.scene.cameras = find_all("cameras", names)?;
+            let is_other = |&(_, &entity): &(_, &Entity)| world.get::<Camera>(entity).is_none();
+            if let Some((name, _)) = names.iter().zip(&stage.scene.cameras).find(is_other) {
+                Err(anyhow!("cameras: {name:?} is not a camera"))?;
+            }
         }
         let size =
             calibrated_size(world, &stage.scene.cameras, stage.options.size)?.unwrap_or(stage.options.view_size());

@@ -22,7 +22,8 @@ impl Keywords {
         let arguments = options.iter().map(String::as_str).chain(["--", name]);
         Self::try_parse_from(arguments).map_err(|error| {
             let text = error.to_string();
-            let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ").replace("--", "");
+            let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+            let cause = Vec::from_iter(cause.lines().map(str::trim)).join(" ").replace("'--", "'");
             if error.kind() == ErrorKind::UnknownArgument {
                 PyTypeError::new_err(cause)
             } else {

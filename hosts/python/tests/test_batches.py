@@ -115,6 +115,10 @@ def test_mistakes_name_the_argument_and_the_shape(yard: farview.Scene) -> None:
         _ = batch.render(scattered(2)).depth
     with pytest.raises(ValueError, match='bodies.*"cup"'):
         farview.Batch(yard, 2, ["cup"], validate=True)
+    with pytest.raises(ValueError, match='cameras: "cube" is not a camera'):
+        small_batch(yard, 2, cameras=["cube"])
+    with pytest.raises(ValueError, match='labelled: "sun" is not an object'):
+        small_batch(yard, 2, labelled=["cube", "sun"])
     yard.add_frame("cube", parent="floor")
     yard.add_frame("twin", parent="floor")
     yard.add_frame("twin", parent="camera")

@@ -70,5 +70,5 @@ def test_making_and_dropping_batches_leaves_memory_level(yard: farview.Scene) ->
 def test_without_a_driver_the_error_says_what_to_install(tmp_path: Path) -> None:
     environment = {**os.environ, "VK_DRIVER_FILES": str(tmp_path / "none.json")}
     program = "import farview; farview.render(farview.Scene())"
-    done = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True)
+    done = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True, check=False)
     assert "farview.Error" in done.stderr and "install your GPU's Vulkan driver" in done.stderr
