@@ -3,6 +3,7 @@
 import farview.mujoco
 import mujoco
 import numpy as np
+import pytest
 
 MODEL = """
 <mujoco>
@@ -88,3 +89,11 @@ def test_every_rotation_survives_the_trip_through_a_matrix() -> None:
         direction = np.zeros(3)
         mujoco.mju_rotVecQuat(direction, np.array([0.0, 0, -1]), light)
         assert np.isclose(abs(geom @ data.qpos[3:]), 1) and np.allclose(direction, data.light_xdir[0])
+
+
+def test_another_models_data_is_an_error() -> None:
+    scene = farview.mujoco.Scene(mujoco.MjModel.from_xml_string(MODEL))
+    with pytest.raises(ValueError, match="data must have the 9 geoms"):
+        scene.poses_of(mujoco.MjData(mujoco.MjModel.from_xml_string("<mujoco/>")))
+    with pytest.raises(TypeError, match="data must be.*not MjModel"):
+        scene.poses_of(scene.model)

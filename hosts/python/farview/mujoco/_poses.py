@@ -1,7 +1,6 @@
 """The poses of a simulation's geoms, cameras and lights, on the device where they are."""
 
 import sys
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,9 +9,12 @@ from .. import _rotations
 
 
 def poses(model: Any, data: Any) -> Any:
-    if isinstance(data, Sequence):
+    if isinstance(data, (list, tuple)):
+        if not data:
+            raise ValueError("data must have at least one world")
         return np.concatenate([poses(model, each) for each in data])
-    library = type(data.geom_xpos).__module__.partition(".")[0]
+    _check(model, data)
+    library = _library(data)
     if library == "warp":
         from . import _warp
 
@@ -29,10 +31,25 @@ def poses(model: Any, data: Any) -> Any:
     return xp.concatenate([xp.concatenate([*positions, light_positions], 1), xp.concatenate(quaternions, 1)], -1)
 
 
+def _check(model: Any, data: Any) -> None:
+    if not hasattr(data, "geom_xpos"):
+        raise TypeError(f"data must be the data of MuJoCo, MJX or MuJoCo Warp, not {type(data).__name__}")
+    # Warp's arrays have vectors for elements, and so lack the last axis.
+    geoms = data.geom_xpos.shape[-1 if _library(data) == "warp" else -2]
+    if geoms != model.ngeom:
+        raise ValueError(f"data must have the {model.ngeom} geoms of the scene's model, not {geoms}")
+
+
+def _library(data: Any) -> str:
+    return type(data.geom_xpos).__module__.partition(".")[0]
+
+
 def _lights(model: Any, data: Any, worlds: int) -> tuple[Any, Any]:
-    if hasattr(data, "light_xpos"):
-        return data.light_xpos.reshape(worlds, model.nlight, 3), data.light_xdir.reshape(worlds, model.nlight, 3)
-    # MJX keeps no poses of lights, so each is taken to be fixed to its body.
+    # MJX keeps there what only some of its back ends have.
+    own = getattr(data, "_impl", data)
+    if hasattr(own, "light_xpos"):
+        return own.light_xpos.reshape(worlds, model.nlight, 3), own.light_xdir.reshape(worlds, model.nlight, 3)
+    # Its back end in JAX has no poses of lights, so each is taken to be fixed to its body.
     origins = data.xpos.reshape(worlds, model.nbody, 3)[:, model.light_bodyid]
     axes = data.xmat.reshape(worlds, model.nbody, 3, 3)[:, model.light_bodyid]
     return origins + (axes * model.light_pos[:, None]).sum(-1), (axes * model.light_dir[:, None]).sum(-1)
