@@ -53,7 +53,7 @@ def draw_both(model: mujoco.MjModel, **options) -> tuple[dict[str, np.ndarray], 
     batch = scene.batch(size=(SIZE, SIZE), outputs=("color", "ids"), validate=True, **options)
     pictures = batch.render(scene.poses_of(data))
     with mujoco.Renderer(model, SIZE, SIZE) as renderer:
-        renderer.update_scene(data, 0)
+        renderer.update_scene(data, 0 if model.ncam else -1)
         color = renderer.render()
         renderer.enable_segmentation_rendering()
         geoms = renderer.render()[..., 0]
@@ -87,6 +87,14 @@ def test_a_texture_lies_where_mujoco_puts_it(kind: str, geom: str, is_uniform: s
 )
 def test_a_camera_sees_what_mujocos_does(camera: str) -> None:
     ours, theirs = draw_both(mujoco.MjModel.from_xml_string(YARD.format(camera=camera)))
+    assert set(np.unique(theirs["geoms"])) == {-1, 0, 1}
+    assert (ours["geoms"] == theirs["geoms"]).mean() > 0.995
+
+
+def test_a_model_without_cameras_gets_mujocos_default_view() -> None:
+    spec = mujoco.MjSpec.from_string(YARD.format(camera=""))
+    spec.delete(spec.cameras[0])
+    ours, theirs = draw_both(spec.compile())
     assert set(np.unique(theirs["geoms"])) == {-1, 0, 1}
     assert (ours["geoms"] == theirs["geoms"]).mean() > 0.995
 

@@ -27,6 +27,7 @@ class Scene(_scene.Scene):
     ```
 
     Only the geoms in `groups` are drawn; the default is that of MuJoCo's viewer. The headlight becomes ambient light.
+    A model without cameras gets the viewer's default one, which is named "free".
     """
 
     def __init__(self, model: Any, *, groups: Iterable[int] = (0, 1, 2)) -> None:
@@ -54,6 +55,8 @@ class Scene(_scene.Scene):
         """Index it with a picture of ids to get MuJoCo's geom ids, and -1 for the background."""
         self.geom_of_id[list(paths)[: model.ngeom]] = np.arange(model.ngeom)
         self._add_headlight()
+        if model.ncam == 0:
+            self._add_free_camera()
         _warn_of_omissions(model)
 
     def batch(self, worlds: int = 1, **options: Any) -> Batch:
@@ -91,8 +94,19 @@ class Scene(_scene.Scene):
             size = model.cam_resolution[camera]
             focal, shift = model.cam_intrinsic[camera].reshape(2, 2) * size / model.cam_sensorsize[camera]
             lens = {"intrinsics": [*focal, *((size - 1) / 2 - shift)], "size": size}
-        near, far = np.array([model.vis.map.znear, model.vis.map.zfar]) * model.stat.extent
+        near, far = _depth_range(model)
         self.add_camera(model.camera(camera).name or f"camera{camera}", near=near, far=far, **lens, **placement)
+
+    def _add_free_camera(self) -> None:
+        """The camera that farview would add takes +Y to be up."""
+        model = self.model
+        free = mujoco.MjvCamera()
+        mujoco.mjv_defaultFreeCamera(model, free)
+        azimuth, elevation = np.radians([free.azimuth, free.elevation])
+        ahead = np.array([np.cos(elevation) * np.cos(azimuth), np.cos(elevation) * np.sin(azimuth), np.sin(elevation)])
+        near, far = _depth_range(model)
+        placement: Any = {"position": free.lookat - ahead * free.distance, "look_at": free.lookat, "up": (0, 0, 1)}
+        self.add_camera("free", fov=model.vis.global_.fovy, near=near, far=far, **placement)
 
     def _add_light(self, light: int, placement: Any) -> None:
         model = self.model
@@ -127,6 +141,10 @@ class Scene(_scene.Scene):
             # Ambient light alone shows no shapes.
             color = _over_ambient(model, model.vis.headlight.diffuse / 2)
             self.add_light("headlight", "sun", WHITE_LUX, color=color, shadows=False, look_at=(-1, 2, -3))
+
+
+def _depth_range(model: Any) -> tuple[float, float]:
+    return model.vis.map.znear * model.stat.extent, model.vis.map.zfar * model.stat.extent
 
 
 def _ambient(model: Any) -> Any:
