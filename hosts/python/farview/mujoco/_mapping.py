@@ -14,6 +14,8 @@ X, Y, Z = np.eye(3)
 CUBE_FACES = np.array([[-Z, -Y, X], [Z, -Y, -X], [X, Z, Y], [X, -Z, -Y], [X, -Y, Z], [-X, -Y, -Z]])
 # A triangle's texture is affine and a cube's is not. This is how far they may differ, as a share of a face.
 MAX_WARP = 0.01
+# A finer shape is left warped, because cutting it up makes ten times the triangles for a slight gain.
+MAX_FACES_TO_REFINE = 200
 
 
 def mapped(model: Any, geom: int, texture: int, shape: Shape) -> Shape:
@@ -45,7 +47,7 @@ def _cube_mapped(shape: Shape, directions: NDArray[Any], has_six_faces: bool) ->
     normals = [] if shape.normals is None else [shape.normals]
     corners = np.concatenate([directions, shape.vertices, *normals], -1)[shape.faces]
     corners = _cut_by_fans(corners, np.array([1, 3]) * np.pi / 4)
-    if _warp(corners) > MAX_WARP:
+    if len(shape.faces) <= MAX_FACES_TO_REFINE and _warp(corners) > MAX_WARP:
         corners = _cut_by_fans(corners, np.arange(16) * np.pi / 16)
     faces, uvs, _ = _on_cube(corners)
     # The margin keeps the filter off the next face.
