@@ -17,6 +17,8 @@ def test_ctrl_c_stops_a_step_while_other_threads_run(yard: farview.Scene) -> Non
     batch = farview.Batch(yard, 200_000, size=(16, 16), shadow_size=1024, validate=True)
     expected = batch.render(worlds=[0]).color
     before = batch.statistics["submissions"]
+    # A shell's background job starts with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         batch.render()
