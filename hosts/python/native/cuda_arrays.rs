@@ -45,9 +45,12 @@ pub fn pose_rows(tensor: &Tensor, wanted: [usize; 3]) -> Result<Rows> {
     })
 }
 
+/// A tensor's bytes, the name of its type, its shape, and its strides in elements.
+type HostCopy = (Vec<u8>, String, Vec<usize>, Vec<i64>);
+
 /// Returns the bytes that a tensor spans, its type, its shape and its strides in elements.
 #[pyfunction]
-pub fn copy_to_host(py: Python<'_>, capsule: &Bound<'_, PyAny>) -> Result<(Vec<u8>, String, Vec<usize>, Vec<i64>)> {
+pub fn copy_to_host(py: Python<'_>, capsule: &Bound<'_, PyAny>) -> Result<HostCopy> {
     process::claim()?;
     let Tensor { address, device, data_type, shape, strides } = Tensor::borrow(capsule)?;
     let name = data_type.name().context("NumPy does not have the tensor's type")?;
