@@ -37,8 +37,9 @@ pub use error::{Error, Result};
 pub use hecs::Entity;
 pub use render::{
     BatchOutput, Frame, Layer2d, Overlay, Pick, Picture, Pictures, Pixels, Poses, Rasterizer, Rect, RenderTarget,
-    RenderTargetId, RenderTargetKind, RenderView, RenderViewId, Renderer, RendererOptions, SharedBuffer, Statistics,
-    Step, Ticket, Vertex2d, ViewCamera, ViewProjection, Viewport, WorldValue, pipeline_statistics,
+    RenderTargetId, RenderTargetKind, RenderView, RenderViewId, Renderer, RendererOptions, SharedBuffer,
+    SharedSemaphore, Statistics, Step, Ticket, Vertex2d, ViewCamera, ViewProjection, Viewport, WorldValue,
+    pipeline_statistics,
 };
 pub use session::EngineSession;
 pub use settings::*;
@@ -80,3 +81,8 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/tutorial.md")]
 struct Tutorial;
+
+/// Compiles and runs the example in the manual's page on batches.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/batches.md")]
+struct Batches;

@@ -6,7 +6,10 @@
 
 use parking_lot::Mutex;
 use std::{
-    sync::Arc,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
     time::{Duration, Instant},
 };
 
@@ -21,11 +24,16 @@ pub(crate) fn for_each<T: Send>(items: &mut [T], share: usize, work: impl Fn(&mu
         return items.iter_mut().for_each(work);
     }
     let threads = (items.len() / share).min(rayon::current_num_threads());
-    let chunks = Mutex::new(items.chunks_mut(share.div_ceil(CHUNKS_PER_SHARE)));
+    // Each chunk has a lock of its own, since threads that met at one lock would put each other to sleep.
+    let chunk_length = items.len().div_ceil(threads * CHUNKS_PER_SHARE);
+    let chunks = Vec::from_iter(items.chunks_mut(chunk_length).map(Mutex::new));
+    let next = AtomicUsize::new(0);
     let working = Arc::new(());
     let run_chunks = || {
         let _working = working.clone();
-        std::iter::from_fn(|| chunks.lock().next()).flatten().for_each(&work);
+        while let Some(chunk) = chunks.get(next.fetch_add(1, Relaxed)) {
+            chunk.lock().iter_mut().for_each(&work);
+        }
     };
     rayon::in_place_scope(|scope| {
         for _ in 1..threads {

@@ -90,7 +90,7 @@ impl ShaderFolder {
                 let is_listed = stage != ShaderKind::Compute || file.pragmas("listed_by_pass").next().is_some();
                 let preload = if file.pragmas("preload").any(|preloaded| preloaded == defines) {
                     Preload::Always
-                } else if is_listed || defines.contains(&"UNIFORM_TABLES") {
+                } else if is_listed || defines.contains(&"UNIFORM_TABLES") || defines.contains(&"NO_EFFECTS") {
                     Preload::ByItsPass
                 } else {
                     Preload::ForWindows

@@ -23,6 +23,10 @@ pub(super) struct DeviceProfile {
     has_uniform_tables: bool,
     /// Whether a pass over pixels is one dispatch for each view, instead of one for all.
     pub has_dispatch_per_view: bool,
+    /// How many tiles a workgroup of `Pass::dispatch_pixel_runs` walks through.
+    pub run_tiles: u32,
+    /// Whether shading has variants without shadows or effects. A software driver takes too long to compile them.
+    pub has_lean_shading: bool,
     /// Whether meshlet culling lists spans of triangles for triangle setup.
     pub lists_spans: bool,
     /// Lavapipe takes a timestamp only at the next barrier, so each timed pass needs one.
@@ -44,6 +48,9 @@ impl DeviceProfile {
             is_software,
             has_uniform_tables,
             has_dispatch_per_view: is_software,
+            run_tiles: if is_software { 1 } else { gpu::MAX_RUN_TILES },
+
+            has_lean_shading: !is_software,
             lists_spans: !is_software,
             timestamps_need_barrier: device.info().capabilities.is_software,
             max_raster_views: if has_uniform_tables { gpu::UNIFORM_VIEWS.into() } else { u16::MAX.into() },
@@ -57,7 +64,7 @@ impl DeviceProfile {
         LayoutDesc {
             binding_count: gpu::BINDING_COUNT,
             uniform_count: if self.has_uniform_tables { gpu::UNIFORM_COUNT } else { 0 },
-            specialization: [self.is_software.into(), workgroup_rows],
+            specialization: [self.is_software.into(), workgroup_rows, self.run_tiles],
             captures_statistics: false,
         }
     }

@@ -63,5 +63,5 @@ pub use target::{RenderTarget, RenderTargetKind};
 #[cfg(feature = "test-hooks")]
 pub use test_limits::TestLimits;
 pub use view::{RenderView, ViewCamera};
-pub use worlds::{BatchOutput, Picture, Pictures, Poses, SharedBuffer, Step, WorldValue};
+pub use worlds::{BatchOutput, Picture, Pictures, Poses, SharedBuffer, SharedSemaphore, Step, WorldValue};
 pub(crate) use worlds::{GpuWorlds, SensorDesc, SensorKind, WorldsDesc};

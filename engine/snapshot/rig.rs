@@ -56,7 +56,6 @@ pub(crate) enum RigLightKind {
     Ambient,
     /// With the slot of its environment map.
     Panorama(usize),
-
     /// With its slot.
     Lamp(u32),
 }

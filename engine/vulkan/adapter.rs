@@ -141,9 +141,13 @@ pub(super) struct Adapter {
     /// Whether `robustBufferAccess` may be enabled along with update-after-bind descriptors. It is only a safety net:
     /// no shader relies on it.
     pub has_robust_access: bool,
+    /// Whether compute pipelines opt out of that. NVIDIA's compiler checks each access with instructions of its own, which
+    /// take a sixth of the time of shading. Other GPUs check in hardware.
+    pub skips_bounds_checks: bool,
     pub has_memory_budget: bool,
     /// Whether memory can be exported as a file descriptor.
     pub has_external_memory: bool,
+    pub has_external_semaphores: bool,
     pub has_pipeline_statistics: bool,
     pub simulated_memory: SimulatedMemory,
     /// Whether `VK_EXT_swapchain_maintenance1` is available, to signal a fence when a present finishes.
@@ -236,6 +240,7 @@ impl Adapter {
         let mut ray_features = RayFeatures::default();
         let mut maintenance = vk::PhysicalDeviceSwapchainMaintenance1FeaturesEXT::default();
         let mut mesh = vk::PhysicalDeviceMeshShaderFeaturesEXT::default();
+        let mut robustness = vk::PhysicalDevicePipelineRobustnessFeaturesEXT::default();
         let mut mesh_limits = vk::PhysicalDeviceMeshShaderPropertiesEXT::default().max_mesh_output_layers(u32::MAX);
         let mut v11 = vk::PhysicalDeviceVulkan11Properties::default();
         let mut v12 = vk::PhysicalDeviceVulkan12Properties::default();
@@ -251,6 +256,9 @@ impl Adapter {
             }
             if has(ext::swapchain_maintenance1::NAME) && instance.has(ext::surface_maintenance1::NAME) {
                 all = all.push_next(&mut maintenance);
+            }
+            if has(ext::pipeline_robustness::NAME) {
+                all = all.push_next(&mut robustness);
             }
             if has(ext::mesh_shader::NAME) {
                 all = all.push_next(&mut mesh);
@@ -336,6 +344,9 @@ impl Adapter {
             is_instrumented: false,
             has_robust_access: features.core.robust_buffer_access & v12.robust_buffer_access_update_after_bind
                 == vk::TRUE,
+            skips_bounds_checks: robustness.pipeline_robustness == vk::TRUE
+                && v12.driver_id == vk::DriverId::NVIDIA_PROPRIETARY,
+            has_external_semaphores: has(khr::external_semaphore_fd::NAME),
             has_external_memory: has(khr::external_memory_fd::NAME),
             has_memory_budget: has(ext::memory_budget::NAME),
             has_pipeline_statistics: has(khr::pipeline_executable_properties::NAME),

@@ -27,6 +27,7 @@ use std::{
         Arc,
         atomic::{AtomicU64, Ordering::Relaxed},
     },
+    time::{Duration, Instant},
 };
 
 /// Cumulative counts and current amounts, for the renderer's statistics.
@@ -221,6 +222,24 @@ impl Device {
         unsafe { self.raw.wait_semaphores(&info, u64::MAX) }.during("waiting on the timeline")
     }
 
+    /// The same, but it polls for a while before it sleeps, as CUDA does. Waking up takes as long as drawing a hundred
+    /// small pictures. A software driver needs the core for itself.
+    pub fn wait_eagerly(&self, submission: u64, waits: &AtomicU64) -> Result<()> {
+        const POLLING: Duration = Duration::from_millis(10);
+        if self.info().capabilities.is_software || self.completed()? >= submission {
+            return self.wait_for(submission, waits);
+        }
+        let started = Instant::now();
+        while started.elapsed() < POLLING {
+            if self.completed()? >= submission {
+                waits.fetch_add(1, Relaxed);
+                break;
+            }
+            std::hint::spin_loop();
+        }
+        self.wait_for(submission, waits)
+    }
+
     pub fn max_uniform_bytes(&self) -> u32 {
         self.adapter.limits.max_uniform_buffer_range
     }
@@ -282,6 +301,7 @@ fn create_device(instance: &Instance, adapter: &Adapter) -> Result<ash::Device> 
     ray_features.required().into_iter().for_each(|on| *on = vk::TRUE);
     let mut maintenance = vk::PhysicalDeviceSwapchainMaintenance1FeaturesEXT::default().swapchain_maintenance1(true);
     let mut mesh = vk::PhysicalDeviceMeshShaderFeaturesEXT::default().mesh_shader(true);
+    let mut robustness = vk::PhysicalDevicePipelineRobustnessFeaturesEXT::default().pipeline_robustness(true);
     let mut executables =
         vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default().pipeline_executable_info(true);
 
@@ -297,6 +317,11 @@ fn create_device(instance: &Instance, adapter: &Adapter) -> Result<ash::Device> 
         .push_next(&mut features.synchronization2);
     extensions.extend(adapter.has_memory_budget.then_some(ext::memory_budget::NAME.as_ptr()));
     extensions.extend(adapter.has_external_memory.then_some(khr::external_memory_fd::NAME.as_ptr()));
+    extensions.extend(adapter.has_external_semaphores.then_some(khr::external_semaphore_fd::NAME.as_ptr()));
+    if adapter.skips_bounds_checks {
+        extensions.push(ext::pipeline_robustness::NAME.as_ptr());
+        info = info.push_next(&mut robustness);
+    }
     // The extension requires its one feature.
     if adapter.has_pipeline_statistics {
         extensions.push(khr::pipeline_executable_properties::NAME.as_ptr());

@@ -1,6 +1,6 @@
-//! Buffers whose memory another API, such as CUDA, can import. Vulkan only copies to and from them.
+//! Buffers whose memory another API, such as CUDA, can import.
 //!
-//! Between those copies a buffer belongs to the external queue family, so each copy acquires its range and releases it again.
+//! Between its uses a buffer belongs to the external queue family, so each use acquires its range and releases it again.
 
 use super::{buffer::Buffer, device::Device, error::During, recorder::Recorder, retire::Garbage};
 use crate::{Error, Result};
@@ -21,7 +21,7 @@ pub(crate) struct ExternalBuffer {
 impl ExternalBuffer {
     pub fn new(device: &Arc<Device>, size: u64) -> Result<Self> {
         const NAME: &str = "a shared buffer";
-        let usage = vk::BufferUsageFlags::TRANSFER_SRC | vk::BufferUsageFlags::TRANSFER_DST;
+        let usage = vk::BufferUsageFlags::TRANSFER_SRC | vk::BufferUsageFlags::STORAGE_BUFFER;
         check_export(device, usage)?;
         let available = device.memory_budget().available;
         Error::check_limit(NAME, size, "bytes of this device's memory", available)?;
@@ -91,44 +91,44 @@ impl Recorder {
     /// Copies the first `size` bytes.
     pub fn copy_from_external(&mut self, from: &ExternalBuffer, to: &Buffer, size: u64) {
         assert!(size <= from.size.min(to.size()), "a copy must fit both buffers");
-        self.with_external(from, 0..size, (from.raw, to.raw), vk::BufferCopy { src_offset: 0, dst_offset: 0, size });
-    }
-
-    pub fn copy_to_external(&mut self, from: &Buffer, size: u64, to: &ExternalBuffer, dst_offset: u64) {
-        assert!(size <= from.size() && dst_offset + size <= to.size, "a copy must fit both buffers");
-        let region = vk::BufferCopy { src_offset: 0, dst_offset, size };
-        self.with_external(to, dst_offset..dst_offset + size, (from.raw, to.raw), region);
-    }
-
-    fn with_external(
-        &mut self,
-        buffer: &ExternalBuffer,
-        bytes: Range<u64>,
-        (from, to): (vk::Buffer, vk::Buffer),
-        region: vk::BufferCopy,
-    ) {
-        if bytes.is_empty() {
-            return;
+        if size > 0 {
+            self.acquire_external(from, 0..size);
+            self.copy_regions(from.raw, to.raw, &[vk::BufferCopy { src_offset: 0, dst_offset: 0, size }]);
+            self.release_external(from, 0..size);
         }
-        let family = self.device().adapter.queue_family;
-        let access = vk::AccessFlags2::TRANSFER_READ | vk::AccessFlags2::TRANSFER_WRITE;
-        let range =
-            vk::BufferMemoryBarrier2::default().buffer(buffer.raw).offset(bytes.start).size(bytes.end - bytes.start);
-        let acquire = range
+    }
+
+    /// Binds a range in set 0, from the aligned offset before its start. Returns the bytes between those two.
+    pub fn bind_external(&mut self, binding: u32, buffer: &ExternalBuffer, bytes: Range<u64>) -> u64 {
+        assert!(bytes.start < bytes.end && bytes.end <= buffer.size, "a binding must lie inside its buffer");
+        let lead = bytes.start % 256;
+        self.bind_range(binding, buffer.raw, bytes.start - lead..bytes.end);
+        lead
+    }
+
+    /// `bytes` must not be empty.
+    pub fn acquire_external(&mut self, buffer: &ExternalBuffer, bytes: Range<u64>) {
+        let acquire = barrier_over(buffer, bytes)
             .src_queue_family_index(vk::QUEUE_FAMILY_EXTERNAL)
-            .dst_queue_family_index(family)
-            .dst_stage_mask(vk::PipelineStageFlags2::ALL_TRANSFER)
-            .dst_access_mask(access);
-        let release = range
-            .src_queue_family_index(family)
-            .dst_queue_family_index(vk::QUEUE_FAMILY_EXTERNAL)
-            .src_stage_mask(vk::PipelineStageFlags2::ALL_TRANSFER)
-            .src_access_mask(access);
+            .dst_queue_family_index(self.device().adapter.queue_family)
+            .dst_stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
+            .dst_access_mask(vk::AccessFlags2::MEMORY_READ | vk::AccessFlags2::MEMORY_WRITE);
         self.commands();
         self.pipeline_barrier(&vk::DependencyInfo::default().buffer_memory_barriers(&[acquire]));
-        self.copy_regions(from, to, &[region]);
+    }
+
+    pub fn release_external(&mut self, buffer: &ExternalBuffer, bytes: Range<u64>) {
+        let release = barrier_over(buffer, bytes)
+            .src_queue_family_index(self.device().adapter.queue_family)
+            .dst_queue_family_index(vk::QUEUE_FAMILY_EXTERNAL)
+            .src_stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
+            .src_access_mask(vk::AccessFlags2::MEMORY_WRITE);
         self.pipeline_barrier(&vk::DependencyInfo::default().buffer_memory_barriers(&[release]));
     }
+}
+
+fn barrier_over(buffer: &ExternalBuffer, bytes: Range<u64>) -> vk::BufferMemoryBarrier2<'static> {
+    vk::BufferMemoryBarrier2::default().buffer(buffer.raw).offset(bytes.start).size(bytes.end - bytes.start)
 }
 
 impl Drop for ExternalBuffer {

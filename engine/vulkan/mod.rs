@@ -22,6 +22,7 @@ mod draw;
 mod error;
 mod executables;
 mod external;
+mod external_semaphore;
 #[cfg(feature = "test-hooks")]
 mod faults;
 mod hazards;
@@ -57,6 +58,7 @@ pub(crate) use device::Device;
 pub(crate) use draw::{Draw, Framebuffer};
 pub use executables::PipelineStatistics;
 pub(crate) use external::ExternalBuffer;
+pub(crate) use external_semaphore::ExternalSemaphore;
 #[cfg(feature = "test-hooks")]
 pub use faults::SurfaceFault;
 pub(crate) use hazards::{Access, ResourceName};

@@ -112,8 +112,8 @@ pub(crate) struct LayoutDesc {
     pub binding_count: u32,
     /// How many of the first storage buffers are also bound as uniform buffers, at the bindings after the last one.
     pub uniform_count: u32,
-    /// The values of the specialization constants with ids 0 and 1.
-    pub specialization: [u32; 2],
+    /// The values of the specialization constants by their ids.
+    pub specialization: [u32; 3],
     /// Whether the driver keeps its compiler's figures, where it can; see `executables.rs`.
     pub captures_statistics: bool,
 }

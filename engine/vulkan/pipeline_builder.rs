@@ -37,11 +37,17 @@ impl PipelineLayout {
     fn build_compute(&self, shader: Shader) -> Result<Pipeline> {
         let module = Module::new(&self.device, shader)?;
         let entries =
-            [0, 1].map(|constant_id| vk::SpecializationMapEntry { constant_id, offset: constant_id * 4, size: 4 });
+            [0, 1, 2].map(|constant_id| vk::SpecializationMapEntry { constant_id, offset: constant_id * 4, size: 4 });
         let values = bytemuck::cast_slice(&self.desc.specialization);
         let constants = vk::SpecializationInfo::default().map_entries(&entries).data(values);
         let stage = module.stage(Stage::COMPUTE).specialization_info(&constants);
-        let info = vk::ComputePipelineCreateInfo::default().flags(self.flags()).stage(stage).layout(self.raw);
+        let mut info = vk::ComputePipelineCreateInfo::default().flags(self.flags()).stage(stage).layout(self.raw);
+        let disabled = vk::PipelineRobustnessBufferBehaviorEXT::DISABLED;
+        let mut unchecked =
+            vk::PipelineRobustnessCreateInfoEXT::default().storage_buffers(disabled).uniform_buffers(disabled);
+        if self.device.adapter.skips_bounds_checks {
+            info = info.push_next(&mut unchecked);
+        }
         // SAFETY: the module and the layout are alive, and the shaders are written against this layout.
         let built = unsafe { self.device.raw.create_compute_pipelines(self.device.pipeline_cache(), &[info], None) };
         self.finish(shader.name, built, vk::PipelineBindPoint::COMPUTE)

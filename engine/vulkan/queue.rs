@@ -69,22 +69,28 @@ impl Queue {
     pub fn submit(&mut self, mut recorder: Recorder) -> Result<()> {
         let command_buffers = recorder.end()?;
         self.device.counters.dispatches.fetch_add(recorder.dispatches, Ordering::Relaxed);
-        let Recorder { context, has_acquired, ready_to_present, .. } = recorder;
+        let Recorder { context, has_acquired, ready_to_present, external_wait, external_signal, .. } = recorder;
         let all = |semaphore| {
             vk::SemaphoreSubmitInfo::default().semaphore(semaphore).stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
         };
+        let at_value = |(semaphore, value)| all(semaphore).value(value);
         // Only the draw into the swapchain image has to wait for it.
         let acquired = all(context.image_acquired).stage_mask(vk::PipelineStageFlags2::COLOR_ATTACHMENT_OUTPUT);
         for (index, &command_buffer) in command_buffers.iter().enumerate() {
-            let wait = (has_acquired && index == 0).then_some(acquired);
+            let mut waits = Vec::new();
+            if index == 0 {
+                waits.extend(has_acquired.then_some(acquired));
+                waits.extend(external_wait.map(at_value));
+            }
             let mut signals = Vec::new();
             if index + 1 == command_buffers.len() {
                 signals.push(all(self.device.timeline).value(self.submitted + 1));
                 signals.extend(ready_to_present.map(all));
+                signals.extend(external_signal.map(at_value));
             }
             let commands = [vk::CommandBufferSubmitInfo::default().command_buffer(command_buffer)];
             let info = vk::SubmitInfo2::default()
-                .wait_semaphore_infos(wait.as_slice())
+                .wait_semaphore_infos(&waits)
                 .command_buffer_infos(&commands)
                 .signal_semaphore_infos(&signals);
             // SAFETY: recording has ended, `&mut self` synchronises the queue, and every resource that the commands use

@@ -15,7 +15,7 @@ use super::{
 use crate::Result;
 use ash::vk;
 use glam::UVec3;
-use std::{ffi::CString, sync::Arc};
+use std::{ffi::CString, ops::Range, sync::Arc};
 
 /// A pipeline and the push constants that it runs with.
 #[derive(Clone, Copy)]
@@ -31,7 +31,7 @@ pub(crate) struct Indirect<'a> {
     pub offset: u64,
 }
 
-/// A buffer bound in set 0, from an offset to its end.
+/// A range of a buffer that is bound in set 0.
 #[derive(Clone, Copy, PartialEq)]
 struct BufferBinding {
     buffer: vk::Buffer,
@@ -67,10 +67,15 @@ pub(crate) struct Recorder {
     pub(super) dispatches: u64,
     /// The images that a reusable recorder has made. Their layouts are changed once, and not in every replay.
     pub(super) new_images: Vec<(vk::Image, vk::ImageAspectFlags)>,
+    /// Likewise, the copies from staging memory that fill its tables.
+    pub(super) table_copies: Vec<(vk::Buffer, vk::Buffer, vk::BufferCopy)>,
     /// Whether this submission has to wait for its context's `image_acquired`.
     pub(super) has_acquired: bool,
     /// The semaphore that presentation waits on. It is set while a swapchain image is acquired.
     pub(super) ready_to_present: Option<vk::Semaphore>,
+    /// Timeline semaphores that another API shares, each with its value.
+    pub(super) external_wait: Option<(vk::Semaphore, u64)>,
+    pub(super) external_signal: Option<(vk::Semaphore, u64)>,
 }
 
 impl Recorder {
@@ -93,8 +98,11 @@ impl Recorder {
             work: Work::default(),
             dispatches: 0,
             new_images: Vec::new(),
+            table_copies: Vec::new(),
             has_acquired: false,
             ready_to_present: None,
+            external_wait: None,
+            external_signal: None,
             layout,
         })
     }
@@ -245,7 +253,11 @@ impl Recorder {
     /// alignment that a device may require.
     pub fn bind_buffer(&mut self, binding: u32, buffer: &Buffer, offset: u64) {
         assert!(offset.is_multiple_of(256) && offset < buffer.size(), "a binding must start inside its buffer");
-        let wanted = Some(BufferBinding { buffer: buffer.raw, offset, size: buffer.size() - offset });
+        self.bind_range(binding, buffer.raw, offset..buffer.size());
+    }
+
+    pub(super) fn bind_range(&mut self, binding: u32, buffer: vk::Buffer, bytes: Range<u64>) {
+        let wanted = Some(BufferBinding { buffer, offset: bytes.start, size: bytes.end - bytes.start });
         if std::mem::replace(&mut self.buffers[binding as usize], wanted) != wanted {
             self.buffer_set = None;
         }

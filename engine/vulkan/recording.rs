@@ -26,7 +26,7 @@ impl Queue {
 
     pub fn finish_reusable(&mut self, mut recorder: Recorder) -> Result<Recording> {
         let ended = recorder.end();
-        let Recorder { context, dispatches, new_images, .. } = recorder;
+        let Recorder { context, dispatches, new_images, table_copies, .. } = recorder;
         let table_generation = self.device.tables.lock().generation();
         let held = self.device.retiring.held.lock().take().unwrap_or_default();
         let recording = Recording { context, held, dispatches, table_generation };
@@ -36,6 +36,8 @@ impl Queue {
         for (image, aspect) in new_images {
             once.change_layout(image, aspect, vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL);
         }
+        once.full_barrier();
+        table_copies.into_iter().for_each(|(staging, table, region)| once.copy_regions(staging, table, &[region]));
         self.submit(once)?;
         Ok(recording)
     }
@@ -54,6 +56,10 @@ impl Recording {
 }
 
 impl Recorder {
+    pub fn is_reusable(&self) -> bool {
+        self.context.is_reusable
+    }
+
     /// The recording must have been valid when this recorder began.
     pub fn replay(&mut self, recording: &Recording) -> Result<()> {
         self.dispatches += recording.dispatches;

@@ -63,12 +63,19 @@ impl Recorder {
         Ok(())
     }
 
-    /// Records a copy from unwritten staging memory to all of `buffer`. The GPU runs nothing before submission, so
-    /// until then the host can fill that memory through [`Self::staged_bytes`].
-    pub fn upload_later(&mut self, buffer: &Buffer) -> Result<Staged> {
-        let staged = self.context.staging.allocate(&self.context.device, buffer.size())?;
-        let region = vk::BufferCopy { src_offset: staged.bytes.start, dst_offset: 0, size: buffer.size() };
-        self.copy_regions(self.context.staging.buffer(&staged).raw, buffer.raw, &[region]);
+    /// Records a copy from unwritten staging memory to the start of `buffer`. The GPU runs nothing before submission, so
+    /// until then the host can fill that memory through [`Self::staged_bytes`]. A reusable recorder makes the copy once,
+    /// before its first replay.
+    pub fn upload_table(&mut self, buffer: &Buffer, size: u64) -> Result<Staged> {
+        assert!(size <= buffer.size(), "an upload must fit its buffer");
+        let staged = self.context.staging.allocate(&self.context.device, size)?;
+        let staging = self.context.staging.buffer(&staged).raw;
+        let region = vk::BufferCopy { src_offset: staged.bytes.start, dst_offset: 0, size };
+        if self.is_reusable() {
+            self.table_copies.push((staging, buffer.raw, region));
+        } else {
+            self.copy_regions(staging, buffer.raw, &[region]);
+        }
         Ok(staged)
     }
 

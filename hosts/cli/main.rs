@@ -47,7 +47,7 @@ use tracing_subscriber::{filter::Targets, prelude::*};
 #[command(name = "farview", version)]
 enum Command {
     /// Draw a picture without any display
-    Render(render::Arguments),
+    Render(Box<render::Arguments>),
     /// Open a window with orbit and fly controls
     View(viewer::Arguments),
     /// Build, light and play a scene

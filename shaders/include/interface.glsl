@@ -35,7 +35,8 @@ const uint BIND_KEPT_TRIANGLES = 22;
 const uint BIND_BLOCK_STARTS = 23;
 const uint BIND_OVERLAPS = 24;
 const uint BIND_SPANS = 25;
-const uint BINDING_COUNT = 26;
+const uint BIND_SHARED = 26;
+const uint BINDING_COUNT = 27;
 
 // The first two entries of the bindless table of samplers. Both are trilinear, and the second repeats across.
 const uint CLAMP_SAMPLER = 0;
@@ -46,6 +47,8 @@ const uint DISPATCH_ROW = 32768;
 
 // A workgroup of a pass over pixels covers a tile of TILE by TILE pixels.
 const uint TILE = 8;
+// Each view's tiles are padded to a multiple of this, so that a run of tiles lies in one view; see pixels.glsl.
+const uint MAX_RUN_TILES = 4;
 
 // An array of structs that the host uploaded for this frame.
 struct Table {

@@ -28,7 +28,7 @@ vec3 reflect_local_lights(uint view, Surface s, ivec2 corner, uint depth_bits, b
         vec3 visibility = vec3(1.0);
         if (has_shadows && local_lights[light_index].casts_shadows != 0) {
             if (is_traced) continue;
-            if (view_lights[view].local_shadow_count > 0) {
+            if (HAS_SHADOW_MAPS && view_lights[view].local_shadow_count > 0) {
                 visibility = local_light_visibility(view, light_index, s, from_light, to_light);
             }
         }
@@ -45,8 +45,9 @@ vec3 reflect_suns(uint view, Surface s) {
     [[dont_unroll]] for (uint i = 0; i < count; i++) {
         if (i > 0) sun = suns[view_lights[view].first_sun + i];
         if (faces_light(s, sun.to_light)) {
-            vec3 arriving =
-                sun.illuminance * sun_visibility(sun, s) * sun_transmittance(view, s.position, sun.to_light);
+            vec3 arriving = sun.illuminance;
+            if (HAS_SHADOW_MAPS) arriving *= sun_visibility(sun, s);
+            if (HAS_EFFECTS) arriving *= sun_transmittance(view, s.position, sun.to_light);
             light += arriving * reflect_light(s, sun.to_light);
         }
     }

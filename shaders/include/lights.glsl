@@ -89,3 +89,16 @@ struct ViewLights {
 
 SMALL_TABLE(BIND_VIEW_LIGHTS, ViewLights, view_lights, UNIFORM_VIEWS);
 SMALL_TABLE(BIND_SUNS, Sun, suns, UNIFORM_LIGHTS);
+
+// A variant can leave out what a batch of views does not have, which frees registers for more threads.
+#ifdef NO_SHADOW_MAPS
+const bool HAS_SHADOW_MAPS = false;
+#else
+const bool HAS_SHADOW_MAPS = true;
+#endif
+// Ambient occlusion, an atmosphere and translucent casters.
+#ifdef NO_EFFECTS
+const bool HAS_EFFECTS = false;
+#else
+const bool HAS_EFFECTS = true;
+#endif

@@ -38,10 +38,40 @@ bool find_pixel_indirect(out uint view, out ivec2 pixel) {
     return pixel_in_tile(region, FOLDED_WORKGROUP - region.first_tile, gl_LocalInvocationID.xy, pixel);
 }
 
-// The first pixel of the workgroup's tile. Unlike one that is found from a thread's pixel, a compiler can see that it is the
-// same for all threads.
-ivec2 tile_corner(uint view, uint tile) {
-    ivec2 corner;
-    pixel_in_tile(region_of(view), tile - region_of(view).first_tile, uvec2(0), corner);
-    return corner;
+// Where a thread of `Pass::dispatch_pixel_runs` is. It visits WALK_STEPS pixels of one view: down a column of its tile
+// if THREADS_WALK_COLUMNS, and otherwise the same place in each of a run of tiles.
+struct PixelWalk {
+    uint view;
+    uint tile; // in the sequence of all the views' tiles
+    ivec2 corner; // of that tile; unlike one that is found from `pixel`, a compiler can see that all threads share it
+    ivec2 pixel;
+    ivec2 end; // the view's width, and the end of its rows
+};
+const uint WALK_STEPS = THREADS_WALK_COLUMNS ? TILE : RUN_TILES;
+
+PixelWalk begin_walk() {
+    PixelWalk walk;
+    walk.tile = FOLDED_WORKGROUP * RUN_TILES + (HAS_DISPATCH_PER_VIEW ? region_of(dispatch.view).first_tile : 0);
+    walk.view = HAS_DISPATCH_PER_VIEW ? dispatch.view : search_view(walk.tile);
+    PixelRegion region = region_of(walk.view);
+    pixel_in_tile(region, walk.tile - region.first_tile, uvec2(0), walk.corner);
+    walk.pixel = walk.corner + ivec2(gl_LocalInvocationID.xy);
+    walk.end = ivec2(region.width, region.rows.y);
+    return walk;
+}
+
+// It is false where a tile hangs over the view's edge.
+bool has_pixel(PixelWalk walk) {
+    return all(lessThan(walk.pixel, walk.end));
+}
+
+void advance(inout PixelWalk walk) {
+    if (THREADS_WALK_COLUMNS) {
+        walk.pixel.y++;
+        return;
+    }
+    walk.tile++;
+    walk.corner.x += int(TILE);
+    if (walk.corner.x >= walk.end.x) walk.corner = ivec2(0, walk.corner.y + int(TILE));
+    walk.pixel = walk.corner + ivec2(gl_LocalInvocationID.xy);
 }

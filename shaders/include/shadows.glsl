@@ -28,7 +28,7 @@ vec3 pcf(uint view, vec2 at, float depth, vec2 slope) {
     uint texel = first.y * pitch + first.x;
     // What is farther from the light than the point itself cannot shadow it, such as a wall just behind it.
     float least_depth = max(depth, 0.0);
-    bool has_absorbers = raster_views[view].absorption.first != NONE;
+    bool has_absorbers = HAS_EFFECTS && raster_views[view].absorption.first != NONE;
     uint first_texel = raster_views[view].first_texel;
     if (has_absorbers) {
         vec3 arriving = vec3(0.0);

@@ -13,6 +13,9 @@ const bool HAS_DISPATCH_PER_VIEW = IS_SOFTWARE;
 // tile, and can keep what it read for the pixel above. On a GPU the workgroup is TILE by TILE threads.
 #define WORKGROUP_OF_COLUMNS layout(local_size_x = TILE, local_size_y_id = 1) in
 const bool THREADS_WALK_COLUMNS = IS_SOFTWARE;
+// How many tiles in a row such a workgroup walks through in `Pass::dispatch_pixel_runs`. A GPU starts only about one
+// workgroup a clock, and each would begin by waiting for its view's tables.
+layout(constant_id = 2) const uint RUN_TILES = 1;
 
 // Triangle setup gives each group of meshlets a workgroup there, so that an instance is read once. A GPU gets short spans of
 // triangles instead, several to a workgroup, which keeps its threads busy; see visibility/work_lists.glsl.

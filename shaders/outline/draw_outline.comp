@@ -37,7 +37,7 @@ void main() {
     uint view;
     ivec2 pixel;
     // A thread without a pixel still helps to load the tile.
-    bool has_pixel = find_pixel(view, pixel);
+    bool is_in_view = find_pixel(view, pixel);
     uint mask = view_image(constants.mask, view);
     ivec2 local = ivec2(gl_LocalInvocationID.xy);
     ivec2 last = imageSize(IMAGE(target_images, mask)) - 1;
@@ -51,7 +51,7 @@ void main() {
     barrier();
     Viewport viewport = viewport_of(constants.target, view);
     ivec2 in_target = pixel + viewport.corner;
-    if (!has_pixel || !is_visible(viewport, in_target)) return;
+    if (!is_in_view || !is_visible(viewport, in_target)) return;
     OutlineStyle style = ROW(style_table, constants.styles, view);
 
     // The line lies just outside the objects.

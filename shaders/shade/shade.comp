@@ -6,6 +6,10 @@
 #pragma variant UNIFORM_TABLES
 #pragma variant TEXTURED UNIFORM_TABLES
 #pragma variant TEXTURED EXTENDED UNIFORM_TABLES
+#pragma variant NO_EFFECTS
+#pragma variant NO_EFFECTS NO_SHADOW_MAPS
+#pragma variant TEXTURED NO_EFFECTS
+#pragma variant TEXTURED NO_EFFECTS NO_SHADOW_MAPS
 // Shades a visibility buffer (Burns and Hunt 2013, "The Visibility Buffer") into pre-exposed radiance, with coverage in
 // alpha.
 //
@@ -51,26 +55,31 @@ const uint KIND = KIND_PLAIN;
 
 #define TILE_KINDS(tile) ARRAY(tile_kind_table, constants.tile_kinds)[tile]
 
+bool has_kind(uint tile, uint kind) {
+    return (TILE_KINDS(tile) & (1u << kind)) != 0;
+}
+
 vec4 background_at(uint view, ivec2 pixel) {
     if ((views[view].flags & VIEW_SHOWS_SKY) == 0) return vec4(0.0);
     return vec4(clamp_to_half(panoramas_at(view, pixel) * exposure_of(view)), 1.0);
 }
 
 void main() {
-    uint tile = workgroup_tile();
+    PixelWalk walk = begin_walk();
     bool is_first = constants.is_first_kind != 0;
-    if (tile >= dispatch.tile_count || (!is_first && (TILE_KINDS(tile) & (1u << KIND)) == 0)) return;
-    uint view = workgroup_view();
-    PixelRegion region = region_of(view);
+    if (walk.tile >= dispatch.tile_count) return;
+    if (THREADS_WALK_COLUMNS && !is_first && !has_kind(walk.tile, KIND)) return;
+    uint view = walk.view;
     uint color = view_image(constants.color, view);
     bool is_traced = (views[view].flags & VIEW_IS_TRACED) != 0;
-    ivec2 corner = tile_corner(view, tile);
+
     uint id = NONE;
     Primitive primitive;
-    [[dont_unroll]] for (uint row = gl_LocalInvocationID.y; row < TILE; row += gl_WorkGroupSize.y) {
-        ivec2 pixel;
-        if (!pixel_in_tile(region, tile - region.first_tile, uvec2(gl_LocalInvocationID.x, row), pixel)) return;
+    [[dont_unroll]] for (uint i = 0; i < WALK_STEPS; i++, advance(walk)) {
+        if (!has_pixel(walk) || (!THREADS_WALK_COLUMNS && !is_first && !has_kind(walk.tile, KIND))) continue;
+        ivec2 pixel = walk.pixel;
         uvec2 visibility = read_visibility(view, pixel);
+
         // A negative alpha means that the pixel belongs to another dispatch.
         vec4 radiance;
         if (visibility.y == 0) {
@@ -80,19 +89,17 @@ void main() {
                 id = visibility.x;
                 Hit hit = find_hit(view, id, scene.chunk_count);
                 primitive = load_primitive(view, hit, INSTANCE_AT(hit.slot));
-                uint kind = primitive.material.kind;
-                if (is_first && kind != KIND && (TILE_KINDS(tile) & (1u << kind)) == 0) {
-                    atomicOr(TILE_KINDS(tile), 1u << kind);
-                }
             }
+            uint kind = primitive.material.kind;
             radiance = vec4(-1.0);
-            if (primitive.material.kind == KIND) {
+            if (kind == KIND) {
                 Surface s = surface_at(view, pixel, primitive);
-                float ao = ambient_visibility(view, pixel, s);
-                radiance = vec4(radiance_of(view, s, corner, visibility.y, ao, is_traced), 1.0);
+                float ao = HAS_EFFECTS ? ambient_visibility(view, pixel, s) : 1.0;
+                radiance = vec4(radiance_of(view, s, walk.corner, visibility.y, ao, is_traced), 1.0);
+            } else if (is_first && !has_kind(walk.tile, kind)) {
+                atomicOr(TILE_KINDS(walk.tile), 1u << kind);
             }
         }
         if (radiance.a >= 0.0) imageStore(IMAGE(radiance_images, color), pixel, radiance);
-        if (!THREADS_WALK_COLUMNS) break;
     }
 }

@@ -62,14 +62,15 @@ vec3 dithered(vec4 color, ivec2 pixel, uint seed) {
     return color.rgb + noise * clamp(min(color.rgb, color.a - color.rgb), 0.0, 1.0 / 255.0);
 }
 
-void write_pixel(uint view, ToneCurve curve, Display display, vec4 radiance, ivec2 pixel, ivec2 in_target) {
+void write_pixel( ToneCurve curve, Display display, vec4 radiance, PixelWalk walk, ivec2 in_target) {
+    ivec2 pixel = walk.pixel;
     vec4 color = display.background;
     if (radiance.a >= 1.0) {
         color = vec4(encode_srgb(apply_tone_curve(curve, radiance.rgb)), 1.0);
     } else if (radiance != vec4(0.0)) {
         vec4 behind =
             display.has_background != 0 ? color : imageLoad(IMAGE(target_images, constants.target.image), in_target);
-        uint transmittance = view_image(constants.transmittance, view);
+        uint transmittance = view_image(constants.transmittance, walk.view);
         vec4 tint = transmittance == NONE ? vec4(0.0) : imageLoad(IMAGE(half_images, transmittance), pixel);
         vec3 to_background = (1.0 - radiance.a) * (tint.a > 1e-4 ? tint.rgb / tint.a : vec3(1.0));
         color = over_background(curve, radiance, min(to_background, 1.0), behind);
@@ -83,26 +84,24 @@ void write_pixel(uint view, ToneCurve curve, Display display, vec4 radiance, ive
         imageStore(IMAGE(target_images, constants.target.image), in_target, color);
     } else {
         vec4 straight = color.a > 0.0 ? vec4(color.rgb / color.a, color.a) : vec4(0.0);
-        ROW(pixel_table, display.pixels, pixel.y * region_of(view).width + pixel.x) = packUnorm4x8(straight);
+        ROW(pixel_table, display.pixels, pixel.y * walk.end.x + pixel.x) = packUnorm4x8(straight);
     }
 }
 
 void main() {
-    uint view;
-    ivec2 top;
-    if (!find_pixel(view, top)) return;
+    PixelWalk walk = begin_walk();
+    if (walk.pixel.y >= walk.end.y) return;
+    uint view = walk.view;
     PostColor source = post_color_of(view);
     Display display = ROW(display_table, constants.displays, view);
     if (display.own_background.first != NONE) display.background = ROW(vec4_table, display.own_background, 0);
     Viewport viewport = viewport_of(constants.target, view);
-    ivec2 size = ivec2(region_of(view).width, region_of(view).rows.y);
-    [[dont_unroll]] for (int row = 0; row < (THREADS_WALK_COLUMNS ? TILE : 1); row++) {
-        ivec2 pixel = top + ivec2(0, row);
-        ivec2 in_target = pixel + viewport.corner;
-        if (is_visible(viewport, in_target)) {
+    [[dont_unroll]] for (uint i = 0; i < WALK_STEPS; i++, advance(walk)) {
+        ivec2 in_target = walk.pixel + viewport.corner;
+        if (has_pixel(walk) && is_visible(viewport, in_target)) {
             ToneCurve curve;
-            vec4 radiance = load_post_color(source, pixel, size, curve);
-            write_pixel(view, curve, display, radiance, pixel, in_target);
+            vec4 radiance = load_post_color(source, walk.pixel, walk.end, curve);
+            write_pixel(curve, display, radiance, walk, in_target);
         }
     }
 }

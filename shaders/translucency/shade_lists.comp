@@ -103,6 +103,14 @@ void start_refraction(uint view, ivec2 pixel, Surface s, uint material, float bl
 }
 #endif
 
+// The first pixel of the workgroup's tile. Unlike one that is found from a thread's pixel, a compiler can see that it is the
+// same for all threads.
+ivec2 tile_corner(uint view) {
+    ivec2 corner;
+    pixel_in_tile(region_of(view), FOLDED_WORKGROUP - region_of(view).first_tile, uvec2(0), corner);
+    return corner;
+}
+
 void main() {
     uint view;
     ivec2 pixel;
@@ -169,7 +177,7 @@ void main() {
         vec3 bounced;
         float ao = borrow_traced_light(view, s, pixel, bounced);
         light += weight * bounced;
-        light += weight * radiance_of(view, s, tile_corner(view, FOLDED_WORKGROUP), fragment.depth, ao, false);
+        light += weight * radiance_of(view, s, tile_corner(view), fragment.depth, ao, false);
         if (refractor == own_index) {
             front_light = pack_color(light);
             light = vec3(0.0);

@@ -140,6 +140,13 @@ bool fit_cascade(uint map, uint view, WorldView own, Surroundings around, Box ca
     return true;
 }
 
+// Nothing is then drawn into the map, and every point lies outside it.
+void put_aside(uint map) {
+    raster_views[map].layers = 0;
+    raster_views[map].texel = vec2(1e15);
+    raster_views[map].to_clip[0].w = 1e6;
+}
+
 void fit_cascades(inout Sun sun, uint view, WorldView own, Surroundings around) {
     mat3 axes = frame_around(sun.to_light, WORLD.ground_normal);
     sun.right = axes[0];
@@ -154,8 +161,8 @@ void fit_cascades(inout Sun sun, uint view, WorldView own, Surroundings around) 
     bool shines = sun.illuminance != vec3(0.0) && raster_views[view].layers != 0;
     vec2 depths = vec2(own.near, sun.first_cascade_end);
     for (uint map = sun.first_map; map < sun.first_map + sun.cascade_count; map++) {
-        // A map that nothing is drawn into lights all.
-        if (!shines || !fit_cascade(map, view, own, around, casters, axes, depths)) raster_views[map].layers = 0;
+        raster_views[map].layers = own.layers;
+        if (!shines || !fit_cascade(map, view, own, around, casters, axes, depths)) put_aside(map);
         raster_views[map].skipped_slot = skips_ground ? WORLD.ground_slot : NONE;
         depths = vec2(max(depths.x, depths.y * (1.0 - CASCADE_BLEND)), depths.y * CASCADE_GROWTH);
     }

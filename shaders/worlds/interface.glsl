@@ -81,7 +81,6 @@ struct RigLight {
     vec3 color;
     float intensity;
     float unit; // the nits that a panorama's texels are in units of; 1 for other lights
-
 };
 
 struct PosedLight {
@@ -159,6 +158,7 @@ struct WorldView {
     float detail_error;
     float shadow_detail_error;
     uint has_fog;
+    uint layers;
 };
 const float NO_FAR_PLANE = 3e38;
 

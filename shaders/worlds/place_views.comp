@@ -2,6 +2,7 @@
 #pragma listed_by_pass
 // Rewrites the tables of a batch of views for the worlds that are being drawn, with a thread for each view. The host has
 // laid them out and given each camera and shadow map its memory. This aims them, and gives the lights their values.
+// The tables still hold what it wrote for the last group, so it must overwrite all of that.
 #define SMALL_TABLE_ACCESS
 #include "include/common.glsl"
 #include "worlds/interface.glsl"
@@ -57,7 +58,7 @@ void place_camera(uint view, WorldView own) {
     vec4 y = vec4(-axes[1] * intrinsics.focal.y, 0.0) + w * shift.y;
     vec4 far_plane = own.far < NO_FAR_PLANE ? vec4(axes[2], own.far) : ONLY_W;
     aim(view, camera.placement.cell, camera.placement.offset, mat4(x, y, depth, w), far_plane, forward, own.detail_error);
-    if (camera.state != POSE_SHOWN) raster_views[view].layers = 0;
+    raster_views[view].layers = camera.state == POSE_SHOWN ? own.layers : 0;
 }
 
 // It does what engine/render/passes/lights/local_shadows.rs does on the host.
@@ -76,7 +77,7 @@ void place_lamp_maps(uint view, WorldView own, uint shadow, Surroundings around)
         vec4 far_plane = lamp.inverse_range_squared > 0.0 ? vec4(-forward, inversesqrt(lamp.inverse_range_squared)) : ONLY_W;
         aim(map, lamp.cell, lamp.offset, to_pixels, far_plane, forward, own.shadow_detail_error);
         raster_views[map].skipped_slot = skips_ground ? WORLD.ground_slot : NONE;
-        if (lamp.layers == 0 || raster_views[view].layers == 0) raster_views[map].layers = 0;
+        raster_views[map].layers = lamp.layers != 0 ? raster_views[view].layers : 0;
     }
 }
 

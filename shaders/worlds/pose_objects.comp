@@ -9,6 +9,7 @@
 struct PoseObjectsConstants {
     uint worlds;
     WorldGroup group;
+    uint detail_words; // the size of a MaterialDetail, which takes too many registers to be copied whole
     uint only_id; // leaves out the objects with another id, unless it is 0
 };
 #pragma host end
@@ -16,11 +17,11 @@ PUSH_CONSTANTS(PoseObjectsConstants);
 #include "worlds/tables.glsl"
 layout(local_size_x = CHUNK_SIZE) in;
 
-BUFFER(BIND_MATERIAL_DETAILS) readonly buffer MaterialDetails { MaterialDetail material_details[]; };
+BUFFER(BIND_MATERIAL_DETAILS) readonly buffer MaterialDetails { uint detail_words[]; };
 BUFFER_TABLE(writeonly, Chunk, chunk_table);
 BUFFER_TABLE(writeonly, Overlap, overlap_table);
 BUFFER_TABLE(writeonly, Material, material_table);
-BUFFER_TABLE(writeonly, MaterialDetail, detail_table);
+
 #define STACKED_CHUNK(storage) ARRAY(chunk_table, storage)[FOLDED_WORKGROUP]
 
 const ChunkBounds NO_BOUNDS = ChunkBounds(vec3(3e37), vec3(-3e37), vec3(3e37), vec3(-3e37));
@@ -43,7 +44,10 @@ uint material_of(RigObject rig, uint material, uint copy, uint row) {
     own.albedo = own_vec3(VALUE_COLOR, row, own.albedo);
     own.roughness = own_value(VALUE_ROUGHNESS, row, own.roughness);
     ARRAY(material_table, WORLD.materials)[own_slot] = own;
-    if (material < WORLD.scene_details) ARRAY(detail_table, WORLD.material_details)[own_slot] = material_details[material];
+    uint words = material < WORLD.scene_details ? constants.detail_words : 0;
+    for (uint i = 0; i < words; i++) {
+        ARRAY(plane_table, WORLD.material_details)[own_slot * words + i] = detail_words[material * words + i];
+    }
     return own_slot;
 }
 

@@ -23,7 +23,7 @@ PUSH_CONSTANTS(WriteGeometryConstants);
 #include "include/views.glsl"
 #include "outputs/depth.glsl"
 #include "worlds/tables.glsl"
-layout(local_size_x = TILE, local_size_y = TILE) in;
+WORKGROUP_OF_COLUMNS;
 
 #define OWN ROW(world_view_table, constants.views, view)
 
@@ -95,10 +95,8 @@ void write_surface(uint view, vec2 at, uint index, bool is_hit, Hit hit) {
 }
 #endif
 
-void main() {
-    uint view;
-    ivec2 pixel;
-    if (!find_pixel(view, pixel)) return;
+void write_pixel(uint view, ivec2 pixel) {
+
     uint in_view = uint(pixel.y) * OWN.output_size.x + uint(pixel.x);
     uint index = OWN.first_output + in_view;
     vec2 at = vec2(pixel);
@@ -138,4 +136,34 @@ void main() {
 #ifdef TEXTURED
     if (has_surface) write_surface(view, at, index, is_hit, hit);
 #endif
+}
+
+// Nearly all the time of `write_pixel` goes into looking up tables, which this does once for all of a thread's pixels.
+void write_only_depths(PixelWalk walk) {
+    uint view = walk.view;
+    Table keys = view_buffer(constants.visibility, view);
+    Table depths = Table(WORLD.outputs[PLANE_DEPTH], OWN.first_output);
+    keys.first += texel_of(view, ivec2(0));
+    vec2 scale = views[view].depth_to_metres;
+    [[dont_unroll]] for (uint i = 0; i < WALK_STEPS; i++, advance(walk)) {
+        if (!has_pixel(walk)) continue;
+        uint in_view = uint(walk.pixel.y * walk.end.x + walk.pixel.x);
+        float depth = min(uintBitsToFloat(ROW(uvec2_table, keys, in_view).y), 1.0);
+        ROW(plane_table, depths, in_view) = depth == 0.0 ? INFINITY_BITS : floatBitsToUint(scale.x / depth);
+    }
+}
+
+void main() {
+    PixelWalk walk = begin_walk();
+#ifndef TEXTURED
+    bool has_labels = has_plane(PLANE_IDS) || has_plane(PLANE_CLASSES);
+    bool is_only_depth = has_plane(PLANE_DEPTH) && !has_labels && constants.writes_only_ids == 0;
+    if (is_only_depth && scene.overlap_count == 0 && !is_orthographic(walk.view)) {
+        write_only_depths(walk);
+        return;
+    }
+#endif
+    [[dont_unroll]] for (uint i = 0; i < WALK_STEPS; i++, advance(walk)) {
+        if (has_pixel(walk)) write_pixel(walk.view, walk.pixel);
+    }
 }

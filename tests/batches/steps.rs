@@ -148,6 +148,21 @@ fn shared_buffers_carry_outputs_out_and_poses_in() {
 }
 
 #[test]
+fn a_step_raises_a_shared_semaphore_by_one_and_never_lowers_it() {
+    let mut gpu = Gpu::new();
+    let mut batch = yard_batch(&mut gpu, 1, &[Depth]);
+    let semaphore = farview::SharedSemaphore::new(&gpu.renderer).unwrap();
+    let poses = [pose_of(scattered(1))];
+    let mut draw = |value| batch.render(&mut gpu.renderer, Step::from(&poses[..]).with_semaphore((&semaphore, value)));
+    draw(0).unwrap();
+    draw(1).unwrap().wait().unwrap();
+    assert_eq!(semaphore.value().unwrap(), 2);
+    for value in [1, u64::MAX] {
+        assert!(draw(value).unwrap_err().to_string().contains("a step can wait for 2.."));
+    }
+}
+
+#[test]
 fn a_step_can_be_cancelled_and_the_batch_drawn_again() {
     let mut gpu = Gpu::with(|options| options.test_limits.batch_bytes = 1);
     let mut batch = yard_batch(&mut gpu, 3, &[Color]);

@@ -34,6 +34,7 @@ def main() -> None:
     parser.add_argument("--size", type=int, default=128)
     parser.add_argument("--shadows", action="store_true")
     parser.add_argument("--host", action="store_true", help="use NumPy's arrays, and not CuPy's")
+    parser.add_argument("--wait", choices=("stream", "host"), default="stream", help="what waits for the pictures")
     parser.add_argument("--steps", type=int, default=200)
     parser.add_argument("--warmup", type=int, default=20)
     parser.add_argument("--picture", type=Path, help="saves the first 16 worlds, outside the timing")
@@ -58,10 +59,18 @@ def main() -> None:
         motion = cupy.asarray(motion)
     steps = list(motion)
 
+    def finish(picture: Any) -> None:
+        if args.host:
+            return
+        if args.wait == "host":
+            picture.wait()
+        cupy.from_dlpack(picture)
+        cupy.cuda.get_current_stream().synchronize()
+
     def run(count: int) -> float:
         start = time.perf_counter()
         for step in range(count):
-            batch.render(steps[step % len(steps)])
+            finish(batch.render(steps[step % len(steps)]).color)
         return time.perf_counter() - start
 
     run(args.warmup)

@@ -152,15 +152,24 @@ impl<'p> Pass<'p, '_> {
 impl Pass<'_, '_> {
     /// Runs a compute shader with a workgroup for each tile of each view. The shader calls `find_pixel`.
     pub fn dispatch_pixels(&mut self, shader: Shader, constants: &impl Pod) -> Result<()> {
+        self.dispatch_tiles(shader, constants, 1)
+    }
+
+    /// The same with a workgroup for each run of tiles, which is faster on a GPU. The shader calls `begin_walk`.
+    pub fn dispatch_pixel_runs(&mut self, shader: Shader, constants: &impl Pod) -> Result<()> {
+        self.dispatch_tiles(shader, constants, self.graph.config().profile.run_tiles)
+    }
+
+    fn dispatch_tiles(&mut self, shader: Shader, constants: &impl Pod, run_tiles: u32) -> Result<()> {
         let views = self.views();
         self.graph.recorder.add_work(Work::PIXEL * (u64::from(views.tile_count) * u64::from(gpu::TILE * gpu::TILE)));
         if !self.graph.config().profile.has_dispatch_per_view {
-            return self.dispatch(shader, constants, folded(views.tile_count));
+            return self.dispatch(shader, constants, folded(views.tile_count / run_tiles));
         }
         let ends = views.regions.iter().skip(1).map(|region| region.first_tile).chain([views.tile_count]);
         for (view, (region, end)) in (0..).zip(views.regions.iter().zip(ends)) {
             self.select_view(view);
-            self.dispatch(shader, constants, folded(end - region.first_tile))?;
+            self.dispatch(shader, constants, folded((end - region.first_tile) / run_tiles))?;
         }
         Ok(())
     }

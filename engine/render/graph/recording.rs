@@ -52,6 +52,10 @@ struct TableBlock {
     used: u64,
 }
 
+/// The tables of a reusable recording are uploaded only once, so their buffers must not return to the pool.
+#[derive(Default)]
+struct KeptTables(Vec<Arc<Buffer>>);
+
 impl<'a> Graph<'a> {
     /// It must be [submitted](Self::submit) even after an error, because the resident scenes count on its uploads.
     pub fn begin(
@@ -64,7 +68,8 @@ impl<'a> Graph<'a> {
     }
 
     /// Records a complete frame that can be replayed any number of times. `state` must be new, and kept as long as the
-    /// recording. `record` may neither upload to the resident scenes nor submit.
+    /// recording. `record` may neither upload to the resident scenes nor submit. What a pass writes to a table lasts
+    /// into the next replay.
     pub fn record_reusable(
         state: &mut GraphState,
         queue: &mut Queue,
@@ -139,15 +144,14 @@ impl<'a> Graph<'a> {
         // A buffer cannot be bound at its very end, so even an empty table takes room.
         let size = (bytes.len() as u64).max(4);
         if size > TABLE_BLOCK_BYTES / 4 {
-            let buffer = self.state.pool.buffer(&self.state.config.device, "a large table", Memory::Bindless, size)?;
-            self.recorder.begin_pass("upload", &[(TABLES, Access::Write)]);
-            self.recorder.upload(&buffer, bytes)?;
+            let TableBlock { buffer, staged, .. } = self.begin_table_block("a large table", size)?;
+            self.recorder.staged_bytes(&staged).copy_from_slice(bytes);
             return Ok((buffer, 0));
         }
         let has_room = |block: &TableBlock| block.used.next_multiple_of(alignment) + size <= TABLE_BLOCK_BYTES;
         let block = match self.table_block.take().filter(has_room) {
             Some(block) => block,
-            None => self.begin_table_block()?,
+            None => self.begin_table_block(TABLES, TABLE_BLOCK_BYTES)?,
         };
         let block = self.table_block.insert(block);
         let offset = block.used.next_multiple_of(alignment);
@@ -156,10 +160,13 @@ impl<'a> Graph<'a> {
         Ok((block.buffer.clone(), offset))
     }
 
-    fn begin_table_block(&mut self) -> Result<TableBlock> {
-        let buffer = self.state.pool.buffer(&self.state.config.device, TABLES, Memory::Bindless, TABLE_BLOCK_BYTES)?;
+    fn begin_table_block(&mut self, name: ResourceName, size: u64) -> Result<TableBlock> {
+        let buffer = self.state.pool.buffer(&self.state.config.device, name, Memory::Bindless, size)?;
+        if self.recorder.is_reusable() {
+            self.pass_state::<KeptTables>().0.push(buffer.clone());
+        }
         self.recorder.begin_pass("upload", &[(TABLES, Access::Write)]);
-        let staged = self.recorder.upload_later(&buffer)?;
+        let staged = self.recorder.upload_table(&buffer, size)?;
         Ok(TableBlock { buffer, staged, used: 0 })
     }
 }

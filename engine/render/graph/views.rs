@@ -48,7 +48,7 @@ impl<'a> Views<'a> {
             // Shaders divide by the width.
             all.regions.push(gpu::PixelRegion { first_tile: all.tile_count, width: region.width.max(1) as i32, rows });
             all.views.push(view);
-            all.tile_count += region.tile_count(gpu::TILE);
+            all.tile_count += region.tile_count(gpu::TILE).next_multiple_of(gpu::MAX_RUN_TILES);
         }
         all
     }

@@ -15,11 +15,15 @@ use crate::render::{
     subframes::Subframe,
 };
 
-use crate::{settings::EffectiveRenderStack, snapshot::Snapshot};
+use crate::{
+    settings::{EffectiveRenderStack, RenderSettings},
+    snapshot::Snapshot,
+};
 
-/// An allowance for a pixel of the visibility buffer and of the screen-space passes. It is also the size of the widest
-/// element that any pass keeps for each pixel in one buffer, rays and translucency aside.
-const PIXEL_BYTES: u64 = 16;
+/// A pixel of the visibility buffer, and its share of the light clusters.
+const VISIBILITY_BYTES: u64 = 9;
+/// The widest element that any pass keeps for each pixel in one buffer, rays and translucency aside.
+const WIDEST_PIXEL_BYTES: u64 = 16;
 /// A depth and an id.
 const ATTACHMENT_BYTES: u64 = 8;
 /// A pixel's share of the pool of translucent fragments, which is one buffer.
@@ -37,13 +41,13 @@ pub(super) fn split<'a>(
     let config = graph.config();
     let shadow_copies = shadow_copies(graph);
     let max_bytes = config.allowances.batch_bytes.min(config.limits.batch_bytes);
-    let pixel_bytes = pixel_bytes(scenes);
     let mut batches: Vec<Vec<Band<'a>>> = Vec::new();
     let mut batch_bytes = 0;
     let mut raster_views = 0;
     for view in views.iter() {
         let Some(subframe) = view.stack.subframes.get(subframe) else { continue };
         let shadows = lights::shadow_budget(scenes, view, graph.frame.complete);
+        let pixel_bytes = pixel_bytes(graph, scenes, view.settings(), view.world.is_none());
         for band in bands(config, scenes, view, subframe) {
             let bytes = band.rasterized.pixel_count() * pixel_bytes + shadows.bytes * shadow_copies;
             let has_room =
@@ -67,7 +71,7 @@ pub(super) fn split<'a>(
     batches.into_iter().map(|bands| ViewBatch::new(scenes, bands)).collect()
 }
 
-/// At most what a view with this many pixels adds to a batch: its bytes of transient memory, and its raster views. Its
+/// At most what a world's view with this many pixels adds to a batch: its bytes of transient memory, and its raster views. Its
 /// shadows must have a distance.
 pub(in crate::render) fn view_bytes(
     graph: &Graph,
@@ -77,16 +81,31 @@ pub(in crate::render) fn view_bytes(
     pixels: u64,
 ) -> (u64, u64) {
     let shadows = lights::budget_within_distance(scenes, snapshot, stack);
-    (pixels * pixel_bytes(scenes) + shadows.bytes * shadow_copies(graph), 1 + shadows.maps)
+    (
+        pixels * pixel_bytes(graph, scenes, &stack.settings, false) + shadows.bytes * shadow_copies(graph),
+        1 + shadows.maps,
+    )
 }
 
-fn pixel_bytes(scenes: &SceneSet) -> u64 {
-    PIXEL_BYTES + ATTACHMENT_BYTES + if scenes.needs(Need::Translucent) { FRAGMENT_BYTES } else { 0 }
+/// `may_resolve_depth` is whether the view's depth attachment can be read, which then exists with either rasteriser.
+fn pixel_bytes(graph: &Graph, scenes: &SceneSet, settings: &RenderSettings, may_resolve_depth: bool) -> u64 {
+    let parts = [
+        (true, VISIBILITY_BYTES),
+        (may_resolve_depth || uses_hardware(graph), ATTACHMENT_BYTES),
+        (settings.ambient_occlusion.strength > 0.0, size_of::<u32>() as u64),
+        (scenes.has_lines(), size_of::<u64>() as u64),
+        (scenes.needs(Need::Translucent), FRAGMENT_BYTES),
+    ];
+    parts.into_iter().filter_map(|(is_used, bytes)| is_used.then_some(bytes)).sum()
+}
+
+fn uses_hardware(graph: &Graph) -> bool {
+    Split::choose(graph.config(), graph.frame.complete).uses_hardware()
 }
 
 /// The hardware rasteriser draws each shadow map into an attachment first.
 fn shadow_copies(graph: &Graph) -> u64 {
-    if Split::choose(graph.config(), graph.frame.complete).uses_hardware() { 2 } else { 1 }
+    if uses_hardware(graph) { 2 } else { 1 }
 }
 
 fn bands<'a>(
@@ -102,7 +121,7 @@ fn bands<'a>(
         (pixels.min(config.limits.band_pixels) / width).max(1)
     };
     let apron = gtao::reach_in_rows(view);
-    let mut rows = rows_that_fit(PIXEL_BYTES);
+    let mut rows = rows_that_fit(WIDEST_PIXEL_BYTES);
     if rows < height {
         rows = rows.saturating_sub(2 * apron).max(8).min(rows);
     }

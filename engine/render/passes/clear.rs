@@ -5,7 +5,7 @@ use crate::{
     Result,
     render::{
         gpu,
-        graph::{Graph, RenderConfig, tiles_of},
+        graph::{Graph, RenderConfig},
         shaders,
     },
     vulkan::Shader,
@@ -21,8 +21,9 @@ pub(in crate::render) fn clear(graph: &mut Graph, target: &Target, color: Vec4) 
     let shader = shader(graph.config());
     let mut pass = graph.pass("clear");
     let constants = gpu::ClearConstants { color: color.into(), image: pass.write(target).image };
+    let squares = target.0.size().map(|pixels| pixels.div_ceil(gpu::CLEAR_SQUARE));
     match shader {
-        Some(shader) => pass.dispatch(shader, &constants, tiles_of(target.0.size())),
+        Some(shader) => pass.dispatch(shader, &constants, squares.extend(1)),
         None => pass.transfer().map(|recorder| recorder.clear(target.0, color)),
     }
 }

@@ -17,6 +17,12 @@ use crate::{
 #[derive(Default)]
 pub(super) struct Gtao(Option<(ViewBuffers, PerView<gpu::GtaoSettings>)>);
 
+impl Gtao {
+    pub fn is_used(&self) -> bool {
+        self.0.is_some()
+    }
+}
+
 pub(super) fn compute(graph: &mut Graph, batch: &ViewBatch, visibility: &Visibility) -> Result<Gtao> {
     let views = batch.views_covering(|band| is_enabled(band.view).then(|| band.rasterized.clone()));
     if views.is_empty() {

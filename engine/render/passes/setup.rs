@@ -1,7 +1,7 @@
 //! What has to be settled before a frame: which pipelines exist, and whether a view can be drawn at all.
 
 use super::{
-    atmosphere, clear, composite, layer_2d, lights, overlay, resolve_depth, split::Split, viewport, visibility,
+    atmosphere, clear, composite, layer_2d, lights, overlay, resolve_depth, shade, split::Split, viewport, visibility,
 };
 use crate::{
     Error, Result,
@@ -15,7 +15,8 @@ use glam::UVec2;
 /// Every pipeline that a view's settings can ask for, so that adding a view or turning an effect on builds none. A compute
 /// shader joins these with `#pragma preload`.
 pub(in crate::render) fn view_pipelines(config: &RenderConfig) -> Vec<PipelineDesc> {
-    let compute = shaders::PRELOADED.iter().copied().chain(clear::shader(config)).map(PipelineDesc::Compute);
+    let compute = shaders::PRELOADED.iter().copied().chain(clear::shader(config)).chain(shade::lean_shaders(config));
+    let compute = compute.map(PipelineDesc::Compute);
     let graphics = [resolve_depth::pipeline(), overlay::pipeline(), layer_2d::pipeline()].map(PipelineDesc::Graphics);
     let solid = visibility::pipelines(config, Split::choose(config, true), false);
     for_device(config, compute.chain(graphics).chain(solid))

@@ -9,7 +9,7 @@ use crate::{
     Result,
     render::{
         gpu,
-        graph::{BufferDesc, Graph, ViewImages, Views},
+        graph::{BufferDesc, Graph, RenderConfig, ViewImages, Views},
         scene::Need,
         shaders,
     },
@@ -22,13 +22,34 @@ struct MaterialKind {
     pass: &'static str,
     need: Need,
     shader: Shader,
+    /// The variant without effects, and the one that has no shadow maps either.
+    lean: Option<[Shader; 2]>,
 }
 
 static KINDS: [MaterialKind; 3] = [
-    MaterialKind { pass: "shade plain", need: Need::Plain, shader: shaders::SHADE_COMP },
-    MaterialKind { pass: "shade textured", need: Need::Textured, shader: shaders::SHADE_COMP_TEXTURED },
-    MaterialKind { pass: "shade extended", need: Need::Extended, shader: shaders::SHADE_COMP_TEXTURED_EXTENDED },
+    MaterialKind {
+        pass: "shade plain",
+        need: Need::Plain,
+        shader: shaders::SHADE_COMP,
+        lean: Some([shaders::SHADE_COMP_NO_EFFECTS, shaders::SHADE_COMP_NO_EFFECTS_NO_SHADOW_MAPS]),
+    },
+    MaterialKind {
+        pass: "shade textured",
+        need: Need::Textured,
+        shader: shaders::SHADE_COMP_TEXTURED,
+        lean: Some([shaders::SHADE_COMP_TEXTURED_NO_EFFECTS, shaders::SHADE_COMP_TEXTURED_NO_EFFECTS_NO_SHADOW_MAPS]),
+    },
+    MaterialKind {
+        pass: "shade extended",
+        need: Need::Extended,
+        shader: shaders::SHADE_COMP_TEXTURED_EXTENDED,
+        lean: None,
+    },
 ];
+
+pub(super) fn lean_shaders(config: &RenderConfig) -> impl Iterator<Item = Shader> {
+    KINDS.iter().filter_map(|kind| kind.lean.filter(|_| config.profile.has_lean_shading)).flatten()
+}
 
 /// The images that lighting accumulates in.
 pub(super) fn radiance_images(views: &Views) -> ViewImages {
@@ -57,6 +78,11 @@ pub(super) fn shade_opaque(
         pass.transfer()?.zero(&tile_kinds, tile_bytes);
     }
 
+    let has_effects = occlusion.is_used()
+        || batch.scenes.needs(Need::Translucent)
+        || batch.views.iter().any(|view| lighting.atmosphere.is_enabled(view));
+    let is_lean = graph.config().profile.has_lean_shading && !has_effects;
+    let variant = usize::from(lighting.lights.shadow_maps.views.is_empty());
     for (index, kind) in kinds.into_iter().enumerate() {
         let mut pass = graph.pass_over(kind.pass, &batch.views);
         pass.read(lighting.lights);
@@ -70,7 +96,8 @@ pub(super) fn shade_opaque(
             tile_kinds: pass.write(&tile_kinds),
             is_first_kind: (index == 0).into(),
         };
-        pass.dispatch_pixels(kind.shader, &constants)?;
+        let shader = kind.lean.filter(|_| is_lean).map_or(kind.shader, |lean| lean[variant]);
+        pass.dispatch_pixel_runs(shader, &constants)?;
     }
     Ok(())
 }

@@ -35,7 +35,7 @@ pub(super) fn draw(
         displays: pass.per_view(display),
         target: pass.write(target),
     };
-    pass.dispatch_pixels(shaders::TONE_MAP_COMP, &constants)
+    pass.dispatch_pixel_runs(shaders::TONE_MAP_COMP, &constants)
 }
 
 fn display(view: &FrameView) -> gpu::Display {

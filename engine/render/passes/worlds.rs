@@ -77,7 +77,7 @@ pub(super) fn write_geometry(graph: &mut Graph, batch: &ViewBatch, visibility: &
         writes_only_ids: world.writes_only_ids.into(),
     };
     let shader = if needs_surfaces { shaders::WRITE_GEOMETRY_COMP_TEXTURED } else { shaders::WRITE_GEOMETRY_COMP };
-    pass.dispatch_pixels(shader, &constants)
+    pass.dispatch_pixel_runs(shader, &constants)
 }
 
 /// Radiance, and the colours of the cameras that have a lens.

@@ -50,7 +50,7 @@ impl Grid {
         self.cell_size as f32
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn locate(&self, position: DVec3) -> (IVec3, Vec3) {
         // The cell's size is a power of two, so multiplying by its inverse is exact.
         let nearest = floor(position * self.cell_size.recip() + 0.5) - self.base * self.cell_size.recip();

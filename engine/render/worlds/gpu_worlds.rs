@@ -26,7 +26,7 @@ use crate::{
 use std::sync::Arc;
 
 /// With the lists' allowance, this keeps a batch within 512 MiB besides its assets and pictures.
-const MAX_GROUP_BYTES: u64 = 320 << 20;
+const MAX_GROUP_BYTES: u64 = 448 << 20;
 const MAX_LIST_BYTES: u64 = 64 << 20;
 
 pub(crate) struct GpuWorlds {

@@ -9,6 +9,7 @@
 //!
 //! So the host's work follows the number of groups, and it never looks at a pose. The shaders are in shaders/worlds.
 
+mod copy_outputs;
 mod desc;
 mod gpu_worlds;
 mod output;
@@ -18,6 +19,7 @@ mod recorded;
 mod request;
 mod sensors;
 mod shared_buffer;
+mod shared_semaphore;
 mod stacks;
 mod step;
 mod tables;
@@ -29,4 +31,5 @@ pub use output::BatchOutput;
 pub use pictures::{Picture, Pictures};
 pub use request::{Poses, Step};
 pub use shared_buffer::SharedBuffer;
+pub use shared_semaphore::SharedSemaphore;
 pub use values::WorldValue;

@@ -24,7 +24,7 @@ pub struct Picture {
 impl Pictures {
     /// Waits for the GPU to finish the step. After that, its [`SharedBuffer`](crate::SharedBuffer)s may be used too.
     pub fn wait(&self) -> Result<()> {
-        self.device.wait_for(self.submission, &self.device.counters.readback_waits)
+        self.device.wait_eagerly(self.submission, &self.device.counters.readback_waits)
     }
 
     /// Waits for the step, and returns an output as elements of any type that fills it, such as `[u8; 4]` for colours.

@@ -53,6 +53,7 @@ impl GroupPasses<'_> {
         let constants = gpu::PoseObjectsConstants {
             worlds: self.tables.buffer.index(),
             group: self.group,
+            detail_words: (size_of::<gpu::MaterialDetail>() / 4) as u32,
             only_id: only_id.unwrap_or(0),
         };
         let chunks = self.group.copies * self.scene.chunk_count();

@@ -155,6 +155,7 @@ impl GroupFrame<'_> {
                     world.row.detail_error = stack.detail_error;
                     world.row.shadow_detail_error = passes::shadow_detail_error(effective.settings.detail_error);
                     world.row.has_fog = effective.settings.fog.into();
+                    world.row.layers = effective.layers.0;
                     if sensor.lens.is_some() && world.row.colors.first != gpu::NONE {
                         world.row.colors = gpu::Table { storage: self.tables.face_colors.index(), first: face_pixels };
                         face_pixels += projection.size.element_product();

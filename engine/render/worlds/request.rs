@@ -1,6 +1,6 @@
 //! What one step of a batch is asked to draw.
 
-use super::{output::BatchOutput, shared_buffer::SharedBuffer};
+use super::{output::BatchOutput, shared_buffer::SharedBuffer, shared_semaphore::SharedSemaphore};
 use derive_setters::Setters;
 
 /// A pose for each body of each world that is drawn, world by world. A pose is x, y, z and a quaternion, in the world's frame.
@@ -30,12 +30,15 @@ pub struct Step<'a> {
     pub worlds: Option<&'a [u32]>,
     /// The outputs that go to the start of a buffer on the GPU, and not to the host.
     pub destinations: &'a [(BatchOutput, &'a SharedBuffer)],
+    /// The GPU begins the step once this has reached the value, and then raises it by one. The other API must already have
+    /// been told to signal that value. A step that fails signals nothing.
+    pub semaphore: Option<(&'a SharedSemaphore, u64)>,
 }
 
 impl<'a> Step<'a> {
     /// All the worlds, with their outputs on the host.
     pub fn new(poses: Poses<'a>) -> Self {
-        Self { poses, is_w_first: false, worlds: None, destinations: &[] }
+        Self { poses, is_w_first: false, worlds: None, destinations: &[], semaphore: None }
     }
 }
 

@@ -5,7 +5,7 @@ use crate::{Result, render::renderer::Renderer, vulkan::ExternalBuffer};
 /// Memory on a renderer's GPU that CUDA can import, so that poses and pictures never visit the host. It needs Linux.
 ///
 /// The other API must have finished with it before a [`Step`](crate::Step) that names it begins, and may use it again once
-/// [`Pictures::wait`](crate::Pictures::wait) has returned.
+/// the step is complete. A [`SharedSemaphore`](crate::SharedSemaphore) orders both on the GPU.
 pub struct SharedBuffer(pub(super) ExternalBuffer);
 
 impl SharedBuffer {

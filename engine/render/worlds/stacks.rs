@@ -58,6 +58,12 @@ pub(super) fn choose(
         if let Some(stack) = &shaded {
             setup::check_view(config, stack, &sensor.projection, snapshot)?;
             check_air(desc, stack, mount.body.is_some())?;
+            if sensor.faces.len() > 1 && stack.settings.color_grading.vignette > 0.0 {
+                return Err(Error::invalid(
+                    "batch",
+                    "a lens this wide is drawn in several faces, and cannot have a vignette",
+                ));
+            }
         }
         all.push(SensorStacks { shaded, plain });
     }

@@ -1,6 +1,7 @@
 //! One step of a batch: uploads the poses, and draws the groups one after another.
 
 use super::{
+    copy_outputs::{copy_outputs, shared_destination},
     desc::WorldsDesc,
     gpu_worlds::GpuWorlds,
     output::BatchOutput,
@@ -17,12 +18,9 @@ use crate::{
         gpu,
         graph::{BufferDesc, BufferHandle, Graph},
         options::Frame,
-        passes::worlds::GroupOutputs,
-        readback::READBACK,
         renderer::Renderer,
         scene::GpuScene,
     },
-    vulkan::Access,
 };
 use std::sync::Arc;
 
@@ -40,6 +38,7 @@ impl GpuWorlds {
         self.check_renderer(renderer)?;
         let count = self.check_worlds(step.worlds)?;
         self.check_step(step, count)?;
+        step.semaphore.map_or(Ok(()), |(semaphore, value)| semaphore.check(renderer, value))?;
         self.finish_last_step(renderer)?;
 
         let mut on_host = Vec::new();
@@ -57,6 +56,12 @@ impl GpuWorlds {
             let group =
                 gpu::WorldGroup { order, first, count: self.group_size.min(count - first), copies: self.group_size };
             self.draw_group(renderer, &inputs, group)?;
+        }
+        if let Some((semaphore, value)) = step.semaphore {
+            self.submit(renderer, |graph, _| {
+                graph.recorder().signal_external(&semaphore.0, value + 1);
+                Ok(())
+            })?;
         }
         Ok(Pictures { device: renderer.device.clone(), submission: self.last_submission, outputs: inputs.on_host })
     }
@@ -139,7 +144,7 @@ impl GpuWorlds {
             if has_boxes {
                 passes.count_boxes(graph, false)?;
             }
-            copy_outputs(graph, passes, inputs, false)?;
+            copy_outputs(graph, passes, inputs.step, &inputs.on_host, false)?;
             send_feedback(graph, &inputs.feedback)
         })?;
         for label in 0..if has_boxes { self.desc.rig.labels.len() } else { 0 } {
@@ -155,7 +160,7 @@ impl GpuWorlds {
         self.submit(renderer, |graph, parts| {
             let passes = parts.passes(group);
             passes.write_labels(graph)?;
-            copy_outputs(graph, &passes, inputs, true)
+            copy_outputs(graph, &passes, inputs.step, &inputs.on_host, true)
         })
     }
 
@@ -208,6 +213,9 @@ impl Parts<'_> {
             .worlds
             .map(|_| graph.transient_buffer(BufferDesc::bindless("the worlds of a step"), u64::from(count) * 4))
             .transpose()?;
+        if let Some((semaphore, value)) = step.semaphore {
+            graph.recorder().wait_for_external(&semaphore.0, value);
+        }
         let recorder = graph.upload_pass();
         match step.poses {
             Poses::F32(values) => recorder.upload(&poses, values)?,
@@ -228,29 +236,6 @@ const FEEDBACK_BYTES: u64 = size_of::<gpu::Feedback>() as u64;
 
 fn pose_bytes(step: &Step) -> u64 {
     if step.poses.is_double() { 56 } else { 28 }
-}
-
-fn shared_destination<'a>(step: &Step<'a>, output: BatchOutput) -> Option<&'a SharedBuffer> {
-    step.destinations.iter().find(|(own, _)| *own == output).map(|&(_, buffer)| buffer)
-}
-
-/// Copies the group's labels, or its other outputs, to their places in the step's.
-fn copy_outputs(graph: &mut Graph, passes: &GroupPasses, inputs: &StepInputs, are_labels: bool) -> Result<()> {
-    let mut pass = graph.pass("copy outputs");
-    pass.read(&GroupOutputs);
-    pass.access(READBACK, Access::Write);
-    let recorder = pass.transfer()?;
-    for (output, buffer) in passes.tables.outputs.iter().filter(|(output, _)| output.is_label() == are_labels) {
-        let world_bytes = passes.desc.bytes_per_world(*output);
-        let bytes = world_bytes * u64::from(passes.group.count);
-        let start = world_bytes * u64::from(passes.group.first);
-        if let Some(shared) = shared_destination(inputs.step, *output) {
-            recorder.copy_to_external(buffer, bytes, &shared.0, start);
-        } else if let Some((_, picture)) = inputs.on_host.iter().find(|(own, _)| own == output && bytes > 0) {
-            recorder.copy_buffer(buffer, 0..bytes, &picture.buffer, start);
-        }
-    }
-    Ok(())
 }
 
 /// Reports the group's count of poses that are not finite, and starts the next group's from 0.

@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 from . import _arguments, _native
 
+# By DLPack, a consumer that names this does the waiting itself.
+NO_STREAM = -1
+
 IMAGES = ("color", "radiance", "depth", "normals", "ids", "classes", "flow")
 OUTPUTS = (*IMAGES, "ranges", "boxes", "poses", "intrinsics", "extrinsics")
 
@@ -15,7 +18,8 @@ OUTPUTS = (*IMAGES, "ranges", "boxes", "poses", "intrinsics", "extrinsics")
 class CudaArray:
     """An output on the GPU. Pass it to `torch.from_dlpack`, `jax.dlpack.from_dlpack` or `cupy.from_dlpack`.
 
-    It is complete, so any stream may read it. Its memory is reused once it and every tensor made from it have been dropped.
+    The GPU may still be drawing it, and the stream on which it becomes a tensor waits for that. Its memory is reused once it and
+    every tensor made from it have been dropped.
     """
 
     def __init__(self, native: _native.CudaArray) -> None:
@@ -29,14 +33,20 @@ class CudaArray:
     def __dlpack__(
         self,
         *,
-        stream: object = None,
+        stream: int | None = None,
         max_version: object = None,
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
     ) -> object:
         if copy or (dl_device is not None and tuple(dl_device) != self.__dlpack_device__()):
             raise BufferError("a picture is only lent where it is; copy the tensor that is made from it")
+        if stream != NO_STREAM:
+            self._native.hold_stream(stream or _arguments.DEFAULT_STREAM)
         return self._native.capsule()
+
+    def wait(self) -> None:
+        """Blocks until the GPU has drawn it, and the other outputs of its step."""
+        self._native.wait()
 
     def numpy(self) -> NDArray[Any]:
         """A copy on the host."""

@@ -4,7 +4,7 @@ use crate::{
     batch_request::{Output, Request, value_named},
     cuda_arrays::pose_rows,
     devices::{Device, DeviceState},
-    dlpack::{CudaArray, DataType, Tensor},
+    dlpack::{CudaArray, DataType, Drawing, Tensor},
     errors::{DeviceError, Result},
     host_array::HostArray,
     keywords::Keywords,
@@ -138,11 +138,14 @@ impl Batch {
                 shared.acquire(renderer, context, batch.bytes_per_world(output) * count as u64)
             };
             let buffers = self.outputs.iter().map(acquire).collect::<Result<Vec<_>>>()?;
+            let timeline = shared.timeline(renderer, context)?;
             shared.end_step();
 
             // A tensor's deleter does not wait for the work that reads it, on whatever stream that is. So this waits for all
             // streams, which also covers the one that writes the poses.
             context.synchronize()?;
+            // The last step may still read the buffer that the poses go to.
+            renderer.finish()?;
             if rows.count > 0 {
                 // SAFETY: the rows are those of the tensor, whose capsule is held, and the buffer was made for them.
                 unsafe { context.pack(rows, poses.mapping.address) }?;
@@ -155,14 +158,20 @@ impl Batch {
             let destinations = Vec::from_iter(
                 self.outputs.iter().zip(&buffers).map(|(&(_, output, _), shared)| (output, &shared.buffer)),
             );
-            let drawn =
-                batch.render(renderer, step(poses, is_w_first, worlds.as_deref()).with_destinations(&destinations));
-            // Even a step that failed may have work in flight on these buffers.
-            renderer.finish()?;
-            drawn?;
+            let mut draw = || -> Result<Drawing> {
+                let value = timeline.begin_step()?;
+                let request = step(poses, is_w_first, worlds.as_deref()).with_destinations(&destinations);
+                let pictures = batch.render(renderer, request.with_semaphore((&timeline.semaphore, value)))?;
+                Ok(Drawing { pictures, timeline: timeline.clone(), step: value })
+            };
+            let drawing = draw();
+            // The caller may change or free the poses as soon as this returns.
+            context.synchronize()?;
+            let drawing = Arc::new(drawing?);
 
             let array = |(&(name, output, data_type), shared): (&Output, _)| {
-                (name, CudaArray { shared, shape: [vec![count], batch.shape(output)].concat(), data_type })
+                let shape = [vec![count], batch.shape(output)].concat();
+                (name, CudaArray { drawing: drawing.clone(), shared, shape, data_type })
             };
             Ok(self.outputs.iter().zip(buffers).map(array).collect())
         })

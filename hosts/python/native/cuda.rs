@@ -9,7 +9,7 @@ use std::{
 };
 
 type Result<T> = std::result::Result<T, DeviceError>;
-type Handle = *mut c_void;
+pub type Handle = *mut c_void;
 
 const OPAQUE_FD: c_uint = 1;
 const DEDICATED: c_uint = 1;
@@ -18,7 +18,7 @@ const MEMORY_TYPE_DEVICE: c_uint = 2;
 /// `CUDA_EXTERNAL_MEMORY_HANDLE_DESC`.
 #[repr(C)]
 #[derive(Default)]
-struct HandleDesc {
+pub struct HandleDesc {
     kind: c_uint,
     /// A union of two pointers, whose first four bytes are a file descriptor here.
     handle: [u64; 2],
@@ -30,11 +30,29 @@ struct HandleDesc {
 /// `CUDA_EXTERNAL_MEMORY_BUFFER_DESC`.
 #[repr(C)]
 #[derive(Default)]
-struct BufferDesc {
+pub struct BufferDesc {
     offset: u64,
     size: u64,
     flags: c_uint,
     reserved: [c_uint; 16],
+}
+
+/// `CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC`.
+#[repr(C)]
+#[derive(Default)]
+pub struct SemaphoreDesc {
+    pub kind: c_uint,
+    /// As in [`HandleDesc`].
+    pub handle: [u64; 2],
+    pub flags_and_reserved: [c_uint; 17],
+}
+
+/// `CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS`, or `CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS`.
+#[repr(C)]
+#[derive(Default)]
+pub struct SemaphoreValue {
+    pub value: u64,
+    pub unused: [u64; 17],
 }
 
 /// The source or the destination in a `CUDA_MEMCPY2D`.
@@ -51,7 +69,7 @@ struct CopySide {
 
 /// `CUDA_MEMCPY2D`.
 #[repr(C)]
-struct Copy2d {
+pub struct Copy2d {
     source: CopySide,
     destination: CopySide,
     row_bytes: usize,
@@ -61,7 +79,7 @@ struct Copy2d {
 macro_rules! functions {
     ($($field:ident = $symbol:literal ($($argument:ty),*);)*) => {
         pub struct Driver {
-            $($field: unsafe extern "C" fn($($argument),*) -> c_int,)*
+            $(pub $field: unsafe extern "C" fn($($argument),*) -> c_int,)*
             _library: libloading::Library,
         }
 
@@ -88,7 +106,10 @@ functions! {
     import_memory = "cuImportExternalMemory"(*mut Handle, *const HandleDesc);
     map_buffer = "cuExternalMemoryGetMappedBuffer"(*mut u64, Handle, *const BufferDesc);
     destroy_memory = "cuDestroyExternalMemory"(Handle);
-    free = "cuMemFree_v2"(u64);
+        import_semaphore = "cuImportExternalSemaphore"(*mut Handle, *const SemaphoreDesc);
+    signal_semaphores = "cuSignalExternalSemaphoresAsync"(*const Handle, *const SemaphoreValue, c_uint, Handle);
+    wait_for_semaphores = "cuWaitExternalSemaphoresAsync"(*const Handle, *const SemaphoreValue, c_uint, Handle);
+free = "cuMemFree_v2"(u64);
     copy = "cuMemcpyDtoD_v2"(u64, u64, usize);
     copy_2d = "cuMemcpy2DUnaligned_v2"(*const Copy2d);
     copy_to_host = "cuMemcpyDtoH_v2"(*mut u8, u64, usize);
@@ -160,7 +181,7 @@ pub struct Rows {
 
 impl Context {
     /// Makes a call with this context current, and leaves the thread's own as it was.
-    fn call(&self, activity: &str, call: impl FnOnce(&Driver) -> c_int) -> Result<()> {
+    pub fn call(&self, activity: &str, call: impl FnOnce(&Driver) -> c_int) -> Result<()> {
         // SAFETY: the context is retained for good.
         self.driver.check(unsafe { (self.driver.push_context)(self.raw as Handle) }, activity)?;
         let status = call(self.driver);
@@ -175,11 +196,12 @@ impl Context {
         self.call("waiting for its streams", |driver| unsafe { (driver.synchronize)() })
     }
 
-    /// Packs rows together, and waits for that.
+    /// Packs rows together, on the default stream.
     ///
     /// # Safety
     ///
-    /// The rows must be readable on this device, and `to` must have room for them.
+    /// The rows must be readable on this device, and `to` must have room for them, until that stream has
+    /// been waited for.
     pub unsafe fn pack(&self, rows: Rows, to: u64) -> Result<()> {
         let side = |device, pitch| CopySide { memory_type: MEMORY_TYPE_DEVICE, device, pitch, ..CopySide::default() };
         let copy = Copy2d {
@@ -195,8 +217,7 @@ impl Context {
             } else {
                 (driver.copy_2d)(&copy)
             }
-        })?;
-        self.synchronize()
+        })
     }
 
     /// # Safety

@@ -1,6 +1,6 @@
 //! DLPack, by which tensors pass between libraries without a copy.
 
-use crate::shared_memory::Shared;
+use crate::{errors::Result, process, shared_memory::Shared, timeline::Timeline};
 use pyo3::{exceptions::PyValueError, ffi, prelude::*};
 use std::{
     ffi::{CStr, c_void},
@@ -92,9 +92,18 @@ fn packed_strides(shape: &[i64]) -> Vec<i64> {
     (1..=shape.len()).map(|next| shape[next..].iter().product()).collect()
 }
 
-/// An output on the GPU. It is complete, so it is safe to read on any stream.
+/// A step that has been submitted, and may still be running.
+pub struct Drawing {
+    pub pictures: farview::Pictures,
+    pub timeline: Arc<Timeline>,
+    /// What [`Timeline::begin_step`] returned.
+    pub step: u64,
+}
+
+/// An output on the GPU.
 #[pyclass(frozen, module = "farview._native")]
 pub struct CudaArray {
+    pub drawing: Arc<Drawing>,
     pub shared: Arc<Shared>,
     #[pyo3(get)]
     pub shape: Vec<usize>,
@@ -121,6 +130,17 @@ impl CudaArray {
     #[getter]
     fn device(&self) -> i32 {
         self.shared.mapping.context.device
+    }
+
+    fn wait(&self, py: Python<'_>) -> Result<()> {
+        process::claim()?;
+        Ok(py.detach(|| self.drawing.pictures.wait())?)
+    }
+
+    fn hold_stream(&self, stream: usize) -> Result<()> {
+        process::claim()?;
+        // SAFETY: by the protocol, a consumer names a stream of the tensor's device.
+        unsafe { self.drawing.timeline.hold_stream(stream, self.drawing.step) }
     }
 
     fn capsule<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {

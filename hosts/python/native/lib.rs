@@ -17,6 +17,7 @@ mod process;
 mod render;
 mod scene;
 mod shared_memory;
+mod timeline;
 
 // With these, a picture and its options are exactly the command line's.
 #[path = "../../cli/cameras.rs"]

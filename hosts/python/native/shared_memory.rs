@@ -3,6 +3,7 @@
 use crate::{
     cuda::{self, Context, Mapping},
     errors::{DeviceError, Result},
+    timeline::Timeline,
 };
 use farview::{Renderer, SharedBuffer};
 use std::sync::Arc;
@@ -20,6 +21,7 @@ pub struct Shared {
 #[derive(Default)]
 pub struct SharedMemory {
     context: Option<Context>,
+    timeline: Option<Arc<Timeline>>,
     /// Each with the steps for which it has been unused.
     buffers: Vec<(Arc<Shared>, u32)>,
 }
@@ -38,6 +40,11 @@ impl SharedMemory {
             )))?;
         }
         Ok(*self.context.insert(driver.context(device)?))
+    }
+
+    pub fn timeline(&mut self, renderer: &Renderer, context: Context) -> Result<Arc<Timeline>> {
+        let timeline = self.timeline.take().map_or_else(|| Timeline::new(renderer, context).map(Arc::new), Ok)?;
+        Ok(self.timeline.insert(timeline).clone())
     }
 
     /// One that no tensor holds. Work that CUDA has queued may still read it.

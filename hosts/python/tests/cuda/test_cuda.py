@@ -94,6 +94,17 @@ def test_a_dropped_picture_is_not_reused_while_a_busy_stream_still_reads_it(batc
     assert all(np.array_equal(copy.cpu(), batch.render(scattered(seed)).depth) for seed, copy in enumerate(copies))
 
 
+def test_a_stream_reads_a_picture_only_once_it_is_drawn(yard: farview.Scene) -> None:
+    slow = farview.Batch(yard, WORLDS, ["cube"], size=(256, 256), outputs=["depth", "color"], aa="taa", samples=8)
+    for seed in range(4):
+        expected = slow.render(scattered(seed)).color
+        with torch.cuda.stream(torch.cuda.Stream()):
+            poses = torch.as_tensor(scattered(seed), device="cuda")
+            picture = slow.render(poses).color
+            poses.zero_()
+            assert np.array_equal(torch.from_dlpack(picture).clone().cpu(), expected)
+
+
 def test_a_held_tensor_outlasts_later_steps_and_its_batch(yard: farview.Scene) -> None:
     batch = farview.Batch(yard, WORLDS, ["cube"], validate=True, device="cuda:0")
     held = torch.from_dlpack(batch.render(cupy.asarray(scattered(0))).color)
