@@ -71,7 +71,6 @@ void main() {
     if (THREADS_WALK_COLUMNS && !is_first && !has_kind(walk.tile, KIND)) return;
     uint view = walk.view;
     uint color = view_image(constants.color, view);
-    bool is_traced = (views[view].flags & VIEW_IS_TRACED) != 0;
 
     uint id = NONE;
     Primitive primitive;
@@ -95,6 +94,8 @@ void main() {
             if (kind == KIND) {
                 Surface s = surface_at(view, pixel, primitive);
                 float ao = HAS_EFFECTS ? ambient_visibility(view, pixel, s) : 1.0;
+                // Reading this before the loop would make old Radeons spill.
+                bool is_traced = (views[view].flags & VIEW_IS_TRACED) != 0;
                 radiance = vec4(radiance_of(view, s, walk.corner, visibility.y, ao, is_traced), 1.0);
             } else if (is_first && !has_kind(walk.tile, kind)) {
                 atomicOr(TILE_KINDS(walk.tile), 1u << kind);
