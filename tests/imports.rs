@@ -22,8 +22,9 @@ fn read(root: &str) -> Crate {
 fn hosts() -> Vec<Crate> {
     let examples = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/hosts/examples")).unwrap();
     let examples = examples.map(|entry| format!("hosts/examples/{}", entry.unwrap().file_name().display()));
-    let roots =
-        examples.filter(|file| file.ends_with(".rs")).chain(["hosts/cli/main.rs", "hosts/c/lib.rs", "hosts/python/native/lib.rs"].map(Into::into));
+    let roots = examples
+        .filter(|file| file.ends_with(".rs"))
+        .chain(["hosts/cli/main.rs", "hosts/c/lib.rs", "hosts/python/native/lib.rs"].map(Into::into));
     roots.map(|root| read(&root)).collect()
 }
 

@@ -2,7 +2,7 @@
 //! device they run on. shaders/include/software.glsl is the shaders' half, and says why shaders are structured
 //! differently for a software driver.
 
-use super::{gpu, shaders};
+use super::{gpu, shaders, test_limits::TestLimits};
 use crate::vulkan::{Device, LayoutDesc, Shader};
 use serde::{Deserialize, Serialize};
 
@@ -40,9 +40,8 @@ pub(super) struct DeviceProfile {
 }
 
 impl DeviceProfile {
-    /// With `takes_gpu_branches`, a software driver runs the shaders and the dispatches that a GPU would.
-    pub fn of(device: &Device, takes_gpu_branches: bool) -> Self {
-        let is_software = device.info().capabilities.is_software && !takes_gpu_branches;
+    pub fn of(device: &Device, limits: &TestLimits) -> Self {
+        let is_software = device.info().capabilities.is_software && !limits.takes_gpu_branches;
         let has_uniform_tables = is_software && device.max_uniform_bytes() >= gpu::UNIFORM_BYTES;
         Self {
             is_software,
@@ -50,7 +49,7 @@ impl DeviceProfile {
             has_dispatch_per_view: is_software,
             run_tiles: if is_software { 1 } else { gpu::MAX_RUN_TILES },
 
-            has_lean_shading: !is_software,
+            has_lean_shading: !is_software && limits.lean_shading,
             lists_spans: !is_software,
             timestamps_need_barrier: device.info().capabilities.is_software,
             max_raster_views: if has_uniform_tables { gpu::UNIFORM_VIEWS.into() } else { u16::MAX.into() },

@@ -38,6 +38,8 @@ pub struct TestLimits {
     pub fills_with_garbage: bool,
     /// Has a software driver run the shader branches and the dispatches that a GPU would.
     pub takes_gpu_branches: bool,
+    /// Set to false to shade only with the variants that have every feature, which leaves fewer to compile.
+    pub lean_shading: bool,
     /// Lowers the most work in one submission, in nanoseconds on an H100.
     pub submission_nanoseconds: u64,
     /// Works around GPU-assisted validation, which loses track of a bindless table that changes while it is bound.
@@ -79,6 +81,7 @@ impl Default for TestLimits {
             mappable_bytes: None,
             fills_with_garbage: false,
             takes_gpu_branches: false,
+            lean_shading: true,
             submission_nanoseconds: u64::MAX,
             is_instrumented: false,
             calibrates: None,

@@ -9,6 +9,7 @@ pub fn simulate_chosen_devices(limits: &mut TestLimits) {
     for name in names.split_terminator(',') {
         match name {
             "gpu-branches" => limits.takes_gpu_branches = true,
+            "full-shading" => limits.lean_shading = false,
             "garbage" => limits.fills_with_garbage = true,
             "gpu-assisted" => gpu_assisted(limits),
             "intel" => intel_integrated(limits),

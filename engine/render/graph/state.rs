@@ -54,7 +54,7 @@ impl GraphState {
         let clamp = samplers.index(SamplerDesc::trilinear([false, false]))?;
         let panorama = samplers.index(SamplerDesc::trilinear([true, false]))?;
         assert_eq!([clamp, panorama], [gpu::CLAMP_SAMPLER, gpu::PANORAMA_SAMPLER]);
-        let profile = DeviceProfile::of(device, options.limits().takes_gpu_branches);
+        let profile = DeviceProfile::of(device, &options.limits());
         Ok(Self {
             config: RenderConfig {
                 device: device.clone(),
