@@ -28,6 +28,10 @@ pub enum Error {
     #[error("cannot load {file}: {reason}")]
     #[non_exhaustive]
     Gltf { file: String, reason: String },
+    /// An OBJ, STL, PLY, COLLADA or URDF file is damaged, or needs a mesh that cannot be loaded.
+    #[error("cannot load {}: {reason}", path.display())]
+    #[non_exhaustive]
+    Model { path: PathBuf, reason: String },
     /// A scene, material or project file has a mistake, or is of a newer format version.
     ///
     /// Lines and columns count from 1. `field` is like `entities[2].mesh.material`, or empty outside any field.

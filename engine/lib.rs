@@ -26,11 +26,12 @@ pub use {glam, hecs, raw_window_handle};
 
 pub use assets::{
     AlphaMode, Animation, Anisotropy, Atmosphere, Bounds, Camera, Choice, Clearcoat, Color, ColorSpace,
-    DirectionalLight, Environment, EnvironmentHandle, FileDestination, Filter, Fog, Handle, Iridescence, Layers, Lens,
-    Lidar, Lighting, LoadOptions, LoadProgress, Material, MaterialHandle, MaterialTexture, Mesh, MeshHandle, Model,
-    ModelInstance, ModelObject, ModelSummary, MorphTarget, Orthographic, Perspective, Pinhole, PlanetAnchor,
-    PointLight, PrimitiveShape, Sampler, ShadowCasting, Sheen, Specular, SpotLight, Texture, TextureHandle, Topology,
-    Transform, Transmission, Vertex, Wrap, load_gltf, load_gltf_slice, load_gltf_with,
+    DirectionalLight, Environment, EnvironmentHandle, FileDestination, Filter, Fog, Handle, Iridescence, Joint,
+    JointKind, Layers, Lens, Lidar, Lighting, LoadOptions, LoadProgress, MODEL_EXTENSIONS, Material, MaterialHandle,
+    MaterialTexture, Mesh, MeshHandle, Mimic, Model, ModelInstance, ModelObject, ModelSummary, MorphTarget,
+    Orthographic, Perspective, Pinhole, PlanetAnchor, PointLight, PrimitiveShape, Sampler, ShadowCasting, Sheen,
+    Specular, SpotLight, Texture, TextureHandle, Topology, Transform, Transmission, UpAxis, Vertex, Wrap, load_gltf,
+    load_gltf_slice, load_gltf_with, load_model, load_model_with,
 };
 pub use batch::{Batch, BatchOptions};
 pub use error::{Error, Result};
@@ -48,8 +49,9 @@ pub use vulkan::{
     DeviceInfo, DeviceKind, DeviceSelector, PipelineStatistics, RenderingCapabilities, ValidationLog, devices,
 };
 pub use world::{
-    Geometry, Labels, LoadedFile, MeshRenderer, ModelPart, MorphWeights, Name, ProjectSettings, RaytracingExcluded,
-    Scene, Skin, SpawnedFile, SpawnedModel, SpawnedScene, Visibility, World, load_file, load_scene,
+    Geometry, JointValues, Kinematics, Labels, LoadedFile, MeshRenderer, ModelPart, MorphWeights, Name,
+    ProjectSettings, RaytracingExcluded, Scene, Skin, SpawnedFile, SpawnedModel, SpawnedScene, Visibility, World,
+    load_file, load_scene,
 };
 
 /// For farview's own tests. These, and `RendererOptions::test_limits`, may change or go in any release.
@@ -67,7 +69,7 @@ pub mod prelude {
     pub use crate::{
         Camera, Color, DirectionalLight, EngineSession, Entity, Frame, Lighting, Material, Mesh, MeshRenderer, Name,
         PointLight, PrimitiveShape, RenderSettings, RendererOptions, SpotLight, Transform, Visibility, World,
-        load_gltf, load_scene,
+        load_gltf, load_model, load_scene,
     };
     pub use glam::{DQuat, DVec3};
 }

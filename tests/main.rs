@@ -25,6 +25,7 @@ mod extraction;
 mod faults;
 mod files;
 mod foreign_files;
+mod formats;
 mod gltf;
 mod imports;
 mod lamp_shadows;

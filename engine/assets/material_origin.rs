@@ -27,6 +27,11 @@ impl MaterialHandle {
         if let Origin::Model(name) = self.origin() { Some(name) } else { None }
     }
 
+    /// Whether an importer made it for a mesh that has no material in its file.
+    pub(super) fn is_default_of_model(&self) -> bool {
+        self.name_in_model().is_some() && self.name().is_some_and(|name| name.ends_with("#default-material"))
+    }
+
     pub(crate) fn is_duplicate_of(&self, other: &Self) -> bool {
         matches!(*self.origin(), Origin::Duplicate(first) if first == other.id())
     }

@@ -1,8 +1,8 @@
 //! A loaded scene, apart from any world.
 
 use super::{
-    Animation, Camera, Choice, DirectionalLight, MaterialHandle, MeshHandle, PointLight, SpotLight, Transform,
-    components::unit_rotation,
+    Animation, Camera, Choice, DirectionalLight, Joint, MaterialHandle, MeshHandle, PointLight, SpotLight, Transform,
+    UpAxis, components::unit_rotation,
 };
 use glam::{DAffine3, Vec3, Vec4};
 use serde::Serialize;
@@ -31,6 +31,7 @@ pub struct Model {
     pub(crate) nodes: Arc<[ModelNode]>,
     pub(crate) skins: Arc<[ModelSkin]>,
     pub(super) animations: Arc<[Animation]>,
+    pub(crate) joints: Arc<[Joint]>,
     pub(super) files: Arc<[PathBuf]>,
     pub(super) warnings: Arc<[String]>,
     pub(super) summary: ModelSummary,
@@ -79,7 +80,13 @@ impl Model {
         &self.animations
     }
 
-    /// The other files that it names for buffers and images, whether or not they exist or are used.
+    /// A robot's joints, each after those between it and the base. [`World::set_joint`](crate::World::set_joint) moves
+    /// one.
+    pub fn joints(&self) -> &[Joint] {
+        &self.joints
+    }
+
+    /// The other files that it names for buffers, meshes, materials and images, whether or not they exist or are used.
     pub fn external_files(&self) -> &[PathBuf] {
         &self.files
     }
@@ -197,10 +204,16 @@ impl Instances {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct ModelInstance {
-    /// The absolute path of the glTF file.
+    /// The absolute path of the file.
     pub path: PathBuf,
     /// As in [`LoadOptions`](crate::LoadOptions).
     pub scene: Option<Choice>,
     /// As in [`LoadOptions`](crate::LoadOptions).
     pub variant: Option<Choice>,
+    /// As in [`LoadOptions`](crate::LoadOptions).
+    pub up: Option<UpAxis>,
+    /// As in [`LoadOptions`](crate::LoadOptions), but absolute.
+    pub package_paths: Vec<PathBuf>,
+    /// As in [`LoadOptions`](crate::LoadOptions).
+    pub collision: bool,
 }

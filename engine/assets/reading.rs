@@ -23,20 +23,26 @@ pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>> {
     read_start(path, u64::MAX, &|_| Ok(())).map_err(|cause| Error::Read { path: path.into(), cause })
 }
 
-/// Reads the first `max_bytes` of a file. Only regular files are read, because a pipe or a device may never end.
-pub(super) fn read_start(path: &Path, max_bytes: u64, on_progress: OnProgress) -> io::Result<Vec<u8>> {
+/// Opens a file, and returns how many of its first `max_bytes` it has. Only regular files are opened, because a pipe or a
+/// device may never end.
+pub(super) fn open(path: &Path, max_bytes: u64) -> io::Result<(File, u64)> {
     // This is checked before the file is opened, because opening a pipe blocks.
     let metadata = fs::metadata(path).map_err(|cause| explain_absence(path, cause))?;
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
-    let length = metadata.len().min(max_bytes.max(MAX_POINTER_BYTES));
+    let length = metadata.len().min(max_bytes);
     if length > MAX_FILE_BYTES {
         return Err(io::Error::other(format!("it needs at least {length} bytes, and the limit is {MAX_FILE_BYTES}")));
     }
+    Ok((File::open(path)?, length))
+}
+
+/// Reads the first `max_bytes` of a file.
+pub(super) fn read_start(path: &Path, max_bytes: u64, on_progress: OnProgress) -> io::Result<Vec<u8>> {
+    let (file, length) = open(path, max_bytes.max(MAX_POINTER_BYTES))?;
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(length as usize)?;
-    let file = File::open(path)?;
     for start in (0..length).step_by(PIECE_BYTES as usize) {
         let piece = PIECE_BYTES.min(length - start);
         on_progress(piece).map_err(io::Error::other)?;

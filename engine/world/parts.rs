@@ -1,12 +1,11 @@
 //! The parts of a spawned model, and what each was like in the model's file.
 
-use super::{MeshRenderer, MorphWeights, Name, RaytracingExcluded, Skin, Visibility, World};
-use crate::{
-    Error, Result,
-    assets::{Camera, DirectionalLight, Model, ModelLight, ModelNode, PointLight, Primitive, SpotLight, Transform},
+use super::{MeshRenderer, MorphWeights, Skin};
+use crate::assets::{
+    Camera, DirectionalLight, Model, ModelLight, ModelNode, PointLight, Primitive, SpotLight, Transform,
 };
-use hecs::{Component, Entity};
-use std::collections::HashMap;
+use hecs::Entity;
+use std::{collections::HashMap, sync::Arc};
 
 /// Marks each entity that a model made under its root. A saved scene holds the changes to them as overrides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +17,8 @@ pub(super) struct Parts {
     pub model: Model,
     /// In the order of [`original_parts`].
     pub entities: Vec<Entity>,
+    /// The part that each of the model's joints moves.
+    pub links: Arc<[Entity]>,
     /// The deformers that the parts were spawned with.
     pub skins: HashMap<Entity, Skin>,
     pub morph_weights: HashMap<Entity, MorphWeights>,
@@ -97,43 +98,4 @@ pub(super) fn original_parts(model: &Model) -> impl Iterator<Item = OriginalPart
         let own_primitives = primitives_of(index).filter(move |_| copies.is_none());
         std::iter::once(itself).chain(own_primitives).chain(instances)
     })
-}
-
-impl World {
-    /// Gives a [`ModelPart`] the name, transform, visibility, mesh, material, camera and light that its model has for
-    /// it. Its descendants stay as they are.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Invalid`] if the entity is not a part that is under the root of its model.
-    pub fn revert_part(&mut self, part: Entity) -> Result<()> {
-        self.check(part)?;
-        let mut ancestors = std::iter::successors(self.parent(part), |&entity| self.parent(entity));
-        let found = ancestors.find_map(|root| {
-            let parts = self.get::<Parts>(root)?;
-            let index = parts.entities.iter().position(|&entity| entity == part)?;
-            Some((parts.model.clone(), index, parts.morph_weights.get(&part).cloned()))
-        });
-        let no_part = || Error::invalid("part", format!("entity {part:?} is not a part of a model"));
-        let (model, index, morph_weights) = found.ok_or_else(no_part)?;
-        let original = original_parts(&model).nth(index).ok_or_else(no_part)?;
-        self.insert(part, (original.transform,))?;
-        self.remove::<RaytracingExcluded>(part);
-        self.insert_or_remove(part, original.name().map(Name::new))?;
-        self.insert_or_remove(part, original.hides().then_some(Visibility::Hidden))?;
-        self.insert_or_remove(part, original.renderer())?;
-        self.insert_or_remove(part, morph_weights)?;
-        self.insert_or_remove(part, original.camera())?;
-        self.insert_or_remove(part, original.directional_light())?;
-        self.insert_or_remove(part, original.point_light())?;
-        self.insert_or_remove(part, original.spot_light())
-    }
-
-    pub(super) fn insert_or_remove<T: Component>(&mut self, entity: Entity, component: Option<T>) -> Result<()> {
-        match component {
-            Some(component) => self.insert(entity, (component,))?,
-            None => drop(self.remove::<T>(entity)),
-        }
-        Ok(())
-    }
 }

@@ -1,7 +1,7 @@
 //! Turns a model into entities.
 
 use super::{
-    MeshRenderer, ModelPart, MorphWeights, Name, Skin, Visibility, World,
+    JointValues, MeshRenderer, ModelPart, MorphWeights, Name, Skin, Visibility, World,
     parts::{Parts, renderer},
 };
 use crate::assets::{Instances, Model, ModelLight, ModelNode, Primitive, Transform};
@@ -47,8 +47,13 @@ impl World {
         let mut instances = Vec::new();
         let mut deformed = Vec::new();
         let mut entities: Vec<Entity> = Vec::with_capacity(model.nodes.len());
-        let mut parts =
-            Parts { model: model.clone(), entities: Vec::new(), skins: HashMap::new(), morph_weights: HashMap::new() };
+        let mut parts = Parts {
+            model: model.clone(),
+            entities: Vec::new(),
+            links: [].into(),
+            skins: HashMap::new(),
+            morph_weights: HashMap::new(),
+        };
         self.reserve_instances(model);
         let mut components = EntityBuilder::new();
         for node in model.nodes.iter() {
@@ -94,6 +99,10 @@ impl World {
         cameras.sort_unstable_by_key(|&(order, _)| order);
         let cameras = cameras.into_iter().map(|(_, entity)| entity).collect();
         let morphed = self.add_deformers(&mut parts, &entities, deformed);
+        if !model.joints.is_empty() {
+            parts.links = model.joints.iter().map(|joint| entities[joint.node]).collect();
+            self.insert(root, (JointValues::zero(&model.joints),)).expect(PARENT_EXISTS);
+        }
         self.insert(root, (parts,)).expect(PARENT_EXISTS);
         SpawnedModel { root, cameras, instances, model: model.id, nodes: entities, morphed }
     }

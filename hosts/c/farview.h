@@ -216,7 +216,7 @@ FarviewStatus farview_view_set_viewport(FarviewSession session,
 // `(exposure: Ev100(12), anti_aliasing: Taa, gi: Raster)`.
 FarviewStatus farview_view_set_settings(FarviewSession session, FarviewView view, const char *settings);
 
-// Adds a .gltf or .glb file, or a scene .ron with its project's settings, under a new entity.
+// Adds a glTF, OBJ, STL, PLY, COLLADA or URDF file, or a scene .ron with its project's settings, under a new entity.
 FarviewStatus farview_load(FarviewSession session, const char *path, FarviewEntity *root);
 
 // Adds a white sun of `lux`, which shines along its entity's -Z, and `ambient_nits` from all around.

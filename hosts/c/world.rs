@@ -33,7 +33,7 @@ pub fn transform_of(transform: Option<&FarviewTransform>) -> Result<Transform> {
     Ok(Transform { translation, rotation, scale })
 }
 
-/// Adds a .gltf or .glb file, or a scene .ron with its project's settings, under a new entity.
+/// Adds a glTF, OBJ, STL, PLY, COLLADA or URDF file, or a scene .ron with its project's settings, under a new entity.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn farview_load(
     session: FarviewSession,

@@ -1,6 +1,10 @@
-//! A glTF or scene file, spawned in a world of its own.
+//! A model or scene file, spawned in a world of its own.
 
-use crate::options::ContentOptions;
+use crate::{
+    entity_paths::EntityFinder,
+    joints::{self, RobotJoint},
+    options::ContentOptions,
+};
 use anyhow::Result;
 use farview::{
     Entity, LoadProgress, LoadedFile, Model, ModelInstance, ProjectSettings, SpawnedFile, SpawnedModel, Transform,
@@ -65,7 +69,26 @@ impl Content {
             content.files.extend(project.values.color_grading.lut.map(|lut| lut.path().to_owned()));
             *content.world.project_settings_mut() = project.values;
         }
+        let warnings = content.set_joints(&options.joints)?;
+        content.warnings.extend(warnings);
         Ok(content)
+    }
+
+    pub fn joints(&self) -> Vec<RobotJoint> {
+        joints::joints_of(&self.world, self.models.iter().map(|(_, spawned)| spawned.root))
+    }
+
+    /// Returns a warning for each value that is outside its joint's limits.
+    pub fn set_joints(&mut self, values: &[(String, f64)]) -> Result<Vec<String>> {
+        let all = self.joints();
+        let mut warnings = Vec::new();
+        for (name, value) in values {
+            let RobotJoint { robot, joint, .. } =
+                joints::find(&all, name, &mut EntityFinder::new(&self.world, self.root))?;
+            self.world.set_joint(*robot, &joint.name, *value)?;
+            warnings.extend(joints::check_limits(joint, *value));
+        }
+        Ok(warnings)
     }
 
     /// Each model once, however many copies of it there are.

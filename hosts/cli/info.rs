@@ -1,13 +1,13 @@
 //! `farview info`: the devices, and what a file holds.
 
 use crate::{
-    content::Content, entities, entity_paths::degenerate_warnings, indirect::IndirectLight, messages::escape_controls,
-    options::ContentOptions,
+    content::Content, entities, entity_paths::degenerate_warnings, indirect::IndirectLight, joints::RobotJoint,
+    messages::escape_controls, options::ContentOptions,
 };
 use anyhow::Result;
 use clap::Args;
 use farview::{
-    ActiveCameraRenderProfile, Bounds, DeviceInfo, DeviceSelector, DirectionalLight, EffectiveRenderStack,
+    ActiveCameraRenderProfile, Bounds, DeviceInfo, DeviceSelector, DirectionalLight, EffectiveRenderStack, JointKind,
     LoadProgress, MeshRenderer, Model, ModelSummary, PipelineStatistics, PointLight, RenderSettings,
     RenderViewSettings, RendererOptions, SpotLight, glam::DVec3,
 };
@@ -21,7 +21,7 @@ use std::{
 
 #[derive(Args)]
 pub struct Arguments {
-    /// A .gltf or .glb file, or a scene .ron, to describe
+    /// A model (.gltf, .glb, .obj, .stl, .ply, .dae or .urdf), or a scene .ron, to describe
     input: Option<PathBuf>,
     #[command(flatten)]
     content: ContentOptions,
@@ -48,6 +48,7 @@ struct Contents {
     /// The settings of the scene's project, or of `--project`.
     project: Option<RenderSettings>,
     animations: Vec<Clip>,
+    joints: Vec<JointReport>,
     /// The indirect light that the file gets with its own lights and project, on the device that `render` would choose.
     #[serde(skip)]
     indirect: Option<IndirectLight>,
@@ -61,6 +62,25 @@ struct Contents {
 struct Clip {
     name: String,
     duration: f64,
+}
+
+#[derive(Serialize)]
+struct JointReport {
+    name: String,
+    kind: JointKind,
+    limits: Option<[f64; 2]>,
+    /// The name of the joint that it follows.
+    mimics: Option<String>,
+    value: f64,
+}
+
+impl JointReport {
+    fn of_robot(joints: &[RobotJoint]) -> impl Iterator<Item = Self> {
+        joints.iter().map(|RobotJoint { joint, value, .. }| {
+            let mimics = joint.mimic.map(|mimic| joints[mimic.leader].joint.name.clone());
+            Self { name: joint.name.clone(), kind: joint.kind, limits: joint.limits, mimics, value: *value }
+        })
+    }
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -121,6 +141,7 @@ fn read_contents(path: &Path, options: &ContentOptions, device: Option<&DeviceIn
         animations: (content.distinct_models().flat_map(Model::animations))
             .map(|it| Clip { name: it.name().into(), duration: it.duration() })
             .collect(),
+        joints: content.joints().chunk_by(|a, b| a.robot == b.robot).flat_map(JointReport::of_robot).collect(),
         warnings: [content.warnings.as_slice(), &undrawn].concat(),
     })
 }
@@ -195,6 +216,12 @@ fn describe_contents(contents: &Contents) -> Vec<String> {
     }
     for (index, Clip { name, duration }) in contents.animations.iter().enumerate() {
         lines.push(format!("  animation {index}: {}, {duration:.3} s", if name.is_empty() { "unnamed" } else { name }));
+    }
+    for JointReport { name, kind, limits, mimics, .. } in &contents.joints {
+        let kind = format!("{kind:?}").to_lowercase();
+        let limits = limits.map(|[lower, upper]| format!(", {lower} to {upper}")).unwrap_or_default();
+        let mimics = mimics.as_ref().map(|leader| format!(", mimics {leader}")).unwrap_or_default();
+        lines.push(format!("  joint {name}: {kind}{limits}{mimics}"));
     }
     lines.extend(contents.project.map(|settings| format!("  project: {}", json!(settings))));
     if let Some(indirect) = &contents.indirect {

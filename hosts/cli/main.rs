@@ -16,6 +16,7 @@ mod framing;
 mod indirect;
 mod info;
 mod interrupts;
+mod joints;
 mod labels;
 mod lighting;
 mod messages;
@@ -42,7 +43,7 @@ use std::{io::Write, process::ExitCode};
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, prelude::*};
 
-/// Draws glTF files and scenes with Vulkan, exact a billion metres from the origin.
+/// Draws models and scenes with Vulkan, exact a billion metres from the origin.
 #[derive(Parser)]
 #[command(name = "farview", version)]
 enum Command {

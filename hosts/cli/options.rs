@@ -9,6 +9,7 @@ use clap::{Args, ValueEnum};
 use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
 use farview::{
     Choice, Color, DeviceSelector, Error, Fog, LoadOptions, LoadProgress, LoadedFile, Rasterizer, RendererOptions,
+    UpAxis,
     glam::{DVec3, UVec2},
     load_file,
 };
@@ -23,6 +24,18 @@ pub struct ContentOptions {
     /// One of the file's material variants, as `farview info` lists it
     #[arg(long, value_name = "INDEX|NAME", requires = "input")]
     pub variant: Option<Choice>,
+    /// The axis of a model's file that points up [default: z for URDF, a COLLADA file's own, and otherwise y]
+    #[arg(long, value_name = "x|y|z", value_parser = parse::up_axis, requires = "input")]
+    pub up: Option<UpAxis>,
+    /// Sets a robot's joint, in radians or metres, or in degrees as in elbow=90deg; repeat it for each joint
+    #[arg(long = "joint", value_name = "NAME=VALUE", value_parser = parse::joint, requires = "input")]
+    pub joints: Vec<(String, f64)>,
+    /// A folder in which a robot's package:// paths are looked for first; it may be repeated
+    #[arg(long = "package-path", value_name = "FOLDER", requires = "input")]
+    pub package_paths: Vec<PathBuf>,
+    /// Draw a robot's collision geometry instead of its visual geometry
+    #[arg(long, requires = "input")]
+    pub collision: bool,
     /// A project file, in place of the scene's; what it leaves out keeps its default, and other options beat it
     #[arg(long, value_name = "FILE", requires = "input")]
     pub project: Option<PathBuf>,
@@ -31,7 +44,9 @@ pub struct ContentOptions {
 impl ContentOptions {
     pub fn read(&self, path: &Path, progress: LoadProgress) -> Result<LoadedFile> {
         match load_file(path, &self.load_options(progress)) {
-            Err(error @ Error::Invalid { .. }) => Err(error).context("--scene and --variant are for glTF files"),
+            Err(error @ Error::Invalid { .. }) => {
+                Err(error).context("--scene, --variant, --up, --package-path and --collision are for model files")
+            }
             loaded => Ok(loaded?),
         }
     }
@@ -40,6 +55,9 @@ impl ContentOptions {
         let mut options = LoadOptions::default().with_progress(progress);
         options.scene = self.scene.clone();
         options.variant = self.variant.clone();
+        options.up = self.up;
+        options.package_paths = self.package_paths.clone();
+        options.collision = self.collision;
         options
     }
 }
@@ -67,7 +85,7 @@ impl DeviceOptions {
 
 #[derive(Args, Clone)]
 pub struct PictureOptions {
-    /// A .gltf or .glb file, or a scene .ron
+    /// A model (.gltf, .glb, .obj, .stl, .ply, .dae or .urdf), or a scene .ron
     pub input: PathBuf,
     #[command(flatten)]
     pub content: ContentOptions,

@@ -1,7 +1,7 @@
 //! The values of options. An error here is bad usage.
 
 use farview::{
-    AmbientOcclusion, Bloom, Color, DeviceSelector, Exposure, Fog, Lens,
+    AmbientOcclusion, Bloom, Color, DeviceSelector, Exposure, Fog, Lens, UpAxis,
     glam::{DVec3, UVec2, Vec3},
 };
 use std::{ops::Range, path::PathBuf};
@@ -35,6 +35,25 @@ pub fn fisheye(text: &str) -> Parsed<Lens> {
 pub fn class(text: &str) -> Parsed<(String, u32)> {
     let class = text.rsplit_once('=').and_then(|(name, class)| Some((name.into(), class.parse().ok()?)));
     class.ok_or_else(|| "expected an entity's name or path and a whole number, such as chair=3".into())
+}
+
+pub fn up_axis(text: &str) -> Parsed<UpAxis> {
+    match text {
+        "x" | "X" => Ok(UpAxis::X),
+        "y" | "Y" => Ok(UpAxis::Y),
+        "z" | "Z" => Ok(UpAxis::Z),
+        _ => Err("expected x, y or z".into()),
+    }
+}
+
+pub fn joint(text: &str) -> Parsed<(String, f64)> {
+    let value = |text: &str| match text.strip_suffix("deg") {
+        Some(degrees) => degrees.parse().ok().map(f64::to_radians),
+        None => text.parse().ok(),
+    };
+    let joint =
+        text.rsplit_once('=').and_then(|(name, text)| Some((name.into(), value(text).filter(|it| it.is_finite())?)));
+    joint.ok_or_else(|| "expected a joint's name and its value, such as elbow=1.2 or elbow=70deg".into())
 }
 
 pub fn point(text: &str) -> Parsed<DVec3> {

@@ -43,7 +43,7 @@ const NONE: Modifiers = Modifiers::NONE;
 pub const KEYS: [(Command, &str, Modifiers, Key); 30] = [
     (Command::New, "New", CTRL, Key::N),
     (Command::Open, "Open…", CTRL, Key::O),
-    (Command::Import, "Import glTF…", CTRL, Key::I),
+    (Command::Import, "Import model…", CTRL, Key::I),
     (Command::Save, "Save", CTRL, Key::S),
     (Command::SaveAs, "Save as…", CTRL.plus(SHIFT), Key::S),
     (Command::Quit, "Quit", CTRL, Key::Q),

@@ -1,10 +1,11 @@
 //! What a file's name says about its kind, and how the name is shown.
 
 use crate::messages::escape_controls;
+use farview::MODEL_EXTENSIONS;
 use std::path::Path;
 
 pub fn is_model(path: &Path) -> bool {
-    has_extension(path, &["gltf", "glb"])
+    has_extension(path, MODEL_EXTENSIONS)
 }
 
 pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {

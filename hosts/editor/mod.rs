@@ -36,7 +36,7 @@ use winit::platform::run_on_demand::EventLoopExtRunOnDemand;
 #[derive(Args)]
 #[command(after_help = "F1 in the editor lists its keys.")]
 pub struct Arguments {
-    /// A scene .ron, or a .gltf or .glb file to start a new scene with [default: a new scene]
+    /// A scene .ron, or a model to start a new scene with [default: a new scene]
     input: Option<PathBuf>,
     /// The size of the window in pixels [default: 1280x800 times the screen's scale factor, or what fits]
     #[arg(long, value_name = "WxH", value_parser = parse::size)]

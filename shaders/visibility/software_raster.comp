@@ -3,6 +3,8 @@
 #pragma variant ATOMICS_32
 #pragma variant ALPHA_TESTED
 #pragma variant ALPHA_TESTED ATOMICS_32
+#pragma variant LINES
+#pragma variant LINES ATOMICS_32
 #pragma variant FRAGMENT_LISTS
 #pragma variant ABSORPTION
 // The compute rasteriser for triangles that were too large for the thread that set them up. A listed triangle gets one

@@ -13,9 +13,11 @@ BUFFER_TABLE(readwrite, uint64_t, wide_table);
 void store_fragment(RasterTarget target, FragmentInputs inputs, ivec2 pixel, uvec2 key) {
     uint storage = target.storage;
     int texel = target.origin + pixel.y * target.pitch + pixel.x;
-#ifdef ALPHA_TESTED
+#if defined(ALPHA_TESTED) || defined(LINES)
     // An early depth test. Depths only rise, so a stale one merely lets a hidden fragment through to the atomic.
     if (key.y < ARRAY(word_table, storage)[target.is_shadow ? texel : texel * 2 + 1]) return;
+#endif
+#ifdef ALPHA_TESTED
     mat3x2 barycentrics = barycentrics_at(inputs.alpha_test, vec2(pixel) - target.center);
     if (opacity_at(inputs.alpha_test, barycentrics, pixel + raster_views[target.view].noise_origin) < 0.0) return;
 #endif

@@ -4,6 +4,8 @@
 #pragma variant ATOMICS_32
 #pragma variant ALPHA_TESTED
 #pragma variant ALPHA_TESTED ATOMICS_32
+#pragma variant LINES
+#pragma variant LINES ATOMICS_32
 #pragma variant FRAGMENT_LISTS
 #pragma variant ABSORPTION
 // Triangle setup for the meshlets that survived culling, with a team of threads for each span, or else for each
@@ -75,17 +77,17 @@ struct Progress {
     uint tile;
 };
 
-// Takes one step with a triangle, a line or a point. Returns whether it needs another.
-bool draw_primitive(Projected source, uint corner_count, inout Progress progress) {
+// Takes one step with a triangle or a line. Returns whether it needs another.
+bool draw_primitive(Projected source, inout Progress progress) {
     SetupContext setup = source.setup;
     mat3x4 piece = source.corners;
     uvec3 outcodes = uvec3(outcode(setup, piece[0]), outcode(setup, piece[1]), outcode(setup, piece[2]));
     // It is rejected if all its corners are outside the same plane. Returning here would make old Radeons spill.
     bool is_in_view = (outcodes.x & outcodes.y & outcodes.z) == 0;
-    bool has_face = !DRAWS_LINES || corner_count == 3;
+    const bool has_face = !DRAWS_LINES;
     uint forks = 0;
     if (!has_face) {
-        is_in_view = widen_to_quad(setup, corner_count == 1, progress.choices != 0, piece);
+        is_in_view = widen_to_quad(setup, progress.choices != 0, piece);
         forks = 1;
     } else if (is_in_view && outcodes != uvec3(0)) {
         is_in_view = clip_triangle(setup, progress.choices, piece, forks);
@@ -101,6 +103,22 @@ bool draw_primitive(Projected source, uint corner_count, inout Progress progress
     }
     return progress.tile != 0 || choose_next_piece(progress.choices, forks);
 }
+
+#ifdef LINES
+// A point covers the four pixel centres that are nearest to it.
+void draw_point(SetupContext setup, Hit hit, vec4 point) {
+    if (outcode(setup, point) != 0) return;
+    uvec2 key = uvec2(first_triangle_id(hit.slot) + hit.triangle, floatBitsToUint(point.z / point.w));
+    ivec2 first = (snap(setup, point) - 129) >> 8;
+    RasterTarget target = raster_target_of(setup.view);
+    FragmentInputs unused;
+    [[unroll]] for (int i = 0; i < 4; i++) {
+        ivec2 pixel = first + ivec2(i & 1, i >> 1);
+        bool is_in_view = pixel.x >= 0 && pixel.x < target.width && pixel.y >= target.rows.x && pixel.y < target.rows.y;
+        if (is_in_view && point.z > 0.0) store_fragment(target, unused, pixel, key);
+    }
+}
+#endif
 
 void main() {
     uint team = FOLDED_WORKGROUP * WORKGROUP_TEAMS + (LISTS_SPANS ? gl_LocalInvocationIndex / TEAM_THREADS : 0);
@@ -138,12 +156,19 @@ void main() {
             SetupContext setup = make_setup_context(group.view, group.flags, INSTANCE_AT(group.slot));
 #endif
             uvec3 vertices = ARRAY(uvec3_table, mesh.storage)[mesh.triangles + triangle] + mesh.positions;
+#ifdef LINES
+            if (mesh.corners == 1) {
+                draw_point(setup, Hit(group.slot, triangle), project(setup, ARRAY(vec3_table, mesh.storage)[vertices.x]));
+                triangle += TEAM_THREADS;
+                continue;
+            }
+#endif
             mat3x4 corners;
             [[unroll]] for (int i = 0; i < 3; i++) {
                 corners[i] = project(setup, ARRAY(vec3_table, mesh.storage)[vertices[i]]);
             }
             Projected source = Projected(setup, Hit(group.slot, triangle), corners);
-            if (draw_primitive(source, mesh.corners, progress)) continue;
+            if (draw_primitive(source, progress)) continue;
             progress = Progress(0, 0);
             triangle += TEAM_THREADS;
         }

@@ -50,9 +50,9 @@ bool choose_next_piece(inout uint choices, uint forks) {
     return untried != 0;
 }
 
-// Clips a line or a point, widens it to a quad on the screen, and replaces it with one half of that. Returns false if
+// Clips a line, widens it to a quad on the screen, and replaces it with one half of that. Returns false if
 // none of it is in view.
-bool widen_to_quad(SetupContext setup, bool is_point, bool is_second_half, inout mat3x4 piece) {
+bool widen_to_quad(SetupContext setup, bool is_second_half, inout mat3x4 piece) {
     vec4 from = piece[0];
     vec4 to = piece[1];
     [[dont_unroll]] for (int plane = 0; plane < 5; plane++) {
@@ -69,9 +69,8 @@ bool widen_to_quad(SetupContext setup, bool is_point, bool is_second_half, inout
     // Half a pixel each way along the minor axis leaves exactly one pixel in each row or column.
     const vec4 RIGHT = vec4(1.0 / CLIP_UNIT, 0.0, 0.0, 0.0);
     const vec4 DOWN = RIGHT.yxzw;
-    vec4 across = is_point ? DOWN : abs(end.x - start.x) >= abs(end.y - start.y) ? DOWN * 0.5 : RIGHT * 0.5;
-    vec4 along = is_point ? RIGHT : vec4(0.0);
-    piece = mat3x4(start - along - across, end + along + across, is_second_half ? start - along + across : end + along - across);
+    vec4 across = abs(end.x - start.x) >= abs(end.y - start.y) ? DOWN * 0.5 : RIGHT * 0.5;
+    piece = mat3x4(start - across, end + across, is_second_half ? start + across : end - across);
     return true;
 }
 

@@ -1,7 +1,8 @@
 // Writes one fragment of the compute rasteriser. The variant decides where to:
 //
-// - By default, to a visibility buffer or a shadow map. ALPHA_TESTED adds cut-outs, lines and points, so that solid
-//   surfaces do not pay for them.
+// - By default, to a visibility buffer or a shadow map. ALPHA_TESTED adds cut-outs, so that solid surfaces do not pay
+//   for them.
+// - With LINES, lines and points go to a buffer of their own, which is like a visibility buffer.
 // - With FRAGMENT_LISTS, to a camera's per-pixel lists of translucent surfaces.
 // - With ABSORPTION, to what a shadow map holds of translucent casters.
 
@@ -9,7 +10,7 @@
 #define HAS_ALPHA
 #include "visibility/alpha_test.glsl"
 #endif
-#ifdef ALPHA_TESTED
+#ifdef LINES
 const bool DRAWS_LINES = true;
 #else
 const bool DRAWS_LINES = false;
@@ -32,7 +33,7 @@ struct RasterTarget {
 RasterTarget raster_target_of(uint view) {
     ivec2 size = raster_views[view].size;
     ivec2 rows = ivec2(raster_views[view].first_row, raster_views[view].end_row);
-    Table texels = DRAWS_LINES && constants.coverage == COVERAGE_LINES
+    Table texels = DRAWS_LINES
         ? view_buffer(constants.pixels, view)
         : Table(raster_views[view].storage, raster_views[view].first_texel);
     int pitch = raster_views[view].pitch;
@@ -58,7 +59,6 @@ FragmentInputs make_fragment_inputs(ScreenTriangle triangle, Projected source) {
     float cutoff = materials[material].cutoff;
 #ifdef ALPHA_TESTED
     if ((raster_views[triangle.view].flags & VIEW_SHADOW) != 0) cutoff = materials[material].shadow_cutoff;
-    if (constants.coverage == COVERAGE_LINES) cutoff = 0.0;
 #endif
     AlphaTest alpha_test = make_alpha_test(source, cutoff);
     return FragmentInputs(triangle.depth_plane, triangle.depth_range, triangle.id, source.hit, alpha_test);

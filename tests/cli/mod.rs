@@ -15,6 +15,7 @@ mod projects;
 mod ray_tracing;
 mod renderdoc;
 mod reports;
+mod robots;
 mod scene;
 mod scene_files;
 mod settings;

@@ -1,11 +1,10 @@
 //! The file's binary data, handed out by buffer view, with compressed views already decoded.
 
 use super::{
-    Outcome,
+    LoadProgress, Outcome, Phase,
     limits::{self, Budget},
     list::{List, Uint},
     meshopt_views,
-    options::{LoadProgress, Phase},
     schema::{Buffer, BufferView, Document},
     uri::NamedFiles,
 };

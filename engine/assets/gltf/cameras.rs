@@ -1,6 +1,6 @@
 //! Converts cameras.
 
-use super::{list::Uint, schema, warnings::Warnings};
+use super::{Warnings, list::Uint, schema};
 use crate::assets::{Camera, Orthographic, Perspective};
 use std::f64::consts::PI;
 

@@ -3,12 +3,11 @@
 //! Each gets new accessors, because a file may share its placeholders between primitives whose data differs.
 
 use super::{
-    Outcome,
+    LoadProgress, Outcome, Phase,
     buffers::Buffers,
     limits::Budget,
     list::Uint,
     meshes::{PrimitiveId, at},
-    options::{LoadProgress, Phase},
     quoted,
     schema::{Accessor, Document, Draco, Primitive},
 };

@@ -1,6 +1,6 @@
 //! Which extensions are read. Any other is a warning, or stops the load if the file requires it.
 
-use super::{Outcome, quoted, schema::Header, warnings::Warnings};
+use super::{Outcome, Warnings, quoted, schema::Header};
 
 const READ: &[&str] = &[
     "EXT_mesh_gpu_instancing",

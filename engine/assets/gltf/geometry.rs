@@ -1,7 +1,7 @@
 //! Decodes a primitive's accessors into a mesh.
 
 use super::{
-    Outcome, Source,
+    Outcome, Source, Warnings,
     accessor::{Accessor, open_attribute, vertices},
     limits::Budget,
     list::Uint,
@@ -9,7 +9,6 @@ use super::{
     schema,
     skins::{Joints, JointsKey},
     uv_sets::UvSets,
-    warnings::Warnings,
 };
 use crate::assets::{Mesh, Topology, codec};
 

@@ -1,10 +1,10 @@
 //! Converts the lights of `KHR_lights_punctual`.
 
 use super::{
+    Warnings,
     list::Uint,
     material_factors::{intensity, light_color},
     quoted, schema,
-    warnings::Warnings,
 };
 use crate::assets::{DirectionalLight, ModelLight, PointLight, SpotLight};
 

@@ -1,15 +1,13 @@
 //! What a file may ask for. Each limit is checked before the memory is spent, and listed in `docs/gltf.md`.
 
 use super::Outcome;
+pub use crate::assets::import::limits::{NAME_BYTES, TEXTURE_BYTES, check};
 
 const MIB: u64 = 1 << 20;
 const GIB: u64 = 1 << 30;
 
 /// The most bytes in all buffers together.
 pub const BUFFER_BYTES: u64 = 16 * GIB;
-/// The most bytes in all decoded textures together.
-pub const TEXTURE_BYTES: u64 = 16 * GIB;
-pub const IMAGE_SIDE: u32 = 16_384;
 /// The most nodes, meshes, accessors or buffer views.
 pub const LONG_LIST: usize = 1 << 22;
 /// The most entries in any other top-level array.
@@ -18,8 +16,6 @@ pub const SHORT_LIST: usize = 1 << 20;
 pub const ENTITIES: u64 = 1 << 25;
 /// The most pairs of `JOINTS_n` and `WEIGHTS_n` in one primitive.
 pub const JOINT_SETS: u64 = 64;
-/// Longer names are cut.
-pub const NAME_BYTES: usize = 1024;
 
 /// The bytes that may still be decoded.
 ///
@@ -44,11 +40,4 @@ impl Budget {
         self.spent = self.spent.saturating_add((count as u64).saturating_mul(bytes_each as u64));
         check(self.what, self.spent, self.limit)
     }
-}
-
-pub fn check(what: &str, needed: u64, limit: u64) -> Outcome<()> {
-    if needed > limit {
-        return Err(format!("it needs at least {needed} {what}, and the limit is {limit}"));
-    }
-    Ok(())
 }

@@ -1,8 +1,7 @@
 //! Converts a material's texture slots, with their samplers and `KHR_texture_transform`.
 
 use super::{
-    Outcome, Source, images::Images, list::Uint, material_factors::finite, material_schema as schema,
-    warnings::Warnings,
+    Outcome, Source, Warnings, images::Images, list::Uint, material_factors::finite, material_schema as schema,
 };
 use crate::assets::{ColorSpace, Filter, MaterialTexture, Sampler, Wrap};
 use glam::{Affine2, Vec2};

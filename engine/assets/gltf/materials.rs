@@ -1,7 +1,7 @@
 //! Converts materials and samplers, each when it is first used.
 
 use super::{
-    Outcome, Source,
+    Outcome, Source, Warnings,
     images::Images,
     list::Uint,
     material_factors::{albedo, fraction, intensity, light_color, normal_scale},
@@ -9,7 +9,6 @@ use super::{
     material_textures::Converter,
     quoted,
     uv_sets::{self, UvSets},
-    warnings::Warnings,
 };
 use crate::assets::{AlphaMode, ColorSpace, Material, MaterialHandle, Origin};
 use std::collections::BTreeMap;

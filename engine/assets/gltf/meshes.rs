@@ -1,14 +1,12 @@
 //! Gathers the primitives of the meshes that a scene uses, and decodes each distinct one once.
 
 use super::{
-    Outcome, Source,
+    Outcome, Phase, Source, Warnings,
     geometry::{Geometry, MeshKey},
     limits::Budget,
     list::Uint,
     materials::Materials,
-    options::Phase,
     variants,
-    warnings::Warnings,
 };
 use crate::assets::{Material, MeshHandle, Primitive};
 use rayon::prelude::*;

@@ -25,39 +25,30 @@ mod materials;
 mod meshes;
 mod meshopt_views;
 mod morphs;
-mod options;
-mod outcome;
 mod scene;
 mod schema;
 mod skins;
 mod source;
 #[cfg(test)]
 mod tests;
-mod transforms;
 mod uri;
 mod uv_sets;
 mod variants;
-mod warnings;
 
 use super::{
-    Choice, Model, ModelInstance,
+    Choice, Model,
     codec::quoted,
-    paths,
+    import::{LoadOptions, LoadProgress, Outcome, Phase, Warnings},
     reading::{read_start, refuse_lfs_pointer},
 };
 use crate::{Error, Result};
 use buffers::Buffers;
 use container::Container;
-pub(super) use images::decode_image;
 use limits::Budget;
-use options::Phase;
-pub use options::{LoadOptions, LoadProgress};
-use outcome::Outcome;
 use schema::{Document, Header};
 use source::Source;
 use std::path::Path;
 use uri::NamedFiles;
-use warnings::Warnings;
 
 /// Loads the default scene of a `.gltf` or `.glb` file, with the buffers and images that it names.
 ///
@@ -90,8 +81,7 @@ pub fn load_gltf_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<M
     if progress.is_cancelled() {
         return Err(Error::Cancelled);
     }
-    let LoadOptions { scene, variant, .. } = options.clone();
-    let source = Some(ModelInstance { path: paths::absolute(path), scene, variant });
+    let source = Some(options.instance_of(path));
     model.map(|model| Model { source, ..model }).inspect(|_| progress.set(1.0))
 }
 
@@ -127,7 +117,7 @@ fn import(bytes: &[u8], name: &str, folder: Option<&Path>, options: &LoadOptions
     let mut budget = Budget::for_decompression(buffers.stored_bytes());
     buffers.decompress(&mut budget, progress)?;
     draco::decompress(&mut document, &mut buffers, &meshes, &mut budget, progress)?;
-    let source = Source { name, files, document: &document, buffers, progress, variant };
+    let source = Source { name, files, document: &document, buffers, progress, variant, up: options.up };
     Ok(Model { files: source.files.paths(), ..scene::import(&source, &visits, &meshes, warnings)? })
 }
 

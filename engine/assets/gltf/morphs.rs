@@ -1,12 +1,11 @@
 //! Reads morph targets, and the weights that a node starts with.
 
 use super::{
-    Outcome, Source,
+    Outcome, Source, Warnings,
     accessor::{Accessor, open_attribute, vertices},
     limits::Budget,
     list::Uint,
     schema::{Document, Node, Primitive},
-    warnings::Warnings,
 };
 use crate::assets::{Mesh, MorphTarget};
 use std::sync::Arc;

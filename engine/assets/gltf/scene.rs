@@ -1,7 +1,7 @@
 //! Puts a scene's nodes, and what they carry, together as a model.
 
 use super::{
-    Outcome, Source, animation, cameras,
+    Outcome, Source, Warnings, animation, cameras,
     hierarchy::{self, Visit},
     instancing, lights,
     limits::{self, Budget},
@@ -10,15 +10,16 @@ use super::{
     meshes::Meshes,
     morphs,
     schema::{Document, Node},
-    skins, transforms, variants,
-    warnings::Warnings,
+    skins, variants,
 };
 use crate::assets::{
     Transform,
+    components::unit_rotation,
+    import::frames_of,
     model::{Model, ModelCamera, ModelNode, ModelSummary},
     unique_id,
 };
-use glam::DAffine3;
+use glam::{DAffine3, DMat4, DQuat, DVec3};
 use std::collections::BTreeSet;
 
 pub fn import(
@@ -42,12 +43,15 @@ pub fn import(
     // This maps each node of the file to its index in the model. A sheared node becomes two frames, so that index can
     // differ from its index in `visits`.
     let mut positions: Vec<Option<usize>> = vec![None; source.document.nodes.all().len()];
+    let upright = source.up.map(|up| builder.empty_frame(None, up.to_y_up())).transpose()?;
+    let root = upright.is_some().then_some(0);
+    builder.nodes.extend(upright);
     for visit in visits {
-        let parent = visit.parent.and_then(|parent| positions[visits[parent].node]);
+        let parent = visit.parent.and_then(|parent| positions[visits[parent].node]).or(root);
         positions[visit.node] = Some(builder.add_node(visit.node, parent).map_err(at(visit))?);
     }
     for (node, parent) in skins::outside_joints(source.document, visits)? {
-        let frame = builder.frame_of(node, parent.and_then(|parent| positions[parent]));
+        let frame = builder.frame_of(node, parent.and_then(|parent| positions[parent]).or(root));
         builder.nodes.push(frame.map_err(|reason| format!("node {node}: {reason}"))?);
         positions[node] = Some(builder.nodes.len() - 1);
     }
@@ -61,7 +65,19 @@ pub fn import(
     let variants = variants::names(source.document).into();
     let nodes = nodes.into();
     let warnings = warnings.finish();
-    Ok(Model { id, nodes, skins, animations, warnings, summary, scenes, variants, files: [].into(), source: None })
+    Ok(Model {
+        id,
+        nodes,
+        skins,
+        animations,
+        warnings,
+        summary,
+        scenes,
+        variants,
+        joints: [].into(),
+        files: [].into(),
+        source: None,
+    })
 }
 
 /// Finds the meshes in use, and refuses a scene of too many entities before anything is decoded.
@@ -85,6 +101,16 @@ pub fn find_used_meshes(document: &Document, visits: &[Visit]) -> Outcome<BTreeS
 
 fn at(visit: &Visit) -> impl Fn(String) -> String {
     move |reason| format!("node {}: {reason}", visit.node)
+}
+
+/// Returns an extra parent frame if the node's matrix shears, and the node's own frame.
+fn frames(node: &Node) -> (Option<Transform>, Transform) {
+    if let Some(matrix) = &node.matrix {
+        return frames_of(DAffine3::from_mat4(DMat4::from_cols_array(matrix)));
+    }
+    let rotation = node.rotation.map_or(DQuat::IDENTITY, |xyzw| unit_rotation(xyzw.into()));
+    let scale = node.scale.map_or(DVec3::ONE, DVec3::from);
+    (None, Transform { translation: node.translation.into(), rotation, scale })
 }
 
 struct ModelBuilder<'a> {
@@ -134,7 +160,7 @@ impl ModelBuilder<'_> {
     /// Makes the node's frame, still empty. A `Transform` cannot shear, so a node that does gets an extra parent frame
     /// first.
     fn frame_of(&mut self, index: usize, mut parent: Option<usize>) -> Outcome<ModelNode> {
-        let (outer, transform) = transforms::frames(&self.source.document.nodes.all()[index]);
+        let (outer, transform) = frames(&self.source.document.nodes.all()[index]);
         if let Some(outer) = outer {
             self.nodes.push(self.empty_frame(parent, outer)?);
             parent = Some(self.nodes.len() - 1);

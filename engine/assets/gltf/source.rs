@@ -1,6 +1,7 @@
 //! The parsed file that the importer's steps read from.
 
-use super::{buffers::Buffers, options::LoadProgress, schema::Document, uri::NamedFiles};
+use super::{LoadProgress, buffers::Buffers, schema::Document, uri::NamedFiles};
+use crate::assets::UpAxis;
 
 /// A parsed file, from which parts are decoded.
 pub struct Source<'a> {
@@ -11,4 +12,5 @@ pub struct Source<'a> {
     pub progress: &'a LoadProgress,
     /// The chosen material variant.
     pub variant: Option<usize>,
+    pub up: Option<UpAxis>,
 }

@@ -1,6 +1,6 @@
 //! Chooses which of a primitive's UV sets become the two that a mesh has.
 
-use super::warnings::Warnings;
+use super::Warnings;
 use crate::assets::Material;
 use std::collections::BTreeSet;
 

@@ -11,7 +11,7 @@ use crate::{
     Error, Result,
     assets::{
         ColorSpace, Environment, EnvironmentHandle, LoadOptions, Material, MaterialHandle, Mesh, MeshHandle, Model,
-        ModelInstance, Origin, Texture, TextureHandle, TextureRole, linked_file::Link, load_gltf_with, paths,
+        ModelInstance, Origin, Texture, TextureHandle, TextureRole, linked_file::Link, load_model_with, paths,
     },
     settings::RenderSettings,
 };
@@ -124,8 +124,8 @@ impl AssetCache {
         if let Some(known) = self.models.get(instance) {
             return known.clone();
         }
-        let ModelInstance { path, scene, variant } = instance.clone();
-        let model = self.record(&path, load_gltf_with(&path, &LoadOptions { scene, variant, ..Default::default() }));
+        let path = &instance.path;
+        let model = self.record(path, load_model_with(path, &LoadOptions::of_instance(instance)));
         if let Some(model) = &model {
             self.files.extend(model.external_files().iter().cloned());
             self.warnings.extend(model.warnings().iter().map(|warning| format!("{}: {warning}", path.display())));

@@ -99,6 +99,9 @@ fn components(record: &EntityRecord) -> Checked {
     for (path, record) in record.model.iter().flat_map(|model| &model.parts) {
         part(record).map_err(|it| it.within(&format!("model.parts.{path}")))?;
     }
+    for (name, value) in record.model.iter().flat_map(|model| &model.joints) {
+        require(value.is_finite(), &format!("model.joints.{name}"), "it must be finite")?;
+    }
     record.camera.as_deref().map_or(Ok(()), camera).map_err(|it| it.within("camera"))?;
     record.atmosphere.iter().try_for_each(|air| by_field(air.check())).map_err(|it| it.within("atmosphere"))?;
     record.fog.iter().try_for_each(|fog| by_field(fog.check())).map_err(|it| it.within("fog"))?;

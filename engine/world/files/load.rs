@@ -5,6 +5,7 @@ use super::{
     assets::AssetCache,
     document::Document,
     given_fields::GivenFields,
+    joint_values::WrittenJoints,
     overrides::{Override, Overrides, find_parts},
     schema::{EntityRecord, MaterialRecord, MeshRecord, ModelRecord, PartRecord, ProjectRecord, SceneRecord, Shape},
     source::Source,
@@ -63,6 +64,7 @@ pub(super) struct ModelCopy {
     pub instance: ModelInstance,
     /// `None` if the file could not be loaded.
     pub model: Option<Model>,
+    pub joints: WrittenJoints,
     pub overrides: Overrides,
 }
 
@@ -206,8 +208,13 @@ impl Loader {
         Ok(())
     }
 
-    fn model(&mut self, ModelRecord { path, scene, variant, parts }: ModelRecord, at: &str) -> Result<Box<ModelCopy>> {
-        let instance = ModelInstance { path: self.path(&path, at, "model.path")?, scene, variant };
+    fn model(&mut self, record: ModelRecord, at: &str) -> Result<Box<ModelCopy>> {
+        let ModelRecord { path, scene, variant, up, package_paths, collision, joints, parts } = record;
+        let path = self.path(&path, at, "model.path")?;
+        let package_paths = package_paths.iter().map(|folder| self.path(folder, at, "model.package_paths"));
+        let package_paths = package_paths.collect::<Result<_>>()?;
+        let instance = ModelInstance { path, scene, variant, up, package_paths, collision };
+        let joints = WrittenJoints(joints.into());
         let model = self.assets.model(&instance);
         self.model_nodes += model.as_ref().map(Model::summary).map_or(0, |counts| counts.nodes + counts.instances);
         if self.model_nodes > MAX_MODEL_NODES {
@@ -216,12 +223,15 @@ impl Loader {
         }
         let overrides = parts.into_iter().map(|(path, record)| self.part_override(path, record, at));
         let mut overrides = overrides.collect::<Result<Vec<_>>>()?;
-        if let Some(model) = model.as_ref().filter(|_| !overrides.is_empty()) {
+        if let Some(model) = &model {
             let file = instance.path.display();
-            let warnings = find_parts(&mut overrides, model);
+            let (_, mut warnings) = joints.applied_to(model.joints());
+            if !overrides.is_empty() {
+                warnings.extend(find_parts(&mut overrides, model));
+            }
             self.assets.warnings.extend(warnings.iter().map(|warning| format!("{file}: {warning}")));
         }
-        Ok(Box::new(ModelCopy { instance, model, overrides: Overrides(overrides.into()) }))
+        Ok(Box::new(ModelCopy { instance, model, joints, overrides: Overrides(overrides.into()) }))
     }
 
     fn part_override(&mut self, path: String, mut record: PartRecord, at: &str) -> Result<Override> {

@@ -9,6 +9,7 @@ mod document;
 mod draft;
 mod entity_text;
 mod given_fields;
+mod joint_values;
 mod load;
 mod material;
 mod material_changes;

@@ -3,7 +3,7 @@
 use super::{Scene, load_scene};
 use crate::{
     Error, Result,
-    assets::{LoadOptions, Model, Transform, load_gltf_with},
+    assets::{LoadOptions, Model, Transform, load_model_with},
     world::{SpawnedModel, World},
 };
 use hecs::Entity;
@@ -53,15 +53,16 @@ impl LoadedFile {
 ///
 /// # Errors
 ///
-/// Those of [`load_scene`] and [`load_gltf_with`]. [`Error::Invalid`] if `options` chooses a glTF scene or variant and
-/// the file is a scene, which makes those choices itself. Only the load of a model shows progress and can be cancelled.
+/// Those of [`load_scene`] and [`load_model_with`]. [`Error::Invalid`] if `options` makes any choice and the
+/// file is a scene, which makes its choices itself. Only the load of a model shows progress and can be cancelled.
 pub fn load_file(path: impl AsRef<Path>, options: &LoadOptions) -> Result<LoadedFile> {
     let path = path.as_ref();
     if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron")) {
-        return load_gltf_with(path, options).map(LoadedFile::Model);
+        return load_model_with(path, options).map(LoadedFile::Model);
     }
-    if options.scene.is_some() || options.variant.is_some() {
-        let reason = format!("{} is a scene file, which chooses a scene and a variant in each `model`", path.display());
+    let chooses_part = options.scene.is_some() || options.variant.is_some();
+    if chooses_part || options.up.is_some() || options.collision || !options.package_paths.is_empty() {
+        let reason = format!("{} is a scene file, which makes such choices in each `model`", path.display());
         return Err(Error::invalid("choice", reason));
     }
     load_scene(path).map(LoadedFile::Scene)

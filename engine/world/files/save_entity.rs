@@ -1,6 +1,7 @@
 //! Turns one entity's components into its record.
 
 use super::{
+    joint_values::joints_of,
     material_table::MaterialTable,
     placement::Placement,
     save_parts::overrides_of,
@@ -62,9 +63,13 @@ impl EntityWriter<'_> {
     }
 
     fn model(&mut self, root: Entity, instance: &ModelInstance) -> Outcome<Box<ModelRecord>> {
-        let ModelInstance { path, scene, variant } = instance.clone();
+        let ModelInstance { path, scene, variant, up, package_paths, collision } = instance.clone();
+        let path = paths::relative(self.folder, &path)?;
+        let package_paths = package_paths.iter().map(|folder| paths::relative(self.folder, folder));
+        let package_paths = package_paths.collect::<Outcome<_>>()?;
+        let joints = joints_of(self.world, root);
         let parts = overrides_of(self.world, root, &mut self.materials)?;
-        Ok(Box::new(ModelRecord { path: paths::relative(self.folder, &path)?, scene, variant, parts }))
+        Ok(Box::new(ModelRecord { path, scene, variant, up, package_paths, collision, joints, parts }))
     }
 
     fn lighting(&self, lighting: &Lighting) -> Outcome<Box<Lighting>> {

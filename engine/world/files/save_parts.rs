@@ -12,6 +12,7 @@ use crate::{
     settings::PostProcessVolume,
     world::{
         MeshRenderer, ModelPart, MorphWeights, Name, RaytracingExcluded, Skin, Visibility, World,
+        joints::Robot,
         parts::{OriginalPart, Parts, original_parts},
     },
 };
@@ -43,7 +44,9 @@ pub fn overrides_of(
     let paths = LazyCell::new(|| PartPaths::of(&parts.model));
     let path_of = |index| paths.path(index);
     let mut untouched_primitives = HashMap::new();
-    for (index, original) in original_parts(&parts.model).enumerate() {
+    let links = Robot::at(world, root).link_transforms();
+    for (index, mut original) in original_parts(&parts.model).enumerate() {
+        original.transform = links.get(&parts.entities[index]).copied().unwrap_or(original.transform);
         let written = written.get(&index).copied();
         let part = Part { world, parts: &parts, entity: parts.entities[index], original, written, path_of: &path_of };
         if part.is_untouched_instance(root, &mut untouched_primitives) {

@@ -5,7 +5,7 @@ use super::material_changes::{self, MaterialChanges};
 use crate::{
     assets::{
         Atmosphere, Camera, Choice, DirectionalLight, Fog, Layers, Lighting, Material, PointLight, ShadowCasting,
-        SpotLight,
+        SpotLight, UpAxis,
     },
     settings::{PostProcessVolume, RenderSettings},
     world::World,
@@ -200,6 +200,14 @@ pub struct ModelRecord {
     pub scene: Option<Choice>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub variant: Option<Choice>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub up: Option<UpAxis>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub package_paths: Vec<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub collision: bool,
+    #[serde(deserialize_with = "distinct_names", skip_serializing_if = "BTreeMap::is_empty")]
+    pub joints: BTreeMap<String, f64>,
     /// Overrides, by the paths of their parts.
     #[serde(deserialize_with = "distinct_names", skip_serializing_if = "BTreeMap::is_empty")]
     pub parts: BTreeMap<String, PartRecord>,

@@ -48,6 +48,7 @@ impl World {
                 if let Some(model) = &used.model {
                     spawned.models.push((model.clone(), self.spawn_model_parts(model, entity)));
                 }
+                used.joints.apply(self, entity)?;
                 self.apply_overrides(entity, &used.overrides)?;
             }
             spawned.roots.extend(node.parent.is_none().then_some(entity));

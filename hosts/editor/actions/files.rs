@@ -54,7 +54,10 @@ impl Editor {
         } else if is_model(&path) {
             self.files.jobs.start(Job::Import, &path, false);
         } else {
-            bail!("cannot use {}: drop a .gltf or .glb file to import it, or a .ron scene to open it", path.display());
+            bail!(
+                "cannot use {}: drop a glTF, OBJ, STL, PLY, COLLADA or URDF file to import it, or a .ron scene to open it",
+                path.display()
+            );
         }
         Ok(())
     }

@@ -2,9 +2,9 @@
 
 use crate::messages::escape_controls;
 use farview::{
-    Atmosphere, Camera, DirectionalLight, Entity, Fog, Geometry, Lighting, MeshRenderer, Model, ModelInstance,
-    MorphWeights, Name, PointLight, PostProcessVolume, PrimitiveShape, RaytracingExcluded, SpawnedModel, SpotLight,
-    Transform, Visibility, World, hecs::Component,
+    Atmosphere, Camera, DirectionalLight, Entity, Fog, Geometry, JointValues, Lighting, MeshRenderer, Model,
+    ModelInstance, MorphWeights, Name, PointLight, PostProcessVolume, PrimitiveShape, RaytracingExcluded, SpawnedModel,
+    SpotLight, Transform, Visibility, World, hecs::Component,
 };
 
 macro_rules! components {
@@ -59,6 +59,7 @@ components! {
     mesh: MeshRenderer,
     morph_weights: MorphWeights,
     model: ModelInstance,
+    joint_values: JointValues,
     camera: Camera,
     sun: DirectionalLight,
     point_light: PointLight,

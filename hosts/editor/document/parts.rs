@@ -37,6 +37,22 @@ impl Document {
         Ok(())
     }
 
+    /// Sets a joint of the robot whose root is `robot`.
+    pub fn set_joint(&mut self, robot: Entity, name: &str, value: f64) -> Result<()> {
+        self.check_editable(robot)?;
+        // All links are listed, so that the edits of one drag join into one step.
+        let links = self.world.joints(robot).into_iter().map(|(_, link, _)| link);
+        let entities = Vec::from_iter(links.chain([robot]));
+        let read =
+            |document: &Self| Vec::from_iter(entities.iter().map(|&entity| (entity, document.components(entity))));
+        let before = read(self);
+        self.world.set_joint(robot, name, value)?;
+        let after = read(self);
+        // The history must make the change itself, in order to learn its inverse.
+        before.iter().for_each(|(entity, components)| components.write(&mut self.world, *entity));
+        self.edit("Move joint", after)
+    }
+
     /// Refuses the edits of a part that an override cannot hold.
     pub(super) fn check_override(&self, part: Entity, new: &Components) -> Result<()> {
         let old = self.components(part);

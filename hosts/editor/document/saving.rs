@@ -19,7 +19,7 @@ impl Document {
         // A save writes through symbolic links, so the checks apply to the real path.
         let real = path.canonicalize().unwrap_or_else(|_| path.into());
         let refusal = |reason| format!("cannot save {}: {reason}", path.display());
-        ensure!(!is_model(&real), refusal("a scene is never written over a glTF file"));
+        ensure!(!is_model(&real), refusal("a scene is never written over a model's file"));
         let is_source = self.sources.iter().any(|source| source.canonicalize().is_ok_and(|source| source == real));
         ensure!(!is_source, refusal("the scene uses that file"));
         self.write(path)?;

@@ -4,9 +4,10 @@ use super::Job;
 use crate::editor::file_names::{has_extension, name_of};
 use egui::{Align2, Context, Key};
 use egui_file_dialog::{DialogState, FileDialog};
+use farview::MODEL_EXTENSIONS;
 use std::{
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, LazyLock},
 };
 
 pub enum Purpose {
@@ -26,6 +27,8 @@ pub enum Answer {
     Cancelled,
 }
 
+static SCENES_AND_MODELS: LazyLock<Vec<&str>> = LazyLock::new(|| [&["ron"], MODEL_EXTENSIONS].concat());
+
 impl Chooser {
     pub fn is_open(&self) -> bool {
         self.open.is_some()
@@ -33,11 +36,13 @@ impl Chooser {
 
     pub fn open(&mut self, purpose: Purpose, scene: Option<&Path>) {
         let (title, kind, extensions): (_, _, &[&str]) = match purpose {
-            Purpose::Open => ("Open", "Scenes and models", &["ron", "gltf", "glb"]),
+            Purpose::Open => ("Open", "Scenes and models", &SCENES_AND_MODELS),
             Purpose::SaveAs => ("Save as", "Scenes", &["ron"]),
-            Purpose::Load(Job::Texture(..)) => ("Choose a texture", "Images", &["png", "jpg", "jpeg", "webp", "ktx2"]),
+            Purpose::Load(Job::Texture(..)) => {
+                ("Choose a texture", "Images", &["png", "jpg", "jpeg", "webp", "ktx2", "tif", "tiff", "bmp", "tga"])
+            }
             Purpose::Load(Job::Environment(_)) => ("Choose a panorama", "Panoramas", &["hdr", "exr"]),
-            Purpose::Load(_) => ("Import", "glTF models", &["gltf", "glb"]),
+            Purpose::Load(_) => ("Import", "Models", MODEL_EXTENSIONS),
         };
         let mut dialog = FileDialog::new()
             .title(title)

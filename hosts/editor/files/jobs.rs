@@ -5,7 +5,7 @@ use crate::editor::document::Document;
 use anyhow::Result;
 use farview::{
     ColorSpace, Entity, EnvironmentHandle, LoadOptions, LoadProgress, Material, MaterialTexture, Model, TextureHandle,
-    load_gltf_with,
+    load_model_with,
 };
 use std::{
     path::{Path, PathBuf},
@@ -42,7 +42,7 @@ impl TextureSlot {
 pub enum Loaded {
     /// A scene, its warnings, and the recovery slot that it came from, if any.
     Scene(Box<Document>, Vec<String>, Option<Slot>),
-    Model(Model),
+    Model(Box<Model>),
     Texture(Entity, TextureSlot, TextureHandle),
     Environment(Entity, EnvironmentHandle),
 }
@@ -110,7 +110,7 @@ impl Job {
         Ok(match self {
             Self::Open => scene(None)?,
             Self::Recover(slot) => scene(Some(slot))?,
-            Self::Import => Loaded::Model(load_gltf_with(path, &options)?),
+            Self::Import => Loaded::Model(Box::new(load_model_with(path, &options)?)),
             Self::Texture(entity, slot) => {
                 let space = if slot == TextureSlot::Normal { ColorSpace::Linear } else { ColorSpace::Srgb };
                 Loaded::Texture(entity, slot, TextureHandle::load(path, space)?)

@@ -60,6 +60,7 @@ impl Editor {
         if after != before {
             self.notices.note(self.document.edit("Edit", [(entity, after)]));
         }
+        ui.push_id("joints", |ui| ui.add_enabled_ui(is_editable, |ui| self.show_joints(ui, entity)));
     }
 
     fn show_components(&mut self, ui: &mut Ui, entity: Entity, it: &mut Components) {

@@ -9,6 +9,7 @@ mod fields;
 mod file_dialogs;
 mod hierarchy;
 mod inspector;
+mod joints;
 mod material;
 mod menus;
 mod settings;

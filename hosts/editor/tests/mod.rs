@@ -6,6 +6,7 @@ mod layout;
 mod panels;
 mod parts;
 mod play;
+mod robots;
 mod saving;
 mod user;
 mod viewports;

@@ -12,13 +12,14 @@ from ._devices import devices, validation_findings
 from ._native import Error
 from ._pictures import CudaArray, Pictures
 from ._render import render
-from ._scene import Scene, load
+from ._scene import Joint, Scene, load
 from ._sensors import Lens, Lidar
 
 __all__ = [
     "Batch",
     "CudaArray",
     "Error",
+    "Joint",
     "Lens",
     "Lidar",
     "Material",

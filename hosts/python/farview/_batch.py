@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import _arguments, _keywords, _native
 from ._assets import Material, Mesh
@@ -21,6 +21,8 @@ class Batch:
 
     - `bodies` names the entities that each step poses. A body keeps its scale, and its descendants follow it. Cameras and lights can
       be bodies.
+    - `joints` names the joints of robots that each step sets, or is "all" for every free one in `Scene.joints`. The links that
+      they move are added to the end of `Batch.bodies`.
     - `size` is each picture's width and height, and `cameras` names those that are drawn; by default all are.
     - `outputs` names the arrays of `Pictures` that each step gives.
     - `quaternions` is the order of a pose's last four numbers. MuJoCo's is "wxyz".
@@ -41,6 +43,7 @@ class Batch:
         worlds: int = 1,
         bodies: Iterable[str] = (),
         *,
+        joints: Iterable[str] = (),
         size: Sequence[int] | None = (128, 128),
         outputs: Iterable[str] = ("color",),
         cameras: Iterable[str] | None = None,
@@ -57,6 +60,11 @@ class Batch:
         _arguments.check_type("scene", scene, Scene)
         self.worlds = _arguments.whole("worlds", worlds, 1, 2**20)
         self.bodies = _arguments.names("bodies", bodies)
+        is_all = isinstance(joints, str) and joints == "all"
+        free = (name for name, joint in scene.joints.items() if joint.is_free) if is_all else joints
+        self.joints = _arguments.names("joints", free)
+        """The joints' names, in the order of their values."""
+        self._posed_bodies = len(self.bodies)
         self.quaternions = _arguments.choice("quaternions", quaternions, ("xyzw", "wxyz"))
         if self._is_for_speed and options.get("eye") is None:
             options.setdefault("camera", "all")
@@ -65,6 +73,7 @@ class Batch:
             **vars(keywords),
             "worlds": self.worlds,
             "bodies": self.bodies,
+            "joints": self.joints,
             "cameras": None if cameras is None else _arguments.names("cameras", cameras),
             "outputs": output_names(outputs),
             "lenses": _lenses(lens),
@@ -76,6 +85,7 @@ class Batch:
             "is_for_speed": self._is_for_speed,
         }
         self._native = _native.Batch(scene._native, request)
+        self.bodies += [name for _, name, _ in self._native.bodies[self._posed_bodies :]]
         self.cameras = [name for _, name, _ in self._native.cameras]
         """The cameras' names, in the order of the outputs."""
         self.lights = [name for _, name, _ in self._native.lights]
@@ -88,7 +98,7 @@ class Batch:
         """The path behind each id."""
 
     def render(
-        self, poses: Any = None, *, worlds: ArrayLike | None = None, quaternions: Order | None = None
+        self, poses: Any = None, *, joints: Any = None, worlds: ArrayLike | None = None, quaternions: Order | None = None
     ) -> Pictures:
         """Draws one step, without holding the GIL.
 
@@ -96,25 +106,28 @@ class Batch:
         finite hides its body. Poses in a CUDA tensor give `CudaArray`s on the same GPU, and any others give NumPy arrays. No later
         step overwrites a picture that is still held.
 
+        `joints` is [worlds, joints], in radians or metres. `poses` then covers only the bodies that the batch was given. The links
+        are placed on the CPU, but a CUDA tensor of joints or poses still gives `CudaArray`s.
+
         `worlds` draws only the worlds with these indices. The poses and the pictures then have an entry for each.
         """
         count, chosen = self._choose(worlds)
         is_w_first = _arguments.choice("quaternions", quaternions or self.quaternions, ("xyzw", "wxyz")) == "wxyz"
         arrays: dict[str, Any]
-        if _arguments.is_on_gpu(poses):
-            on_gpu = self._native.render_on_gpu(_arguments.capsule_of(poses), is_w_first, chosen)
-            arrays = {name: CudaArray(native) for name, native in on_gpu.items()}
-        else:
-            wanted = [count, len(self.bodies), 7]
-            if poses is None and self.bodies:
-                raise TypeError(f"poses must be an array of the shape {wanted} (worlds, bodies, 7)")
-            given = np.zeros(wanted) if poses is None else _arguments.numbers("poses", poses)
-            if list(given.shape) != wanted:
-                raise ValueError(f"poses must have the shape {wanted} (worlds, bodies, 7), not {list(given.shape)}")
+        tensor = next((given for given in (poses, joints) if _arguments.is_on_gpu(given)), None)
+        data, is_double = None, True
+        if self.joints or joints is not None:
+            data, is_w_first = self._link_poses(count, poses, joints, is_w_first), False
+        elif tensor is None:
+            given = self._host_poses(count, poses)
             is_double = given.dtype != np.float32
             data = given.astype(np.float64 if is_double else np.float32, copy=False).tobytes()
+        if tensor is None and data is not None:
             on_host = self._native.render_on_host(data, is_double, is_w_first, chosen)
             arrays = {name: as_numpy(native) for name, native in on_host.items()}
+        else:
+            on_gpu = self._native.render_on_gpu(_arguments.capsule_of(tensor), data, is_w_first, chosen)
+            arrays = {name: CudaArray(native) for name, native in on_gpu.items()}
         return Pictures(arrays, self.names, self.paths, self.labels)
 
     def set(
@@ -182,6 +195,27 @@ class Batch:
     def close(self) -> None:
         """Frees its memory now, as dropping it would. Its pictures stay valid."""
         self._native.close()
+
+    def _host_poses(self, count: int, poses: Any) -> NDArray[Any]:
+        wanted = [count, self._posed_bodies, 7]
+        if poses is None and self._posed_bodies:
+            raise TypeError(f"poses must be an array of the shape {wanted} (worlds, bodies, 7)")
+        given = np.zeros(wanted) if poses is None else _arguments.numbers("poses", poses)
+        if list(given.shape) != wanted:
+            raise ValueError(f"poses must have the shape {wanted} (worlds, bodies, 7), not {list(given.shape)}")
+        return given
+
+    def _link_poses(self, count: int, poses: Any, joints: Any, is_w_first: bool) -> bytes:
+        wanted = [count, len(self.joints)]
+        if joints is None:
+            raise TypeError(f"joints must be an array of the shape {wanted} (worlds, joints)")
+        values = _arguments.numbers("joints", joints).astype(np.float64)
+        if list(values.shape) != wanted:
+            raise ValueError(f"joints must have the shape {wanted} (worlds, joints), not {list(values.shape)}")
+        given = self._host_poses(count, poses).astype(np.float64)
+        if is_w_first:
+            given = given[..., [0, 1, 2, 4, 5, 6, 3]]
+        return self._native.link_poses(count, given.tobytes(), values.tobytes())
 
     def _choose(self, worlds: ArrayLike | None) -> tuple[int, bytes | None]:
         if worlds is None:

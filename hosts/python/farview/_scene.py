@@ -2,8 +2,8 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Literal, TypedDict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 Path = str | os.PathLike[str]
+Axis = Literal["x", "y", "z"]
 
 
 class Placement(TypedDict, total=False):
@@ -26,6 +27,17 @@ class Placement(TypedDict, total=False):
     look_at: ArrayLike
     up: ArrayLike
     scale: ArrayLike
+
+
+class Joint(NamedTuple):
+    """A joint of a robot. Its value and limits are in radians, or in metres if it is prismatic."""
+
+    kind: str
+    """One of "fixed", "revolute", "continuous" and "prismatic"."""
+    limits: tuple[float, float] | None
+    is_free: bool
+    """Whether it has a value of its own, which means that it moves and mimics no other joint."""
+    value: float
 
 
 class Scene:
@@ -63,10 +75,23 @@ class Scene:
         _arguments.check_type("material", material, Material)
         self._native.add_mesh(_place(name, placement), mesh._native, material._native, bool(shadows))
 
-    def add_model(self, name: str, path: Path, **placement: "Unpack[Placement]") -> None:
-        """Adds all that a file holds, under one entity. Its cameras are drawn only if a batch names them."""
+    def add_model(
+        self,
+        name: str,
+        path: Path,
+        *,
+        up_axis: Axis | None = None,
+        package_paths: Path | Iterable[Path] = (),
+        collision: bool = False,
+        **placement: "Unpack[Placement]",
+    ) -> None:
+        """Adds all that a file holds, under one entity. Its cameras are drawn only if a batch names them.
+
+        `up_axis` is what `farview.load` calls `up`, and `package_paths` and `collision` are as they are there.
+        """
+        options = (None, None, _axis("up_axis", up_axis), _folders(package_paths), bool(collision))
         known = len(self.warnings)
-        self._native.add_model(_place(name, placement), _arguments.path("path", path))
+        self._native.add_model(_place(name, placement), _arguments.path("path", path), options)
         _warn(path, self.warnings[known:])
 
     def add_camera(
@@ -151,6 +176,25 @@ class Scene:
             None if scale is None else _scale(scale),
         )
 
+    def set_joints(self, values: Mapping[str, float]) -> None:
+        """Sets joints of robots by name, in radians or metres. Batches that have been made already do not change.
+
+        Where several robots have a joint of one name, put the robot's name before it, as in "left arm/elbow".
+        """
+        if not isinstance(values, Mapping):
+            raise TypeError("values must map joints' names to numbers")
+        pairs = [(_arguments.text("each key", name), _arguments.number(name, value)) for name, value in values.items()]
+        for message in self._native.set_joints(pairs):
+            warnings.warn(message, stacklevel=2)
+
+    @property
+    def joints(self) -> dict[str, Joint]:
+        """The joints of all its robots, by the names that `set_joints` and `Batch` take."""
+        return {
+            name: Joint(kind, None if limits is None else (limits[0], limits[1]), is_free, value)
+            for name, kind, limits, is_free, value in self._native.joints()
+        }
+
     def poses(self, names: Iterable[str]) -> NDArray[np.float64]:
         """Where entities are in the world: [names, 7], as a batch takes the poses of its bodies."""
         return np.array(self._native.poses(_arguments.names("names", names))).reshape(-1, 7)
@@ -172,18 +216,41 @@ class Scene:
 
 
 def load(
-    path: Path, *, scene: int | str | None = None, variant: int | str | None = None, project: Path | None = None
+    path: Path,
+    *,
+    scene: int | str | None = None,
+    variant: int | str | None = None,
+    project: Path | None = None,
+    up: Axis | None = None,
+    package_paths: Path | Iterable[Path] = (),
+    collision: bool = False,
 ) -> Scene:
-    """Reads a model or a scene file. `scene` and `variant` choose among a glTF file's, and `project` is a file of settings."""
+    """Reads a glTF, OBJ, STL, PLY, COLLADA or URDF file, or a scene file.
+
+    - `scene` and `variant` choose among a glTF file's, and `project` is a file of settings.
+    - `up` is the axis of a model's file that points up, in place of the one that its format has.
+    - `package_paths` are folders in which a robot's `package://` paths are looked for first.
+    - `collision` loads a robot's collision geometry instead of its visual geometry.
+    """
+    options = (_text(scene), _text(variant), _axis("up", up), _folders(package_paths), bool(collision))
     loaded = Scene()
     project = None if project is None else _arguments.path("project", project)
-    loaded._native = _native.Scene.load(_arguments.path("path", path), _text(scene), _text(variant), project)
+    loaded._native = _native.Scene.load(_arguments.path("path", path), options, project)
     _warn(path, loaded.warnings)
     return loaded
 
 
 def _text(choice: int | str | None) -> str | None:
     return None if choice is None else str(choice)
+
+
+def _axis(name: str, axis: str | None) -> str | None:
+    return None if axis is None else _arguments.choice(name, axis, ("x", "y", "z"))
+
+
+def _folders(paths: Path | Iterable[Path]) -> list[str]:
+    listed = paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
+    return [_arguments.path("each of package_paths", path) for path in listed]
 
 
 def _warn(path: Path, messages: list[str]) -> None:

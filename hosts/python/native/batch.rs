@@ -13,9 +13,9 @@ use crate::{
     scene::Scene,
 };
 use bytemuck::pod_collect_to_vec;
-use farview::{Entity, MeshRenderer, Poses, Step};
+use farview::{Entity, Kinematics, MeshRenderer, Poses, Step};
 use parking_lot::Mutex;
-use pyo3::prelude::*;
+use pyo3::{prelude::*, types::PyBytes};
 use std::{
     collections::{BTreeSet, HashMap},
     sync::Arc,
@@ -28,7 +28,9 @@ pub struct Batch {
     batch: Mutex<Option<farview::Batch>>,
     outputs: Vec<Output>,
     worlds: usize,
-    bodies: usize,
+    kinematics: Kinematics,
+    #[pyo3(get)]
+    bodies: Vec<Named>,
     #[pyo3(get)]
     cameras: Vec<Named>,
     #[pyo3(get)]
@@ -73,7 +75,8 @@ impl Batch {
         py.detach(|| {
             let device = Device::open(&mut picture, request.cuda_index)?;
             on_stage(&mut *device.lock()?, scene, picture, &request.moment, |stage| {
-                let options = request.batch_options(stage, &labels)?;
+                let kinematics = request.kinematics(stage)?;
+                let options = request.batch_options(stage, &labels, kinematics.bodies())?;
                 let batch = farview::Batch::new(&mut stage.session.renderer, &mut stage.session.world, &options)?;
                 let world = &stage.session.world;
                 let objects = Vec::from_iter(world.query::<(Entity, &MeshRenderer)>().iter().map(|(entity, _)| entity));
@@ -84,7 +87,8 @@ impl Batch {
                     device: device.clone(),
                     outputs: request.outputs(),
                     worlds: options.worlds as usize,
-                    bodies: options.bodies.len(),
+                    bodies: named(stage, kinematics.bodies().iter().copied()),
+                    kinematics,
                     cameras: named(stage, batch.cameras().iter().copied()),
                     lights: named(stage, batch.lights()),
                     labels: named(stage, batch.labels().iter().map(|&(_, entity)| entity)),
@@ -93,6 +97,19 @@ impl Batch {
                 })
             })
         })
+    }
+
+    /// The poses of all bodies, from those of the free ones and the values of the joints. All are arrays of `f64`.
+    fn link_poses<'py>(
+        &self,
+        py: Python<'py>,
+        worlds: usize,
+        poses: &[u8],
+        joints: &[u8],
+    ) -> Result<Bound<'py, PyBytes>> {
+        let poses =
+            py.detach(|| self.kinematics.poses(worlds, &pod_collect_to_vec(poses), &pod_collect_to_vec(joints)))?;
+        Ok(PyBytes::new(py, bytemuck::cast_slice(&poses)))
     }
 
     fn render_on_host(
@@ -118,22 +135,25 @@ impl Batch {
         })
     }
 
-    /// `capsule` is a DLPack tensor.
+    /// `capsule` is a DLPack tensor. With `host_poses`, which are `f64`, it only says which GPU the pictures are for.
     fn render_on_gpu(
         &self,
         py: Python<'_>,
         capsule: &Bound<'_, PyAny>,
+        host_poses: Option<&[u8]>,
         is_w_first: bool,
         worlds: Option<&[u8]>,
     ) -> Result<HashMap<&'static str, CudaArray>> {
         let worlds: Option<Vec<u32>> = worlds.map(pod_collect_to_vec);
         let count = self.count_of(worlds.as_deref());
         let tensor = Tensor::borrow(capsule)?;
-        let rows = pose_rows(&tensor, [count, self.bodies, 7])?;
+        let host_poses: Option<Vec<f64>> = host_poses.map(pod_collect_to_vec);
+        let rows = host_poses.is_none().then(|| pose_rows(&tensor, [count, self.bodies.len(), 7])).transpose()?;
         self.with(py, |batch, DeviceState { shared, stage }| {
             let renderer = &mut stage.session.renderer;
             let context = shared.context(renderer, tensor.device)?;
-            let poses = shared.acquire(renderer, context, (rows.count * rows.bytes) as u64)?;
+            let poses =
+                shared.acquire(renderer, context, rows.as_ref().map_or(0, |rows| rows.count * rows.bytes) as u64)?;
             let acquire = |&(_, output, _): &Output| {
                 shared.acquire(renderer, context, batch.bytes_per_world(output) * count as u64)
             };
@@ -146,14 +166,14 @@ impl Batch {
             context.synchronize()?;
             // The last step may still read the buffer that the poses go to.
             renderer.finish()?;
-            if rows.count > 0 {
+            if let Some(rows) = rows.filter(|rows| rows.count > 0) {
                 // SAFETY: the rows are those of the tensor, whose capsule is held, and the buffer was made for them.
                 unsafe { context.pack(rows, poses.mapping.address) }?;
             }
-            let poses = if tensor.data_type == DataType::F64 {
-                Poses::SharedF64(&poses.buffer)
-            } else {
-                Poses::SharedF32(&poses.buffer)
+            let poses = match &host_poses {
+                Some(poses) => Poses::F64(bytemuck::cast_slice(poses)),
+                None if tensor.data_type == DataType::F64 => Poses::SharedF64(&poses.buffer),
+                None => Poses::SharedF32(&poses.buffer),
             };
             let destinations = Vec::from_iter(
                 self.outputs.iter().zip(&buffers).map(|(&(_, output, _), shared)| (output, &shared.buffer)),

@@ -6,6 +6,7 @@ use crate::{
     dlpack::DataType,
     entity_paths::EntityFinder,
     errors::Result,
+    joints,
     labels::LabelOptions,
     render::Moment,
     stage::Stage,
@@ -13,7 +14,8 @@ use crate::{
 use anyhow::{Context, anyhow, ensure};
 use bytemuck::pod_collect_to_vec;
 use farview::{
-    ActiveCameraRenderProfile, BatchOptions, BatchOutput, Camera, Entity, Lens, Lidar, WorldValue, glam::DVec3,
+    ActiveCameraRenderProfile, BatchOptions, BatchOutput, Camera, Entity, JointValues, Kinematics, Lens, Lidar,
+    WorldValue, glam::DVec3,
 };
 use pyo3::prelude::*;
 
@@ -59,6 +61,7 @@ pub struct Request {
     pub moment: Moment,
     worlds: u32,
     bodies: Vec<String>,
+    joints: Vec<String>,
     cameras: Option<Vec<String>>,
     outputs: Vec<String>,
     /// Each with its camera, or with `None` for all, whether it is a fisheye, and its coefficients.
@@ -90,7 +93,19 @@ impl Request {
         Ok(())
     }
 
-    pub fn batch_options(&self, stage: &mut Stage, labels: &LabelOptions) -> Result<BatchOptions> {
+    pub fn kinematics(&self, stage: &Stage) -> Result<Kinematics> {
+        let world = &stage.session.world;
+        let mut finder = EntityFinder::new(world, stage.scene.root);
+        let bodies = self.bodies.iter().map(|name| finder.find(name).context("bodies"));
+        let bodies = bodies.collect::<anyhow::Result<Vec<_>>>()?;
+        let robots = Vec::from_iter(world.query::<(Entity, &JointValues)>().iter().map(|(robot, _)| robot));
+        let all = joints::joints_of(world, robots);
+        let find = |name: &String| joints::find(&all, name, &mut finder).map(|it| (it.robot, it.joint.name.as_str()));
+        let joints = self.joints.iter().map(find).collect::<anyhow::Result<Vec<_>>>().context("joints")?;
+        Ok(Kinematics::new(world, &bodies, &joints)?)
+    }
+
+    pub fn batch_options(&self, stage: &mut Stage, labels: &LabelOptions, bodies: &[Entity]) -> Result<BatchOptions> {
         let labels = labels.labels(stage)?;
         let world = &stage.session.world;
         let mut finder = EntityFinder::new(world, stage.scene.root);
@@ -98,7 +113,6 @@ impl Request {
         let mut find_all = |argument, names: &[String]| {
             names.iter().map(|name| find(argument, name)).collect::<anyhow::Result<Vec<Entity>>>()
         };
-        let bodies = find_all("bodies", &self.bodies)?;
         let labelled = self.labelled.as_deref().map(|names| find_all("labelled", names)).transpose()?;
         if let Some(names) = &self.cameras {
             stage.scene.cameras = find_all("cameras", names)?;

@@ -32,6 +32,8 @@ mod entities;
 mod entity_paths;
 #[path = "../../cli/framing.rs"]
 mod framing;
+#[path = "../../cli/joints.rs"]
+mod joints;
 #[path = "../../cli/labels.rs"]
 mod labels;
 #[path = "../../cli/lighting.rs"]

@@ -8,8 +8,9 @@ use crate::{
     content::Content,
     entity_paths::{EntityFinder, EntityPaths},
     errors::Result,
+    joints::RobotJoint,
     options::ContentOptions,
-    process,
+    parse, process,
 };
 use anyhow::{Context, anyhow};
 use farview::{
@@ -18,7 +19,10 @@ use farview::{
     glam::{DQuat, DVec3, DVec4},
 };
 use pyo3::prelude::*;
-use std::{collections::HashMap, path::PathBuf};
+use std::{
+    collections::{BTreeMap, HashMap},
+    path::PathBuf,
+};
 
 /// What an added entity holds.
 enum Part {
@@ -43,11 +47,19 @@ struct Addition {
 struct Recipe {
     file: Option<(LoadedFile, Option<ProjectSettings>, ContentOptions)>,
     additions: Vec<Addition>,
+    /// The values of joints, by their robots' roots and their names. They are applied before the transforms.
+    joints: BTreeMap<(Entity, String), f64>,
     transforms: HashMap<Entity, Transform>,
 }
 
 /// A name, a parent's name or path, a position, a quaternion and a scale.
 type Place = (String, Option<String>, [f64; 3], [f64; 4], [f64; 3]);
+
+/// A glTF scene and variant, the axis that is up, the package paths, and whether collision geometry is wanted.
+type FileOptions = (Option<String>, Option<String>, Option<String>, Vec<PathBuf>, bool);
+
+/// A joint's name, its kind, its limits, whether it has a value of its own, and its value.
+type JointRow = (String, String, Option<[f64; 2]>, bool, f64);
 
 #[pyclass(module = "farview._native")]
 pub struct Scene {
@@ -65,6 +77,7 @@ impl Recipe {
             None => empty_content(origin),
         };
         self.additions.iter().try_for_each(|addition| addition.apply(&mut content))?;
+        self.joints.iter().try_for_each(|((robot, name), &value)| content.world.set_joint(*robot, name, value))?;
         self.transforms.iter().try_for_each(|(&entity, &transform)| content.world.insert(entity, (transform,)))?;
         Ok(content)
     }
@@ -140,11 +153,14 @@ fn rotation(quaternion: [f64; 4]) -> Result<DQuat> {
     Ok(DQuat::from_vec4(DVec4::from(quaternion).try_normalize().context("quaternion must not be zero")?))
 }
 
-fn content_options(scene: Option<&str>, variant: Option<&str>, project: Option<PathBuf>) -> Result<ContentOptions> {
+fn content_options((scene, variant, up, package_paths, collision): FileOptions) -> Result<ContentOptions> {
     Ok(ContentOptions {
-        scene: scene.map(str::parse).transpose()?,
-        variant: variant.map(str::parse).transpose()?,
-        project,
+        scene: scene.as_deref().map(str::parse).transpose()?,
+        variant: variant.as_deref().map(str::parse).transpose()?,
+        up: up.as_deref().map(parse::up_axis).transpose().map_err(anyhow::Error::msg)?,
+        package_paths,
+        collision,
+        ..ContentOptions::default()
     })
 }
 
@@ -156,15 +172,9 @@ impl Scene {
     }
 
     #[staticmethod]
-    fn load(
-        py: Python<'_>,
-        path: PathBuf,
-        scene: Option<&str>,
-        variant: Option<&str>,
-        project: Option<PathBuf>,
-    ) -> Result<Self> {
+    fn load(py: Python<'_>, path: PathBuf, options: FileOptions, project: Option<PathBuf>) -> Result<Self> {
         process::claim()?;
-        let options = content_options(scene, variant, project)?;
+        let options = ContentOptions { project, ..content_options(options)? };
         py.detach(|| {
             let project = options.project.as_ref().map(ProjectSettings::load).transpose()?;
             let recipe = Recipe {
@@ -188,9 +198,10 @@ impl Scene {
         self.add(place, Part::Mesh(MeshRenderer::with_material(&mesh.0, &material.0).with_shadows(shadows)))
     }
 
-    fn add_model(&mut self, py: Python<'_>, place: Place, path: PathBuf) -> Result<()> {
+    fn add_model(&mut self, py: Python<'_>, place: Place, path: PathBuf, options: FileOptions) -> Result<()> {
         process::claim()?;
-        let file = py.detach(|| ContentOptions::default().read(&path, LoadProgress::default()))?;
+        let options = content_options(options)?;
+        let file = py.detach(|| options.read(&path, LoadProgress::default()))?;
         self.add(place, Part::Model(Box::new(file)))
     }
 
@@ -251,6 +262,38 @@ impl Scene {
         transform.scale = scale.map_or(transform.scale, DVec3::from);
         self.recipe.transforms.insert(entity, transform);
         Ok(self.content.world.insert(entity, (transform,))?)
+    }
+
+    /// Returns its warnings.
+    fn set_joints(&mut self, values: Vec<(String, f64)>) -> Result<Vec<String>> {
+        let before = self.content.joints();
+        let outcome = self.content.set_joints(&values);
+        // Those before one that fails have been set.
+        for (old, RobotJoint { robot, joint, link, value }) in before.iter().zip(self.content.joints()) {
+            if joint.is_free() && old.value != value {
+                self.recipe.joints.insert((robot, joint.name), value);
+            }
+            if let Some(placed) = self.recipe.transforms.get_mut(&link) {
+                *placed = self.content.world.get::<Transform>(link).map_or(*placed, |moved| *moved);
+            }
+        }
+        Ok(outcome?)
+    }
+
+    /// A name that several robots have starts with the path of its robot.
+    fn joints(&self) -> Vec<JointRow> {
+        let all = self.content.joints();
+        let mut counts = HashMap::<_, usize>::new();
+        all.iter().for_each(|it| *counts.entry(&it.joint.name).or_default() += 1);
+        let mut paths = EntityPaths::new(&self.content.world, self.content.root);
+        let row = |RobotJoint { robot, joint, value, .. }: &RobotJoint| {
+            let name = match counts[&joint.name] {
+                1 => joint.name.clone(),
+                _ => format!("{}/{}", paths.of(*robot), joint.name),
+            };
+            (name, format!("{:?}", joint.kind).to_lowercase(), joint.limits, joint.is_free(), *value)
+        };
+        all.iter().map(row).collect()
     }
 
     fn poses(&self, names: Vec<String>) -> Result<Vec<[f64; 7]>> {

@@ -58,7 +58,13 @@ impl RasterShaders {
     const ABSORPTION: Self = Self { setup: TRIANGLE_SETUP_COMP_ABSORPTION, fill: SOFTWARE_RASTER_COMP_ABSORPTION };
     const LISTS: Self = Self { setup: TRIANGLE_SETUP_COMP_FRAGMENT_LISTS, fill: SOFTWARE_RASTER_COMP_FRAGMENT_LISTS };
 
-    /// The alpha-tested ones draw cut-outs, lines and points.
+    fn lines(config: &RenderConfig) -> Self {
+        match config.device.info().capabilities.atomics_64 {
+            true => Self { setup: TRIANGLE_SETUP_COMP_LINES, fill: SOFTWARE_RASTER_COMP_LINES },
+            false => Self { setup: TRIANGLE_SETUP_COMP_LINES_ATOMICS_32, fill: SOFTWARE_RASTER_COMP_LINES_ATOMICS_32 },
+        }
+    }
+
     fn opaque(config: &RenderConfig, is_alpha_tested: bool) -> Self {
         let [setup, fill] = match (is_alpha_tested, config.device.info().capabilities.atomics_64) {
             (false, true) => [TRIANGLE_SETUP_COMP, SOFTWARE_RASTER_COMP],
@@ -74,8 +80,10 @@ impl RasterShaders {
 
 /// Those for solid surfaces, or those for all others.
 pub(super) fn pipelines(config: &RenderConfig, is_alpha_tested: bool) -> impl Iterator<Item = PipelineDesc> {
-    let translucent = [RasterShaders::ABSORPTION, RasterShaders::LISTS].into_iter().filter(move |_| is_alpha_tested);
-    let all = translucent.chain([RasterShaders::opaque(config, is_alpha_tested)]);
+    let others = [RasterShaders::ABSORPTION, RasterShaders::LISTS, RasterShaders::lines(config)]
+        .into_iter()
+        .filter(move |_| is_alpha_tested);
+    let all = others.chain([RasterShaders::opaque(config, is_alpha_tested)]);
     all.flat_map(|shaders| [shaders.setup, shaders.fill]).map(PipelineDesc::Compute)
 }
 
@@ -92,7 +100,10 @@ pub(super) fn rasterize(graph: &mut Graph, inputs: RoundInputs, target: RasterTa
     let shaders = match target {
         RasterTarget::Absorption(_) => RasterShaders::ABSORPTION,
         RasterTarget::Lists(_) => RasterShaders::LISTS,
-        _ => RasterShaders::opaque(graph.config(), inputs.constants.coverage != gpu::COVERAGE_SOLID),
+        RasterTarget::Lines(_) => RasterShaders::lines(graph.config()),
+        RasterTarget::Opaque(_) => {
+            RasterShaders::opaque(graph.config(), inputs.constants.coverage != gpu::COVERAGE_SOLID)
+        }
     };
     let counters = &inputs.lists.counters;
     if graph.config().profile.lists_spans {

@@ -5,6 +5,7 @@ pytest hosts/python/tests/cuda
 
 import gc
 import os
+from pathlib import Path
 
 os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 
@@ -123,3 +124,12 @@ def test_making_and_dropping_batches_leaves_the_cards_memory_level(yard: farview
         farview.Batch(yard, 8, ["cube"], validate=True).render(poses)
         free.append(torch.cuda.mem_get_info()[0])
     assert free[-1] >= free[10]
+
+
+def test_joints_in_a_cuda_tensor_give_pictures_on_the_gpu() -> None:
+    scene = farview.load(Path(__file__).parents[4] / "tests/fixtures/arm.urdf")
+    batch = farview.Batch(scene, WORLDS, joints="all", size=(64, 64), outputs=OUTPUTS, validate=True)
+    values = torch.rand(WORLDS, 3, device="cuda")
+    on_gpu = torch.from_dlpack(batch.render(joints=values).ids)
+    assert on_gpu.is_cuda and not torch.equal(on_gpu[0], on_gpu[1])
+    assert np.array_equal(on_gpu.cpu().numpy(), batch.render(joints=values.cpu().numpy()).ids)

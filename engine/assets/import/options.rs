@@ -1,17 +1,19 @@
 //! What to load from a file, and how far the load has come.
 
 use super::Outcome;
-use crate::assets::Choice;
+use crate::assets::{Choice, ModelInstance, UpAxis, paths};
 use derive_setters::Setters;
 use std::{
     ops::Range,
+    path::{Path, PathBuf},
     sync::{
         Arc,
         atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed},
     },
 };
 
-/// Options of [`load_gltf_with`](crate::load_gltf_with) and [`load_file`](crate::load_file).
+/// Options of [`load_model_with`](crate::load_model_with), [`load_gltf_with`](crate::load_gltf_with) and
+/// [`load_file`](crate::load_file).
 ///
 /// ```
 /// # use farview::{Choice, LoadOptions, LoadProgress, load_gltf_with, prelude::*};
@@ -30,8 +32,28 @@ pub struct LoadOptions {
     pub scene: Option<Choice>,
     /// One of [`Model::variants`](crate::Model::variants); `None` keeps each primitive's own material.
     pub variant: Option<Choice>,
+    /// The file's axis that points up, in place of the one that the file or its format names.
+    pub up: Option<UpAxis>,
+    /// Folders in which a URDF's `package://` paths are looked for first.
+    pub package_paths: Vec<PathBuf>,
+    /// Whether a URDF's collision geometry is loaded instead of its visual geometry.
+    pub collision: bool,
     /// Keep a clone of it to watch or cancel the load from another thread.
     pub progress: LoadProgress,
+}
+
+impl LoadOptions {
+    pub(crate) fn instance_of(&self, path: &Path) -> ModelInstance {
+        let Self { scene, variant, up, collision, .. } = self.clone();
+        let package_paths = self.package_paths.iter().map(|folder| paths::absolute(folder)).collect();
+        ModelInstance { path: paths::absolute(path), scene, variant, up, package_paths, collision }
+    }
+
+    /// The options that load the same model again.
+    pub(crate) fn of_instance(instance: &ModelInstance) -> Self {
+        let ModelInstance { scene, variant, up, package_paths, collision, .. } = instance.clone();
+        Self { scene, variant, up, package_paths, collision, progress: LoadProgress::default() }
+    }
 }
 
 /// How far a load has come. Clones share one state, so any thread can watch or cancel it.
@@ -57,16 +79,16 @@ impl LoadProgress {
         self.0.is_cancelled.store(true, Relaxed);
     }
 
-    pub(super) fn is_cancelled(&self) -> bool {
+    pub(in crate::assets) fn is_cancelled(&self) -> bool {
         self.0.is_cancelled.load(Relaxed)
     }
 
-    pub(super) fn set(&self, fraction: f32) {
+    pub(in crate::assets) fn set(&self, fraction: f32) {
         self.0.fraction.store(fraction.to_bits(), Relaxed);
     }
 
     /// Begins a phase that has `total` work to do, in units of its own.
-    pub(super) fn phase(&self, share: Range<f32>, total: u64) -> Phase<'_> {
+    pub(in crate::assets) fn phase(&self, share: Range<f32>, total: u64) -> Phase<'_> {
         self.0.fraction.fetch_max(share.start.to_bits(), Relaxed);
         Phase { progress: self, share, total: total.max(1), done: AtomicU64::new(0) }
     }
@@ -82,6 +104,8 @@ pub struct Phase<'a> {
 
 impl Phase<'_> {
     pub const FILE: Range<f32> = 0.0..0.2;
+    /// A file that is decoded as it is read.
+    pub const STREAM: Range<f32> = 0.0..0.7;
     pub const BUFFERS: Range<f32> = 0.2..0.3;
     pub const MESHOPT: Range<f32> = 0.3..0.35;
     pub const DRACO: Range<f32> = 0.35..0.45;

@@ -1,22 +1,15 @@
 //! Converts a node's matrix to translation, rotation and scale. A matrix with shear becomes two nested frames, by
 //! singular value decomposition (SVD).
 
-use super::schema::Node;
-use crate::assets::{Transform, components::unit_rotation};
-use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
+use crate::assets::Transform;
+use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 /// Axes whose cosine is below this count as perpendicular. The difference comes from the exporter's rounding to f32.
 const ROUNDING: f64 = 1e-6;
 const AXIS_PAIRS: [(usize, usize); 3] = [(0, 1), (0, 2), (1, 2)];
 
-/// Returns an extra parent frame if the node's matrix shears, and the node's own frame.
-pub fn frames(node: &Node) -> (Option<Transform>, Transform) {
-    let Some(matrix) = &node.matrix else {
-        let rotation = node.rotation.map_or(DQuat::IDENTITY, |xyzw| unit_rotation(xyzw.into()));
-        let scale = node.scale.map_or(DVec3::ONE, DVec3::from);
-        return (None, Transform { translation: node.translation.into(), rotation, scale });
-    };
-    let DAffine3 { matrix3, translation } = DAffine3::from_mat4(DMat4::from_cols_array(matrix));
+/// Returns an extra parent frame if the matrix shears, and the node's own frame.
+pub fn frames_of(DAffine3 { matrix3, translation }: DAffine3) -> (Option<Transform>, Transform) {
     let axes = [matrix3.x_axis, matrix3.y_axis, matrix3.z_axis];
     if AXIS_PAIRS.iter().all(|&(a, b)| are_perpendicular(axes[a], axes[b], ROUNDING)) {
         return (None, from_perpendicular_axes(axes, translation));
