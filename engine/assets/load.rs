@@ -62,6 +62,9 @@ pub fn load_model_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<
     }
     options.progress.set(0.0);
     let mut input = Input::open(path, &options.progress).map_err(|cause| Error::Read { path: path.into(), cause })?;
+    if input.length() == 0 {
+        return refusal("the file is empty");
+    }
     let mut builder = ModelBuilder::new(path, options);
     let model = read(&mut input, &mut builder).and_then(|()| builder.finish());
     if options.progress.is_cancelled() {

@@ -16,9 +16,8 @@ pub struct RobotJoint {
 
 /// The joints of the models with these roots.
 pub fn joints_of(world: &World, models: impl IntoIterator<Item = Entity>) -> Vec<RobotJoint> {
-    let of_model = |robot| {
-        world.joints(robot).into_iter().map(move |(joint, _, value)| RobotJoint { robot, joint, value })
-    };
+    let of_model =
+        |robot| world.joints(robot).into_iter().map(move |(joint, _, value)| RobotJoint { robot, joint, value });
     models.into_iter().flat_map(of_model).collect()
 }
 

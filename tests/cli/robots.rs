@@ -27,7 +27,8 @@ fn info_lists_the_joints_and_each_of_two_robots_is_named_by_its_entity() {
     folder.write("two.ron", format!("Scene(entities: [{}, {}])", arm("left"), arm("right")));
     let printed = succeeds(&mut folder.farview("info two.ron --json --joint right/reach=0.5"));
     let joints = &serde_json::from_str::<Value>(&printed).unwrap()["file"]["joints"];
-    let reach = |value| json!({ "name": "reach", "kind": "prismatic", "limits": [0.0, 1.0], "mimics": null, "value": value });
+    let reach =
+        |value| json!({ "name": "reach", "kind": "prismatic", "limits": [0.0, 1.0], "mimics": null, "value": value });
     assert_eq!([&joints[1], &joints[6]], [&reach(0.0), &reach(0.5)]);
     fails_saying(&mut folder.farview("info two.ron --joint reach=0.5"), &["several robots"]);
 }

@@ -59,7 +59,8 @@ fn each_instance_binds_its_own_material() {
   <material id="glass"><instance_effect url="#glass"/></material>
 </library_materials>"##;
     let node = |name| {
-        let binding = format!(r##"<technique_common><instance_material symbol="skin" target="#{name}"/></technique_common>"##);
+        let binding =
+            format!(r##"<technique_common><instance_material symbol="skin" target="#{name}"/></technique_common>"##);
         NODE.replace("/>", &format!("><bind_material>{binding}</bind_material></instance_geometry>"))
     };
     let model = folder.load("a.dae", document("", libraries, &["wood", "glass"].map(node).concat()));

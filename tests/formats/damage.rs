@@ -7,6 +7,7 @@ fn a_mistake_is_named_with_its_line_or_offset() {
     assert_refused("a.obj", "v 0 0 0\nv 1 x 0\n", &["line 2", "\"x\" is not a number"]);
     assert_refused("a.obj", "v 0 0 0\n\nf 1 1 9\n", &["line 3", "vertex 9"]);
     assert_refused("a.obj", "v 0 0 0\nf 1 1 -2\n", &["line 2", "-2"]);
+    assert_refused("a.obj", "", &["empty"]);
     assert_refused("a.obj", "<html>\n", &["line 1", "not a statement"]);
     assert_refused("a.stl", stl::solid("", 0.0).replace("1 0", "1,5 0"), &["line 5", "1,5"]);
     assert_refused("a.stl", stl::binary("", &[[Vec3::X; 3], [Vec3::NAN; 3]]), &["byte 184", "not finite"]);

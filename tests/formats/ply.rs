@@ -8,7 +8,8 @@ pub const TRIANGLE: &str = "ply\nformat ascii 1.0\ncomment é\nelement vertex 3\
 
 fn cloud(points: &[DVec3]) -> Vec<u8> {
     let properties = ["x", "y", "z"].map(|name| format!("property double {name}\n")).concat();
-    let header = format!("ply\nformat binary_little_endian 1.0\nelement vertex {}\n{properties}end_header\n", points.len());
+    let header =
+        format!("ply\nformat binary_little_endian 1.0\nelement vertex {}\n{properties}end_header\n", points.len());
     [header.as_bytes(), bytemuck::cast_slice(points)].concat()
 }
 

@@ -64,7 +64,9 @@ fn a_missing_mesh_is_an_error_and_a_missing_texture_a_warning() {
     assert_refused("a.urdf", with_mesh("https://example.invalid/leaf.stl"), &["line 3", "network"]);
     assert_refused("a.urdf", with_mesh("a.urdf"), &["not a mesh"]);
     let textured = r#"<material name="m"><texture filename="gone.png"/></material>"#;
-    assert!(load("a.urdf", robot(&link("base", r#"<sphere radius="1"/>"#, textured))).warnings()[0].contains("gone.png"));
+    assert!(
+        load("a.urdf", robot(&link("base", r#"<sphere radius="1"/>"#, textured))).warnings()[0].contains("gone.png")
+    );
 }
 
 #[test]

@@ -13,6 +13,7 @@ fn build(source: &str, libraries: &[&str]) -> TempDir {
     let test = std::env::current_exe().unwrap();
     let built = test.parent().unwrap().display();
     fs::write(folder.path().join("scène 1.RON"), SCENE).unwrap();
+    fs::write(folder.path().join("damaged.OBJ"), "v 0 0 0\nf 1 2 3\n").unwrap();
     let mut cc = Command::new("cc");
     cc.args(["-std=c11", "-Wall", "-Wextra", "-Werror", "-o", "program", "-I", CRATE])
         .arg(Path::new(CRATE).join(source));

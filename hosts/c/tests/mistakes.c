@@ -20,6 +20,8 @@ int main(void) {
     EXPECT(INVALID, farview_load(session, "\xFF.glb", &root));
     EXPECT(FILE, farview_load(session, "absent.glb", &root));
     ASSERT(strstr(farview_last_error(), "absent.glb"));
+    EXPECT(FILE, farview_load(session, "damaged.OBJ", &root));
+    ASSERT(strstr(farview_last_error(), "line 2"));
     EXPECT(OK, farview_load(session, "scène 1.RON", &root));
     EXPECT(NULL_POINTER, farview_entity_find(session, root, NULL, &id));
     EXPECT(NULL_POINTER, farview_entity_find(session, root, "cube", NULL));

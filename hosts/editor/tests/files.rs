@@ -57,7 +57,7 @@ fn a_file_that_cannot_be_used_is_named_with_the_cause_and_the_scene_stays() {
         ("typo.ron", "Scene(entities: [(nmae: \"x\")])", "typo.ron:1:"),
         ("future.RON", "Scene(version: 99)", "format version 99 is newer"),
         ("cut.glb", "glTF", "cut.glb"),
-        ("notes.txt", "", "notes.txt: drop a .gltf"),
+        ("notes.txt", "", "notes.txt: drop a glTF"),
     ] {
         fs::write(user.path(name), contents).unwrap();
         user.open(name);
@@ -98,7 +98,7 @@ fn a_save_never_writes_over_a_model_or_a_file_that_the_scene_uses() {
     user.add("Cube");
     #[cfg(unix)]
     std::os::unix::fs::symlink(&model, user.path("link.ron")).unwrap();
-    let links = cfg!(unix).then_some(("link.ron", "never written over a glTF"));
+    let links = cfg!(unix).then_some(("link.ron", "never written over a model"));
     for (name, cause) in
         [("sail.gltf", "never written over a glTF"), ("material.ron", "uses that")].into_iter().chain(links)
     {

@@ -269,12 +269,16 @@ impl Scene {
         let before = self.content.joints();
         let outcome = self.content.set_joints(&values);
         // Those before one that fails have been set.
-        for (old, RobotJoint { robot, joint, link, value }) in before.iter().zip(self.content.joints()) {
+        let world = &self.content.world;
+        let links = self.content.models.iter().flat_map(|(_, model)| world.joints(model.root)).map(|(_, link, _)| link);
+        for (old, RobotJoint { robot, joint, value }) in before.iter().zip(self.content.joints()) {
             if joint.is_free() && old.value != value {
                 self.recipe.joints.insert((robot, joint.name), value);
             }
+        }
+        for link in links {
             if let Some(placed) = self.recipe.transforms.get_mut(&link) {
-                *placed = self.content.world.get::<Transform>(link).map_or(*placed, |moved| *moved);
+                *placed = world.get::<Transform>(link).map_or(*placed, |moved| *moved);
             }
         }
         Ok(outcome?)
