@@ -13,7 +13,33 @@ const HEADER_BYTES: usize = 84;
 const FACET_BYTES: u64 = 50;
 /// About what a text file takes for a triangle.
 const TEXT_FACET_BYTES: u64 = 200;
-const NOT_FINITE: &str = "a vertex is not finite";
+const FACETS_AT_ONCE: usize = 128;
+
+/// The bits of a vertex's coordinates.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Position([u32; 3]);
+
+impl Position {
+    #[inline]
+    fn of(bytes: &[u8; 12]) -> Self {
+        // Adding zero makes -0 equal to 0 in its bits too.
+        Self(bytemuck::cast::<_, [[u8; 4]; 3]>(*bytes).map(|bytes| (f32::from_le_bytes(bytes) + 0.0).to_bits()))
+    }
+
+    #[inline]
+    fn to_vec3(self) -> Vec3 {
+        self.0.map(f32::from_bits).into()
+    }
+}
+
+impl std::hash::Hash for Position {
+    /// One write is faster than those of an array.
+    #[inline]
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        let [x, y, z] = self.0.map(u128::from);
+        state.write_u128(x | y << 32 | z << 64);
+    }
+}
 
 pub fn read(input: &mut Input, builder: &mut ModelBuilder) -> Outcome<()> {
     let read = if is_text(input) { read_text } else { read_binary };
@@ -56,20 +82,22 @@ fn read_binary(input: &mut Input) -> Outcome<(Geometry, Vec<String>)> {
     // A closed mesh has half as many vertices as triangles.
     let mut vertices = Welder::new(count / 2);
     let mut shapes = Shapes::default();
-    for _ in 0..count {
-        let facet: [u8; FACET_BYTES as usize] = input.bytes()?;
-        let mut corners = [0; 3];
-        for (corner, bytes) in corners.iter_mut().zip(facet[12..].as_chunks::<12>().0) {
-            let position = Vec3::from(bytemuck::cast::<_, [[u8; 4]; 3]>(*bytes).map(f32::from_le_bytes));
-            if !position.is_finite() {
-                return Err(NOT_FINITE.into());
-            }
-            // Adding zero makes -0 equal to 0 in its bits too.
-            *corner = vertices.index_of((position + 0.0).to_array().map(f32::to_bits));
+    let mut corners = Vec::new();
+    let mut done = 0;
+    while done < count {
+        let facets = input.records::<{ FACET_BYTES as usize }>((count - done).min(FACETS_AT_ONCE))?;
+        corners.clear();
+        corners.extend(facets.iter().flat_map(|facet| facet[12..].as_chunks().0).map(Position::of));
+        if let Some(corner) = corners.iter().position(|corner| !corner.to_vec3().is_finite()) {
+            return Err(format!("a vertex of triangle {}, before this byte, is not finite", done + corner / 3));
         }
-        shapes.add_face(0, &corners)?;
+        vertices.prefetch(&corners);
+        for triangle in corners.as_chunks::<3>().0 {
+            shapes.add_face(0, &triangle.map(|corner| vertices.index_of(corner)))?;
+        }
+        done += facets.len();
     }
-    let positions = vertices.into_values().into_iter().map(|bits| Vec3::from(bits.map(f32::from_bits)).as_dvec3());
+    let positions = vertices.into_values().into_iter().map(|position| position.to_vec3().as_dvec3());
     Ok((Geometry { positions: positions.collect(), shapes, ..Geometry::default() }, Vec::new()))
 }
 

@@ -93,16 +93,21 @@ impl<'a> Input<'a> {
 
     #[inline]
     pub fn bytes<const N: usize>(&mut self) -> Outcome<[u8; N]> {
+        Ok(self.records(1)?[0])
+    }
+
+    /// At least one record of `N` bytes, and up to `most`.
+    #[inline]
+    pub fn records<const N: usize>(&mut self, most: usize) -> Outcome<&[[u8; N]]> {
         self.line = None;
-        loop {
-            if let Some(&bytes) = self.peek().first_chunk() {
-                self.start += N;
-                return Ok(bytes);
-            }
+        while self.peek().len() < N {
             if !self.read_more()? {
                 return Err("the file ends too soon".into());
             }
         }
+        let length = (self.peek().len() / N).clamp(1, most) * N;
+        self.start += length;
+        Ok(self.buffer[self.start - length..self.start].as_chunks().0)
     }
 
     /// All that is left.
