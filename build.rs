@@ -1,6 +1,7 @@
 //! Compiles shaders/ to embedded SPIR-V, and writes the Rust twins of the shaders' `#pragma host` declarations.
 
 #[path = "shaders/compiler.rs"]
+#[allow(dead_code, reason = "the renderer uses the rest")]
 mod compiler;
 
 use compiler::{Preload, Result, ShaderFolder, hash_of};
@@ -33,11 +34,15 @@ fn compile_all(shaders: &ShaderFolder, out: &Path) -> Result<String> {
     let mut fingerprints = Vec::new();
     for variant in &variants {
         let name = &variant.name;
+        if variant.needs_user_code {
+            writeln!(rust, "pub static {name}: Shader = Shader {{ name: {name:?}, spirv: &[] }};")?;
+            continue;
+        }
         let fingerprint = shaders.fingerprint(variant)?;
         // Optimising takes long, so it is skipped for a shader that would come out as it did last time.
         let last = out.join(format!("{name}.fingerprint"));
         if !fs::read(&last).is_ok_and(|last| last == fingerprint.to_le_bytes()) {
-            fs::write(out.join(format!("{name}.spv")), shaders.compile(variant)?)?;
+            fs::write(out.join(format!("{name}.spv")), shaders.compile(variant, None)?)?;
             fs::write(last, fingerprint.to_le_bytes())?;
         }
         let spirv = format!(r#"include_bytes!(concat!(env!("OUT_DIR"), "/{name}.spv"))"#);
@@ -45,7 +50,7 @@ fn compile_all(shaders: &ShaderFolder, out: &Path) -> Result<String> {
         fingerprints.push((name, fingerprint));
     }
 
-    let names = Vec::from_iter(variants.iter().map(|variant| variant.name.as_str()));
+    let names = Vec::from_iter(fingerprints.iter().map(|(name, _)| name.as_str()));
     writeln!(rust, "#[cfg(test)]")?;
     writeln!(rust, "pub static ALL: &[Shader] = &[{}];", names.join(", "))?;
     for (list, preload) in [("PRELOADED", Preload::Always), ("PRELOADED_FOR_WINDOWS", Preload::ForWindows)] {
@@ -57,6 +62,17 @@ fn compile_all(shaders: &ShaderFolder, out: &Path) -> Result<String> {
         Some(format!("({ordinary}, {})", variant.name))
     });
     writeln!(rust, "pub static UNIFORM_VARIANTS: &[(Shader, Shader)] = &[{}];", Vec::from_iter(pairs).join(", "))?;
+    let stages = variants.iter().filter_map(|variant| Some(format!("({}, {:?})", variant.name, variant.user_stage?)));
+    writeln!(rust, "pub static USER_STAGES: &[(Shader, &str)] = &[{}];", Vec::from_iter(stages).join(", "))?;
+    if cfg!(feature = "user-shaders") {
+        let file =
+            |path| format!(r#"({path:?}, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/{path}")))"#);
+        writeln!(
+            rust,
+            "static SOURCES: &[(&str, &str)] = &[{}];",
+            Vec::from_iter(shaders.paths().map(file)).join(", ")
+        )?;
+    }
     if cfg!(feature = "shader-reload") {
         writeln!(rust, "pub const FINGERPRINTS: &[(&str, u64)] = &{fingerprints:?};")?;
         writeln!(rust, "pub const HOST_FINGERPRINT: u64 = {};", hash_of(shaders.host_declarations()))?;

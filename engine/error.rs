@@ -38,6 +38,10 @@ pub enum Error {
     #[error("cannot load {}:{line}:{column}: {}{reason}", path.display(), in_field(field))]
     #[non_exhaustive]
     Mistake { path: PathBuf, line: usize, column: usize, field: String, reason: String },
+    /// A user's GLSL has a mistake. Lines count from 1.
+    #[error("{file}:{line}: {reason}")]
+    #[non_exhaustive]
+    Shader { file: String, line: usize, reason: String },
     /// A file could not be saved. What was at its path is still there, whole.
     #[error("cannot save {}: {reason}", path.display())]
     #[non_exhaustive]

@@ -28,30 +28,31 @@ pub use assets::{
     AlphaMode, Animation, Anisotropy, Atmosphere, Bounds, Camera, Choice, Clearcoat, Color, ColorSpace,
     DirectionalLight, Environment, EnvironmentHandle, FileDestination, Filter, Fog, Handle, Iridescence, Joint,
     JointKind, Layers, Lens, Lidar, Lighting, LoadOptions, LoadProgress, MODEL_EXTENSIONS, Material, MaterialHandle,
-    MaterialTexture, Mesh, MeshHandle, Mimic, Model, ModelInstance, ModelObject, ModelSummary, MorphTarget,
-    Orthographic, Perspective, Pinhole, PlanetAnchor, PointLight, PrimitiveShape, Sampler, ShadowCasting, Sheen,
-    Specular, SpotLight, Texture, TextureHandle, Topology, Transform, Transmission, UpAxis, Vertex, Wrap, load_gltf,
+    MaterialShader, MaterialTexture, Mesh, MeshHandle, Mimic, Model, ModelInstance, ModelObject, ModelSummary,
+    MorphTarget, Orthographic, Perspective, Pinhole, PlanetAnchor, PointLight, PrimitiveShape, Sampler, ShaderHandle,
+    ShaderParameter, ShaderValue, ShadowCasting, Sheen, Simulation, SimulationHandle, Specular, SpotLight,
+    SurfaceShader, Texture, TextureHandle, Topology, Transform, Transmission, UpAxis, Vertex, Wrap, load_gltf,
     load_gltf_slice, load_gltf_with, load_model, load_model_with,
 };
 pub use batch::{Batch, BatchOptions};
 pub use error::{Error, Result};
 pub use hecs::Entity;
 pub use render::{
-    BatchOutput, Frame, Layer2d, Overlay, Pick, Picture, Pictures, Pixels, Poses, Rasterizer, Rect, RenderTarget,
-    RenderTargetId, RenderTargetKind, RenderView, RenderViewId, Renderer, RendererOptions, SharedBuffer,
-    SharedSemaphore, Statistics, Step, Ticket, Vertex2d, ViewCamera, ViewProjection, Viewport, WorldValue,
-    pipeline_statistics,
+    BatchOutput, Frame, Layer2d, Overlay, PassDesc, PassImage, PassPoint, Pick, Picture, Pictures, Pixels, Poses,
+    Rasterizer, Rect, RenderTarget, RenderTargetId, RenderTargetKind, RenderView, RenderViewId, Renderer,
+    RendererOptions, SharedBuffer, SharedSemaphore, Statistics, Step, Ticket, Vertex2d, ViewCamera, ViewPass,
+    ViewProjection, Viewport, WorldValue, pipeline_statistics,
 };
 pub use session::EngineSession;
 pub use settings::*;
-pub use snapshot::{LeftOut, ObjectSource, RenderLight, RenderLightKind, RenderObject, Snapshot};
+pub use snapshot::{LeftOut, ObjectSource, RenderLight, RenderLightKind, RenderObject, SectionPlane, Snapshot};
 pub use vulkan::{
     DeviceInfo, DeviceKind, DeviceSelector, PipelineStatistics, RenderingCapabilities, ValidationLog, devices,
 };
 pub use world::{
-    Geometry, JointValues, Kinematics, Labels, LoadedFile, MeshRenderer, ModelPart, MorphWeights, Name,
-    ProjectSettings, RaytracingExcluded, Scene, Skin, SpawnedFile, SpawnedModel, SpawnedScene, Visibility, World,
-    load_file, load_scene,
+    Geometry, JointValues, Kinematics, Labels, LoadedFile, MeshRenderer, ModelPart, MorphWeights, Name, ObjectValue,
+    ProjectSettings, RaytracingExcluded, Scene, Simulated, Skin, SpawnedFile, SpawnedModel, SpawnedScene, Visibility,
+    World, load_file, load_scene,
 };
 
 /// For farview's own tests. These, and `RendererOptions::test_limits`, may change or go in any release.
@@ -78,6 +79,16 @@ pub mod prelude {
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+/// Compiles and runs the example in the manual's page on shaders.
+#[cfg(all(doctest, feature = "user-shaders"))]
+#[doc = include_str!("../docs/shaders.md")]
+struct Shaders;
+
+/// Compiles and runs the examples in the manual's page on passes.
+#[cfg(all(doctest, feature = "user-shaders"))]
+#[doc = include_str!("../docs/passes.md")]
+struct Passes;
 
 /// Compiles and runs the tutorial.
 #[cfg(doctest)]

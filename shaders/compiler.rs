@@ -1,11 +1,14 @@
-//! Compiles this folder's GLSL: for the build script, and for the renderer when it reloads shaders.
+//! Compiles this folder's GLSL: for the build script, and for the renderer when it reloads shaders or adds a user's code.
 //!
-//! Besides `#include`, whose paths start at this folder, a file may use four pragmas of ours:
+//! Besides `#include`, whose paths start at this folder, a file may use these pragmas of ours:
 //!
 //! - `#pragma variant NAME...` also compiles the shader with those names defined.
 //! - `#pragma preload [NAME...]` builds that variant's pipeline from the moment that the device is opened. Any other
 //!   compute pipeline is built at its first use, or ahead of it once there is a window.
 //! - `#pragma listed_by_pass` exempts a shader from the latter, because only some devices can or need to build it.
+//! - `#pragma user_code STAGE [NAME...]` compiles it again with the scene's code of that stage, if there is any. That is done for
+//!   the variants that have one of the names, where `-` stands for the plain one, or for all if there is no name.
+//! - `#pragma needs_user_code STAGE` is the same for a shader that is never compiled without such code.
 //! - `#pragma host begin` and `#pragma host end` enclose constants and structs that get a twin in Rust.
 
 #[path = "non_uniform.rs"]
@@ -16,14 +19,13 @@ use std::{
     error::Error,
     fs,
     hash::{DefaultHasher, Hash, Hasher},
-    path::{Path, PathBuf},
+    path::Path,
 };
 
 pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 pub struct ShaderFolder {
     compiler: Compiler,
-    folder: PathBuf,
     files: Vec<SourceFile>,
 }
 
@@ -39,8 +41,10 @@ struct SourceFile {
 pub struct Variant<'a> {
     /// Such as `SHADE_COMP` or `SHADE_COMP_TEXTURED`.
     pub name: String,
-    #[allow(dead_code, reason = "only the build script reads it")]
     pub preload: Preload,
+    /// The stage of users' code that it takes, if any.
+    pub user_stage: Option<&'a str>,
+    pub needs_user_code: bool,
     file: &'a SourceFile,
     stage: ShaderKind,
     defines: Vec<&'a str>,
@@ -60,15 +64,24 @@ impl ShaderFolder {
         let mut files = Vec::new();
         for subfolder in names_in(folder)?.into_iter().filter(|name| folder.join(name).is_dir()) {
             for name in names_in(&folder.join(&subfolder))? {
-                let stage = stage_of(&name);
-                if stage.is_some() || name.ends_with(".glsl") {
+                if stage_of(&name).is_some() || name.ends_with(".glsl") {
                     let path = format!("{subfolder}/{name}");
                     let text = fs::read_to_string(folder.join(&path))?;
-                    files.push(SourceFile { path, stage, text });
+                    files.push((path, text));
                 }
             }
         }
-        Ok(Self { compiler: Compiler::new()?, folder: folder.into(), files })
+        Self::of(files)
+    }
+
+    /// Each file is its path in the folder, and its text.
+    pub fn of(files: impl IntoIterator<Item = (String, String)>) -> Result<Self> {
+        let files = files.into_iter().map(|(path, text)| SourceFile { stage: stage_of(&path), path, text });
+        Ok(Self { compiler: Compiler::new()?, files: files.collect() })
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().map(|file| file.path.as_str())
     }
 
     /// The declarations of all `#pragma host` blocks, one a line and without comments.
@@ -87,7 +100,13 @@ impl ShaderFolder {
             let stem = file_name.replace('.', "_").to_uppercase();
             for defines in std::iter::once(Vec::new()).chain(file.pragmas("variant")) {
                 let name = [&[stem.as_str()], &defines[..]].concat().join("_");
-                let is_listed = stage != ShaderKind::Compute || file.pragmas("listed_by_pass").next().is_some();
+                let required_stage = file.pragmas("needs_user_code").find_map(|words| words.first().copied());
+                let is_named = |name: &&str| defines.contains(name) || *name == "-" && defines.is_empty();
+                let takes = |words: &Vec<&str>| words.len() == 1 || words.iter().skip(1).any(is_named);
+                let user_stage = required_stage.or(file.pragmas("user_code").find(takes).map(|words| words[0]));
+                let needs_user_code = required_stage.is_some();
+                let is_listed =
+                    needs_user_code || stage != ShaderKind::Compute || file.pragmas("listed_by_pass").next().is_some();
                 let preload = if file.pragmas("preload").any(|preloaded| preloaded == defines) {
                     Preload::Always
                 } else if is_listed || defines.contains(&"UNIFORM_TABLES") || defines.contains(&"NO_EFFECTS") {
@@ -95,7 +114,7 @@ impl ShaderFolder {
                 } else {
                     Preload::ForWindows
                 };
-                variants.push(Variant { name, preload, file, stage, defines });
+                variants.push(Variant { name, preload, user_stage, needs_user_code, file, stage, defines });
             }
         }
         variants
@@ -103,15 +122,16 @@ impl ShaderFolder {
 
     /// A hash that changes whenever the SPIR-V may change, and that is far quicker to compute than the SPIR-V.
     pub fn fingerprint(&self, variant: &Variant<'_>) -> Result<u64> {
-        let options = self.options(variant)?;
+        let options = self.options(variant, None)?;
         let text = self.compiler.preprocess(&variant.file.text, &variant.file.path, "main", Some(&options))?;
         let compiler_source = [include_str!("compiler.rs"), include_str!("non_uniform.rs")];
         Ok(hash_of((text.as_text(), compiler_source, cfg!(feature = "shader-source"))))
     }
 
-    pub fn compile(&self, variant: &Variant<'_>) -> Result<Vec<u8>> {
+    /// `user_code` is what `#include "user_code"` gives.
+    pub fn compile(&self, variant: &Variant<'_>, user_code: Option<&str>) -> Result<Vec<u8>> {
         let SourceFile { path, text, .. } = variant.file;
-        let options = self.options(variant)?;
+        let options = self.options(variant, user_code)?;
         let spirv = self.compiler.compile_into_spirv(text, variant.stage, path, "main", Some(&options));
         // The optimiser's errors name no file.
         let spirv = spirv.map_err(|error| format!("{}: {error}", variant.name))?;
@@ -119,7 +139,7 @@ impl ShaderFolder {
         Ok(words.into_iter().flat_map(u32::to_ne_bytes).collect())
     }
 
-    fn options(&self, variant: &Variant<'_>) -> Result<CompileOptions<'_>> {
+    fn options<'a>(&'a self, variant: &Variant<'_>, user_code: Option<&'a str>) -> Result<CompileOptions<'a>> {
         let mut options = CompileOptions::new()?;
         options.set_target_env(TargetEnv::Vulkan, EnvVersion::Vulkan1_2 as u32);
         if cfg!(feature = "shader-source") {
@@ -127,9 +147,13 @@ impl ShaderFolder {
         } else {
             options.set_optimization_level(OptimizationLevel::Performance);
         }
-        options.set_warnings_as_errors();
-        options.set_include_callback(|name, _, _, _| {
-            let content = fs::read_to_string(self.folder.join(name)).map_err(|error| error.to_string())?;
+        match user_code {
+            Some(_) => options.add_macro_definition("USER_CODE", None),
+            None => options.set_warnings_as_errors(),
+        }
+        options.set_include_callback(move |name, _, _, _| {
+            let own = self.files.iter().find(|file| file.path == name).map(|file| file.text.as_str());
+            let content = own.or(user_code.filter(|_| name == "user_code")).ok_or("there is no such file")?.into();
             Ok(ResolvedInclude { resolved_name: name.into(), content })
         });
         variant.defines.iter().for_each(|name| options.add_macro_definition(name, None));

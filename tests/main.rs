@@ -10,6 +10,7 @@ mod bad_input;
 mod batches;
 mod bounds;
 mod calibration;
+mod camera_blur;
 mod cameras;
 #[cfg(feature = "cli")]
 mod cli;
@@ -41,9 +42,11 @@ mod overlaps;
 mod overlays;
 mod picking;
 mod pipeline_cache;
+mod product_shots;
 mod rasterizers;
 mod ray_tracing;
 mod scale;
+mod sections;
 #[cfg(feature = "shader-reload")]
 mod shader_reload;
 mod shadow_cache;
@@ -58,6 +61,8 @@ mod textures;
 mod translucency;
 mod translucent_shadows;
 mod unlit;
+#[cfg(feature = "user-shaders")]
+mod user_shaders;
 mod validation;
 mod views;
 mod window;

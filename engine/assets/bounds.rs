@@ -19,6 +19,15 @@ pub struct Bounds {
 }
 
 impl Bounds {
+    /// The box from one corner to the opposite one.
+    pub fn between(a: DVec3, b: DVec3) -> Self {
+        Self { min: a.min(b), max: a.max(b) }
+    }
+
+    pub(crate) fn widened(self, margin: f64) -> Self {
+        if self.is_empty() { self } else { Self { min: self.min - margin, max: self.max + margin } }
+    }
+
     /// The box around nothing.
     pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
 

@@ -1,11 +1,11 @@
 //! Environment maps for image-based lighting (IBL): equirectangular panoramas of radiance.
 
-use super::{Handle, codec, read_file};
+use super::{Handle, Lobe, codec, lobes::find_lobes, read_file};
 use crate::{Error, Result};
 use glam::{UVec2, Vec3};
 use half::f16;
 use rayon::prelude::*;
-use std::{f32::consts::PI, path::Path};
+use std::{f32::consts::PI, path::Path, sync::OnceLock};
 
 /// A handle to an [`Environment`].
 pub type EnvironmentHandle = Handle<Environment>;
@@ -35,6 +35,7 @@ pub struct Environment {
     /// The radiance that a texel value of 1 stands for.
     pub(crate) nits: f32,
     mean: Vec3,
+    lobes: OnceLock<Vec<Lobe>>,
 }
 
 impl Environment {
@@ -59,7 +60,7 @@ impl Environment {
         };
         let rows = radiance.chunks(size.x as usize).enumerate();
         let mean = rows.map(|(row, texels)| texels.iter().map(|&texel| texel * row_share(row)).sum::<Vec3>()).sum();
-        Ok(Self { size, texels: texels.collect(), nits, mean })
+        Ok(Self { size, texels: texels.collect(), nits, mean, lobes: OnceLock::new() })
     }
 
     /// Reads a Radiance `.hdr` or an OpenEXR file, whose values are taken for nits.
@@ -85,6 +86,10 @@ impl Environment {
     /// The mean radiance over all directions, in nits.
     pub fn mean(&self) -> Vec3 {
         self.mean
+    }
+
+    pub(crate) fn lobes(&self) -> &[Lobe] {
+        self.lobes.get_or_init(|| find_lobes(self.size, &self.texels))
     }
 
     pub(super) fn scaled(self, factor: f32) -> Self {

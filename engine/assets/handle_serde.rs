@@ -1,6 +1,6 @@
 //! How handles are serialised: materials by value, and all other assets by name.
 
-use super::{Environment, Handle, Material, MaterialHandle, Mesh, Texture};
+use super::{Environment, Handle, Material, MaterialHandle, Mesh, SurfaceShader, Texture};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser::Error as _};
 
 macro_rules! serialise_by_name {
@@ -22,6 +22,7 @@ macro_rules! serialise_by_name {
 serialise_by_name!(Mesh, "mesh");
 serialise_by_name!(Texture, "texture");
 serialise_by_name!(Environment, "panorama");
+serialise_by_name!(SurfaceShader, "shader");
 
 impl Serialize for MaterialHandle {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

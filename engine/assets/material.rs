@@ -1,7 +1,8 @@
 //! The physically based material: glTF's metallic-roughness model, with its optional extensions.
 
 use super::{
-    Anisotropy, Clearcoat, Color, Handle, Iridescence, MaterialTexture, Sheen, Specular, TextureHandle, Transmission,
+    Anisotropy, Clearcoat, Color, Handle, Iridescence, MaterialShader, MaterialTexture, Sheen, Specular, TextureHandle,
+    Transmission,
 };
 use derive_setters::Setters;
 use serde::{Deserialize, Serialize};
@@ -54,7 +55,7 @@ pub struct Material {
     pub emissive_texture: Option<MaterialTexture>,
     /// Whether back faces are drawn, with their normals flipped.
     pub double_sided: bool,
-    /// Shows the albedo whatever the light and the exposure. It still goes through the tone curve.
+    /// Shows the albedo whatever the light and the exposure.
     pub unlit: bool,
     /// The dielectric's index of refraction. 0 makes it a perfect reflector, which `specular` can then tint.
     pub ior: f32,
@@ -70,9 +71,16 @@ pub struct Material {
     pub iridescence: Option<Iridescence>,
     /// The stretched highlights of brushed metal.
     pub anisotropy: Option<Anisotropy>,
+    /// Your own GLSL, which changes what the other fields give.
+    #[setters(into)]
+    pub shader: Option<MaterialShader>,
+    /// Shows the background in place of the surface, darkened by the shadows that fall on it. Where the background is
+    /// transparent, a shadow is black with a partial alpha. It casts no shadow and reflects nothing. Of the other
+    /// fields, only `double_sided` then counts.
+    pub shadow_catcher: bool,
 }
 
-/// Every texture slot, in the order of the shaders' `TEXTURE_*` constants, from a `&Material` or a `&mut Material`.
+/// Every texture slot, in the order of the shaders' `TEXTURE_*` constants, and the shader, from a `&Material` or a `&mut Material`.
 macro_rules! texture_slots {
     ($material:expr) => {{
         let Material {
@@ -87,6 +95,7 @@ macro_rules! texture_slots {
             transmission,
             iridescence,
             anisotropy,
+            shader,
             ..
         } = $material;
         let [specular, specular_color] = extension_slots!(specular, Specular { texture, color_texture });
@@ -96,7 +105,7 @@ macro_rules! texture_slots {
         let [transmission, thickness] = extension_slots!(transmission, Transmission { texture, thickness_texture });
         let [film, film_thickness] = extension_slots!(iridescence, Iridescence { texture, thickness_texture });
         let [anisotropy] = extension_slots!(anisotropy, Anisotropy { texture });
-        [
+        let slots = [
             Some(albedo_texture),
             Some(metallic_roughness_texture),
             Some(normal_texture),
@@ -114,7 +123,8 @@ macro_rules! texture_slots {
             film,
             film_thickness,
             anisotropy,
-        ]
+        ];
+        (slots, shader)
     }};
 }
 
@@ -136,22 +146,29 @@ impl Material {
         Self { albedo, ..Self::default() }
     }
 
+    /// A floor that shows only the shadows on it; see [`shadow_catcher`](Self#structfield.shadow_catcher).
+    pub fn shadow_catcher() -> Self {
+        Self { shadow_catcher: true, ..Self::default() }
+    }
+
     /// A metal.
     pub fn metal(albedo: Color, roughness: f32) -> Self {
         Self { albedo, metallic: 1.0, roughness, ..Self::default() }
     }
 
-    /// The texture of each slot that has one, including the slots of its extensions.
+    /// The texture of each slot that has one, including the slots of its extensions and its shader.
     pub fn texture_handles(&self) -> impl Iterator<Item = &TextureHandle> {
-        self.textures().into_iter().flatten().map(|used| &used.texture)
+        let of_shader =
+            self.shader.iter().flat_map(|shader| shader.textures.values().chain(shader.linear_textures.values()));
+        self.textures().into_iter().flatten().chain(of_shader).map(|used| &used.texture)
     }
 
     pub(crate) fn textures(&self) -> [Option<&MaterialTexture>; Self::TEXTURE_COUNT] {
-        texture_slots!(self).map(|slot| slot?.as_ref())
+        texture_slots!(self).0.map(|slot| slot?.as_ref())
     }
 
     pub(crate) fn texture_slots_mut(&mut self) -> impl Iterator<Item = &mut Option<MaterialTexture>> {
-        texture_slots!(self).into_iter().flatten()
+        texture_slots!(self).0.into_iter().flatten()
     }
 
     /// The name of each slot's field in a material file, in the order of [`textures`](Self::textures).
@@ -161,8 +178,15 @@ impl Material {
 
     /// Each texture that it has, with its field and what its texels mean.
     pub(crate) fn textures_mut(&mut self) -> impl Iterator<Item = (&'static str, TextureRole, &mut TextureHandle)> {
-        let slots = texture_slots!(self).into_iter().zip(SLOTS);
-        slots.filter_map(|(slot, (field, role))| Some((field, role, &mut slot?.as_mut()?.texture)))
+        let (slots, shader) = texture_slots!(self);
+        let slots =
+            slots.into_iter().zip(SLOTS).filter_map(|(slot, (field, role))| Some((field, role, slot?.as_mut()?)));
+        let of_shader = shader.iter_mut().flat_map(|MaterialShader { textures, linear_textures, .. }| {
+            let colors = textures.values_mut().map(|used| ("shader.textures", TextureRole::Color, used));
+            colors
+                .chain(linear_textures.values_mut().map(|used| ("shader.linear_textures", TextureRole::Factors, used)))
+        });
+        slots.chain(of_shader).map(|(field, role, used)| (field, role, &mut used.texture))
     }
 }
 
@@ -222,6 +246,8 @@ impl Default for Material {
             transmission: None,
             iridescence: None,
             anisotropy: None,
+            shader: None,
+            shadow_catcher: false,
         }
     }
 }

@@ -7,6 +7,7 @@ use super::{
     ids::RenderTargetId,
     options::Frame,
     passes::{self, setup},
+    programs::Recipe,
     readback::Request,
     renderer::Renderer,
     target_frame::TargetFrame,
@@ -56,7 +57,11 @@ impl Renderer {
         if std::mem::replace(&mut state.last_frame, self.clock.number) == self.clock.number {
             return Err(Error::invalid("frame", "call `begin_frame` before each time that a target is drawn"));
         }
-        if state.target.is_suspended() || self.is_held_back() {
+        if state.target.is_suspended() {
+            return Ok(());
+        }
+        self.warm_up_programs(target, snapshot);
+        if self.is_held_back() {
             return Ok(());
         }
         self.warmups.views.wait();
@@ -129,6 +134,7 @@ impl Renderer {
             self.warmups.scenes.start(&self.graph.pipelines, || setup::scene_pipelines(&self.graph.config, &formats));
         }
         self.warmups.poll();
+        self.warmups.unready_programs = 0;
         if !frame.complete && !self.is_waiting_for_pipelines() {
             self.calibrate()?;
         }
@@ -144,6 +150,19 @@ impl Renderer {
             self.graph.config.allowances = Allowances::of(budget.available.saturating_sub(resident_bytes));
         }
         Ok(())
+    }
+
+    /// Starts building the pipelines for the users' code that a window's views have.
+    fn warm_up_programs(&mut self, target: RenderTargetId, snapshot: &Snapshot) {
+        let state = self.targets.get(target.0).filter(|_| !self.clock.frame.complete && self.has_window());
+        for view in state.iter().flat_map(|state| &state.views).filter_map(|id| self.views.get(id.0)) {
+            let assets = &view.view.snapshot_or(snapshot).0.assets;
+            for recipe in Recipe::of_assets(assets).chain(view.view.passes.iter().map(Recipe::of_pass)) {
+                let descs = || setup::pipelines_for_user_code(&self.graph.config, self.warmups.rays.is_started());
+                let is_ready = self.scenes.programs().warm_up(&self.graph.pipelines, recipe, descs);
+                self.warmups.unready_programs += u64::from(!is_ready);
+            }
+        }
     }
 
     fn is_waiting_for_pipelines(&self) -> bool {

@@ -1,8 +1,8 @@
 //! A view as the passes see it during one frame.
 
 use super::{
-    gpu, overlay::Overlay, projection::ViewProjection, ray_source::RaySource, readback::Readback, rect::Rect,
-    stack::ViewStack,
+    gpu, overlay::Overlay, programs::Program, projection::ViewProjection, ray_source::RaySource, readback::Readback,
+    rect::Rect, stack::ViewStack, view_pass::ViewPass,
 };
 use crate::{settings::RenderSettings, vulkan::Image};
 use glam::UVec2;
@@ -26,6 +26,7 @@ pub(super) struct FrameView<'a> {
     /// Pre-exposed radiance as `Rgba16Float`, premultiplied, with coverage in alpha. It is the size of the viewport.
     pub radiance: &'a Arc<Image>,
     pub overlay: &'a Overlay,
+    pub passes: &'a [PreparedPass],
     /// `None` unless its indirect light is ray traced.
     pub rays: Option<RaySource>,
     /// What its tickets ask for. An entry is `None` for a ticket that no memory was found for.
@@ -41,6 +42,13 @@ impl FrameView<'_> {
     pub fn size(&self) -> UVec2 {
         self.viewport.size()
     }
+}
+
+/// One of a view's passes, with all that it needs on the GPU.
+pub(super) struct PreparedPass {
+    pub pass: ViewPass,
+    pub program: Arc<Program>,
+    pub arguments: gpu::ShaderArguments,
 }
 
 /// What a view in a batch of worlds has besides.

@@ -26,6 +26,7 @@ mod options;
 mod overlay;
 mod passes;
 mod pipeline_statistics;
+mod programs;
 mod projection;
 mod ray_source;
 mod readback;
@@ -44,6 +45,7 @@ mod target;
 mod target_frame;
 mod test_limits;
 mod view;
+mod view_pass;
 mod warmups;
 mod worlds;
 
@@ -63,5 +65,6 @@ pub use target::{RenderTarget, RenderTargetKind};
 #[cfg(feature = "test-hooks")]
 pub use test_limits::TestLimits;
 pub use view::{RenderView, ViewCamera};
+pub use view_pass::{PassDesc, PassImage, PassPoint, ViewPass};
 pub use worlds::{BatchOutput, Picture, Pictures, Poses, SharedBuffer, SharedSemaphore, Step, WorldValue};
 pub(crate) use worlds::{GpuWorlds, SensorDesc, SensorKind, WorldsDesc};

@@ -41,6 +41,6 @@ pub fn pipeline_statistics(options: &RendererOptions) -> Result<Vec<PipelineStat
 
     let layout = LayoutDesc { captures_statistics: true, ..config.profile.pipeline_layout() };
     let layout = PipelineLayout::new(&device, layout)?;
-    let statistics = descs.into_par_iter().map(|desc| layout.build(desc)?.statistics(&desc.name()));
+    let statistics = descs.into_par_iter().map(|desc| layout.build(desc, &[])?.statistics(&desc.name()));
     Ok(statistics.collect::<Result<Vec<_>>>()?.concat())
 }

@@ -156,6 +156,13 @@ impl ViewProjection {
             .map(|unit| self.relative_point(unit * self.size.as_dvec2() - 0.5, depth))
     }
 
+    /// The camera moved to a point of a thin lens, in metres right and down, and sheared so that what lies at the depth `focus`
+    /// stays where it is in the picture.
+    pub(super) fn through_lens(self, point: DVec2, focus: f64) -> Self {
+        let origin = self.origin + self.rotation * DVec3::new(point.x, -point.y, 0.0);
+        Self { origin, principal: self.principal + point * self.focal / focus, ..self }
+    }
+
     pub(super) fn forward(&self) -> DVec3 {
         self.rotation * DVec3::NEG_Z
     }

@@ -1,9 +1,6 @@
 //! Compiles shaders again when their files change.
 
-#[path = "../../shaders/compiler.rs"]
-mod compiler;
-
-use super::shaders;
+use super::shaders::{self, compiler};
 use crate::{Error, Result};
 use compiler::{ShaderFolder, hash_of};
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
@@ -57,10 +54,10 @@ impl ShaderWatch {
         }
         let mut changes = Vec::new();
         let mut fingerprints = self.fingerprints.clone();
-        for variant in folder.variants() {
+        for variant in folder.variants().into_iter().filter(|variant| !variant.needs_user_code) {
             let fingerprint = folder.fingerprint(&variant)?;
             if fingerprints.insert(variant.name.clone(), fingerprint) != Some(fingerprint) {
-                changes.push((variant.name.clone(), folder.compile(&variant)?));
+                changes.push((variant.name.clone(), folder.compile(&variant, None)?));
             }
         }
         self.fingerprints = fingerprints;

@@ -41,6 +41,8 @@ pub(super) struct StackRequest<'a> {
     pub snapshot: &'a Snapshot,
     /// Whether all of the snapshot's assets have reached the GPU.
     pub is_fully_resident: bool,
+    /// Shaders and simulations can change this while the snapshot stays the same.
+    pub scene_version: u64,
 }
 
 pub(super) struct ViewStack {
@@ -61,7 +63,7 @@ pub(super) struct ViewStack {
     time: f64,
     projection: ViewProjection,
     /// What the reference path tracer has drawn, if the next frame may add to that.
-    reference_snapshot: Option<Snapshot>,
+    reference_snapshot: Option<(Snapshot, u64)>,
 }
 
 impl ViewStack {
@@ -90,7 +92,8 @@ impl ViewStack {
             previous_projection: uncut.map(|last| last.projection).filter(|last| last.size == request.projection.size),
             time: request.frame.time,
             projection: request.projection,
-            reference_snapshot: (settings.reference && request.is_fully_resident).then(|| request.snapshot.clone()),
+            reference_snapshot: (settings.reference && request.is_fully_resident)
+                .then(|| (request.snapshot.clone(), request.scene_version)),
             history: last.map(|last| last.history).unwrap_or_default(),
         }
     }
@@ -106,7 +109,9 @@ impl ViewStack {
     }
 
     fn is_same_reference(&self, request: &StackRequest<'_>) -> bool {
-        self.reference_snapshot.as_ref().is_some_and(|snapshot| snapshot.is_same(request.snapshot))
+        self.reference_snapshot
+            .as_ref()
+            .is_some_and(|(snapshot, version)| snapshot.is_same(request.snapshot) && *version == request.scene_version)
             && self.effective == request.effective
             && self.projection == request.projection
     }

@@ -7,6 +7,7 @@
 use super::projection::ViewProjection;
 use crate::settings::{AntiAliasing, Exposure, RenderSettings};
 use glam::DVec2;
+use std::f64::consts::{SQRT_2, TAU};
 
 /// Temporal anti-aliasing cycles through this many sample positions, and steps this far along them in each frame.
 const TEMPORAL_POSITIONS: u32 = 16;
@@ -61,6 +62,8 @@ pub(super) struct Subframe {
     pub sample: Option<u32>,
     /// From a pixel's centre to the point that is sampled.
     pub jitter: DVec2,
+    /// The point of the lens that it is seen from, in the unit disc.
+    pub lens: DVec2,
     /// The seed of its noise.
     pub noise: u32,
     pub is_last: bool,
@@ -116,13 +119,22 @@ impl Subframes {
         let is_last = index + 1 == self.count();
         let Some(in_frame) = index.checked_sub(self.has_prepass.into()) else {
             let is_metered = self.meters_prepass;
-            return Some(Subframe { index, sample: None, jitter: DVec2::ZERO, noise: self.seed, is_last, is_metered });
+            return Some(Subframe {
+                index,
+                sample: None,
+                jitter: DVec2::ZERO,
+                lens: DVec2::ZERO,
+                noise: self.seed,
+                is_last,
+                is_metered,
+            });
         };
         let (number, position) = self.sample_position(in_frame);
         Some(Subframe {
             index,
             sample: Some(if let Sampling::Progressive(earlier) = self.sampling { earlier } else { in_frame }),
             jitter: if self.spreads_samples { position } else { DVec2::ZERO },
+            lens: if self.is_reference { point_in_disc(number) } else { DVec2::ZERO },
             // Steps of the golden ratio spread evenly, however many are taken.
             noise: self.seed.wrapping_add(number.wrapping_mul(0x9E37_79B9)),
             is_last,
@@ -142,6 +154,12 @@ impl Subframes {
             }
         }
     }
+}
+
+/// An endless sequence that covers the unit disc evenly. Its steps have no ratio in common with those within a pixel.
+fn point_in_disc(number: u32) -> DVec2 {
+    let unit = (DVec2::new(SQRT_2, 3.0_f64.sqrt()) * f64::from(number)).fract();
+    DVec2::from_angle(unit.y * TAU) * unit.x.sqrt()
 }
 
 /// One of `count` points that cover a pixel evenly, with no two in a row or a column, and whose mean is its centre.

@@ -1,10 +1,11 @@
 //! Records one frame of one target: readies each of its views, draws them, and adds the target's own 2D layer.
 
 use super::{
-    frame_view::FrameView,
+    frame_view::{FrameView, PreparedPass},
     graph::{Graph, Views, Warmup},
     ids::{RenderTargetId, RenderViewId},
     passes::{self, Target, setup},
+    programs::Recipe,
     projection::ViewProjection,
     ray_source::RaySource,
     readback::{Output, READBACK, Readback, Request},
@@ -15,6 +16,7 @@ use super::{
     stack::StackRequest,
     target::TargetState,
     view::ViewState,
+    view_pass::{PassImage, PassPoint, ViewPass},
 };
 use crate::{
     Error, Result,
@@ -50,6 +52,7 @@ struct PreparedView {
     viewport: Rect,
     visible: Rect,
     rays: Option<RaySource>,
+    passes: Vec<PreparedPass>,
     /// Its part of [`TargetFrame::readbacks`].
     readbacks: Range<usize>,
 }
@@ -193,7 +196,12 @@ impl TargetFrame<'_> {
         let own_requests = std::mem::take(&mut state.requests);
         setup::check_view_size(graph.config(), viewport.size())?;
         let projection = state.view.projection(self.snapshot, viewport.size())?;
-        let snapshot = state.view.snapshot_or(self.snapshot);
+        let snapshot = &state.own_snapshot.update(
+            state.view.snapshot_or(self.snapshot),
+            &state.view.sections,
+            projection.origin,
+        )?;
+        let passes = prepare_passes(graph, self.scenes, &state.view.passes, target_textures)?;
         let profile = ActiveCameraRenderProfile::new(snapshot, projection.origin, &state.view.settings);
         let mut effective = EffectiveRenderStack::resolve(&profile, &self.capabilities, snapshot, false)?;
         setup::check_view(graph.config(), &effective, &projection, snapshot)?;
@@ -207,7 +215,10 @@ impl TargetFrame<'_> {
         let is_traced = effective.effective_gi == GiPath::RayTraced;
         let rays =
             is_traced.then(|| self.scenes.ray_source(graph, scene, &projection, effective.layers)).transpose()?;
+        let descs = || state.view.passes.iter().map(|pass| &pass.desc);
         if is_traced
+            || effective.settings.motion_blur.shutter > 0.0
+            || descs().any(|desc| desc.reads.contains(&PassImage::Motion))
             || effective.settings.anti_aliasing == AntiAliasing::Taa
             || own_requests.iter().any(|request| request.output == Output::Flow)
         {
@@ -216,13 +227,18 @@ impl TargetFrame<'_> {
 
         let resident = self.scenes.get(scene);
         let reads_geometry = own_requests.iter().any(|request| request.output.is_geometry());
+        let mut late_passes = descs().filter(|desc| desc.point != PassPoint::AfterOpaque);
+        let passes_read_geometry = late_passes.any(|desc| desc.reads.iter().any(|image| image.is_geometry()));
         let request = StackRequest {
+            scene_version: resident.version(),
             owner: state.view.owner(self.snapshot),
             effective,
             projection,
             frame: graph.frame,
             is_cut: state.view.is_cut(),
-            wants_geometry: reads_geometry || passes::needs_mask(&state.view.overlay, &effective.settings),
+            wants_geometry: reads_geometry
+                || passes_read_geometry
+                || passes::needs_mask(&state.view.overlay, &effective.settings),
             reads_geometry,
             snapshot: resident.snapshot(),
             is_fully_resident: if is_traced {
@@ -236,10 +252,19 @@ impl TargetFrame<'_> {
         let first = requests.len();
         let sized = |request: Request| request.output.size_in(viewport.size()).map(|size| (request, size));
         requests.extend(own_requests.into_iter().filter_map(sized));
-        Ok(Some(PreparedView { id, scene, projection, viewport, visible, rays, readbacks: first..requests.len() }))
+        Ok(Some(PreparedView {
+            id,
+            scene,
+            projection,
+            viewport,
+            visible,
+            rays,
+            passes,
+            readbacks: first..requests.len(),
+        }))
     }
 
-    fn frame_view(&self, index: usize, copy: u32, prepared: &PreparedView) -> FrameView<'_> {
+    fn frame_view<'v>(&'v self, index: usize, copy: u32, prepared: &'v PreparedView) -> FrameView<'v> {
         let state = self.views.get(prepared.id.0).expect("the view was just prepared");
         let (stack, radiance) = state.stack.as_ref().zip(state.radiance.as_ref()).expect("the view has advanced");
         FrameView {
@@ -253,6 +278,7 @@ impl TargetFrame<'_> {
             stack,
             radiance,
             overlay: &state.view.overlay,
+            passes: &prepared.passes,
             rays: prepared.rays,
             readbacks: &self.readbacks[prepared.readbacks.clone()],
         }
@@ -269,6 +295,24 @@ fn target_textures(graph: &mut Graph, targets: &mut Slots<TargetState>) -> Resul
         textures.extend(state.published.as_ref().map(|image| (state.key, image.texture_index())));
     }
     Ok(textures)
+}
+
+fn prepare_passes(
+    graph: &mut Graph,
+    scenes: &mut Scenes,
+    passes: &[ViewPass],
+    target_textures: &TargetTextures,
+) -> Result<Vec<PreparedPass>> {
+    ViewPass::check_order(passes)?;
+    let prepare = |pass: &ViewPass| {
+        let arguments = scenes.upload_arguments(graph, &pass.code, &pass.arguments, target_textures)?;
+        Ok(PreparedPass {
+            pass: pass.clone(),
+            program: scenes.programs().get(graph.pipelines(), Recipe::of_pass(pass), true),
+            arguments,
+        })
+    };
+    passes.iter().map(prepare).collect()
 }
 
 /// Works on the pipelines and acceleration structures that rays need, and returns whether they are ready.

@@ -8,11 +8,12 @@ use super::{
     rect::{Rect, Viewport},
     scene::SceneId,
     stack::{Owner, StackRequest, ViewStack},
+    view_pass::ViewPass,
 };
 use crate::{
     Error, Result,
     settings::RenderViewSettings,
-    snapshot::{Camera, Snapshot, Transform},
+    snapshot::{Camera, SectionPlane, Snapshot, Transform, ViewSnapshot},
     vulkan::{Format, Image, ImageInfo, ImageUse, Recorder},
 };
 use glam::UVec2;
@@ -78,6 +79,10 @@ pub struct RenderView {
     pub settings: RenderViewSettings,
     /// Lines and triangles over its picture. They stay until they are cleared.
     pub overlay: Overlay,
+    /// Up to [`SectionPlane::MAX_COUNT`] planes. It shows only what none of them removes.
+    pub sections: Vec<SectionPlane>,
+    /// Compute passes of your own. Those at one point of the frame run in this order.
+    pub passes: Vec<ViewPass>,
     history_frames: u64,
     is_cut: bool,
 }
@@ -127,6 +132,7 @@ pub(super) struct ViewState {
     pub requests: Vec<Request>,
     /// The GPU scene that it last drew. A scene is kept for as long as some view refers to it.
     pub scene: Option<SceneId>,
+    pub own_snapshot: ViewSnapshot,
 }
 
 impl ViewState {
@@ -140,10 +146,20 @@ impl ViewState {
             snapshot: None,
             settings: RenderViewSettings::default(),
             overlay: Overlay::default(),
+            sections: Vec::new(),
+            passes: Vec::new(),
             history_frames: 0,
             is_cut: false,
         };
-        Self { view, target, radiance: None, stack: None, requests: Vec::new(), scene: None }
+        Self {
+            view,
+            target,
+            radiance: None,
+            stack: None,
+            requests: Vec::new(),
+            scene: None,
+            own_snapshot: ViewSnapshot::default(),
+        }
     }
 
     /// Frees its GPU resources and its history. They are recreated when it is next drawn.

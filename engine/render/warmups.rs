@@ -12,13 +12,15 @@ pub(super) struct Warmups {
     pub scenes: Warmup,
     /// It starts when a view first asks for rays.
     pub rays: Warmup,
+    /// How many programs of users' code this frame has found to be still building.
+    pub unready_programs: u64,
 }
 
 impl Warmups {
     pub fn start(state: &GraphState) -> Self {
         let mut views = Warmup::default();
         views.start(&state.pipelines, || setup::view_pipelines(&state.config));
-        Self { views, scenes: Warmup::default(), rays: Warmup::default() }
+        Self { views, scenes: Warmup::default(), rays: Warmup::default(), unready_programs: 0 }
     }
 
     pub fn poll(&mut self) {
@@ -29,6 +31,6 @@ impl Warmups {
 
     /// How many pipelines a window still waits for. It does not wait for rays, and draws by raster meanwhile.
     pub fn pending(&self) -> u64 {
-        self.views.pending() + self.scenes.pending()
+        self.views.pending() + self.scenes.pending() + self.unready_programs
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! The decisions depend on a few facts about the scene. `snapshot/view_settings.rs` gathers those and passes them in.
 
+mod camera_blur;
 mod color_grading;
 mod effects;
 mod profile;
@@ -10,6 +11,7 @@ mod stack;
 mod volume;
 
 // Globs here and in the crate's root export the type of a new setting without a change to either file.
+pub use camera_blur::*;
 pub use color_grading::*;
 pub use effects::*;
 pub use profile::ActiveCameraRenderProfile;

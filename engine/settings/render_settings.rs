@@ -1,5 +1,6 @@
 //! The table of settings, with their defaults and valid ranges. A new setting is added here.
 
+use super::camera_blur::{DepthOfField, MotionBlur};
 use super::color_grading::ColorGrading;
 use super::effects::{
     AmbientOcclusion, AntiAliasing, Background, Blend, Bloom, DebugView, Exposure, GiMode, LocalShadows,
@@ -103,6 +104,8 @@ settings! {
     shadows: ShadowSettings = ShadowSettings::default(),
     /// The shadows of point and spot lights.
     local_shadows: LocalShadows = LocalShadows::default(),
+    /// Whether the bright parts of an environment map cast soft shadows by raster, within the reach of the suns' shadows.
+    environment_shadows: bool = false,
     /// How indirect light is found.
     gi: GiMode = GiMode::Auto,
     /// Draws with the reference path tracer, which has no denoiser and follows light through any number of bounces and
@@ -123,6 +126,10 @@ settings! {
     samples: u32 = 16,
     /// How radiance becomes brightness.
     exposure: Exposure = Exposure::default(),
+    /// The blur of what is out of focus.
+    depth_of_field: DepthOfField = DepthOfField::OFF,
+    /// The blur of what moves.
+    motion_blur: MotionBlur = MotionBlur::OFF,
     /// The glow around bright things.
     bloom: Bloom = Bloom::OFF,
     /// White balance, contrast, saturation, a vignette and a look-up table.
@@ -136,13 +143,14 @@ settings! {
 }
 
 impl RenderSettings {
-    /// For pictures that people look at: the default with ambient occlusion, temporal anti-aliasing, bloom and dither.
+    /// For pictures that people look at: the default with ambient occlusion, an environment's shadows, temporal anti-aliasing, bloom and dither.
     pub fn polished() -> Self {
         Self {
             ambient_occlusion: AmbientOcclusion::default(),
             anti_aliasing: AntiAliasing::Taa,
             bloom: Bloom::default(),
             dither: true,
+            environment_shadows: true,
             ..Self::default()
         }
     }
@@ -176,6 +184,9 @@ impl RenderSettings {
         within("ambient_occlusion.strength", self.ambient_occlusion.strength.into(), 0.0..=1.0)?;
         within("ambient_occlusion.radius", self.ambient_occlusion.radius.into(), LENGTH)?;
         within("detail_error", self.detail_error.into(), 0.0..=64.0)?;
+        within("depth_of_field.focus_distance", self.depth_of_field.focus_distance.into(), 1e-6..=1e30)?;
+        within("depth_of_field.aperture", self.depth_of_field.aperture.into(), 0.0..=1e6)?;
+        within("motion_blur.shutter", self.motion_blur.shutter.into(), 0.0..=1.0)?;
         within("bloom.strength", self.bloom.strength.into(), 0.0..=1.0)?;
         within("color_grading.temperature", self.color_grading.temperature.into(), 2000.0..=25000.0)?;
         within("color_grading.tint", self.color_grading.tint.into(), -1.0..=1.0)?;

@@ -1,26 +1,59 @@
 //! The versions of the assets that a snapshot uses. Each asset keeps its slot for as long as anything uses it.
 
 use super::{Pose, SharedVec};
-use crate::assets::{Bounds, Handle, Inbox, Material, MaterialHandle, Mesh, MeshHandle, Texture, Version};
-use hecs::Entity;
-use std::{collections::BTreeMap, sync::Arc};
+use crate::assets::{
+    AlphaMode, Bounds, Material, MaterialShader, Mesh, Simulation, SurfaceShader, Texture, UserCode, Version,
+};
+use glam::Vec3;
+use std::{collections::BTreeSet, sync::Arc};
 
 #[derive(Clone, Default)]
 pub(crate) struct AssetTables {
     pub meshes: SharedVec<AssetEntry<Mesh>>,
     /// Indexed by mesh slot. An object that deforms has a mesh slot of its own.
     pub poses: SharedVec<Arc<Pose>>,
+    /// Likewise.
+    pub movers: SharedVec<Mover>,
     pub materials: SharedVec<MaterialEntry>,
+    /// The slots of the materials that have a shader.
+    pub shaded_materials: Arc<BTreeSet<u32>>,
     pub textures: SharedVec<AssetEntry<Texture>>,
 }
 
 impl AssetTables {
+    /// A box that holds whatever is drawn with this mesh slot, in the frame that the snapshot gives its object.
     pub fn bounds(&self, slot: u32) -> Bounds {
-        self.poses.get(slot as usize).map_or_else(|| self.mesh(slot).bounds(), |pose| pose.bounds)
+        let shape = self.shape_bounds(slot);
+        match self.simulation(slot).filter(|simulation| simulation.places_objects() && !shape.is_empty()) {
+            Some(simulation) => simulation.bounds.widened(shape.min.abs().max(shape.max.abs()).length()),
+            None => shape,
+        }
+    }
+
+    /// The same in the mesh's own frame, which differs if a simulation places the object.
+    pub fn shape_bounds(&self, slot: u32) -> Bounds {
+        let posed = self.poses.get(slot as usize).map_or_else(|| self.mesh(slot).bounds(), |pose| pose.bounds);
+        let simulation = self.simulation(slot).filter(|simulation| !simulation.places_objects());
+        let material = self.movers.get(slot as usize).and_then(|mover| self.materials.get(mover.material? as usize));
+        let reach = material.map_or(0.0, MaterialEntry::max_displacement);
+        simulation.map_or(posed, |simulation| simulation.bounds).widened(reach.into())
     }
 
     pub fn mesh(&self, slot: u32) -> &Mesh {
         &self.meshes.get(slot as usize).expect("objects keep their meshes in the table").version.value
+    }
+
+    pub fn simulation(&self, slot: u32) -> Option<&Simulation> {
+        Some(&self.movers.get(slot as usize)?.simulation.as_ref()?.version.value)
+    }
+
+    /// Whether a pose, a shader or a simulation moves the vertices of what is drawn with this mesh slot.
+    pub fn is_moved(&self, slot: usize) -> bool {
+        self.movers.get(slot).is_some() || self.poses.get(slot).is_some_and(|pose| pose.deforms())
+    }
+
+    pub fn shaded(&self) -> impl Iterator<Item = (usize, &MaterialEntry)> {
+        self.shaded_materials.iter().filter_map(|&slot| Some((slot as usize, self.materials.get(slot as usize)?)))
     }
 }
 
@@ -36,164 +69,73 @@ impl<T> Clone for AssetEntry<T> {
     }
 }
 
+/// The user's code that moves what is drawn with a mesh slot.
+#[derive(Clone)]
+pub(crate) struct Mover {
+    /// The slot of a material whose shader moves vertices.
+    pub material: Option<u32>,
+    /// The slot of the one object that uses it, if it is not shared.
+    pub object: Option<u32>,
+    pub simulation: Option<AssetEntry<Simulation>>,
+}
+
 #[derive(Clone)]
 pub(crate) struct MaterialEntry {
     pub version: Arc<Version<Material>>,
     /// Slots in the texture table.
     pub textures: [Option<u32>; Material::TEXTURE_COUNT],
+    pub shader: Option<Arc<ShaderEntry>>,
+}
+
+pub(crate) struct ShaderEntry {
+    pub version: Arc<Version<SurfaceShader>>,
+    /// Slots in the texture table, in the order of the shader's declarations.
+    pub textures: Vec<Option<u32>>,
 }
 
 impl MaterialEntry {
     /// The emitted radiance in nits, before the emissive texture is applied.
-    pub fn emission(&self) -> glam::Vec3 {
+    pub fn emission(&self) -> Vec3 {
         self.version.value.emissive.to_light(self.version.value.emissive_intensity)
     }
-}
 
-/// A handle's id, and the entity that owns the slot if the slot is not shared.
-type Key = (u64, Option<Entity>);
-
-/// Gives each asset in use a slot, and counts its users.
-struct Slots<T> {
-    by_handle: BTreeMap<Key, u32>,
-    users: Vec<Option<(Handle<T>, Key, usize)>>,
-    free: Vec<u32>,
-    /// The slot that was acquired last. It is tried first, because consecutive objects usually share their assets.
-    last: u32,
-}
-
-impl<T> Slots<T> {
-    /// The asset's slot, and whether this is its first user.
-    fn acquire(&mut self, handle: &Handle<T>, owner: Option<Entity>) -> (u32, bool) {
-        let key = (handle.id(), owner);
-        if let Some(Some((_, last_key, count))) = self.users.get_mut(self.last as usize)
-            && *last_key == key
-        {
-            *count += 1;
-            return (self.last, false);
-        }
-        let slot = *self.by_handle.entry(key).or_insert_with(|| {
-            self.free.pop().unwrap_or_else(|| {
-                self.users.push(None);
-                self.users.len() as u32 - 1
-            })
-        });
-        let (_, _, count) = self.users[slot as usize].get_or_insert_with(|| (handle.clone(), key, 0));
-        *count += 1;
-        self.last = slot;
-        (slot, *count == 1)
+    /// The part of that which shadow rays are aimed at. What a shader emits is found only by the rays that hit it.
+    pub fn sampled_emission(&self) -> Vec3 {
+        if self.code_of("surface").is_some() { Vec3::ZERO } else { self.emission() }
     }
 
-    /// Removes one user of a slot. Returns whether that was the last.
-    fn release(&mut self, slot: u32) -> bool {
-        let Some((_, key, count)) = &mut self.users[slot as usize] else { return false };
-        *count -= 1;
-        if *count > 0 {
-            return false;
-        }
-        self.by_handle.remove(key);
-        self.users[slot as usize] = None;
-        self.free.push(slot);
-        true
+    pub fn is_same(&self, other: &Self) -> bool {
+        let shader = |entry: &Self| entry.shader.as_ref().map(|shader| (shader.version.id, shader.textures.clone()));
+        self.version.id == other.version.id && self.textures == other.textures && shader(self) == shader(other)
     }
 
-    fn find(&self, handle_id: u64) -> Vec<(u32, Handle<T>)> {
-        let slots = self.by_handle.range((handle_id, None)..(handle_id + 1, None));
-        slots.filter_map(|(_, &slot)| Some((slot, self.users[slot as usize].as_ref()?.0.clone()))).collect()
-    }
-}
-
-impl<T> Default for Slots<T> {
-    fn default() -> Self {
-        Self { by_handle: BTreeMap::new(), users: Vec::new(), free: Vec::new(), last: 0 }
-    }
-}
-
-/// Keeps [`AssetTables`] up to date as objects come and go and assets are replaced.
-#[derive(Default)]
-pub(crate) struct AssetUsers {
-    meshes: Slots<Mesh>,
-    materials: Slots<Material>,
-    textures: Slots<Texture>,
-    pub replaced: Inbox,
-}
-
-impl AssetUsers {
-    /// The slots of a new object's mesh and material. An `owner` shares its mesh slot with no other object.
-    pub fn acquire(
-        &mut self,
-        tables: &mut AssetTables,
-        mesh: &MeshHandle,
-        material: &MaterialHandle,
-        owner: Option<Entity>,
-    ) -> (u32, u32) {
-        (self.acquire_mesh(tables, mesh, owner), self.acquire_material(tables, material))
+    /// The code of its shader, if that defines this function.
+    pub fn code_of(&self, function: &str) -> Option<&Arc<UserCode>> {
+        self.shader.as_ref()?.version.value.defining(function)
     }
 
-    pub(super) fn acquire_mesh(&mut self, tables: &mut AssetTables, mesh: &MeshHandle, owner: Option<Entity>) -> u32 {
-        let (slot, is_new) = self.meshes.acquire(mesh, owner);
-        if is_new {
-            *tables.meshes.slot_mut(slot as usize) = Some(self.entry(mesh));
-        }
-        slot
-    }
-
-    pub(super) fn acquire_material(&mut self, tables: &mut AssetTables, material: &MaterialHandle) -> u32 {
-        let (slot, is_new) = self.materials.acquire(material, None);
-        if is_new {
-            self.set_material(tables, slot, Some(material));
-        }
-        slot
-    }
-
-    pub fn release(&mut self, tables: &mut AssetTables, mesh: u32, material: u32) {
-        if self.meshes.release(mesh) {
-            *tables.meshes.slot_mut(mesh as usize) = None;
-            if tables.poses.get(mesh as usize).is_some() {
-                *tables.poses.slot_mut(mesh as usize) = None;
+    /// A shader that sets alpha makes an opaque material a cut-out.
+    pub fn alpha_mode(&self) -> AlphaMode {
+        match self.version.value.alpha_mode {
+            AlphaMode::Opaque if self.code_of("surface").is_some_and(|code| code.mentions(&["alpha"])) => {
+                AlphaMode::Mask(0.5)
             }
-        }
-        if self.materials.release(material) {
-            self.set_material(tables, material, None);
+            mode => mode,
         }
     }
 
-    /// Stores the new version of a replaced asset, if that asset is still in use.
-    pub fn refresh(&mut self, tables: &mut AssetTables, handle_id: u64) {
-        for (slot, mesh) in self.meshes.find(handle_id) {
-            *tables.meshes.slot_mut(slot as usize) = Some(self.entry(&mesh));
-        }
-        for (slot, texture) in self.textures.find(handle_id) {
-            *tables.textures.slot_mut(slot as usize) = Some(self.entry(&texture));
-        }
-        for (slot, material) in self.materials.find(handle_id) {
-            self.set_material(tables, slot, Some(&material));
-        }
+    /// The code that decides how much light gets through it, if that depends on its shader.
+    pub fn opacity_code(&self) -> Option<&Arc<UserCode>> {
+        self.code_of("surface")
+            .filter(|_| self.alpha_mode() != AlphaMode::Opaque || self.version.value.transmission.is_some())
     }
 
-    fn entry<T>(&self, handle: &Handle<T>) -> AssetEntry<T> {
-        AssetEntry { handle_id: handle.id(), version: handle.watch(&self.replaced) }
+    pub fn max_displacement(&self) -> f32 {
+        let reach = |(used, entry): (&MaterialShader, &Arc<ShaderEntry>)| used.max_displacement(&entry.version.value);
+        self.version.value.shader.as_ref().zip(self.shader.as_ref()).map_or(0.0, reach)
     }
 
-    fn set_material(&mut self, tables: &mut AssetTables, slot: u32, material: Option<&MaterialHandle>) {
-        // The new textures are acquired before the old are released, so that those in both keep their slots.
-        let entry = material.map(|material| {
-            let version = material.watch(&self.replaced);
-            let textures = version.value.textures().map(|used| {
-                let texture = &used?.texture;
-                let (slot, is_new) = self.textures.acquire(texture, None);
-                if is_new {
-                    *tables.textures.slot_mut(slot as usize) = Some(self.entry(texture));
-                }
-                Some(slot)
-            });
-            MaterialEntry { version, textures }
-        });
-        let old = std::mem::replace(tables.materials.slot_mut(slot as usize), entry);
-        for texture in old.into_iter().flat_map(|old| old.textures).flatten() {
-            if self.textures.release(texture) {
-                *tables.textures.slot_mut(texture as usize) = None;
-            }
-        }
+    pub(super) fn texture_slots(&self) -> impl Iterator<Item = u32> {
+        self.textures.iter().chain(self.shader.iter().flat_map(|shader| &shader.textures)).flatten().copied()
     }
 }

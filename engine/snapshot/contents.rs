@@ -1,7 +1,7 @@
 //! The snapshot itself, and the questions that it answers.
 
 use super::{
-    AssetTables, CHUNK, Chunk, Object, ObjectSource, SharedVec,
+    AssetTables, CHUNK, Chunk, MaterialEntry, Object, ObjectSource, SectionPlane, ShaderInputs, SharedVec,
     local_lights::LocalLights,
     shadow_anchors::ShadowAnchors,
     surroundings::{ByIndex, Surroundings},
@@ -10,6 +10,7 @@ use crate::{
     assets::{Bounds, Camera, Transform},
     settings::RenderSettings,
 };
+use glam::DVec3;
 use hecs::Entity;
 use std::sync::Arc;
 
@@ -40,12 +41,17 @@ pub(crate) struct Contents {
     pub revision: u64,
     /// The objects, in chunks. An object's slot is its entity's index, or for a list its position in the order of keys.
     pub chunks: SharedVec<Arc<Chunk>>,
+    /// By object slot.
+    pub shader_inputs: SharedVec<ShaderInputs>,
     pub assets: AssetTables,
     pub cameras: ByIndex<PlacedCamera>,
     pub local_lights: LocalLights,
     pub surroundings: Surroundings,
     pub project_settings: RenderSettings,
     pub shadow_anchors: ShadowAnchors,
+    /// This and the next are set only in the copy of a snapshot that one view draws; see `sections/mod.rs`.
+    pub sections: Vec<SectionPlane>,
+    pub eye: Option<DVec3>,
 }
 
 impl Contents {
@@ -98,15 +104,22 @@ impl Snapshot {
         self.objects().map(|object| self.0.assets.mesh(object.mesh).triangle_count() as u64).sum()
     }
 
-    /// A box in the world around all objects that are drawn. Visits each object, and the vertices of the skinned and
+    /// A box in the world around all objects that are drawn, other than shadow catchers. Visits each object, and the vertices of the skinned and
     /// morphed ones that may reach its sides.
     pub fn bounds(&self) -> Bounds {
         let assets = &self.0.assets;
         let mut all = Bounds::EMPTY;
         let mut deformed = Vec::new();
-        for object in self.objects().filter(|object| !object.is_degenerate()) {
+        let is_catcher = |object: &Object| {
+            assets.materials.get(object.material as usize).is_some_and(|it| it.version.value.shadow_catcher)
+        };
+        for object in self.objects().filter(|object| !object.is_degenerate() && !is_catcher(object)) {
             let bounds = assets.bounds(object.mesh).transformed(&object.transform());
-            match assets.poses.get(object.mesh as usize).filter(|pose| pose.deforms()) {
+            match assets
+                .poses
+                .get(object.mesh as usize)
+                .filter(|pose| pose.deforms() && assets.movers.get(object.mesh as usize).is_none())
+            {
                 Some(pose) => deformed.push((object, pose, bounds)),
                 None => all = all.union(bounds),
             }
@@ -132,7 +145,9 @@ impl Snapshot {
     }
 
     pub(crate) fn has_emission(&self) -> bool {
-        self.0.assets.materials.iter().any(|(_, entry)| entry.emission() != glam::Vec3::ZERO)
+        let may_emit =
+            |entry: &MaterialEntry| entry.code_of("surface").is_some_and(|code| code.mentions(&["emission"]));
+        self.0.assets.materials.iter().any(|(_, entry)| entry.emission() != glam::Vec3::ZERO || may_emit(entry))
     }
 
     pub(crate) fn objects(&self) -> impl Iterator<Item = &Object> {

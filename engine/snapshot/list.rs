@@ -1,7 +1,7 @@
 //! Snapshots for programs that keep their scene in a store of their own.
 
 use super::{
-    ByIndex, CHUNK, Contents, LocalLight, Object, ObjectSource, Placed, Snapshot, asset_tables::AssetUsers,
+    AssetUse, AssetUsers, ByIndex, CHUNK, Contents, LocalLight, Object, ObjectSource, Placed, ShaderInputs, Snapshot,
     contents::LIST_WORLD_ID,
 };
 use crate::{
@@ -12,7 +12,7 @@ use crate::{
     },
 };
 use derive_setters::Setters;
-use glam::{DAffine3, DQuat, DVec4};
+use glam::{DAffine3, DQuat, DVec4, Vec4};
 use std::sync::Arc;
 
 /// A mesh placed in the world, without an entity.
@@ -46,6 +46,8 @@ pub struct RenderObject {
     pub shadows: ShadowCasting,
     /// As [`RaytracingExcluded`](crate::RaytracingExcluded) does for an entity.
     pub is_raytracing_excluded: bool,
+    /// What its material's shader reads as `value`.
+    pub value: Vec4,
 }
 
 impl RenderObject {
@@ -59,6 +61,7 @@ impl RenderObject {
             layers: Layers::DEFAULT,
             shadows: ShadowCasting::On,
             is_raytracing_excluded: false,
+            value: Vec4::ZERO,
         }
     }
 }
@@ -146,9 +149,13 @@ impl Snapshot {
         let mut assets = AssetUsers::default();
         for (index, objects) in objects.chunks(CHUNK).enumerate() {
             let chunk = std::array::from_fn(|slot| {
-                let RenderObject { key, mesh, material, transform, layers, shadows, is_raytracing_excluded } =
+                let RenderObject { key, mesh, material, transform, layers, shadows, is_raytracing_excluded, value } =
                     *objects.get(slot)?;
-                let (mesh, material) = assets.acquire(&mut contents.assets, mesh, material, None);
+                let object = index * CHUNK + slot;
+                let inputs = (*value != Vec4::ZERO).then_some(ShaderInputs { value: *value, element: 0 });
+                contents.shader_inputs.set_unless_empty(object, inputs);
+                let used = AssetUse { object: object as u32, mesh, material, is_posed: false, simulation: None };
+                let (mesh, material) = assets.acquire(&mut contents.assets, used);
                 let translation = transform.translation;
                 let linear = transform.matrix3.as_mat3();
                 let source = ObjectSource::Key(*key);
@@ -163,6 +170,7 @@ impl Snapshot {
                     layers,
                     shadows,
                     is_traced: !is_raytracing_excluded,
+                    is_cut: false,
                 })
             });
             *contents.chunks.slot_mut(index) = Some(Arc::new(chunk));

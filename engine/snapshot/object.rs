@@ -1,7 +1,7 @@
 //! One drawn object of a snapshot: a mesh and a material, placed in the world.
 
 use crate::assets::{Layers, ShadowCasting};
-use glam::{DAffine3, DVec3, Mat3, Mat3A};
+use glam::{DAffine3, DVec3, Mat3, Mat3A, Vec4};
 use hecs::Entity;
 
 /// How many object slots are copied, uploaded and culled together.
@@ -21,6 +21,16 @@ pub(crate) struct Object {
     pub layers: Layers,
     pub shadows: ShadowCasting,
     pub is_traced: bool,
+    /// Whether a section plane may pass through it.
+    pub is_cut: bool,
+}
+
+/// What users' shaders know of one object. Few objects have any, so they are kept apart.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct ShaderInputs {
+    pub value: Vec4,
+    /// Its element of the simulation that places it.
+    pub element: u32,
 }
 
 impl Object {

@@ -39,18 +39,22 @@ impl Pose {
 
     /// The smallest box in the world around the posed vertices. `frame` is the object's.
     pub fn exact_bounds(&self, mesh: &Mesh, frame: &DAffine3) -> Bounds {
+        let points = self.positions(mesh).map(|position| frame.transform_point3(position.as_dvec3()));
+        let parts = points.filter(|point| point.is_finite()).fold(Bounds::default, Bounds::including);
+        parts.reduce(Bounds::default, Bounds::union)
+    }
+
+    /// The posed vertices, in the object's frame.
+    pub fn positions(&self, mesh: &Mesh) -> impl ParallelIterator<Item = Vec3> {
         let deformation = mesh.deformation();
         let weighted = deformation.targets.iter().zip(&self.weights).filter(|&(_, &weight)| weight != 0.0);
         let targets =
             Vec::from_iter(weighted.filter_map(|(target, &weight)| Some((target.positions.as_ref()?, weight))));
-        let posed = |(vertex, &rest): (usize, &[f32; 3])| {
+        let posed = move |(vertex, &rest): (usize, &[f32; 3])| {
             let offset: Vec3 = targets.iter().map(|&(offsets, weight)| Vec3::from(offsets[vertex]) * weight).sum();
-            let skinned = self.skinned(mesh, vertex, Vec3::from(rest) + offset);
-            frame.transform_point3(skinned.as_dvec3())
+            self.skinned(mesh, vertex, Vec3::from(rest) + offset)
         };
-        let points = mesh.positions().par_iter().enumerate().with_min_len(4096).map(posed);
-        let parts = points.filter(|point| point.is_finite()).fold(Bounds::default, Bounds::including);
-        parts.reduce(Bounds::default, Bounds::union)
+        mesh.positions().par_iter().enumerate().with_min_len(4096).map(posed)
     }
 
     /// Linear blend skinning, as in deform.comp.

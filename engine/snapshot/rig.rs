@@ -1,7 +1,7 @@
 //! A rig: the scene that every world of a batch is made from, and the body that each of its parts follows.
 
 use super::{
-    asset_tables::AssetUsers,
+    AssetUse, AssetUsers,
     contents::{Contents, Snapshot},
     local_lights::LocalLight,
     object::{CHUNK, Object, ObjectSource},
@@ -92,11 +92,21 @@ impl<'a> RigBuilder<'a> {
         rig: RigObject,
     ) {
         let pose = self.source.0.assets.poses.get(object.mesh as usize);
-        let (mesh, material) = self.assets.acquire(&mut self.contents.assets, assets.0, assets.1, pose.map(|_| entity));
+        let slot = self.objects.len();
+        let used = AssetUse {
+            object: slot as u32,
+            mesh: assets.0,
+            material: assets.1,
+            is_posed: pose.is_some(),
+            simulation: None,
+        };
+        let (mesh, material) = self.assets.acquire(&mut self.contents.assets, used);
+        self.contents
+            .shader_inputs
+            .set_unless_empty(slot, self.source.0.shader_inputs.get(entity.id() as usize).copied());
         if pose.is_some() {
             *self.contents.assets.poses.slot_mut(mesh as usize) = pose.cloned();
         }
-        let slot = self.objects.len();
         let chunk = self.contents.chunks.slot_mut(slot / CHUNK).get_or_insert_with(|| Arc::new([None; CHUNK]));
         Arc::make_mut(chunk)[slot % CHUNK] =
             Some(Object { source: ObjectSource::Key(rig.id - 1), mesh, material, ..*object });
@@ -140,7 +150,7 @@ impl<'a> RigBuilder<'a> {
     /// It has no bodies' scales and no labels yet.
     pub fn finish(mut self, meshes: &[MeshHandle], materials: &[MaterialHandle]) -> Rig {
         let tables = &mut self.contents.assets;
-        let mesh_choices = meshes.iter().map(|mesh| self.assets.acquire_mesh(tables, mesh, None)).collect();
+        let mesh_choices = meshes.iter().map(|mesh| self.assets.acquire_mesh(tables, mesh)).collect();
         let material_choices =
             materials.iter().map(|material| self.assets.acquire_material(tables, material)).collect();
         self.contents.surroundings.refresh_environments(&self.assets.replaced);

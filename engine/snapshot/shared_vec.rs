@@ -33,6 +33,18 @@ impl<T: Clone> SharedVec<T> {
         &mut Arc::make_mut(&mut pages[index / PAGE])[index % PAGE]
     }
 
+    /// Emptying a slot that is empty already copies no page.
+    pub fn set_unless_empty(&mut self, index: usize, value: Option<T>) {
+        if value.is_some() || self.get(index).is_some() {
+            *self.slot_mut(index) = value;
+        }
+    }
+
+    /// One past the last slot that is filled.
+    pub fn end(&self) -> usize {
+        (0..self.capacity()).rfind(|&index| self.get(index).is_some()).map_or(0, |last| last + 1)
+    }
+
     pub(super) fn pages_mut(&mut self) -> &mut Vec<Page<T>> {
         Arc::make_mut(&mut self.pages)
     }

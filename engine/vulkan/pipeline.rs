@@ -43,6 +43,18 @@ pub(crate) enum PipelineDesc {
 }
 
 impl PipelineDesc {
+    pub fn shaders(&self) -> Vec<Shader> {
+        match *self {
+            Self::Compute(shader) => vec![shader],
+            Self::Graphics(GraphicsDesc {
+                geometry: Geometry::Vertex(first) | Geometry::Mesh(first),
+                fragment,
+                ..
+            }) => [first].into_iter().chain(fragment).collect(),
+            Self::RayTracing(desc) => vec![desc.generation, desc.miss, desc.closest_hit, desc.any_hit],
+        }
+    }
+
     /// Such as `OVERLAY_VERT and OVERLAY_FRAG`.
     pub fn name(&self) -> String {
         match *self {

@@ -14,15 +14,17 @@ use ash::vk;
 use std::sync::atomic::Ordering::Relaxed;
 
 type Stage = vk::ShaderStageFlags;
+/// SPIR-V that takes the place of these shaders' own.
+type Recompiled = [(Shader, Vec<u8>)];
 type CreateResult = Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>;
 
 impl PipelineLayout {
     /// Compiles a pipeline, which can take seconds on a software driver. Any thread may call this.
-    pub fn build(&self, desc: PipelineDesc) -> Result<Pipeline> {
+    pub fn build(&self, desc: PipelineDesc, code: &Recompiled) -> Result<Pipeline> {
         match desc {
-            PipelineDesc::Compute(shader) => self.build_compute(shader),
-            PipelineDesc::Graphics(desc) => self.build_graphics(desc),
-            PipelineDesc::RayTracing(desc) => self.build_ray_tracing(desc),
+            PipelineDesc::Compute(shader) => self.build_compute(shader, code),
+            PipelineDesc::Graphics(desc) => self.build_graphics(desc, code),
+            PipelineDesc::RayTracing(desc) => self.build_ray_tracing(desc, code),
         }
     }
 
@@ -34,8 +36,8 @@ impl PipelineLayout {
         }
     }
 
-    fn build_compute(&self, shader: Shader) -> Result<Pipeline> {
-        let module = Module::new(&self.device, shader)?;
+    fn build_compute(&self, shader: Shader, code: &Recompiled) -> Result<Pipeline> {
+        let module = Module::new(&self.device, shader, code)?;
         let entries =
             [0, 1, 2].map(|constant_id| vk::SpecializationMapEntry { constant_id, offset: constant_id * 4, size: 4 });
         let values = bytemuck::cast_slice(&self.desc.specialization);
@@ -53,13 +55,13 @@ impl PipelineLayout {
         self.finish(shader.name, built, vk::PipelineBindPoint::COMPUTE)
     }
 
-    fn build_graphics(&self, desc: GraphicsDesc) -> Result<Pipeline> {
+    fn build_graphics(&self, desc: GraphicsDesc, code: &Recompiled) -> Result<Pipeline> {
         let (first_shader, first_stage) = match desc.geometry {
             Geometry::Vertex(shader) => (shader, Stage::VERTEX),
             Geometry::Mesh(shader) => (shader, Stage::MESH_EXT),
         };
-        let geometry = Module::new(&self.device, first_shader)?;
-        let fragment = desc.fragment.map(|shader| Module::new(&self.device, shader)).transpose()?;
+        let geometry = Module::new(&self.device, first_shader, code)?;
+        let fragment = desc.fragment.map(|shader| Module::new(&self.device, shader, code)).transpose()?;
         let mut stages = vec![geometry.stage(first_stage)];
         stages.extend(fragment.as_ref().map(|module| module.stage(Stage::FRAGMENT)));
 
@@ -112,14 +114,14 @@ impl PipelineLayout {
         Ok(pipeline)
     }
 
-    fn build_ray_tracing(&self, desc: RayTracingDesc) -> Result<Pipeline> {
+    fn build_ray_tracing(&self, desc: RayTracingDesc, code: &Recompiled) -> Result<Pipeline> {
         let device = &self.device;
         let rays = device.rays();
         let name = desc.generation.name;
-        let generation = Module::new(device, desc.generation)?;
-        let miss = Module::new(device, desc.miss)?;
-        let closest_hit = Module::new(device, desc.closest_hit)?;
-        let any_hit = Module::new(device, desc.any_hit)?;
+        let generation = Module::new(device, desc.generation, code)?;
+        let miss = Module::new(device, desc.miss, code)?;
+        let closest_hit = Module::new(device, desc.closest_hit, code)?;
+        let any_hit = Module::new(device, desc.any_hit, code)?;
         let stages = [
             generation.stage(Stage::RAYGEN_KHR),
             miss.stage(Stage::MISS_KHR),
@@ -176,11 +178,13 @@ struct Module<'a> {
 }
 
 impl<'a> Module<'a> {
-    fn new(device: &'a Device, shader: Shader) -> Result<Self> {
+    fn new(device: &'a Device, shader: Shader, code: &Recompiled) -> Result<Self> {
         let reloaded = device.reloaded_shaders.lock().get(shader.name).cloned();
-        let words: Vec<u32> = bytemuck::pod_collect_to_vec(reloaded.as_deref().unwrap_or(shader.spirv));
+        let recompiled = code.iter().find(|(other, _)| *other == shader).map(|(_, spirv)| spirv.as_slice());
+        let words: Vec<u32> = bytemuck::pod_collect_to_vec(recompiled.or(reloaded.as_deref()).unwrap_or(shader.spirv));
         let info = vk::ShaderModuleCreateInfo::default().code(&words);
         // SAFETY: the code is SPIR-V that shaderc compiled from our shaders, and uses only features that are enabled.
+        // A user's code in it declares no resource, and reaches ours only through functions that clamp its indices.
         let raw = unsafe { device.raw.create_shader_module(&info, None) }.during(shader.name)?;
         device.raw.name(raw, shader.name);
         Ok(Self { device, raw })

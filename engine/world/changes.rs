@@ -1,7 +1,7 @@
 //! Change detection: dirty bits for the entities that changed since the last extraction. hecs records no writes, so the
 //! world records them here.
 
-use super::{MeshRenderer, MorphWeights, Name, RaytracingExcluded, Skin, Visibility};
+use super::{MeshRenderer, MorphWeights, Name, ObjectValue, RaytracingExcluded, Simulated, Skin, Visibility};
 use crate::{
     assets::{Atmosphere, Camera, DirectionalLight, Fog, Lighting, PointLight, SpotLight, Transform},
     settings::PostProcessVolume,
@@ -50,6 +50,8 @@ impl Change {
             TypeId::of::<MeshRenderer>(),
             TypeId::of::<Skin>(),
             TypeId::of::<MorphWeights>(),
+            TypeId::of::<ObjectValue>(),
+            TypeId::of::<Simulated>(),
             TypeId::of::<Visibility>(),
             TypeId::of::<RaytracingExcluded>(),
         ];

@@ -17,6 +17,7 @@ mod query;
 mod reparent;
 mod revert;
 mod rig;
+mod shader_inputs;
 mod spawn_model;
 mod store;
 
@@ -28,5 +29,6 @@ pub use kinematics::Kinematics;
 pub use labels::Labels;
 pub use parts::ModelPart;
 pub(crate) use rig::Rigger;
+pub use shader_inputs::{ObjectValue, Simulated};
 pub use spawn_model::SpawnedModel;
 pub use store::World;

@@ -48,9 +48,11 @@ impl From<Error> for Failure {
                 FarviewStatus::StaleId
             }
             Error::Invalid { .. } | Error::Limit { .. } | Error::NotDrawn => FarviewStatus::Invalid,
-            Error::Read { .. } | Error::Gltf { .. } | Error::Model { .. } | Error::Mistake { .. } => {
-                FarviewStatus::File
-            }
+            Error::Read { .. }
+            | Error::Gltf { .. }
+            | Error::Model { .. }
+            | Error::Mistake { .. }
+            | Error::Shader { .. } => FarviewStatus::File,
             Error::NoDriver(_) | Error::NoSuitableDevice(_) | Error::NoValidationLayer => FarviewStatus::NoDevice,
             Error::OutOfMemory(_) => FarviewStatus::OutOfMemory,
             Error::DeviceLost => FarviewStatus::DeviceLost,

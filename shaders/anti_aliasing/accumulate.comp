@@ -55,7 +55,7 @@ void main() {
     if (!is_last) return;
     // Division may round down, and a pixel that every sample covered must count as opaque.
     float count = float(current.index + 1);
-    float coverage = sum.a == count ? 1.0 : sum.a / count;
+    float coverage = sum.a >= count ? 1.0 : sum.a / count;
     vec3 mean = sum.rgb / count;
     vec3 displayed = weighted.a > 1e-6 ? min(weighted.rgb * (coverage / weighted.a), max_of(mean)) : mean;
     imageStore(IMAGE(half_images, view_image(constants.color, view)), pixel, vec4(clamp_to_half(mean), coverage));

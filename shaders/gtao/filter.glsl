@@ -1,9 +1,7 @@
-// Reads a view's GTAO through a depth-aware (bilateral) 4x4 filter. The pattern of samples repeats every four pixels,
-// so any 4x4 block holds all of it. The pass declares `Gtao gtao` in its constants.
+// Reads a view's GTAO and its environment's shadows through a depth-aware (bilateral) 4x4 filter. The pattern of samples repeats every four pixels,
+// so any 4x4 block holds all of it. The pass declares `Gtao gtao` and `ViewBuffer environment_shadows` in its constants.
 
-float ambient_visibility(uint view, ivec2 pixel, Surface s) {
-    Table occlusion = view_buffer(constants.gtao.occlusion, view);
-    if (occlusion.storage == NONE) return 1.0;
+float filtered_occlusion(uint view, ivec2 pixel, Surface s, Table occlusion) {
     vec3 direction = ray_direction(view, vec2(pixel));
     vec3 dx = views[view].origin_dx + views[view].direction_dx * s.view_depth;
     vec3 dy = views[view].origin_dy + views[view].direction_dy * s.view_depth;
@@ -21,6 +19,22 @@ float ambient_visibility(uint view, ivec2 pixel, Surface s) {
         float gap = uintBitsToFloat(word & ~255u) - s.view_depth - dot(slope, vec2(other - pixel));
         sum += vec2(float(word & 255u), 1.0) * (other == pixel ? 1.0 : clamp(1.5 - abs(gap) * strictness, 0.0, 1.0));
     }
-    float occluded = min(sum.x / (sum.y * GTAO_STEPS), 1.0);
-    return 1.0 - occluded * ROW(gtao_settings_table, constants.gtao.settings, view).strength;
+    return min(sum.x / (sum.y * GTAO_STEPS), 1.0);
+}
+
+// The share of the hemisphere that nothing nearby hides, and the share of the environment's light that casters let pass.
+vec2 ambient_visibility(uint view, ivec2 pixel, Surface s) {
+    vec2 visible = vec2(1.0);
+    // One loop serves both, since a software driver is slow to compile the filter.
+    [[dont_unroll]] for (int i = 0; i < 2; i++) {
+        Table occlusion = view_buffer(constants.gtao.occlusion, view);
+        if (i == 1) occlusion = view_buffer(constants.environment_shadows, view);
+        float occluded = 0.0;
+        if (occlusion.storage != NONE) {
+            occluded = filtered_occlusion(view, pixel, s, occlusion);
+            if (i == 0) occluded *= ROW(gtao_settings_table, constants.gtao.settings, view).strength;
+        }
+        visible = vec2(visible.y, 1.0 - occluded);
+    }
+    return visible;
 }

@@ -5,6 +5,10 @@
 #extension GL_EXT_samplerless_texture_functions : require
 #extension GL_EXT_control_flow_attributes : require
 
+#ifdef USER_CODE
+#include "user_code"
+#endif
+
 #include "include/interface.glsl"
 #include "include/bindless.glsl"
 #include "include/floats.glsl"
@@ -24,6 +28,7 @@ BUFFER(BIND_CHUNK_STARTS) readonly buffer ChunkStarts { uint chunk_starts[]; };
 BUFFER(BIND_MESHES) readonly buffer Meshes { Mesh meshes[]; };
 BUFFER(BIND_MATERIALS) readonly buffer Materials { Material materials[]; };
 BUFFER(BIND_OVERLAPS) readonly buffer Overlaps { Overlap overlaps[]; };
+BUFFER(BIND_SCENE_STATE) readonly buffer SceneStateBlock { SceneState scene_state; };
 SMALL_TABLE(BIND_RASTER_VIEWS, RasterView, raster_views, UNIFORM_VIEWS);
 
 #include "include/lights.glsl"

@@ -36,7 +36,8 @@ const uint BIND_BLOCK_STARTS = 23;
 const uint BIND_OVERLAPS = 24;
 const uint BIND_SPANS = 25;
 const uint BIND_SHARED = 26;
-const uint BINDING_COUNT = 27;
+const uint BIND_SCENE_STATE = 27;
+const uint BINDING_COUNT = 28;
 
 // The first two entries of the bindless table of samplers. Both are trilinear, and the second repeats across.
 const uint CLAMP_SAMPLER = 0;

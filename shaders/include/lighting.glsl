@@ -11,10 +11,10 @@
 #include "atmosphere/atmosphere.glsl"
 
 // Sums the local lights of the pixel's cluster. In a traced view it skips those that cast shadows, which rays sample.
-vec3 reflect_local_lights(uint view, Surface s, ivec2 corner, uint depth_bits, bool is_traced) {
+vec3 reflect_local_lights(uint view, Surface s, ivec2 corner, uint depth_bits, bool is_traced, bool is_shadowed) {
     if (scene.local_light_count == 0) return vec3(0.0);
     Cluster cluster = cluster_of(view, corner, depth_bits);
-    bool has_shadows = view_lights[view].has_local_shadows != 0;
+    bool has_shadows = is_shadowed && view_lights[view].has_local_shadows != 0;
     vec3 light = vec3(0.0);
     [[dont_unroll]] for (uint i = 0; i < cluster.count; i++) {
         uint light_index;
@@ -37,7 +37,7 @@ vec3 reflect_local_lights(uint view, Surface s, ivec2 corner, uint depth_bits, b
     return light;
 }
 
-vec3 reflect_suns(uint view, Surface s) {
+vec3 reflect_suns(uint view, Surface s, bool is_shadowed) {
     vec3 light = vec3(0.0);
     uint count = view_lights[view].sun_count;
     if (count == 0) return light;
@@ -46,7 +46,7 @@ vec3 reflect_suns(uint view, Surface s) {
         if (i > 0) sun = suns[view_lights[view].first_sun + i];
         if (faces_light(s, sun.to_light)) {
             vec3 arriving = sun.illuminance;
-            if (HAS_SHADOW_MAPS) arriving *= sun_visibility(sun, s);
+            if (HAS_SHADOW_MAPS && is_shadowed) arriving *= sun_visibility(sun, s);
             if (HAS_EFFECTS) arriving *= sun_transmittance(view, s.position, sun.to_light);
             light += arriving * reflect_light(s, sun.to_light);
         }
@@ -54,8 +54,9 @@ vec3 reflect_suns(uint view, Surface s) {
     return light;
 }
 
-// Image-based lighting. `ao` is the ambient occlusion term: the fraction of the hemisphere that nothing nearby hides.
-vec3 reflect_ibl(uint view, Surface s, float ao) {
+// Image-based lighting. `ambient` is as ambient_visibility() in gtao/filter.glsl returns it.
+vec3 reflect_ibl(uint view, Surface s, vec2 ambient) {
+    float ao = ambient.x;
     AmbientResponse response = ambient_response(s);
     vec3 mirror_normal = s.normal;
 #ifdef EXTENDED
@@ -68,9 +69,10 @@ vec3 reflect_ibl(uint view, Surface s, float ao) {
     }
 #endif
     // Approximate multiple bounces: the occluders are assumed to have this surface's albedo, and return some light.
-    vec3 diffuse_ao = min(ao / (1.0 - 0.9 * min(s.albedo, 1.0) * (1.0 - ao)), s.occlusion);
+    vec3 diffuse_ao = min(ao / (1.0 - 0.9 * min(s.albedo, 1.0) * (1.0 - ao)), s.occlusion) * ambient.y;
     // Specular occlusion: a narrow lobe that is seen head on clears nearby occluders.
     float narrowness = abs(dot(s.normal, s.to_eye)) * (1.0 - s.roughness);
+    ao *= ambient.y;
     float specular_ao = min(mix(ao, min(ao * 2.0, 1.0), narrowness), s.occlusion);
 
     vec3 light = response.diffuse * diffuse_ao * diffuse_ibl(view, s.normal);
@@ -85,10 +87,10 @@ vec3 reflect_ibl(uint view, Surface s, float ao) {
 
 // The result is pre-exposed, and safe to store in half floats. A traced surface gets only the light that needs no ray.
 // `corner` is that of the pixel's tile.
-vec3 radiance_of(uint view, Surface s, ivec2 corner, uint depth_bits, float ao, bool is_traced) {
+vec3 radiance_of(uint view, Surface s, ivec2 corner, uint depth_bits, vec2 ambient, bool is_traced) {
     if (s.is_unlit) return clamp_to_half(s.albedo + s.emission * exposure_of(view));
-    vec3 nits = emitted(s) + reflect_local_lights(view, s, corner, depth_bits, is_traced);
+    vec3 nits = emitted(s) + reflect_local_lights(view, s, corner, depth_bits, is_traced, true);
     if (is_traced) return clamp_to_half(nits * exposure_of(view));
-    nits += reflect_ibl(view, s, ao);
-    return clamp_to_half((nits + reflect_suns(view, s)) * exposure_of(view));
+    nits += reflect_ibl(view, s, ambient);
+    return clamp_to_half((nits + reflect_suns(view, s, true)) * exposure_of(view));
 }

@@ -17,7 +17,8 @@ struct Sun {
     uint first_map; // the raster view of the first such map; the others follow it
     vec3 right; // with `up`, the axes of its shadow maps
     vec3 up;
-    uint padding[3];
+    float spread; // for a lobe of an environment, the tangent of its angular radius
+    uint padding[2];
 };
 
 // A point or a spot light. An empty slot has no layers.
@@ -82,7 +83,7 @@ struct ViewLights {
     uint first_local_shadow;
     uint local_shadow_count;
     uint has_local_shadows; // whether local lights cast shadows at all, by maps or by rays
-    uint padding;
+    uint lobe_count; // the bright lobes of its environment follow its suns; they cast shadows and add no light
 };
 
 #pragma host end

@@ -11,6 +11,8 @@ const uint INSTANCE_SEEN = 1;
 const uint INSTANCE_CASTS = 2;
 const uint INSTANCE_MIRRORED = 4;
 const uint INSTANCE_TRACED = 8;
+// A section plane may pass through it.
+const uint INSTANCE_CUT = 16;
 
 struct Instance {
     vec3 x_axis;
@@ -111,6 +113,7 @@ const uint TEXTURE_COUNT = 17;
 const uint KIND_PLAIN = 1;
 const uint KIND_TEXTURED = 2;
 const uint KIND_EXTENDED = 3;
+const uint KIND_CATCHER = 4;
 
 // Each kind of coverage is rasterised apart. The last is that of lines and points, whatever their material.
 const uint COVERAGE_SOLID = 0;
@@ -123,6 +126,7 @@ const uint MATERIAL_UNLIT = 2;
 const uint MATERIAL_BLENDS = 4;
 const uint MATERIAL_TRANSMITS = 8;
 const uint MATERIAL_GLOSSINESS = 16;
+const uint MATERIAL_HAS_SHADER = 32;
 
 struct Material {
     vec3 albedo;
@@ -176,6 +180,40 @@ struct MaterialDetail {
     float anisotropy;
     vec2 anisotropy_direction;
     TextureUse textures[TEXTURE_COUNT];
+    uint argument_row; // of its shader, in the scene's table
+};
+
+const uint SHADER_WORDS = 64;
+const uint SHADER_TEXTURES = 8;
+
+// The values that a user's code is run with.
+struct ShaderArguments {
+    uint numbers[3]; // a material's shader has a number in the pipelines of each stage: surface, opacity and vertex
+    uint words[SHADER_WORDS];
+    TextureUse textures[SHADER_TEXTURES]; // one that is not given has a `uv_set` of NONE
+};
+
+const uint MAX_SECTIONS = 6;
+
+struct Section {
+    ivec3 cell; // with `offset`, a point of the plane
+    vec3 offset;
+    vec3 normal; // towards the side that is removed
+    uint layers;
+};
+
+// What section planes and users' shaders need to know of a scene.
+struct SceneState {
+    float cell_size;
+    float time;
+    ivec3 eye_cell; // with `eye_offset`, the camera, as shadows and rays give it to a shader
+    vec3 eye_offset;
+    uint arguments; // this and the next are buffers
+    uint values; // by object slot
+    uint value_count;
+    uint slot_count;
+    uint section_count;
+    Section sections[MAX_SECTIONS];
 };
 
 // ---- Culling and rasterising
@@ -188,6 +226,8 @@ const uint PLANE_COUNT = 6;
 
 const uint VIEW_SHADOW = 1;
 const uint VIEW_ORTHOGRAPHIC = 2;
+// Its eye is a point of a lens, beside its origin.
+const uint VIEW_HAS_LENS = 4;
 
 // The shape of the hierarchical Z-buffer (HZB); see visibility/hzb.glsl.
 const uint HZB_LEVELS = 5;

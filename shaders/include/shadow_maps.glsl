@@ -11,12 +11,16 @@ const vec3 own_absorption = vec3(0.0);
 
 #define MAP_WORD(table, texel) ARRAY(uint_table, raster_views[view].table.storage)[raster_views[view].table.first + (texel)]
 
+float nearest_absorber_at(uint view, uint texel) {
+    return uintBitsToFloat(MAP_WORD(nearest_absorber, texel));
+}
+
 // The fraction of light that a texel's translucent casters pass to a depth.
 vec3 passed_by_absorbers(uint view, uint texel, uint absorption, float depth) {
     vec3 steps = vec3(unpack_absorption(absorption));
     float farthest = uintBitsToFloat(~MAP_WORD(farthest_absorber, texel));
     if (depth >= farthest && absorption != 0) {
-        float nearest = uintBitsToFloat(MAP_WORD(nearest_absorber, texel));
+        float nearest = nearest_absorber_at(view, texel);
         steps = depth >= nearest ? vec3(0.0) : max(steps - own_absorption, 0.0) * ((nearest - depth) / (nearest - farthest));
     }
     return transmittance_after(steps);
@@ -55,12 +59,18 @@ bool is_in_map(uint view, vec2 at) {
     return all(greaterThanEqual(at, vec2(1.0))) && all(lessThan(at, vec2(raster_views[view].size - 2)));
 }
 
-// The fraction of a sun's light that reaches a point in the air, from one texel and without a bias.
-vec3 unfiltered_sun_visibility(Sun sun, vec3 position, float view_depth) {
+// The raster view of the cascade that holds a depth, or NONE.
+uint cascade_at(Sun sun, float view_depth) {
     uint cascade = 0;
     for (float end = sun.first_cascade_end; cascade < sun.cascade_count && view_depth > end; end *= CASCADE_GROWTH) cascade++;
-    if ((sun.mapped_cascades & (1u << cascade)) == 0) return vec3(1.0);
-    uint view = sun.first_map + bitCount(sun.mapped_cascades & ((1u << cascade) - 1));
+    if ((sun.mapped_cascades & (1u << cascade)) == 0) return NONE;
+    return sun.first_map + bitCount(sun.mapped_cascades & ((1u << cascade) - 1));
+}
+
+// The fraction of a sun's light that reaches a point in the air, from one texel and without a bias.
+vec3 unfiltered_sun_visibility(Sun sun, vec3 position, float view_depth) {
+    uint view = cascade_at(sun, view_depth);
+    if (view == NONE) return vec3(1.0);
     vec3 at = place_in_cascade(sun, view, position);
     if (!is_in_map(view, at.xy)) return vec3(1.0);
     uvec2 nearest = whole_to_uint(floor(at.xy + 0.5));

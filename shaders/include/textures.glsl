@@ -1,5 +1,8 @@
 // Samples a material's bindless textures, with explicit gradients and each texture's own UV transform.
 
+#ifndef TEXTURES_GLSL
+#define TEXTURES_GLSL
+
 BUFFER(BIND_TEXTURE_SLOTS) readonly buffer TextureSlots { TextureSlot texture_slots[]; };
 BUFFER(BIND_MATERIAL_DETAILS) readonly buffer MaterialDetails { MaterialDetail details[]; };
 
@@ -45,3 +48,5 @@ vec4 sample_use(TextureUse use, mat3x2 corners, mat3x2 barycentrics, vec4 pendin
     mat3x2 uvs = uvs_at(transformed_corners(use, corners), barycentrics);
     return textureGrad(SAMPLED(image, use.filtering), uvs[0], uvs[1], uvs[2]);
 }
+
+#endif

@@ -5,6 +5,7 @@
 const uint VIEW_SHOWS_SKY = 1;
 // Rays find the light that reaches its opaque surfaces.
 const uint VIEW_IS_TRACED = 2;
+const uint VIEW_IS_REFERENCE = 4;
 
 // One camera in one subframe. The ray of pixel (x, y) starts at origin + x origin_dx + y origin_dy, and its direction
 // is made likewise. One unit along it is one metre along the view's axis. Its RasterView has the same index.

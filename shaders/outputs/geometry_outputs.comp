@@ -1,5 +1,6 @@
 #version 460
 #pragma preload
+#pragma user_code surface
 // Packs views' depths in metres, normals, flow or object ids into a buffer for reading back.
 // A pick gets an id and a depth.
 
@@ -8,12 +9,6 @@
 #include "outputs/interface.glsl"
 
 #pragma host begin
-// Rows, from a relative position to a pixel's x and y, and their divisor. They are 0 for a view without a last frame.
-struct FlowProjections {
-    vec4 now[3];
-    vec4 before[3];
-};
-
 struct GeometryOutputConstants {
     OutputRound round;
     ViewBuffer visibility;
@@ -29,18 +24,9 @@ PUSH_CONSTANTS(GeometryOutputConstants);
 #include "outputs/jobs.glsl"
 #include "outputs/depth.glsl"
 #include "include/previous_position.glsl"
+#include "include/flow.glsl"
 
 layout(local_size_x = TILE, local_size_y = TILE) in;
-
-BUFFER_TABLE(readonly, FlowProjections, projection_table);
-
-// It is 0 for a point that was behind the camera.
-vec2 flow_of(uint view, Hit hit, Surface s) {
-    FlowProjections to_pixels = ROW(projection_table, constants.projections, view);
-    vec3 now = vec4(s.position, 1.0) * mat3x4(to_pixels.now[0], to_pixels.now[1], to_pixels.now[2]);
-    vec3 before = vec4(previous_position(hit, s), 1.0) * mat3x4(to_pixels.before[0], to_pixels.before[1], to_pixels.before[2]);
-    return min(now.z, before.z) > 1e-12 ? now.xy / now.z - before.xy / before.z : vec2(0.0);
-}
 
 void main() {
     uint job;
@@ -69,7 +55,7 @@ void main() {
         value.x = instance.id;
         if (words > 1) {
             Surface s = surface_at(view, pixel, load_primitive(view, hit, instance));
-            value = floatBitsToUint(mode == OUTPUT_NORMAL ? s.normal : flow_of(view, hit, s).xyy);
+            value = floatBitsToUint(mode == OUTPUT_NORMAL ? s.normal : flow_of(view, vec4(s.position, 1.0), vec4(previous_position(hit, s), 1.0)).xyy);
         }
     }
     for (uint i = 0; i < words; i++, value = value.yzx) OUTPUT_WORD(first + index * words + i) = value.x;

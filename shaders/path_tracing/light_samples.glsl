@@ -177,6 +177,7 @@ uvec4 pick_entry(uint storage, uint count, inout uint bits, inout float probabil
 // The pdf of a point on an emitter, per solid angle, for MIS. It need only be the same for both strategies, so it can
 // assume that every emitter is scaled evenly.
 float emitter_pdf(uint material, float metres, float cosine) {
+    if (has_shader(material)) return 0.0;
     return dot(materials[material].emission, vec3(1.0)) / TRACE.emitted_power * metres * metres / max(cosine, 1e-6);
 }
 
@@ -193,7 +194,8 @@ LightSample emitter_sample(uint view, vec3 position, uint bits, vec2 random) {
     float probability = 1.0;
     uvec4 emitter = pick_entry(TRACE.emitters, TRACE.emitter_count, bits, probability);
     uvec3 vertices = pick_entry(emitter.z, emitter.w, bits, probability).yzw;
-    Instance instance = INSTANCE_AT(raster_views[view].first_chunk * CHUNK_SIZE + emitter.y);
+    uint slot = raster_views[view].first_chunk * CHUNK_SIZE + emitter.y;
+    Instance instance = INSTANCE_AT(slot);
     if ((instance.layers & raster_views[view].layers) == 0) return NO_LIGHT;
     Mesh mesh = meshes[instance.mesh];
     mat4x3 transform = instance_transform(instance, view, scene.cell_size);
@@ -203,6 +205,7 @@ LightSample emitter_sample(uint view, vec3 position, uint bits, vec2 random) {
     }
     Triangle t = make_triangle(transform, corners, true, position);
     vec2 barycentrics = sqrt(random.x) * vec2(random.y, 1.0 - random.y);
+    if (is_cut(slot) && is_cut_away(slot, corners * vec3(1.0 - barycentrics.x - barycentrics.y, barycentrics))) return NO_LIGHT;
     vec3 to_point = t.start + t.u * barycentrics.x + t.v * barycentrics.y - position;
     float metres = length(to_point);
     if (metres < 1e-18) return NO_LIGHT;
@@ -213,7 +216,7 @@ LightSample emitter_sample(uint view, vec3 position, uint bits, vec2 random) {
     vec3 nits = materials[instance.material].emission;
     nits *= texel_at(instance.material, TEXTURE_EMISSIVE, mesh, vertices, barycentrics, vec4(0.0)).rgb;
     if (materials[instance.material].coverage != COVERAGE_SOLID) {
-        nits *= albedo_at(instance.material, mesh, vertices, barycentrics).a;
+        nits *= albedo_at(Hit(slot, NONE), mesh, vertices, barycentrics).a;
     }
     float solid_angle = 0.5 * length(cross(t.u / metres, t.v / metres)) * cosine;
     float t_max = max(metres - (2.0 * ray_epsilon(transform, corners, t) + 2e-6 * metres) / cosine, 0.0);

@@ -42,10 +42,12 @@ const uint PATH_CONTINUES = 1u << SHADOW_RAYS;
 const uint PATH_IS_GLOSSY = 1; // its first bounce sampled a glossy lobe
 const uint PATH_IS_STRAIGHT = 2; // it comes from the camera, through nothing but glass
 const uint PATH_IS_DIFFUSED = 4; // it has bounced off a wide lobe
+const uint PATH_IS_CAUGHT = 8; // it starts on a shadow catcher, and gathers the light that is blocked; see catch_shadows.glsl
 
 // A shadow ray's bits, from the lowest: 16 for the fraction of its light that is glossy, 8 for how much of PATH_BULGE
 // is added to its origin, and then its TLAS mask.
 const uint SHADOW_MASK_SHIFT = 24;
+const uint SHADOW_IS_CAUGHT = 1u << 30; // the part of its light that is blocked counts
 const uint SHADOW_IS_SHARP = 1u << 31; // its light bypasses the denoiser
 
 const float T_INFINITE = 1e30;

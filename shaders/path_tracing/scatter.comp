@@ -1,6 +1,7 @@
 #version 460
 #pragma listed_by_pass
 #pragma variant EXTENDED
+#pragma user_code surface
 // One bounce of a wavefront path tracer (Laine, Karras and Aila 2013, "Megakernels Considered Harmful"), with a thread
 // for each live path. It alternates with trace.rgen, which traces the rays that it leaves. For each path it:
 //
@@ -165,7 +166,10 @@ uint cast_rays(
         [[unroll]] for (uint i = 0; i < SHADOW_RAYS; i++) if (i == ray) light = lights[i];
         bool is_sharp =
             ray < SHARP_LIGHTS && !(has_flag(TRACES_SOFT_SHADOWS) && light.mask != 0 && light.size > SHARP_SIZE);
-        if (light.weight == 0.0 || (rests && !is_sharp)) continue;
+        bool is_caught = (path.flags & PATH_IS_CAUGHT) != 0;
+        // What glows is not among the lights that a catcher's shadows are measured against.
+        bool is_emitter = light.pdf > 0.0 && light.t_max != T_INFINITE;
+        if (light.weight == 0.0 || (rests && !is_sharp) || (is_caught && is_emitter)) continue;
         Reflected parts = reflected_parts(s, light.to_light);
         float lambert = max(dot(s.normal, light.to_light), 0.0) / PI;
         float pdf = bsdf_pdf(s, lobes, light.to_light);
@@ -207,6 +211,7 @@ uint cast_rays(
         bits |= packUnorm4x8(vec4(0.0, 0.0, bulge, 0.0));
         bits |= light.mask << SHADOW_MASK_SHIFT;
         if (is_sharp) bits |= SHADOW_IS_SHARP;
+        if (is_caught) bits |= SHADOW_IS_CAUGHT;
         vec3 jittered = normalize(frame_around(light.to_light) * vec3(light_jitter * light.size, 1.0));
         write_plane(shadow_plane(ray), index, jittered, light.t_max);
         write_plane(shadow_plane(ray) + 1, index, arriving, bits);
@@ -259,6 +264,14 @@ uint advance(uint view, uint index, ivec2 pixel) {
         }
     }
     bool is_first_glossy = step == 1 && (path.flags & PATH_IS_GLOSSY) != 0 && !has_flag(TRACES_REFERENCE);
+    if ((path.flags & PATH_IS_CAUGHT) != 0) {
+        if (hit.slot == NONE) return 0;
+        uint material = INSTANCE_AT(hit.slot).material;
+        if ((materials[material].flags & MATERIAL_TRANSMITS) != 0) {
+            path.throughput *= 1.0 - details[material].transmission * materials[material].albedo;
+        }
+        hit.slot = NONE;
+    }
     if (hit.slot == NONE) {
         if (is_first_glossy) PLANE(PATH_GLOSSY, index).w = floatBitsToUint(T_INFINITE);
         handle_miss(view, index, path);
@@ -315,6 +328,7 @@ uint advance(uint view, uint index, ivec2 pixel) {
     }
     if (s.is_unlit || step == TRACE.bounces) return 0;
 
+    if (primitive.material.kind == KIND_CATCHER) path.flags |= PATH_IS_CAUGHT;
     Lobes lobes = lobes_of(s);
     // Write the denoiser's guide and albedos.
     if (step == 0 && !has_flag(TRACES_REFERENCE)) {

@@ -1,9 +1,11 @@
 #version 460
 #pragma variant MESHLETS
-// Applies morph targets and linear blend skinning to a mesh's vertices, and writes them to one object's copy of the
-// mesh. One dispatch serves many objects. The MESHLETS variant then refits the bounds of that copy's meshlets.
+#pragma user_code vertex -
+// Applies morph targets, linear blend skinning, a simulation and a user's vertex function to a mesh's vertices, and writes them
+// to an object's copy of the mesh. One dispatch serves many objects. The MESHLETS variant then refits the bounds of that copy's meshlets.
 
 #include "include/common.glsl"
+#include "user/elements.glsl"
 
 #pragma host begin
 const uint DEFORM_WORKGROUP = 64;
@@ -24,6 +26,18 @@ struct MeshSections {
     uint positions;
     uint normals;
     uint tangents;
+    uint uvs[2];
+    uint colors;
+    uint own_triangles;
+};
+
+// How a user's code moves a mesh.
+struct UserMotion {
+    Elements simulated;
+    uint material; // whose shader moves vertices, or NONE
+    float max_displacement;
+    mat3 to_world;
+    vec4 value;
 };
 
 struct DeformJob {
@@ -38,6 +52,7 @@ struct DeformJob {
     uint influence_sets;
     uint joint_count;
     uint target_count;
+    UserMotion motion;
 };
 
 struct DeformConstants {
@@ -72,6 +87,12 @@ void main() {
     uint index = find_job(1);
     if (index >= job.mesh.meshlet_count) return;
     Meshlet meshlet = ARRAY(meshlet_table, job.mesh.storage)[index];
+    // The errors of its levels of detail no longer hold, so only the finest is drawn.
+    meshlet.parent_error = 3e38;
+    if (meshlet.first_triangle >= job.mesh.own_triangles) {
+        meshlet.error = 3e38;
+        meshlet.triangle_count = 1;
+    }
     vec3 box_min = vec3(3e38);
     vec3 box_max = -box_min;
     for (uint i = 0; i < meshlet.triangle_count; i++) {
@@ -121,6 +142,33 @@ mat4x3 skin_matrix(uint vertex) {
     return transpose(total > 0.0 ? sum / total : joint_rows(0));
 }
 
+#ifdef USER_CODE
+#include "include/textures.glsl"
+#include "user/material_arguments.glsl"
+
+vec2 uv_or_zero(uint section, uint vertex) {
+    return section == NONE ? vec2(0.0) : ARRAY(vec2_table, job.mesh.storage)[section + vertex];
+}
+
+void run_vertex_shader(uint vertex, inout vec3 position, inout vec3 normal) {
+    UserVertex v = UserVertex(
+        position,
+        normal,
+        uv_or_zero(job.mesh.uvs[0], vertex),
+        uv_or_zero(job.mesh.uvs[1], vertex),
+        job.mesh.colors == NONE ? vec4(1.0) : ARRAY(vec4_table, job.mesh.storage)[job.mesh.colors + vertex],
+        vertex,
+        job.motion.to_world,
+        scene_state.time,
+        job.motion.value);
+    run_user_code(select_arguments(job.motion.material), v);
+    // Culling relies on the bound.
+    vec3 moved = is_below(v.position, 1e18) ? v.position - position : vec3(0.0);
+    position += moved * min(job.motion.max_displacement / max(length(moved), 1e-18), 1.0);
+    if (is_below(v.normal, 1e18)) normal = v.normal;
+}
+#endif
+
 void main() {
     uint vertex = find_job(0);
     if (vertex >= job.vertex_count) return;
@@ -141,6 +189,16 @@ void main() {
         normal = cofactor(mat3(skin)) * normal;
         tangent.xyz = mat3(skin) * tangent.xyz;
     }
+
+    Elements simulated = job.motion.simulated;
+    if (simulated.storage != NONE) {
+        SimulatedElement element = ARRAY(element_table, simulated.storage)[min(vertex, simulated.count - 1)];
+        position = element.position;
+        normal = element.normal_or_scale;
+    }
+#ifdef USER_CODE
+    if (job.motion.material != NONE) run_vertex_shader(vertex, position, normal);
+#endif
 
     // A vertex that is not a number would make its triangles inactive in a BLAS, which a refit may not do.
     if (!is_below(position, 1e37)) position = vec3(0.0);

@@ -76,7 +76,8 @@ void main() {
     const float SPECK = 1e-9;
     vec4 speck[3] = { vec4(SPECK, 0, 0, middle.x), vec4(0, SPECK, 0, middle.y), vec4(0, 0, SPECK, middle.z) };
     TlasInstance result = TlasInstance(speck, MASK_OF_NO_RAY << 24, 0, constants.any_blas);
-    bool is_traced = (instance.flags & INSTANCE_TRACED) != 0 && (instance.layers & constants.layers) != 0;
+    bool is_traced = (instance.flags & INSTANCE_TRACED) != 0 && (instance.layers & constants.layers) != 0
+        && materials[instance.material].kind != KIND_CATCHER;
     uvec2 blas = is_traced ? ARRAY(uvec2_table, constants.blas_addresses)[instance.mesh] : uvec2(0);
     if (blas != uvec2(0) && make_invertible(linear)) {
         vec3 origin = vec3(instance.cell - eye.cell) * scene.cell_size + (instance.offset - eye.offset);
@@ -86,7 +87,7 @@ void main() {
         if ((instance.flags & INSTANCE_SEEN) != 0) {
             mask |= MASK_SEEN | (coverage == COVERAGE_TRANSLUCENT ? MASK_TRANSLUCENT : 0);
         }
-        uint flags = coverage == COVERAGE_SOLID ? FORCE_OPAQUE : 0;
+        uint flags = coverage == COVERAGE_SOLID && (instance.flags & INSTANCE_CUT) == 0 ? FORCE_OPAQUE : 0;
         result = TlasInstance(vec4[](rows[0], rows[1], rows[2]), slot | mask << 24, flags << 24, blas);
     }
     ARRAY(instance_table, constants.instances)[FOLDED_WORKGROUP * CHUNK_SIZE + gl_LocalInvocationIndex] = result;

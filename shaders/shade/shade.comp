@@ -3,6 +3,7 @@
 #pragma preload TEXTURED
 #pragma variant TEXTURED
 #pragma variant TEXTURED EXTENDED
+#pragma variant CATCHER
 #pragma variant UNIFORM_TABLES
 #pragma variant TEXTURED UNIFORM_TABLES
 #pragma variant TEXTURED EXTENDED UNIFORM_TABLES
@@ -10,6 +11,7 @@
 #pragma variant NO_EFFECTS NO_SHADOW_MAPS
 #pragma variant TEXTURED NO_EFFECTS
 #pragma variant TEXTURED NO_EFFECTS NO_SHADOW_MAPS
+#pragma user_code surface TEXTURED
 // Shades a visibility buffer (Burns and Hunt 2013, "The Visibility Buffer") into pre-exposed radiance, with coverage in
 // alpha.
 //
@@ -24,11 +26,14 @@ struct ShadeConstants {
     ViewBuffer visibility;
     ViewBuffer clusters;
     Gtao gtao;
+    ViewBuffer environment_shadows;
     Table exposure;
     Table atmosphere;
     ViewImage color;
     uint tile_kinds; // a word for each tile, with a bit for each kind of material in it
     uint is_first_kind;
+    ViewImage traced_light; // this and the next are for catch_shadows.glsl
+    uint is_after_rays;
 };
 #pragma host end
 PUSH_CONSTANTS(ShadeConstants);
@@ -43,9 +48,11 @@ PUSH_CONSTANTS(ShadeConstants);
 WORKGROUP_OF_COLUMNS;
 
 BUFFER_TABLE(readwrite, uint, tile_kind_table);
-IMAGE_TABLE(writeonly, rgba16f, radiance_images);
+IMAGE_TABLE(readwrite, rgba16f, radiance_images);
 
-#if defined(EXTENDED)
+#if defined(CATCHER)
+const uint KIND = KIND_CATCHER;
+#elif defined(EXTENDED)
 const uint KIND = KIND_EXTENDED;
 #elif defined(TEXTURED)
 const uint KIND = KIND_TEXTURED;
@@ -63,6 +70,10 @@ vec4 background_at(uint view, ivec2 pixel) {
     if ((views[view].flags & VIEW_SHOWS_SKY) == 0) return vec4(0.0);
     return vec4(clamp_to_half(panoramas_at(view, pixel) * exposure_of(view)), 1.0);
 }
+
+#ifdef CATCHER
+#include "shade/catch_shadows.glsl"
+#endif
 
 void main() {
     PixelWalk walk = begin_walk();
@@ -93,10 +104,14 @@ void main() {
             radiance = vec4(-1.0);
             if (kind == KIND) {
                 Surface s = surface_at(view, pixel, primitive);
-                float ao = HAS_EFFECTS ? ambient_visibility(view, pixel, s) : 1.0;
+#ifdef CATCHER
+                radiance = catch_shadows(view, s, walk, visibility.y, color);
+#else
+                vec2 ambient = HAS_EFFECTS ? ambient_visibility(view, pixel, s) : vec2(1.0);
                 // Reading this before the loop would make old Radeons spill.
                 bool is_traced = (views[view].flags & VIEW_IS_TRACED) != 0;
-                radiance = vec4(radiance_of(view, s, walk.corner, visibility.y, ao, is_traced), 1.0);
+                radiance = vec4(radiance_of(view, s, walk.corner, visibility.y, ambient, is_traced), 1.0);
+#endif
             } else if (is_first && !has_kind(walk.tile, kind)) {
                 atomicOr(TILE_KINDS(walk.tile), 1u << kind);
             }

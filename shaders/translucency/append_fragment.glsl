@@ -21,7 +21,7 @@ void store_fragment(RasterTarget target, FragmentInputs inputs, ivec2 pixel, uve
     if (collects ? state != LIST_COLLECTING : !takes_fragments(state)) return;
 
     mat3x2 barycentrics = barycentrics_at(inputs.alpha_test, vec2(pixel) - target.center);
-    float opacity = opacity_at(inputs.alpha_test, barycentrics, pixel);
+    float opacity = opacity_at(inputs.alpha_test, target.view, inputs.hit, barycentrics, pixel);
     if (opacity < 0.0) return;
     if (collects) {
         collect_depth(LIST(place), key.y);

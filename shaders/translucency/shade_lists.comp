@@ -3,6 +3,7 @@
 #pragma variant TEXTURED EXTENDED
 #pragma variant UNIFORM_TABLES
 #pragma variant TEXTURED UNIFORM_TABLES
+#pragma user_code surface TEXTURED
 // Shades each pixel's sorted translucent fragments, and blends them front to back over its opaque radiance.
 //
 // Thick or rough glass shows the picture at another pixel (screen-space refraction), with the translucent surfaces that are
@@ -177,7 +178,7 @@ void main() {
         vec3 bounced;
         float ao = borrow_traced_light(view, s, pixel, bounced);
         light += weight * bounced;
-        light += weight * radiance_of(view, s, tile_corner(view), fragment.depth, ao, false);
+        light += weight * radiance_of(view, s, tile_corner(view), fragment.depth, vec2(ao, 1.0), false);
         if (refractor == own_index) {
             front_light = pack_color(light);
             light = vec3(0.0);

@@ -2,7 +2,7 @@
 // the unclipped triangle (Olano and Greer 1997, "Triangle Scan Conversion using 2D Homogeneous Coordinates"), so no
 // attribute has to be clipped or passed between stages.
 
-#include "include/textures.glsl"
+#include "include/opacity.glsl"
 #include "visibility/texture_alpha.glsl"
 
 struct AlphaTest {
@@ -14,6 +14,7 @@ struct AlphaTest {
     uint image; // NONE without an albedo texture
     uint filtering;
     float cutoff; // negative if the material blends
+    bool is_cut;
 };
 
 // A corner's x, y and w where the rasterisers have it, so that both find the same point of a texture.
@@ -41,8 +42,9 @@ AlphaTest make_alpha_test(Projected source, float cutoff) {
         precise_cross(v, corners[0]) * PER_PIXEL,
         precise_cross(corners[0], u) * PER_PIXEL,
         precise_cross(u, v) * PER_PIXEL);
-    AlphaTest test = AlphaTest(planes, vec3(alphas.x, alphas.yz - alphas.x), mat3x2(0.0), NONE, 0, cutoff);
-    if ((materials[material].flags & MATERIAL_BLENDS) != 0) test.cutoff = -cutoff;
+    AlphaTest test = AlphaTest(planes, vec3(alphas.x, alphas.yz - alphas.x), mat3x2(0.0), NONE, 0, 0.0, false);
+    test.cutoff = signed_cutoff(material, cutoff);
+    test.is_cut = (instance.flags & INSTANCE_CUT) != 0;
     if (has_texture(material, TEXTURE_ALBEDO) && cutoff > 0.0) {
         TextureUse use = details[material].textures[TEXTURE_ALBEDO];
         test.image = texture_slots[use.slot].image;
@@ -66,10 +68,19 @@ mat3x2 barycentrics_at(AlphaTest test, vec2 at) {
     return mat3x2(barycentrics, dx, dy);
 }
 
-// Returns a negative number where it is under the cutoff, and otherwise the opacity, which is 1 unless the material blends.
-float opacity_at(AlphaTest test, mat3x2 barycentrics, ivec2 noise_seed) {
+// The result is that of opacity_of().
+float opacity_at(AlphaTest test, uint view, Hit hit, mat3x2 barycentrics, ivec2 noise_seed) {
+    if (test.is_cut && is_cut_away(hit, barycentrics[0])) return -1.0;
     if (test.cutoff == 0.0) return 1.0;
     bool blends = test.cutoff < 0.0;
+#ifdef USER_CODE
+    if (has_shader(INSTANCE_AT(hit.slot).material)) {
+        uint camera = (raster_views[view].flags & VIEW_SHADOW) != 0 ? NONE : view;
+        // As our own cut-outs do, it reads the finest mip level.
+        mat3x2 footprint = blends ? barycentrics : mat3x2(barycentrics[0], vec2(0.0), vec2(0.0));
+        return opacity_of(shaded_point(camera, hit, footprint).alpha, test.cutoff);
+    }
+#endif
     precise float alpha = fma(test.alphas.y, barycentrics[0].x, fma(test.alphas.z, barycentrics[0].y, test.alphas.x));
     if (test.image != NONE) {
         mat3x2 uvs = uvs_at(test.uvs, barycentrics);
@@ -77,5 +88,5 @@ float opacity_at(AlphaTest test, mat3x2 barycentrics, ivec2 noise_seed) {
             ? filtered_alpha(test.image, test.filtering, uvs)
             : point_sampled_alpha(test.image, test.filtering, uvs, uv_box_of(test.uvs), noise_seed);
     }
-    return alpha < abs(test.cutoff) ? -1.0 : blends ? min(alpha, 1.0) : 1.0;
+    return opacity_of(alpha, test.cutoff);
 }

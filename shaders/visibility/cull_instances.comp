@@ -11,7 +11,6 @@
 #include "include/common.glsl"
 #include "visibility/work_lists.glsl"
 #include "visibility/culling.glsl"
-#include "include/textures.glsl"
 #include "include/opacity.glsl"
 
 layout(local_size_x = CHUNK_SIZE) in;
@@ -73,17 +72,26 @@ bool is_chunk_culled(uint view, uint chunk) {
 // Whether this dispatch is for the kind of coverage that an instance has. Lines and points cast no shadows.
 bool has_drawn_coverage(Instance instance, bool is_shadow, bool needs_setup) {
     if (meshes[instance.mesh].corners != 3) return !is_shadow && constants.coverage == COVERAGE_LINES;
-    if (is_shadow) return (materials[instance.material].shadow_coverages & (1u << constants.coverage)) != 0;
+    // A section plane makes a solid surface a cut-out.
+    bool is_cut = (instance.flags & INSTANCE_CUT) != 0;
+    if (is_shadow) {
+        uint coverages = materials[instance.material].shadow_coverages;
+        if (is_cut && (coverages & 1u << COVERAGE_SOLID) != 0) coverages ^= 1u << COVERAGE_SOLID | 1u << COVERAGE_CUT_OUT;
+        return (coverages & (1u << constants.coverage)) != 0;
+    }
     uint coverage = materials[instance.material].coverage;
     // Where the hardware draws every solid surface, only the cut-outs have a dispatch of triangle setup.
-    if (coverage == COVERAGE_SOLID && needs_setup && constants.hardware_area == 0.0) coverage = COVERAGE_CUT_OUT;
+    if (coverage == COVERAGE_SOLID && (is_cut || needs_setup && constants.hardware_area == 0.0)) coverage = COVERAGE_CUT_OUT;
     return coverage == constants.coverage;
 }
 
 // Whether its back faces are culled. In a shadow map either side of a surface blocks light. But a sun is outside every solid,
 // and a translucent shell should dim light only as often as a camera sees it.
 bool is_one_sided(uint view, Instance instance, bool is_shadow) {
-    if (!is_shadow) return (materials[instance.material].flags & MATERIAL_DOUBLE_SIDED) == 0;
+    // Back faces fill the cracks between a cut solid and its cap.
+    bool is_capped = (instance.flags & INSTANCE_CUT) != 0 && meshes[instance.mesh].is_solid != 0
+        && materials[instance.material].coverage == COVERAGE_SOLID;
+    if (!is_shadow) return (materials[instance.material].flags & MATERIAL_DOUBLE_SIDED) == 0 && !is_capped;
     bool is_sun = (raster_views[view].flags & VIEW_ORTHOGRAPHIC) != 0;
     if (constants.coverage == COVERAGE_SOLID) return is_sun && meshes[instance.mesh].is_solid != 0;
     return constants.coverage == COVERAGE_TRANSLUCENT && meshes[instance.mesh].is_closed != 0
@@ -100,6 +108,9 @@ uvec2 cull_instance(uint view, uint slot, Instance instance, out uint group_flag
 
     bool has_faces = meshes[instance.mesh].corners == 3;
     bool needs_setup = !has_faces || (!is_shadow && overlap_at(slot, scene.overlap_count).extent > 0.0);
+    // The hardware rasteriser knows neither section planes nor users' shaders.
+    needs_setup = needs_setup || (instance.flags & INSTANCE_CUT) != 0
+        || has_shader(instance.material) && materials[instance.material].coverage != COVERAGE_SOLID;
     if (!has_drawn_coverage(instance, is_shadow, needs_setup)) return uvec2(0);
 
     mat4x3 transform = instance_transform(instance, view, scene.cell_size);

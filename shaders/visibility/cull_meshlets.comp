@@ -41,7 +41,8 @@ uint cull_group(Group group, bool may_use_hardware) {
     }
     bool is_orthographic = (raster_views[group.view].flags & VIEW_ORTHOGRAPHIC) != 0;
     float det = determinant(mat3(transform));
-    bool tests_cones = (group.flags & (GROUP_CULL_FRONT | GROUP_CULL_BACK)) != 0 && abs(det) > 1e-30;
+    bool tests_cones = (group.flags & (GROUP_CULL_FRONT | GROUP_CULL_BACK)) != 0 && abs(det) > 1e-30
+        && (raster_views[group.view].flags & VIEW_HAS_LENS) == 0;
     // The eye's position in the mesh's frame, or for an orthographic view its direction.
     vec3 eye = (is_orthographic ? raster_views[group.view].forward : -transform[3]) * cofactor(mat3(transform));
     if (tests_cones) eye /= det;

@@ -157,6 +157,8 @@ LodLimit lod_limit_of(uint view, uint mesh, uint slot) {
 
 LodTolerance lod_tolerance(uint view, uint mesh, uint slot, mat4x3 transform) {
     LodLimit limit = lod_limit_of(view, mesh, slot);
+    // A cap fits the mesh as given.
+    if ((INSTANCE_AT(slot).flags & INSTANCE_CUT) != 0) return LodTolerance(vec4(0.0), 0.0, limit);
     // An upper bound on how much the transform scales any direction, which holds under shear too.
     mat3 products = transpose(mat3(transform)) * mat3(transform);
     float max_scale = sqrt(max_of(abs(products[0]) + abs(products[1]) + abs(products[2])));

@@ -20,7 +20,7 @@ layout(location = 0) PER_TRIANGLE in uint id;
 layout(location = 0) out uint out_id;
 #endif
 #ifdef ALPHA_TESTED
-#include "include/textures.glsl"
+#include "include/opacity.glsl"
 #include "visibility/texture_alpha.glsl"
 
 // See the cut_out_ functions in hardware_raster.glsl.
@@ -45,7 +45,7 @@ void main() {
             ? filtered_alpha(cut_out.x, cut_out.y, uvs)
             : point_sampled_alpha(cut_out.x, cut_out.y, uvs, uv_box, pixel + raster_views[cut_out.w].noise_origin);
     }
-    if (alpha < abs(cutoff)) discard;
+    if (opacity_of(alpha, cutoff) < 0.0) discard;
 #endif
 #ifndef DEPTH_ONLY
     out_id = id;

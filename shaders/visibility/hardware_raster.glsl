@@ -92,8 +92,7 @@ DrawnTriangle find_triangle(uint draw, uint index) {
 }
 
 #ifdef ALPHA_TESTED
-#include "include/textures.glsl"
-
+#include "include/opacity.glsl"
 #include "visibility/texture_alpha.glsl"
 
 // What is the same all over a meshlet: its albedo texture or NONE, that texture's sampler, the bits of the cutoff, which
@@ -106,8 +105,7 @@ uvec4 cut_out_constants(DrawnMeshlet meshlet) {
     uint image = is_textured ? texture_slots[use.slot].image : NONE;
     // Nothing is drawn until the texture has been uploaded.
     if (is_textured && image == NONE) cutoff = 2.0;
-    bool blends = (materials[meshlet.material].flags & MATERIAL_BLENDS) != 0;
-    return uvec4(image, use.filtering, floatBitsToUint(blends ? -cutoff : cutoff), meshlet.view);
+    return uvec4(image, use.filtering, floatBitsToUint(signed_cutoff(meshlet.material, cutoff)), meshlet.view);
 }
 
 // The least and the greatest UV of a triangle.

@@ -1,4 +1,5 @@
 #version 460
+#pragma user_code opacity
 // Writes the fragments of listed translucent triangles. All views are drawn at the corner of one framebuffer that has
 // no attachments. Each fragment goes to its own view's per-pixel list, just as in the compute rasteriser.
 

@@ -7,6 +7,7 @@
 #pragma variant LINES ATOMICS_32
 #pragma variant FRAGMENT_LISTS
 #pragma variant ABSORPTION
+#pragma user_code opacity ALPHA_TESTED FRAGMENT_LISTS ABSORPTION
 // The compute rasteriser for triangles that were too large for the thread that set them up. A listed triangle gets one
 // workgroup, and a huge one is shared by HUGE_SPLIT. They walk its bounding box in tiles of FILL_TILE pixels.
 

@@ -1,6 +1,5 @@
 // Adds a translucent fragment to a shadow map whose opaque casters have been drawn; see include/absorption.glsl.
 
-#include "include/opacity.glsl"
 #include "include/absorption.glsl"
 #include "visibility/stale_tiles.glsl"
 
@@ -11,7 +10,7 @@ vec3 passed_by_glass(FragmentInputs inputs, vec2 at, vec2 barycentrics) {
     uvec3 vertices = ARRAY(uvec3_table, mesh.storage)[mesh.triangles + inputs.hit.triangle];
     // This is the side that faces the light or the other one. Which of the two tints the light makes no difference.
     bool is_front = dot(inputs.alpha_test.planes[2], vec3(at, 1.0)) > 0.0;
-    return transmittance_at(inputs.hit.slot, mesh, vertices, barycentrics, is_front);
+    return transmittance_at(inputs.hit, mesh, vertices, barycentrics, is_front);
 }
 
 void store_fragment(RasterTarget target, FragmentInputs inputs, ivec2 pixel, uvec2 key) {
@@ -22,7 +21,7 @@ void store_fragment(RasterTarget target, FragmentInputs inputs, ivec2 pixel, uve
     if (!touches_stale_tile(view, pixel.xyxy)) return;
     vec2 at = vec2(pixel) - target.center;
     mat3x2 barycentrics = barycentrics_at(inputs.alpha_test, at);
-    float opacity = opacity_at(inputs.alpha_test, barycentrics, pixel + raster_views[view].noise_origin);
+    float opacity = opacity_at(inputs.alpha_test, view, inputs.hit, barycentrics, pixel + raster_views[view].noise_origin);
     if (opacity < 0.0) return;
     bool transmits = (materials[INSTANCE_AT(inputs.hit.slot).material].flags & MATERIAL_TRANSMITS) != 0;
     vec3 passed = mix(vec3(1.0), transmits ? passed_by_glass(inputs, at, barycentrics[0]) : vec3(0.0), opacity);

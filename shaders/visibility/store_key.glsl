@@ -19,7 +19,8 @@ void store_fragment(RasterTarget target, FragmentInputs inputs, ivec2 pixel, uve
 #endif
 #ifdef ALPHA_TESTED
     mat3x2 barycentrics = barycentrics_at(inputs.alpha_test, vec2(pixel) - target.center);
-    if (opacity_at(inputs.alpha_test, barycentrics, pixel + raster_views[target.view].noise_origin) < 0.0) return;
+    ivec2 noise_seed = pixel + raster_views[target.view].noise_origin;
+    if (opacity_at(inputs.alpha_test, target.view, inputs.hit, barycentrics, noise_seed) < 0.0) return;
 #endif
 
     if (target.is_shadow) {

@@ -8,6 +8,7 @@
 #pragma variant LINES ATOMICS_32
 #pragma variant FRAGMENT_LISTS
 #pragma variant ABSORPTION
+#pragma user_code opacity ALPHA_TESTED FRAGMENT_LISTS ABSORPTION
 // Triangle setup for the meshlets that survived culling, with a team of threads for each span, or else for each
 // group, and a thread for each triangle.
 //
@@ -20,6 +21,7 @@
 #include "visibility/coverage.glsl"
 #include "visibility/triangle_setup.glsl"
 #include "visibility/write_fragment.glsl"
+#include "include/sections.glsl"
 
 WORKGROUP_OF_COLUMNS;
 
@@ -95,7 +97,7 @@ bool draw_primitive(Projected source, inout Progress progress) {
     ScreenTriangle triangle;
     if (is_in_view && set_up_triangle(setup, has_face ? source.corners : piece, piece, 0, triangle)) {
         if ((setup.cull_flags & GROUP_NEEDS_SETUP) != 0 && has_face) {
-            lift_over_coplanar(triangle, overlaps[source.hit.slot], setup.transform[3]);
+            lift_over_coplanar(triangle, overlap_at(source.hit.slot, scene.overlap_count), setup.transform[3]);
         }
         triangle.id = first_triangle_id(source.hit.slot) + source.hit.triangle;
         triangle.slot = source.hit.slot;
@@ -156,17 +158,22 @@ void main() {
             SetupContext setup = make_setup_context(group.view, group.flags, INSTANCE_AT(group.slot));
 #endif
             uvec3 vertices = ARRAY(uvec3_table, mesh.storage)[mesh.triangles + triangle] + mesh.positions;
+            mat3x4 corners;
 #ifdef LINES
-            if (mesh.corners == 1) {
-                draw_point(setup, Hit(group.slot, triangle), project(setup, ARRAY(vec3_table, mesh.storage)[vertices.x]));
+            vec3 from = ARRAY(vec3_table, mesh.storage)[vertices.x];
+            vec3 to = mesh.corners == 1 ? from : ARRAY(vec3_table, mesh.storage)[vertices.y];
+            bool is_kept = (instance.flags & INSTANCE_CUT) == 0 || trim_to_sections(group.slot, from, to);
+            if (mesh.corners == 1 || !is_kept) {
+                if (is_kept) draw_point(setup, Hit(group.slot, triangle), project(setup, from));
                 triangle += TEAM_THREADS;
                 continue;
             }
-#endif
-            mat3x4 corners;
+            corners = mat3x4(project(setup, from), project(setup, to), project(setup, to));
+#else
             [[unroll]] for (int i = 0; i < 3; i++) {
                 corners[i] = project(setup, ARRAY(vec3_table, mesh.storage)[vertices[i]]);
             }
+#endif
             Projected source = Projected(setup, Hit(group.slot, triangle), corners);
             if (draw_primitive(source, progress)) continue;
             progress = Progress(0, 0);

@@ -25,7 +25,8 @@ const uint GROUP_CULL_BACK = 0x200;
 const uint GROUP_IS_LATE = 0x400;
 // The mesh is a single meshlet. Its instance has been tested already, so meshlet culling skips it.
 const uint GROUP_IS_WHOLE_MESH = 0x800;
-// Only triangle setup can widen lines and points, or find the depths of coplanar surfaces exactly enough.
+// Only triangle setup can widen lines and points, find the depths of coplanar surfaces exactly enough, or test fragments against
+// section planes and users' shaders.
 const uint GROUP_NEEDS_SETUP = 0x1000;
 // From this bit on, there is one for each meshlet that the hardware rasteriser draws.
 const int GROUP_HARDWARE_SHIFT = 16;

@@ -1,6 +1,7 @@
 #version 460
 #pragma listed_by_pass
 #pragma variant TEXTURED
+#pragma user_code surface TEXTURED
 // Writes the depths, ids and classes of a group of worlds into its outputs. TEXTURED also writes normals and flow, and
 // serves lenses and lidars.
 //

@@ -48,7 +48,7 @@ fn load(name: &str, contents: impl AsRef<[u8]>) -> Model {
 
 #[track_caller]
 fn assert_refused(name: &str, contents: impl AsRef<[u8]>, words: &[&str]) {
-    let message = load_model(Folder::new().write(name, contents)).err().expect("it is refused").to_string();
+    let message = load_model(Folder::new().write(name, contents)).expect_err("it is refused").to_string();
     assert!(message.contains(name) && words.iter().all(|word| message.contains(word)), "{message} lacks {words:?}");
 }
 

@@ -35,7 +35,6 @@ mod warmup;
 pub(super) use buffers::{BufferDesc, BufferHandle, PageRange, Pages, ViewBuffers};
 pub(super) use images::{ImageDesc, ViewImages};
 pub(super) use pass::{Pass, Resource, folded, tiles_of};
-#[cfg(feature = "shader-reload")]
 pub(super) use pipelines::Pipelines;
 pub(super) use recording::{Callbacks, Graph, RESIDENT};
 pub(super) use state::{GraphState, RenderConfig};

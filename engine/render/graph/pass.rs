@@ -1,6 +1,7 @@
 //! One pass: first its declarations, and then its commands.
 
 use super::{
+    pipelines::Pipelines,
     recording::{Graph, TABLES},
     views::Views,
 };
@@ -40,6 +41,8 @@ pub(in crate::render) struct Pass<'p, 'g> {
     accesses: Vec<(ResourceName, Access)>,
     header: Header,
     has_small_tables: bool,
+    /// The registries that have users' code, for the shaders that take it.
+    user_pipelines: Vec<Arc<Pipelines>>,
     /// The buffers of the tables that were made for this pass alone, which must stay out of the pool until it ends.
     table_buffers: Vec<Arc<Buffer>>,
     /// Declaring can fail to find memory for a table. The first command reports that, so that declarations need no `?`.
@@ -57,6 +60,7 @@ impl<'g> Graph<'g> {
             accesses: Vec::new(),
             header: Header::zeroed(),
             has_small_tables: true,
+            user_pipelines: Vec::new(),
             table_buffers: Vec::new(),
             error: None,
             has_begun: false,
@@ -110,6 +114,11 @@ impl<'p> Pass<'p, '_> {
     /// Declares that the pass writes to tables that were uploaded.
     pub fn rewrite_tables(&mut self) {
         self.access(TABLES, Access::Write);
+    }
+
+    /// Has the shaders that take this users' code run with it.
+    pub fn use_pipelines(&mut self, pipelines: &Arc<Pipelines>) {
+        self.user_pipelines.push(pipelines.clone());
     }
 
     /// Names the one view that the pass's commands are for, as `dispatch.view`.
@@ -229,7 +238,8 @@ impl Pass<'_, '_> {
         let (header, own) = push_constants.split_at_mut(size_of::<Header>());
         header.copy_from_slice(bytes_of(&self.header));
         own.copy_from_slice(bytes_of(constants));
-        let pipeline = self.graph.state.pipelines.get(pipeline)?;
+        let with_user_code = self.user_pipelines.iter().find(|pipelines| pipelines.changes(pipeline));
+        let pipeline = with_user_code.unwrap_or(&self.graph.state.pipelines).get(pipeline)?;
         command(self.transfer()?, Program { pipeline: &pipeline, push_constants })
     }
 }

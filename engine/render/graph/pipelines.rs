@@ -2,7 +2,8 @@
 
 use crate::{
     Result,
-    vulkan::{Pipeline, PipelineDesc, PipelineLayout},
+    render::shaders,
+    vulkan::{Pipeline, PipelineDesc, PipelineLayout, Shader},
 };
 use parking_lot::Mutex;
 use std::{collections::HashMap, sync::Arc};
@@ -12,12 +13,35 @@ type Entry = Mutex<Option<Arc<Pipeline>>>;
 
 pub(in crate::render) struct Pipelines {
     pub layout: Arc<PipelineLayout>,
+    /// The stage and the GLSL of the users' code that these pipelines have in them.
+    user_code: Option<(&'static str, String)>,
     entries: Mutex<HashMap<PipelineDesc, Arc<Entry>>>,
 }
 
 impl Pipelines {
     pub fn new(layout: Arc<PipelineLayout>) -> Arc<Self> {
-        Arc::new(Self { layout, entries: Mutex::default() })
+        Arc::new(Self { layout, user_code: None, entries: Mutex::default() })
+    }
+
+    /// An empty registry for the shaders that take users' code of this stage; see shaders/compiler.rs.
+    pub fn with_user_code(&self, stage: &'static str, glsl: String) -> Arc<Self> {
+        Arc::new(Self { layout: self.layout.clone(), user_code: Some((stage, glsl)), entries: Mutex::default() })
+    }
+
+    /// Whether its users' code is for this pipeline.
+    pub fn changes(&self, desc: PipelineDesc) -> bool {
+        desc.shaders().into_iter().any(|shader| self.code_for(shader).is_some())
+    }
+
+    fn code_for(&self, shader: Shader) -> Option<&str> {
+        let (stage, glsl) = self.user_code.as_ref()?;
+        shaders::USER_STAGES.contains(&(shader, stage)).then_some(glsl)
+    }
+
+    fn build(&self, desc: PipelineDesc) -> Result<Pipeline> {
+        let recompile =
+            |shader| Some(shaders::compile_with(shader, self.code_for(shader)?).map(|spirv| (shader, spirv)));
+        self.layout.build(desc, &desc.shaders().into_iter().filter_map(recompile).collect::<Result<Vec<_>>>()?)
     }
 
     /// Builds the pipeline if this is its first use, or waits for the thread that is building it. It never waits for
@@ -27,7 +51,7 @@ impl Pipelines {
         let mut entry = entry.lock();
         match &*entry {
             Some(pipeline) => Ok(pipeline.clone()),
-            None => Ok(entry.insert(Arc::new(self.layout.build(desc)?)).clone()),
+            None => Ok(entry.insert(Arc::new(self.build(desc)?)).clone()),
         }
     }
 }

@@ -49,6 +49,10 @@ impl Warmup {
         self.threads.drain(..).for_each(|thread| drop(thread.join()));
     }
 
+    pub fn is_started(&self) -> bool {
+        self.is_started
+    }
+
     /// As of the last poll or wait.
     pub fn is_finished(&self) -> bool {
         self.is_started && self.threads.is_empty()

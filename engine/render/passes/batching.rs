@@ -14,7 +14,6 @@ use crate::render::{
     scene::{Need, SceneSet},
     subframes::Subframe,
 };
-
 use crate::{
     settings::{EffectiveRenderStack, RenderSettings},
     snapshot::Snapshot,
@@ -93,6 +92,7 @@ fn pixel_bytes(graph: &Graph, scenes: &SceneSet, settings: &RenderSettings, may_
         (true, VISIBILITY_BYTES),
         (may_resolve_depth || uses_hardware(graph), ATTACHMENT_BYTES),
         (settings.ambient_occlusion.strength > 0.0, size_of::<u32>() as u64),
+        (settings.environment_shadows, size_of::<u32>() as u64),
         (scenes.has_lines(), size_of::<u64>() as u64),
         (scenes.needs(Need::Translucent), FRAGMENT_BYTES),
     ];

@@ -45,7 +45,11 @@ pub(super) fn compute(graph: &mut Graph, batch: &ViewBatch, visibility: &Visibil
 /// How far above and below a pixel the search and the filter look.
 pub(super) fn reach_in_rows(view: &FrameView) -> u32 {
     let search = (view.size().y / gpu::GTAO_HEIGHT_DIVISOR).min(gpu::GTAO_MAX_PIXELS);
-    if is_enabled(view) { search.max(2) + 2 } else { 0 }
+    match (is_enabled(view), view.settings().environment_shadows) {
+        (true, _) => search.max(2) + 2,
+        (false, true) => 2,
+        (false, false) => 0,
+    }
 }
 
 fn is_enabled(view: &FrameView) -> bool {

@@ -8,13 +8,15 @@
 mod aerial_perspective;
 mod anti_aliasing;
 mod atmosphere;
-
 mod batching;
 mod bloom;
+mod camera_blur;
 pub(super) mod clear;
 mod color_grading;
 pub(super) mod composite;
+mod environment_shadows;
 mod exposure;
+mod g_buffer;
 mod gtao;
 pub(super) mod layer_2d;
 mod light_clusters;
@@ -34,6 +36,7 @@ mod target;
 mod tone_map;
 mod translucency;
 mod unlit;
+mod user_passes;
 mod view_batch;
 mod viewport;
 mod visibility;
@@ -54,8 +57,10 @@ use super::{
     scene::SceneSet,
 };
 use crate::Result;
+use g_buffer::GBuffer;
 use lighting::Lighting;
 use translucency::Blended;
+use user_passes::UserPasses;
 use visibility::Visibility;
 
 /// Draws views into their target, the later over the earlier. Their scenes are resident already.
@@ -65,10 +70,13 @@ pub(super) fn draw_views(graph: &mut Graph, scenes: &SceneSet, views: &Views, ta
     let exposure = exposure::prepare(graph, views)?;
     let atmosphere = atmosphere::update_luts(graph, scenes, views)?;
     let anti_aliasing = anti_aliasing::prepare(graph, views)?;
-    let transmittance = translucency::transmittance_images(graph, scenes, views)?;
+    let mut transmittance = translucency::transmittance_images(graph, scenes, views)?;
     let unlit = unlit::prepare(graph, scenes, views)?;
     let blended = Blended { radiance: &radiance, unlit_share: &unlit.current, transmittance: &transmittance };
     let outline_mask = outline::mask_images(graph, views)?;
+    let opaque_g_buffer = GBuffer::new(graph, views, true)?;
+    let g_buffer = GBuffer::new(graph, views, false)?;
+    let user_passes = UserPasses::prepare(graph, views, &exposure, target)?;
 
     // From the scene to radiance. A realtime frame usually has one subframe, and all its views fit one batch.
     for subframe in 0..views.subframe_count() {
@@ -81,11 +89,16 @@ pub(super) fn draw_views(graph: &mut Graph, scenes: &SceneSet, views: &Views, ta
             visibility::rasterize(graph, batch, &visibility, &lights.shadow_maps)?;
             let clusters = light_clusters::build(graph, batch, &visibility)?;
             let ambient_occlusion = gtao::compute(graph, batch, &visibility)?;
+            let blocked = environment_shadows::compute(graph, batch, &visibility, &lights)?;
             let lighting =
                 Lighting { lights: &lights, clusters: &clusters, atmosphere: &atmosphere, exposure: &exposure };
-            shade::shade_opaque(graph, batch, &visibility, lighting, &ambient_occlusion, &radiance)?;
+            let shading =
+                shade::shade_opaque(graph, batch, &visibility, lighting, ambient_occlusion, blocked, &radiance)?;
             unlit::mark(graph, batch, &visibility, &unlit)?;
             let traced_light = path_tracing::trace(graph, batch, &visibility, lighting, &radiance, &unlit.current)?;
+            shading.catch_traced_shadows(graph, &traced_light)?;
+            opaque_g_buffer.fill(graph, batch, &visibility)?;
+            user_passes.after_opaque(graph, batch, &opaque_g_buffer, &radiance)?;
             aerial_perspective::apply(graph, batch, &visibility, lighting, &radiance)?;
             // This also writes to the visibility buffer, where a translucent surface shows.
             translucency::draw(graph, batch, &visibility, lighting, &traced_light, blended)?;
@@ -94,6 +107,7 @@ pub(super) fn draw_views(graph: &mut Graph, scenes: &SceneSet, views: &Views, ta
             let depth = resolve_depth::resolve(graph, batch, &visibility)?;
             outputs::read_geometry(graph, batch, &visibility, &depth)?;
             worlds::write_geometry(graph, batch, &visibility)?;
+            g_buffer.fill(graph, batch, &visibility)?;
             outline::draw_mask(graph, batch, &visibility, &lights, &outline_mask)?;
             exposure::measure(graph, batch, &visibility, &radiance, &exposure)?;
             anti_aliasing::gather(graph, batch, &visibility, &radiance, &anti_aliasing)?;
@@ -104,6 +118,8 @@ pub(super) fn draw_views(graph: &mut Graph, scenes: &SceneSet, views: &Views, ta
     // Post-processing.
     let mut color = anti_aliasing::resolve(graph, views, &radiance, &exposure, &anti_aliasing)?;
     color.unlit_share = unlit::resolve(graph, views, &unlit)?;
+    camera_blur::apply(graph, views, &g_buffer, &mut color, &mut transmittance)?;
+    user_passes.before_tone_map(graph, views, &g_buffer, &mut color)?;
     color = bloom::add(graph, views, color)?;
     color = color_grading::apply(graph, views, color)?;
 
@@ -114,6 +130,7 @@ pub(super) fn draw_views(graph: &mut Graph, scenes: &SceneSet, views: &Views, ta
     // Into the target. A view that overlaps an earlier one has to wait until that is finished.
     for views in &views.disjoint_runs() {
         tone_map::draw(graph, views, &color, &transmittance, target)?;
+        user_passes.after_tone_map(graph, views, &g_buffer)?;
         outline::draw(graph, views, &outline_mask, target)?;
         overlay::draw(graph, views, &outline_mask, target)?;
         outputs::read_colors(graph, views, &color.radiance, &exposure, target)?;

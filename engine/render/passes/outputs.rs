@@ -51,9 +51,8 @@ pub(super) fn read_geometry(
     Ok(())
 }
 
-fn flow_projections(view: &FrameView) -> gpu::FlowProjections {
-    let is_read = view.readbacks.iter().flatten().any(|readback| readback.output == Output::Flow);
-    let Some(before) = view.stack.previous_projection.filter(|_| is_read) else { return Zeroable::zeroed() };
+pub(super) fn flow_projections(view: &FrameView) -> gpu::FlowProjections {
+    let Some(before) = view.stack.previous_projection else { return Zeroable::zeroed() };
     let [now, before] = [view.projection, before].map(|projection| projection.rows_to_pixels(view.projection.origin));
     gpu::FlowProjections { now, before }
 }

@@ -5,13 +5,16 @@
 //! for a view puts that in `images`, and resets the steps that it has applied.
 
 use crate::{
+    Result,
     render::{
+        frame_view::FrameView,
         gpu,
         graph::{Pass, Resource, ViewImages, Views},
     },
     settings::ToneMap,
     vulkan::Access,
 };
+use std::sync::Arc;
 
 pub(super) struct PostColor {
     /// `Rgba16Float`: pre-exposed and premultiplied, with coverage in alpha.
@@ -43,6 +46,20 @@ impl PostColor {
             radiance,
             unlit_share: ViewImages::default(),
         }
+    }
+
+    /// Puts both the colour and the radiance through an effect, the colour last. A view in which they are one image takes it once.
+    pub fn replace_images(
+        &mut self,
+        views: &Views,
+        mut effect: impl FnMut(&ViewImages) -> Result<ViewImages>,
+    ) -> Result<()> {
+        let is_apart =
+            |view: &FrameView| self.radiance.get(view).map(Arc::as_ptr) != self.images.get(view).map(Arc::as_ptr);
+        let radiance = effect(&self.radiance.only(views, is_apart))?;
+        self.images = effect(&self.images)?;
+        self.radiance = radiance.or(&self.images, views);
+        Ok(())
     }
 }
 

@@ -49,6 +49,13 @@ impl RasterView {
         }
     }
 
+    /// The same view of positions that are relative to another point of its lens.
+    pub fn with_origin(self, origin: DVec3) -> Self {
+        let shift = (origin - self.origin).extend(1.0);
+        let flags = self.flags | if origin == self.origin { 0 } else { gpu::VIEW_HAS_LENS };
+        Self { origin, to_pixels: self.to_pixels.map(|row| row.with_w(row.dot(shift))), flags, ..self }
+    }
+
     /// The frustum planes, facing inwards and relative to the origin. The last is the far plane.
     pub fn planes(&self) -> [DVec4; gpu::PLANE_COUNT as usize] {
         let [x, y, depth, w] = self.to_pixels;

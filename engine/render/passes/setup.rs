@@ -1,7 +1,8 @@
 //! What has to be settled before a frame: which pipelines exist, and whether a view can be drawn at all.
 
 use super::{
-    atmosphere, clear, composite, layer_2d, lights, overlay, resolve_depth, shade, split::Split, viewport, visibility,
+    atmosphere, clear, composite, layer_2d, lights, overlay, path_tracing, resolve_depth, shade, split::Split,
+    viewport, visibility,
 };
 use crate::{
     Error, Result,
@@ -31,6 +32,13 @@ pub(in crate::render) fn scene_pipelines(config: &RenderConfig, formats: &[Forma
         [false, true].map(|is_alpha_tested| visibility::pipelines(config, Split::widest(config), is_alpha_tested));
     let composites = formats.iter().map(|&format| PipelineDesc::Graphics(composite::pipeline(format)));
     for_device(config, compute.chain(rasterizers.concat()).chain(composites))
+}
+
+/// All that may take users' code. A program builds those among them that take its own.
+pub(in crate::render) fn pipelines_for_user_code(config: &RenderConfig, has_rays: bool) -> Vec<PipelineDesc> {
+    let own = [shaders::VIEW_PASS_COMP, shaders::SIMULATE_COMP].map(PipelineDesc::Compute).into();
+    let rays = if has_rays { path_tracing::ray_pipelines(&[false, true]) } else { Vec::new() };
+    [own, view_pipelines(config), scene_pipelines(config, &[]), rays].concat()
 }
 
 /// Those that draw solid surfaces, by either rasteriser that the device may turn out to prefer.

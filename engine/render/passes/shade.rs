@@ -4,12 +4,17 @@
 //! first kind to run also writes the background and classifies the tiles, and the later ones skip the tiles without
 //! their kind.
 
-use super::{gtao::Gtao, lighting::Lighting, view_batch::ViewBatch, visibility::Visibility};
+use super::{
+    gtao::Gtao,
+    lighting::Lighting,
+    view_batch::{Band, ViewBatch},
+    visibility::Visibility,
+};
 use crate::{
     Result,
     render::{
         gpu,
-        graph::{BufferDesc, Graph, RenderConfig, ViewImages, Views},
+        graph::{BufferDesc, BufferHandle, Graph, RenderConfig, ViewBuffers, ViewImages, Views},
         scene::Need,
         shaders,
     },
@@ -26,7 +31,7 @@ struct MaterialKind {
     lean: Option<[Shader; 2]>,
 }
 
-static KINDS: [MaterialKind; 3] = [
+static KINDS: [MaterialKind; 4] = [
     MaterialKind {
         pass: "shade plain",
         need: Need::Plain,
@@ -45,6 +50,7 @@ static KINDS: [MaterialKind; 3] = [
         shader: shaders::SHADE_COMP_TEXTURED_EXTENDED,
         lean: None,
     },
+    MaterialKind { pass: "catch shadows", need: Need::ShadowCatcher, shader: shaders::SHADE_COMP_CATCHER, lean: None },
 ];
 
 pub(super) fn lean_shaders(config: &RenderConfig) -> impl Iterator<Item = Shader> {
@@ -56,19 +62,31 @@ pub(super) fn radiance_images(views: &Views) -> ViewImages {
     ViewImages::import("radiance", views, |view| Some(view.radiance.clone()))
 }
 
+/// What the dispatches of all the kinds share.
+pub(super) struct Shading<'a> {
+    batch: &'a ViewBatch<'a>,
+    visibility: &'a Visibility<'a>,
+    lighting: Lighting<'a>,
+    occlusion: Gtao,
+    environment_shadows: Option<ViewBuffers>,
+    radiance: &'a ViewImages,
+    tile_kinds: BufferHandle,
+}
+
 /// Writes every pixel of `radiance` in the batch. A traced view gets only the light that needs no ray.
-pub(super) fn shade_opaque(
+pub(super) fn shade_opaque<'a>(
     graph: &mut Graph,
-    batch: &ViewBatch,
-    visibility: &Visibility,
-    lighting: Lighting,
-    occlusion: &Gtao,
-    radiance: &ViewImages,
-) -> Result<()> {
+    batch: &'a ViewBatch,
+    visibility: &'a Visibility,
+    lighting: Lighting<'a>,
+    occlusion: Gtao,
+    environment_shadows: Option<ViewBuffers>,
+    radiance: &'a ViewImages,
+) -> Result<Shading<'a>> {
     let mut kinds: Vec<&MaterialKind> = KINDS.iter().filter(|kind| batch.scenes.needs(kind.need)).collect();
-    if kinds.is_empty() {
-        // A scene without materials still has a background.
-        kinds.push(&KINDS[0]);
+    // A scene without materials still has a background, and the tiles of shadow catchers are needed again after the rays.
+    if kinds.first().is_none_or(|kind| matches!(kind.need, Need::ShadowCatcher)) {
+        kinds.insert(0, &KINDS[0]);
     }
     let tile_bytes = u64::from(batch.views.tile_count()) * 4;
     let tile_kinds = graph.transient_buffer(TILE_KINDS, tile_bytes)?;
@@ -77,27 +95,53 @@ pub(super) fn shade_opaque(
         pass.write(&tile_kinds);
         pass.transfer()?.zero(&tile_kinds, tile_bytes);
     }
-
-    let has_effects = occlusion.is_used()
-        || batch.scenes.needs(Need::Translucent)
-        || batch.views.iter().any(|view| lighting.atmosphere.is_enabled(view));
-    let is_lean = graph.config().profile.has_lean_shading && !has_effects;
-    let variant = usize::from(lighting.lights.shadow_maps.views.is_empty());
+    let shading = Shading { batch, visibility, lighting, occlusion, environment_shadows, radiance, tile_kinds };
     for (index, kind) in kinds.into_iter().enumerate() {
+        shading.dispatch(graph, kind, index == 0, None)?;
+    }
+    Ok(shading)
+}
+
+impl Shading<'_> {
+    /// Turns the light that rays found to be kept from shadow catchers into their shadows.
+    pub fn catch_traced_shadows(self, graph: &mut Graph, traced_light: &ViewImages) -> Result<()> {
+        let [.., catcher] = &KINDS;
+        if self.batch.scenes.needs(catcher.need) && self.batch.bands.iter().any(Band::is_traced) {
+            self.dispatch(graph, catcher, false, Some(traced_light))?;
+        }
+        Ok(())
+    }
+
+    fn dispatch(
+        &self,
+        graph: &mut Graph,
+        kind: &MaterialKind,
+        is_first: bool,
+        traced_light: Option<&ViewImages>,
+    ) -> Result<()> {
+        let Self { batch, lighting, .. } = *self;
+        let has_effects = self.occlusion.is_used()
+            || self.environment_shadows.is_some()
+            || batch.scenes.needs(Need::Translucent)
+            || batch.views.iter().any(|view| lighting.atmosphere.is_enabled(view));
+        let is_lean = graph.config().profile.has_lean_shading && !has_effects;
+        let variant = usize::from(lighting.lights.shadow_maps.views.is_empty());
         let mut pass = graph.pass_over(kind.pass, &batch.views);
         pass.read(lighting.lights);
         let constants = gpu::ShadeConstants {
-            visibility: pass.read(visibility),
+            visibility: pass.read(self.visibility),
             clusters: pass.read(lighting.clusters),
-            gtao: pass.read(occlusion),
+            gtao: pass.read(&self.occlusion),
+            environment_shadows: pass.read(self.environment_shadows.as_ref().unwrap_or(&ViewBuffers::default())),
             exposure: pass.read(lighting.exposure),
             atmosphere: pass.read(lighting.atmosphere),
-            color: pass.write(radiance),
-            tile_kinds: pass.write(&tile_kinds),
-            is_first_kind: (index == 0).into(),
+            color: pass.write(self.radiance),
+            tile_kinds: pass.write(&self.tile_kinds),
+            is_first_kind: is_first.into(),
+            traced_light: pass.write(traced_light.unwrap_or(&ViewImages::default())),
+            is_after_rays: traced_light.is_some().into(),
         };
         let shader = kind.lean.filter(|_| is_lean).map_or(kind.shader, |lean| lean[variant]);
-        pass.dispatch_pixel_runs(shader, &constants)?;
+        pass.dispatch_pixel_runs(shader, &constants)
     }
-    Ok(())
 }

@@ -5,10 +5,10 @@ use crate::{
     Result,
     render::{
         gpu,
-        graph::{Graph, RESIDENT, folded},
+        graph::{Graph, Resource, folded},
         shaders,
     },
-    vulkan::{Access, Work},
+    vulkan::Work,
 };
 use glam::UVec2;
 
@@ -45,7 +45,7 @@ impl Deformations {
         dispatch.workgroups += threads.map(|threads| threads.div_ceil(gpu::DEFORM_WORKGROUP));
     }
 
-    pub fn record(&self, graph: &mut Graph) -> Result<()> {
+    pub fn record(&self, graph: &mut Graph, scene: &impl Resource) -> Result<()> {
         for Dispatch { jobs, poses, workgroups } in &self.0 {
             graph.recorder().add_work(Work::PIXEL * u64::from(workgroups.x * gpu::DEFORM_WORKGROUP));
             let job_table = graph.table(jobs)?;
@@ -54,7 +54,7 @@ impl Deformations {
             for (shader, count) in [(shaders::DEFORM_COMP, workgroups.x), (shaders::DEFORM_COMP_MESHLETS, workgroups.y)]
             {
                 let mut pass = graph.pass("deform");
-                pass.access(RESIDENT, Access::Write);
+                pass.write(scene);
                 let job_count = jobs.len() as u32;
                 let constants =
                     gpu::DeformConstants { jobs: pass.read(&job_table), job_count, poses: pass.read(&pose_table) };

@@ -51,11 +51,12 @@ impl Emitters {
         let assets = &now.0.assets;
         let chunks = &now.0.chunks;
         let has_same_emission = |before: &&Snapshot| {
-            let mut changed_materials =
-                assets.materials.differences(&before.0.assets.materials, |a, b| a.emission() == b.emission());
+            let mut changed_materials = assets
+                .materials
+                .differences(&before.0.assets.materials, |a, b| a.sampled_emission() == b.sampled_emission());
             changed_materials.all(|slot| {
                 let entries = [assets, &before.0.assets].map(|assets| assets.materials.get(slot));
-                entries.into_iter().flatten().all(|entry| entry.emission() == Vec3::ZERO)
+                entries.into_iter().flatten().all(|entry| entry.sampled_emission() == Vec3::ZERO)
             })
         };
         let changed: Vec<usize> = match before.filter(has_same_emission) {
@@ -91,7 +92,7 @@ impl Emitters {
         object: &Object,
     ) -> Result<Option<Emitter>> {
         let assets = &snapshot.0.assets;
-        let nits = assets.materials.get(object.material as usize).map_or(Vec3::ZERO, |entry| entry.emission());
+        let nits = assets.materials.get(object.material as usize).map_or(Vec3::ZERO, |entry| entry.sampled_emission());
         let can_be_hit = object.is_traced && object.shadows != ShadowCasting::Only && object.is_finite();
         let mesh = assets.meshes.get(object.mesh as usize).filter(|_| can_be_hit && nits != Vec3::ZERO);
         let Some(mesh) = mesh.map(|entry| &entry.version).filter(|mesh| mesh.value.topology() == Topology::Triangles)

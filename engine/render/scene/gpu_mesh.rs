@@ -1,10 +1,11 @@
 //! A mesh on the GPU: one buffer of meshlets, triangles and vertex attributes.
 
-use super::{mesh_closure::Closure, overlaps, residency::Upload};
+use super::{overlaps, residency::Upload};
 use crate::{
     Error, Result,
     assets::{
         Bounds, Mesh,
+        closure::Closure,
         meshlets::{Meshlet, Meshlets},
         unique_id,
     },

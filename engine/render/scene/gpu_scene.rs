@@ -12,9 +12,12 @@ use super::{
     invalidation::{ChangedMesh, Invalidation},
     local_lights::GpuLocalLights,
     materials::{Materials, Need},
+    movers::Movers,
     overlaps::Overlaps,
+    placed_objects::PlacedObjects,
     posed_mesh::PosedMesh,
     resident_table::ResidentTable,
+    shader_state::ShaderState,
     shared_assets::SharedAssets,
 };
 use crate::{
@@ -24,7 +27,7 @@ use crate::{
         gpu,
         graph::{Graph, Pass, RESIDENT, Resource},
     },
-    snapshot::{AssetTables, CHUNK, Snapshot},
+    snapshot::{AssetTables, CHUNK, MaterialEntry, Snapshot},
     vulkan::{Access, Buffer, Recorder},
 };
 use bytemuck::Zeroable;
@@ -53,6 +56,11 @@ pub(in crate::render) struct GpuScene {
     meshes: AssetSlots<GpuMesh>,
     /// By mesh slot.
     posed: HashMap<usize, PosedMesh>,
+    movers: Movers,
+    placed: PlacedObjects,
+    shader_state: ShaderState,
+    /// Changes whenever any of its textures does.
+    texture_version: u64,
     /// The mesh slots that the last update changed.
     pub(super) changed_meshes: Vec<usize>,
     /// Whether the last update replaced a mesh, as opposed to changing only poses.
@@ -87,6 +95,10 @@ impl GpuScene {
             just_posed: Vec::new(),
             meshes: AssetSlots::new(),
             posed: HashMap::new(),
+            movers: Movers::default(),
+            placed: PlacedObjects::new(),
+            shader_state: ShaderState::new(),
+            texture_version: 0,
             changed_meshes: Vec::new(),
             has_new_meshes: false,
             mesh_extents: Vec::new(),
@@ -124,23 +136,29 @@ impl GpuScene {
         let previous = std::mem::replace(&mut self.snapshot, snapshot.clone());
         let before = &previous.0;
         let now = &snapshot.0;
-        let changed_meshes = self.update_meshes(graph, &before.assets, &now.assets, shared)?;
         let recorder = graph.upload_pass();
         let materials = [&before.assets.materials, &now.assets.materials];
         let mut changes_all_shadows =
             self.materials.update(recorder, &mut shared.samplers, materials[0], materials[1])?;
         changes_all_shadows |= self.update_textures(recorder, &before.assets, &now.assets, shared, target_textures)?;
+        let shader_change = self.shader_state.update(graph, [before, now], shared)?;
+        let moved = self.movers.update(graph, now, shared, target_textures, self.texture_version)?;
+        let (changed_meshes, deformations) = self.update_meshes(graph, &before.assets, &now.assets, moved, shared)?;
 
+        let recorder = graph.upload_pass();
         let old_chunk_count = self.chunk_count();
         let InstanceUpdate { uploaded_bytes, regions } =
             self.instances.update(recorder, &before.chunks, &now.chunks, &self.mesh_extents, &changed_meshes)?;
         shared.object_upload_bytes += uploaded_bytes;
         self.overlaps.update(recorder, snapshot, &shared.surfaces, shared.meshes.is_complete(), uploaded_bytes == 0)?;
         self.warn_of_transforms();
+        self.shader_state.flush(recorder, now, &self.instances.grid, self.instances.bounds())?;
+        let is_placed_anew = self.placed.update(recorder, [before, now], self.instances.grid, &self.movers.placing)?;
+        changes_all_shadows |= shader_change.shadows || is_placed_anew;
 
-        let mut changed_materials = materials[1].differences(materials[0], |a, b| a.version.id == b.version.id);
+        let mut changed_materials = materials[1].differences(materials[0], MaterialEntry::is_same);
         let has_moved = uploaded_bytes > 0 || self.chunk_count() != old_chunk_count || !changed_meshes.is_empty();
-        if has_moved || changes_all_shadows || changed_materials.next().is_some() {
+        if has_moved || changes_all_shadows || shader_change.looks || changed_materials.next().is_some() {
             let from_version = std::mem::replace(&mut self.version, unique_id());
             self.invalidation = Invalidation { from_version, regions: regions.filter(|_| !changes_all_shadows) };
         }
@@ -151,7 +169,34 @@ impl GpuScene {
         let changed =
             self.environments.update(recorder, &mut shared.environments, old_maps, &now.surroundings.environments)?;
         let arrived = changed.into_iter().filter_map(|slot| self.environments.get(slot));
-        arrived.filter(|map| !map.is_prefiltered()).try_for_each(|map| map.prefilter(graph))
+        arrived.filter(|map| !map.is_prefiltered()).try_for_each(|map| map.prefilter(graph))?;
+
+        // These read the tables that have just been uploaded.
+        deformations.record(graph, self)?;
+        let are_overwritten = uploaded_bytes > 0 || !now.shader_inputs.is_same(&before.shader_inputs);
+        if is_placed_anew || are_overwritten && self.has_placed_objects() {
+            let mut pass = graph.pass("place objects");
+            pass.write(self);
+            self.placed.place(&mut pass, self.instances.buffer().index(), &self.movers.placing)?;
+            self.instances.note_moved(self.placed.chunks.iter().copied());
+        }
+        Ok(())
+    }
+
+    /// Whether a simulation places any of its objects.
+    pub(super) fn has_placed_objects(&self) -> bool {
+        !self.placed.chunks.is_empty()
+    }
+
+    /// Whether it has users' code or section planes, which scenes that are stacked would have to share.
+    pub(super) fn is_custom(&self) -> bool {
+        self.shader_state.programs.iter().any(Option::is_some) || !self.snapshot.0.sections.is_empty()
+    }
+
+    /// Gives a pass what its push constants and pipelines need of this scene.
+    pub(super) fn configure(&self, pass: &mut Pass, constants: gpu::SceneConstants) {
+        pass.set_scene(constants);
+        self.shader_state.programs.iter().flatten().for_each(|program| pass.use_pipelines(&program.pipelines));
     }
 
     /// Warns about a degenerate transform. It warns only once, because animations often hide objects by scaling them to
@@ -170,25 +215,27 @@ impl GpuScene {
         self.instances.degenerate_count()
     }
 
-    /// Returns the slots whose meshes or poses have changed.
+    /// Returns the slots whose meshes or poses have changed, and the deformations that are still to be recorded.
     fn update_meshes(
         &mut self,
         graph: &mut Graph,
         before: &AssetTables,
         now: &AssetTables,
+        moved: Vec<usize>,
         shared: &mut SharedAssets,
-    ) -> Result<Vec<ChangedMesh>> {
+    ) -> Result<(Vec<ChangedMesh>, Deformations)> {
         let mut changed = self.meshes.update(graph.upload_pass(), &mut shared.meshes, &before.meshes, &now.meshes)?;
         self.has_new_meshes = !changed.is_empty();
-        changed.extend(now.poses.differences(&before.poses, Arc::ptr_eq));
+        changed.extend(now.poses.differences(&before.poses, Arc::ptr_eq).chain(moved));
         changed.sort_unstable();
         changed.dedup();
         self.mesh_extents.resize(self.mesh_extents.len().max(now.meshes.capacity()), MeshExtent::default());
 
-        let is_posed = |slot: usize| now.poses.get(slot).is_some_and(|pose| pose.deforms());
+        let pose_of = |slot: usize| now.poses.get(slot).map(Arc::as_ref).filter(|pose| pose.deforms());
+        let is_posed = |slot: usize| pose_of(slot).is_some() || self.movers.motion(slot).is_some();
         if changed.iter().any(|&slot| is_posed(slot) && !self.posed.contains_key(&slot)) {
             let copies =
-                now.poses.iter().filter(|&(slot, _)| is_posed(slot)).filter_map(|(slot, _)| self.meshes.get(slot));
+                (0..now.meshes.capacity()).filter(|&slot| is_posed(slot)).filter_map(|slot| self.meshes.get(slot));
             let bytes = copies.map(|mesh| mesh.deformation.drawn_bytes).sum();
             Error::check_limit("deforming the scene", bytes, "bytes of deformed meshes", MAX_POSED_BYTES)?;
         }
@@ -200,16 +247,28 @@ impl GpuScene {
         let recorder = graph.upload_pass();
         for &slot in &changed {
             let old = self.posed.remove(&slot);
-            let (header, extent) = match (self.meshes.get(slot), now.poses.get(slot)) {
-                (Some(mesh), Some(pose)) if mesh.extent.triangles > 0 && pose.deforms() => {
-                    let (posed, update) = PosedMesh::update(old, recorder, mesh, pose, &mut deformations)?;
+            let (header, mut extent) = match self.meshes.get(slot) {
+                Some(mesh) if mesh.extent.triangles > 0 && is_posed(slot) => {
+                    let bounds = now.shape_bounds(slot as u32);
+                    let (posed, update) = PosedMesh::update(
+                        old,
+                        recorder,
+                        mesh,
+                        pose_of(slot),
+                        self.movers.motion(slot),
+                        bounds,
+                        &mut deformations,
+                    )?;
                     self.posed.insert(slot, posed);
                     self.just_posed.push(slot);
                     (update.header, update.extent)
                 }
-                (Some(mesh), _) => (mesh.header, mesh.extent),
-                (None, _) => (Zeroable::zeroed(), MeshExtent::default()),
+                Some(mesh) => (mesh.header, mesh.extent),
+                None => (Zeroable::zeroed(), MeshExtent::default()),
             };
+            if now.movers.get(slot).is_some() && extent.triangles > 0 {
+                extent.bounds = now.bounds(slot as u32);
+            }
             let is_lines_or_points = |header: gpu::Mesh| usize::from(matches!(header.corners, 1 | 2));
             self.line_and_point_meshes += is_lines_or_points(header);
             self.line_and_point_meshes -= is_lines_or_points(self.mesh_table.set(slot, header));
@@ -218,8 +277,7 @@ impl GpuScene {
         }
         self.changed_meshes = changed;
         self.mesh_table.flush(recorder)?;
-        deformations.record(graph)?;
-        Ok(changed_meshes)
+        Ok((changed_meshes, deformations))
     }
 
     /// Returns whether a texture has changed that may shape a shadow.
@@ -233,6 +291,7 @@ impl GpuScene {
     ) -> Result<bool> {
         let changed = self.textures.update(recorder, &mut shared.textures, &before.textures, &now.textures)?;
         self.target_slots.extend(changed);
+        self.texture_version += u64::from(!self.target_slots.is_empty());
         let changes_shadows =
             !self.target_slots.is_empty() && (self.needs(Need::CutOut) || self.needs(Need::Translucent));
         self.target_slots.retain(|&slot| {
@@ -295,7 +354,8 @@ impl GpuScene {
         let object = self.snapshot.0.chunks.get(slot as usize / CHUNK)?[slot as usize % CHUNK].as_ref()?;
         let mesh_slot = object.mesh as usize;
         let mesh = &self.snapshot.0.assets.meshes.get(mesh_slot)?.version.value;
-        let is_drawn_as_given = self.is_mesh_current(mesh_slot) && !self.posed.contains_key(&mesh_slot);
+        let is_drawn_as_given =
+            self.is_mesh_current(mesh_slot) && !self.snapshot.0.assets.is_moved(mesh_slot) && !object.is_cut;
         let is_opaque = self.materials.table.get(object.material as usize).coverage == gpu::COVERAGE_SOLID;
         Ground::of(slot, object, mesh, self.bounds()).filter(|_| is_drawn_as_given && is_opaque)
     }
@@ -319,7 +379,7 @@ impl GpuScene {
     }
 
     pub fn needs(&self, need: Need) -> bool {
-        self.materials.need(need)
+        self.materials.need(need) || matches!(need, Need::CutOut) && !self.snapshot.0.sections.is_empty()
     }
 
     /// Whether any mesh is of lines or of points.
@@ -351,7 +411,7 @@ impl GpuScene {
     }
 
     /// With their bindings in descriptor set 0.
-    pub(super) fn tables(&self) -> [(u32, &Buffer); 9] {
+    pub(super) fn tables(&self) -> [(u32, &Buffer); 10] {
         [
             (gpu::BIND_CHUNKS, self.instances.buffer()),
             (gpu::BIND_PREVIOUS_CHUNKS, self.instances.previous_buffer()),
@@ -362,6 +422,7 @@ impl GpuScene {
             (gpu::BIND_MATERIAL_DETAILS, self.materials.details.buffer()),
             (gpu::BIND_TEXTURE_SLOTS, self.texture_table.buffer()),
             (gpu::BIND_OVERLAPS, self.overlaps.buffer()),
+            (gpu::BIND_SCENE_STATE, self.shader_state.state.buffer()),
         ]
     }
 
@@ -377,11 +438,14 @@ impl Resource for GpuScene {
     fn declare(&self, pass: &mut Pass<'_, '_>, access: Access) {
         pass.access(RESIDENT, access);
         self.tables().into_iter().for_each(|(binding, buffer)| pass.bind_buffer(binding, buffer, 0));
-        pass.set_scene(gpu::SceneConstants {
-            cell_size: self.grid().cell_size(),
-            chunk_count: self.chunk_count(),
-            local_light_count: self.local_light_count(),
-            overlap_count: self.overlaps.count(),
-        });
+        self.configure(
+            pass,
+            gpu::SceneConstants {
+                cell_size: self.grid().cell_size(),
+                chunk_count: self.chunk_count(),
+                local_light_count: self.local_light_count(),
+                overlap_count: self.overlaps.count(),
+            },
+        );
     }
 }

@@ -165,6 +165,13 @@ impl Instances {
         self.previous.as_ref().unwrap_or(self.buffer())
     }
 
+    /// Notes that a shader has written to these chunks.
+    pub fn note_moved(&mut self, chunks: impl Iterator<Item = usize>) {
+        if self.previous.is_some() {
+            self.moved.extend(chunks);
+        }
+    }
+
     /// Copies the current instances to `previous` if a view needs motion vectors, and otherwise frees it.
     pub fn start_frame(&mut self, recorder: &mut Recorder) -> Result<()> {
         let mut moved = std::mem::take(&mut self.moved);
@@ -196,7 +203,7 @@ impl Instances {
         }
         let mut changed = self.changed_chunks(before, now, changed_meshes);
         let regions = changed_regions([before, now], &changed, meshes, changed_meshes);
-        let count = (0..now.capacity()).rfind(|&index| now.get(index).is_some()).map_or(0, |last| last + 1);
+        let count = now.end();
         changed.retain(|&index| index < count.min(self.chunks.len()));
         changed.extend(self.chunks.len()..count);
         if changed.is_empty() && count == self.chunks.len() && self.buffer.is_some() {
@@ -211,7 +218,7 @@ impl Instances {
             self.previous = None;
         }
         let buffer =
-            kept.map_or_else(|| Buffer::new(recorder.device(), "the scene's objects", capacity, Memory::Device), Ok)?;
+            kept.map_or_else(|| Buffer::new(recorder.device(), "the scene's objects", capacity, Memory::Bindless), Ok)?;
 
         // Encoding needs the grid, which depends on the bounds that encoding finds. The grid seldom changes, so encode
         // with the old one, and encode again only if it did.
@@ -345,7 +352,7 @@ fn encode_chunk(out: &mut gpu::Chunk, chunk: &Chunk, meshes: &[MeshExtent], grid
 }
 
 #[inline]
-fn encode_instance(object: &Object, is_mirrored: bool, grid: &Grid) -> gpu::Instance {
+pub(super) fn encode_instance(object: &Object, is_mirrored: bool, grid: &Grid) -> gpu::Instance {
     let Object { linear, mesh, material, .. } = *object;
     let (cell, offset) = grid.locate(object.translation);
     let visibility = match object.shadows {
@@ -354,7 +361,8 @@ fn encode_instance(object: &Object, is_mirrored: bool, grid: &Grid) -> gpu::Inst
         ShadowCasting::Only => gpu::INSTANCE_CASTS,
     };
     let traced = if object.is_traced { gpu::INSTANCE_TRACED } else { 0 };
-    let flags = visibility | traced | if is_mirrored { gpu::INSTANCE_MIRRORED } else { 0 };
+    let cut = if object.is_cut { gpu::INSTANCE_CUT } else { 0 };
+    let flags = visibility | traced | cut | if is_mirrored { gpu::INSTANCE_MIRRORED } else { 0 };
     let x_axis = linear.x_axis;
     let y_axis = linear.y_axis;
     let z_axis = linear.z_axis;

@@ -3,7 +3,7 @@
 use super::resident_table::ResidentTable;
 use crate::{
     Result,
-    assets::{AlphaMode, Color, Filter, Material, Sampler, Wrap},
+    assets::{AlphaMode, Color, Filter, Material, MaterialTexture, Sampler, Wrap},
     render::gpu,
     snapshot::{MaterialEntry, SharedVec},
     vulkan::{Recorder, SamplerDesc, Samplers},
@@ -31,11 +31,20 @@ pub(in crate::render) enum Need {
     /// Transmissive, and so samples the picture behind it.
     Backdrop,
     Unlit,
+    ShadowCatcher,
 }
 
 impl Need {
-    pub(super) const ALL: [Self; 7] =
-        [Self::Plain, Self::Textured, Self::Extended, Self::CutOut, Self::Translucent, Self::Backdrop, Self::Unlit];
+    pub(super) const ALL: [Self; 8] = [
+        Self::Plain,
+        Self::Textured,
+        Self::Extended,
+        Self::CutOut,
+        Self::Translucent,
+        Self::Backdrop,
+        Self::Unlit,
+        Self::ShadowCatcher,
+    ];
 }
 
 pub(super) struct Materials {
@@ -43,14 +52,14 @@ pub(super) struct Materials {
     /// Textures and extension parameters. The table ends at the last material that needs them.
     pub details: ResidentTable<gpu::MaterialDetail>,
     /// How many materials have each [`Need`].
-    counts: [usize; 7],
+    counts: [usize; Need::ALL.len()],
 }
 
 impl Materials {
     pub fn new() -> Self {
         let table = ResidentTable::new("the scene's materials");
         let details = ResidentTable::new("the scene's material details");
-        Self { table, details, counts: [0; 7] }
+        Self { table, details, counts: [0; _] }
     }
 
     pub fn need(&self, need: Need) -> bool {
@@ -66,11 +75,12 @@ impl Materials {
         now: &SharedVec<MaterialEntry>,
     ) -> Result<bool> {
         let mut changes_shadows = false;
-        for slot in now.differences(before, |a, b| a.version.id == b.version.id && a.textures == b.textures) {
-            let material = now.get(slot).map_or_else(Zeroable::zeroed, |entry| encode(&entry.version.value));
+        for slot in now.differences(before, MaterialEntry::is_same) {
+            let material = now.get(slot).map_or_else(Zeroable::zeroed, encode);
             let is_plain = material.kind == gpu::KIND_PLAIN && material.coverage != gpu::COVERAGE_TRANSLUCENT;
             if let Some(entry) = now.get(slot).filter(|_| !is_plain) {
-                self.details.set(slot, encode_detail(entry, samplers)?);
+                self.details
+                    .set(slot, gpu::MaterialDetail { argument_row: slot as u32, ..encode_detail(entry, samplers)? });
             }
             let old = self.table.set(slot, material);
             let are_solid = [old, material].iter().all(|it| it.shadow_coverages == 1 << gpu::COVERAGE_SOLID);
@@ -86,7 +96,7 @@ impl Materials {
 }
 
 /// Whether a material has each [`Need`], in the order of the variants.
-fn needs(material: &gpu::Material) -> [bool; 7] {
+fn needs(material: &gpu::Material) -> [bool; Need::ALL.len()] {
     [
         material.kind == gpu::KIND_PLAIN,
         material.kind == gpu::KIND_TEXTURED,
@@ -95,6 +105,7 @@ fn needs(material: &gpu::Material) -> [bool; 7] {
         material.coverage == gpu::COVERAGE_TRANSLUCENT,
         material.flags & gpu::MATERIAL_TRANSMITS != 0,
         material.flags & gpu::MATERIAL_UNLIT != 0,
+        material.kind == gpu::KIND_CATCHER,
     ]
 }
 
@@ -116,17 +127,26 @@ fn rgb(color: Color) -> Vec3 {
     color.to_light(1.0)
 }
 
-fn encode(material: &Material) -> gpu::Material {
+fn encode(entry: &MaterialEntry) -> gpu::Material {
+    let material = &*entry.version.value;
+    if material.shadow_catcher {
+        let flags = if material.double_sided { gpu::MATERIAL_DOUBLE_SIDED } else { 0 };
+        let white = gpu::Material { albedo: Vec3::ONE, roughness: 1.0, alpha: 1.0, ..Zeroable::zeroed() };
+        return gpu::Material { kind: gpu::KIND_CATCHER, coverage: gpu::COVERAGE_SOLID, flags, ..white };
+    }
+    let code = entry.code_of("surface");
+    let sets_extensions = code.is_some_and(|code| code.mentions(&["clearcoat", "sheen"]));
     let textures = (0..).zip(material.textures()).fold(0, |bits, (bit, used)| bits | u32::from(used.is_some()) << bit);
     let Material { specular, clearcoat, sheen, transmission, iridescence, anisotropy, .. } = material;
     let extensions =
         [specular.is_some(), clearcoat.is_some(), sheen.is_some(), transmission.is_some(), iridescence.is_some()];
-    let is_extended = extensions.contains(&true) || anisotropy.is_some() || material.ior != Material::DEFAULT_IOR;
+    let is_extended =
+        extensions.contains(&true) || anisotropy.is_some() || material.ior != Material::DEFAULT_IOR || sets_extensions;
     let blends = material.alpha_mode == AlphaMode::Blend;
     let transmits = transmission.as_ref().is_some_and(|extension| extension.strength > 0.0);
 
     // Fully transparent texels of a blended material are alpha-tested away, so that they take no room in the lists.
-    let (cutoff, shadow_cutoff) = match material.alpha_mode {
+    let (cutoff, shadow_cutoff) = match entry.alpha_mode() {
         AlphaMode::Opaque => (0.0, 0.0),
         AlphaMode::Mask(cutoff) => (non_negative(cutoff), non_negative(cutoff)),
         AlphaMode::Blend => (1e-4, OPAQUE_ALPHA),
@@ -139,6 +159,7 @@ fn encode(material: &Material) -> gpu::Material {
         (gpu::MATERIAL_DOUBLE_SIDED, material.double_sided),
         (gpu::MATERIAL_UNLIT, material.unlit),
         (gpu::MATERIAL_BLENDS, blends),
+        (gpu::MATERIAL_HAS_SHADER, code.is_some()),
         (gpu::MATERIAL_TRANSMITS, transmits),
         (gpu::MATERIAL_GLOSSINESS, specular.as_ref().is_some_and(|extension| extension.color_alpha_is_glossiness)),
     ];
@@ -149,7 +170,7 @@ fn encode(material: &Material) -> gpu::Material {
         roughness: saturate(material.roughness),
         kind: match (is_extended, textures) {
             (true, _) => gpu::KIND_EXTENDED,
-            (false, 0) => gpu::KIND_PLAIN,
+            (false, 0) if code.is_none() => gpu::KIND_PLAIN,
             (false, _) => gpu::KIND_TEXTURED,
         },
         flags: flags.into_iter().filter_map(|(flag, is_set)| is_set.then_some(flag)).sum(),
@@ -199,14 +220,18 @@ fn encode_detail(entry: &MaterialEntry, samplers: &mut Samplers) -> Result<gpu::
     }
     for ((encoded, slot), used) in detail.textures.iter_mut().zip(entry.textures).zip(material.textures()) {
         let (Some(slot), Some(used)) = (slot, used) else { continue };
-        let transform = if used.transform.is_finite() { used.transform } else { glam::Affine2::IDENTITY };
-        let u_axis = transform.matrix2.x_axis;
-        let v_axis = transform.matrix2.y_axis;
-        let offset = transform.translation;
-        let filtering = samplers.index(sampler_desc(used.sampler))?;
-        *encoded = gpu::TextureUse { slot, filtering, uv_set: used.uv_set, u_axis, v_axis, offset };
+        *encoded = encode_texture(slot, used, samplers)?;
     }
     Ok(detail)
+}
+
+pub(super) fn encode_texture(slot: u32, used: &MaterialTexture, samplers: &mut Samplers) -> Result<gpu::TextureUse> {
+    let transform = if used.transform.is_finite() { used.transform } else { glam::Affine2::IDENTITY };
+    let u_axis = transform.matrix2.x_axis;
+    let v_axis = transform.matrix2.y_axis;
+    let offset = transform.translation;
+    let filtering = samplers.index(sampler_desc(used.sampler))?;
+    Ok(gpu::TextureUse { slot, filtering, uv_set: used.uv_set, u_axis, v_axis, offset })
 }
 
 fn sampler_desc(sampler: Sampler) -> SamplerDesc {

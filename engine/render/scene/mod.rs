@@ -1,8 +1,9 @@
 //! Keeps snapshots resident on the GPU, uploading only what differs from the last one.
 //!
-//! Four compute passes complete an upload, and so are here too: deforming meshes, prefiltering environment maps, stacking
-//! scenes, and writing the instances of a top-level acceleration structure (TLAS). Their shaders are in shaders/scene.
+//! Some compute passes complete an upload, and so are here too: simulating, deforming meshes, prefiltering environment maps,
+//! stacking scenes, and writing the instances of a top-level acceleration structure (TLAS). Their shaders are in shaders/scene.
 
+mod arguments;
 mod asset_slots;
 mod blas;
 mod deform;
@@ -18,8 +19,9 @@ mod instances;
 mod invalidation;
 mod local_lights;
 mod materials;
-mod mesh_closure;
+mod movers;
 mod overlaps;
+mod placed_objects;
 mod posed_mesh;
 mod premultiplied;
 mod ray_scene;
@@ -27,7 +29,9 @@ mod residency;
 mod resident_table;
 mod scene_set;
 mod scenes;
+mod shader_state;
 mod shared_assets;
+mod simulations;
 mod stacking;
 mod world_copies;
 mod world_rays;

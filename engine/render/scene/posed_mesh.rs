@@ -1,4 +1,4 @@
-//! The per-object output buffers of skinning and morphing.
+//! The per-object output buffers of skinning, morphing and users' code that moves vertices.
 
 use super::{
     deform::Deformations,
@@ -6,6 +6,7 @@ use super::{
 };
 use crate::{
     Result,
+    assets::Bounds,
     render::gpu,
     snapshot::Pose,
     vulkan::{Buffer, Memory, Recorder},
@@ -27,16 +28,19 @@ pub(super) struct PoseUpdate {
 }
 
 impl PosedMesh {
-    /// Reuses `old` if it is a copy of the same mesh.
+    /// Reuses `old` if it is a copy of the same mesh. `bounds` hold the result.
     pub fn update(
         old: Option<Self>,
         recorder: &mut Recorder,
         mesh: &GpuMesh,
-        pose: &Pose,
+        pose: Option<&Pose>,
+        motion: Option<gpu::UserMotion>,
+        bounds: Bounds,
         deformations: &mut Deformations,
     ) -> Result<(Self, PoseUpdate)> {
         let layout = &mesh.deformation;
-        let targets = layout.targets.iter().zip(&pose.weights).filter(|&(_, &weight)| weight != 0.0);
+        let (palette, weights) = pose.map_or((&[][..], &[][..]), |pose| (&pose.palette, &pose.weights));
+        let targets = layout.targets.iter().zip(weights).filter(|&(_, &weight)| weight != 0.0);
         let old = old.filter(|old| old.source == mesh.id);
         // The previous frame's positions, for motion vectors, are stored after the copied data.
         let previous_positions = layout.drawn_bytes.div_ceil(POSITION_BYTES);
@@ -51,10 +55,36 @@ impl PosedMesh {
             }
         };
 
-        let gpu::Mesh { storage, meshlet_count, triangles, positions, normals, tangents, .. } = mesh.header;
+        let gpu::Mesh {
+            storage,
+            meshlet_count,
+            triangles,
+            positions,
+            normals,
+            tangents,
+            uvs,
+            colors,
+            own_triangles,
+            ..
+        } = mesh.header;
+        let unmoved = gpu::UserMotion {
+            simulated: gpu::Elements { storage: gpu::NONE, count: 0 },
+            material: gpu::NONE,
+            ..bytemuck::Zeroable::zeroed()
+        };
         let job = gpu::DeformJob {
             first_workgroup: glam::UVec2::ZERO,
-            mesh: gpu::MeshSections { storage, meshlet_count, triangles, positions, normals, tangents },
+            mesh: gpu::MeshSections {
+                storage,
+                meshlet_count,
+                triangles,
+                positions,
+                normals,
+                tangents,
+                uvs,
+                colors,
+                own_triangles,
+            },
             posed: posed.vertices.index(),
             previous_positions: previous_positions as u32,
             pose: 0,
@@ -62,15 +92,27 @@ impl PosedMesh {
             joints: layout.joints,
             weights: layout.weights,
             influence_sets: layout.influence_sets,
-            joint_count: pose.palette.len() as u32,
+            joint_count: palette.len() as u32,
             target_count: targets.clone().count() as u32,
+            motion: motion.unwrap_or(unmoved),
         };
-        let rows = pose.palette.as_flattened().iter().map(|&row| bytemuck::cast(row));
+        let rows = palette.as_flattened().iter().map(|&row| bytemuck::cast(row));
         let targets = targets.map(|(target, &weight)| bytemuck::cast(gpu::ActiveTarget { weight, ..*target }));
         deformations.add(job, rows.chain(targets));
-        let (center, half_size) = encode_box(pose.bounds);
+        let (center, half_size) = encode_box(bounds);
         let previous_positions = if has_previous_pose { job.previous_positions } else { mesh.header.positions };
-        let header = gpu::Mesh { center, half_size, storage: job.posed, previous_positions, ..mesh.header };
-        Ok((posed, PoseUpdate { header, extent: MeshExtent { bounds: pose.bounds, ..mesh.extent } }))
+        let header = gpu::Mesh {
+            center,
+            half_size,
+            storage: job.posed,
+            previous_positions,
+            lod_radius: 0.0,
+            is_solid: 0,
+            ..mesh.header
+        };
+        Ok((
+            posed,
+            PoseUpdate { header, extent: MeshExtent { bounds, coarsest_triangles: own_triangles, ..mesh.extent } },
+        ))
     }
 }

@@ -112,7 +112,8 @@ impl RayScene {
             self.abrupt_light_changes += u64::from(change.is_abrupt);
             self.light_changes += u64::from(change.is_any);
         }
-        if has_new_blases {
+        // The host does not know how far a simulation moves things.
+        if has_new_blases || scene.has_placed_objects() {
             self.drift += MAX_DRIFT;
         }
         self.last_snapshot = Some(now.clone());

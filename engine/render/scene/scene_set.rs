@@ -135,11 +135,14 @@ impl Resource for SceneSet<'_> {
             let replacement = stacked.buffers.iter().find(|(other, _)| *other == binding);
             pass.bind_buffer(binding, replacement.map_or(own, |(_, buffer)| buffer), 0);
         }
-        pass.set_scene(gpu::SceneConstants {
-            cell_size: self.members[0].grid().cell_size(),
-            chunk_count: self.chunk_count(),
-            local_light_count: stacked.local_light_count,
-            overlap_count: stacked.overlap_count,
-        });
+        self.members[0].configure(
+            pass,
+            gpu::SceneConstants {
+                cell_size: self.members[0].grid().cell_size(),
+                chunk_count: self.chunk_count(),
+                local_light_count: stacked.local_light_count,
+                overlap_count: stacked.overlap_count,
+            },
+        );
     }
 }

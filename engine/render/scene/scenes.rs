@@ -5,8 +5,11 @@ use super::{
 };
 use crate::{
     Result,
-    assets::{MeshHandle, TextureHandle, unique_id},
-    render::{gpu, graph::Graph, projection::ViewProjection, ray_source::RaySource, statistics::Statistics},
+    assets::{Arguments, MeshHandle, TextureHandle, UserCode, unique_id},
+    render::{
+        gpu, graph::Graph, programs::Programs, projection::ViewProjection, ray_source::RaySource,
+        statistics::Statistics,
+    },
     snapshot::{Layers, Snapshot},
     vulkan::Device,
 };
@@ -176,6 +179,21 @@ impl Scenes {
             Ok(ResidentTexture { index: copy.index(target_textures), is_srgb: copy.is_srgb() })
         };
         textures.map(describe).collect()
+    }
+
+    /// The arguments of a view's pass. Its textures are uploaded now, regardless of the budget.
+    pub fn upload_arguments(
+        &mut self,
+        graph: &mut Graph,
+        code: &UserCode,
+        arguments: &Arguments,
+        target_textures: &TargetTextures,
+    ) -> Result<gpu::ShaderArguments> {
+        self.shared.upload_arguments(graph.upload_pass(), code, arguments, target_textures)
+    }
+
+    pub fn programs(&mut self) -> &mut Programs {
+        &mut self.shared.programs
     }
 
     /// Makes a scene keep this frame's transforms through the next frame, for motion vectors.

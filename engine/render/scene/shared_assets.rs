@@ -2,9 +2,12 @@
 
 use super::{
     gpu_environment::GpuEnvironment, gpu_mesh::GpuMesh, gpu_texture::GpuTexture, overlaps::SharedSurfaces,
-    residency::Residency,
+    residency::Residency, simulations::Simulations,
 };
-use crate::vulkan::{Device, Samplers};
+use crate::{
+    render::programs::Programs,
+    vulkan::{Device, Samplers},
+};
 use std::sync::Arc;
 
 pub(super) struct SharedAssets {
@@ -13,6 +16,8 @@ pub(super) struct SharedAssets {
     pub environments: Residency<GpuEnvironment>,
     pub surfaces: SharedSurfaces,
     pub samplers: Samplers,
+    pub programs: Programs,
+    pub simulations: Simulations,
     pub object_upload_bytes: u64,
 }
 
@@ -24,6 +29,8 @@ impl SharedAssets {
             environments: Residency::new(device, ()),
             surfaces: SharedSurfaces::default(),
             samplers: Samplers::new(device),
+            programs: Programs::default(),
+            simulations: Simulations::default(),
             object_upload_bytes: 0,
         }
     }
@@ -45,5 +52,7 @@ impl SharedAssets {
         self.meshes.evict_dropped();
         self.textures.evict_dropped();
         self.environments.evict_dropped();
+        self.simulations.evict_dropped();
+        self.programs.trim();
     }
 }

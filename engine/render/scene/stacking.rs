@@ -23,17 +23,19 @@ pub(in crate::render) struct StackPlan {
     /// Every copy has as much room as the largest.
     copy_bytes: u64,
     cell_size: Option<f32>,
+    is_custom: bool,
 }
 
 impl StackPlan {
-    /// Adds a scene unless the stack would then be too large, or of two different grids.
+    /// Adds a scene unless the stack would then be too large, of two different grids, or have users' code or section planes.
     pub fn try_add(&mut self, scene: &GpuScene) -> bool {
         let copy_bytes = self.copy_bytes.max(table_bytes(scene));
         let has_room = copy_bytes <= MAX_SCENE_BYTES && (self.count + 1) * copy_bytes <= MAX_STACK_BYTES;
         let cell_size = Some(scene.grid().cell_size());
-        let fits = self.count == 0 || has_room && self.cell_size == cell_size;
+        let is_custom = self.is_custom || scene.is_custom();
+        let fits = self.count == 0 || has_room && self.cell_size == cell_size && !is_custom;
         if fits {
-            *self = Self { count: self.count + 1, copy_bytes, cell_size };
+            *self = Self { count: self.count + 1, copy_bytes, cell_size, is_custom };
         }
         fits
     }

@@ -131,6 +131,7 @@ fn stack_for(
         reads_geometry: has_geometry,
         snapshot,
         is_fully_resident: true,
+        scene_version: 0,
     };
     ViewStack::next(None, &request)
 }
@@ -244,6 +245,7 @@ impl GroupFrame<'_> {
                     stack,
                     radiance,
                     overlay: &overlay,
+                    passes: &[],
                     rays: self.rays.filter(|_| is_traced).map(|rays| rays.source(camera)),
                     readbacks: &[],
                 });

@@ -6,17 +6,20 @@ mod placed;
 mod poses;
 mod reader;
 
-use super::{changes::Changes, frames::Frames};
+use super::{
+    changes::{Change, Changes},
+    frames::Frames,
+};
 use crate::{
     assets::unique_id,
     settings::RenderSettings,
-    snapshot::{Contents, Snapshot},
+    snapshot::{Contents, ObjectSource, Snapshot},
 };
 use hierarchy::Hierarchy;
 use objects::Objects;
 use placed::PlacedComponents;
 use reader::Reader;
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 /// What a world remembers between extractions.
 pub(super) struct Extraction {
@@ -53,9 +56,9 @@ impl Extraction {
         let contents = Arc::make_mut(&mut self.latest.0);
         contents.revision = changes.revision;
         contents.project_settings = *project_settings;
-        for &handle_id in &replaced_assets {
-            self.objects.assets.refresh(&mut contents.assets, handle_id);
-        }
+        let refresh = |&handle_id: &u64| self.objects.assets.refresh(&mut contents.assets, handle_id);
+        let reprogrammed = replaced_assets.iter().flat_map(refresh).collect();
+        mark_users(contents, &reprogrammed, changes);
         self.hierarchy.propagate(ecs, frames, changes);
 
         let world = Reader { ecs, frames, hierarchy: &self.hierarchy };
@@ -71,5 +74,19 @@ impl Extraction {
         self.objects.update_transforms(world, contents, &blocks);
         self.objects.deformers.update(world, contents, &blocks, &replaced_assets);
         self.latest.clone()
+    }
+}
+
+/// Has the objects with these material slots extracted again.
+fn mark_users(contents: &Contents, materials: &BTreeSet<u32>, changes: &mut Changes) {
+    if materials.is_empty() {
+        return;
+    }
+    for object in contents.chunks.iter().flat_map(|(_, chunk)| chunk.iter().flatten()) {
+        if let ObjectSource::Entity(entity) = object.source
+            && materials.contains(&object.material)
+        {
+            changes.mark(entity, Change::APPEARANCE);
+        }
     }
 }

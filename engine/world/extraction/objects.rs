@@ -6,13 +6,13 @@ use super::{
 };
 use crate::{
     assets::Transform,
-    snapshot::{AssetUsers, CHUNK, Chunk, Contents, Object, ObjectSource, Recycler},
+    snapshot::{AssetUse, AssetUsers, CHUNK, Chunk, Contents, Object, ObjectSource, Recycler, ShaderInputs},
     world::{
-        MeshRenderer, RaytracingExcluded, Visibility,
+        MeshRenderer, ObjectValue, RaytracingExcluded, Simulated, Visibility,
         changes::{BlockChanges, set_bits},
     },
 };
-use glam::{DVec3, Mat3};
+use glam::{DVec3, Mat3, Vec4};
 use std::sync::Arc;
 
 #[derive(Default)]
@@ -41,6 +41,7 @@ impl Objects {
         let Self { assets, deformers, drawn, recycler } = self;
         let components =
             world.ecs.view::<(&MeshRenderer, Option<&Visibility>, Option<&RaytracingExcluded>, Deforming)>();
+        let shader_components = world.ecs.view::<(Option<&ObjectValue>, Option<&Simulated>)>();
         let mut inherited = world.inherited();
         for &(block, dirty) in blocks {
             drawn.resize(drawn.len().max(block + 1), 0);
@@ -49,15 +50,27 @@ impl Objects {
             for bit in set_bits(dirty.appearance) {
                 let index = (block * CHUNK + bit) as u32;
                 let mut deformed = None;
+                let mut inputs = None;
                 let object = world.frames.entity(index).and_then(|entity| {
                     let (renderer, visibility, excluded, deforms) = components.get(entity)?;
                     if !inherited(entity).shows(visibility) {
                         return None;
                     }
                     let mesh = renderer.geometry.mesh();
-                    let owner = deforms.then_some(entity);
-                    deformed = owner.map(|entity| (entity, mesh.id()));
-                    let (mesh, material) = assets.acquire(&mut contents.assets, mesh, &renderer.material, owner);
+                    deformed = deforms.then_some((entity, mesh.id()));
+                    let (value, simulated) = shader_components.get(entity)?;
+                    inputs = (value.is_some() || simulated.is_some()).then(|| ShaderInputs {
+                        value: value.map_or(Vec4::ZERO, |value| value.0),
+                        element: simulated.map_or(0, |simulated| simulated.element),
+                    });
+                    let simulation = simulated.map(|simulated| &simulated.simulation);
+                    let used =
+                        AssetUse { object: index, mesh, material: &renderer.material, is_posed: deforms, simulation };
+                    let (mesh, material) = assets.acquire(&mut contents.assets, used);
+                    if !deforms {
+                        // It may have kept the mesh slot that it had while it was posed.
+                        contents.assets.poses.set_unless_empty(mesh as usize, None);
+                    }
                     Some(Object {
                         translation: DVec3::ZERO,
                         linear: Mat3::ZERO,
@@ -67,8 +80,10 @@ impl Objects {
                         layers: renderer.layers,
                         shadows: renderer.shadows,
                         is_traced: inherited(entity).is_traced && excluded.is_none(),
+                        is_cut: false,
                     })
                 });
+                contents.shader_inputs.set_unless_empty(index as usize, inputs);
                 deformers.track(world.ecs, index, deformed);
                 drawn[block] = drawn[block] & !(1 << bit) | u64::from(object.is_some()) << bit;
                 if let Some(old) = std::mem::replace(&mut chunk[bit], object) {

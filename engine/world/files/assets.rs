@@ -10,8 +10,9 @@ use super::{
 use crate::{
     Error, Result,
     assets::{
-        ColorSpace, Environment, EnvironmentHandle, LoadOptions, Material, MaterialHandle, Mesh, MeshHandle, Model,
-        ModelInstance, Origin, Texture, TextureHandle, TextureRole, linked_file::Link, load_model_with, paths,
+        ColorSpace, Environment, EnvironmentHandle, LoadOptions, Material, MaterialHandle, MaterialShader, Mesh,
+        MeshHandle, Model, ModelInstance, Origin, ShaderHandle, SurfaceShader, Texture, TextureHandle, TextureRole,
+        linked_file::Link, load_model_with, paths,
     },
     settings::RenderSettings,
 };
@@ -30,6 +31,7 @@ pub struct AssetCache {
     environments: HashMap<PathBuf, EnvironmentHandle>,
     materials: HashMap<PathBuf, MaterialHandle>,
     models: HashMap<ModelInstance, Option<Model>>,
+    shaders: HashMap<PathBuf, ShaderHandle>,
     spheres: HashMap<Tessellation, MeshHandle>,
     pub files: BTreeSet<PathBuf>,
     pub missing: BTreeSet<PathBuf>,
@@ -37,20 +39,40 @@ pub struct AssetCache {
 }
 
 impl AssetCache {
-    /// Loads the textures that a material's record names.
+    /// Loads the textures and the shader that a material's record names.
     pub fn load_textures(&mut self, mut material: Material, folder: &Path) -> Checked<Material> {
         for (field, role, texture) in material.textures_mut() {
             *texture = self.load_texture(field, role, texture, folder)?;
         }
+        material.shader.iter_mut().try_for_each(|shader| self.load_shader(shader, folder))?;
         Ok(material)
     }
 
     /// The same for the changes to a model's material, whose own textures need no loading.
     pub fn load_changed_textures(&mut self, changes: &MaterialChanges, folder: &Path) -> Checked<MaterialChanges> {
-        changes.map_textures(|field, role, texture| match is_the_models(texture) {
+        let mut loaded = changes.map_textures(|field, role, texture| match is_the_models(texture) {
             true => Ok(texture.clone()),
             false => self.load_texture(field, role, texture, folder),
-        })
+        })?;
+        loaded.shader_mut().map_or(Ok(()), |shader| self.load_shader(shader, folder))?;
+        Ok(loaded)
+    }
+
+    /// A mistake in the code is an error, so that whoever reloads a scene keeps its last good version.
+    fn load_shader(&mut self, shader: &mut MaterialShader, folder: &Path) -> Checked {
+        let mistake = |reason| Mistake::new("code", reason).within("shader");
+        let path = paths::resolve(folder, shader.code.name().unwrap_or_default()).map_err(mistake)?;
+        if !self.shaders.contains_key(&path) {
+            let loaded = match ShaderHandle::load(&path) {
+                Err(error @ Error::Shader { .. }) => return Err(mistake(error.to_string())),
+                loaded => self.record(&path, loaded),
+            };
+            let handle = loaded.unwrap_or_else(|| ShaderHandle::of_file(&path, SurfaceShader::default()));
+            self.shaders.insert(path.clone(), handle);
+        }
+        shader.code = self.shaders[&path].clone();
+        self.warnings.extend(shader.misfits().iter().map(Error::to_string));
+        Ok(())
     }
 
     fn load_texture(

@@ -3,7 +3,10 @@
 use super::{assets::AssetCache, document::Document, draft};
 use crate::{
     Result,
-    assets::{ColorSpace, Material, MaterialHandle, Texture, TextureHandle, TextureRole, paths},
+    assets::{
+        ColorSpace, Material, MaterialHandle, MaterialShader, ShaderHandle, SurfaceShader, Texture, TextureHandle,
+        TextureRole, paths,
+    },
 };
 use std::path::Path;
 
@@ -47,13 +50,22 @@ impl MaterialHandle {
     }
 }
 
-/// The material's record for a file in `folder`: its textures are replaced by their relative paths.
+/// The material's record for a file in `folder`: its textures and shader are replaced by their relative paths.
 pub fn record(material: &Material, folder: &Path) -> Result<Material, String> {
     let mut record = material.clone();
     for (field, role, texture) in record.textures_mut() {
         *texture = texture_record(field, role, texture, folder)?;
     }
+    record.shader.iter_mut().try_for_each(|shader| name_shader(shader, folder))?;
     Ok(record)
+}
+
+/// Replaces a shader's code by its relative path.
+pub fn name_shader(shader: &mut MaterialShader, folder: &Path) -> Result<(), String> {
+    let path = shader.code.path().filter(|_| !shader.code.was_replaced());
+    let path = path.ok_or("the `shader` of a material has no file of its own; write it to one, and load that")?;
+    shader.code = ShaderHandle::named(paths::relative(folder, path)?, SurfaceShader::default());
+    Ok(())
 }
 
 /// The record of the texture in a material's `field`, which is its relative path.
@@ -89,6 +101,10 @@ pub fn moved(record: &Material, old_folder: &Path, folder: &Path) -> Result<Mate
     for (_, _, texture) in record.textures_mut() {
         let path = paths::resolve(old_folder, texture.name().unwrap_or_default())?;
         *texture = TextureHandle::named(paths::relative(folder, &path)?, Texture::default());
+    }
+    if let Some(MaterialShader { code, .. }) = &mut record.shader {
+        let path = paths::resolve(old_folder, code.name().unwrap_or_default())?;
+        *code = ShaderHandle::named(paths::relative(folder, &path)?, SurfaceShader::default());
     }
     Ok(record)
 }

@@ -1,8 +1,8 @@
 //! The fields in which a part's material differs from the one that its model gives it.
 
 use crate::assets::{
-    AlphaMode, Anisotropy, Clearcoat, Color, Iridescence, Material, MaterialTexture, Sheen, Specular, Texture,
-    TextureHandle, TextureRole, Transmission,
+    AlphaMode, Anisotropy, Clearcoat, Color, Iridescence, Material, MaterialShader, MaterialTexture, Sheen, Specular,
+    Texture, TextureHandle, TextureRole, Transmission,
 };
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -62,6 +62,8 @@ material_changes! {
     transmission: Option<Transmission>,
     iridescence: Option<Iridescence>,
     anisotropy: Option<Anisotropy>,
+    shader: Option<MaterialShader>,
+    shadow_catcher: bool,
 }
 
 impl MaterialChanges {
@@ -75,6 +77,11 @@ impl MaterialChanges {
             *texture = convert(field, role, texture)?;
         }
         Ok(self.with_values_of(material))
+    }
+
+    /// The shader that it gives the material, if any.
+    pub fn shader_mut(&mut self) -> Option<&mut MaterialShader> {
+        self.shader.as_mut()?.as_mut()
     }
 
     /// Puts the textures of `base` in the slots that name none. A slot that `base` has no texture for becomes empty.

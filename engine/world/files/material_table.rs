@@ -117,7 +117,9 @@ impl<'a> MaterialTable<'a> {
                 false => material::texture_record(field, role, texture, self.folder),
             }
         });
-        Ok(MaterialRecord::Changed(Box::new(record?)))
+        let mut record = record?;
+        record.shader_mut().map_or(Ok(()), |shader| material::name_shader(shader, self.folder))?;
+        Ok(MaterialRecord::Changed(Box::new(record)))
     }
 
     /// Checks that no texture has been replaced by something that its file does not hold.

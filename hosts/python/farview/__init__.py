@@ -6,7 +6,7 @@ Units are metres, seconds, lux and nits. Frames are right-handed, and cameras an
 import atexit
 
 from . import _native
-from ._assets import Material, Mesh
+from ._assets import Material, Mesh, Shader
 from ._batch import Batch
 from ._devices import devices, validation_findings
 from ._native import Error
@@ -26,6 +26,7 @@ __all__ = [
     "Mesh",
     "Pictures",
     "Scene",
+    "Shader",
     "devices",
     "load",
     "render",

@@ -67,13 +67,15 @@ class Scene:
         material: Material | None = None,
         *,
         shadows: bool = True,
+        value: ArrayLike = (0, 0, 0, 0),
         **placement: "Unpack[Placement]",
     ) -> None:
-        """Adds an object. Without `shadows` it casts none."""
+        """Adds an object. Without `shadows` it casts none. `value` is four numbers for its material's shader."""
         material = Material() if material is None else material
         _arguments.check_type("mesh", mesh, Mesh)
         _arguments.check_type("material", material, Material)
-        self._native.add_mesh(_place(name, placement), mesh._native, material._native, bool(shadows))
+        numbers = _arguments.vector("value", value, 4)
+        self._native.add_mesh(_place(name, placement), mesh._native, material._native, bool(shadows), numbers)
 
     def add_model(
         self,

@@ -1,9 +1,12 @@
 //! Meshes and materials from arrays.
 
-use crate::{errors::Result, process};
+use crate::{errors::Result, process, shaders::Shader};
 use bytemuck::pod_collect_to_vec;
 use farview::{AlphaMode, Color, ColorSpace, MaterialHandle, MaterialTexture, MeshHandle, PrimitiveShape, Texture};
 use pyo3::prelude::*;
+
+/// A texture's width, its height and its RGBA bytes.
+pub type Texels = (u32, u32, Vec<u8>);
 
 #[pyclass(frozen, module = "farview._native")]
 pub struct Mesh(pub MeshHandle);
@@ -54,15 +57,15 @@ pub struct Material(pub MaterialHandle);
 
 #[pymethods]
 impl Material {
-    /// A texture is its width, its height and its RGBA bytes.
     #[new]
     fn new(
         color: [f32; 4],
         surface: [f32; 2],
         emission: [f32; 3],
-        texture: Option<(u32, u32, Vec<u8>)>,
+        texture: Option<Texels>,
         double_sided: bool,
         unlit: bool,
+        shader: Option<&Shader>,
     ) -> Result<Self> {
         let mut material = farview::Material::diffuse(Color::rgba(color[0], color[1], color[2], color[3]));
         [material.roughness, material.metallic] = surface;
@@ -71,6 +74,7 @@ impl Material {
         material.emissive = Color::rgb(r, g, b);
         material.double_sided = double_sided;
         material.unlit = unlit;
+        material.shader = shader.map(|shader| shader.0.clone());
         if let Some((width, height, bytes)) = texture {
             if bytes.as_chunks::<4>().0.iter().any(|texel| texel[3] < u8::MAX) {
                 material.alpha_mode = AlphaMode::Blend;
@@ -82,5 +86,10 @@ impl Material {
             material.alpha_mode = AlphaMode::Blend;
         }
         Ok(Self(material.into()))
+    }
+
+    #[staticmethod]
+    fn shadow_catcher() -> Self {
+        Self(farview::Material::shadow_catcher().into())
     }
 }

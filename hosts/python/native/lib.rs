@@ -16,6 +16,7 @@ mod keywords;
 mod process;
 mod render;
 mod scene;
+mod shaders;
 mod shared_memory;
 mod timeline;
 
@@ -66,5 +67,6 @@ mod _native {
         host_array::HostArray,
         render::render,
         scene::Scene,
+        shaders::Shader,
     };
 }

@@ -15,7 +15,7 @@ use crate::{
 use anyhow::{Context, anyhow};
 use farview::{
     Camera, Color, DirectionalLight, Entity, EnvironmentHandle, Lighting, LoadProgress, LoadedFile, MeshRenderer, Name,
-    PointLight, ProjectSettings, ShadowCasting, SpotLight, Transform, World,
+    ObjectValue, PointLight, ProjectSettings, ShadowCasting, SpotLight, Transform, World,
     glam::{DQuat, DVec3, DVec4},
 };
 use pyo3::prelude::*;
@@ -27,7 +27,7 @@ use std::{
 /// What an added entity holds.
 enum Part {
     Frame,
-    Mesh(MeshRenderer),
+    Mesh(MeshRenderer, ObjectValue),
     Model(Box<LoadedFile>),
     Camera(Camera),
     Sun(DirectionalLight),
@@ -113,7 +113,7 @@ impl Addition {
                 spawned.root
             }
             Part::Frame => world.spawn(()),
-            Part::Mesh(renderer) => world.spawn((renderer.clone(),)),
+            Part::Mesh(renderer, value) => world.spawn((renderer.clone(), *value)),
             Part::Camera(camera) => *content.cameras.push_mut(world.spawn((*camera,))),
             Part::Sun(light) => world.spawn((light.clone(),)),
             Part::Point(light) => world.spawn((light.clone(),)),
@@ -193,9 +193,17 @@ impl Scene {
         self.add(place, Part::Frame)
     }
 
-    fn add_mesh(&mut self, place: Place, mesh: &Mesh, material: &Material, casts_shadows: bool) -> Result<()> {
+    fn add_mesh(
+        &mut self,
+        place: Place,
+        mesh: &Mesh,
+        material: &Material,
+        casts_shadows: bool,
+        value: [f32; 4],
+    ) -> Result<()> {
         let shadows = if casts_shadows { ShadowCasting::On } else { ShadowCasting::Off };
-        self.add(place, Part::Mesh(MeshRenderer::with_material(&mesh.0, &material.0).with_shadows(shadows)))
+        let renderer = MeshRenderer::with_material(&mesh.0, &material.0).with_shadows(shadows);
+        self.add(place, Part::Mesh(renderer, ObjectValue(value.into())))
     }
 
     fn add_model(&mut self, py: Python<'_>, place: Place, path: PathBuf, options: FileOptions) -> Result<()> {

@@ -1,6 +1,9 @@
 //! Limits on a view's lights, the sizes of their shadow maps, and the most memory that those need.
 
-use super::cascades::cascade_ends;
+use super::{
+    cascades::cascade_ends,
+    lobes::{LOBE_RANK, environment_lobes},
+};
 use crate::{
     Error, Result,
     render::{
@@ -55,7 +58,11 @@ pub(in crate::render::passes) fn check_limits(
     let suns = surroundings.suns.len() as u64;
     Error::check_limit("the scene", suns, "directional lights", MAX_SUNS)?;
     Error::check_limit("the scene", surroundings.environments.iter().count() as u64, "environments", MAX_ENVIRONMENTS)?;
-    let size = if suns > 0 && settings.shadows.cascades > 0 { settings.shadows.size } else { 0 };
+    let size = if (suns > 0 || settings.environment_shadows) && settings.shadows.cascades > 0 {
+        settings.shadows.size
+    } else {
+        0
+    };
     let max_size = (config.max_buffer_bytes() / 4).isqrt().min(config.device.info().capabilities.max_image_size.into());
     Error::check_limit("the shadow size", size.into(), "texels across a cascade on this device", max_size)?;
     let bytes = lamp_map_sizes(stack, snapshot).map(map_bytes).sum();
@@ -83,7 +90,7 @@ pub(in crate::render::passes) fn shadow_budget(scenes: &SceneSet, view: &FrameVi
     if has_sun_maps(scenes, view) {
         let suns = scene.snapshot().0.surroundings.suns(stack.layers).filter(|sun| sun.value.casts_shadows);
         let cascades = cascade_ends(&scene, view).count();
-        for rank in 0..suns.count() {
+        for rank in (0..suns.count()).chain(environment_lobes(scenes, view).iter().map(|_| LOBE_RANK)) {
             (0..cascades).for_each(|index| {
                 add(cascade_size(shadows.size, rank, index.saturating_sub(shadows.cascades as usize)), cascade_views)
             });

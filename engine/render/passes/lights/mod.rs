@@ -6,11 +6,13 @@ mod cascade_cache;
 mod cascades;
 mod dfg;
 mod lamp_cache;
+mod lobes;
 mod local_shadows;
 mod shadow_layout;
 mod shadow_maps;
 
 pub(super) use budget::{budget_within_distance, check_limits, shadow_budget};
+pub(super) use lobes::environment_lobes;
 pub(in crate::render) use shadow_layout::shadow_detail_error;
 pub(super) use shadow_maps::ShadowMaps;
 
@@ -48,6 +50,7 @@ pub(super) fn gather(graph: &mut Graph, batch: &ViewBatch, atmospheres: &Atmosph
     for view in batch.views.iter() {
         let mut lights = gpu::ViewLights::zeroed();
         tables.add_suns(graph, view, &mut lights)?;
+        tables.add_lobes(graph, view, &mut lights)?;
         tables.add_local_shadows(graph, view, &mut lights)?;
         tables.add_environments(view, atmospheres.sky_light(view), &mut lights);
         view_lights.push(lights);
@@ -154,6 +157,28 @@ impl<'a> LightTables<'a> {
             self.suns.push((sun, first_map));
         }
         lights.sun_count = self.suns.len() as u32 - lights.first_sun;
+        Ok(())
+    }
+
+    /// They follow the view's suns in the table.
+    fn add_lobes(&mut self, graph: &mut Graph, view: &FrameView, lights: &mut gpu::ViewLights) -> Result<()> {
+        let lobes = environment_lobes(self.scenes, view);
+        let is_cached = !graph.frame.complete && !lobes.is_empty();
+        let mut history = is_cached.then(|| view.stack.history.entry::<CachedSuns>("environment's cascades"));
+        history.iter_mut().for_each(|cached| cached.resize(lobes.len(), Vec::new()));
+        for (index, lobe) in lobes.iter().enumerate() {
+            let mut sun = gpu::Sun {
+                to_light: lobe.direction,
+                illuminance: lobe.light,
+                spread: lobe.spread,
+                ..Zeroable::zeroed()
+            };
+            let first_map = self.shadow_layout.next_cascade();
+            let cached = history.as_mut().map(|cached| &mut cached[index]);
+            self.add_cascades(graph, view, -lobe.direction.as_dvec3(), lobes::LOBE_RANK, cached, &mut sun)?;
+            self.suns.push((sun, first_map));
+        }
+        lights.lobe_count = lobes.len() as u32;
         Ok(())
     }
 

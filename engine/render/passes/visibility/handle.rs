@@ -55,10 +55,17 @@ impl<'a> Visibility<'a> {
             let mut projection =
                 band.view.world.map_or_else(|| fit_depth_range(band.view.projection, &scene), |_| band.view.projection);
             projection.principal -= band.subframe.jitter;
-            cameras.push(describe_camera(band, &projection));
+            let origin = projection.origin;
+            let lens = band.view.settings().depth_of_field;
+            if !projection.is_parallel && band.view.world.is_none() {
+                projection = projection
+                    .through_lens(band.subframe.lens * f64::from(lens.aperture) / 2.0, lens.focus_distance.into());
+            }
+            cameras.push(describe_camera(band, &projection, origin));
 
             let raster_view =
-                RasterView::of_camera(&projection, band.rasterized.rows.clone(), band.view.stack.effective.layers);
+                RasterView::of_camera(&projection, band.rasterized.rows.clone(), band.view.stack.effective.layers)
+                    .with_origin(origin);
             let mut encoded = raster_view.encode(scene, band.view.stack.detail_error);
             let texels = buffers.locate(band.view);
             encoded.storage = texels.storage;
@@ -68,7 +75,7 @@ impl<'a> Visibility<'a> {
                 if let Some((previous_hzb, seen_by)) = hzb.previous {
                     let previous_view = RasterView::of_camera(&fit_depth_range(seen_by, &scene), 0..0, Layers::ALL);
                     encoded.previous_hzb = previous_hzb;
-                    encoded.to_previous_clip = previous_view.to_clip_from(projection.origin);
+                    encoded.to_previous_clip = previous_view.to_clip_from(origin);
                 }
             }
             raster_views.push(encoded);
@@ -124,7 +131,7 @@ fn fit_depth_range(mut projection: ViewProjection, scene: &GpuScene) -> ViewProj
     projection
 }
 
-fn describe_camera(band: &Band, projection: &ViewProjection) -> gpu::View {
+fn describe_camera(band: &Band, projection: &ViewProjection, render_origin: DVec3) -> gpu::View {
     let origin_at = |pixel| projection.relative_point(pixel, 0.0);
     let [origin, origin_dx, origin_dy] = linear_over_pixels(origin_at);
     let [direction, direction_dx, direction_dy] =
@@ -134,8 +141,9 @@ fn describe_camera(band: &Band, projection: &ViewProjection) -> gpu::View {
     let is_jittered = band.subframe.sample.is_some() && band.view.stack.subframes.is_jittered();
     let sky_flag = if band.view.settings().background == Background::Sky { gpu::VIEW_SHOWS_SKY } else { 0 };
     let traced_flag = if band.is_traced() { gpu::VIEW_IS_TRACED } else { 0 };
+    let reference_flag = if band.is_reference() { gpu::VIEW_IS_REFERENCE } else { 0 };
     gpu::View {
-        origin,
+        origin: origin + (projection.origin - render_origin).as_vec3(),
         origin_dx,
         origin_dy,
         direction,
@@ -143,7 +151,7 @@ fn describe_camera(band: &Band, projection: &ViewProjection) -> gpu::View {
         direction_dy,
         depth_to_metres: if projection.is_parallel { Vec2::new(far, near - far) } else { Vec2::new(near, 0.0) },
         footprint: if is_jittered { JITTERED_FOOTPRINT } else { 1.0 },
-        flags: sky_flag | traced_flag,
+        flags: sky_flag | traced_flag | reference_flag,
         noise: band.subframe.noise,
         padding: 0,
         rows: IVec2::new(band.shaded.rows.start as i32, band.shaded.rows.end as i32),

@@ -28,10 +28,9 @@ pub(super) fn entry_of(snapshot: &Snapshot, slot: u32) -> Option<Entry> {
     let object = snapshot.0.slot(slot as usize)?;
     let assets = &snapshot.0.assets;
     let mesh = assets.mesh(object.mesh);
-    let deforms = assets.poses.get(object.mesh as usize).is_some_and(|pose| pose.deforms());
     if object.shadows == ShadowCasting::Only
         || object.is_degenerate()
-        || deforms
+        || assets.is_moved(object.mesh as usize)
         || mesh.topology() != Topology::Triangles
     {
         return None;

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     assets::Bounds,
-    snapshot::{AssetTables, CHUNK, Snapshot},
+    snapshot::{CHUNK, Snapshot},
 };
 use parking_lot::Mutex;
 use rayon::prelude::*;
@@ -63,10 +63,10 @@ impl Search {
     fn changed_meshes(&self, now: &Snapshot) -> HashSet<u32> {
         let before = &self.snapshot.0.assets;
         let replaced = now.0.assets.meshes.differences(&before.meshes, |a, b| a.version.id == b.version.id);
-        let deforms = |assets: &AssetTables, slot| assets.poses.get(slot).is_some_and(|pose| pose.deforms());
         let posed = now.0.assets.poses.differences(&before.poses, Arc::ptr_eq);
+        let moved = posed.chain(now.0.assets.movers.differences(&before.movers, |_, _| true));
         replaced
-            .chain(posed.filter(|&slot| deforms(before, slot) != deforms(&now.0.assets, slot)))
+            .chain(moved.filter(|&slot| before.is_moved(slot) != now.0.assets.is_moved(slot)))
             .map(|slot| slot as u32)
             .collect()
     }
