@@ -50,9 +50,9 @@ pub use vulkan::{
     DeviceInfo, DeviceKind, DeviceSelector, PipelineStatistics, RenderingCapabilities, ValidationLog, devices,
 };
 pub use world::{
-    Geometry, JointValues, Kinematics, Labels, LoadedFile, MeshRenderer, ModelPart, MorphWeights, Name, ObjectValue,
-    ProjectSettings, RaytracingExcluded, Scene, Simulated, Skin, SpawnedFile, SpawnedModel, SpawnedScene, Visibility,
-    World, load_file, load_scene,
+    AnimationLayer, AnimationMask, AnimationPlayer, Geometry, JointValues, Kinematics, Labels, LayerMode, LoadedFile,
+    MeshRenderer, ModelPart, MorphWeights, Name, ObjectValue, ProjectSettings, RaytracingExcluded, ReferencePose,
+    Scene, Simulated, Skin, SpawnedFile, SpawnedModel, SpawnedScene, Visibility, World, load_file, load_scene,
 };
 
 /// For farview's own tests. These, and `RendererOptions::test_limits`, may change or go in any release.
@@ -99,3 +99,8 @@ struct Tutorial;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/batches.md")]
 struct Batches;
+
+/// Compiles the examples in the manual's page on animation.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/animation.md")]
+struct AnimationPage;

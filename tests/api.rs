@@ -10,5 +10,6 @@ const _: () = {
     shared::<(World, RendererOptions, Snapshot, Error)>();
     shared::<(Ticket<f32>, Statistics, ValidationLog, DeviceInfo, RenderObject, RenderLight)>();
     shared::<(MeshHandle, MaterialHandle, TextureHandle, EnvironmentHandle)>();
+    shared::<(AnimationLayer, AnimationMask, AnimationPlayer)>();
     shared::<(Model, Animation, LoadOptions, SpawnedModel, Scene, SpawnedScene)>();
 };

@@ -8,6 +8,7 @@ mod api;
 mod assets;
 mod bad_input;
 mod batches;
+mod blending;
 mod bounds;
 mod calibration;
 mod camera_blur;

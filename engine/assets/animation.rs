@@ -48,6 +48,11 @@ impl Animation {
     pub fn duration(&self) -> f64 {
         self.duration
     }
+
+    /// An animation of the same model that leaves all of it at rest.
+    pub(crate) fn without_tracks(&self) -> Self {
+        Self { name: String::new(), duration: 0.0, model: self.model, tracks: Arc::new([]) }
+    }
 }
 
 impl std::fmt::Debug for Animation {

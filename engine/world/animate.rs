@@ -50,13 +50,18 @@ impl World {
     pub fn restore_rest_pose(&mut self, spawned: &SpawnedModel, animation: &Animation) {
         for track in tracks(spawned, animation) {
             for &part in moved_parts(spawned, track) {
-                let overridden = self.get::<RestPose>(spawned.root).and_then(|pose| pose.value(part, &track.rest));
-                self.set_property(part, overridden.as_ref().unwrap_or(&track.rest));
+                self.set_property(part, &self.rest_value(spawned, part, track));
             }
         }
     }
 
-    fn set_property(&mut self, part: Entity, value: &Property) {
+    /// The value at rest of the property that `track` moves.
+    pub(super) fn rest_value(&self, spawned: &SpawnedModel, part: Entity, track: &Track) -> Property {
+        let overridden = self.get::<RestPose>(spawned.root).and_then(|pose| pose.value(part, &track.rest));
+        overridden.unwrap_or_else(|| track.rest.clone())
+    }
+
+    pub(super) fn set_property(&mut self, part: Entity, value: &Property) {
         match value {
             Property::Translation(to) => self.edit(part, |frame: &mut Transform| frame.translation = *to),
             Property::Rotation(to) => self.edit(part, |frame: &mut Transform| frame.rotation = *to),
@@ -77,7 +82,7 @@ fn tracks<'a>(spawned: &SpawnedModel, animation: &'a Animation) -> &'a [Track] {
     if spawned.model == animation.model { &animation.tracks } else { &[] }
 }
 
-fn moved_parts<'a>(spawned: &'a SpawnedModel, track: &Track) -> &'a [Entity] {
+pub(super) fn moved_parts<'a>(spawned: &'a SpawnedModel, track: &Track) -> &'a [Entity] {
     match track.rest {
         Property::Weights(_) => spawned.morphed.get(&track.node).map_or(&[], Vec::as_slice),
         _ => std::slice::from_ref(&spawned.nodes[track.node]),

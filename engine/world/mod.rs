@@ -3,6 +3,7 @@
 //! Scene files are read and written in `files`, and `extraction` turns a world into snapshots.
 
 mod animate;
+mod blending;
 mod changes;
 mod components;
 mod deformers;
@@ -21,6 +22,7 @@ mod shader_inputs;
 mod spawn_model;
 mod store;
 
+pub use blending::{AnimationLayer, AnimationMask, AnimationPlayer, LayerMode, ReferencePose};
 pub use components::{Geometry, MeshRenderer, Name, RaytracingExcluded, Visibility};
 pub use deformers::{MorphWeights, Skin};
 pub use files::{LoadedFile, ProjectSettings, Scene, SpawnedFile, SpawnedScene, load_file, load_scene};
