@@ -95,6 +95,23 @@ impl Model {
     pub fn summary(&self) -> ModelSummary {
         self.summary
     }
+
+    /// The same model, with the lights and cameras that `instance` asks for.
+    pub(crate) fn for_instance(self, instance: &ModelInstance) -> Self {
+        let lights = if instance.lights { self.summary.lights } else { 0 };
+        let cameras = if instance.cameras { self.summary.cameras } else { 0 };
+        Self { summary: ModelSummary { lights, cameras, ..self.summary }, source: Some(instance.clone()), ..self }
+    }
+
+    /// One of its nodes' light, unless this copy leaves the lights out.
+    pub(crate) fn light_of<'a>(&self, node: &'a ModelNode) -> Option<&'a ModelLight> {
+        node.light.as_ref().filter(|_| self.source.as_ref().is_none_or(|source| source.lights))
+    }
+
+    /// The same for a camera.
+    pub(crate) fn camera_of<'a>(&self, node: &'a ModelNode) -> Option<&'a ModelCamera> {
+        node.camera.as_ref().filter(|_| self.source.as_ref().is_none_or(|source| source.cameras))
+    }
 }
 
 impl std::fmt::Debug for Model {
@@ -216,4 +233,8 @@ pub struct ModelInstance {
     pub package_paths: Vec<PathBuf>,
     /// As in [`LoadOptions`](crate::LoadOptions).
     pub collision: bool,
+    /// Whether this copy was spawned with the model's lights. A scene file can leave them out.
+    pub lights: bool,
+    /// The same for its cameras.
+    pub cameras: bool,
 }

@@ -27,6 +27,7 @@ pub(super) struct Parts {
 /// A node, an instance or a primitive, as the model has it.
 #[derive(Clone, Copy)]
 pub(super) struct OriginalPart<'a> {
+    model: &'a Model,
     /// An index among the model's parts.
     pub parent: Option<usize>,
     pub transform: Transform,
@@ -50,19 +51,19 @@ impl<'a> OriginalPart<'a> {
     }
 
     pub fn camera(&self) -> Option<Camera> {
-        Some(self.node?.camera.as_ref()?.projection)
+        Some(self.model.camera_of(self.node?)?.projection)
     }
 
     pub fn directional_light(&self) -> Option<DirectionalLight> {
-        if let Some(ModelLight::Sun(light)) = &self.node?.light { Some(light.clone()) } else { None }
+        if let Some(ModelLight::Sun(light)) = self.model.light_of(self.node?) { Some(light.clone()) } else { None }
     }
 
     pub fn point_light(&self) -> Option<PointLight> {
-        if let Some(ModelLight::Point(light)) = &self.node?.light { Some(light.clone()) } else { None }
+        if let Some(ModelLight::Point(light)) = self.model.light_of(self.node?) { Some(light.clone()) } else { None }
     }
 
     pub fn spot_light(&self) -> Option<SpotLight> {
-        if let Some(ModelLight::Spot(light)) = &self.node?.light { Some(light.clone()) } else { None }
+        if let Some(ModelLight::Spot(light)) = self.model.light_of(self.node?) { Some(light.clone()) } else { None }
     }
 }
 
@@ -84,17 +85,22 @@ pub(super) fn original_parts(model: &Model) -> impl Iterator<Item = OriginalPart
         node_indices.push(index);
 
         let primitives_of = move |frame| {
-            let part =
-                OriginalPart { parent: Some(frame), transform: Transform::IDENTITY, node: None, primitive: None };
+            let part = OriginalPart {
+                model,
+                parent: Some(frame),
+                transform: Transform::IDENTITY,
+                node: None,
+                primitive: None,
+            };
             several.iter().map(move |primitive| OriginalPart { primitive: Some(primitive), ..part })
         };
         let transforms = copies.into_iter().flat_map(|copies| copies.transforms()).enumerate();
         let instances = transforms.flat_map(move |(copy, transform)| {
-            let frame = OriginalPart { parent: Some(index), transform, node: None, primitive: only };
+            let frame = OriginalPart { model, parent: Some(index), transform, node: None, primitive: only };
             std::iter::once(frame).chain(primitives_of(index + 1 + copy * (1 + several.len())))
         });
         let primitive = only.filter(|_| copies.is_none());
-        let itself = OriginalPart { parent, transform: node.transform, node: Some(node), primitive };
+        let itself = OriginalPart { model, parent, transform: node.transform, node: Some(node), primitive };
         let own_primitives = primitives_of(index).filter(move |_| copies.is_none());
         std::iter::once(itself).chain(own_primitives).chain(instances)
     })

@@ -64,10 +64,10 @@ impl World {
             if node.hides {
                 components.add(Visibility::Hidden);
             }
-            if let Some(camera) = &node.camera {
+            if let Some(camera) = model.camera_of(node) {
                 components.add(camera.projection);
             }
-            match &node.light {
+            match model.light_of(node) {
                 Some(ModelLight::Sun(light)) => components.add(light.clone()),
                 Some(ModelLight::Point(light)) => components.add(light.clone()),
                 Some(ModelLight::Spot(light)) => components.add(light.clone()),
@@ -88,7 +88,7 @@ impl World {
                 let frames = if node.instances.is_some() { &instances[first_instance..] } else { &[entity] };
                 deformed.push((entities.len(), self.drawn_entities(frames, node)));
             }
-            cameras.extend(node.camera.as_ref().map(|camera| (camera.order, entity)));
+            cameras.extend(model.camera_of(node).map(|camera| (camera.order, entity)));
             entities.push(entity);
             parts.entities.push(entity);
             for child in self.children(entity) {

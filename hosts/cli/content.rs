@@ -94,7 +94,13 @@ impl Content {
     /// Each model once, however many copies of it there are.
     pub fn distinct_models(&self) -> impl Iterator<Item = &Model> {
         let mut seen = HashSet::new();
-        let source = |root| self.world.get::<ModelInstance>(root).as_deref().cloned();
+        let source = |root| {
+            let mut instance = ModelInstance::clone(&*self.world.get::<ModelInstance>(root)?);
+            // A copy without its lights or cameras is still the same model.
+            instance.lights = true;
+            instance.cameras = true;
+            Some(instance)
+        };
         self.models.iter().filter(move |(_, spawned)| seen.insert(source(spawned.root))).map(|(model, _)| model)
     }
 }

@@ -187,6 +187,7 @@ fn the_manuals_examples_open() {
     let mut next = || folder.write("example.ron", examples.next().unwrap());
     assert_eq!(load_scene(next()).unwrap().warnings(), [""; 0]);
     assert_eq!(load_scene(next()).unwrap().missing_files(), ["car.glb", "smoked.ron"].map(|name| folder.path(name)));
+    assert_eq!(load_scene(next()).unwrap().missing_files(), [folder.path("watch.glb")]);
     assert_eq!(Material::load(next()).unwrap().roughness, 0.6);
     assert_eq!(RenderSettings::load(next()).unwrap().bloom, farview::Bloom::default());
 }

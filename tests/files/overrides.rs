@@ -2,7 +2,8 @@
 
 use super::{Folder, get, named};
 use farview::{
-    ColorSpace, Environment, Fog, MaterialTexture, MorphWeights, ShadowCasting, Texture, TextureHandle, prelude::*,
+    ColorSpace, Environment, Fog, MaterialTexture, MorphWeights, ShadowCasting, SpawnedModel, Texture, TextureHandle,
+    prelude::*,
 };
 use serde_json::{Value, json};
 
@@ -271,4 +272,35 @@ fn the_rest_pose_of_an_overridden_part_is_its_override() {
     assert_eq!(get::<Transform>(&world, "door").translation, DVec3::ZERO);
     world.restore_rest_pose(car, &model.animations()[0]);
     assert_eq!(folder.save(&world, "car.ron"), text);
+}
+
+#[test]
+fn a_copy_without_its_models_lights_and_cameras_is_saved_as_it_was_written() {
+    let folder = car();
+    let mut model: Value = serde_json::from_str(&folder.read("car.gltf")).unwrap();
+    model["cameras"] = json!([{ "type": "perspective", "perspective": { "yfov": 1, "znear": 1 } }]);
+    model["nodes"][1]["camera"] = json!(0);
+    folder.write("car.gltf", model.to_string());
+    let text = r#"Scene(entities: [
+        (name: "dark", model: (lights:false /* too yellow */, path: "car.gltf", cameras: true)),
+        (name: "blind", model: (path: "car.gltf", cameras: false, lights: true)),
+        (model: (path: "car.gltf", lights: false, cameras: false, parts: {"lamp": (spot_light: ())})),
+    ])"#;
+    folder.write("three.ron", text);
+    let (mut world, spawned) = folder.open("three.ron");
+    let counts = |world: &World| {
+        let points = world.query::<&PointLight>().iter().count();
+        [points, world.query::<&SpotLight>().iter().count(), world.query::<&Camera>().iter().count()]
+    };
+    assert_eq!((counts(&world), spawned.cameras.len()), ([1, 1, 1], 1));
+    assert_eq!(folder.save(&world, "three.ron"), text);
+
+    // The editor reverts parts, and duplicates a model by spawning it again.
+    let (dark, SpawnedModel { root, .. }) = &spawned.models[0];
+    let body = world.children(*root).next().unwrap();
+    world.revert_part(world.children(body).last().unwrap()).unwrap();
+    world.spawn_model(dark, Transform::IDENTITY);
+    assert_eq!(counts(&world), [1, 1, 2]);
+    folder.save(&world, "four.ron");
+    assert_eq!(counts(&folder.open("four.ron").0), [1, 1, 2]);
 }

@@ -46,7 +46,16 @@ impl LoadOptions {
     pub(crate) fn instance_of(&self, path: &Path) -> ModelInstance {
         let Self { scene, variant, up, collision, .. } = self.clone();
         let package_paths = self.package_paths.iter().map(|folder| paths::absolute(folder)).collect();
-        ModelInstance { path: paths::absolute(path), scene, variant, up, package_paths, collision }
+        ModelInstance {
+            path: paths::absolute(path),
+            scene,
+            variant,
+            up,
+            package_paths,
+            collision,
+            lights: true,
+            cameras: true,
+        }
     }
 
     /// The options that load the same model again.

@@ -209,13 +209,15 @@ impl Loader {
     }
 
     fn model(&mut self, record: ModelRecord, at: &str) -> Result<Box<ModelCopy>> {
-        let ModelRecord { path, scene, variant, up, package_paths, collision, joints, parts } = record;
+        let ModelRecord { path, scene, variant, up, package_paths, collision, lights, cameras, joints, parts } = record;
         let path = self.path(&path, at, "model.path")?;
         let package_paths = package_paths.iter().map(|folder| self.path(folder, at, "model.package_paths"));
         let package_paths = package_paths.collect::<Result<_>>()?;
-        let instance = ModelInstance { path, scene, variant, up, package_paths, collision };
+        // Copies share one load, whether or not they leave out its lights or cameras.
+        let whole = ModelInstance { path, scene, variant, up, package_paths, collision, lights: true, cameras: true };
+        let instance = ModelInstance { lights: lights.0, cameras: cameras.0, ..whole.clone() };
         let joints = WrittenJoints(joints.into());
-        let model = self.assets.model(&instance);
+        let model = self.assets.model(&whole).map(|model| model.for_instance(&instance));
         self.model_nodes += model.as_ref().map(Model::summary).map_or(0, |counts| counts.nodes + counts.instances);
         if self.model_nodes > MAX_MODEL_NODES {
             let reason = format!("the scene's models have more than {MAX_MODEL_NODES} nodes and instances");

@@ -5,7 +5,7 @@ use super::{
     material_table::MaterialTable,
     placement::Placement,
     save_parts::overrides_of,
-    schema::{EntityRecord, MaterialRecord, MeshRecord, ModelRecord, Shape, Tessellation},
+    schema::{EntityRecord, Included, MaterialRecord, MeshRecord, ModelRecord, Shape, Tessellation},
 };
 use crate::{
     assets::{
@@ -63,13 +63,14 @@ impl EntityWriter<'_> {
     }
 
     fn model(&mut self, root: Entity, instance: &ModelInstance) -> Outcome<Box<ModelRecord>> {
-        let ModelInstance { path, scene, variant, up, package_paths, collision } = instance.clone();
+        let ModelInstance { path, scene, variant, up, package_paths, collision, lights, cameras } = instance.clone();
+        let [lights, cameras] = [lights, cameras].map(Included);
         let path = paths::relative(self.folder, &path)?;
         let package_paths = package_paths.iter().map(|folder| paths::relative(self.folder, folder));
         let package_paths = package_paths.collect::<Outcome<_>>()?;
         let joints = joints_of(self.world, root);
         let parts = overrides_of(self.world, root, &mut self.materials)?;
-        Ok(Box::new(ModelRecord { path, scene, variant, up, package_paths, collision, joints, parts }))
+        Ok(Box::new(ModelRecord { path, scene, variant, up, package_paths, collision, lights, cameras, joints, parts }))
     }
 
     fn lighting(&self, lighting: &Lighting) -> Outcome<Box<Lighting>> {

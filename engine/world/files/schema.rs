@@ -206,11 +206,26 @@ pub struct ModelRecord {
     pub package_paths: Vec<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub collision: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub lights: Included,
+    #[serde(skip_serializing_if = "is_default")]
+    pub cameras: Included,
     #[serde(deserialize_with = "distinct_names", skip_serializing_if = "BTreeMap::is_empty")]
     pub joints: BTreeMap<String, f64>,
     /// Overrides, by the paths of their parts.
     #[serde(deserialize_with = "distinct_names", skip_serializing_if = "BTreeMap::is_empty")]
     pub parts: BTreeMap<String, PartRecord>,
+}
+
+/// A flag that is true unless the file says otherwise.
+#[derive(PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Included(pub bool);
+
+impl Default for Included {
+    fn default() -> Self {
+        Self(true)
+    }
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
