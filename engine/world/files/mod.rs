@@ -28,6 +28,8 @@ mod save;
 mod save_entity;
 mod save_parts;
 mod schema;
+#[cfg(test)]
+mod schema_tests;
 mod shared_inline;
 mod source;
 mod spawn;
