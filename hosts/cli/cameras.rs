@@ -1,17 +1,19 @@
 //! The cameras that the options choose, and what their calibrations allow.
 
-use crate::{entities, framing, options::PictureOptions};
+use crate::{entities, framing, options::PictureOptions, sweep};
 use anyhow::{Result, bail, ensure};
 use farview::{
     Bounds, Camera, Choice, Entity, Transform, World,
     glam::{DVec3, UVec2},
 };
 
-/// Returns at least one camera. If the options ask for one that the file does not have, it is spawned.
+/// Returns at least one camera. If the options ask for one that the file does not have, it is spawned. A hidden
+/// camera is chosen only by its name or index.
 pub fn choose_cameras(
     world: &mut World,
     in_file: &[Entity],
     bounds: Bounds,
+    is_animated: bool,
     options: &PictureOptions,
 ) -> Result<Vec<Entity>> {
     if let Some(eye) = options.eye {
@@ -22,18 +24,26 @@ pub fn choose_cameras(
         let lens = Camera::default().with_depth_range(framing::near_plane(bounds), None);
         return Ok(vec![world.spawn((lens, Transform { translation: options.origin + eye, ..aim }))]);
     }
-    match (options.camera.as_deref(), in_file) {
+    let mut hidden = entities::hidden(world);
+    let shown = Vec::from_iter(in_file.iter().copied().filter(|&camera| !hidden.of(camera)));
+    match (options.camera.as_deref(), &shown[..]) {
         (None | Some("all"), []) => {
             let fov = options.fov.unwrap_or(framing::FOV_DEGREES);
             let size = options.view_size().as_dvec2();
-            Ok(vec![world.spawn(framing::frame(bounds, fov, size.x / size.y))])
+            let aspect = size.x / size.y;
+            let camera = if options.is_turntable {
+                framing::frame_points(bounds, sweep::hull(world, bounds, is_animated).into_iter(), fov, aspect)
+            } else {
+                framing::frame(bounds, fov, aspect)
+            };
+            Ok(vec![world.spawn(camera)])
         }
         (None, [first, ..]) => Ok(vec![*first]),
         (Some("all"), all) => Ok(all.to_vec()),
-        (Some(wanted), all) => {
+        (Some(wanted), _) => {
             let mut names = entities::names(world);
-            let names: Vec<_> = all.iter().map(|&camera| names.of(camera).unwrap_or_default()).collect();
-            Ok(vec![all[wanted.parse::<Choice>()?.find("camera", &names)?]])
+            let names: Vec<_> = in_file.iter().map(|&camera| names.of(camera).unwrap_or_default()).collect();
+            Ok(vec![in_file[wanted.parse::<Choice>()?.find("camera", &names)?]])
         }
     }
 }

@@ -47,7 +47,7 @@ pub struct EffectOptions {
     aa: Option<AntiAliasingOption>,
     /// The samples that `taa` and ray tracing accumulate for one picture [default: 16]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=4096), help_heading = "Picture")]
-    samples: Option<u32>,
+    pub samples: Option<u32>,
     /// The share of the light that the lens spreads, from 0 to 1 [default: 0.03]
     #[arg(long, value_name = "STRENGTH|off", value_parser = parse::bloom, help_heading = "Picture")]
     bloom: Option<Bloom>,

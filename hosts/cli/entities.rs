@@ -59,9 +59,12 @@ pub fn frames(world: &World) -> Inherited<'_, DAffine3> {
     Inherited { world, start: DAffine3::IDENTITY, derive, known: HashMap::new() }
 }
 
+pub fn all_with<T: Component>(world: &World) -> Vec<Entity> {
+    Vec::from_iter(world.query::<(Entity, &T)>().iter().map(|(entity, _)| entity))
+}
+
 pub fn remove_all<T: Component>(world: &mut World) {
-    let entities = Vec::from_iter(world.query::<(Entity, &T)>().iter().map(|(entity, _)| entity));
-    for entity in entities {
+    for entity in all_with::<T>(world) {
         world.remove::<T>(entity);
     }
 }

@@ -21,6 +21,18 @@ pub fn usable_bounds(bounds: Bounds, origin: DVec3) -> Bounds {
 
 /// A camera in front of the scene, a little to the right and above, that sees all of it.
 pub fn frame(bounds: Bounds, fov_degrees: f64, aspect: f64) -> (Camera, Transform) {
+    let half = bounds.size() / 2.0;
+    let corner = |bits: u32| DVec3::select(BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), half, -half);
+    frame_points(bounds, (0..8).map(corner), fov_degrees, aspect)
+}
+
+/// The same for a camera that must see these points, which are measured from the centre of `bounds`.
+pub fn frame_points(
+    bounds: Bounds,
+    points: impl Iterator<Item = DVec3>,
+    fov_degrees: f64,
+    aspect: f64,
+) -> (Camera, Transform) {
     const MARGIN: f64 = 1.05;
     let size = bounds.size();
     // A scene that lies flat is seen from higher up, and one that is thin from side to side is seen from its side.
@@ -28,10 +40,9 @@ pub fn frame(bounds: Bounds, fov_degrees: f64, aspect: f64) -> (Camera, Transfor
     let back = DVec3::new(if size.x < 0.4 * size.z { 1.6 } else { 0.45 }, if is_flat { 0.8 } else { 0.3 }, 1.0);
     let aim = Transform::from_translation(back).looking_at(DVec3::ZERO, DVec3::Y);
     let spread = (fov_degrees / 2.0).to_radians().tan() / MARGIN;
-    let distance = (0..8)
-        .map(|bits| DVec3::select(BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), size, -size) / 2.0)
-        .map(|corner| aim.rotation.inverse() * corner)
-        .map(|corner| corner.z + (corner.x.abs() / aspect).max(corner.y.abs()) / spread)
+    let distance = points
+        .map(|point| aim.rotation.inverse() * point)
+        .map(|point| point.z + (point.x.abs() / aspect).max(point.y.abs()) / spread)
         .fold(size.length() * 0.51, f64::max);
     let lens = Camera::perspective(fov_degrees).with_depth_range(near_plane(bounds), None);
     (lens, Transform { translation: bounds.center() + back.normalize() * distance, ..aim })

@@ -8,9 +8,9 @@ use crate::{
 };
 use anyhow::Result;
 use farview::{
-    Atmosphere, AutoExposure, Bounds, Color, DirectionalLight, Entity, Environment, EnvironmentHandle, Exposure,
-    Lighting, PointLight, SpotLight, Transform, World,
-    glam::{DVec3, Vec3},
+    Atmosphere, AutoExposure, Bounds, Camera, Color, DirectionalLight, Entity, Environment, EnvironmentHandle,
+    Exposure, Lighting, MeshRenderer, PointLight, PostProcessVolume, SpotLight, Transform, World,
+    glam::{DQuat, DVec3, Vec3},
     hecs::Component,
 };
 use std::f32::consts::PI;
@@ -50,12 +50,13 @@ pub fn light(content: &mut Content, bounds: Bounds, options: &PictureOptions) ->
             remove_all::<Atmosphere>(world);
         }
     }
+    let mut key_light = None;
     let ambient = match &options.env {
         None if has_own_lighting => None,
         None if options.is_bench => Some(Lighting::ambient(Color::WHITE, BENCH_NITS)),
         None | Some(EnvironmentOption::Studio) if is_lit => Some(studio(fill)),
         None => {
-            add_sun(world, root, Color::rgb(1.0, 0.97, 0.92), KEY_LUX * white)?;
+            key_light = Some(add_sun(world, root, Color::rgb(1.0, 0.97, 0.92), KEY_LUX * white)?);
             Some(studio(STUDIO_NITS * white))
         }
         Some(EnvironmentOption::Studio) => Some(studio(white)),
@@ -66,7 +67,7 @@ pub fn light(content: &mut Content, bounds: Bounds, options: &PictureOptions) ->
                 world.spawn_child(root, (ground, Atmosphere::default()))?;
             }
             if own.suns <= 0.0 {
-                add_sun(world, root, Color::WHITE, DAYLIGHT_LUX)?;
+                key_light = Some(add_sun(world, root, Color::WHITE, DAYLIGHT_LUX)?);
             }
             None
         }
@@ -78,7 +79,61 @@ pub fn light(content: &mut Content, bounds: Bounds, options: &PictureOptions) ->
         world.spawn_child(root, (ground, fog.clone()))?;
     }
     let has_default_lighting = !is_lit && !has_own_lighting && options.env.is_none();
-    Ok(if has_default_lighting { exposure_for_white(white) } else { LightLevels::of(world, bounds).exposure() })
+    let exposure =
+        if has_default_lighting { exposure_for_white(white) } else { LightLevels::of(world, bounds).exposure() };
+
+    // This comes after the exposure, which would otherwise cancel the strength.
+    if let Some(factor) = options.env_strength {
+        scale_environment(world, key_light, factor);
+    }
+    if let Some(degrees) = options.env_rotation {
+        turn_environment(world, key_light, DQuat::from_rotation_y(degrees.to_radians()))?;
+    }
+    let is_adjusted = options.env_strength.is_some() || options.env_rotation.is_some();
+    if is_adjusted && key_light.is_none() && shown::<Lighting>(world).next().is_none() {
+        content.warnings.push("it has no environment for --env-strength or --env-rotation to change".into());
+    }
+    Ok(exposure)
+}
+
+fn scale_environment(world: &mut World, key_light: Option<Entity>, factor: f32) {
+    for entity in entities::all_with::<Lighting>(world) {
+        if let Some(lighting) = world.get_mut::<Lighting>(entity) {
+            lighting.intensity = (lighting.intensity * factor).min(f32::MAX);
+        }
+    }
+    if let Some(sun) = key_light.and_then(|sun| world.get_mut::<DirectionalLight>(sun)) {
+        sun.illuminance *= factor;
+    }
+}
+
+/// Each environment turns about its own vertical axis.
+fn turn_environment(world: &mut World, key_light: Option<Entity>, turn: DQuat) -> farview::Result<()> {
+    for entity in entities::all_with::<Lighting>(world) {
+        let frame = frame_for_environment(world, entity)?;
+        let before = world.get::<Transform>(frame).map_or(Transform::IDENTITY, |transform| *transform);
+        world.insert(frame, (before.with_rotation(before.rotation * turn),))?;
+    }
+    if let Some(aim) = key_light.and_then(|sun| world.get_mut::<Transform>(sun)) {
+        aim.rotation = turn * aim.rotation;
+    }
+    Ok(())
+}
+
+/// The entity itself if nothing else would turn with it, and otherwise a new child that takes over its `Lighting`.
+fn frame_for_environment(world: &mut World, entity: Entity) -> farview::Result<Entity> {
+    let others = [
+        world.children(entity).next().is_some(),
+        world.get::<MeshRenderer>(entity).is_some(),
+        world.get::<Camera>(entity).is_some(),
+        world.get::<DirectionalLight>(entity).is_some(),
+        world.get::<SpotLight>(entity).is_some(),
+        world.get::<PostProcessVolume>(entity).is_some(),
+    ];
+    match others.contains(&true).then(|| world.remove::<Lighting>(entity)).flatten() {
+        Some(lighting) => world.spawn_child(entity, (lighting,)),
+        None => Ok(entity),
+    }
 }
 
 fn add_sun(world: &mut World, root: Entity, color: Color, lux: f32) -> farview::Result<Entity> {

@@ -20,6 +20,7 @@ mod joints;
 mod labels;
 mod lighting;
 mod messages;
+mod metering;
 mod one_world;
 mod options;
 mod output;
@@ -31,7 +32,9 @@ mod render;
 mod report;
 mod shot;
 mod stage;
+mod sweep;
 mod timeline;
+mod turntable;
 #[path = "../viewer/mod.rs"]
 mod viewer;
 #[path = "../windowing/mod.rs"]

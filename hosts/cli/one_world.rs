@@ -10,17 +10,16 @@ use anyhow::{Result, ensure};
 use bytemuck::Pod;
 use farview::{
     ActiveCameraRenderProfile, Background, Batch, BatchOptions, BatchOutput, Color, Entity, Labels, Lens, Pictures,
-    Poses, Step, glam::UVec2,
+    Poses, Step, ToneMap, glam::UVec2,
 };
 
 /// The options of a batch that sees what this camera's view does.
 pub fn options(stage: &mut Stage, camera: Entity, lens: Option<Lens>, labels: &Labels) -> Result<BatchOptions> {
     let size = stage.options.view_size();
-    let eye = stage.position_of(camera)?;
     let mut options = stage.batch_options(BatchOptions::new(1, size.x, size.y))?;
     options.cameras = Some(vec![camera]);
     options.lenses.extend(lens.map(|lens| (camera, lens)));
-    options.settings = stage.view_settings(eye);
+    options.settings = stage.camera_settings(camera)?;
     options.labels = labels.clone();
     Ok(options)
 }
@@ -88,7 +87,7 @@ fn outputs_for(wanted: Wanted) -> Vec<BatchOutput> {
     outputs.into_iter().filter_map(|(is_wanted, output)| is_wanted.then_some(output)).collect()
 }
 
-/// A batch's radiance has no alpha. Over nothing, the colours' alpha is the coverage that it goes with.
+/// A batch's radiance has no alpha. Over nothing and without a tone curve, the colours' alpha is the coverage that it goes with.
 fn remove_background_color(stage: &mut Stage, camera: Entity, options: &mut BatchOptions) -> Result<()> {
     let eye = stage.position_of(camera)?;
     let profile = ActiveCameraRenderProfile::new(&stage.session.world.snapshot(), eye, &options.settings);
@@ -96,6 +95,7 @@ fn remove_background_color(stage: &mut Stage, camera: Entity, options: &mut Batc
         options.settings.background = Some(Background::Target);
     }
     options.background = Color::TRANSPARENT;
+    options.settings.tone_map = Some(ToneMap::None);
     Ok(())
 }
 

@@ -119,6 +119,12 @@ pub struct PictureOptions {
     /// atmosphere, or nothing [default: what the file lacks to be well lit]
     #[arg(long, value_name = "FILE|R,G,B|studio|sky|none", value_parser = parse::environment, help_heading = "Light")]
     pub env: Option<EnvironmentOption>,
+    /// Multiplies the environment's light, and the key light that farview adds; the exposure does not follow
+    #[arg(long, value_name = "FACTOR", value_parser = parse::strength, allow_hyphen_values = true, help_heading = "Light")]
+    pub env_strength: Option<f32>,
+    /// Turns the environment and that key light, counter-clockwise as seen from above
+    #[arg(long, value_name = "DEGREES", value_parser = parse::angle, allow_hyphen_values = true, help_heading = "Light")]
+    pub env_rotation: Option<f64>,
     /// Adds fog: its extinction per metre at the bottom of the scene, and the metres over which it thins by e
     #[arg(long, value_name = "EXTINCTION[,HEIGHT]", value_parser = parse::fog, help_heading = "Light")]
     pub fog: Option<Fog>,
@@ -127,6 +133,9 @@ pub struct PictureOptions {
     /// Whether what is not given is `bench`'s fixed workload, and not fitted to the scene.
     #[arg(skip)]
     pub is_bench: bool,
+    /// Whether the camera and the shadows must take in a whole turn of the scene.
+    #[arg(skip)]
+    pub is_turntable: bool,
 
     #[command(flatten)]
     pub device: DeviceOptions,

@@ -82,6 +82,14 @@ pub fn environment(text: &str) -> Parsed<EnvironmentOption> {
     }
 }
 
+pub fn strength(text: &str) -> Parsed<f32> {
+    Ok(number(text, |factor| (0.0..=1e6).contains(&factor), "a factor from 0 to 1000000")? as f32)
+}
+
+pub fn angle(text: &str) -> Parsed<f64> {
+    number(text, f64::is_finite, "a number of degrees").map(|degrees| degrees.rem_euclid(360.0))
+}
+
 /// What `--background` asks for.
 #[derive(Clone, Copy)]
 pub enum BackgroundOption {
@@ -176,6 +184,11 @@ pub fn range(text: &str) -> Parsed<Range<f64>> {
 
 pub fn frame_rate(text: &str) -> Parsed<f64> {
     number(text, |rate| rate > 0.0 && rate <= 1000.0, "a positive number up to 1000")
+}
+
+pub fn frame_count(text: &str) -> Parsed<usize> {
+    let count = text.parse().ok().filter(|count| (1..=100_000).contains(count));
+    count.ok_or_else(|| "expected a number of frames from 1 to 100000".into())
 }
 
 pub fn png_or_exr(text: &str) -> Parsed<PathBuf> {

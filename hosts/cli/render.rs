@@ -5,6 +5,7 @@ use crate::{
     cameras::calibrated_size,
     capture::capture_next_frame,
     labels::LabelOptions,
+    metering::hold_exposures,
     one_world::shoot_through,
     options::PictureOptions,
     output::{OutputFile, Stream},
@@ -13,6 +14,7 @@ use crate::{
     shot::{Shot, Wanted, shoot},
     stage::{Stage, Tile, cannot_draw},
     timeline::{Moment, Timeline},
+    turntable::Turntable,
 };
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
@@ -106,7 +108,8 @@ impl FrameFiles {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let Arguments { timeline, picture, .. } = arguments;
     let moments = timeline.moments().with_context(|| cannot_draw(picture))?;
-    let mut stage = Stage::open(picture, &timeline.initial_animation())?;
+    let options = PictureOptions { is_turntable: timeline.turn_seconds().is_some(), ..picture.clone() };
+    let mut stage = Stage::open(&options, &timeline.initial_animation())?;
     let size = calibrated_size(&stage.session.world, &stage.scene.cameras, picture.size);
     stage.options.size = size.with_context(|| cannot_draw(picture))?;
     let has_animation = stage.scene.player.as_ref().is_some_and(|player| player.current().is_some());
@@ -119,7 +122,15 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     for moment in timeline.moments()? {
         guard.check(FrameFiles::new(arguments, &moment)?.all())?;
     }
+    if let Some(seconds) = timeline.turn_seconds() {
+        let Stage { session, scene, .. } = &mut stage;
+        scene.turntable =
+            Some(Turntable::new(&mut session.world, scene.root, &mut scene.cameras, scene.bounds, seconds)?);
+    }
     let (target, tiles) = stage.tile_offscreen()?;
+    if let Some(seconds) = timeline.turn_seconds() {
+        hold_exposures(&mut stage, target, &tiles, seconds)?;
+    }
     let job = Job { arguments, target, tiles, labels, lidar };
     // indicatif draws on a terminal only.
     let frames = moments.len() as u64;

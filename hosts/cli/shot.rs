@@ -41,9 +41,10 @@ pub struct Shot {
 pub fn go_to(stage: &mut Stage, tiles: &[Tile], seconds: f64) -> Result<()> {
     stage.pose(seconds);
     for tile in tiles {
-        let eye = stage.position_of(tile.camera)?;
-        stage.apply_options(tile.view, eye)?;
-        stage.session.renderer.view_mut(tile.view)?.cut_history();
+        let settings = stage.camera_settings(tile.camera)?;
+        let view = stage.session.renderer.view_mut(tile.view)?;
+        view.settings = settings;
+        view.cut_history();
     }
     Ok(())
 }

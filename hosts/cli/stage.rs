@@ -9,6 +9,8 @@ use crate::{
     parse::EnvironmentOption,
     player::{InitialAnimation, Player},
     project::with_defaults,
+    sweep,
+    turntable::Turntable,
 };
 use anyhow::{Context, Result, bail, ensure};
 use farview::{
@@ -17,7 +19,10 @@ use farview::{
     RenderSettings, RenderTargetId, RenderViewId, RenderViewSettings, Transform, World,
     glam::{DVec3, UVec2},
 };
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
 
 /// The background if neither the options nor a project give one.
 pub const DEFAULT_BACKGROUND: Color = Color::rgb(0.07, 0.075, 0.085);
@@ -36,7 +41,10 @@ pub struct Scene {
     pub cameras: Vec<Entity>,
     /// `None` until a file has loaded.
     pub player: Option<Player>,
-    /// The bounds of the scene in the world, over its whole animation. They are never empty.
+    pub turntable: Option<Turntable>,
+    /// The fixed exposures that replace some cameras' automatic ones.
+    pub held_exposures: HashMap<Entity, Exposure>,
+    /// The bounds of the scene in the world, over its whole animation and turn. They are never empty.
     pub bounds: Bounds,
     pub warnings: Vec<String>,
     /// The files that were read besides the input itself.
@@ -76,11 +84,12 @@ impl Scene {
         let lut = options.effects.lut.as_ref().map(ColorLut::load).transpose()?;
         let player = Player::new(&content, initial_animation).with_context(|| cannot_draw(options))?;
         let bounds = framing::usable_bounds(player.swept_bounds(&mut content.world), options.origin);
-        let cameras = choose_cameras(&mut content.world, &content.cameras, bounds, options);
+        let cameras = choose_cameras(&mut content.world, &content.cameras, bounds, player.current().is_some(), options);
         let cameras = cameras.with_context(|| cannot_draw(options))?;
         calibrate(&mut content.world, &cameras, options).with_context(|| cannot_draw(options))?;
         content.warnings.extend(check_fov(&content.world, &cameras, options).with_context(|| cannot_draw(options))?);
         let exposure = lighting::light(&mut content, bounds, options)?;
+        let bounds = if options.is_turntable { sweep::bounds_of_turn(bounds) } else { bounds };
 
         let Content { mut world, root, project, warnings, mut files, missing, .. } = content;
         let project = project.unwrap_or_default();
@@ -98,6 +107,8 @@ impl Scene {
                 root,
                 cameras,
                 player: Some(player),
+                turntable: None,
+                held_exposures: HashMap::new(),
                 bounds,
                 warnings,
                 files,
@@ -149,6 +160,8 @@ impl Stage {
             root,
             cameras,
             player: None,
+            turntable: None,
+            held_exposures: HashMap::new(),
             bounds,
             warnings: Vec::new(),
             files: Vec::new(),
@@ -165,9 +178,10 @@ impl Stage {
         self.scene.files.iter().chain([&self.options.input])
     }
 
-    /// Puts the chosen animation, if there is one, at this moment.
+    /// Puts the chosen animation and the turntable, if there are any, at this moment.
     pub fn pose(&mut self, seconds: f64) {
         self.scene.player.iter().for_each(|player| player.pose(&mut self.session.world, seconds));
+        self.scene.turntable.iter().for_each(|turntable| turntable.pose(&mut self.session.world, seconds));
     }
 
     /// Adds a view with the options' settings, and gives the target their background.
@@ -192,6 +206,14 @@ impl Stage {
     pub fn apply_options(&mut self, view: RenderViewId, eye: DVec3) -> Result<()> {
         self.session.renderer.view_mut(view)?.settings = self.view_settings(eye);
         Ok(())
+    }
+
+    /// The settings of a camera of the scene, where it is now.
+    pub fn camera_settings(&mut self, camera: Entity) -> Result<RenderViewSettings> {
+        let eye = self.position_of(camera)?;
+        let mut settings = self.view_settings(eye);
+        settings.exposure = self.scene.held_exposures.get(&camera).copied().or(settings.exposure);
+        Ok(settings)
     }
 
     pub fn view_settings(&mut self, eye: DVec3) -> RenderViewSettings {

@@ -11,6 +11,7 @@ pub mod hand;
 mod labels_and_sensors;
 mod outputs;
 mod overwriting;
+mod product_shots;
 mod projects;
 mod ray_tracing;
 mod renderdoc;

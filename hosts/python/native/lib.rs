@@ -53,6 +53,10 @@ mod project;
 mod shot;
 #[path = "../../cli/stage.rs"]
 mod stage;
+#[path = "../../cli/sweep.rs"]
+mod sweep;
+#[path = "../../cli/turntable.rs"]
+mod turntable;
 
 #[pyo3::pymodule]
 mod _native {

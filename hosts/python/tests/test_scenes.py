@@ -34,6 +34,24 @@ def test_a_picture_is_the_command_lines(tmp_path: Path) -> None:
     assert np.array_equal(picture.color, np.asarray(Image.open(tmp_path / "a.png")))
 
 
+def test_the_environments_strength_and_rotation_reach_pictures_and_batches() -> None:
+    scene = farview.Scene()
+    square = farview.Mesh([(-1, 1, 0), (-1, -1, 0), (1, -1, 0), (1, 1, 0)], [(0, 1, 2), (0, 2, 3)])
+    scene.add_mesh("card", square, position=(0, 0, -1))
+    scene.add_camera("eye")
+
+    def brightness(**light: float) -> float:
+        options = {"size": (4, 4), "outputs": ["radiance"], "env": "studio", "ao": "off", **QUICK, **light}
+        picture = float(farview.render(scene, **options).radiance.mean())
+        batch = farview.Batch(scene, worlds=1, bodies=[], **options)
+        assert float(batch.render(np.zeros((1, 0, 7), np.float32)).radiance.mean()) == pytest.approx(picture, rel=0.01)
+        return picture
+
+    plain = brightness()
+    assert brightness(env_strength=0.5) == pytest.approx(plain / 2, rel=0.01)
+    assert brightness(env_rotation=-180) < 0.9 * plain
+
+
 def test_a_scene_from_arrays_has_its_colours_depths_normals_and_labels() -> None:
     scene = farview.Scene()
     square = farview.Mesh(
