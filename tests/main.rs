@@ -38,6 +38,7 @@ mod lifetimes;
 mod lighting;
 mod lines_and_points;
 mod material_extensions;
+mod mattes;
 mod memory_budget;
 mod overlaps;
 mod overlays;

@@ -161,18 +161,15 @@ fn a_blended_object_shows_inside_and_behind_thick_and_rough_glass() {
 }
 
 #[test]
-fn blending_mixes_with_the_background_in_linear_light_and_keeps_alpha() {
+fn blending_mixes_with_the_background_in_linear_light() {
     let mut gpu = Gpu::new();
     sheet(&mut gpu, 0.0, changed(tinted(Color::RED, 0.25), |material| material.emissive_intensity = 1.2));
     let view = from_above(&mut gpu);
     let byte = |linear| (encode_srgb(linear) * 255.0).round() as u8;
-    for (background, expected) in
-        [(Color::BLUE, [byte(0.25), 0, byte(0.75), 255]), (Color::TRANSPARENT, [64, 0, 0, 64])]
-    {
-        gpu.view(view).settings.background = Some(Background::Color(background));
-        let actual = gpu.color(view).middle();
-        assert!(steps_between(actual, expected) <= 1, "{actual:?} is not {expected:?}");
-    }
+    let expected = [byte(0.25), 0, byte(0.75), 255];
+    gpu.view(view).settings.background = Some(Background::Color(Color::BLUE));
+    let actual = gpu.color(view).middle();
+    assert!(steps_between(actual, expected) <= 1, "{actual:?} is not {expected:?}");
 }
 
 #[test]

@@ -10,6 +10,7 @@
 struct Display {
     vec4 background;
     uint has_background; // without one, what the target holds shows through
+    uint alpha_is_coverage; // otherwise alpha is fitted for compositing
     uint dither_seed; // NONE without dither
     // For a view in a batch of worlds, its background, and the packed pixels that take the place of the target. Those have
     // straight alpha. Both have a `first` of NONE otherwise.
@@ -35,6 +36,7 @@ IMAGE_TABLE(readonly, rgba16f, half_images);
 #include "include/noise.glsl"
 #include "include/srgb.glsl"
 #include "include/tone_curves.glsl"
+#include "tone_map/matte.glsl"
 
 WORKGROUP_OF_COLUMNS;
 
@@ -43,15 +45,20 @@ BUFFER_TABLE(writeonly, uint, pixel_table);
 
 // Blends in linear light. `behind` and the result are in the form that targets store: encoded, then multiplied by
 // alpha.
-vec4 over_background(ToneCurve curve, vec4 radiance, vec3 to_background, vec4 behind) {
+vec4 over_background(ToneCurve curve, vec4 radiance, vec3 to_background, vec4 behind, bool alpha_is_coverage) {
     // A blended surface is tone mapped at its own brightness, before it is multiplied by its coverage. A highlight on
     // clear glass has no coverage of its own, so its brightness is used as that.
     float coverage = clamp(max(radiance.a, max_of(apply_tone_curve(curve, radiance.rgb))), 1e-6, 1.0);
-    float kept = (1.0 - coverage) / max(1.0 - radiance.a, 1e-6);
-    vec3 backing = behind.a > 0.0 ? decode_srgb(behind.rgb / behind.a) * behind.a : vec3(0.0);
-    vec3 color = apply_tone_curve(curve, radiance.rgb / coverage) * coverage + backing * to_background * kept;
-    float alpha = coverage + behind.a * (1.0 - coverage);
-    return vec4(encode_srgb(min(color / alpha, 1.0)) * alpha, alpha);
+    vec3 own = apply_tone_curve(curve, radiance.rgb / coverage) * coverage;
+    vec3 passed = to_background * ((1.0 - coverage) / max(1.0 - radiance.a, 1e-6));
+    vec3 over_black = encode_srgb(min(own + passed * decode_srgb(behind.rgb), 1.0));
+    if (behind.a >= 1.0) return vec4(over_black, 1.0);
+    if (alpha_is_coverage) {
+        float alpha = mix(behind.a, 1.0, radiance.a);
+        return vec4(min(over_black, alpha), alpha);
+    }
+    vec3 over_white = encode_srgb(min(own + passed * decode_srgb(behind.rgb + (1.0 - behind.a)), 1.0));
+    return fit_matte(over_black, over_white);
 }
 
 // Adds noise with a triangular distribution, of one 8-bit step either way. It fades out at black and white, which it
@@ -73,7 +80,7 @@ void write_pixel( ToneCurve curve, Display display, vec4 radiance, PixelWalk wal
         uint transmittance = view_image(constants.transmittance, walk.view);
         vec4 tint = transmittance == NONE ? vec4(0.0) : imageLoad(IMAGE(half_images, transmittance), pixel);
         vec3 to_background = (1.0 - radiance.a) * (tint.a > 1e-4 ? tint.rgb / tint.a : vec3(1.0));
-        color = over_background(curve, radiance, min(to_background, 1.0), behind);
+        color = over_background(curve, radiance, min(to_background, 1.0), behind, display.alpha_is_coverage != 0);
     } else if (display.has_background == 0) {
         return;
     }

@@ -123,11 +123,14 @@ fn through_a_lens_a_far_camera_keeps_its_shadows_beside_a_near_one() {
 
 #[test]
 fn through_a_lens_an_exr_has_coverage_in_alpha_whatever_the_projects_background() {
-    let folder = Folder::new();
+    let mut scene = super::scene::courtyard(0.0);
+    scene["materials"][0]["alphaMode"] = "BLEND".into();
+    scene["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"][3] = 0.2.into();
+    let folder = Folder::with(&scene);
     folder.write("blue.ron", "Project(background: Color(0, 0, 1), gi: Raster)");
     folder.render("-o out.exr --project blue.ron --distortion 0,0,0,0");
     let exr = folder.exr("out.exr");
-    assert_eq!([exr.f32("A", SUNLIT), exr.f32("A", BACKGROUND)], [1.0, 0.0]);
+    assert_eq!([ROOF, SUNLIT, BACKGROUND].map(|pixel| exr.f32("A", pixel)), [1.0, 0.2, 0.0]);
 }
 
 #[test]

@@ -99,15 +99,19 @@ fn a_transparent_background_gives_alpha_and_the_neutral_curve_does_not_clip() {
 }
 
 #[test]
-fn a_blended_surface_keeps_its_own_colour_in_a_png_and_shows_the_background_in_an_exr() {
+fn a_blended_surface_in_a_png_composites_as_it_renders_and_shows_the_background_in_an_exr() {
     let mut scene = courtyard(0.0);
     scene["materials"][0]["alphaMode"] = json!("BLEND");
     scene["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"][3] = json!(0.25);
     let folder = Folder::with(&scene);
     let options = "--background transparent --env none";
     let [_, green, _, alpha] = at(&folder.picture(options), SUNLIT);
-    let opaque = at(&Folder::new().picture(options), SUNLIT);
-    assert!(alpha == 64 && green.abs_diff(opaque[1]) <= 2, "{green}, {alpha}");
+    let opacity = f32::from(alpha) / 255.0;
+    for (background, level) in [("0,0,0", 0.0), ("1,1,1", 255.0)] {
+        let direct = at(&folder.picture(&format!("--background {background} --env none")), SUNLIT)[1];
+        let composite = f32::from(green) * opacity + level * (1.0 - opacity);
+        assert!((composite - f32::from(direct)).abs() <= 1.5, "{composite} is not {direct}");
+    }
 
     folder.render("-o over.exr --background 0,1,0 --env 0,0,0");
     let radiance = folder.exr("over.exr");

@@ -13,7 +13,7 @@ use crate::{
         graph::{Graph, ViewImages, Views},
         shaders,
     },
-    settings::Background,
+    settings::{Background, ToneMap},
 };
 
 pub(super) fn draw(
@@ -44,7 +44,10 @@ fn display(view: &FrameView) -> gpu::Display {
         Background::Target | Background::Sky => None,
         Background::Color(color) => Some(color.to_stored()),
     };
+    // A batch's radiance has no alpha of its own. Without a tone curve its colours are data too, and carry that alpha.
+    let is_data = view.world.is_some_and(|world| world.has_radiance) && view.settings().tone_map == ToneMap::None;
     gpu::Display {
+        alpha_is_coverage: is_data.into(),
         background: background.unwrap_or_default().into(),
         has_background: (background.is_some() || view.world.is_some()).into(),
         own_background: view.world.map_or(absent, |world| world.background),
