@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// What a [surface shader](crate::SurfaceShader) reads as `value` on this entity's mesh. Without it, that is zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
 pub struct ObjectValue(pub Vec4);
 
 /// Has a [`Simulation`](crate::Simulation) move the entity's mesh, within the entity's frame. That happens on the GPU, so the

@@ -3,8 +3,8 @@
 use crate::parse::{self, BackgroundOption, WhiteBalance};
 use clap::{Args, ValueEnum, value_parser};
 use farview::{
-    AmbientOcclusion, AntiAliasing, Background, Bloom, ColorLut, Exposure, GiMode, LocalShadows, RenderSettings,
-    RenderViewSettings, ShadowSettings, ToneMap,
+    AmbientOcclusion, AntiAliasing, Background, Bloom, ColorLut, DepthOfField, Exposure, GiMode, LocalShadows,
+    MotionBlur, RenderSettings, RenderViewSettings, ShadowSettings, ToneMap,
 };
 use std::path::PathBuf;
 
@@ -25,6 +25,9 @@ pub struct EffectOptions {
     /// Texels across each of their maps [default: 512]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(16..=4096), help_heading = "Light")]
     local_shadow_size: Option<u32>,
+    /// Soft shadows from the bright parts of the environment, by raster [default: on, unless it is only a fill light]
+    #[arg(long, help_heading = "Light")]
+    env_shadows: Option<Switch>,
     /// How indirect light is found [default: auto]
     #[arg(long, help_heading = "Light")]
     gi: Option<Gi>,
@@ -48,6 +51,12 @@ pub struct EffectOptions {
     /// The samples that `taa` and ray tracing accumulate for one picture [default: 16]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=4096), help_heading = "Picture")]
     pub samples: Option<u32>,
+    /// Depth of field: the distance that is in focus and the diameter of the lens, both in metres [default: off]
+    #[arg(long, value_name = "FOCUS,APERTURE|off", value_parser = parse::depth_of_field, help_heading = "Picture")]
+    dof: Option<DepthOfField>,
+    /// The share of the time between two frames for which the shutter is open, from 0 to 1 [default: off]
+    #[arg(long, value_name = "SHUTTER|off", value_parser = parse::motion_blur, help_heading = "Picture")]
+    motion_blur: Option<MotionBlur>,
     /// The share of the light that the lens spreads, from 0 to 1 [default: 0.03]
     #[arg(long, value_name = "STRENGTH|off", value_parser = parse::bloom, help_heading = "Picture")]
     bloom: Option<Bloom>,
@@ -112,6 +121,9 @@ impl EffectOptions {
         view.exposure = self.ev100;
         view.samples = self.samples;
         view.bloom = self.bloom;
+        view.depth_of_field = self.dof;
+        view.motion_blur = self.motion_blur;
+        view.environment_shadows = self.env_shadows.map(|shadows| shadows == Switch::On);
         view.detail_error = self.detail_error;
         view.dither = self.dither.map(|dither| dither == Switch::On);
         view.gi = self.gi.map(|gi| match gi {

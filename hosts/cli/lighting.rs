@@ -26,8 +26,15 @@ const FILL: f32 = 0.08;
 const DAYLIGHT_LUX: f32 = 120_000.0;
 const BENCH_NITS: f32 = 80.0;
 
-/// Adds lights and air, and returns the exposure at which a lit white surface is white.
-pub fn light(content: &mut Content, bounds: Bounds, options: &PictureOptions) -> Result<Exposure> {
+pub struct Lit {
+    /// At this, a lit white surface is white.
+    pub exposure: Exposure,
+    /// Whether the environment only softens the shadows of other lights, and so needs none of its own.
+    pub is_filled_in: bool,
+}
+
+/// Adds lights and air.
+pub fn light(content: &mut Content, bounds: Bounds, options: &PictureOptions) -> Result<Lit> {
     let world = &mut content.world;
     let root = content.root;
     let own = LightLevels::of(world, bounds);
@@ -93,7 +100,9 @@ pub fn light(content: &mut Content, bounds: Bounds, options: &PictureOptions) ->
     if is_adjusted && key_light.is_none() && shown::<Lighting>(world).next().is_none() {
         content.warnings.push("it has no environment for --env-strength or --env-rotation to change".into());
     }
-    Ok(exposure)
+    let is_filled_in =
+        options.env.as_ref().map_or(!has_own_lighting, |env| *env == EnvironmentOption::Studio && is_lit);
+    Ok(Lit { exposure, is_filled_in })
 }
 
 fn scale_environment(world: &mut World, key_light: Option<Entity>, factor: f32) {

@@ -12,6 +12,7 @@ mod editor;
 mod effects;
 mod entities;
 mod entity_paths;
+mod floor;
 mod framing;
 mod indirect;
 mod info;

@@ -3,14 +3,14 @@
 //! Each camera gets a batch of its own, because some settings are fitted to the camera and a batch has one set of them.
 
 use crate::{
-    shot::{Shot, Wanted, assemble, go_to},
+    shot::{Shot, Wanted, assemble, effective_settings, go_to},
     stage::{Stage, Tile},
 };
 use anyhow::{Result, ensure};
 use bytemuck::Pod;
 use farview::{
     ActiveCameraRenderProfile, Background, Batch, BatchOptions, BatchOutput, Color, Entity, Labels, Lens, Pictures,
-    Poses, Step, ToneMap, glam::UVec2,
+    Poses, RenderSettings, Step, ToneMap, glam::UVec2,
 };
 
 /// The options of a batch that sees what this camera's view does.
@@ -42,11 +42,10 @@ pub fn shoot_through(
     wanted: Wanted,
     labels: &Labels,
 ) -> Result<Shot> {
-    ensure!(
-        wanted.flow.is_none(),
-        "the command line gives no flow through a lens; a batch in the library or in Python does"
-    );
+    ensure!(!wanted.flow, "the command line gives no flow through a lens; a batch in the library or in Python does");
     go_to(stage, tiles, seconds)?;
+    let is_blurred = |it: &RenderSettings| it.depth_of_field.aperture > 0.0 || it.motion_blur.shutter > 0.0;
+    ensure!(!effective_settings(stage, tiles)?.iter().any(is_blurred), "a lens takes no depth of field or motion blur");
     let outputs = outputs_for(wanted);
     let mut pictures = Vec::new();
     for tile in tiles {

@@ -125,6 +125,9 @@ pub struct PictureOptions {
     /// Turns the environment and that key light, counter-clockwise as seen from above
     #[arg(long, value_name = "DEGREES", value_parser = parse::angle, allow_hyphen_values = true, help_heading = "Light")]
     pub env_rotation: Option<f64>,
+    /// Adds a floor under the scene that shows only the shadows on it
+    #[arg(long, help_heading = "Light")]
+    pub shadow_catcher: bool,
     /// Adds fog: its extinction per metre at the bottom of the scene, and the metres over which it thins by e
     #[arg(long, value_name = "EXTINCTION[,HEIGHT]", value_parser = parse::fog, help_heading = "Light")]
     pub fog: Option<Fog>,

@@ -1,7 +1,7 @@
 //! The values of options. An error here is bad usage.
 
 use farview::{
-    AmbientOcclusion, Bloom, Color, DeviceSelector, Exposure, Fog, Lens, UpAxis,
+    AmbientOcclusion, Bloom, Color, DepthOfField, DeviceSelector, Exposure, Fog, Lens, MotionBlur, UpAxis,
     glam::{DVec3, UVec2, Vec3},
 };
 use std::{ops::Range, path::PathBuf};
@@ -114,6 +114,21 @@ pub fn fog(text: &str) -> Parsed<Fog> {
     let mut fog = Fog::new(extinction as f32);
     fog.scale_height = height.map(distance).transpose()?.map(|metres| metres as f32);
     Ok(fog)
+}
+
+pub fn depth_of_field(text: &str) -> Parsed<DepthOfField> {
+    match numbers(text).as_deref() {
+        _ if text == "off" => Ok(DepthOfField::OFF),
+        Some(&[focus, aperture]) if (1e-6..1e30).contains(&focus) && (0.0..=1e6).contains(&aperture) => {
+            Ok(DepthOfField::new(focus as f32, aperture as f32))
+        }
+        _ => Err("expected `off`, or the focus distance and the lens's diameter in metres, such as 2,0.025".into()),
+    }
+}
+
+pub fn motion_blur(text: &str) -> Parsed<MotionBlur> {
+    let shutter = || number(text, |share| (0.0..=1.0).contains(&share), "`off`, or a number from 0 to 1");
+    Ok(if text == "off" { MotionBlur::OFF } else { MotionBlur::new(shutter()? as f32) })
 }
 
 pub fn occlusion(text: &str) -> Parsed<AmbientOcclusion> {

@@ -177,7 +177,8 @@ impl Job<'_> {
             normals: files.normal.is_some(),
             ids: files.id.is_some() || files.report.is_some() || files.labels.is_some(),
             classes: files.class.is_some(),
-            flow: files.flow.as_ref().map(|_| timeline.frame_before(moment)),
+            flow: files.flow.is_some(),
+            earlier: timeline.frame_before(moment),
         };
         let lens = distortion.or(*fisheye);
         let size = stage.session.renderer.target(self.target)?.size();

@@ -19,8 +19,9 @@ pub struct Wanted {
     pub normals: bool,
     pub ids: bool,
     pub classes: bool,
-    /// Since this earlier moment, in seconds.
-    pub flow: Option<f64>,
+    pub flow: bool,
+    /// The seconds of the frame before, from which flow and motion blur are measured.
+    pub earlier: f64,
 }
 
 /// Each image is empty unless it was wanted.
@@ -39,14 +40,25 @@ pub struct Shot {
 
 /// Poses the scene and cuts every view's history, so that a frame is the same in any range.
 pub fn go_to(stage: &mut Stage, tiles: &[Tile], seconds: f64) -> Result<()> {
-    stage.pose(seconds);
+    go_on_to(stage, tiles, seconds)?;
     for tile in tiles {
-        let settings = stage.camera_settings(tile.camera)?;
-        let view = stage.session.renderer.view_mut(tile.view)?;
-        view.settings = settings;
-        view.cut_history();
+        stage.session.renderer.view_mut(tile.view)?.cut_history();
     }
     Ok(())
+}
+
+fn go_on_to(stage: &mut Stage, tiles: &[Tile], seconds: f64) -> Result<()> {
+    stage.pose(seconds);
+    for tile in tiles {
+        stage.session.renderer.view_mut(tile.view)?.settings = stage.camera_settings(tile.camera)?;
+    }
+    Ok(())
+}
+
+/// The settings that the views have now.
+pub fn effective_settings(stage: &mut Stage, tiles: &[Tile]) -> Result<Vec<RenderSettings>> {
+    let snapshot = stage.session.world.snapshot();
+    tiles.iter().map(|tile| Ok(stage.session.renderer.effective_stack(tile.view, &snapshot)?.settings)).collect()
 }
 
 pub fn shoot(
@@ -58,9 +70,13 @@ pub fn shoot(
     labels: &Labels,
 ) -> Result<Shot> {
     let size = stage.session.renderer.target(target)?.size();
-    let flow = wanted.flow.map(|earlier| draw_flow(stage, tiles, size, earlier, seconds)).transpose()?;
+    let flow = wanted.flow.then(|| draw_flow(stage, tiles, size, wanted.earlier, seconds)).transpose()?;
 
     go_to(stage, tiles, seconds)?;
+    if effective_settings(stage, tiles)?.iter().any(|settings| settings.motion_blur.shutter > 0.0) {
+        draw_plainly(stage, tiles, wanted.earlier)?;
+        go_on_to(stage, tiles, seconds)?;
+    }
     let renderer = &mut stage.session.renderer;
     let color = wanted.color.then(|| renderer.read_target(target)).transpose()?;
     let radiance = TiledReadback::request(wanted.radiance, renderer, tiles, Renderer::read_radiance)?;
@@ -92,9 +108,9 @@ fn draw(stage: &mut Stage, seconds: f64) -> Result<()> {
     drawn.and_then(|()| stage.session.renderer.finish()).with_context(|| cannot_draw(&stage.options))
 }
 
-/// It takes two frames of its own, without shadows or effects, since the picture's frame has no history.
-fn draw_flow(stage: &mut Stage, tiles: &[Tile], size: UVec2, earlier: f64, seconds: f64) -> Result<Vec<[f32; 2]>> {
-    go_to(stage, tiles, earlier)?;
+/// A frame without shadows or effects, for the next one to measure its motion from.
+fn draw_plainly(stage: &mut Stage, tiles: &[Tile], seconds: f64) -> Result<()> {
+    go_to(stage, tiles, seconds)?;
     let plain = RenderSettings::default()
         .with_gi(GiMode::Raster)
         .with_shadows(ShadowSettings::OFF)
@@ -102,7 +118,12 @@ fn draw_flow(stage: &mut Stage, tiles: &[Tile], size: UVec2, earlier: f64, secon
     for tile in tiles {
         stage.session.renderer.view_mut(tile.view)?.settings = plain.into();
     }
-    draw(stage, earlier)?;
+    draw(stage, seconds)
+}
+
+/// It takes two frames of its own, since the picture's frame has no history.
+fn draw_flow(stage: &mut Stage, tiles: &[Tile], size: UVec2, earlier: f64, seconds: f64) -> Result<Vec<[f32; 2]>> {
+    draw_plainly(stage, tiles, earlier)?;
     stage.pose(seconds);
     let flow = TiledReadback::request(true, &mut stage.session.renderer, tiles, Renderer::read_flow)?;
     draw(stage, seconds)?;

@@ -3,7 +3,8 @@
 use crate::{
     cameras::{calibrate, check_fov, choose_cameras},
     content::Content,
-    framing, lighting,
+    floor, framing,
+    lighting::{self, Lit},
     messages::warn,
     options::PictureOptions,
     parse::EnvironmentOption,
@@ -46,6 +47,7 @@ pub struct Scene {
     pub held_exposures: HashMap<Entity, Exposure>,
     /// The bounds of the scene in the world, over its whole animation and turn. They are never empty.
     pub bounds: Bounds,
+    pub shadow_bounds: Bounds,
     pub warnings: Vec<String>,
     /// The files that were read besides the input itself.
     pub files: Vec<PathBuf>,
@@ -88,12 +90,16 @@ impl Scene {
         let cameras = cameras.with_context(|| cannot_draw(options))?;
         calibrate(&mut content.world, &cameras, options).with_context(|| cannot_draw(options))?;
         content.warnings.extend(check_fov(&content.world, &cameras, options).with_context(|| cannot_draw(options))?);
-        let exposure = lighting::light(&mut content, bounds, options)?;
+        let lit = lighting::light(&mut content, bounds, options)?;
         let bounds = if options.is_turntable { sweep::bounds_of_turn(bounds) } else { bounds };
+        if options.shadow_catcher {
+            floor::add_shadow_catcher(&mut content.world, content.root, options.origin, bounds)?;
+        }
+        let shadow_bounds = floor::shadow_bounds(&content.world, bounds);
 
         let Content { mut world, root, project, warnings, mut files, missing, .. } = content;
         let project = project.unwrap_or_default();
-        let defaults = if options.is_bench { bench_settings() } else { fitted_settings(exposure, bounds) };
+        let defaults = if options.is_bench { bench_settings() } else { fitted_settings(&lit, bounds) };
         *world.project_settings_mut() = with_defaults(&project, &defaults);
         let fits_shadows = !options.is_bench && !project.gives("shadows.distance");
         let fits_occlusion = !options.is_bench && !project.gives("ambient_occlusion.radius");
@@ -110,6 +116,7 @@ impl Scene {
                 turntable: None,
                 held_exposures: HashMap::new(),
                 bounds,
+                shadow_bounds,
                 warnings,
                 files,
                 missing,
@@ -163,6 +170,7 @@ impl Stage {
             turntable: None,
             held_exposures: HashMap::new(),
             bounds,
+            shadow_bounds: bounds,
             warnings: Vec::new(),
             files: Vec::new(),
             missing: Vec::new(),
@@ -221,7 +229,7 @@ impl Stage {
         let options = &self.options;
         let below = ActiveCameraRenderProfile::new(&world.snapshot(), eye, &RenderViewSettings::default()).settings;
         let follows_camera = self.scene.fits_shadows && below.shadows == world.project_settings().shadows;
-        let reach = follows_camera.then(|| framing::shadow_distance(self.scene.bounds, eye));
+        let reach = follows_camera.then(|| framing::shadow_distance(self.scene.shadow_bounds, eye));
         let mut settings = options.effects.view_settings(&below, reach, self.scene.lut);
         if self.scene.fits_occlusion && below.ambient_occlusion == world.project_settings().ambient_occlusion {
             let radius = framing::occlusion_radius(self.scene.bounds, eye);
@@ -315,10 +323,11 @@ impl Stage {
 }
 
 /// They depend on no camera, so that a view is the same alone as among others. Each view refits its own distances.
-fn fitted_settings(exposure: Exposure, bounds: Bounds) -> RenderSettings {
+fn fitted_settings(lit: &Lit, bounds: Bounds) -> RenderSettings {
     let eye = bounds.center();
     let mut settings = RenderSettings::polished();
-    settings.exposure = exposure;
+    settings.exposure = lit.exposure;
+    settings.environment_shadows = !lit.is_filled_in;
     settings.shadows.distance = framing::shadow_distance(bounds, eye);
     settings.ambient_occlusion = AmbientOcclusion::new(framing::occlusion_radius(bounds, eye));
     settings

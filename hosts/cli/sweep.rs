@@ -1,6 +1,6 @@
 //! The solid of revolution that a scene sweeps as it turns about the vertical through the centre of its bounds.
 
-use crate::entities;
+use crate::{entities, floor::catches_shadows};
 use farview::{
     Bounds, MeshRenderer, MorphWeights, Skin, World,
     glam::{DQuat, DVec3, Vec3},
@@ -38,7 +38,8 @@ fn slice_radii(world: &World, bounds: Bounds) -> Option<Vec<f64>> {
         if world.get::<Skin>(entity).is_some() || world.get::<MorphWeights>(entity).is_some() {
             return None;
         }
-        let mesh = world.get::<MeshRenderer>(entity)?.geometry.mesh().get();
+        let Some(renderer) = world.get::<MeshRenderer>(entity).filter(|it| !catches_shadows(it)) else { continue };
+        let mesh = renderer.geometry.mesh().get();
         budget = budget.checked_sub(mesh.positions().len())?;
         let frame = frames.of(entity);
         for &position in mesh.positions() {

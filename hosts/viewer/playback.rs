@@ -1,6 +1,6 @@
 //! The animation that loops in the window, and its clock.
 
-use crate::{framing, player::Player, stage::Stage};
+use crate::{floor, framing, player::Player, stage::Stage};
 use farview::Animation;
 use std::time::Instant;
 
@@ -58,6 +58,7 @@ pub fn select_animation(Stage { session, options, scene }: &mut Stage, index: us
     if let Some(player) = scene.player.as_mut().filter(is_another) {
         player.select(&mut session.world, index);
         scene.bounds = framing::usable_bounds(player.swept_bounds(&mut session.world), options.origin);
+        scene.shadow_bounds = floor::shadow_bounds(&session.world, scene.bounds);
     }
 }
 

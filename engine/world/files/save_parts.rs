@@ -174,6 +174,7 @@ impl Part<'_> {
             directional_light: self.component("light", original.directional_light(), &written.directional_light)?,
             point_light: self.component("light", original.point_light(), &written.point_light)?,
             spot_light: self.component("light", original.spot_light(), &written.spot_light)?,
+            value: self.component("value", None, &written.value)?,
             // These stay as they were written if the part has no mesh or morph targets to apply them to.
             material: None,
             layers: written.layers,

@@ -8,7 +8,7 @@ use crate::{
         SpotLight, UpAxis,
     },
     settings::{PostProcessVolume, RenderSettings},
-    world::World,
+    world::{ObjectValue, World},
 };
 use glam::DVec3;
 use hecs::{Entity, EntityBuilder};
@@ -89,6 +89,7 @@ entity_record! {
     atmosphere: Atmosphere,
     fog: Fog,
     volume: PostProcessVolume,
+    value: ObjectValue,
 }
 
 /// Declares `PartRecord`. The listed components replace the part's own.
@@ -134,6 +135,7 @@ part_record! {
     directional_light: DirectionalLight,
     point_light: PointLight,
     spot_light: SpotLight,
+    value: ObjectValue,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]

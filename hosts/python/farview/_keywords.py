@@ -9,7 +9,7 @@ import numpy as np
 
 from . import _arguments
 
-FLAGS = ("reference", "validate")
+FLAGS = ("reference", "shadow_catcher", "validate")
 LOAD_OPTIONS = ("scene", "variant", "project")
 BATCH_OPTIONS = ("worlds", "bodies", "cameras", "quaternions", "meshes", "materials", "seed")
 
@@ -50,7 +50,7 @@ def _options(key: str, value: Any) -> list[str]:
     if key in BATCH_OPTIONS:
         raise TypeError(f"{key} is an argument of farview.Batch")
     if key in FLAGS:
-        return [f"--{key}"] if value else []
+        return [f"--{key.replace('_', '-')}"] if value else []
     if key == "wholes":
         return [f"--whole={name}" for name in _arguments.names(key, value)]
     if key == "classes":

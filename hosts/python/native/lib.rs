@@ -31,6 +31,8 @@ mod effects;
 mod entities;
 #[path = "../../cli/entity_paths.rs"]
 mod entity_paths;
+#[path = "../../cli/floor.rs"]
+mod floor;
 #[path = "../../cli/framing.rs"]
 mod framing;
 #[path = "../../cli/joints.rs"]

@@ -82,7 +82,8 @@ pub fn render(
         normals: has("normals"),
         ids: has("ids"),
         classes: has("classes"),
-        flow: has("flow").then(|| (seconds - FRAME_SECONDS).max(0.0)),
+        flow: has("flow"),
+        earlier: (seconds - FRAME_SECONDS).max(0.0),
     };
     py.detach(|| {
         let device = Device::open(&mut picture, cuda_index)?;

@@ -81,8 +81,11 @@ impl<'de> Deserializer<'de> for Tracer<'_> {
 
     serde::forward_to_deserialize_any!(char bytes byte_buf unit_struct identifier ignored_any);
 
-    /// Untagged enums and flattened structs ask for this, and do not tell their names.
-    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Error> {
+    /// Untagged enums and flattened structs ask for this, and do not tell their names. A shader's values have none.
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        if self.path.ends_with(&["shader", "parameters"]) {
+            return visitor.visit_bool(false);
+        }
         Err(de::Error::custom(format!("the type of `{}` does not describe itself", self.path.join("."))))
     }
 
