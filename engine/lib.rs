@@ -43,6 +43,8 @@ pub use render::{
     RendererOptions, SharedBuffer, SharedSemaphore, Statistics, Step, Ticket, Vertex2d, ViewCamera, ViewPass,
     ViewProjection, Viewport, WorldValue, pipeline_statistics,
 };
+#[cfg(feature = "text")]
+pub use render::{Font, TextAlign, TextAnchor, TextStyle};
 pub use session::EngineSession;
 pub use settings::*;
 pub use snapshot::{LeftOut, ObjectSource, RenderLight, RenderLightKind, RenderObject, SectionPlane, Snapshot};
@@ -50,9 +52,10 @@ pub use vulkan::{
     DeviceInfo, DeviceKind, DeviceSelector, PipelineStatistics, RenderingCapabilities, ValidationLog, devices,
 };
 pub use world::{
-    AnimationLayer, AnimationMask, AnimationPlayer, Geometry, JointValues, Kinematics, Labels, LayerMode, LoadedFile,
-    MeshRenderer, ModelPart, MorphWeights, Name, ObjectValue, ProjectSettings, RaytracingExcluded, ReferencePose,
-    Scene, Simulated, Skin, SpawnedFile, SpawnedModel, SpawnedScene, Visibility, World, load_file, load_scene,
+    AnimationLayer, AnimationMask, AnimationPlayer, FrozenScene, Geometry, JointValues, Kinematics, Labels, LayerMode,
+    LoadedFile, MeshRenderer, ModelPart, MorphWeights, Name, ObjectValue, ProjectSettings, RaytracingExcluded,
+    ReferencePose, Scene, Simulated, Skin, SpawnedFile, SpawnedModel, SpawnedScene, Visibility, World, load_file,
+    load_scene,
 };
 
 /// For farview's own tests. These, and `RendererOptions::test_limits`, may change or go in any release.
@@ -89,6 +92,11 @@ struct Shaders;
 #[cfg(all(doctest, feature = "user-shaders"))]
 #[doc = include_str!("../docs/passes.md")]
 struct Passes;
+
+/// Compiles and runs the examples in the manual's page on text.
+#[cfg(all(doctest, feature = "text"))]
+#[doc = include_str!("../docs/text.md")]
+struct Text;
 
 /// Compiles and runs the tutorial.
 #[cfg(doctest)]

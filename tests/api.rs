@@ -11,5 +11,7 @@ const _: () = {
     shared::<(Ticket<f32>, Statistics, ValidationLog, DeviceInfo, RenderObject, RenderLight)>();
     shared::<(MeshHandle, MaterialHandle, TextureHandle, EnvironmentHandle)>();
     shared::<(AnimationLayer, AnimationMask, AnimationPlayer)>();
-    shared::<(Model, Animation, LoadOptions, SpawnedModel, Scene, SpawnedScene)>();
+    shared::<(Model, Animation, LoadOptions, SpawnedModel, Scene, SpawnedScene, FrozenScene)>();
+    #[cfg(feature = "text")]
+    shared::<(Font, TextStyle, Layer2d, Overlay)>();
 };

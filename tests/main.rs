@@ -59,6 +59,8 @@ mod stack;
 mod support;
 mod surfaces;
 mod targets;
+#[cfg(feature = "text")]
+mod text;
 mod textures;
 mod translucency;
 mod translucent_shadows;

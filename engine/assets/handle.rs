@@ -50,6 +50,7 @@ impl<T> WeakHandle<T> {
 }
 
 /// Where an asset came from. A saved scene records this in order to load the asset again.
+#[derive(Clone)]
 pub(crate) enum Origin {
     Memory,
     /// A file, by its absolute path.
@@ -114,6 +115,18 @@ impl<T> Handle<T> {
 
     pub(crate) fn origin(&self) -> &Origin {
         &self.0.origin
+    }
+
+    /// A handle that is equal to this one, and keeps the current value when this one is replaced. It is only for reading.
+    pub(crate) fn frozen(&self) -> Self {
+        Self(Arc::new(Shared {
+            id: self.0.id,
+            name: self.0.name.clone(),
+            origin: self.0.origin.clone(),
+            loaded_version: self.0.loaded_version.load(Ordering::Relaxed).into(),
+            original: self.0.original.clone(),
+            state: Mutex::new((self.version(), Watchers::default())),
+        }))
     }
 
     pub(crate) fn downgrade(&self) -> WeakHandle<T> {

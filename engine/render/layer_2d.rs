@@ -1,5 +1,7 @@
-//! A target's 2D layer: batches of textured screen-space triangles, for a HUD or a user interface.
+//! A target's 2D layer: batches of textured screen-space triangles and text, for a HUD or a user interface.
 
+#[cfg(feature = "text")]
+use super::text::{PlacedText, TextStyle};
 use super::{gpu, rect::Rect};
 use crate::{Error, Result, assets::TextureHandle};
 use bytemuck::{Pod, Zeroable};
@@ -19,8 +21,8 @@ pub struct Vertex2d {
 
 const _: () = assert!(size_of::<Vertex2d>() == size_of::<gpu::Vertex2d>());
 
-/// Screen-space triangles, for a HUD or a user interface. They are drawn over all of a target's views, in the order
-/// added, and stay until they are cleared.
+/// Screen-space triangles and text, for a HUD or a user interface. They are drawn over all of a target's views, in the
+/// order added, and stay until they are cleared.
 ///
 /// Colours and texels are premultiplied by alpha, and are multiplied and blended as encoded sRGB, as UI toolkits expect.
 ///
@@ -49,11 +51,25 @@ pub struct Layer2d {
 }
 
 /// A run of triangles that share a texture and a clip rectangle.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct LayerDraw {
     pub vertices: Range<u32>,
     pub texture: Option<TextureHandle>,
     pub clip: Option<Rect>,
+    /// Drawn after the triangles, within the same rectangle.
+    #[cfg(feature = "text")]
+    pub texts: Vec<PlacedText>,
+}
+
+impl LayerDraw {
+    /// Whether more triangles can join it and still be drawn over all that it has.
+    fn ends_with_triangles(&self) -> bool {
+        #[cfg(feature = "text")]
+        if !self.texts.is_empty() {
+            return false;
+        }
+        true
+    }
 }
 
 impl Layer2d {
@@ -79,11 +95,39 @@ impl Layer2d {
         let end = self.vertices.len() + indices.len();
         Error::check_limit("a 2D layer", end as u64, "indices", u32::MAX.into())?;
         self.vertices.extend(indices.iter().map(|&index| vertices[index as usize]));
-        match self.draws.last_mut() {
-            Some(last) if last.texture.as_ref() == texture && last.clip == clip => last.vertices.end = end as u32,
-            _ => self.draws.push(LayerDraw { vertices: start as u32..end as u32, texture: texture.cloned(), clip }),
+        let can_join = |last: &&mut LayerDraw| last.texture.as_ref() == texture && last.clip == clip;
+        match self.draws.last_mut().filter(can_join).filter(|last| last.ends_with_triangles()) {
+            Some(last) => last.vertices.end = end as u32,
+            None => self.draws.push(LayerDraw {
+                vertices: start as u32..end as u32,
+                texture: texture.cloned(),
+                clip,
+                #[cfg(feature = "text")]
+                texts: Vec::new(),
+            }),
         }
         Ok(())
+    }
+
+    /// Adds a text, clipped to `clip`, and returns its box. `position` is in physical pixels from the target's top left
+    /// corner, and is rounded to a whole one.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`TextStyle::measure`], and [`Error::Invalid`] if the position is not finite.
+    #[cfg(feature = "text")]
+    pub fn text(&mut self, position: [f32; 2], text: &str, style: &TextStyle, clip: Option<Rect>) -> Result<Rect> {
+        let position = glam::Vec2::from(position);
+        if !position.is_finite() {
+            return Err(Error::invalid("2D layer", format!("a text's position of {position} is not finite")));
+        }
+        let placed = PlacedText::new(text, style)?.moved_by(position.as_dvec2());
+        let bounds = placed.bounds;
+        match self.draws.last_mut() {
+            Some(last) if last.clip == clip => last.texts.push(placed),
+            _ => self.draws.push(LayerDraw { clip, texts: vec![placed], ..LayerDraw::default() }),
+        }
+        Ok(bounds)
     }
 
     /// Removes everything.
@@ -94,6 +138,6 @@ impl Layer2d {
 
     /// Whether there is nothing to draw.
     pub fn is_empty(&self) -> bool {
-        self.vertices.is_empty()
+        self.vertices.is_empty() && self.draws.iter().all(LayerDraw::ends_with_triangles)
     }
 }

@@ -44,6 +44,8 @@ mod subframes;
 mod target;
 mod target_frame;
 mod test_limits;
+#[cfg(feature = "text")]
+mod text;
 mod view;
 mod view_pass;
 mod warmups;
@@ -64,6 +66,8 @@ pub use statistics::Statistics;
 pub use target::{RenderTarget, RenderTargetKind};
 #[cfg(feature = "test-hooks")]
 pub use test_limits::TestLimits;
+#[cfg(feature = "text")]
+pub use text::{Font, TextAlign, TextAnchor, TextStyle};
 pub use view::{RenderView, ViewCamera};
 pub use view_pass::{PassDesc, PassImage, PassPoint, ViewPass};
 pub use worlds::{BatchOutput, Picture, Pictures, Poses, SharedBuffer, SharedSemaphore, Step, WorldValue};

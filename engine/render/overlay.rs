@@ -1,6 +1,8 @@
 //! A view's overlay of debug lines and triangles. They are projected, clipped (Sutherland-Hodgman) and tessellated on
 //! the CPU.
 
+#[cfg(feature = "text")]
+use super::text::{Labels, TextStyle};
 use super::{gpu, projection::ViewProjection};
 use crate::{assets::Color, snapshot::ObjectSource};
 use glam::{DMat4, DVec2, DVec3, DVec4, Vec4Swizzles};
@@ -12,8 +14,8 @@ struct Line {
     width: f32,
 }
 
-/// Lines and triangles in world coordinates, drawn over a view's finished picture with no depth test. Background lines
-/// are drawn first, then triangles, then the other lines. Their colours are not lit, exposed or tone mapped.
+/// Lines, triangles and labels in world coordinates, drawn over a view's finished picture with no depth test. Background
+/// lines are drawn first, then triangles, the other lines and labels. Their colours are not lit, exposed or tone mapped.
 ///
 /// ```
 /// # use farview::prelude::*;
@@ -35,6 +37,8 @@ pub struct Overlay {
     background_lines: Vec<Line>,
     lines: Vec<Line>,
     triangles: Vec<([DVec3; 3], Color)>,
+    #[cfg(feature = "text")]
+    pub(super) labels: Labels,
     /// The ids of the outlined objects, in ascending order.
     pub(super) outlined: Vec<u32>,
     pub(super) outline_color: Color,
@@ -46,6 +50,8 @@ impl Default for Overlay {
             background_lines: Vec::new(),
             lines: Vec::new(),
             triangles: Vec::new(),
+            #[cfg(feature = "text")]
+            labels: Labels::default(),
             outlined: Vec::new(),
             outline_color: Color::TRANSPARENT,
         }
@@ -69,6 +75,17 @@ impl Overlay {
         self.triangles.push((corners, color));
     }
 
+    /// Adds a text at a point. It faces the screen, and has the same size at any distance. Nearer labels cover farther
+    /// ones. It is not drawn while its point is behind the near plane, or is not finite.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`TextStyle::measure`].
+    #[cfg(feature = "text")]
+    pub fn label(&mut self, point: DVec3, text: &str, style: &TextStyle) -> crate::Result<()> {
+        self.labels.add(point, text, style)
+    }
+
     /// Outlines the visible parts of these objects with a line two pixels wide, under the other lines and triangles. It
     /// replaces any earlier outline.
     pub fn outline(&mut self, objects: impl IntoIterator<Item = ObjectSource>, color: Color) {
@@ -84,11 +101,17 @@ impl Overlay {
         self.background_lines.clear();
         self.lines.clear();
         self.triangles.clear();
+        #[cfg(feature = "text")]
+        self.labels.clear();
         self.outlined.clear();
     }
 
     /// Whether there is nothing to draw.
     pub fn is_empty(&self) -> bool {
+        #[cfg(feature = "text")]
+        if !self.labels.is_empty() {
+            return false;
+        }
         self.lines.is_empty() && self.triangles.is_empty() && !self.needs_object_mask()
     }
 

@@ -1,6 +1,8 @@
 //! The SPIR-V that build.rs compiled: `BLOOM_COMP` is shaders/bloom/bloom.comp, and `SHADE_COMP_TEXTURED` is
 //! shade.comp with `TEXTURED` defined.
 
+#![cfg_attr(not(feature = "text"), allow(dead_code, reason = "the shaders of text are compiled all the same"))]
+
 #[cfg(feature = "user-shaders")]
 #[path = "../../shaders/compiler.rs"]
 #[allow(dead_code, reason = "the build script uses the rest")]

@@ -25,7 +25,7 @@ mod store;
 pub use blending::{AnimationLayer, AnimationMask, AnimationPlayer, LayerMode, ReferencePose};
 pub use components::{Geometry, MeshRenderer, Name, RaytracingExcluded, Visibility};
 pub use deformers::{MorphWeights, Skin};
-pub use files::{LoadedFile, ProjectSettings, Scene, SpawnedFile, SpawnedScene, load_file, load_scene};
+pub use files::{FrozenScene, LoadedFile, ProjectSettings, Scene, SpawnedFile, SpawnedScene, load_file, load_scene};
 pub use joints::JointValues;
 pub use kinematics::Kinematics;
 pub use labels::Labels;

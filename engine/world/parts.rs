@@ -13,6 +13,7 @@ use std::{collections::HashMap, sync::Arc};
 pub struct ModelPart;
 
 /// The component on a model's root that lists its parts.
+#[derive(Clone)]
 pub(super) struct Parts {
     pub model: Model,
     /// In the order of [`original_parts`].

@@ -200,6 +200,12 @@ impl World {
         self.extraction.extract(&self.ecs, &self.frames, &mut self.changes, &self.project_settings)
     }
 
+    /// Spawns an entity with no components under the id that it has in another world. It is fast for ascending ids.
+    pub(super) fn spawn_at(&mut self, entity: Entity) {
+        self.ecs.spawn_at(entity, ());
+        self.frames.add(entity);
+    }
+
     fn link(&mut self, child: Entity, parent: Option<Entity>) {
         if let Some(new_parent) = parent.filter(|&parent| !self.frames.has_children(parent)) {
             // Extraction caches the world transforms of parents only, so it must now compute this one's.

@@ -39,18 +39,22 @@ pub(in crate::render) fn draw(
         if clip.is_empty() {
             continue;
         }
-        let mut pass = graph.pass("2D layer");
-        pass.access(RESIDENT, Access::Read);
-        pass.write(target);
-        let constants = gpu::Layer2dConstants {
-            vertices: pass.read(&vertices),
-            size: size.as_vec2(),
-            texture: texture.index,
-            is_srgb: texture.is_srgb.into(),
-        };
-        let framebuffer =
-            Framebuffer::new(size).with_color(target.0).with_scissor(clip.corner().as_uvec2(), clip.size());
-        pass.draw(pipeline(), &constants, &framebuffer, Draw::Direct(draw.vertices.clone()))?;
+        if !draw.vertices.is_empty() {
+            let mut pass = graph.pass("2D layer");
+            pass.access(RESIDENT, Access::Read);
+            pass.write(target);
+            let constants = gpu::Layer2dConstants {
+                vertices: pass.read(&vertices),
+                size: size.as_vec2(),
+                texture: texture.index,
+                is_srgb: texture.is_srgb.into(),
+            };
+            let framebuffer =
+                Framebuffer::new(size).with_color(target.0).with_scissor(clip.corner().as_uvec2(), clip.size());
+            pass.draw(pipeline(), &constants, &framebuffer, Draw::Direct(draw.vertices.clone()))?;
+        }
+        #[cfg(feature = "text")]
+        super::text::draw(graph, &draw.texts, clip, target)?;
     }
     Ok(())
 }

@@ -33,6 +33,8 @@ pub(super) mod setup;
 mod shade;
 mod split;
 mod target;
+#[cfg(feature = "text")]
+mod text;
 mod tone_map;
 mod translucency;
 mod unlit;

@@ -1,4 +1,4 @@
-//! Draws each view's overlay of lines and triangles over its finished picture.
+//! Draws each view's overlay of lines, triangles and labels over its finished picture.
 
 use super::target::Target;
 use crate::{
@@ -46,6 +46,8 @@ pub(super) fn draw(graph: &mut Graph, views: &Views, object_mask: &ViewImages, t
                 pass.draw(pipeline(), &constants, &framebuffer, Draw::Direct(range))?;
             }
         }
+        #[cfg(feature = "text")]
+        super::text::draw(graph, &view.overlay.labels.project(&view.projection, view.viewport), view.visible, target)?;
     }
     Ok(())
 }

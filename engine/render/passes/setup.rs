@@ -31,6 +31,8 @@ pub(in crate::render) fn scene_pipelines(config: &RenderConfig, formats: &[Forma
     let rasterizers =
         [false, true].map(|is_alpha_tested| visibility::pipelines(config, Split::widest(config), is_alpha_tested));
     let composites = formats.iter().map(|&format| PipelineDesc::Graphics(composite::pipeline(format)));
+    #[cfg(feature = "text")]
+    let composites = composites.chain([PipelineDesc::Graphics(super::text::pipeline())]);
     for_device(config, compute.chain(rasterizers.concat()).chain(composites))
 }
 

@@ -36,6 +36,7 @@ pub trait Record: Serialize + DeserializeOwned {
     fn check(&self) -> Checked;
 }
 
+#[derive(Clone)]
 pub struct Document {
     path: PathBuf,
     text: String,

@@ -8,6 +8,7 @@ mod checks;
 mod document;
 mod draft;
 mod entity_text;
+mod frozen;
 mod given_fields;
 mod joint_values;
 mod load;
@@ -35,6 +36,7 @@ mod source;
 mod spawn;
 mod text;
 
+pub use frozen::FrozenScene;
 pub use load::{Scene, load_scene};
 use mistake::{Checked, Mistake};
 pub use open::{LoadedFile, SpawnedFile, load_file};
