@@ -4,6 +4,7 @@ use super::{
     commands::Command,
     document::Document,
     files::{Files, Recovery},
+    fonts::SystemFonts,
     graphics::{Graphics, SceneToDraw},
     layout::Layout,
     notices::Notices,
@@ -26,6 +27,7 @@ use std::{
 
 /// A smaller window is treated as minimised, because laying it out would shrink the panels permanently.
 const SMALLEST_WINDOW: Vec2 = Vec2::new(240.0, 120.0);
+const FONT_POLL_EVERY: Duration = Duration::from_millis(20);
 const PROGRESS_EVERY: Duration = Duration::from_millis(100);
 
 pub struct Setup {
@@ -46,7 +48,8 @@ impl Editor {
             ctx,
             viewports: layout.facings.map(Viewport::new),
             document,
-            files: Files::new(Recovery::new(setup.recovery_folder, setup.recovery_interval))?,
+            files: Files::new(Recovery::new(setup.recovery_folder, setup.recovery_interval)?)?,
+            fonts: SystemFonts::new()?,
             graphics: Graphics::new(setup.renderer),
             layout,
             panels: Panels::default(),
@@ -97,6 +100,9 @@ impl Editor {
         let mut output = self.ctx.clone().run(input, |ctx| self.pass(ctx));
         let delay = output.viewport_output.get(&ViewportId::ROOT).map(|root| root.repaint_delay);
         self.next_update = delay.and_then(|delay| Instant::now().checked_add(delay));
+        if self.fonts.cover(&self.ctx, &output.shapes) {
+            self.update_by(Instant::now() + FONT_POLL_EVERY);
+        }
         let platform = std::mem::take(&mut output.platform_output);
         self.graphics.painter.take(output);
         self.update_time += started.elapsed();
@@ -133,19 +139,35 @@ impl Editor {
         }
     }
 
-    pub fn keep_recovery_copy(&mut self, now: Instant) {
-        if let Err(error) = self.files.recovery.keep_up(&mut self.document, now) {
-            self.notices.warn(&format!("{error:#}"));
-            self.next_update = Some(now);
+    /// Takes in the writes that have ended, and starts a recovery copy if one is due. It needs no update, so it also
+    /// works while the window is hidden.
+    pub fn keep_files(&mut self, now: Instant) {
+        if self.finish_saves() {
+            self.update_by(now);
         }
+        if let Err(error) = self.files.recovery.poll(now) {
+            self.notices.warn(&format!("{error:#}"));
+            self.update_by(now);
+        }
+        if self.files.saves.is_busy() || self.outcome.is_some() {
+            self.files.recovery.postpone();
+        } else {
+            self.files.recovery.keep_up(&mut self.document, now);
+        }
+    }
+
+    /// When to call [`keep_files`](Self::keep_files) next.
+    pub fn files_due(&self, now: Instant) -> Option<Instant> {
+        if self.files.is_writing() { Some(now + PROGRESS_EVERY) } else { self.files.recovery.due() }
     }
 
     /// Ends the editor. After a failure it writes a recovery copy of unsaved work. It fails if validation found
     /// anything.
     pub fn close(mut self, outcome: Result<()>) -> Result<()> {
         self.remember_layout();
+        self.wait_for_writes();
         let outcome = outcome.map_err(|error| match self.document.is_unsaved() {
-            true => match self.files.recovery.write(&mut self.document) {
+            true => match self.files.recovery.write_now(&mut self.document) {
                 Ok(copy) => error.context(format!("the editor ended; the unsaved scene is in {}", copy.display())),
                 Err(second) => error.context(second),
             },
@@ -162,6 +184,7 @@ impl Editor {
         let seconds = time - std::mem::replace(&mut self.last_time, time);
         self.step_seconds = seconds.clamp(0.0, MAX_STEP_SECONDS);
         self.document.advance(seconds);
+        self.finish_saves();
         self.finish_jobs(is_dragging);
         if let Some((entity, extends)) = self.graphics.take_pick() {
             self.select_in_viewport(entity, extends);
@@ -195,9 +218,13 @@ impl Editor {
         // Panels that were laid out before an edit was made still show the old state.
         if self.document.is_animating() || self.document.revision() != revision {
             ctx.request_repaint();
-        } else if !self.files.jobs.running.is_empty() {
+        } else if !self.files.jobs.running.is_empty() || self.files.saves.is_busy() {
             ctx.request_repaint_after(PROGRESS_EVERY);
         }
+    }
+
+    fn update_by(&mut self, due: Instant) {
+        self.next_update = Some(self.next_update.map_or(due, |earlier| earlier.min(due)));
     }
 
     fn is_picking(&self) -> bool {
@@ -212,8 +239,9 @@ impl Editor {
 
     /// Reopens a lost device. Unsaved work is written first, because reopening may fail.
     fn survive_device_loss(&mut self) {
+        self.wait_for_writes();
         if self.document.is_unsaved() {
-            self.notices.note(self.files.recovery.write(&mut self.document));
+            self.notices.note(self.files.recovery.write_now(&mut self.document));
         }
         match self.graphics.reopen_device() {
             Ok(()) => {

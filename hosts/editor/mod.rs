@@ -8,6 +8,7 @@ mod commands;
 mod document;
 mod file_names;
 mod files;
+mod fonts;
 mod graphics;
 mod headless;
 mod layout;
@@ -21,6 +22,7 @@ mod tests;
 mod theme;
 mod viewport;
 mod window;
+mod worker;
 
 use crate::{options::DeviceOptions, parse, windowing};
 use anyhow::{Context, Result};

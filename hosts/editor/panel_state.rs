@@ -12,7 +12,8 @@ use std::collections::HashSet;
 #[derive(Default)]
 pub struct Panels {
     pub hierarchy: Hierarchy,
-    pub euler: Euler,
+    /// The rotation of each selected entity, and its Euler angles as they were typed.
+    pub euler: Vec<(DQuat, DVec3)>,
     pub draft: SettingsDraft,
     pub scene_counts: SceneCounts,
     pub add_menu_at: Pos2,
@@ -23,11 +24,6 @@ pub struct Panels {
     /// can see it.
     pub was_typing: bool,
 }
-
-/// A rotation and its Euler angles as they were typed. Many sets of angles give one rotation, so recomputing them would
-/// make the fields jump.
-#[derive(Default)]
-pub struct Euler(pub Option<(DQuat, DVec3)>);
 
 /// The settings as edited but not yet applied, and the project's settings that the edit started from.
 #[derive(Default)]

@@ -7,6 +7,8 @@ pub const PANEL: Color32 = Color32::from_rgb(37, 39, 44);
 pub const ACCENT: Color32 = Color32::from_rgb(54, 96, 160);
 pub const SELECTED: Color32 = Color32::from_rgb(255, 160, 40);
 pub const WARNING: Color32 = Color32::from_rgb(255, 196, 92);
+/// For a field in which the selected entities differ.
+pub const MIXED: Color32 = Color32::from_rgb(150, 165, 190);
 pub const AXES: [Color32; 3] =
     [Color32::from_rgb(240, 70, 84), Color32::from_rgb(130, 208, 50), Color32::from_rgb(60, 140, 250)];
 

@@ -141,7 +141,7 @@ impl ApplicationHandler for Host {
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
         let Some(open) = self.open.as_mut().filter(|_| self.editor.outcome.is_none()) else { return events.exit() };
         let now = Instant::now();
-        self.editor.keep_recovery_copy(now);
+        self.editor.keep_files(now);
         if self.editor.graphics.retry_at().is_some_and(|retry| retry <= now) && !open.is_hidden {
             open.draw(&mut self.editor);
         }
@@ -151,7 +151,7 @@ impl ApplicationHandler for Host {
             open.request_redraw();
         }
         let retry = self.editor.graphics.retry_at().filter(|_| !open.is_hidden);
-        sleep_until(events, [next_frame, retry, self.editor.files.recovery.due()]);
+        sleep_until(events, [next_frame, retry, self.editor.files_due(now)]);
         open.title.set(&open.window, self.editor.title());
         if self.editor.outcome.is_some() {
             events.exit();

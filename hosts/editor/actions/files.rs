@@ -1,4 +1,4 @@
-//! New, open, import, save and quit. None of them loses work without asking.
+//! New, open, import and quit. None of them loses work without asking.
 
 use crate::editor::{
     document::Document,
@@ -7,8 +7,8 @@ use crate::editor::{
     panel_state::Panels,
     state::Editor,
 };
-use anyhow::{Result, bail, ensure};
-use farview::MaterialTexture;
+use anyhow::{Context, Result, bail, ensure};
+use farview::{Material, MaterialTexture};
 use std::path::{Path, PathBuf};
 
 impl Editor {
@@ -24,25 +24,13 @@ impl Editor {
         self.files.chooser.open(purpose, self.document.path.as_deref());
     }
 
+    /// Closes the scene once the saves in flight have ended, and asks first if that would lose changes.
     pub fn request_close(&mut self, pending_close: CloseAction) {
-        if self.document.is_unsaved() {
+        if self.document.is_unsaved() || self.files.saves.is_busy() {
             self.files.chooser = Chooser::default();
             self.files.pending_close = Some(pending_close);
         } else {
             self.close_without_asking(pending_close);
-        }
-    }
-
-    pub fn save(&mut self) {
-        match self.document.path.clone() {
-            Some(path) => match self.document.check_file_is_unchanged() {
-                Ok(()) => self.save_as(path),
-                changed => {
-                    self.files.pending_close = None;
-                    self.notices.alert(changed);
-                }
-            },
-            None => self.choose_file(Purpose::SaveAs),
         }
     }
 
@@ -101,15 +89,25 @@ impl Editor {
                 self.notices.say(format!("Imported {}, which is {size:.2} m across; F frames it", name_of(path)));
                 self.notices.warn_of(path, model.warnings());
             }
-            Loaded::Texture(entity, slot, texture) => {
-                let mesh = self.document.components(entity).mesh.unwrap_or_default();
-                let mut material = farview::Material::clone(&mesh.material.get());
-                slot.of(&mut material).get_or_insert_with(MaterialTexture::default).texture = texture;
-                self.document.edit_material_of(entity, material)?;
+            Loaded::Texture(entities, slot, texture) => {
+                let with_texture = |entity| {
+                    let mesh = self.document.components(entity).mesh.unwrap_or_default();
+                    let mut material = Material::clone(&mesh.material.get());
+                    let used =
+                        (slot.of)(&mut material).context("the material has lost the extension for that texture")?;
+                    used.get_or_insert_with(MaterialTexture::default).texture = texture.clone();
+                    Ok((entity, material))
+                };
+                let edits = entities.into_iter().map(with_texture).collect::<Result<Vec<_>>>()?;
+                self.document.edit_materials_of(edits)?;
             }
-            Loaded::Environment(entity, environment) => self.document.edit_one("Edit", entity, |components| {
-                components.lighting.iter_mut().for_each(|lighting| lighting.environment = Some(environment.clone()));
-            })?,
+            Loaded::Environment(entities, environment) => {
+                let mut edits = Vec::from_iter(entities.into_iter().map(|it| (it, self.document.components(it))));
+                for lighting in edits.iter_mut().filter_map(|(_, components)| components.lighting.as_mut()) {
+                    lighting.environment = Some(environment.clone());
+                }
+                self.document.edit("Edit", edits)?;
+            }
         }
         Ok(())
     }
@@ -120,18 +118,6 @@ impl Editor {
             Purpose::SaveAs => self.save_as(path),
             Purpose::Load(job) => self.files.jobs.start(job, &path, false),
         }
-    }
-
-    /// Saves the scene. A failure cancels the action that was waiting for the save.
-    pub fn save_as(&mut self, path: PathBuf) {
-        let saved = scene_path(path).and_then(|path| self.document.save(&path));
-        let pending_close = self.files.pending_close.take();
-        if saved.is_ok() {
-            self.files.recovery.clear();
-            self.notices.say(format!("Saved {}", self.document.title()));
-            pending_close.into_iter().for_each(|pending_close| self.close_without_asking(pending_close));
-        }
-        self.notices.alert(saved);
     }
 
     /// Leaves the scene without asking. It stays open until its replacement has loaded.
@@ -145,17 +131,6 @@ impl Editor {
             }
         }
     }
-}
-
-/// The path to save to, with `.ron` added if it is missing.
-fn scene_path(path: PathBuf) -> Result<PathBuf> {
-    if has_extension(&path, &["ron"]) || is_model(&path) {
-        return Ok(path);
-    }
-    let path = path.with_added_extension("ron");
-    // The dialog asked about the name as it was typed, and not about this one.
-    ensure!(!path.exists(), "cannot save {}: it exists; choose it by its whole name to replace it", path.display());
-    Ok(path)
 }
 
 /// Whether a recovery copy of the file `origin` belongs to the file that was opened. A model opens as an untitled

@@ -3,7 +3,7 @@
 use super::{Components, Document, Spawned, history::Change, next_sibling};
 use anyhow::{Result, ensure};
 use farview::{
-    Entity, Material, MaterialHandle, Model, Name, RenderSettings, Transform,
+    Entity, MaterialHandle, Model, Name, RenderSettings, Transform,
     glam::{DMat3, DVec3},
 };
 use std::collections::{HashSet, VecDeque};
@@ -52,15 +52,6 @@ impl Document {
 
     pub fn rename(&mut self, entity: Entity, name: &str) -> Result<()> {
         self.edit_one("Rename", entity, |it| it.name = (!name.is_empty()).then(|| Name::new(name)))
-    }
-
-    /// Changes a material for all the entities that use it.
-    pub fn edit_material(&mut self, handle: &MaterialHandle, material: Material) -> Result<()> {
-        self.check_stopped()?;
-        if *handle.get() != material {
-            self.commit("Edit material", vec![Change::Material(handle.clone(), material.into())], Vec::new());
-        }
-        Ok(())
     }
 
     pub fn assign_material(&mut self, material: &MaterialHandle, entities: &[Entity]) -> Result<()> {

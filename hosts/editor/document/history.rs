@@ -154,8 +154,9 @@ impl History {
         self.state() != self.saved_state
     }
 
-    pub fn mark_saved(&mut self) {
-        self.saved_state = self.state();
+    /// `state` is the one that was written, which the document may have left meanwhile.
+    pub fn mark_saved(&mut self, state: u64) {
+        self.saved_state = state;
     }
 
     pub fn mark_unsaved(&mut self) {

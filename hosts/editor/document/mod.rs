@@ -14,6 +14,7 @@ mod undo;
 
 pub use catalog::Catalog;
 pub use components::{Components, Spawned};
+pub use saving::Save;
 pub use scene::Document;
 pub use templates::Template;
 pub use tree::next_sibling;

@@ -3,37 +3,48 @@
 use super::{Components, Document, history::Change};
 use anyhow::{Context, Result, ensure};
 use farview::{Entity, Material};
+use std::collections::HashSet;
 
 impl Document {
-    /// Changes the material of an entity, for all that share it. A part that still has its model's material gets a
+    /// Changes the materials of entities, for all that share them. A part that still has its model's material gets a
     /// copy first, because that material belongs to every copy of the model.
-    pub fn edit_material_of(&mut self, entity: Entity, material: Material) -> Result<()> {
-        self.check_editable(entity)?;
-        let mut components = self.components(entity);
-        let handle = &mut components.mesh.as_mut().context("that entity has no mesh any more")?.material;
-        if !self.is_part(entity) || *handle.get() == material {
-            return self.edit_material(handle, material);
+    #[allow(clippy::mutable_key_type, reason = "a handle hashes by its id")]
+    pub fn edit_materials_of(&mut self, edits: impl IntoIterator<Item = (Entity, Material)>) -> Result<()> {
+        let mut changes = Vec::new();
+        let mut changed_handles = HashSet::new();
+        let mut is_different = false;
+        // The same changes are listed whatever differs, so that the edits of one drag join into one step.
+        for (entity, material) in edits {
+            self.check_editable(entity)?;
+            let mut components = self.components(entity);
+            let mesh = components.mesh.as_mut().context("that entity has no mesh any more")?;
+            is_different |= *mesh.material.get() != material;
+            if self.is_part(entity) && mesh.material.name_in_model().is_some() {
+                mesh.material = mesh.material.duplicate();
+            }
+            let handle = mesh.material.clone();
+            changes.extend(self.is_part(entity).then(|| Change::Components(entity, components.into())));
+            changes.extend(changed_handles.insert(handle.clone()).then(|| Change::Material(handle, material.into())));
         }
-        if handle.name_in_model().is_some() {
-            *handle = handle.duplicate();
+        if is_different {
+            self.commit("Edit material", changes, Vec::new());
         }
-        // Both changes are made even once the part has its copy, so that the edits of one drag join into one step.
-        let new_value = Change::Material(handle.clone(), material.into());
-        self.commit("Edit material", vec![Change::Components(entity, components.into()), new_value], Vec::new());
         Ok(())
     }
 
-    /// Takes back the overrides of a part.
-    pub fn revert_part(&mut self, part: Entity) -> Result<()> {
-        self.check_editable(part)?;
-        let overridden = self.components(part);
-        self.world.revert_part(part)?;
-        let reverted = self.components(part);
-        // The history must make the change itself, in order to learn its inverse.
-        overridden.write(&mut self.world, part);
-        if reverted != overridden {
-            self.commit("Revert", vec![Change::Components(part, reverted.into())], Vec::new());
+    /// Takes back the overrides of parts.
+    pub fn revert_parts(&mut self, parts: &[Entity]) -> Result<()> {
+        let mut changes = Vec::new();
+        for &part in parts {
+            self.check_editable(part)?;
+            let overridden = self.components(part);
+            self.world.revert_part(part)?;
+            let reverted = self.components(part);
+            // The history must make the change itself, in order to learn its inverse.
+            overridden.write(&mut self.world, part);
+            changes.extend((reverted != overridden).then(|| Change::Components(part, reverted.into())));
         }
+        self.commit("Revert", changes, Vec::new());
         Ok(())
     }
 

@@ -34,7 +34,7 @@ pub struct Document {
     pub(super) rest_poses: Vec<(Entity, Transform, Option<MorphWeights>)>,
     /// The checksum of the scene's file when it was last opened or saved.
     pub(super) on_disk: Option<u32>,
-    /// The selected entities. The inspector and the gizmo show the last one.
+    /// The selected entities. The last one is the active one, at which the gizmo stands.
     pub selection: Vec<Entity>,
     pub path: Option<PathBuf>,
     /// The files that the scene uses, which a save must not overwrite.

@@ -1,6 +1,6 @@
 //! Loads files on other threads, so that the editor keeps responding.
 
-use super::recovery::Slot;
+use super::recovery_slot::Slot;
 use crate::editor::document::Document;
 use anyhow::Result;
 use farview::{
@@ -17,34 +17,24 @@ pub enum Job {
     Open,
     Recover(Slot),
     Import,
-    /// A texture for an entity's material.
-    Texture(Entity, TextureSlot),
-    Environment(Entity),
+    /// A texture for the materials of these entities.
+    Texture(Vec<Entity>, TextureSlot),
+    Environment(Vec<Entity>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum TextureSlot {
-    Albedo,
-    Normal,
-    Emissive,
-}
-
-impl TextureSlot {
-    pub fn of(self, material: &mut Material) -> &mut Option<MaterialTexture> {
-        match self {
-            Self::Albedo => &mut material.albedo_texture,
-            Self::Normal => &mut material.normal_texture,
-            Self::Emissive => &mut material.emissive_texture,
-        }
-    }
+#[derive(Clone, Copy)]
+pub struct TextureSlot {
+    /// Finds the slot, unless it belongs to an extension that the material lacks.
+    pub of: fn(&mut Material) -> Option<&mut Option<MaterialTexture>>,
+    pub color_space: ColorSpace,
 }
 
 pub enum Loaded {
     /// A scene, its warnings, and the recovery slot that it came from, if any.
     Scene(Box<Document>, Vec<String>, Option<Slot>),
     Model(Box<Model>),
-    Texture(Entity, TextureSlot, TextureHandle),
-    Environment(Entity, EnvironmentHandle),
+    Texture(Vec<Entity>, TextureSlot, TextureHandle),
+    Environment(Vec<Entity>, EnvironmentHandle),
 }
 
 pub struct Ended {
@@ -111,11 +101,10 @@ impl Job {
             Self::Open => scene(None)?,
             Self::Recover(slot) => scene(Some(slot))?,
             Self::Import => Loaded::Model(Box::new(load_model_with(path, &options)?)),
-            Self::Texture(entity, slot) => {
-                let space = if slot == TextureSlot::Normal { ColorSpace::Linear } else { ColorSpace::Srgb };
-                Loaded::Texture(entity, slot, TextureHandle::load(path, space)?)
+            Self::Texture(entities, slot) => {
+                Loaded::Texture(entities, slot, TextureHandle::load(path, slot.color_space)?)
             }
-            Self::Environment(entity) => Loaded::Environment(entity, EnvironmentHandle::load(path)?),
+            Self::Environment(entities) => Loaded::Environment(entities, EnvironmentHandle::load(path)?),
         })
     }
 }

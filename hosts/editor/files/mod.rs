@@ -1,15 +1,18 @@
-//! The state of the editor's work with files: the file dialog, loads on other threads, and recovery copies.
+//! The state of the editor's work with files: the file dialog, loads and saves on other threads, and recovery copies.
 
 mod chooser;
 mod jobs;
 mod recovery;
+mod recovery_slot;
+mod saves;
 
 pub use chooser::{Answer, Chooser, Purpose};
 pub use jobs::{Job, Jobs, Loaded, TextureSlot};
 pub use recovery::Recovery;
+pub use saves::{Request, Saves};
 
 use anyhow::Result;
-use recovery::Slot;
+use recovery_slot::Slot;
 use std::path::PathBuf;
 
 /// An action that closes the current scene.
@@ -22,9 +25,10 @@ pub enum CloseAction {
 
 pub struct Files {
     pub jobs: Jobs,
+    pub saves: Saves,
     pub recovery: Recovery,
     pub chooser: Chooser,
-    /// The action that is waiting for an answer about unsaved changes, or for the save that the user chose.
+    /// The action that is waiting for an answer about unsaved changes, or for the saves in flight.
     pub pending_close: Option<CloseAction>,
     /// Work that an earlier editor left behind, while the user is asked about it.
     pub offer: Option<Slot>,
@@ -32,7 +36,19 @@ pub struct Files {
 
 impl Files {
     pub fn new(recovery: Recovery) -> Result<Self> {
-        Ok(Self { jobs: Jobs::new()?, recovery, chooser: Chooser::default(), pending_close: None, offer: None })
+        Ok(Self {
+            jobs: Jobs::new()?,
+            saves: Saves::new()?,
+            recovery,
+            chooser: Chooser::default(),
+            pending_close: None,
+            offer: None,
+        })
+    }
+
+    /// Whether a save or a recovery copy is being written.
+    pub fn is_writing(&self) -> bool {
+        self.saves.is_busy() || self.recovery.is_writing()
     }
 
     /// Whether a dialog has the user's attention.

@@ -1,6 +1,6 @@
 //! The bar of menus and tools, and the status bar.
 
-use super::fields::Number;
+use super::number::Number;
 use crate::editor::{commands::Command, file_names::name_of, layout::Tab, state::Editor, theme, viewport::Tool};
 use egui::{Align, Button, Label, Layout, MenuBar, ProgressBar, RichText, Sense, Ui};
 
@@ -50,6 +50,9 @@ impl Editor {
                 ui.add(ProgressBar::new(job.progress.fraction()).desired_width(200.0).corner_radius(2).text(text));
                 !is_cancelled
             });
+            if let Some(path) = self.files.saves.path() {
+                ui.label(format!("Saving {:.40}…", name_of(path)));
+            }
             if let Some(count @ 1..) = self.graphics.gpu.as_ref().map(|gpu| gpu.pending_assets) {
                 ui.label(format!("Meshes and textures to prepare: {count}"));
             }

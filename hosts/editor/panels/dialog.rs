@@ -36,6 +36,15 @@ pub fn ask(ctx: &Context, title: &str, text: &str, answers: &[&'static str]) -> 
     clicked.inner.inner.or_else(|| by_key().copied()).inspect(|_| ctx.request_repaint())
 }
 
+/// Says what the editor is waiting for, and returns whether the user has cancelled the wait.
+pub fn wait(ctx: &Context, text: &str) -> bool {
+    let contents = |ui: &mut egui::Ui| {
+        ui.label(text);
+        ui.button("Cancel").clicked() || ui.input(|input| input.key_pressed(Key::Escape))
+    };
+    Modal::new(Id::new("wait")).show(ctx, contents).inner
+}
+
 impl Editor {
     pub(super) fn show_help(&mut self, ctx: &Context) {
         let window = Window::new("Keys").open(&mut self.panels.shows_help).collapsible(false).resizable(false);

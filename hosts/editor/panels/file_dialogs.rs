@@ -1,6 +1,6 @@
 //! The dialogs that stand between the user and a loss of work.
 
-use super::dialog::ask;
+use super::dialog::{ask, wait};
 use crate::{
     editor::{
         file_names::name_of,
@@ -9,7 +9,7 @@ use crate::{
     },
     messages::escape_controls,
 };
-use egui::{Context, Id, Key, Modal};
+use egui::Context;
 
 impl Editor {
     pub fn show_file_dialogs(&mut self, ctx: &Context) {
@@ -19,18 +19,20 @@ impl Editor {
                 Some(Answer::Cancelled) => self.files.pending_close = None,
                 None => {}
             }
+        } else if let Some(path) = self.files.saves.path().filter(|_| self.files.pending_close.is_some()) {
+            // Cancelling keeps the scene open, and the save goes on.
+            if wait(ctx, &format!("Waiting for {} to be saved…", name_of(path))) {
+                self.files.pending_close = None;
+            }
         } else if self.files.pending_close.is_some() {
             self.ask_about_changes(ctx);
         } else if self.files.offer.is_some() {
             self.offer_recovery(ctx);
         } else if let Some(index) = self.files.jobs.running.iter().position(|job| job.is_opening) {
             // Modal, since an edit made now would go with the old scene.
-            Modal::new(Id::new("opening")).show(ctx, |ui| {
-                ui.label(format!("Opening {}…", name_of(&self.files.jobs.running[index].path)));
-                if ui.button("Cancel").clicked() || ui.input(|input| input.key_pressed(Key::Escape)) {
-                    self.files.jobs.running.remove(index);
-                }
-            });
+            if wait(ctx, &format!("Opening {}…", name_of(&self.files.jobs.running[index].path))) {
+                self.files.jobs.running.remove(index);
+            }
         }
     }
 

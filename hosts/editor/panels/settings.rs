@@ -1,6 +1,10 @@
 //! The project's settings, which wait for Apply, and the same fields for a volume.
 
-use super::fields::{self, Number, choice, color, kind, row, row_with};
+use super::{
+    each::{Each, field, variant},
+    fields::{self, choice, color, kind, row, row_with, switch},
+    number::Number,
+};
 use crate::editor::{panel_state::SettingsDraft, state::Editor, theme};
 use egui::{Button, Label, ScrollArea, Ui};
 use farview::{
@@ -14,24 +18,30 @@ pub const GI_MODES: [(GiMode, &str); 3] =
 /// Each setting has a field for its own row, and may have rows below that.
 macro_rules! settings {
     ($($name:ident: $label:literal, $field:expr $(, $details:expr)?;)*) => {
-        fn project(ui: &mut Ui, settings: &mut RenderSettings) {
+        fn project(ui: &mut Ui, mut settings: Each<RenderSettings>) {
             $(
-                row(ui, $label, |ui| $field(ui, &mut settings.$name));
-                $(ui.push_id(($label, "details"), |ui| $details(ui, &mut settings.$name));)?
+                row(ui, $label, |ui| $field(ui, field!(settings.$name)));
+                $(ui.push_id(($label, "details"), |ui| $details(ui, field!(settings.$name)));)?
             )*
         }
 
         /// A setting that is ticked starts from the project's value.
-        pub fn overrides(ui: &mut Ui, overrides: &mut RenderOverrides, project: &RenderSettings) {
+        pub fn overrides(ui: &mut Ui, mut overrides: Each<RenderOverrides>, project: &RenderSettings) {
             $(
-                let mut value = overrides.$name;
+                let mut setting = field!(overrides.$name);
+                let mut ticked = None;
+                let state = setting.common(Option::is_some);
                 let tick = |ui: &mut Ui| {
                     ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
-                    fields::toggle(ui, $label, &mut overrides.$name, project.$name)
+                    ticked = fields::check_box(ui, $label, state);
                 };
-                row_with(ui, $label, tick, |ui| value.iter_mut().for_each(|value| $field(ui, value)));
-                $(value.iter_mut().for_each(|value| _ = ui.push_id(($label, "details"), |ui| $details(ui, value)));)?
-                overrides.$name = overrides.$name.map(|ticked| value.unwrap_or(ticked));
+                row_with(ui, $label, tick, |ui| setting.inner().map(|values| $field(ui, values)));
+                $(if let Some(values) = setting.inner() {
+                    ui.push_id(($label, "details"), |ui| $details(ui, values));
+                })?
+                if let Some(is_on) = ticked {
+                    setting.change(|value| *value = is_on.then_some(value.unwrap_or(project.$name)));
+                }
             )*
         }
     };
@@ -42,7 +52,7 @@ settings! {
     exposure: "Exposure", exposure, exposure_details;
     tone_map: "Tone curve", tone_map;
     gi: "Indirect light", gi;
-    reference: "Path tracer", flag;
+    reference: "Path tracer", switch;
     shadows: "Sun shadows", cascades, shadow_details;
     local_shadows: "Lamp shadows", local_shadow_count, local_shadow_details;
     ambient_occlusion: "Occlusion", occlusion, occlusion_details;
@@ -51,10 +61,10 @@ settings! {
     bloom: "Bloom", bloom;
     color_grading: "Colour grading", temperature, grading_details;
     detail_error: "Detail error", detail_error;
-    atmosphere: "Atmosphere", flag;
-    fog: "Fog", flag;
-    hdr: "HDR", flag;
-    dither: "Dither", flag;
+    atmosphere: "Atmosphere", switch;
+    fog: "Fog", switch;
+    hdr: "HDR", switch;
+    dither: "Dither", switch;
 }
 
 impl Editor {
@@ -79,7 +89,7 @@ impl Editor {
         ui.separator();
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             let before = draft.typed;
-            project(ui, &mut draft.typed);
+            project(ui, Each::from(&mut draft.typed));
             if let Some(mistake) = mistake {
                 ui.colored_label(theme::WARNING, mistake.to_string());
             }
@@ -95,105 +105,104 @@ impl Editor {
     }
 }
 
-fn flag(ui: &mut Ui, value: &mut bool) {
-    ui.checkbox(value, "");
-}
-
-fn background(ui: &mut Ui, value: &mut Background) {
+fn background(ui: &mut Ui, mut value: Each<Background>) {
     let plain = Background::Color(Color::rgb(0.045, 0.05, 0.06));
-    kind(ui, value, &[(plain, "Colour"), (Background::Sky, "Sky"), (Background::Target, "The program's")]);
+    kind(ui, &mut value, &[(plain, "Colour"), (Background::Sky, "Sky"), (Background::Target, "The program's")]);
 }
 
-fn background_details(ui: &mut Ui, value: &mut Background) {
-    if let Background::Color(value) = value {
+fn background_details(ui: &mut Ui, mut value: Each<Background>) {
+    if let Some(value) = variant!(value, Background::Color(it) => it) {
         color(ui, "    Colour", value);
     }
 }
 
-fn exposure(ui: &mut Ui, value: &mut Exposure) {
-    kind(ui, value, &[(Exposure::default(), "Fixed"), (Exposure::AUTO, "Metered")]);
+fn exposure(ui: &mut Ui, mut value: Each<Exposure>) {
+    kind(ui, &mut value, &[(Exposure::default(), "Fixed"), (Exposure::AUTO, "Metered")]);
 }
 
-fn exposure_details(ui: &mut Ui, value: &mut Exposure) {
+fn exposure_details(ui: &mut Ui, mut value: Each<Exposure>) {
     let stops = |min: f32, max: f32| Number::new(0.02).within(min.into()..=max.into());
-    match value {
-        Exposure::Ev100(ev100) => stops(-64.0, 64.0).row(ui, "    EV100", ev100),
-        Exposure::Auto(auto) => {
-            stops(-64.0, 64.0).row(ui, "    Brighter by", &mut auto.compensation);
-            stops(-64.0, auto.max_ev100).row(ui, "    Least EV100", &mut auto.min_ev100);
-            stops(auto.min_ev100, 64.0).row(ui, "    Most EV100", &mut auto.max_ev100);
-            Number::new(0.01).within(0.0..=3600.0).unit(" s").row(ui, "    Adapts in", &mut auto.seconds);
-        }
-        _ => {}
+    if let Some(ev100) = variant!(value, Exposure::Ev100(it) => it) {
+        stops(-64.0, 64.0).row(ui, "    EV100", ev100);
+    }
+    if let Some(mut auto) = variant!(value, Exposure::Auto(it) => it) {
+        let highest_min = auto.iter().map(|it| it.min_ev100).fold(-64.0, f32::max);
+        let lowest_max = auto.iter().map(|it| it.max_ev100).fold(64.0, f32::min);
+        stops(-64.0, 64.0).row(ui, "    Brighter by", field!(auto.compensation));
+        stops(-64.0, lowest_max).row(ui, "    Least EV100", field!(auto.min_ev100));
+        stops(highest_min, 64.0).row(ui, "    Most EV100", field!(auto.max_ev100));
+        Number::new(0.01).within(0.0..=3600.0).unit(" s").row(ui, "    Adapts in", field!(auto.seconds));
     }
 }
 
-fn tone_map(ui: &mut Ui, value: &mut ToneMap) {
+fn tone_map(ui: &mut Ui, value: Each<ToneMap>) {
     use ToneMap::{Aces, Agx, Neutral, None};
     choice(ui, value, &[(Neutral, "Neutral"), (Agx, "AgX"), (Aces, "ACES"), (None, "None")]);
 }
 
-fn gi(ui: &mut Ui, value: &mut GiMode) {
+fn gi(ui: &mut Ui, value: Each<GiMode>) {
     choice(ui, value, &GI_MODES);
 }
 
-fn cascades(ui: &mut Ui, value: &mut ShadowSettings) {
-    Number::new(0.03).within(0.0..=8.0).unit(" cascades").show(ui, &mut value.cascades);
+fn cascades(ui: &mut Ui, mut value: Each<ShadowSettings>) {
+    Number::new(0.03).within(0.0..=8.0).unit(" cascades").show(ui, field!(value.cascades));
 }
 
-fn shadow_details(ui: &mut Ui, value: &mut ShadowSettings) {
-    Number::new(8.0).within(16.0..=8192.0).unit(" texels").row(ui, "    Size", &mut value.size);
-    let mut limit = Some(value.distance).filter(|&distance| distance < ShadowSettings::UNLIMITED);
-    Number::length().optional_row(ui, "    Distance", &mut limit, 150.0);
-    value.distance = limit.unwrap_or(ShadowSettings::UNLIMITED);
+fn shadow_details(ui: &mut Ui, mut value: Each<ShadowSettings>) {
+    Number::new(8.0).within(16.0..=8192.0).unit(" texels").row(ui, "    Size", field!(value.size));
+    value.edit_as(
+        |it| Some(it.distance).filter(|&distance| distance < ShadowSettings::UNLIMITED),
+        |limit| Number::length().optional_row(ui, "    Distance", limit, 150.0),
+        |it, limit| it.distance = limit.unwrap_or(ShadowSettings::UNLIMITED),
+    );
 }
 
-fn local_shadow_count(ui: &mut Ui, value: &mut LocalShadows) {
-    Number::new(0.1).within(0.0..=LocalShadows::MAX_COUNT.into()).unit(" lamps").show(ui, &mut value.count);
+fn local_shadow_count(ui: &mut Ui, mut value: Each<LocalShadows>) {
+    Number::new(0.1).within(0.0..=LocalShadows::MAX_COUNT.into()).unit(" lamps").show(ui, field!(value.count));
 }
 
-fn local_shadow_details(ui: &mut Ui, value: &mut LocalShadows) {
-    Number::new(8.0).within(16.0..=4096.0).unit(" texels").row(ui, "    Size", &mut value.size);
+fn local_shadow_details(ui: &mut Ui, mut value: Each<LocalShadows>) {
+    Number::new(8.0).within(16.0..=4096.0).unit(" texels").row(ui, "    Size", field!(value.size));
 }
 
-fn occlusion(ui: &mut Ui, value: &mut AmbientOcclusion) {
-    Number::share().show(ui, &mut value.strength);
+fn occlusion(ui: &mut Ui, mut value: Each<AmbientOcclusion>) {
+    Number::share().show(ui, field!(value.strength));
 }
 
-fn occlusion_details(ui: &mut Ui, value: &mut AmbientOcclusion) {
-    Number::length().row(ui, "    Radius", &mut value.radius);
+fn occlusion_details(ui: &mut Ui, mut value: Each<AmbientOcclusion>) {
+    Number::length().row(ui, "    Radius", field!(value.radius));
 }
 
-fn anti_aliasing(ui: &mut Ui, value: &mut AntiAliasing) {
+fn anti_aliasing(ui: &mut Ui, value: Each<AntiAliasing>) {
     choice(ui, value, &[(AntiAliasing::None, "None"), (AntiAliasing::Fxaa, "FXAA"), (AntiAliasing::Taa, "Temporal")]);
 }
 
-fn samples(ui: &mut Ui, value: &mut u32) {
+fn samples(ui: &mut Ui, value: Each<u32>) {
     Number::new(0.2).within(1.0..=4096.0).show(ui, value);
 }
 
-fn bloom(ui: &mut Ui, value: &mut Bloom) {
-    Number::new(0.001).within(0.0..=1.0).show(ui, &mut value.strength);
+fn bloom(ui: &mut Ui, mut value: Each<Bloom>) {
+    Number::new(0.001).within(0.0..=1.0).show(ui, field!(value.strength));
 }
 
-fn temperature(ui: &mut Ui, value: &mut ColorGrading) {
-    Number::new(10.0).within(2000.0..=25000.0).unit(" K").show(ui, &mut value.temperature);
+fn temperature(ui: &mut Ui, mut value: Each<ColorGrading>) {
+    Number::new(10.0).within(2000.0..=25000.0).unit(" K").show(ui, field!(value.temperature));
 }
 
-fn grading_details(ui: &mut Ui, value: &mut ColorGrading) {
-    Number::new(0.005).within(-1.0..=1.0).row(ui, "    Tint", &mut value.tint);
-    Number::new(0.005).within(0.25..=4.0).row(ui, "    Contrast", &mut value.contrast);
-    Number::new(0.005).within(0.0..=4.0).row(ui, "    Saturation", &mut value.saturation);
-    Number::share().row(ui, "    Vignette", &mut value.vignette);
-    let path = value.lut.map(|lut| lut.path().display().to_string()).unwrap_or_default();
-    let typed = row(ui, "    LUT", |ui| fields::text(ui, ui.id().with("lut"), &path, "A .cube file"));
+fn grading_details(ui: &mut Ui, mut value: Each<ColorGrading>) {
+    Number::new(0.005).within(-1.0..=1.0).row(ui, "    Tint", field!(value.tint));
+    Number::new(0.005).within(0.25..=4.0).row(ui, "    Contrast", field!(value.contrast));
+    Number::new(0.005).within(0.0..=4.0).row(ui, "    Saturation", field!(value.saturation));
+    Number::share().row(ui, "    Vignette", field!(value.vignette));
+    let path = value.common(|it| it.lut.map(|lut| lut.path().display().to_string()).unwrap_or_default());
+    let typed = row(ui, "    LUT", |ui| fields::common_text(ui, ui.id().with("lut"), path.as_deref(), "A .cube file"));
     match typed.map(|path| (!path.is_empty()).then(|| ColorLut::load(path)).transpose()) {
-        Some(Ok(lut)) => value.lut = lut,
+        Some(Ok(lut)) => field!(value.lut).set(lut),
         Some(Err(error)) => fields::complain(ui.ctx(), error.to_string()),
         None => {}
     }
 }
 
-fn detail_error(ui: &mut Ui, value: &mut f32) {
+fn detail_error(ui: &mut Ui, value: Each<f32>) {
     Number::new(0.02).within(0.0..=64.0).unit(" px").show(ui, value);
 }

@@ -20,12 +20,24 @@ impl User {
         self.enter(name);
     }
 
-    pub fn wait_one_recovery_interval(&mut self) {
+    /// Lets a recovery copy begin.
+    pub fn pass_one_recovery_interval(&mut self) {
         let now = Instant::now();
-        self.keep_recovery_copy(now);
+        self.keep_files(now);
         assert!(self.files.recovery.due().is_some_and(|due| due >= now + RECOVERY_INTERVAL));
         let due = self.files.recovery.due().unwrap();
-        self.keep_recovery_copy(due);
+        self.keep_files(due);
+    }
+
+    pub fn wait_one_recovery_interval(&mut self) {
+        self.pass_one_recovery_interval();
+        self.wait_for_recovery_copy();
+    }
+
+    pub fn wait_for_recovery_copy(&mut self) {
+        // The worker takes its tasks in order.
+        self.files.recovery.worker.run(|| ()).wait();
+        self.keep_files(Instant::now() + RECOVERY_INTERVAL);
     }
 }
 
@@ -100,7 +112,7 @@ fn a_save_never_writes_over_a_model_or_a_file_that_the_scene_uses() {
     std::os::unix::fs::symlink(&model, user.path("link.ron")).unwrap();
     let links = cfg!(unix).then_some(("link.ron", "never written over a model"));
     for (name, cause) in
-        [("sail.gltf", "never written over a glTF"), ("material.ron", "uses that")].into_iter().chain(links)
+        [("sail.gltf", "never written over a model"), ("material.ron", "uses that")].into_iter().chain(links)
     {
         let before = user.read(name);
         let path = user.path(name);

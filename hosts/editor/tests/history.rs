@@ -63,7 +63,8 @@ fn edit_at_random(document: &mut Document, model: &Model, rng: &mut Rng) -> anyh
             it.sun = None;
         }),
         6 => document.edit_one("Hide", entity, |it| it.visibility = rng.bool().then_some(Visibility::Hidden)),
-        7 => document.edit_material(&material, Material::diffuse(Color::rgb(rng.f32(), 0.5, 0.5))),
+        7 => document
+            .edit_materials_of([entity, third].map(|it| (it, Material::diffuse(Color::rgb(rng.f32(), 0.5, 0.5))))),
         8 => document.assign_material(&material, &[entity, third]),
         9 => {
             let mut settings = *document.world().project_settings();
@@ -84,7 +85,9 @@ fn any_seeded_sequence_of_edits_undone_gives_back_the_first_scene_and_redone_the
     let folder = Fixtures::new();
     let model = load_gltf(folder.path("sail.gltf")).unwrap();
     let saved = |document: &mut Document| {
-        document.write(&folder.path("copy.ron")).unwrap();
+        document.freeze().save(folder.path("copy.ron")).unwrap();
+        document.world().save_scene(folder.path("direct.ron"), Some(document.root())).unwrap();
+        assert!(fs::read(folder.path("copy.ron")).unwrap() == fs::read(folder.path("direct.ron")).unwrap());
         let reopened = Document::open(&folder.path("copy.ron"), &Default::default()).unwrap().0;
         assert_eq!(appearance(&reopened), appearance(document));
         fs::read_to_string(folder.path("copy.ron")).unwrap()

@@ -167,9 +167,7 @@ fn the_hierarchy_renames_reparents_reorders_duplicates_hides_and_deletes() {
     assert!(user.document.is_hidden(user.entity("Cube 2")) && !user.document.is_hidden(cube));
     user.press(Key::Delete);
     user.select("Cube");
-    user.host.modifiers = Modifiers::SHIFT;
-    user.select("Sun");
-    user.host.modifiers = Modifiers::NONE;
+    user.select_too("Sun");
     user.press(Key::Delete);
     assert_eq!(top_names(&user), ["Camera", "Ambient light"]);
     assert_eq!((named(&user.document, "Ball"), user.document.snapshot().triangle_count()), (None, 0));

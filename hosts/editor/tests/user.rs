@@ -10,7 +10,7 @@ use crate::editor::{
 };
 use egui::{DroppedFile, Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, Shape, pos2, vec2};
 use farview::{
-    Entity, RendererOptions, Statistics,
+    Entity, Material, RendererOptions, Statistics,
     glam::{DVec2, DVec3, UVec2},
 };
 use image::{RgbaImage, imageops::crop_imm};
@@ -31,6 +31,7 @@ const MAX_FRAMES: u32 = 200;
 pub struct User {
     pub host: Headless,
     folder: Rc<Fixtures>,
+    pub waits_for_saves: bool,
 }
 
 /// A copy of the files that use every field, with the scene as scene.ron.
@@ -86,7 +87,7 @@ impl User {
         renderer.validation = true;
         let [layout_file, recovery_folder] = ["layout.ron", "recovery"].map(|name| folder.path(name));
         let setup = Setup { renderer, layout_file, recovery_folder, recovery_interval: RECOVERY_INTERVAL };
-        let mut user = Self { host: Headless::new(Editor::new(setup).unwrap(), size), folder };
+        let mut user = Self { host: Headless::new(Editor::new(setup).unwrap(), size), folder, waits_for_saves: true };
         // So that a test draws the same on any device.
         user.change_settings(|settings| settings.gi = farview::GiMode::Raster);
         user.document.forget_history();
@@ -108,9 +109,23 @@ impl User {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// Lets the UI catch up, without drawing.
+    /// Lets the UI and the saves catch up, without drawing.
     pub fn look(&mut self) {
-        (0..3).for_each(|_| self.host.update(RawInput::default()));
+        let mut calm_updates = 0;
+        while calm_updates < 3 {
+            calm_updates += 1;
+            if self.waits_for_saves && self.files.saves.is_busy() {
+                // The worker takes its tasks in order.
+                self.files.saves.worker.run(|| ()).wait();
+                calm_updates = 0;
+            }
+            self.host.update(RawInput::default());
+        }
+    }
+
+    pub fn save_as(&mut self, path: PathBuf) {
+        self.host.editor.save_as(path);
+        self.look();
     }
 
     pub fn wait_for_loads(&mut self) {
@@ -231,6 +246,33 @@ impl User {
     #[track_caller]
     pub fn select(&mut self, name: &str) {
         self.click_at(self.find(Tab::Hierarchy, name).center());
+    }
+
+    /// Adds a row of the hierarchy to the selection.
+    #[track_caller]
+    pub fn select_too(&mut self, name: &str) {
+        self.host.modifiers = Modifiers::SHIFT;
+        self.select(name);
+        self.host.modifiers = Modifiers::NONE;
+    }
+
+    /// Chooses from the drop-down list beside a label.
+    #[track_caller]
+    pub fn pick(&mut self, label: &str, option: &str) {
+        self.click_at(self.values(label)[0].1.center());
+        self.click(option);
+    }
+
+    /// Clicks the check box at the right end of a heading.
+    #[track_caller]
+    pub fn tick_heading(&mut self, title: &str) {
+        let right = self.find(Tab::Inspector, "Position X").left() + self.panel(Tab::Inspector).width();
+        self.click_at(pos2(right - 28.0, self.find(Tab::Inspector, title).center().y));
+    }
+
+    #[track_caller]
+    pub fn material(&self, name: &str) -> Material {
+        Material::clone(&self.components(name).mesh.unwrap().material.get())
     }
 
     #[track_caller]
