@@ -119,6 +119,13 @@ fn a_font_comes_from_bytes_a_file_or_the_system_and_a_bad_one_is_named() {
         fonts.map(|font| drawn(&mut gpu, target, "Rag 字", &plain().with_font(font.unwrap())));
     assert!(given == loaded && given == installed && given != built_in);
 
+    // The character map's range from the space to the tilde is sent past the last glyph that a font can have.
+    let range = bytes.windows(8).position(|range| range == [0, 0, 0, 0x20, 0, 0, 0, 0x7e]).unwrap();
+    let mut damaged = bytes.clone();
+    damaged[range + 9] = 1;
+    let style = plain().with_font(Font::from_bytes(damaged).unwrap());
+    assert!(style.measure("a").unwrap_err().to_string().contains("is damaged") && style.measure("é").is_ok());
+
     for (error, words) in [
         (Font::from_bytes(&bytes[..40]), "not a TrueType or OpenType font"),
         (Font::load("Cargo.toml"), "Cargo.toml: it is not a TrueType"),

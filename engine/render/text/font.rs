@@ -44,7 +44,7 @@ impl Font {
         Face::installed(family).and_then(Self::of).ok_or_else(missing)
     }
 
-    pub(super) fn lay_out(&self, text: &str, paragraphs: Paragraphs) -> Arc<Layout> {
+    pub(super) fn lay_out(&self, text: &str, paragraphs: Paragraphs) -> Result<Arc<Layout>> {
         let (typesetter, cache) = &mut *self.0.lock();
         cache.get_or_insert(text, paragraphs, || typesetter.lay_out(text, paragraphs))
     }

@@ -1,6 +1,7 @@
 //! The texts that a font has shaped lately, since most programs add the same ones in every frame.
 
 use super::layout::{Layout, Paragraphs, TextAlign};
+use crate::Result;
 use std::{collections::HashMap, sync::Arc};
 
 /// The bytes of text in a generation. A byte gives about one glyph at most.
@@ -19,19 +20,24 @@ pub struct LayoutCache {
 }
 
 impl LayoutCache {
-    pub fn get_or_insert(&mut self, text: &str, paragraphs: Paragraphs, make: impl FnOnce() -> Layout) -> Arc<Layout> {
+    pub fn get_or_insert(
+        &mut self,
+        text: &str,
+        paragraphs: Paragraphs,
+        make: impl FnOnce() -> Result<Layout>,
+    ) -> Result<Arc<Layout>> {
         let Paragraphs { size, line_height, wrap_width, align } = paragraphs;
         let key = (text.to_owned(), [size, line_height, wrap_width.unwrap_or(0.0)].map(f32::to_bits), align);
         if let Some(layout) = self.young.get(&key) {
-            return layout.clone();
+            return Ok(layout.clone());
         }
-        let layout = self.old.remove(&key).unwrap_or_else(|| Arc::new(make()));
+        let layout = self.old.remove(&key).map_or_else(|| make().map(Arc::new), Ok)?;
         if self.young_bytes > GENERATION_BYTES {
             self.old = std::mem::take(&mut self.young);
             self.young_bytes = 0;
         }
         self.young_bytes += text.len() + ENTRY_BYTES;
         self.young.insert(key, layout.clone());
-        layout
+        Ok(layout)
     }
 }

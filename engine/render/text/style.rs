@@ -75,8 +75,8 @@ impl TextStyle {
     ///
     /// # Errors
     ///
-    /// [`Error::Invalid`] if a number of the style is out of range, and [`Error::Limit`] for a text of more than 65,536
-    /// bytes.
+    /// [`Error::Invalid`] if a number of the style is out of range or the font is damaged, and [`Error::Limit`] for a
+    /// text of more than 65,536 bytes.
     pub fn measure(&self, text: &str) -> Result<UVec2> {
         Ok(self.box_size(&*self.lay_out(text)?))
     }
@@ -85,7 +85,7 @@ impl TextStyle {
         Error::check_limit("a text", text.len() as u64, "bytes", MAX_BYTES)?;
         self.check()?;
         let Self { size, line_height, wrap_width, align, .. } = *self;
-        Ok(self.font.lay_out(text, Paragraphs { size, line_height, wrap_width, align }))
+        self.font.lay_out(text, Paragraphs { size, line_height, wrap_width, align })
     }
 
     /// The room between the lines and each side of the box.

@@ -4,11 +4,15 @@ use super::{
     layout::{Layout, Paragraphs},
     printable::printable,
 };
+use crate::{Error, Result};
 use cosmic_text::{
     Attrs, Buffer, Family, FontSystem, Metrics, Shaping,
     fontdb::{Database, FaceInfo, ID, Language, Query, Source, Stretch, Style, Weight},
 };
-use std::sync::{Arc, LazyLock};
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::{Arc, LazyLock},
+};
 
 /// A font's own face goes by this family, so that no installed face of the same name can take its place.
 const OWN_FAMILY: &str = "farview";
@@ -78,6 +82,10 @@ impl Shaper {
         Self { fonts: FontSystem::new_with_locale_and_db(locale, faces), own }
     }
 
+    fn alone(face: &Face) -> Self {
+        Self::new(face, String::new(), Database::new())
+    }
+
     fn with_system_fonts(face: &Face) -> Self {
         let (locale, mut faces) = SYSTEM.clone();
         // For a font without Latin letters on a system without fonts.
@@ -107,7 +115,7 @@ pub struct Typesetter {
 impl Typesetter {
     /// `None` if the face cannot be used for shaping.
     pub fn new(face: Face) -> Option<Self> {
-        let mut alone = Shaper::new(&face, String::new(), Database::new());
+        let mut alone = Shaper::alone(&face);
         let font = alone.fonts.get_font(alone.own, Weight::NORMAL)?;
         (font.metrics().units_per_em > 0).then_some(Self { face, alone, with_system_fonts: None })
     }
@@ -116,7 +124,16 @@ impl Typesetter {
         &self.face.info.post_script_name
     }
 
-    pub fn lay_out(&mut self, text: &str, paragraphs: Paragraphs) -> Layout {
+    pub fn lay_out(&mut self, text: &str, paragraphs: Paragraphs) -> Result<Layout> {
+        // `cosmic-text` panics at some damage that shows only when a character is looked up.
+        catch_unwind(AssertUnwindSafe(|| self.shape(text, paragraphs))).map_err(|_| {
+            self.alone = Shaper::alone(&self.face);
+            self.with_system_fonts = None;
+            Error::invalid("font", format!("{:?}, or a font that stands in for it, is damaged", self.name()))
+        })
+    }
+
+    fn shape(&mut self, text: &str, paragraphs: Paragraphs) -> Layout {
         let text = printable(text);
         if text.is_empty() {
             return Layout::default();
