@@ -39,6 +39,17 @@ impl FrameView<'_> {
         &self.stack.effective.settings
     }
 
+    /// The reference has a lens instead.
+    pub fn filters_depth_of_field(&self) -> bool {
+        let settings = self.settings();
+        let is_pinhole = !settings.reference && !self.projection.is_parallel && self.world.is_none();
+        settings.depth_of_field.aperture > 0.0 && is_pinhole
+    }
+
+    pub fn has_motion_blur(&self) -> bool {
+        self.settings().motion_blur.shutter > 0.0 && self.stack.previous_projection.is_some()
+    }
+
     pub fn size(&self) -> UVec2 {
         self.viewport.size()
     }

@@ -26,6 +26,7 @@ mod options;
 mod overlay;
 mod passes;
 mod pipeline_statistics;
+mod pipelines;
 mod programs;
 mod projection;
 mod ray_source;
@@ -48,6 +49,7 @@ mod test_limits;
 mod text;
 mod view;
 mod view_pass;
+mod warmup;
 mod warmups;
 mod worlds;
 

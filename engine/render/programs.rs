@@ -4,11 +4,7 @@
 //! dispatches with a hundred shaders as with one. Each stage has a program of its own, which holds only the shaders that it
 //! needs. A pass or a simulation is a program by itself.
 
-use super::{
-    gpu,
-    graph::{Pipelines, Warmup},
-    view_pass::ViewPass,
-};
+use super::{gpu, pipelines::Pipelines, view_pass::ViewPass, warmup::Warmup};
 use crate::{
     assets::{MAX_TEXTURES, MAX_WORDS, Simulation, UserCode},
     snapshot::AssetTables,

@@ -2,7 +2,7 @@
 
 use super::{
     frame_view::{FrameView, PreparedPass},
-    graph::{Graph, Views, Warmup},
+    graph::{Graph, Views},
     ids::{RenderTargetId, RenderViewId},
     passes::{self, Target, setup},
     programs::Recipe,
@@ -17,6 +17,7 @@ use super::{
     target::TargetState,
     view::ViewState,
     view_pass::{PassImage, PassPoint, ViewPass},
+    warmup::Warmup,
 };
 use crate::{
     Error, Result,

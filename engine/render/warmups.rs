@@ -1,9 +1,6 @@
 //! The pipelines that are built in the background, and which frames wait for them.
 
-use super::{
-    graph::{GraphState, Warmup},
-    passes::setup,
-};
+use super::{graph::GraphState, passes::setup, warmup::Warmup};
 
 pub(super) struct Warmups {
     /// What any view needs. It starts when the device is opened.

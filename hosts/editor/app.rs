@@ -149,6 +149,11 @@ impl Editor {
             self.notices.warn(&format!("{error:#}"));
             self.update_by(now);
         }
+        let reloaded = self.files.shaders.reload(&mut self.document, now);
+        if !matches!(reloaded, Ok(false)) {
+            self.update_by(now);
+        }
+        self.notices.note(reloaded);
         if self.files.saves.is_busy() || self.outcome.is_some() {
             self.files.recovery.postpone();
         } else {
@@ -158,7 +163,8 @@ impl Editor {
 
     /// When to call [`keep_files`](Self::keep_files) next.
     pub fn files_due(&self, now: Instant) -> Option<Instant> {
-        if self.files.is_writing() { Some(now + PROGRESS_EVERY) } else { self.files.recovery.due() }
+        let writes = if self.files.is_writing() { Some(now + PROGRESS_EVERY) } else { self.files.recovery.due() };
+        writes.into_iter().chain(self.files.shaders.due()).min()
     }
 
     /// Ends the editor. After a failure it writes a recovery copy of unsaved work. It fails if validation found

@@ -4,7 +4,9 @@
 //! plain global, which is assigned before the code is called.
 
 use super::{
-    Checked, Flaw, ShaderParameter, ShaderValue, declarations, glslang,
+    ShaderParameter, ShaderValue, declarations,
+    flaw::{Checked, Flaw},
+    glslang,
     parameters::{MAX_WORDS, Uniforms},
     tokens::{Token, tokenize},
 };

@@ -1,6 +1,6 @@
 //! Finds what a user's code declares at its top level. The compiler finds all other mistakes.
 
-use super::{Checked, tokens::Token};
+use super::{flaw::Checked, tokens::Token};
 
 const QUALIFIERS: [&str; 6] = ["const", "uniform", "precise", "highp", "mediump", "lowp"];
 /// These would reach past the interface.
@@ -29,7 +29,10 @@ pub fn split<'a, 't>(tokens: &'a [Token<'t>]) -> Checked<Vec<&'a [Token<'t>]>> {
             is_function = false;
         }
     }
-    Ok(declarations)
+    match tokens.get(start) {
+        Some(first) => Err(first.flaw("this declaration has no end; check its brackets and its semicolon")),
+        None => Ok(declarations),
+    }
 }
 
 fn nesting_of(token: &Token) -> i32 {

@@ -1,6 +1,6 @@
 //! The two calls to shaderc that check a user's code.
 
-use super::{Checked, Flaw};
+use super::flaw::{Checked, Flaw};
 
 /// The name that the user's own lines have in the compiler's messages.
 pub const USER_FILE: &str = "user";

@@ -5,6 +5,7 @@
 
 mod code;
 mod declarations;
+mod flaw;
 mod glslang;
 mod material_shader;
 mod parameters;
@@ -18,11 +19,3 @@ pub(crate) use parameters::{MAX_TEXTURES, MAX_WORDS};
 pub use parameters::{ShaderParameter, ShaderValue};
 pub use simulation::{Simulation, SimulationHandle};
 pub use surface_shader::{ShaderHandle, SurfaceShader};
-
-/// What is wrong with a user's code, and on which of its lines.
-struct Flaw {
-    line: usize,
-    reason: String,
-}
-
-type Checked<T> = Result<T, Flaw>;

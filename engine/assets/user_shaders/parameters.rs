@@ -1,6 +1,6 @@
 //! The parameters that a user's code declares with `uniform`, and their values.
 
-use super::{Checked, tokens::Token};
+use super::{flaw::Checked, tokens::Token};
 use crate::assets::Color;
 use serde::{Deserialize, Serialize};
 

@@ -1,6 +1,6 @@
 //! Splits preprocessed GLSL into tokens.
 
-use super::Flaw;
+use super::flaw::Flaw;
 
 /// A word, a number, or one character of punctuation.
 #[derive(Clone, Copy)]

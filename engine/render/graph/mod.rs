@@ -24,20 +24,16 @@
 mod buffers;
 mod images;
 mod pass;
-mod pipelines;
 mod pool;
 mod recording;
 mod state;
 mod tables;
 mod views;
-mod warmup;
 
 pub(super) use buffers::{BufferDesc, BufferHandle, PageRange, Pages, ViewBuffers};
 pub(super) use images::{ImageDesc, ViewImages};
 pub(super) use pass::{Pass, Resource, folded, tiles_of};
-pub(super) use pipelines::Pipelines;
 pub(super) use recording::{Callbacks, Graph, RESIDENT};
 pub(super) use state::{GraphState, RenderConfig};
 pub(super) use tables::{BoundTable, PerView, Table};
 pub(super) use views::{Region, Views};
-pub(super) use warmup::Warmup;

@@ -1,12 +1,12 @@
 //! One pass: first its declarations, and then its commands.
 
 use super::{
-    pipelines::Pipelines,
     recording::{Graph, TABLES},
     views::Views,
 };
 use crate::{
     Error, Result,
+    render::pipelines::Pipelines,
     render::{frame_view::FrameView, gpu},
     vulkan::{
         Access, Buffer, Draw, Framebuffer, GraphicsDesc, Indirect, PUSH_BYTES, PipelineDesc, Program, RayTracingDesc,

@@ -1,12 +1,12 @@
 //! The graph of one target's frame, while it is being recorded.
 
 use super::{
-    pipelines::Pipelines,
     pool::Pool,
     state::{GraphState, RenderConfig},
 };
 use crate::{
     Error, Result,
+    render::pipelines::Pipelines,
     render::{allowances::Allowances, options::Frame},
     vulkan::{Access, Buffer, Memory, Queue, Recorder, Recording, ResourceName, Staged},
 };

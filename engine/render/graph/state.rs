@@ -1,6 +1,7 @@
 //! What the frame graph keeps from one submission to the next.
 
-use super::{pipelines::Pipelines, pool::Pool};
+use super::pool::Pool;
+use crate::render::pipelines::Pipelines;
 use crate::{
     Result,
     render::{

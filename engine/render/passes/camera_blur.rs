@@ -21,22 +21,6 @@ const BLURRED: ImageDesc = ImageDesc::storage("camera blur", Format::RGBA16_FLOA
 const TILES_DOWN: u32 = 64;
 const MIN_TILE_SIZE: u32 = 8;
 
-pub(super) fn is_used(view: &FrameView) -> bool {
-    has_depth_of_field(view) || has_motion_blur(view)
-}
-
-fn has_depth_of_field(view: &FrameView) -> bool {
-    let settings = view.settings();
-    settings.depth_of_field.aperture > 0.0
-        && !settings.reference
-        && !view.projection.is_parallel
-        && view.world.is_none()
-}
-
-fn has_motion_blur(view: &FrameView) -> bool {
-    view.settings().motion_blur.shutter > 0.0 && view.stack.previous_projection.is_some()
-}
-
 /// `transmittance` goes with the colour, so it is blurred alike.
 pub(super) fn apply(
     graph: &mut Graph,
@@ -45,9 +29,13 @@ pub(super) fn apply(
     color: &mut PostColor,
     transmittance: &mut ViewImages,
 ) -> Result<()> {
-    let effects = [("depth of field", has_depth_of_field as fn(&FrameView) -> bool), ("motion blur", has_motion_blur)];
-    for (index, (name, is_on)) in effects.into_iter().enumerate().filter(|(_, (_, is_on))| views.iter().any(is_on)) {
-        let blur = Blur { name, is_motion: index == 1, views, g_buffer };
+    let effects = [("depth of field", false), ("motion blur", true)];
+    for (name, is_motion) in effects {
+        let is_on = |view: &FrameView| if is_motion { view.has_motion_blur() } else { view.filters_depth_of_field() };
+        if !views.iter().any(is_on) {
+            continue;
+        }
+        let blur = Blur { name, is_motion, views, g_buffer };
         let tile_grid =
             |view: &FrameView| is_on(view).then(|| view.size().map(|pixels| pixels.div_ceil(tile_size(view))));
         let none = ViewImages::default();

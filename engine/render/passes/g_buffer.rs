@@ -1,7 +1,6 @@
 //! Each pixel's normal, depth, motion and id as images, for the few passes that cannot use the visibility buffer.
 
 use super::{
-    camera_blur,
     outputs::flow_projections,
     view_batch::{Band, ViewBatch},
     visibility::Visibility,
@@ -32,7 +31,8 @@ impl GBuffer {
     /// For the passes after opaque shading, or else for those after the last subframe.
     pub fn new(graph: &mut Graph, views: &Views, is_opaque: bool) -> Result<Self> {
         let is_needed = |view: &FrameView| {
-            reads(view, is_opaque).any(PassImage::is_geometry) || !is_opaque && camera_blur::is_used(view)
+            let is_blurred = view.filters_depth_of_field() || view.has_motion_blur();
+            reads(view, is_opaque).any(PassImage::is_geometry) || !is_opaque && is_blurred
         };
         let size_of = |view: &FrameView| is_needed(view).then(|| view.size());
         let shapes = graph.transient_images(SHAPES, views, size_of)?;

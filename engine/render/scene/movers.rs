@@ -4,6 +4,7 @@ use super::{gpu_texture::TargetTextures, shared_assets::SharedAssets, simulation
 use crate::{
     Error, Result,
     assets::Bounds,
+    render::programs::Recipe,
     render::{gpu, graph::Graph},
     snapshot::{Contents, Mover},
 };
@@ -48,8 +49,16 @@ impl Movers {
         for (slot, mover) in now.assets.movers.iter() {
             let mut vertices = None;
             if let Some(entry) = &mover.simulation {
-                let simulated = shared.simulate(graph, entry, target_textures)?;
-                if entry.version.value.places_objects() {
+                let simulation = &*entry.version.value;
+                let program = shared.programs.get(graph.pipelines(), Recipe::of_simulation(simulation), true);
+                let arguments = shared.upload_arguments(
+                    graph.upload_pass(),
+                    &simulation.code,
+                    &simulation.arguments,
+                    target_textures,
+                )?;
+                let simulated = shared.simulations.run(graph, entry, program, arguments)?;
+                if simulation.places_objects() {
                     self.placing.insert(entry.handle_id, simulated);
                 } else {
                     check_vertex_count(now.assets.mesh(slot as u32).positions().len(), simulated)?;

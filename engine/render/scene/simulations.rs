@@ -2,14 +2,13 @@
 //!
 //! Tick n is at n time steps, so a complete frame shows the same state whichever frames came before it.
 
-use super::{gpu_texture::TargetTextures, shared_assets::SharedAssets};
 use crate::{
     Error, Result,
     assets::{Simulation, Version, unique_id},
     render::{
         gpu,
         graph::{Graph, RESIDENT, folded},
-        programs::{Program, Recipe},
+        programs::Program,
         shaders,
         view_pass::intern,
     },
@@ -62,28 +61,23 @@ impl Simulations {
     pub fn evict_dropped(&mut self) {
         self.0.retain(|_, running| running.source.strong_count() > 0);
     }
-}
 
-impl SharedAssets {
     /// Runs the ticks up to the frame's time. If that has gone back, it starts again.
-    pub fn simulate(
+    pub fn run(
         &mut self,
         graph: &mut Graph,
         entry: &AssetEntry<Simulation>,
-        target_textures: &TargetTextures,
+        program: Arc<Program>,
+        arguments: gpu::ShaderArguments,
     ) -> Result<Simulated> {
         let simulation = &*entry.version.value;
         let end = ((graph.frame.time / simulation.time_step + 1e-6) as u64).saturating_add(1);
         let identity =
             Identity { code: simulation.code.hash, count: simulation.count, time_step: simulation.time_step };
-        let kept =
-            self.simulations.0.remove(&entry.handle_id).filter(|it| it.identity == identity && it.next_tick <= end);
+        let kept = self.0.remove(&entry.handle_id).filter(|it| it.identity == identity && it.next_tick <= end);
         let mut running = match kept {
             Some(running) => running,
-            None => {
-                let program = self.programs.get(graph.pipelines(), Recipe::of_simulation(simulation), true);
-                Running::start(graph.upload_pass(), simulation, identity, program)?
-            }
+            None => Running::start(graph.upload_pass(), simulation, identity, program)?,
         };
         let first = if graph.frame.complete {
             running.next_tick
@@ -92,14 +86,12 @@ impl SharedAssets {
         };
         Error::check_limit(&simulation.code.file, end - first, "ticks in one frame", MAX_TICKS)?;
         if first < end {
-            let arguments =
-                self.upload_arguments(graph.upload_pass(), &simulation.code, &simulation.arguments, target_textures)?;
             running.advance(graph, simulation, arguments, first..end)?;
         }
         running.source = Arc::downgrade(&entry.version);
         let elements = gpu::Elements { storage: running.elements[0].index(), count: simulation.count };
         let simulated = Simulated { elements, version: running.version };
-        self.simulations.0.insert(entry.handle_id, running);
+        self.0.insert(entry.handle_id, running);
         Ok(simulated)
     }
 }

@@ -33,6 +33,11 @@ pub(super) fn choose(
     scene: &GpuScene,
     sensors: &[Sensor],
 ) -> Result<(Vec<SensorStacks>, bool)> {
+    if desc.settings.depth_of_field.is_some_and(|lens| lens.aperture > 0.0)
+        || desc.settings.motion_blur.is_some_and(|blur| blur.shutter > 0.0)
+    {
+        return Err(Error::invalid("batch", "it cannot have depth of field or motion blur"));
+    }
     let snapshot = &desc.rig.snapshot;
     let capabilities = RenderingCapabilities { has_slow_rays: false, ..capabilities };
     let resolve = |profile| EffectiveRenderStack::resolve(&profile, &capabilities, snapshot, true);

@@ -80,7 +80,7 @@ fn trace_outlines(triangles: &[[u32; 3]], is_removed: impl Fn(u32) -> bool + Syn
         let edges = [([a, b], [sides[0], sides[1]]), ([b, c], [sides[1], sides[2]]), ([c, a], [sides[2], sides[0]])];
         let (leaving, _) = edges.into_iter().find(|&(_, sides)| sides == [false, true])?;
         let ([removed, kept], _) = edges.into_iter().find(|&(_, sides)| sides == [true, false])?;
-        Some((leaving, [kept, removed]))
+        Some(([kept, removed], leaving))
     };
     let mut next = BTreeMap::<Crossing, Vec<Crossing>>::new();
     for (from, to) in triangles.par_iter().with_min_len(4096).filter_map(segment).collect::<Vec<_>>() {

@@ -1,12 +1,9 @@
 //! Adds the caps of cut objects to a snapshot, as objects of their own that have the same ids.
 
-use super::{
-    SectionPlane,
-    cap::{Solid, cap_of},
-};
+use super::cap::{Solid, cap_of};
 use crate::{
     assets::{Color, Material, MaterialHandle, MeshHandle, closure::watertight_triangles},
-    snapshot::{AssetEntry, CHUNK, Contents, MaterialEntry, Object, Pose},
+    snapshot::{AssetEntry, CHUNK, Contents, MaterialEntry, Object, Pose, SectionPlane},
 };
 use glam::DVec4;
 use rayon::prelude::*;

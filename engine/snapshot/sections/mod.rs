@@ -6,11 +6,8 @@
 
 mod cap;
 mod caps;
-mod plane;
 
-pub use plane::SectionPlane;
-
-use super::{AssetTables, CHUNK, Chunk, Contents, Object, Snapshot};
+use super::{AssetTables, CHUNK, Chunk, Contents, Object, SectionPlane, Snapshot};
 use crate::{Error, Result};
 use caps::Caps;
 use glam::DVec3;

@@ -13,8 +13,8 @@ use crate::{
     },
     settings::PostProcessVolume,
     world::{
-        JointValues, MeshRenderer, ModelPart, MorphWeights, Name, RaytracingExcluded, Skin, Visibility, World,
-        parts::Parts,
+        JointValues, MeshRenderer, ModelPart, MorphWeights, Name, ObjectValue, RaytracingExcluded, Skin, Visibility,
+        World, parts::Parts,
     },
 };
 use foldhash::HashMap;
@@ -60,6 +60,7 @@ impl World {
             self.column::<Name>(Clone::clone),
             self.column::<Visibility>(Clone::clone),
             self.column::<RaytracingExcluded>(Clone::clone),
+            self.column::<ObjectValue>(Clone::clone),
             self.column::<Camera>(Clone::clone),
             self.column::<DirectionalLight>(Clone::clone),
             self.column::<PointLight>(Clone::clone),

@@ -7,8 +7,8 @@ use crate::editor::{
     panel_state::Panels,
     state::Editor,
 };
-use anyhow::{Context, Result, bail, ensure};
-use farview::{Material, MaterialTexture};
+use anyhow::{Result, bail, ensure};
+use farview::{Entity, Material, MaterialShader};
 use std::path::{Path, PathBuf};
 
 impl Editor {
@@ -90,17 +90,12 @@ impl Editor {
                 self.notices.warn_of(path, model.warnings());
             }
             Loaded::Texture(entities, slot, texture) => {
-                let with_texture = |entity| {
-                    let mesh = self.document.components(entity).mesh.unwrap_or_default();
-                    let mut material = Material::clone(&mesh.material.get());
-                    let used =
-                        (slot.of)(&mut material).context("the material has lost the extension for that texture")?;
-                    used.get_or_insert_with(MaterialTexture::default).texture = texture.clone();
-                    Ok((entity, material))
-                };
-                let edits = entities.into_iter().map(with_texture).collect::<Result<Vec<_>>>()?;
-                self.document.edit_materials_of(edits)?;
+                self.change_materials(entities, |material| slot.fill(material, texture.clone()))?;
             }
+            Loaded::Shader(entities, code) => self.change_materials(entities, |material| {
+                material.shader = Some(MaterialShader::new(&code));
+                Ok(())
+            })?,
             Loaded::Environment(entities, environment) => {
                 let mut edits = Vec::from_iter(entities.into_iter().map(|it| (it, self.document.components(it))));
                 for lighting in edits.iter_mut().filter_map(|(_, components)| components.lighting.as_mut()) {
@@ -110,6 +105,16 @@ impl Editor {
             }
         }
         Ok(())
+    }
+
+    fn change_materials(&mut self, entities: Vec<Entity>, change: impl Fn(&mut Material) -> Result<()>) -> Result<()> {
+        let changed = |entity| {
+            let mesh = self.document.components(entity).mesh.unwrap_or_default();
+            let mut material = Material::clone(&mesh.material.get());
+            change(&mut material).map(|()| (entity, material))
+        };
+        let edits = entities.into_iter().map(changed).collect::<Result<Vec<_>>>()?;
+        self.document.edit_materials_of(edits)
     }
 
     pub fn take_chosen(&mut self, purpose: Purpose, path: PathBuf) {

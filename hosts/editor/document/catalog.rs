@@ -3,7 +3,7 @@
 use super::{Spawned, tree};
 use farview::{
     Atmosphere, Camera, DirectionalLight, Entity, Lighting, MaterialHandle, MeshRenderer, Model, ModelInstance,
-    PointLight, PostProcessVolume, SpotLight, World, hecs::Component,
+    PointLight, PostProcessVolume, ShaderHandle, SpotLight, World, hecs::Component,
 };
 use std::collections::{HashMap, HashSet};
 
@@ -68,6 +68,13 @@ impl Catalog {
             self.materials.push((material.clone(), user));
         }
         *uses += 1;
+    }
+
+    /// The distinct shaders that its materials have now.
+    #[allow(clippy::mutable_key_type, reason = "a handle hashes by its id")]
+    pub fn shaders(&self) -> Vec<ShaderHandle> {
+        let all = self.uses.keys().filter_map(|material| Some(material.get().shader.as_ref()?.code.clone()));
+        HashSet::<_>::from_iter(all).into_iter().collect()
     }
 
     /// The number of entities that use a material.

@@ -3,8 +3,8 @@
 use crate::messages::escape_controls;
 use farview::{
     Atmosphere, Camera, DirectionalLight, Entity, Fog, Geometry, JointValues, Lighting, MeshRenderer, Model,
-    ModelInstance, MorphWeights, Name, PointLight, PostProcessVolume, PrimitiveShape, RaytracingExcluded, SpawnedModel,
-    SpotLight, Transform, Visibility, World, hecs::Component,
+    ModelInstance, MorphWeights, Name, ObjectValue, PointLight, PostProcessVolume, PrimitiveShape, RaytracingExcluded,
+    SpawnedModel, SpotLight, Transform, Visibility, World, hecs::Component,
 };
 
 macro_rules! components {
@@ -57,6 +57,7 @@ components! {
     visibility: Visibility,
     raytracing_excluded: RaytracingExcluded,
     mesh: MeshRenderer,
+    value: ObjectValue,
     morph_weights: MorphWeights,
     model: ModelInstance,
     joint_values: JointValues,

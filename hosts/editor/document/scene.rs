@@ -175,6 +175,11 @@ impl Document {
         self.revision
     }
 
+    /// Has the scene drawn again, for a change that is no edit.
+    pub fn note_outside_change(&mut self) {
+        self.revision += 1;
+    }
+
     pub fn structure(&self) -> u64 {
         self.structure
     }

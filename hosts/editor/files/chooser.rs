@@ -41,6 +41,7 @@ impl Chooser {
             Purpose::Load(Job::Texture(..)) => {
                 ("Choose a texture", "Images", &["png", "jpg", "jpeg", "webp", "ktx2", "tif", "tiff", "bmp", "tga"])
             }
+            Purpose::Load(Job::Shader(_)) => ("Choose a shader", "GLSL", &["glsl"]),
             Purpose::Load(Job::Environment(_)) => ("Choose a panorama", "Panoramas", &["hdr", "exr"]),
             Purpose::Load(_) => ("Import", "Models", MODEL_EXTENSIONS),
         };

@@ -1,11 +1,10 @@
 //! Loads files on other threads, so that the editor keeps responding.
 
-use super::recovery_slot::Slot;
+use super::{recovery_slot::Slot, texture_slot::TextureSlot};
 use crate::editor::document::Document;
 use anyhow::Result;
 use farview::{
-    ColorSpace, Entity, EnvironmentHandle, LoadOptions, LoadProgress, Material, MaterialTexture, Model, TextureHandle,
-    load_model_with,
+    Entity, EnvironmentHandle, LoadOptions, LoadProgress, Model, ShaderHandle, TextureHandle, load_model_with,
 };
 use std::{
     path::{Path, PathBuf},
@@ -19,14 +18,8 @@ pub enum Job {
     Import,
     /// A texture for the materials of these entities.
     Texture(Vec<Entity>, TextureSlot),
+    Shader(Vec<Entity>),
     Environment(Vec<Entity>),
-}
-
-#[derive(Clone, Copy)]
-pub struct TextureSlot {
-    /// Finds the slot, unless it belongs to an extension that the material lacks.
-    pub of: fn(&mut Material) -> Option<&mut Option<MaterialTexture>>,
-    pub color_space: ColorSpace,
 }
 
 pub enum Loaded {
@@ -34,6 +27,7 @@ pub enum Loaded {
     Scene(Box<Document>, Vec<String>, Option<Slot>),
     Model(Box<Model>),
     Texture(Vec<Entity>, TextureSlot, TextureHandle),
+    Shader(Vec<Entity>, ShaderHandle),
     Environment(Vec<Entity>, EnvironmentHandle),
 }
 
@@ -102,8 +96,10 @@ impl Job {
             Self::Recover(slot) => scene(Some(slot))?,
             Self::Import => Loaded::Model(Box::new(load_model_with(path, &options)?)),
             Self::Texture(entities, slot) => {
-                Loaded::Texture(entities, slot, TextureHandle::load(path, slot.color_space)?)
+                let texture = TextureHandle::load(path, slot.color_space)?;
+                Loaded::Texture(entities, slot, texture)
             }
+            Self::Shader(entities) => Loaded::Shader(entities, ShaderHandle::load(path)?),
             Self::Environment(entities) => Loaded::Environment(entities, EnvironmentHandle::load(path)?),
         })
     }

@@ -5,14 +5,18 @@ mod jobs;
 mod recovery;
 mod recovery_slot;
 mod saves;
+mod shader_files;
+mod texture_slot;
 
 pub use chooser::{Answer, Chooser, Purpose};
-pub use jobs::{Job, Jobs, Loaded, TextureSlot};
+pub use jobs::{Job, Jobs, Loaded};
 pub use recovery::Recovery;
 pub use saves::{Request, Saves};
+pub use texture_slot::TextureSlot;
 
 use anyhow::Result;
 use recovery_slot::Slot;
+use shader_files::ShaderFiles;
 use std::path::PathBuf;
 
 /// An action that closes the current scene.
@@ -27,6 +31,7 @@ pub struct Files {
     pub jobs: Jobs,
     pub saves: Saves,
     pub recovery: Recovery,
+    pub shaders: ShaderFiles,
     pub chooser: Chooser,
     /// The action that is waiting for an answer about unsaved changes, or for the saves in flight.
     pub pending_close: Option<CloseAction>,
@@ -40,6 +45,7 @@ impl Files {
             jobs: Jobs::new()?,
             saves: Saves::new()?,
             recovery,
+            shaders: ShaderFiles::default(),
             chooser: Chooser::default(),
             pending_close: None,
             offer: None,

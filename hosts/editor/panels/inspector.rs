@@ -5,6 +5,7 @@ use super::{
     each::{Each, field},
     fields,
     number::Number,
+    shader_fields,
 };
 use crate::editor::{
     document::{Components, Spawned, Template},
@@ -71,6 +72,7 @@ impl Editor {
         if let Some(mut meshes) = field!(all.mesh).inner() {
             ui.push_id("material", |ui| self.show_material(ui, entities, field!(meshes.material)));
         }
+        shader_fields::object_value(ui, &mut all);
         component(ui, "Camera", field!(all.camera), of::camera);
         component(ui, "Sun", field!(all.sun), of::sun);
         component(ui, "Point light", field!(all.point_light), of::point_light);

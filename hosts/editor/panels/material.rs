@@ -1,6 +1,6 @@
 //! The inspector's part for materials, which entities can share.
 
-use super::{each::Each, fields, rows::Rows, texture_fields::take_wanted_slot};
+use super::{each::Each, fields, rows::Rows, shader_fields::take_shader_request, texture_fields::take_wanted_slot};
 use crate::editor::{
     files::{Job, Purpose},
     state::Editor,
@@ -21,6 +21,9 @@ impl Editor {
         }
         if let Some(slot) = take_wanted_slot(ui.ctx()) {
             self.choose_file(Purpose::Load(Job::Texture(entities.into(), slot)));
+        }
+        if take_shader_request(ui.ctx()) {
+            self.choose_file(Purpose::Load(Job::Shader(entities.into())));
         }
         if after != before {
             before.iter().zip(&mut after).for_each(|(before, after)| self.brighten_new_emission(before, after));

@@ -6,6 +6,7 @@ use super::{
     fields::{self, color, flag, row},
     number::Number,
     rows::{Rows, rows},
+    shader_fields::shader,
     texture_fields::{slot, texture},
 };
 use crate::editor::theme;
@@ -29,6 +30,8 @@ rows!(Material, |ui, it| {
     emissive_texture => texture(ui, "Emissive map", it, slot!(Srgb, emissive_texture)),
     double_sided => flag(ui, "Double sided", it),
     unlit => flag(ui, "Unlit", it),
+    shadow_catcher => flag(ui, "Shadow catcher", it),
+    shader => shader(ui, it),
     specular => extension(ui, "Specular", it),
     clearcoat => extension(ui, "Clearcoat", it),
     sheen => extension(ui, "Sheen", it),

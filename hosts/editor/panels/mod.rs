@@ -17,6 +17,7 @@ mod menus;
 mod number;
 pub(super) mod rows;
 mod settings;
+mod shader_fields;
 mod texture_fields;
 mod viewport;
 

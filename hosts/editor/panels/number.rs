@@ -106,7 +106,9 @@ impl Number {
     pub fn show_for_axis<T: Numeric + Display>(&self, ui: &mut Ui, axis: usize, values: Each<T>) {
         let mark = Rect::from_min_size(ui.available_rect_before_wrap().min, vec2(2.0, HEIGHT));
         self.show(ui, values);
-        ui.painter().rect_filled(mark.shrink2(vec2(0.0, 2.0)), 1.0, theme::AXES[axis].gamma_multiply(0.8));
+        if let Some(color) = theme::AXES.get(axis) {
+            ui.painter().rect_filled(mark.shrink2(vec2(0.0, 2.0)), 1.0, color.gamma_multiply(0.8));
+        }
     }
 
     /// A field for each of the vectors' first `axes` components.

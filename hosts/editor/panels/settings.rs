@@ -8,8 +8,8 @@ use super::{
 use crate::editor::{panel_state::SettingsDraft, state::Editor, theme};
 use egui::{Button, Label, ScrollArea, Ui};
 use farview::{
-    AmbientOcclusion, AntiAliasing, Background, Bloom, Color, ColorGrading, ColorLut, Exposure, GiMode, LocalShadows,
-    RenderOverrides, RenderSettings, ShadowSettings, ToneMap,
+    AmbientOcclusion, AntiAliasing, Background, Bloom, Color, ColorGrading, ColorLut, DepthOfField, Exposure, GiMode,
+    LocalShadows, MotionBlur, RenderOverrides, RenderSettings, ShadowSettings, ToneMap,
 };
 
 pub const GI_MODES: [(GiMode, &str); 3] =
@@ -54,10 +54,13 @@ settings! {
     gi: "Indirect light", gi;
     reference: "Path tracer", switch;
     shadows: "Sun shadows", cascades, shadow_details;
+    environment_shadows: "Sky shadows", switch;
     local_shadows: "Lamp shadows", local_shadow_count, local_shadow_details;
     ambient_occlusion: "Occlusion", occlusion, occlusion_details;
     anti_aliasing: "Anti-aliasing", anti_aliasing;
     samples: "Samples", samples;
+    depth_of_field: "Aperture", aperture, focus;
+    motion_blur: "Motion blur", shutter;
     bloom: "Bloom", bloom;
     color_grading: "Colour grading", temperature, grading_details;
     detail_error: "Detail error", detail_error;
@@ -179,6 +182,18 @@ fn anti_aliasing(ui: &mut Ui, value: Each<AntiAliasing>) {
 
 fn samples(ui: &mut Ui, value: Each<u32>) {
     Number::new(0.2).within(1.0..=4096.0).show(ui, value);
+}
+
+fn aperture(ui: &mut Ui, mut value: Each<DepthOfField>) {
+    Number::new(0.0005).within(0.0..=1e6).unit(" m").show(ui, field!(value.aperture));
+}
+
+fn focus(ui: &mut Ui, mut value: Each<DepthOfField>) {
+    Number::length().within(1e-6..=1e30).row(ui, "    In focus at", field!(value.focus_distance));
+}
+
+fn shutter(ui: &mut Ui, mut value: Each<MotionBlur>) {
+    Number::share().show(ui, field!(value.shutter));
 }
 
 fn bloom(ui: &mut Ui, mut value: Each<Bloom>) {

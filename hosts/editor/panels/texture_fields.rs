@@ -27,7 +27,7 @@ macro_rules! slot {
         slot!($color_space => |material| Some(&mut material.$field))
     };
     ($color_space:ident => $of:expr) => {
-        $crate::editor::files::TextureSlot { of: $of, color_space: farview::ColorSpace::$color_space }
+        $crate::editor::files::TextureSlot::of_field($of, farview::ColorSpace::$color_space)
     };
 }
 

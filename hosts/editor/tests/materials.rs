@@ -87,7 +87,9 @@ fn extensions_are_added_edited_saved_and_removed() {
 fn each_texture_slot_takes_a_file_in_its_own_colour_space() {
     let mut user = with_cube();
     EXTENSIONS.into_iter().for_each(|title| user.tick_heading(title));
-    let empty_slot = |user: &User| user.texts().into_iter().find(|(text, _)| text == "Choose…");
+    let is_shaders = |user: &User, place: &egui::Rect| user.values("Shader")[0].1 == *place;
+    let empty_slot =
+        |user: &User| user.texts().into_iter().find(|(text, place)| text == "Choose…" && !is_shaders(user, place));
     let mut filled = 0;
     while let Some((_, button)) = empty_slot(&user) {
         user.click_at(button.center());
@@ -101,6 +103,42 @@ fn each_texture_slot_takes_a_file_in_its_own_colour_space() {
     }
     assert_eq!(filled, 17);
     assert_survives_a_save(&mut user);
+}
+
+#[test]
+fn a_shader_shows_its_parameters_and_follows_its_file() {
+    let mut user = with_cube();
+    let path = user.path("heat.glsl");
+    let write =
+        |uniforms: &str| std::fs::write(&path, format!("{uniforms}\nvoid surface(Point p, inout Surface s) {{}}"));
+    write("uniform float heat = 2.0; uniform vec2 wind; uniform sampler2D mask;").unwrap();
+    user.click_at(user.values("Shader")[0].1.center());
+    user.choose("heat.glsl");
+    user.fill("    wind", &["0.5", "-1"]);
+    user.fill("Value", &["1", "2", "3", "4"]);
+    user.click_at(user.values("    mask, linear")[0].1.center());
+    user.choose("map.png");
+    let shader = user.material("cube").shader.unwrap();
+    assert_eq!(Vec::from_iter(shader.parameters), [("wind".into(), [0.5, -1.0].into())]);
+    assert!(shader.linear_textures.contains_key("mask"));
+    assert_survives_a_save(&mut user);
+    assert_eq!(user.components("cube").value.unwrap().0.to_array(), [1.0, 2.0, 3.0, 4.0]);
+
+    user.select("cube");
+    let mut later = std::time::Instant::now();
+    let mut wait = |user: &mut User| {
+        later += std::time::Duration::from_secs(1);
+        user.keep_files(later);
+        user.look();
+    };
+    write("uniform mat4 glow;").unwrap();
+    wait(&mut user);
+    user.assert_sees("heat.glsl:1");
+    user.assert_sees("    heat");
+    write("uniform float glow;").unwrap();
+    wait(&mut user);
+    user.assert_sees("    glow");
+    assert!(!user.document.is_unsaved());
 }
 
 #[test]

@@ -1,12 +1,13 @@
 //! Meshes and materials from arrays.
 
-use crate::{errors::Result, process, shaders::Shader};
+use crate::{
+    errors::Result,
+    process,
+    shaders::{Shader, Texels},
+};
 use bytemuck::pod_collect_to_vec;
 use farview::{AlphaMode, Color, ColorSpace, MaterialHandle, MaterialTexture, MeshHandle, PrimitiveShape, Texture};
 use pyo3::prelude::*;
-
-/// A texture's width, its height and its RGBA bytes.
-pub type Texels = (u32, u32, Vec<u8>);
 
 #[pyclass(frozen, module = "farview._native")]
 pub struct Mesh(pub MeshHandle);

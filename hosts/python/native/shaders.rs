@@ -1,10 +1,13 @@
 //! Surface shaders, and the values of their parameters.
 
-use crate::{assets::Texels, errors::Result};
+use crate::errors::Result;
 use anyhow::anyhow;
 use farview::{ColorSpace, MaterialShader, MaterialTexture, ShaderHandle, ShaderValue, SurfaceShader, Texture};
 use pyo3::prelude::*;
 use std::path::PathBuf;
+
+/// A texture's width, its height and its RGBA bytes.
+pub type Texels = (u32, u32, Vec<u8>);
 
 #[pyclass(frozen, module = "farview._native")]
 pub struct Shader(pub MaterialShader);
@@ -58,7 +61,8 @@ impl Shader {
         Ok(Self(self.0.clone().with(name, value)?))
     }
 
-    fn with_texture(&self, name: &str, (width, height, bytes): Texels, is_srgb: bool) -> Result<Self> {
+    fn with_texture(&self, name: &str, texels: Texels, is_srgb: bool) -> Result<Self> {
+        let (width, height, bytes) = texels;
         let color_space = if is_srgb { ColorSpace::Srgb } else { ColorSpace::Linear };
         let texture = MaterialTexture::new(Texture::from_rgba8(width, height, bytes, color_space)?);
         Ok(Self(self.0.clone().with_texture(name, texture)?))

@@ -11,7 +11,7 @@ use std::{collections::HashMap, sync::Arc};
 /// Empty until the pipeline is built, and locked meanwhile.
 type Entry = Mutex<Option<Arc<Pipeline>>>;
 
-pub(in crate::render) struct Pipelines {
+pub(super) struct Pipelines {
     pub layout: Arc<PipelineLayout>,
     /// The stage and the GLSL of the users' code that these pipelines have in them.
     user_code: Option<(&'static str, String)>,

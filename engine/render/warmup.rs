@@ -14,7 +14,7 @@ const MAX_THREADS: usize = 8;
 
 /// One set of pipelines, which is built once.
 #[derive(Default)]
-pub(in crate::render) struct Warmup {
+pub(super) struct Warmup {
     waiting: Arc<Mutex<VecDeque<PipelineDesc>>>,
     threads: Vec<JoinHandle<()>>,
     is_started: bool,
