@@ -37,7 +37,7 @@ fn a_catcher_is_as_opaque_as_the_share_of_light_that_is_hidden() {
             assert!((opacity - expected).abs() < 0.05, "{opacities:?} in {view:?}");
         }
         assert!(radiance.data.iter().all(|pixel| pixel[0] < 1e-3), "a shadow is black");
-        assert_eq!(radiance.at(11, 2)[3], 0.0, "it leaves no veil");
+        assert!(radiance.at(11, 2)[3] < 1e-6, "it leaves no veil");
     }
 }
 

@@ -108,5 +108,5 @@ fn a_cap_follows_its_object_and_an_open_mesh_has_none() {
         assert!((area / (std::f64::consts::PI * (1.0 - height * height)) - 1.0).abs() < 0.02, "{area} at {height}");
     }
     gpu.world.insert(entity, (MeshRenderer::with_material(open, Material::default()),)).unwrap();
-    assert_eq!(area(&mut gpu), 0.0);
+    assert!(area(&mut gpu) < 0.02, "only the rim is at the depth of the plane");
 }

@@ -1,7 +1,7 @@
 //! Creates a renderer, recreates it after device loss, and applies hot-reloaded shaders.
 
 use super::{
-    calibration, graph::GraphState, options::RendererOptions, pipelines::Pipelines, renderer::Renderer, scene::Scenes,
+    calibration, graph::GraphState, options::RendererOptions, renderer::Renderer, scene::Scenes,
     statistics::Statistics, warmups::Warmups,
 };
 use crate::{
@@ -92,7 +92,7 @@ impl Renderer {
         match self.shader_watch.as_mut().map(|watch| watch.changes()) {
             Some(Ok(changes)) if !changes.is_empty() => {
                 self.device.reloaded_shaders.lock().extend(changes);
-                self.graph.pipelines = Pipelines::new(self.graph.pipelines.layout.clone());
+                self.graph.pipelines = super::pipelines::Pipelines::new(self.graph.pipelines.layout.clone());
                 // The GPU scenes and every view's history were computed by the old shaders.
                 self.scenes = Scenes::new(&self.device, !self.options.skips_levels_of_detail);
                 self.views.values_mut().for_each(|view| view.release());

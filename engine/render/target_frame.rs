@@ -102,12 +102,18 @@ impl TargetFrame<'_> {
         let mut prepared = Vec::with_capacity(state.views.len());
         let mut requests = Vec::new();
         self.scenes.begin_target();
-        // Flow needs the transforms of the last frame, which a scene keeps only if it is told before it is updated.
-        let reads_flow = |view: &&ViewState| view.requests.iter().any(|request| request.output == Output::Flow);
+        // Motion needs the transforms of the last frame, which a scene keeps only if it is told before it is updated.
+        let shows_motion = |state: &&ViewState| {
+            let view = &state.view;
+            let project = &view.snapshot_or(self.snapshot).0.project_settings;
+            state.requests.iter().any(|request| request.output == Output::Flow)
+                || view.settings.motion_blur.unwrap_or(project.motion_blur).shutter > 0.0
+                || view.passes.iter().any(|pass| pass.desc.reads.contains(&PassImage::Motion))
+        };
         self.views
             .iter()
             .map(|(_, view)| view)
-            .filter(reads_flow)
+            .filter(shows_motion)
             .filter_map(|view| view.scene)
             .for_each(|scene| self.scenes.want_motion(scene));
         for &view in &state.views {

@@ -13,6 +13,6 @@ pub fn with_defaults(project: &ProjectSettings, defaults: &RenderSettings) -> Re
         )*};
     }
     default_unless_given!(exposure, anti_aliasing, bloom, dither, gi, local_shadows, shadows.distance);
-    default_unless_given!(ambient_occlusion, ambient_occlusion.radius);
+    default_unless_given!(environment_shadows, ambient_occlusion, ambient_occlusion.radius);
     settings
 }

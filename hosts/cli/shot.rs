@@ -7,8 +7,8 @@ use crate::{
 use anyhow::{Context, Result};
 use bytemuck::Pod;
 use farview::{
-    Frame, GiMode, Labels, LocalShadows, RenderSettings, RenderTargetId, RenderViewId, Renderer, ShadowSettings,
-    Ticket, glam::UVec2,
+    Frame, GiMode, Labels, LocalShadows, MotionBlur, RenderSettings, RenderTargetId, RenderViewId, Renderer,
+    ShadowSettings, Ticket, glam::UVec2,
 };
 
 #[derive(Clone, Copy, Default)]
@@ -111,7 +111,9 @@ fn draw(stage: &mut Stage, seconds: f64) -> Result<()> {
 /// A frame without shadows or effects, for the next one to measure its motion from.
 fn draw_plainly(stage: &mut Stage, tiles: &[Tile], seconds: f64) -> Result<()> {
     go_to(stage, tiles, seconds)?;
+    // Nothing is blurred after a cut, but the setting has the renderer remember where things were.
     let plain = RenderSettings::default()
+        .with_motion_blur(MotionBlur::default())
         .with_gi(GiMode::Raster)
         .with_shadows(ShadowSettings::OFF)
         .with_local_shadows(LocalShadows::OFF);

@@ -1,6 +1,6 @@
 //! A bearing in its housing, cut open by a section plane, with labels. It saves cut_away.png.
 
-use farview::{Background, Layers, SectionPlane, TextAnchor, TextStyle, prelude::*};
+use farview::{Layers, SectionPlane, TextAnchor, TextStyle, prelude::*};
 
 /// The closed solid that an outline of (radius, height) corners sweeps around the Y axis.
 fn turned(outline: &[[f32; 2]]) -> farview::Result<Mesh> {
@@ -47,23 +47,23 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let whole = Layers(2);
     world.spawn((MeshRenderer::with_material(Mesh::plane(80.0), paint(0.7, 0.7, 0.7)).with_layers(whole),));
 
-    let aimed_from = |x, y, z| Transform::from_xyz(x, y, z).looking_at(DVec3::Y * 0.6, DVec3::Y);
-    world.spawn((aimed_from(2.0, 4.0, 2.5), DirectionalLight::default(), Lighting::default()));
+    let aimed_from = |x, y, z| Transform::from_xyz(x, y, z).looking_at(DVec3::Y * 0.55, DVec3::Y);
+    world.spawn((aimed_from(3.0, 4.0, 1.6), DirectionalLight::default(), Lighting::default()));
 
     let target = session.renderer.create_offscreen_target(1280, 720)?;
-    let view = session.renderer.create_view(target, aimed_from(-0.7, 2.0, 2.5))?;
+    let view = session.renderer.create_view(target, aimed_from(-1.6, 3.6, 5.0))?;
     let view = session.renderer.view_mut(view)?;
-    view.settings.background = Some(Background::Sky);
+    view.fov_y_degrees = Some(27.0);
     view.sections.push(SectionPlane::new(DVec3::ZERO, DVec3::Z).with_layers(Layers::DEFAULT));
-    let style = TextStyle::default().with_size(28.0).with_anchor(TextAnchor::Top).with_backing(Color::BLACK);
+    let style = TextStyle::default().with_size(26.0).with_anchor(TextAnchor::Top).with_backing(Color::BLACK);
     for (text, x, y) in [
-        ("Housing", -1.6, 0.12),
+        ("Housing", -1.35, 0.4),
         ("Ball", -0.8, 0.6),
-        ("Shaft", 0.0, 0.6),
-        ("Inner race", 0.53, 0.38),
-        ("Outer race", 1.08, 0.4),
+        ("Shaft", -0.15, 0.6),
+        ("Inner race", 0.5, 0.38),
+        ("Outer race", 1.12, 0.5),
     ] {
-        let foot = DVec3::new(x * 1.2, 0.0, 0.45);
+        let foot = DVec3::new(x * 1.3, 0.0, 0.5);
         view.overlay.line(DVec3::new(x, y, 0.0), foot, Color::BLACK, 2.0);
         view.overlay.label(foot, text, &style)?;
     }

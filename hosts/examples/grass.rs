@@ -47,7 +47,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let grass = Material::default().with_double_sided(true).with_shader(SurfaceShader::new("grass.glsl", SHADER)?);
     let grass = MeshRenderer::with_material(patch()?, grass);
-    for (x, z) in (-6..0).flat_map(|x| (-9..2).map(move |z| (x as f32, z as f32))) {
+    for (x, z) in (-9..0).flat_map(|x| (-12..2).map(move |z| (x as f32, z as f32))) {
         world.spawn((
             Transform::from_xyz(x.into(), 0.0, z.into()),
             grass.clone(),
@@ -55,7 +55,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         ));
     }
     let path = Material::diffuse(Color::rgb(0.6, 0.5, 0.38));
-    world.spawn((MeshRenderer::with_material(Mesh::plane(60.0), path),));
+    world.spawn((MeshRenderer::with_material(Mesh::plane(2000.0), path),));
 
     let aimed_from = |x, y, z| Transform::from_xyz(x, y, z).looking_at(DVec3::new(-0.3, 0.1, 0.0), DVec3::Y);
     world.spawn((
@@ -65,7 +65,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     ));
 
     let target = session.renderer.create_offscreen_target(1280, 720)?;
-    let view = session.renderer.create_view(target, aimed_from(0.7, 1.1, 1.5))?;
+    let view = session.renderer.create_view(target, aimed_from(0.6, 1.25, 1.2))?;
     session.renderer.view_mut(view)?.settings.background = Some(Background::Sky);
     let ticket = session.renderer.read_target(target)?;
     session.run_frame(Frame::complete(1.0))?;

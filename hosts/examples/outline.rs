@@ -49,7 +49,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let desc = desc.reads(PassImage::Color).reads(PassImage::Ids).reads(PassImage::Normals);
 
     let target = session.renderer.create_offscreen_target(1280, 720)?;
-    let view = session.renderer.create_view(target, aimed_from(1.5, 4.0, 2.8))?;
+    let view = session.renderer.create_view(target, aimed_from(3.0, 6.5, 7.0))?;
+    session.renderer.view_mut(view)?.fov_y_degrees = Some(27.0);
     session.renderer.view_mut(view)?.passes.push(desc.compile("outline.glsl", PASS)?);
     let ticket = session.renderer.read_target(target)?;
     session.run_frame(Frame::complete(0.0))?;

@@ -54,12 +54,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for element in 0..COUNT {
         world.spawn((spark.clone(), Simulated::object(&fountain, element)));
     }
-    world.spawn((MeshRenderer::with_material(Mesh::plane(80.0), Material::diffuse(Color::rgb(0.2, 0.2, 0.2))),));
+    world.spawn((MeshRenderer::with_material(Mesh::plane(4000.0), Material::diffuse(Color::rgb(0.2, 0.2, 0.2))),));
     world.spawn((Lighting::ambient(Color::rgb(0.3, 0.5, 1.0), 120.0),));
-    let eye = Transform::from_xyz(0.0, 3.0, 4.0).looking_at(DVec3::Y * 0.6, DVec3::Y);
+    let eye = Transform::from_xyz(0.0, 4.0, 6.5).looking_at(DVec3::Y * 0.6, DVec3::Y);
 
     let target = session.renderer.create_offscreen_target(1280, 720)?;
-    session.renderer.create_view(target, eye)?;
+    let view = session.renderer.create_view(target, eye)?;
+    session.renderer.view_mut(view)?.fov_y_degrees = Some(35.0);
     let ticket = session.renderer.read_target(target)?;
     session.run_frame(Frame::complete(2.5))?;
     let picture = ticket.wait()?;

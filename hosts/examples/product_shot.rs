@@ -23,7 +23,7 @@ fn turned(outline: &[[f32; 2]]) -> farview::Result<Mesh> {
 /// A dim studio with one bright panel, high on the left.
 fn studio() -> farview::Result<Environment> {
     let is_panel = |texel: usize| (14..24).contains(&(texel % 128)) && (12..19).contains(&(texel / 128));
-    let texels = Vec::from_iter((0..128 * 64).map(|texel| [if is_panel(texel) { 60.0 } else { 0.6 }; 3]));
+    let texels = Vec::from_iter((0..128 * 64).map(|texel| [if is_panel(texel) { 90.0 } else { 0.35 }; 3]));
     Environment::from_rgb(128, 64, &texels)
 }
 
@@ -53,11 +53,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     world.spawn((MeshRenderer::with_material(Mesh::plane(2.0), Material::shadow_catcher()),));
     world.spawn((Lighting::environment(studio()?, 700.0),));
-    let eye = Transform::from_xyz(0.02, 0.12, 0.17).looking_at(DVec3::new(0.02, 0.05, 0.0), DVec3::Y);
+    let eye = Transform::from_xyz(0.02, 0.17, 0.34).looking_at(DVec3::new(0.02, 0.05, 0.0), DVec3::Y);
 
     let target = session.renderer.create_offscreen_target(1280, 720)?;
     session.renderer.target_mut(target)?.clear_color = Color::TRANSPARENT;
-    session.renderer.create_view(target, eye)?;
+    let view = session.renderer.create_view(target, eye)?;
+    session.renderer.view_mut(view)?.fov_y_degrees = Some(27.0);
     let ticket = session.renderer.read_target(target)?;
     session.run_frame(Frame::complete(0.0))?;
     let picture = ticket.wait()?;

@@ -10,6 +10,7 @@ struct AccumulatedSample {
     uint index; // how many samples the sums hold already, or NONE if this one is not added
     uint is_last;
     uint clamps_color;
+    uint has_lens;
 };
 
 struct AccumulateConstants {
@@ -44,8 +45,8 @@ void main() {
     bool is_last = current.is_last != 0;
     if (current.index == NONE || (sum == vec4(0.0) && current.index > 0 && !is_last)) return;
     // The displayed mean gives a sample less weight the more it exceeds white. Otherwise a bright edge would stay
-    // jagged.
-    vec4 weighted = sum / max(max_of(sum.rgb), 1.0);
+    // jagged. Through a lens, such samples are what makes a highlight into a bright disc.
+    vec4 weighted = current.has_lens != 0 ? sum : sum / max(max_of(sum.rgb), 1.0);
     if (current.index > 0) {
         sum += imageLoad(IMAGE(sum_images, view_image(constants.sum, view)), pixel);
         weighted += imageLoad(IMAGE(sum_images, view_image(constants.weighted_sum, view)), pixel);

@@ -17,6 +17,7 @@ struct CameraBlurConstants {
     Table settings;
     ViewImage shapes;
     ViewImage motions;
+    ViewImage spreads;
     ViewImage tiles; // the widest kernel in each tile, or in blur.comp the widest that may reach it
     ViewImage source;
     ViewImage destination;
@@ -38,23 +39,14 @@ struct Spread {
 };
 
 CameraBlur blur;
-uint shapes;
-uint motions;
+uint spreads;
 
 void load_settings(uint view) {
     blur = ROW(blur_table, constants.settings, view);
-    shapes = view_texture(constants.shapes, view);
-    motions = view_texture(constants.motions, view);
+    spreads = view_texture(constants.spreads, view);
 }
 
 Spread spread_at(ivec2 pixel) {
-    float depth = max(texelFetch(TEXTURE(shapes), pixel, 0).w, 1e-6);
-    float most = float(BLUR_REACH * blur.tile_size);
-    if (blur.shutter == 0.0) {
-        float radius = clamp(blur.confusion.x + blur.confusion.y / depth, -most, most);
-        return Spread(vec2(abs(radius), 0.0), sign(radius) * log2(1.0 + abs(radius)) * 2.0);
-    }
-    vec2 streak = texelFetch(TEXTURE(motions), pixel, 0).xy * (0.5 * blur.shutter);
-    streak = is_below(streak.xyy, 1e15) ? streak * (most / max(length(streak), most)) : vec2(0.0);
-    return Spread(streak, log2(depth) * 8.0);
+    vec3 stored = texelFetch(TEXTURE(spreads), pixel, 0).xyz;
+    return Spread(stored.xy, stored.z);
 }

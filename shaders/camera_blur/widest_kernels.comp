@@ -17,7 +17,7 @@ void main() {
     ivec2 end = min(tile + BLUR_REACH + 1, textureSize(TEXTURE(tiles), 0));
 #else
     ivec2 first = tile * blur.tile_size;
-    ivec2 end = min(first + blur.tile_size, textureSize(TEXTURE(shapes), 0));
+    ivec2 end = min(first + blur.tile_size, textureSize(TEXTURE(spreads), 0));
 #endif
     vec2 widest = vec2(0.0);
     for (ivec2 at = first; at.y < end.y; at = at.x + 1 == end.x ? ivec2(first.x, at.y + 1) : at + ivec2(1, 0)) {

@@ -70,7 +70,10 @@ mat3x2 barycentrics_at(AlphaTest test, vec2 at) {
 
 // The result is that of opacity_of().
 float opacity_at(AlphaTest test, uint view, Hit hit, mat3x2 barycentrics, ivec2 noise_seed) {
+    // UNCUT is for views without section planes. Even unused, this test costs foliage a tenth of its speed.
+#ifndef UNCUT
     if (test.is_cut && is_cut_away(hit, barycentrics[0])) return -1.0;
+#endif
     if (test.cutoff == 0.0) return 1.0;
     bool blends = test.cutoff < 0.0;
 #ifdef USER_CODE

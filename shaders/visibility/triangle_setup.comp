@@ -4,6 +4,7 @@
 #pragma variant ATOMICS_32
 #pragma variant ALPHA_TESTED
 #pragma variant ALPHA_TESTED ATOMICS_32
+#pragma variant ALPHA_TESTED UNCUT
 #pragma variant LINES
 #pragma variant LINES ATOMICS_32
 #pragma variant FRAGMENT_LISTS

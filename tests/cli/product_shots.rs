@@ -131,3 +131,18 @@ fn a_model_whose_lights_and_cameras_are_off_is_lit_and_framed_as_if_it_had_none(
         assert!(folder.png("out.png") == bare, "{fields}");
     }
 }
+
+#[test]
+fn a_product_has_the_shadow_of_its_environment_and_the_blur_of_its_turn() {
+    let folder = Folder::with(&courtyard(0.0));
+    let partly_covered = |options: &str| {
+        let plain = "--env studio --background transparent --aa none --ao off --bloom off --eye 0,4,0.1";
+        folder.render_scene("(mesh: ())", &format!("{plain} {options}"));
+        let picture = folder.png("out.png");
+        let count = picture.pixels().filter(|pixel| (8..250).contains(&pixel[3])).count();
+        count as f64 / picture.pixels().len() as f64
+    };
+    assert!(partly_covered("--shadow-catcher") > 0.05);
+    assert_eq!(partly_covered("--shadow-catcher --env-shadows off"), 0.0);
+    assert!(partly_covered("--turntable 8 --time 0.1 --motion-blur 1") > 0.01);
+}

@@ -26,8 +26,10 @@ fn flaw_in(messages: &str) -> Flaw {
 #[cfg(feature = "user-shaders")]
 fn run(source: &str, only_preprocesses: bool) -> Result<String, String> {
     use shaderc::{CompileOptions, Compiler, EnvVersion, Error, GlslProfile, ShaderKind, TargetEnv};
+    // glslang parses its built-in functions again whenever its last compiler has been dropped.
+    static COMPILER: std::sync::LazyLock<Result<Compiler, Error>> = std::sync::LazyLock::new(Compiler::new);
+    let compiler = COMPILER.as_ref().map_err(Error::to_string)?;
     let compile = || {
-        let compiler = Compiler::new()?;
         let mut options = CompileOptions::new()?;
         options.set_target_env(TargetEnv::Vulkan, EnvVersion::Vulkan1_2 as u32);
         options.set_forced_version_profile(460, GlslProfile::None);

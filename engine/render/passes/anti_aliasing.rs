@@ -96,6 +96,7 @@ fn accumulate(graph: &mut Graph, batch: &ViewBatch, radiance: &ViewImages, image
         index: sample_of(band).unwrap_or(gpu::NONE),
         is_last: band.subframe.is_last.into(),
         clamps_color: (!band.view.settings().hdr).into(),
+        has_lens: (band.view.settings().reference && band.view.settings().depth_of_field.aperture > 0.0).into(),
     });
     let mut pass = graph.pass_over("accumulate", &views);
     let constants = gpu::AccumulateConstants {

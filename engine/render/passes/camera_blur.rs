@@ -15,6 +15,7 @@ use crate::{
 };
 use glam::Vec2;
 
+const SPREADS: ImageDesc = ImageDesc::storage("blur kernels", Format::RGBA16_FLOAT);
 const TILES: ImageDesc = ImageDesc::storage("widest blur by tile", Format::RGBA16_FLOAT);
 const BLURRED: ImageDesc = ImageDesc::storage("camera blur", Format::RGBA16_FLOAT);
 /// A tile is the view's height divided by this, so that a blur may be as wide in a picture of any size.
@@ -35,10 +36,12 @@ pub(super) fn apply(
         if !views.iter().any(is_on) {
             continue;
         }
-        let blur = Blur { name, is_motion, views, g_buffer };
+        let none = ViewImages::default();
+        let mut blur = Blur { name, is_motion, views, g_buffer, spreads: ViewImages::default() };
+        let whole = |view: &FrameView| is_on(view).then(|| view.size());
+        blur.spreads = blur.run(graph, shaders::SPREADS_COMP, SPREADS, &none, &color.images, whole)?;
         let tile_grid =
             |view: &FrameView| is_on(view).then(|| view.size().map(|pixels| pixels.div_ceil(tile_size(view))));
-        let none = ViewImages::default();
         let own_tiles = blur.run(graph, shaders::WIDEST_KERNELS_COMP, TILES, &none, &none, tile_grid)?;
         let tiles = blur.run(graph, shaders::WIDEST_KERNELS_COMP_NEIGHBOURS, TILES, &own_tiles, &none, tile_grid)?;
         let mut blurred = |source: &ViewImages| -> Result<ViewImages> {
@@ -60,10 +63,11 @@ struct Blur<'a> {
     is_motion: bool,
     views: &'a Views<'a>,
     g_buffer: &'a GBuffer,
+    spreads: ViewImages,
 }
 
 impl Blur<'_> {
-    /// Runs one of the three shaders over new images.
+    /// Runs one of the shaders over new images.
     fn run(
         &self,
         graph: &mut Graph,
@@ -81,6 +85,7 @@ impl Blur<'_> {
             settings: pass.per_view(|view| self.settings(view, steps)),
             shapes: pass.read(&self.g_buffer.shapes),
             motions: pass.read(&self.g_buffer.motions),
+            spreads: pass.read(&self.spreads),
             tiles: pass.read(tiles),
             source: pass.read(source),
             destination: pass.write(&destination),

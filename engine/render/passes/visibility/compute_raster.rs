@@ -65,6 +65,15 @@ impl RasterShaders {
         }
     }
 
+    fn uncut(config: &RenderConfig) -> Self {
+        match config.device.info().capabilities.atomics_64 {
+            true => {
+                Self { setup: TRIANGLE_SETUP_COMP_ALPHA_TESTED_UNCUT, fill: SOFTWARE_RASTER_COMP_ALPHA_TESTED_UNCUT }
+            }
+            false => Self::opaque(config, true),
+        }
+    }
+
     fn opaque(config: &RenderConfig, is_alpha_tested: bool) -> Self {
         let [setup, fill] = match (is_alpha_tested, config.device.info().capabilities.atomics_64) {
             (false, true) => [TRIANGLE_SETUP_COMP, SOFTWARE_RASTER_COMP],
@@ -80,9 +89,10 @@ impl RasterShaders {
 
 /// Those for solid surfaces, or those for all others.
 pub(super) fn pipelines(config: &RenderConfig, is_alpha_tested: bool) -> impl Iterator<Item = PipelineDesc> {
-    let others = [RasterShaders::ABSORPTION, RasterShaders::LISTS, RasterShaders::lines(config)]
-        .into_iter()
-        .filter(move |_| is_alpha_tested);
+    let others =
+        [RasterShaders::ABSORPTION, RasterShaders::LISTS, RasterShaders::lines(config), RasterShaders::uncut(config)]
+            .into_iter()
+            .filter(move |_| is_alpha_tested);
     let all = others.chain([RasterShaders::opaque(config, is_alpha_tested)]);
     all.flat_map(|shaders| [shaders.setup, shaders.fill]).map(PipelineDesc::Compute)
 }
@@ -101,9 +111,11 @@ pub(super) fn rasterize(graph: &mut Graph, inputs: RoundInputs, target: RasterTa
         RasterTarget::Absorption(_) => RasterShaders::ABSORPTION,
         RasterTarget::Lists(_) => RasterShaders::LISTS,
         RasterTarget::Lines(_) => RasterShaders::lines(graph.config()),
-        RasterTarget::Opaque(_) => {
-            RasterShaders::opaque(graph.config(), inputs.constants.coverage != gpu::COVERAGE_SOLID)
+        RasterTarget::Opaque(_) if inputs.constants.coverage == gpu::COVERAGE_SOLID => {
+            RasterShaders::opaque(graph.config(), false)
         }
+        RasterTarget::Opaque(_) if inputs.visibility.has_sections => RasterShaders::opaque(graph.config(), true),
+        RasterTarget::Opaque(_) => RasterShaders::uncut(graph.config()),
     };
     let counters = &inputs.lists.counters;
     if graph.config().profile.lists_spans {

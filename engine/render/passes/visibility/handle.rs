@@ -31,6 +31,7 @@ pub(in crate::render::passes) struct Visibility<'a> {
     pub(super) hzbs: Hzbs,
     pub attachments: Attachments,
     pub(super) split: Split,
+    pub(super) has_sections: bool,
     pub(super) demand: ViewDemand,
     /// The greatest width and height among the cameras.
     pub(super) extent: UVec2,
@@ -98,6 +99,7 @@ impl<'a> Visibility<'a> {
             hzbs,
             attachments,
             split,
+            has_sections: batch.views.iter().any(|view| !batch.scenes.of(view).snapshot().0.sections.is_empty()),
             demand,
             extent: batch.views.iter().fold(UVec2::ZERO, |extent, view| extent.max(view.size())),
             scenes: batch.scenes,
