@@ -3,9 +3,11 @@
 use crate::support::*;
 use farview::{AntiAliasing, DepthOfField, MotionBlur, Pixels, RenderViewId, prelude::*};
 
+const SIZE: usize = 96;
+
 /// A view along -Z from the origin.
 fn add_view(gpu: &mut Gpu, is_reference: bool, samples: u32) -> RenderViewId {
-    let view = gpu.lone_view(48, Transform::IDENTITY);
+    let view = gpu.lone_view(SIZE as u32, Transform::IDENTITY);
     let settings = &mut gpu.view(view).settings;
     unexposed(settings);
     settings.reference = Some(is_reference);
@@ -41,7 +43,7 @@ fn depth_of_field_is_that_of_a_thin_lens() {
     let errors = [error(&drawn, &reference), error(&sharp, &reference)];
     assert!(errors[0] < 0.025 && errors[1] > 0.06, "{errors:?}");
     // The edge of the card that is in focus stays sharp against what lies behind it.
-    let edge = |picture: &[DVec3]| Vec::from_iter((30..36).map(|x| picture[24 * 48 + x].y));
+    let edge = |picture: &[DVec3]| Vec::from_iter((60..72).map(|x| picture[SIZE / 2 * SIZE + x].y));
     assert!(edge(&drawn).iter().zip(edge(&sharp)).all(|(a, b)| (a - b).abs() < 0.05), "{:?}", edge(&drawn));
 }
 
@@ -53,7 +55,7 @@ fn motion_blur_is_the_mean_over_the_shutter() {
     let place = |gpu: &mut Gpu, frames: f64| gpu.world.get_mut::<Transform>(card).unwrap().translation.x = frames;
 
     let view = add_view(&mut gpu, true, 4);
-    let mut reference = vec![DVec3::ZERO; 48 * 48];
+    let mut reference = vec![DVec3::ZERO; SIZE * SIZE];
     for step in 0..16 {
         place(&mut gpu, (f64::from(step) - 7.5) / 32.0);
         reference.iter_mut().zip(colors(&gpu.radiance(view))).for_each(|(sum, color)| *sum += color / 16.0);

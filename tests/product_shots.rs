@@ -3,21 +3,24 @@
 use crate::support::*;
 use farview::{Environment, GiMode, RenderViewId, prelude::*};
 
-fn views_by_each_path(gpu: &mut Gpu, samples: u32) -> [RenderViewId; 3] {
+fn views_by_each_path(gpu: &mut Gpu, size: u32) -> [RenderViewId; 3] {
     [(GiMode::Raster, false), (GiMode::RayTraced, false), (GiMode::RayTraced, true)].map(|(gi, is_reference)| {
-        let view = gpu.lone_view(24, overhead(6.0));
+        let view = gpu.lone_view(size, overhead(6.0));
         let settings = &mut gpu.view(view).settings;
         settings.gi = Some(gi);
         settings.reference = Some(is_reference);
-        settings.samples = Some(samples);
+        settings.samples = Some(64);
         settings.environment_shadows = Some(true);
         view
     })
 }
 
-/// The mean of one channel over 2x2 pixels.
+/// The mean of one channel over a square of a 12x12 grid, whose corner is given in 24ths.
 fn around(picture: &farview::Pixels<[f32; 4]>, x: i32, y: i32, channel: usize) -> f32 {
-    picture.crop(farview::Rect::new(x, y, 2, 2)).data.iter().map(|pixel| pixel[channel] / 4.0).sum()
+    let side = picture.width / 12;
+    let [x, y] = [x, y].map(|corner| corner * side as i32 / 2);
+    let square = picture.crop(farview::Rect::new(x, y, side, side));
+    square.data.iter().map(|pixel| pixel[channel]).sum::<f32>() / (side * side) as f32
 }
 
 #[test]
@@ -30,7 +33,7 @@ fn a_catcher_is_as_opaque_as_the_share_of_light_that_is_hidden() {
         let sun = gpu.world.add_sun(direction(45.0, azimuth));
         gpu.world.get_mut::<DirectionalLight>(sun).unwrap().illuminance = lux;
     }
-    for view in views_by_each_path(&mut gpu, 64) {
+    for view in views_by_each_path(&mut gpu, 24) {
         let radiance = gpu.radiance(view);
         let opacities = [(3, 11), (19, 11), (11, 11), (11, 2)].map(|(x, y)| around(&radiance, x, y, 3));
         for (opacity, expected) in opacities.into_iter().zip([0.75, 0.25, 1.0, 0.0]) {
@@ -53,7 +56,7 @@ fn an_environments_bright_part_casts_the_references_soft_shadow() {
         PrimitiveShape::Cube,
         matte(Color::BLACK),
     );
-    let [raster, _, reference] = views_by_each_path(&mut gpu, 64);
+    let [raster, _, reference] = views_by_each_path(&mut gpu, 48);
     gpu.view(raster).settings.anti_aliasing = Some(farview::AntiAliasing::Taa);
     gpu.view(raster).settings.samples = Some(8);
     gpu.view(reference).settings.anti_aliasing = Some(farview::AntiAliasing::Taa);

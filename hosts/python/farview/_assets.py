@@ -115,7 +115,9 @@ class Material:
             None if texture is None else _texture("texture", texture),
             bool(double_sided),
             bool(unlit),
-            None if shader is None else _with_arguments(shader, parameters or {}, textures or {}, linear_textures or {}),
+            None
+            if shader is None
+            else _with_arguments(shader, parameters or {}, textures or {}, linear_textures or {}),
         )
 
     @classmethod

@@ -98,7 +98,12 @@ class Batch:
         """The path behind each id."""
 
     def render(
-        self, poses: Any = None, *, joints: Any = None, worlds: ArrayLike | None = None, quaternions: Order | None = None
+        self,
+        poses: Any = None,
+        *,
+        joints: Any = None,
+        worlds: ArrayLike | None = None,
+        quaternions: Order | None = None,
     ) -> Pictures:
         """Draws one step, without holding the GIL.
 

@@ -18,7 +18,9 @@ def test_parameters_textures_and_values_reach_pictures_and_batches() -> None:
     yellow = np.array([[[255, 255, 0]]], np.uint8)
     materials = [
         farview.Material(unlit=True, shader=shader),
-        farview.Material(unlit=True, shader=shader, parameters={"tint": np.array([0, 1, 1])}, textures={"decal": yellow}),
+        farview.Material(
+            unlit=True, shader=shader, parameters={"tint": np.array([0, 1, 1])}, textures={"decal": yellow}
+        ),
         farview.Material(unlit=True, shader=shader, parameters={"shows_value": True}),
     ]
     scene = farview.Scene()
