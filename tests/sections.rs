@@ -93,6 +93,20 @@ fn a_cap_leaves_a_hole_open_and_belongs_to_one_view_and_its_object() {
 }
 
 #[test]
+fn a_detailed_cap_shows_in_each_realtime_frame_while_its_plane_moves() {
+    let mut gpu = Gpu::new();
+    gpu.world.add(Transform::IDENTITY, Mesh::uv_sphere(1.0, 2048, 4), Material::default());
+    let view = gpu.lone_view(8, overhead(2.0));
+    gpu.frame();
+    for height in [0.1, 0.2, 0.3] {
+        gpu.view(view).sections = vec![SectionPlane::new(DVec3::Y * height, DVec3::Y)];
+        let depth = gpu.renderer.read_depth(view).unwrap();
+        gpu.run_frame(Frame::realtime(height)).unwrap();
+        assert!((f64::from(depth.wait().unwrap().middle()) + height - 5.0).abs() < 1e-3);
+    }
+}
+
+#[test]
 fn a_cap_follows_its_object_and_an_open_mesh_has_none() {
     let mut gpu = Gpu::new();
     let ball = Mesh::uv_sphere(1.0, 64, 32);

@@ -141,44 +141,54 @@ impl Program {
     }
 }
 
+struct Entry {
+    program: Arc<Program>,
+    warmup: Warmup,
+    /// Whether it has been asked for since the last trim. Nothing holds a pass's program between frames.
+    is_wanted: bool,
+}
+
 /// From the least to the most recently made.
 #[derive(Default)]
-pub(super) struct Programs(Vec<(Arc<Program>, Warmup)>);
+pub(super) struct Programs(Vec<Entry>);
 
 impl Programs {
     /// A program that holds more than was asked for serves too, unless `is_exact`: a complete frame must not depend on what was
     /// drawn before it.
     pub fn get(&mut self, ours: &Pipelines, recipe: Recipe, is_exact: bool) -> Arc<Program> {
-        self.entry(ours, recipe, is_exact).0.clone()
+        self.entry(ours, recipe, is_exact).program.clone()
     }
 
     /// Starts building in the background those of `descs` that the program changes. Returns whether they are ready.
     pub fn warm_up(&mut self, ours: &Pipelines, recipe: Recipe, descs: impl FnOnce() -> Vec<PipelineDesc>) -> bool {
-        let (program, warmup) = self.entry(ours, recipe, false);
+        let Entry { program, warmup, .. } = self.entry(ours, recipe, false);
         let pipelines = &program.pipelines;
         warmup.start(pipelines, || descs().into_iter().filter(|&desc| pipelines.changes(desc)).collect());
         warmup.poll();
         warmup.is_finished()
     }
 
-    fn entry(&mut self, ours: &Pipelines, recipe: Recipe, is_exact: bool) -> &mut (Arc<Program>, Warmup) {
-        if let Some(index) = self.0.iter().position(|(program, _)| program.serves(&recipe, is_exact)) {
+    fn entry(&mut self, ours: &Pipelines, recipe: Recipe, is_exact: bool) -> &mut Entry {
+        if let Some(index) = self.0.iter().position(|entry| entry.program.serves(&recipe, is_exact)) {
+            self.0[index].is_wanted = true;
             return &mut self.0[index];
         }
         let (stage, glsl) = recipe.glsl();
-        self.0.push_mut((Arc::new(Program { recipe, pipelines: ours.with_user_code(stage, glsl) }), Warmup::default()))
+        let program = Arc::new(Program { recipe, pipelines: ours.with_user_code(stage, glsl) });
+        self.0.push_mut(Entry { program, warmup: Warmup::default(), is_wanted: true })
     }
 
-    /// Drops the oldest of those that nothing holds.
+    /// Drops the oldest of those that nothing uses. Call it once in each frame.
     pub fn trim(&mut self) {
         let is_idle =
-            |(program, warmup): &(Arc<Program>, Warmup)| Arc::strong_count(program) == 1 && warmup.pending() == 0;
-        self.0.iter_mut().for_each(|(_, warmup)| warmup.poll());
+            |entry: &Entry| !entry.is_wanted && Arc::strong_count(&entry.program) == 1 && entry.warmup.pending() == 0;
+        self.0.iter_mut().for_each(|entry| entry.warmup.poll());
         let mut excess = self.0.iter().filter(|entry| is_idle(entry)).count().saturating_sub(MAX_IDLE);
         self.0.retain(|entry| {
             let is_dropped = excess > 0 && is_idle(entry);
             excess -= usize::from(is_dropped);
             !is_dropped
         });
+        self.0.iter_mut().for_each(|entry| entry.is_wanted = false);
     }
 }

@@ -49,8 +49,10 @@ pub(crate) struct Contents {
     pub surroundings: Surroundings,
     pub project_settings: RenderSettings,
     pub shadow_anchors: ShadowAnchors,
-    /// This and the next are set only in the copy of a snapshot that one view draws; see `sections/mod.rs`.
+    /// This and the next two are set only in the copy of a snapshot that one view draws; see `sections/mod.rs`.
     pub sections: Vec<SectionPlane>,
+    /// The mesh slots of its caps.
+    pub caps: std::ops::Range<usize>,
     pub eye: Option<DVec3>,
 }
 

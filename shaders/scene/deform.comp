@@ -110,6 +110,7 @@ void main() {
     ARRAY(posed_meshlets, job.posed)[index] = meshlet;
 }
 #else
+BUFFER_TABLE(writeonly, vec2, posed_vec2);
 BUFFER_TABLE(readwrite, vec3, posed_vec3);
 BUFFER_TABLE(writeonly, vec4, posed_vec4);
 BUFFER_TABLE(readonly, ActiveTarget, active_targets);
@@ -195,6 +196,9 @@ void main() {
         SimulatedElement element = ARRAY(element_table, simulated.storage)[min(vertex, simulated.count - 1)];
         position = element.position;
         normal = element.normal_or_scale;
+        if (mesh.uvs[0] != NONE) ARRAY(posed_vec2, job.posed)[mesh.uvs[0] + vertex] = element.uv_or_rotation.xy;
+        vec4 color = is_below(element.color_or_value.rgb + element.color_or_value.a, 1e37) ? element.color_or_value : vec4(0.0);
+        if (mesh.colors != NONE) ARRAY(posed_vec4, job.posed)[mesh.colors + vertex] = clamp(color, 0.0, 1.0);
     }
 #ifdef USER_CODE
     if (job.motion.material != NONE) run_vertex_shader(vertex, position, normal);

@@ -21,6 +21,13 @@ fn a_mistake_has_the_users_file_line_and_names() {
         ("#define TWICE(x) \\\n (2.0 * x)\nfloat f() { return TWICE(nothing); }", 3, "nothing"),
         ("float wave(float x) { return x; }\nvoid surface(Point p, inout Surface s) { wave(p); }", 2, "wave"),
         ("\nvoid surface(Point p) {}", 2, "void surface(Point p, inout Surface s)"),
+        ("\nvoid surface(Point p, Surface s) {}", 2, "inout"),
+        ("\nvoid surface(Surface s, inout Point p) {}", 2, "void surface(Point p, inout Surface s)"),
+        (
+            "float noise(vec3 at);\nvoid surface(Point p, inout Surface s) { s.metallic = noise(p.normal); }",
+            2,
+            "no body",
+        ),
         ("\n\nvoid vertex(inout Vertex v) {}", 3, "max_displacement"),
         ("\nuniform mat4 turn;", 2, "a parameter is a bool"),
         ("uniform float a, b;", 1, "by itself"),

@@ -93,6 +93,8 @@ fn own_images_last_a_frame_and_histories_until_a_cut() {
     gpu.view(view).cut_history();
     let frames = |gpu: &mut Gpu| [0.0, 0.1, 0.2].map(|time| gpu.color_at(view, time).middle()[0]);
     assert_eq!(frames(&mut gpu), [0, 10, 20]);
+    assert_eq!(gpu.color(view).middle(), BLACK);
+    assert_eq!(frames(&mut gpu), [30, 40, 50]);
     gpu.view(view).cut_history();
     assert_eq!(frames(&mut gpu), [0, 10, 20]);
 

@@ -12,6 +12,7 @@ void simulate(Tick tick, inout State state, inout Placement placement) {
     placement.position.x += state.speed * tick.delta;
     state.speed = speed;
     placement.scale = vec3(0.5);
+    placement.value = vec4(1.0, 0.0, 0.0, 1.0);
 }";
 
 fn sliding() -> Simulation {
@@ -69,20 +70,38 @@ fn a_new_parameter_keeps_the_state_and_the_objects_have_motion_vectors() {
 }
 
 #[test]
+fn a_complete_frame_makes_up_for_skipped_ticks_and_a_value_ends_with_its_simulation() {
+    let mut gpu = Gpu::new();
+    let material = unlit().with_shader(shader().with("shows_value", true).unwrap());
+    let simulation = sliding().with("speed", 0.05).unwrap();
+    let cube = gpu
+        .world
+        .spawn((MeshRenderer::with_material(PrimitiveShape::Cube, material), Simulated::object(simulation, 1)));
+    let view = gpu.lone_view(32, overhead(4.0));
+    assert_eq!(gpu.color_at(view, 20.0).middle(), BLACK);
+    assert_eq!(gpu.color_and_radiance(view, Frame::complete(20.0)).0.middle(), RED);
+    gpu.world.remove::<Simulated>(cube);
+    let outputs = gpu.outputs(view);
+    assert_eq!((outputs.ids.middle(), outputs.color.middle()), (cube.id() + 1, BLACK));
+}
+
+#[test]
 fn a_vertex_sees_the_others_as_the_last_tick_left_them() {
     let mut gpu = Gpu::new();
     // A height passes on by one vertex in each tick.
     let source = "struct State { float unused; };
         void simulate(Tick tick, inout State state, inout Vertex v) {
             v.position.y = tick.index == 0u ? 1.0 : vertex_of(tick.index - 1u).position.y;
+            v.color.r = 0.0;
         }";
-    let mesh = Mesh::plane(2.0);
+    let mesh = Mesh::plane(2.0).with_colors(vec![[1.0, 1.0, 0.0, 1.0]; 4]).unwrap();
     let bounds = Bounds::between(DVec3::splat(-1.0), DVec3::ONE);
     let simulation = Simulation::of_vertices("wave.glsl", source, &mesh, bounds).unwrap().with_time_step(1.0).unwrap();
     let corners = Vec::from_iter(mesh.positions().iter().map(|&position| vector(position) * 0.97));
     gpu.world.spawn((MeshRenderer::with_material(mesh, unlit()), Simulated::vertices(simulation)));
     let view = gpu.lone_view(64, overhead(2.0));
     let projection = gpu.projection(view);
+    assert_eq!(gpu.color(view).middle(), GREEN);
     for tick in 0..4 {
         let ticket = gpu.renderer.read_depth(view).unwrap();
         gpu.run_frame(Frame::complete(tick as f64)).unwrap();

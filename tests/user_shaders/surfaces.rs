@@ -86,6 +86,21 @@ fn moved_vertices_have_motion_vectors_are_not_culled_and_stop_at_their_bound() {
 }
 
 #[test]
+fn a_shader_that_only_moves_vertices_has_its_own_parameters() {
+    let mut gpu = Gpu::new();
+    let source = "uniform float max_displacement = 2.0; uniform float lift; void vertex(inout Vertex v) { v.position.y += lift; }";
+    let shader = MaterialShader::new(SurfaceShader::new("lift.glsl", source).unwrap());
+    gpu.world.add(Transform::IDENTITY, Mesh::plane(4.0), Material::default());
+    for (x, lift) in [(-1.0, 0.5), (1.0, 1.5)] {
+        let material = Material::default().with_shader(shader.clone().with("lift", lift).unwrap());
+        gpu.world.add(Transform::from_xyz(x, 0.0, 0.0), PrimitiveShape::Plane, material);
+    }
+    let view = gpu.lone_view(16, overhead(4.0));
+    let depth = gpu.depth(view);
+    assert!((depth.at(4, 8) - 4.5).abs() < 1e-5 && (depth.at(12, 8) - 3.5).abs() < 1e-5);
+}
+
+#[test]
 fn parameters_textures_and_values_reach_the_shader_without_another_pipeline() {
     let mut gpu = Gpu::new();
     let material = MaterialHandle::from(unlit().with_shader(shader().with("shows_value", true).unwrap()));

@@ -44,8 +44,28 @@ pub struct EntryPoint {
 }
 
 impl EntryPoint {
-    fn signature(&self, name: &str) -> String {
-        format!("void {name}({})", self.parameters.join(", "))
+    fn signature(&self) -> String {
+        format!("void {}({})", self.name, self.parameters.join(", "))
+    }
+
+    fn misdeclared(&self) -> String {
+        format!("it has to be declared as `{}`", self.signature())
+    }
+
+    fn call_on_new_variables(&self) -> String {
+        let types = self.parameters.iter().filter_map(|parameter| parameter.rsplit(' ').nth(1));
+        let variables = String::from_iter(types.enumerate().map(|(index, kind)| format!("{kind} argument{index}; ")));
+        let arguments = Vec::from_iter((0..self.parameters.len()).map(|index| format!("argument{index}")));
+        format!("{variables}{}({});", self.name, arguments.join(", "))
+    }
+
+    /// Without its `inout`, it would compile and have no effect.
+    fn check_qualifiers(&self, declaration: &[Token]) -> Checked<()> {
+        let is_definition = matches!(declaration, [_, name, open, ..] if name.text == self.name && open.text == "(");
+        let found =
+            declaration.iter().take_while(|token| token.text != ")").filter(|token| token.text == "inout").count();
+        let wanted = self.parameters.iter().filter(|parameter| parameter.starts_with("inout")).count();
+        if is_definition && found < wanted { Err(declaration[1].flaw(self.misdeclared())) } else { Ok(()) }
     }
 }
 
@@ -96,6 +116,7 @@ impl UserCode {
         let mut dropped = HashSet::new();
         for declaration in declarations::split(&tokens)? {
             lines.extend(declarations::names(declaration).iter().map(|name| (name.text.to_owned(), name.line)));
+            interface.entry_points.iter().try_for_each(|entry| entry.check_qualifiers(declaration))?;
             if declaration[0].text == "uniform" {
                 uniforms.add(declaration)?;
                 let value = &declaration[3..declaration.len() - 1];
@@ -119,35 +140,44 @@ impl UserCode {
         Ok(Self { file: file.into(), hash: hasher.finish(), interface, text, uniforms, lines, members })
     }
 
+    /// The compiler reports a wrong signature, or a function without a body, only where that is called.
     fn check(&self) -> Checked<()> {
         let prefix = prefix_of(0);
-        let mut glsl = format!("{}\n#line 1\n{}\n", self.interface.declarations(), self.text(0));
+        let glsl = format!("{}\n#line 1\n{}\n{}\n", self.interface.declarations(), self.text(0), self.stubs());
+        let compile = |statements: &str| glslang::check(&format!("{glsl}\nvoid main() {{ {statements} }}"));
+        let in_users_words = |reason: &str| self.interface.in_users_words(&reason.replace(&prefix, ""));
+        compile("").map_err(|flaw| Flaw { reason: in_users_words(&flaw.reason), ..flaw })?;
         let defined = Vec::from_iter(self.interface.entry_points.iter().filter(|entry| self.defines(entry.name)));
-        let compile = |glsl: &str| glslang::check(&format!("{glsl}\nvoid main() {{}}"));
-        compile(&glsl).map_err(|flaw| Flaw {
-            reason: self.interface.in_users_words(&flaw.reason.replace(&prefix, "")),
-            ..flaw
-        })?;
         for entry in &defined {
-            // Only a function of the right signature can be called like this.
-            let arguments =
-                Vec::from_iter(entry.parameters.iter().filter_map(|parameter| parameter.rsplit(' ').next()));
-            let caller = entry.signature(&format!("call_{}", entry.name));
-            let caller =
-                tokenize(&caller).into_iter().map(|token| rename(&token, false, &self.lines, self.interface) + " ");
-            let caller = String::from_iter(caller).replace(PREFIX_MARK, &prefix);
-            let arguments = arguments
-                .iter()
-                .map(|name| if self.defines(name) { format!("{prefix}{name}") } else { (*name).into() });
-            glsl += &format!("{caller} {{ {prefix}{}({}); }}\n", entry.name, Vec::from_iter(arguments).join(", "));
-            let reason = format!("it has to be declared as `{}`", entry.signature(entry.name));
-            compile(&glsl).map_err(|_| Flaw { line: self.lines[entry.name], reason })?;
+            let call = entry.call_on_new_variables();
+            let renamed =
+                tokenize(&call).into_iter().map(|token| rename(&token, false, &self.lines, self.interface) + " ");
+            compile(&String::from_iter(renamed).replace(PREFIX_MARK, &prefix)).map_err(|flaw| {
+                let reason = match flaw.reason.contains("(body)") {
+                    true => format!("`{}` calls a function that is declared, but has no body", entry.name),
+                    false => entry.misdeclared(),
+                };
+                Flaw { line: self.lines[entry.name], reason }
+            })?;
         }
         if defined.is_empty() {
-            let wanted = Vec::from_iter(self.interface.entry_points.iter().map(|entry| entry.signature(entry.name)));
+            let wanted = Vec::from_iter(self.interface.entry_points.iter().map(EntryPoint::signature));
             return Err(Flaw { line: 1, reason: format!("it has to define `{}`", wanted.join("` or `")) });
         }
         Ok(())
+    }
+
+    /// A body for each function that the renderer will define.
+    fn stubs(&self) -> String {
+        let state_of = format!("{} {}(uint index);", self.name(0, "State"), self.name(0, "state_of"));
+        let prototypes = self.interface.declarations()
+            + if self.defines("simulate") && self.defines("state_of") { &state_of } else { "" };
+        let stub = |prototype: &str| {
+            let (result, _) = prototype.strip_suffix(");")?.split_once(' ')?;
+            let body = if result == "void" { String::new() } else { format!("{result} none; return none;") };
+            Some(format!("{} {{ {body} }} ", prototype.trim_end_matches(';')))
+        };
+        prototypes.lines().filter_map(stub).collect()
     }
 
     /// Its declarations, as the `number`th code of a pipeline.

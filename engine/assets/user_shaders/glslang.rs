@@ -2,9 +2,6 @@
 
 use super::flaw::{Checked, Flaw};
 
-/// The name that the user's own lines have in the compiler's messages.
-pub const USER_FILE: &str = "user";
-
 /// Expands macros and removes comments. Each line keeps its number.
 pub fn preprocess(source: &str) -> Checked<String> {
     let text = run(source, true).map_err(|message| flaw_in(&message))?;
@@ -34,9 +31,9 @@ fn run(source: &str, only_preprocesses: bool) -> Result<String, String> {
         options.set_target_env(TargetEnv::Vulkan, EnvVersion::Vulkan1_2 as u32);
         options.set_forced_version_profile(460, GlslProfile::None);
         if only_preprocesses {
-            return Ok(compiler.preprocess(source, USER_FILE, "main", Some(&options))?.as_text());
+            return Ok(compiler.preprocess(source, "user", "main", Some(&options))?.as_text());
         }
-        compiler.compile_into_spirv(source, ShaderKind::Vertex, USER_FILE, "main", Some(&options))?;
+        compiler.compile_into_spirv(source, ShaderKind::Vertex, "user", "main", Some(&options))?;
         Ok(String::new())
     };
     compile().map_err(|error| match error {

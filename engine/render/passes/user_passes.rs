@@ -43,9 +43,12 @@ impl<'a> UserPasses<'a> {
                 }
             }
             for (name, image) in newest {
-                let previous = view.stack.history.image(intern(&format!("a user's {name}"))).replace(image);
-                let previous = previous.filter(|previous| has_history(graph, view) && previous.size() == view.size());
-                own.previous.extend(previous.map(|previous| ((view.index, name), previous)));
+                let mut kept = view.stack.history.image(intern(&format!("a user's {name}")));
+                // After a cut or a resize, there is no last projection.
+                kept.take_if(|_| view.stack.previous_projection.is_none());
+                if !graph.frame.complete {
+                    own.previous.extend(kept.replace(image).map(|previous| ((view.index, name), previous)));
+                }
             }
         }
         Ok(own)
@@ -129,6 +132,8 @@ impl<'a> UserPasses<'a> {
             };
             let mut row = describe(graph, view, prepared);
             row.inputs.iter_mut().zip(&desc.reads).for_each(|(place, &image)| *place = texture(input(image)));
+            let is_lost = |&image: &PassImage| matches!(image, PassImage::History(_)) && input(image).is_none();
+            row.has_history &= u32::from(!desc.reads.iter().any(is_lost));
             // The shader takes the view's size from its last input.
             row.inputs[gpu::PASS_INPUTS as usize - 1] = before.texture_index();
             for (place, &image) in row.outputs.iter_mut().zip(&desc.writes) {

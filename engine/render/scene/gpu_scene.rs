@@ -143,6 +143,9 @@ impl GpuScene {
         changes_all_shadows |= self.update_textures(recorder, &before.assets, &now.assets, shared, target_textures)?;
         let shader_change = self.shader_state.update(graph, [before, now], shared)?;
         let moved = self.movers.update(graph, now, shared, target_textures, self.texture_version)?;
+        // A cap lasts only until its plane moves, so one that was prepared in the background would come too late.
+        let caps = Vec::from_iter(now.caps.clone().filter_map(|slot| Some(&now.assets.meshes.get(slot)?.version)));
+        shared.meshes.request_at_once(graph.upload_pass(), &caps)?;
         let (changed_meshes, deformations) = self.update_meshes(graph, &before.assets, &now.assets, moved, shared)?;
 
         let recorder = graph.upload_pass();
@@ -152,8 +155,10 @@ impl GpuScene {
         shared.object_upload_bytes += uploaded_bytes;
         self.overlaps.update(recorder, snapshot, &shared.surfaces, shared.meshes.is_complete(), uploaded_bytes == 0)?;
         self.warn_of_transforms();
+        let release = |slot| self.shader_state.restore_value(slot);
+        let is_placed_anew =
+            self.placed.update(recorder, [before, now], self.instances.grid, &self.movers.placing, release)?;
         self.shader_state.flush(recorder, now, &self.instances.grid, self.instances.bounds())?;
-        let is_placed_anew = self.placed.update(recorder, [before, now], self.instances.grid, &self.movers.placing)?;
         changes_all_shadows |= shader_change.shadows || is_placed_anew;
 
         let mut changed_materials = materials[1].differences(materials[0], MaterialEntry::is_same);

@@ -78,7 +78,7 @@ impl Materials {
         for slot in now.differences(before, MaterialEntry::is_same) {
             let material = now.get(slot).map_or_else(Zeroable::zeroed, encode);
             let is_plain = material.kind == gpu::KIND_PLAIN && material.coverage != gpu::COVERAGE_TRANSLUCENT;
-            if let Some(entry) = now.get(slot).filter(|_| !is_plain) {
+            if let Some(entry) = now.get(slot).filter(|entry| !is_plain || entry.shader.is_some()) {
                 self.details
                     .set(slot, gpu::MaterialDetail { argument_row: slot as u32, ..encode_detail(entry, samplers)? });
             }

@@ -34,16 +34,19 @@ impl PlacedObjects {
         Self { rows, chunks: BTreeSet::new(), grid: None, versions: Vec::new() }
     }
 
-    /// Returns whether they have to be placed again, other than because their instances were uploaded.
+    /// Returns whether they have to be placed again, other than because their instances were uploaded. `release` gets each slot
+    /// that may have been placed, and is not now.
     pub fn update(
         &mut self,
         recorder: &mut Recorder,
         [before, now]: [&Contents; 2],
         grid: Grid,
         placing: &BTreeMap<u64, Simulated>,
+        mut release: impl FnMut(usize),
     ) -> Result<bool> {
         if placing.is_empty() {
             if self.grid.is_some() {
+                self.chunks.iter().flat_map(|chunk| chunk * CHUNK..(chunk + 1) * CHUNK).for_each(release);
                 *self = Self::new();
             }
             return Ok(false);
@@ -57,6 +60,9 @@ impl PlacedObjects {
             for slot in chunk * CHUNK..(chunk + 1) * CHUNK {
                 let row = now.slot(slot).and_then(|object| row_of(now, slot, object, &grid));
                 self.chunks.extend(row.map(|_| chunk));
+                if was_placed && row.is_none() {
+                    release(slot);
+                }
                 if row.is_some() || was_placed && slot < self.rows.values().len() {
                     self.rows.set(slot, row.unwrap_or_else(Zeroable::zeroed));
                 }

@@ -159,6 +159,14 @@ impl<U: Upload> Residency<U> {
         now.iter().zip(staged).try_for_each(|(version, staged)| self.commit(recorder, version.id, staged))
     }
 
+    /// Uploads all of `versions` now, regardless of the budget.
+    pub fn request_at_once(&mut self, recorder: &mut Recorder, versions: &[&Arc<Version<U::Asset>>]) -> Result<()> {
+        let budget = self.budget.take();
+        let outcome = self.request(recorder, versions);
+        self.budget = budget;
+        outcome
+    }
+
     /// Returns the GPU copy, and uploads it now if necessary, regardless of the budget.
     pub fn get_or_upload(&mut self, recorder: &mut Recorder, version: &Arc<Version<U::Asset>>) -> Result<&U> {
         if !self.ready.contains_key(&version.id) {

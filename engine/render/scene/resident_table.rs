@@ -47,6 +47,11 @@ impl<T: Pod> ResidentTable<T> {
         std::mem::replace(&mut self.values[index], value)
     }
 
+    /// Has an element uploaded again, because a shader has overwritten it.
+    pub fn restore(&mut self, index: usize) {
+        self.changed.extend((index < self.values.len()).then_some(index));
+    }
+
     pub fn flush(&mut self, recorder: &mut Recorder) -> Result<()> {
         let mut changed = std::mem::take(&mut self.changed);
         let bytes = size_of_val(&*self.values) as u64;

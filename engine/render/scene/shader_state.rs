@@ -80,6 +80,11 @@ impl ShaderState {
         })
     }
 
+    /// For a slot whose value a simulation no longer writes.
+    pub fn restore_value(&mut self, slot: usize) {
+        self.values.restore(slot);
+    }
+
     fn encode_materials(&mut self, assets: &AssetTables, shared: &mut SharedAssets) -> Result<()> {
         self.reads_time = [false; 2];
         for (slot, entry) in assets.shaded() {

@@ -38,6 +38,7 @@ struct Running {
     elements: [Buffer; 2],
     states: [Buffer; 2],
     next_tick: u64,
+    has_skipped_ticks: bool,
     version: u64,
 }
 
@@ -75,7 +76,8 @@ impl Simulations {
         let identity =
             Identity { code: simulation.code.hash, count: simulation.count, time_step: simulation.time_step };
         let kept = self.0.remove(&entry.handle_id).filter(|it| it.identity == identity && it.next_tick <= end);
-        let mut running = match kept {
+        let must_be_exact = graph.frame.complete && end <= MAX_TICKS;
+        let mut running = match kept.filter(|it| !(must_be_exact && it.has_skipped_ticks)) {
             Some(running) => running,
             None => Running::start(graph.upload_pass(), simulation, identity, program)?,
         };
@@ -85,6 +87,7 @@ impl Simulations {
             running.next_tick.max(end.saturating_sub(MAX_REALTIME_TICKS))
         };
         Error::check_limit(&simulation.code.file, end - first, "ticks in one frame", MAX_TICKS)?;
+        running.has_skipped_ticks |= first > running.next_tick;
         if first < end {
             running.advance(graph, simulation, arguments, first..end)?;
         }
@@ -114,7 +117,16 @@ impl Running {
         let states = pair(simulation.state_bytes)?;
         recorder.upload(&elements[0], &first_elements(simulation))?;
         recorder.zero(&states[0], simulation.state_bytes * u64::from(simulation.count));
-        Ok(Self { source: Weak::new(), identity, program, elements, states, next_tick: 0, version: 0 })
+        Ok(Self {
+            source: Weak::new(),
+            identity,
+            program,
+            elements,
+            states,
+            next_tick: 0,
+            has_skipped_ticks: false,
+            version: 0,
+        })
     }
 
     fn advance(

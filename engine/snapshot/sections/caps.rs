@@ -43,7 +43,8 @@ impl Caps {
         let first_material = contents.assets.materials.end();
         self.add_materials(contents, first_material);
         let mut slot = contents.chunks.end() * CHUNK;
-        let mut mesh_slot = contents.assets.meshes.end();
+        let first_mesh = contents.assets.meshes.end();
+        let mut mesh_slot = first_mesh;
         for (own_slot, object) in objects {
             let planes = Vec::from_iter(planes_for(contents, &object).copied());
             for (plane, mesh) in planes.iter().zip(&self.made[&own_slot].1) {
@@ -61,6 +62,7 @@ impl Caps {
                 mesh_slot += 1;
             }
         }
+        contents.caps = first_mesh..mesh_slot;
     }
 
     fn update(&mut self, contents: &Contents, objects: &[(usize, Object)]) {
