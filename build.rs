@@ -12,8 +12,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
+/// It may name a folder in which builds with different features or targets share their SPIR-V.
+const SPIRV_CACHE: &str = "FARVIEW_SPIRV_CACHE";
+
 fn main() {
     println!("cargo::rerun-if-changed=shaders");
+    println!("cargo::rerun-if-env-changed={SPIRV_CACHE}");
     if let Err(error) = generate() {
         error.to_string().lines().for_each(|line| println!("cargo::error={line}"));
     }
@@ -29,6 +33,8 @@ fn generate() -> Result<()> {
 
 /// Returns Rust source with a constant for each variant, and the lists that the pipeline registry works from.
 fn compile_all(shaders: &ShaderFolder, out: &Path) -> Result<String> {
+    let cache = env::var_os(SPIRV_CACHE).map_or_else(|| out.join("cache"), PathBuf::from);
+    fs::create_dir_all(&cache)?;
     let variants = shaders.variants();
     let mut rust = String::new();
     let mut fingerprints = Vec::new();
@@ -40,11 +46,13 @@ fn compile_all(shaders: &ShaderFolder, out: &Path) -> Result<String> {
         }
         let fingerprint = shaders.fingerprint(variant)?;
         // Optimising takes long, so it is skipped for a shader that would come out as it did last time.
-        let last = out.join(format!("{name}.fingerprint"));
+        let last = cache.join(format!("{name}.fingerprint"));
+        let cached = cache.join(format!("{name}.spv"));
         if !fs::read(&last).is_ok_and(|last| last == fingerprint.to_le_bytes()) {
-            fs::write(out.join(format!("{name}.spv")), shaders.compile(variant, None)?)?;
+            fs::write(&cached, shaders.compile(variant, None)?)?;
             fs::write(last, fingerprint.to_le_bytes())?;
         }
+        fs::copy(cached, out.join(format!("{name}.spv")))?;
         let spirv = format!(r#"include_bytes!(concat!(env!("OUT_DIR"), "/{name}.spv"))"#);
         writeln!(rust, "pub static {name}: Shader = Shader {{ name: {name:?}, spirv: {spirv} }};")?;
         fingerprints.push((name, fingerprint));

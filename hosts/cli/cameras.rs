@@ -7,8 +7,8 @@ use farview::{
     glam::{DVec3, UVec2},
 };
 
-/// Returns at least one camera. If the options ask for one that the file does not have, it is spawned. A hidden
-/// camera is chosen only by its name or index.
+/// Returns at least one camera. If the options ask for one that the file does not have, it is spawned. A camera in a
+/// hidden part of a model is chosen only by its name or index.
 pub fn choose_cameras(
     world: &mut World,
     in_file: &[Entity],
@@ -24,7 +24,7 @@ pub fn choose_cameras(
         let lens = Camera::default().with_depth_range(framing::near_plane(bounds), None);
         return Ok(vec![world.spawn((lens, Transform { translation: options.origin + eye, ..aim }))]);
     }
-    let mut hidden = entities::hidden(world);
+    let mut hidden = entities::hidden_parts(world);
     let shown = Vec::from_iter(in_file.iter().copied().filter(|&camera| !hidden.of(camera)));
     match (options.camera.as_deref(), &shown[..]) {
         (None | Some("all"), []) => {

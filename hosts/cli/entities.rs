@@ -1,6 +1,6 @@
 //! Helpers on a world that several hosts share.
 
-use farview::{Entity, Name, Transform, Visibility, World, glam::DAffine3, hecs::Component};
+use farview::{Entity, ModelPart, Name, Transform, Visibility, World, glam::DAffine3, hecs::Component};
 use std::collections::HashMap;
 
 /// The entity, then each of its ancestors.
@@ -47,6 +47,15 @@ pub fn names(world: &World) -> Inherited<'_, Option<String>> {
 pub fn hidden(world: &World) -> Inherited<'_, bool> {
     let derive = |world: &World, entity, above: &bool| {
         *above || world.get::<Visibility>(entity).as_deref() == Some(&Visibility::Hidden)
+    };
+    Inherited { world, start: false, derive, known: HashMap::new() }
+}
+
+/// Whether each entity is a part of a model that is hidden within that model.
+pub fn hidden_parts(world: &World) -> Inherited<'_, bool> {
+    let derive = |world: &World, entity, above: &bool| {
+        let hides = world.get::<Visibility>(entity).as_deref() == Some(&Visibility::Hidden);
+        world.get::<ModelPart>(entity).is_some() && (*above || hides)
     };
     Inherited { world, start: false, derive, known: HashMap::new() }
 }
