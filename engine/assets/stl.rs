@@ -8,36 +8,78 @@ use super::{
     },
 };
 use glam::{DVec3, Vec3};
+use rayon::prelude::*;
+use std::ops::Range;
 
 const HEADER_BYTES: usize = 84;
 const FACET_BYTES: u64 = 50;
 /// About what a text file takes for a triangle.
 const TEXT_FACET_BYTES: u64 = 200;
-const FACETS_AT_ONCE: usize = 128;
+/// So few that the table of their vertices stays in a core's cache.
+const BLOCK_FACETS: usize = 1 << 15;
+const BLOCKS_AT_ONCE: usize = 8;
+const PREFETCHED_VERTICES: usize = 256;
 
-/// The bits of a vertex's coordinates.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Position([u32; 3]);
+type Facet = [u8; FACET_BYTES as usize];
+
+/// The bits of a vertex's coordinates, as one number, which is quicker to hash and compare than three.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Position(u128);
 
 impl Position {
     #[inline]
     fn of(bytes: &[u8; 12]) -> Self {
         // Adding zero makes -0 equal to 0 in its bits too.
-        Self(bytemuck::cast::<_, [[u8; 4]; 3]>(*bytes).map(|bytes| (f32::from_le_bytes(bytes) + 0.0).to_bits()))
+        let bits = |axis: usize| u128::from((f32::from_le_bytes(bytes.as_chunks().0[axis]) + 0.0).to_bits());
+        Self(bits(0) | bits(1) << 32 | bits(2) << 64)
     }
 
     #[inline]
     fn to_vec3(self) -> Vec3 {
-        self.0.map(f32::from_bits).into()
+        let coordinate = |axis: u32| f32::from_bits((self.0 >> (32 * axis)) as u32);
+        Vec3::new(coordinate(0), coordinate(1), coordinate(2))
     }
 }
 
-impl std::hash::Hash for Position {
-    /// One write is faster than those of an array.
-    #[inline]
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        let [x, y, z] = self.0.map(u128::from);
-        state.write_u128(x | y << 32 | z << 64);
+/// A run of facets whose equal corners have been joined. That leaves about a fifth of them to look up among all the file's.
+struct Block {
+    positions: Vec<Position>,
+    indices: Vec<u32>,
+}
+
+impl Block {
+    fn of(facets: &[Facet]) -> Self {
+        let mut known = foldhash::HashMap::with_capacity_and_hasher(facets.len() * 3 / 4, Default::default());
+        let mut block = Self { positions: Vec::new(), indices: Vec::with_capacity(facets.len() * 3) };
+        for facet in facets {
+            for corner in facet[12..].as_chunks().0 {
+                let position = Position::of(corner);
+                let index = *known.entry(position).or_insert(block.positions.len() as u32);
+                if index as usize == block.positions.len() {
+                    block.positions.push(position);
+                }
+                block.indices.push(index);
+            }
+        }
+        block
+    }
+
+    /// `first` is the number of its first triangle in the file.
+    fn check(&self, first: usize) -> Outcome<()> {
+        let Some(vertex) = self.positions.iter().position(|position| !position.to_vec3().is_finite()) else {
+            return Ok(());
+        };
+        let corner = self.indices.iter().position(|&index| index as usize == vertex).unwrap_or(0);
+        Err(format!("a vertex of triangle {}, before this byte, is not finite", first + corner / 3))
+    }
+
+    fn add_to(&self, vertices: &mut Welder<Position>, shapes: &mut Shapes) -> Outcome<()> {
+        let mut numbers = Vec::with_capacity(self.positions.len());
+        for positions in self.positions.chunks(PREFETCHED_VERTICES) {
+            vertices.prefetch(positions);
+            numbers.extend(positions.iter().map(|&position| vertices.index_of(position)));
+        }
+        shapes.add_triangles(0, self.indices.iter().map(|&index| numbers[index as usize]))
     }
 }
 
@@ -82,23 +124,32 @@ fn read_binary(input: &mut Input) -> Outcome<(Geometry, Vec<String>)> {
     // A closed mesh has half as many vertices as triangles.
     let mut vertices = Welder::new(count / 2);
     let mut shapes = Shapes::default();
-    let mut corners = Vec::new();
+    let mut facets = Vec::new();
+    let mut blocks: Vec<Block> = Vec::new();
     let mut done = 0;
-    while done < count {
-        let facets = input.records::<{ FACET_BYTES as usize }>((count - done).min(FACETS_AT_ONCE))?;
-        corners.clear();
-        corners.extend(facets.iter().flat_map(|facet| facet[12..].as_chunks().0).map(Position::of));
-        if let Some(corner) = corners.iter().position(|corner| !corner.to_vec3().is_finite()) {
-            return Err(format!("a vertex of triangle {}, before this byte, is not finite", done + corner / 3));
-        }
-        vertices.prefetch(&corners);
-        for triangle in corners.as_chunks::<3>().0 {
-            shapes.add_face(0, &triangle.map(|corner| vertices.index_of(corner)))?;
-        }
+    while done < count || !blocks.is_empty() {
+        let mut added = Ok(());
+        // The last blocks are added while the next are read.
+        blocks = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| added = blocks.iter().try_for_each(|block| block.add_to(&mut vertices, &mut shapes)));
+            read_blocks(input, done..count.min(done + BLOCK_FACETS * BLOCKS_AT_ONCE), &mut facets)
+        })?;
+        added?;
         done += facets.len();
     }
     let positions = vertices.into_values().into_iter().map(|position| position.to_vec3().as_dvec3());
     Ok((Geometry { positions: positions.collect(), shapes, ..Geometry::default() }, Vec::new()))
+}
+
+/// `numbers` are those of the next triangles of the file, whose bytes are left in `facets`.
+fn read_blocks(input: &mut Input, numbers: Range<usize>, facets: &mut Vec<Facet>) -> Outcome<Vec<Block>> {
+    facets.clear();
+    while facets.len() < numbers.len() {
+        facets.extend_from_slice(input.records(numbers.len() - facets.len())?);
+    }
+    let blocks: Vec<Block> = facets.par_chunks(BLOCK_FACETS).map(Block::of).collect();
+    blocks.iter().zip(numbers.step_by(BLOCK_FACETS)).try_for_each(|(block, first)| block.check(first))?;
+    Ok(blocks)
 }
 
 /// Also returns the name of each solid, which is a part.

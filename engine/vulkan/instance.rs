@@ -7,7 +7,7 @@ use parking_lot::RwLock;
 use std::{ffi::CStr, sync::OnceLock};
 
 /// Works around a deadlock in NVIDIA's Linux driver. Creating or destroying an instance or device takes two of the
-/// driver's locks in the opposite order from compiling a ray-tracing pipeline. So the former holds this lock for
+/// driver's locks in the opposite order from compiling or destroying a ray-tracing pipeline. So the former holds this lock for
 /// writing, and the latter for reading.
 pub(super) static DRIVER_LOCK: RwLock<()> = RwLock::new(());
 

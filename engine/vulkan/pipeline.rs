@@ -113,7 +113,12 @@ pub(crate) struct Pipeline {
 
 impl Drop for Pipeline {
     fn drop(&mut self) {
-        self.device.retire(Garbage::Pipeline(self.raw));
+        let traces_rays = self.bind_point == vk::PipelineBindPoint::RAY_TRACING_KHR;
+        self.device.retire(if traces_rays {
+            Garbage::RayTracingPipeline(self.raw)
+        } else {
+            Garbage::Pipeline(self.raw)
+        });
     }
 }
 

@@ -1,7 +1,7 @@
 //! The retire queue (deferred deletion): an object is destroyed once the last submission that could have used it has
 //! completed, and nothing ever waits for that.
 
-use super::{memory::Allocation, raw_device::RawDevice, ray_support::RayTracing};
+use super::{instance::DRIVER_LOCK, memory::Allocation, raw_device::RawDevice, ray_support::RayTracing};
 use ash::vk;
 use parking_lot::Mutex;
 use std::{
@@ -26,6 +26,7 @@ pub(super) enum Garbage {
     AccelerationStructure(vk::AccelerationStructureKHR),
     Sampler(vk::Sampler),
     Pipeline(vk::Pipeline),
+    RayTracingPipeline(vk::Pipeline),
     PipelineLayout(vk::PipelineLayout),
     SetLayout(vk::DescriptorSetLayout),
     DescriptorPool(vk::DescriptorPool),
@@ -87,6 +88,10 @@ impl RetireQueue {
                 }
                 Garbage::Sampler(sampler) => device.destroy_sampler(sampler, None),
                 Garbage::Pipeline(pipeline) => device.destroy_pipeline(pipeline, None),
+                Garbage::RayTracingPipeline(pipeline) => {
+                    let _guard = DRIVER_LOCK.read();
+                    device.destroy_pipeline(pipeline, None);
+                }
                 Garbage::PipelineLayout(layout) => device.destroy_pipeline_layout(layout, None),
                 Garbage::SetLayout(layout) => device.destroy_descriptor_set_layout(layout, None),
                 Garbage::DescriptorPool(pool) => device.destroy_descriptor_pool(pool, None),

@@ -40,3 +40,19 @@ fn a_cylinder_is_smooth_around_and_sharp_at_its_rim_even_if_its_bytes_start_with
         assert!(normal.abs_diff_eq(expected, 1e-5), "at {corner} it is {normal}");
     }
 }
+
+#[test]
+fn corners_are_joined_across_a_long_file_and_a_bad_one_is_numbered() {
+    let square = |index: u32| {
+        let corner = |x, y| Vec3::new((index % 400 + x) as f32, (index / 400 + y) as f32, 0.0);
+        [[corner(0, 0), corner(1, 0), corner(1, 1)], [corner(0, 0), corner(1, 1), corner(0, 1)]]
+    };
+    let mut triangles = Vec::from_iter((0..400 * 400).flat_map(square));
+    let mesh = first_mesh(&load("grid.stl", binary("", &triangles)));
+    assert_eq!(mesh.positions().len(), 401 * 401);
+    let corners = mesh.indices().iter().map(|&index| Vec3::from(mesh.positions()[index as usize]));
+    assert!(corners.eq(triangles.as_flattened().iter().copied()));
+
+    triangles[300_001][2].y = f32::NAN;
+    assert_refused("grid.stl", binary("", &triangles), &["triangle 300001", "not finite"]);
+}

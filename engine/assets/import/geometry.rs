@@ -93,6 +93,11 @@ impl Shapes {
         }
     }
 
+    /// Each three corners are a triangle.
+    pub fn add_triangles(&mut self, part: u32, corners: impl Iterator<Item = u32>) -> Outcome<()> {
+        self.triangles.extend(part, corners)
+    }
+
     pub fn add_triangle_strip(&mut self, part: u32, corners: &[u32]) -> Outcome<()> {
         // Every other triangle is turned over, so that all face the same way.
         let mut triangles = corners.windows(3).enumerate().map(|(i, v)| [v[0], v[1 + i % 2], v[2 - i % 2]]);
