@@ -53,7 +53,7 @@ float soft_visibility(Sun lobe, Surface s, vec2 random) {
     float texel_width = raster_views[map].texel.x;
     vec3 at = place_in_cascade(lobe, map, s.position + s.normal * (1.5 * texel_width + s.detail_error));
     at.z += texel_width;
-    vec2 slope = -vec2(dot(s.face_normal, lobe.right), dot(s.face_normal, lobe.up)) / max(dot(s.face_normal, lobe.to_light), 0.15);
+    vec2 slope = -vec2(dot(s.face_normal, lobe.right), dot(s.face_normal, lobe.up)) / max(dot(s.face_normal, lobe.to_light), 0.02);
 
     // The search reaches out in equal ratios, so that it finds a caster that touches the receiver as well as a far one.
     float widest = max(MAX_PENUMBRA * abs(s.view_depth), 4.0 * texel_width);

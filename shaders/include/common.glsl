@@ -128,3 +128,9 @@ vec3 normalize_or(vec3 v, vec3 fallback) {
     float largest = max_of(abs(v));
     return largest > 1e-35 && largest < 1e37 ? normalize(v / largest) : fallback;
 }
+
+// Returns the index, which a compiler can then no longer tell to be the same in all threads. What is read through it goes to
+// vector registers, where a Radeon would otherwise run out of scalar ones. `number` is anything that differs between threads.
+uint divergent(uint index, float number) {
+    return floatBitsToUint(number) == 0xFFFFFFFFu ? 0 : index;
+}

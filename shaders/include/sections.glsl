@@ -10,25 +10,26 @@ bool is_cut(uint slot) {
 // The metres that a point in an instance's frame lies on the side that a plane removes. It is negative if the plane does not
 // cut that instance.
 float height_over_section(uint section, uint slot, vec3 point) {
-    if ((scene_state.sections[section].layers & INSTANCE_AT(slot).layers) == 0) return -1.0;
     vec3 cells = vec3(INSTANCE_AT(slot).cell - scene_state.sections[section].cell);
     vec3 origin = cells * scene_state.cell_size + (INSTANCE_AT(slot).offset - scene_state.sections[section].offset);
     vec3 turned = mat3(INSTANCE_AT(slot).x_axis, INSTANCE_AT(slot).y_axis, INSTANCE_AT(slot).z_axis) * point;
     vec3 normal = scene_state.sections[section].normal;
     // A face that lies in the plane is kept whole.
-    return dot(normal, origin + turned) - 1e-6 * (dot(abs(normal), abs(origin) + abs(turned)) + scene_state.cell_size);
+    float height = dot(normal, origin + turned) - 1e-6 * (dot(abs(normal), abs(origin) + abs(turned)) + scene_state.cell_size);
+    return (scene_state.sections[section].layers & INSTANCE_AT(slot).layers) != 0 ? height : -1.0;
 }
 
 bool is_cut_away(uint slot, vec3 point) {
-    bool is_removed = false;
+    float height = -1.0;
     [[dont_unroll]] for (uint section = 0; section < scene_state.section_count; section++) {
-        is_removed = is_removed || height_over_section(section, slot, point) > 0.0;
+        height = max(height, height_over_section(divergent(section, point.x), slot, point));
     }
-    return is_removed;
+    return height > 0.0;
 }
 
 // The same at the barycentrics of a triangle's corners 1 and 2.
 bool is_cut_away(Hit hit, vec2 barycentrics) {
+    hit.slot = divergent(hit.slot, barycentrics.x);
     uint mesh = INSTANCE_AT(hit.slot).mesh;
     uint storage = meshes[mesh].storage;
     uvec3 vertices = ARRAY(uvec3_table, storage)[meshes[mesh].triangles + hit.triangle] + meshes[mesh].positions;

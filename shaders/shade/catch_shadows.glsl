@@ -7,6 +7,7 @@
 const float AWAITS_RAYS = 2.0;
 
 vec4 catch_shadows(uint view, Surface s, PixelWalk walk, uint depth_bits, uint color) {
+    view = divergent(view, s.view_depth);
     bool is_traced = (views[view].flags & VIEW_IS_TRACED) != 0;
     if (is_traced && constants.is_after_rays == 0) return vec4(0.0, 0.0, 0.0, AWAITS_RAYS);
     vec4 traced = is_traced ? imageLoad(IMAGE(radiance_images, color), walk.pixel) : vec4(0.0);

@@ -6,6 +6,7 @@
 #define TEXEL(table) ARRAY(word_table, raster_views[view].table.storage)[raster_views[view].table.first + texel]
 
 vec3 passed_by_glass(FragmentInputs inputs, vec2 at, vec2 barycentrics) {
+    inputs.hit.slot = divergent(inputs.hit.slot, at.x);
     Mesh mesh = meshes[INSTANCE_AT(inputs.hit.slot).mesh];
     uvec3 vertices = ARRAY(uvec3_table, mesh.storage)[mesh.triangles + inputs.hit.triangle];
     // This is the side that faces the light or the other one. Which of the two tints the light makes no difference.

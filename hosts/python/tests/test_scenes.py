@@ -42,7 +42,8 @@ def test_the_environments_strength_and_rotation_reach_pictures_and_batches() -> 
 
     def brightness(**light: float) -> float:
         options = {"size": (4, 4), "outputs": ["radiance"], "env": "studio", "ao": "off", **QUICK, **light}
-        picture = float(farview.render(scene, **options).radiance.mean())
+        # A batch has no shadows of an environment.
+        picture = float(farview.render(scene, env_shadows=False, **options).radiance.mean())
         batch = farview.Batch(scene, worlds=1, bodies=[], **options)
         assert float(batch.render(np.zeros((1, 0, 7), np.float32)).radiance.mean()) == pytest.approx(picture, rel=0.01)
         return picture
