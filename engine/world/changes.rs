@@ -85,7 +85,6 @@ pub(crate) struct BlockChanges {
 
 /// A set of entities, as blocks with a bit for each. Consecutive insertions into one block share an entry.
 // Adjacent sets in a list are written by different threads. The alignment prevents false sharing.
-#[derive(Default)]
 #[repr(align(64))]
 pub(super) struct EntityBits {
     earlier: Vec<BlockMask>,
@@ -93,6 +92,11 @@ pub(super) struct EntityBits {
 }
 
 impl EntityBits {
+    /// It has room for so many consecutive entities, so that the thread that fills it need not allocate.
+    pub fn with_capacity(entities: usize) -> Self {
+        Self { earlier: Vec::with_capacity(entities / BLOCK + 2), last: BlockMask::default() }
+    }
+
     #[inline]
     pub fn insert(&mut self, entity: Entity) {
         let BlockMask { block, bits } = BlockMask::of(entity);

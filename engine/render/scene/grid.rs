@@ -53,22 +53,23 @@ impl Grid {
     #[inline(always)]
     pub fn locate(&self, position: DVec3) -> (IVec3, Vec3) {
         // The cell's size is a power of two, so multiplying by its inverse is exact.
-        let nearest = floor(position * self.cell_size.recip() + 0.5) - self.base * self.cell_size.recip();
+        let per_metre = self.cell_size.recip();
+        let nearest = round_half_up(position * per_metre) - self.base * per_metre;
         let cell = nearest.clamp(DVec3::splat(-Self::MAX_CELL), DVec3::splat(Self::MAX_CELL));
-        (cell.as_ivec3(), (position - (self.base + cell * self.cell_size)).as_vec3())
+        // A cast would also test each number for being out of range.
+        let whole_cell = (cell + ROUNDER).to_array().map(|rounded| rounded.to_bits() as i32);
+        (whole_cell.into(), (position - (self.base + cell * self.cell_size)).as_vec3())
     }
 }
 
-/// The same as [`DVec3::floor`], which on plain x86-64 is three calls to the C library.
-#[inline]
-fn floor(value: DVec3) -> DVec3 {
-    // Floats of this magnitude have no fractional bits, so adding it rounds to the nearest integer.
-    const ROUNDER: f64 = (3_u64 << 51) as f64;
-    if !value.abs().cmplt(DVec3::splat(ROUNDER / 3.0)).all() {
-        return value.floor();
-    }
-    let nearest = value + ROUNDER - ROUNDER;
-    nearest - DVec3::from(nearest.cmpgt(value))
+/// Floats of this magnitude have no fractional bits. Adding it rounds to the nearest integer, and leaves that in the low bits.
+const ROUNDER: f64 = (3_u64 << 51) as f64;
+
+/// [`DVec3::round`] is three calls to the C library on plain x86-64. Above 2^51 this is only near to the nearest integer.
+#[inline(always)]
+fn round_half_up(value: DVec3) -> DVec3 {
+    let half_to_even = value + ROUNDER - ROUNDER;
+    half_to_even + DVec3::select((value - half_to_even).cmpge(DVec3::splat(0.5)), DVec3::ONE, DVec3::ZERO)
 }
 
 impl Default for Grid {
@@ -86,11 +87,13 @@ mod tests {
     }
 
     #[test]
-    fn floor_agrees_with_the_standard_one_at_every_magnitude() {
-        let powers = (-60..70).map(|power| 2_f64.powi(power));
+    fn rounding_takes_the_nearest_integer_and_the_greater_of_two() {
+        let powers = (-60..50).map(|power| 2_f64.powi(power));
         let values = powers.flat_map(|x| [x, x.next_down(), x.next_up(), x + 0.5, x - 0.5, x * 1.5, x * 1.7]);
-        for value in values.chain([0.0, f64::INFINITY]).map(|x| DVec3::new(x, -x, 0.5)) {
-            assert_eq!(floor(value), value.floor(), "{value}");
+        for value in values.chain([0.0, 2.5]).map(|x| DVec3::new(x, -x, 0.5)) {
+            let below = value.floor();
+            let expected = DVec3::select(value.cmpge(below + 0.5), below + 1.0, below);
+            assert_eq!(round_half_up(value), expected, "{value}");
         }
     }
 

@@ -16,12 +16,15 @@ use crate::{
     vulkan::{Buffer, Memory, Recorder},
 };
 use bytemuck::Zeroable;
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering::Relaxed},
+};
 
 /// Totals are cached for each page of this many chunks, so that one change does not sum the whole scene again.
 pub(in crate::render) const CHUNKS_PER_PAGE: usize = PAGE;
 /// The minimum number of chunks that is worth waking another thread for.
-const CHUNKS_PER_THREAD: usize = 32;
+const CHUNKS_PER_THREAD: usize = 16;
 const _: () = assert!(CHUNK == gpu::CHUNK_SIZE as usize);
 
 type Chunks = SharedVec<Arc<Chunk>>;
@@ -112,6 +115,8 @@ pub(super) struct Instances {
     moved: Vec<usize>,
     /// The id of each chunk's first triangle.
     pub starts: ResidentTable<u32>,
+    /// Whether those are out of date.
+    have_ids_moved: bool,
 }
 
 impl Instances {
@@ -126,6 +131,7 @@ impl Instances {
             wants_motion: false,
             moved: Vec::new(),
             starts: ResidentTable::new("triangle ids"),
+            have_ids_moved: false,
         }
     }
 
@@ -223,19 +229,22 @@ impl Instances {
         // Encoding needs the grid, which depends on the bounds that encoding finds. The grid seldom changes, so encode
         // with the old one, and encode again only if it did.
         let old_grid = self.grid;
+        self.have_ids_moved |= count != self.chunks.len();
+        self.chunks.resize(count, Summary::default());
         if changed.is_empty() {
-            self.summarize(count, &[], Vec::new());
+            self.summarize(&[]);
         }
         recorder.upload_at(&buffer, &changed, |staged| {
-            self.summarize(count, &changed, encode_chunks(staged, now, &changed, meshes, &old_grid));
+            self.encode(staged, now, &changed, meshes);
+            self.summarize(&changed);
             if self.grid != old_grid {
-                encode_chunks(staged, now, &changed, meshes, &self.grid);
+                self.encode(staged, now, &changed, meshes);
             }
         })?;
         let mut uploaded = changed.len();
         if self.grid != old_grid {
             let rest: Vec<usize> = (0..count).filter(|index| changed.binary_search(index).is_err()).collect();
-            recorder.upload_at(&buffer, &rest, |staged| drop(encode_chunks(staged, now, &rest, meshes, &self.grid)))?;
+            recorder.upload_at(&buffer, &rest, |staged| self.encode(staged, now, &rest, meshes))?;
             // Positions on the old grid cannot be used for motion vectors.
             uploaded = count;
             self.previous = None;
@@ -257,7 +266,12 @@ impl Instances {
         // Different pointers can hold equal chunks, so compare the contents too. Snapshots made from a list share no
         // chunks, and a mutably borrowed transform may not have been modified.
         let mut written = Vec::from_iter(now.differences(before, Arc::ptr_eq).map(Some));
-        parallel::for_each(&mut written, CHUNKS_PER_THREAD, |written| {
+        // Where everything moves, the first objects tell the chunks apart, and no thread has to be woken.
+        let start_alike =
+            |&index: &usize| now.get(index).map(|chunk| &chunk[0]) == before.get(index).map(|chunk| &chunk[0]);
+        let mut doubtful =
+            Vec::from_iter(written.iter_mut().filter(|written| written.as_ref().is_some_and(start_alike)));
+        parallel::for_each(&mut doubtful, CHUNKS_PER_THREAD, |written| {
             written.take_if(|&mut index| now.get(index) == before.get(index));
         });
         let mut changed = Vec::from_iter(written.into_iter().flatten());
@@ -274,14 +288,30 @@ impl Instances {
         changed
     }
 
-    /// Stores the summaries of the `changed` chunks, then updates the page totals, the grid and the first triangle ids.
-    fn summarize(&mut self, count: usize, changed: &[usize], summaries: Vec<Summary>) {
-        let mut ids_moved = count != self.chunks.len();
-        self.chunks.resize(count, Summary::default());
-        for (&index, summary) in changed.iter().zip(summaries) {
-            ids_moved |= std::mem::replace(&mut self.chunks[index], summary).triangles != summary.triangles;
+    /// Writes the chunks at the ascending `indices` to `staged`, and updates their summaries.
+    fn encode(&mut self, staged: &mut [gpu::Chunk], chunks: &Chunks, indices: &[usize], meshes: &[MeshExtent]) {
+        let mut summaries = self.chunks.iter_mut();
+        let mut passed = 0;
+        let mut jobs = Vec::with_capacity(indices.len());
+        for (out, &index) in staged.iter_mut().zip(indices) {
+            jobs.push((out, index, summaries.nth(index - passed).expect("each chunk has a summary")));
+            passed = index + 1;
         }
+        let have_ids_moved = AtomicBool::new(self.have_ids_moved);
+        parallel::for_each(&mut jobs, CHUNKS_PER_THREAD, |(out, index, summary)| {
+            let triangles_before = summary.triangles;
+            **summary = encode_chunk(out, chunks.get(*index).map_or(&[None; CHUNK], Arc::as_ref), meshes, self.grid);
+            summary.widest.slot += (*index * CHUNK) as u32;
+            if summary.triangles != triangles_before {
+                have_ids_moved.store(true, Relaxed);
+            }
+        });
+        self.have_ids_moved = have_ids_moved.into_inner();
+    }
 
+    /// Updates the page totals, the grid and the first triangle ids from the summaries of the `changed` chunks.
+    fn summarize(&mut self, changed: &[usize]) {
+        let count = self.chunks.len();
         let sum = |parts: &[Summary]| parts.iter().copied().fold(Summary::default(), Summary::merge);
         self.pages.resize(count.div_ceil(CHUNKS_PER_PAGE), Summary::default());
         let mut pages: Vec<usize> =
@@ -293,7 +323,7 @@ impl Instances {
         self.total = sum(&self.pages);
         self.grid = self.grid.fitted_to(self.total.bounds);
 
-        if ids_moved {
+        if std::mem::take(&mut self.have_ids_moved) {
             let mut start = 0_u64;
             for (index, chunk) in self.chunks.iter().enumerate() {
                 self.starts.set(index, start as u32);
@@ -301,22 +331,6 @@ impl Instances {
             }
         }
     }
-}
-
-fn encode_chunks(
-    staged: &mut [gpu::Chunk],
-    chunks: &Chunks,
-    indices: &[usize],
-    meshes: &[MeshExtent],
-    grid: &Grid,
-) -> Vec<Summary> {
-    let mut summaries = vec![Summary::default(); indices.len()];
-    let mut jobs = Vec::from_iter(staged.iter_mut().zip(indices).zip(&mut summaries));
-    parallel::for_each(&mut jobs, CHUNKS_PER_THREAD, |((out, index), summary)| {
-        **summary = encode_chunk(out, chunks.get(**index).map_or(&[None; CHUNK], Arc::as_ref), meshes, *grid);
-        summary.widest.slot += (**index * CHUNK) as u32;
-    });
-    summaries
 }
 
 fn encode_chunk(out: &mut gpu::Chunk, chunk: &Chunk, meshes: &[MeshExtent], grid: Grid) -> Summary {
@@ -351,7 +365,7 @@ fn encode_chunk(out: &mut gpu::Chunk, chunk: &Chunk, meshes: &[MeshExtent], grid
     summary
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn encode_instance(object: &Object, is_mirrored: bool, grid: &Grid) -> gpu::Instance {
     let Object { linear, mesh, material, .. } = *object;
     let (cell, offset) = grid.locate(object.translation);

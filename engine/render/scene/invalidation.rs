@@ -34,7 +34,8 @@ pub(super) fn changed_regions(
 ) -> Option<Vec<Bounds>> {
     let bounds_of = |object: &Object| meshes.get(object.mesh as usize).map_or(Bounds::EMPTY, |mesh| mesh.bounds);
     let is_caster = |object: &Object| object.shadows != ShadowCasting::Off && !object.is_degenerate();
-    let mut regions = Vec::new();
+    // The boxes are transformed only once it is known that they are few.
+    let mut casters = Vec::new();
     for &chunk in changed_chunks {
         for place in 0..CHUNK {
             let [old, new] = [before, now].map(|chunks| chunks.get(chunk).and_then(|chunk| chunk[place]));
@@ -44,16 +45,16 @@ pub(super) fn changed_regions(
             }
             if let Some(object) = old.filter(is_caster) {
                 let bounds = changed_mesh.map_or(bounds_of(&object), |mesh| mesh.old_bounds);
-                regions.push(bounds.transformed(&object.transform()));
+                casters.push((bounds, object));
             }
-            regions.extend(new.filter(is_caster).map(|object| bounds_of(&object).transformed(&object.transform())));
+            casters.extend(new.filter(is_caster).map(|object| (bounds_of(&object), object)));
         }
-        if regions.len() > MAX_REGIONS {
+        if casters.len() > MAX_REGIONS {
             return None;
         }
     }
-    regions.retain(|region| !region.is_empty());
-    Some(regions)
+    let regions = casters.iter().map(|(bounds, object)| bounds.transformed(&object.transform()));
+    Some(regions.filter(|region| !region.is_empty()).collect())
 }
 
 /// The step from a scene's last version to its present one.

@@ -8,7 +8,7 @@ use crate::{
         frames::Frames,
     },
 };
-use glam::DAffine3;
+use glam::{DAffine3, DMat3};
 use hecs::Entity;
 use std::collections::{HashMap, HashSet};
 
@@ -16,12 +16,14 @@ use std::collections::{HashMap, HashSet};
 #[derive(Clone, Copy)]
 pub(super) struct Inherited {
     pub transform: DAffine3,
+    /// Whether the transform is only a translation, as that of most roots is. That saves a product for each child.
+    is_translation: bool,
     pub visible: bool,
     pub is_traced: bool,
 }
 
 impl Inherited {
-    pub const ROOT: Self = Self { transform: DAffine3::IDENTITY, visible: true, is_traced: true };
+    pub const ROOT: Self = Self { transform: DAffine3::IDENTITY, is_translation: true, visible: true, is_traced: true };
 
     pub fn shows(&self, own: Option<&Visibility>) -> bool {
         self.visible && own != Some(&Visibility::Hidden)
@@ -29,7 +31,12 @@ impl Inherited {
 
     #[inline]
     pub fn transform_of(&self, local: Option<&Transform>) -> DAffine3 {
-        local.map_or(self.transform, |local| self.transform * local.to_affine())
+        let Some(local) = local.map(Transform::to_affine) else { return self.transform };
+        if self.is_translation {
+            DAffine3 { translation: local.translation + self.transform.translation, ..local }
+        } else {
+            self.transform * local
+        }
     }
 }
 
@@ -47,8 +54,10 @@ impl Hierarchy {
 
     pub fn resolve(&self, ecs: &hecs::World, frames: &Frames, entity: Entity) -> Inherited {
         let inherited = self.under(frames.parent(entity));
+        let transform = inherited.transform_of(ecs.get::<&Transform>(entity).ok().as_deref());
         Inherited {
-            transform: inherited.transform_of(ecs.get::<&Transform>(entity).ok().as_deref()),
+            transform,
+            is_translation: transform.matrix3 == DMat3::IDENTITY,
             visible: inherited.shows(ecs.get::<&Visibility>(entity).ok().as_deref()),
             is_traced: inherited.is_traced && !ecs.satisfies::<&RaytracingExcluded>(entity),
         }

@@ -66,7 +66,9 @@ impl Extraction {
         self.objects.update_appearances(world, contents, &blocks);
         let mut environments_are_stale = !replaced_assets.is_empty();
         for &(block, dirty) in &blocks {
-            environments_are_stale |= self.placed.update(world, contents, block, dirty);
+            if self.placed.is_affected(block, dirty) {
+                environments_are_stale |= self.placed.update(world, contents, block, dirty);
+            }
         }
         if environments_are_stale {
             contents.surroundings.refresh_environments(&self.objects.assets.replaced);

@@ -34,6 +34,11 @@ impl PlacedEntity<'_> {
 }
 
 impl PlacedComponents {
+    /// Whether a block's changes concern any such component. Those of most blocks do not.
+    pub fn is_affected(&self, block: usize, dirty: BlockChanges) -> bool {
+        dirty.placed != 0 || self.known.get(block).is_some_and(|known| dirty.any & known != 0)
+    }
+
     /// Extracts the dirty entities of one block. Returns whether any [`Lighting`](crate::Lighting) may have changed.
     pub fn update(&mut self, world: Reader, contents: &mut Contents, block: usize, dirty: BlockChanges) -> bool {
         let known = self.known.get(block).copied().unwrap_or(0);
