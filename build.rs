@@ -4,7 +4,8 @@
 #[allow(dead_code, reason = "the renderer uses the rest")]
 mod compiler;
 
-use compiler::{Preload, Result, ShaderFolder, hash_of};
+use compiler::{Preload, Result, ShaderFolder, Variant, hash_of};
+use rayon::prelude::*;
 use std::{
     env,
     fmt::Write,
@@ -36,26 +37,18 @@ fn compile_all(shaders: &ShaderFolder, out: &Path) -> Result<String> {
     let cache = env::var_os(SPIRV_CACHE).map_or_else(|| out.join("cache"), PathBuf::from);
     fs::create_dir_all(&cache)?;
     let variants = shaders.variants();
+    let embedded = Vec::from_iter(variants.iter().filter(|variant| !variant.needs_user_code));
+    let compiled = embedded.par_iter().map(|variant| match compile(shaders, variant, &cache, out) {
+        Ok(fingerprint) => Ok((&variant.name, fingerprint)),
+        Err(error) => Err(error.to_string()),
+    });
+    let fingerprints = compiled.collect::<std::result::Result<Vec<_>, _>>()?;
+
     let mut rust = String::new();
-    let mut fingerprints = Vec::new();
-    for variant in &variants {
-        let name = &variant.name;
-        if variant.needs_user_code {
-            writeln!(rust, "pub static {name}: Shader = Shader {{ name: {name:?}, spirv: &[] }};")?;
-            continue;
-        }
-        let fingerprint = shaders.fingerprint(variant)?;
-        // Optimising takes long, so it is skipped for a shader that would come out as it did last time.
-        let last = cache.join(format!("{name}.fingerprint"));
-        let cached = cache.join(format!("{name}.spv"));
-        if !fs::read(&last).is_ok_and(|last| last == fingerprint.to_le_bytes()) {
-            fs::write(&cached, shaders.compile(variant, None)?)?;
-            fs::write(last, fingerprint.to_le_bytes())?;
-        }
-        fs::copy(cached, out.join(format!("{name}.spv")))?;
-        let spirv = format!(r#"include_bytes!(concat!(env!("OUT_DIR"), "/{name}.spv"))"#);
-        writeln!(rust, "pub static {name}: Shader = Shader {{ name: {name:?}, spirv: {spirv} }};")?;
-        fingerprints.push((name, fingerprint));
+    for Variant { name, needs_user_code, .. } in &variants {
+        let included = format!(r#"include_bytes!(concat!(env!("OUT_DIR"), "/{name}.spv"))"#);
+        let spirv = if *needs_user_code { "&[]" } else { &included };
+        writeln!(rust, "pub static {name}: Shader = Shader::new({name:?}, {spirv});")?;
     }
 
     let names = Vec::from_iter(fingerprints.iter().map(|(name, _)| name.as_str()));
@@ -86,6 +79,21 @@ fn compile_all(shaders: &ShaderFolder, out: &Path) -> Result<String> {
         writeln!(rust, "pub const HOST_FINGERPRINT: u64 = {};", hash_of(shaders.host_declarations()))?;
     }
     Ok(rust)
+}
+
+/// Writes a variant's SPIR-V to `out`, and returns its fingerprint.
+fn compile(shaders: &ShaderFolder, variant: &Variant<'_>, cache: &Path, out: &Path) -> Result<u64> {
+    let name = &variant.name;
+    let fingerprint = shaders.fingerprint(variant)?;
+    // Optimising takes long, so it is skipped for a shader that would come out as it did last time.
+    let last = cache.join(format!("{name}.fingerprint"));
+    let cached = cache.join(format!("{name}.spv"));
+    if !fs::read(&last).is_ok_and(|last| last == fingerprint.to_le_bytes()) {
+        fs::write(&cached, shaders.compile(variant, None)?)?;
+        fs::write(last, fingerprint.to_le_bytes())?;
+    }
+    fs::copy(cached, out.join(format!("{name}.spv")))?;
+    Ok(fingerprint)
 }
 
 /// Every scalar is four bytes and the shaders use the scalar block layout, so `repr(C)` gives the same offsets.

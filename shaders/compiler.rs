@@ -109,7 +109,7 @@ impl ShaderFolder {
                     needs_user_code || stage != ShaderKind::Compute || file.pragmas("listed_by_pass").next().is_some();
                 let preload = if file.pragmas("preload").any(|preloaded| preloaded == defines) {
                     Preload::Always
-                } else if is_listed || defines.contains(&"UNIFORM_TABLES") || defines.contains(&"NO_EFFECTS") {
+                } else if is_listed || defines.contains(&"UNIFORM_TABLES") {
                     Preload::ByItsPass
                 } else {
                     Preload::ForWindows

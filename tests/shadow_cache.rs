@@ -115,6 +115,37 @@ fn only_the_shadows_of_casters_that_changed_are_drawn_again() {
 }
 
 #[test]
+fn a_still_shadow_beside_a_tile_that_is_drawn_again_keeps_its_edge() {
+    let mut gpu = Gpu::new();
+    gpu.world.add(Transform::IDENTITY, Mesh::plane(60.0), Material::diffuse(GREY));
+    gpu.world.add_sun(direction(80.0, 25.0));
+    // They are a few texels wide, and so many that some begin just beyond each tile's edge.
+    let material = MaterialHandle::from(Material::default());
+    for index in 0..400 {
+        let at = Transform::from_xyz(f64::from(index % 20) * 0.43 - 4.0, 0.5, f64::from(index / 20) * 0.43 - 4.0);
+        gpu.world.add(at.with_scale(DVec3::splat(0.1)), PrimitiveShape::Cube, material.clone());
+    }
+    let hidden_caster = changed(MeshRenderer::with_material(PrimitiveShape::Cube, material), |renderer| {
+        renderer.shadows = farview::ShadowCasting::Only;
+    });
+    let speck = Transform::from_xyz(0.0, 1.0, 0.0).with_scale(DVec3::splat(1e-4));
+    let speck = gpu.world.spawn((speck, hidden_caster));
+    let camera = gpu.world.spawn((from(0.0, 7.0, 0.5), Camera::default()));
+    let view = gpu.lone_view(256, camera);
+    gpu.frame();
+    gpu.color_at(view, 0.0);
+    let expected = gpu.color_at(view, 0.0);
+    assert_detailed(&expected);
+    for step in -3..=3 {
+        let before = gpu.renderer.statistics().shadow_texels;
+        gpu.world.get_mut::<Transform>(speck).unwrap().translation =
+            DVec3::new(f64::from(step) + 0.1, 1.0, f64::from(step));
+        assert_same(&gpu.color_at(view, 0.0), &expected, &format!("step {step}"));
+        assert!(gpu.renderer.statistics().shadow_texels > before);
+    }
+}
+
+#[test]
 fn a_lamps_maps_are_drawn_again_only_for_a_caster_that_they_see() {
     let mut town = Town::new(Rasterizer::Compute, false);
     town.gpu.view(town.views[0]).settings.shadows = Some(farview::ShadowSettings::OFF);

@@ -146,6 +146,23 @@ fn a_pool_that_runs_out_changes_no_complete_frame_and_merges_the_far_layers_of_a
 }
 
 #[test]
+fn views_of_different_sizes_take_their_turns_in_one_pool() {
+    let rects =
+        [(0, 13, 9), (13, 83, 75), (96, 14, 41)].map(|(x, width, height)| farview::Rect::new(x, 0, width, height));
+    let [in_turns, roomy] = [1, u32::MAX].map(|fragments| {
+        let mut gpu = Gpu::with(|options| options.test_limits.fragments = fragments);
+        stack_layers(&mut gpu, 4);
+        let target = gpu.add_target(110, 75);
+        for rect in rects {
+            gpu.add_view(target, rect, overhead(1.0));
+        }
+        gpu.picture(target)
+    });
+    assert_eq!(rects.map(|rect| roomy.crop(rect).count(BLACK)), [0; 3]);
+    assert_same(&in_turns, &roomy, "in several turns");
+}
+
+#[test]
 fn a_blended_object_shows_inside_and_behind_thick_and_rough_glass() {
     for (roughness, height) in [(0.0, 2.0), (0.0, 0.0), (0.2, 0.0)] {
         let mut gpu = Gpu::new();

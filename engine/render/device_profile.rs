@@ -16,6 +16,13 @@ const _: () = {
     assert!(gpu::UNIFORM_DFG_TEXELS == gpu::DFG_SIZE.pow(2));
 };
 
+const OMITS_EFFECTS: u32 = gpu::OMITS_OCCLUSION | gpu::OMITS_ATMOSPHERE | gpu::OMITS_ABSORBERS;
+/// On a GPU, less code takes fewer registers, which leaves room for more threads.
+const LEAN_FOR_REGISTERS: &[u32] =
+    &[OMITS_EFFECTS | gpu::OMITS_SHADOW_MAPS, OMITS_EFFECTS | gpu::OMITS_LOCAL_LIGHTS, OMITS_EFFECTS];
+/// This serves a model that is lit by a studio or a panorama, and a software driver compiles it much sooner.
+const LEAN_FOR_COMPILING: &[u32] = &[gpu::OMITS_LOCAL_LIGHTS | gpu::OMITS_ATMOSPHERE | gpu::OMITS_ABSORBERS];
+
 #[derive(Clone, Copy)]
 pub(super) struct DeviceProfile {
     is_software: bool,
@@ -25,8 +32,10 @@ pub(super) struct DeviceProfile {
     pub has_dispatch_per_view: bool,
     /// How many tiles a workgroup of `Pass::dispatch_pixel_runs` walks through.
     pub run_tiles: u32,
-    /// Whether shading has variants without shadows or effects. A software driver takes too long to compile them.
-    pub has_lean_shading: bool,
+    /// What shading's other pipelines leave out, as sets of `gpu::OMITS_*`, with the leanest first.
+    pub lean_shading: &'static [u32],
+    /// Whether the path tracer has a pipeline for each kind of bounce. A software driver takes too long to compile them.
+    pub has_scatter_modes: bool,
     /// Whether meshlet culling lists spans of triangles for triangle setup.
     pub lists_spans: bool,
     /// Lavapipe takes a timestamp only at the next barrier, so each timed pass needs one.
@@ -48,8 +57,12 @@ impl DeviceProfile {
             has_uniform_tables,
             has_dispatch_per_view: is_software,
             run_tiles: if is_software { 1 } else { gpu::MAX_RUN_TILES },
-
-            has_lean_shading: !is_software && limits.lean_shading,
+            lean_shading: match (limits.lean_shading, is_software) {
+                (false, _) => &[],
+                (true, false) => LEAN_FOR_REGISTERS,
+                (true, true) => LEAN_FOR_COMPILING,
+            },
+            has_scatter_modes: !is_software || limits.scatter_modes,
             lists_spans: !is_software,
             timestamps_need_barrier: device.info().capabilities.is_software,
             max_raster_views: if has_uniform_tables { gpu::UNIFORM_VIEWS.into() } else { u16::MAX.into() },
@@ -71,7 +84,8 @@ impl DeviceProfile {
     /// The variant of a compute shader that suits the device, for a pass whose tables fit uniform buffers.
     pub fn variant_for_small_tables(&self, shader: Shader) -> Shader {
         let variants = if self.has_uniform_tables { shaders::UNIFORM_VARIANTS } else { &[] };
-        variants.iter().find(|(ordinary, _)| *ordinary == shader).map_or(shader, |&(_, uniform)| uniform)
+        let pair = variants.iter().find(|(ordinary, _)| ordinary.name == shader.name);
+        pair.map_or(shader, |(_, uniform)| uniform.in_mode(shader.mode))
     }
 }
 

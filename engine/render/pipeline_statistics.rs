@@ -34,7 +34,7 @@ pub fn pipeline_statistics(options: &RendererOptions) -> Result<Vec<PipelineStat
     let mut descs = [setup::view_pipelines(&config), setup::scene_pipelines(&config, &[Format::RGBA8_UNORM])].concat();
     descs.extend(BATCH_SHADERS.map(PipelineDesc::Compute));
     if device.info().capabilities.ray_tracing {
-        descs.extend(ray_pipelines(&[false, true]));
+        descs.extend(ray_pipelines(&config, &[false, true]));
     }
     descs.sort_by_cached_key(|desc| desc.name());
     descs.dedup();

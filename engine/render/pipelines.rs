@@ -35,7 +35,7 @@ impl Pipelines {
 
     fn code_for(&self, shader: Shader) -> Option<&str> {
         let (stage, glsl) = self.user_code.as_ref()?;
-        shaders::USER_STAGES.contains(&(shader, stage)).then_some(glsl)
+        shaders::USER_STAGES.contains(&(shader.in_mode(0), stage)).then_some(glsl)
     }
 
     fn build(&self, desc: PipelineDesc) -> Result<Pipeline> {

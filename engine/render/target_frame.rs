@@ -337,7 +337,7 @@ fn warm_up_rays(
         // A window's scene may get a material with extensions at any time.
         let variants =
             if graph.frame.complete { vec![scenes.get(scene).needs(Need::Extended)] } else { vec![false, true] };
-        pipelines.start(graph.pipelines(), || passes::ray_pipelines(&variants));
+        pipelines.start(graph.pipelines(), || passes::ray_pipelines(graph.config(), &variants));
         if graph.frame.complete {
             pipelines.wait();
         }

@@ -40,6 +40,8 @@ pub struct TestLimits {
     pub takes_gpu_branches: bool,
     /// Set to false to shade only with the variants that have every feature, which leaves fewer to compile.
     pub lean_shading: bool,
+    /// Has a software driver trace with the pipeline for each kind of bounce, as a GPU does.
+    pub scatter_modes: bool,
     /// Lowers the most work in one submission, in nanoseconds on an H100.
     pub submission_nanoseconds: u64,
     /// Works around GPU-assisted validation, which loses track of a bindless table that changes while it is bound.
@@ -82,6 +84,7 @@ impl Default for TestLimits {
             fills_with_garbage: false,
             takes_gpu_branches: false,
             lean_shading: true,
+            scatter_modes: false,
             submission_nanoseconds: u64::MAX,
             is_instrumented: false,
             calibrates: None,

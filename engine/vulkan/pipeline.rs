@@ -12,17 +12,29 @@ use std::{
 /// The push constant size that Vulkan guarantees on every device.
 pub(crate) const PUSH_BYTES: usize = 128;
 
-/// A compiled shader. Shaders are compared and hashed by name only.
+/// A compiled shader. Shaders are compared and hashed by name and mode only.
 #[derive(Clone, Copy)]
 pub(crate) struct Shader {
     pub name: &'static str,
     /// The SPIR-V embedded at build time. `Device::reloaded_shaders` can override it.
     pub spirv: &'static [u8],
+    /// A compute shader's last specialization constant, `MODE`, by which one SPIR-V module gives several pipelines.
+    pub mode: u32,
+}
+
+impl Shader {
+    pub const fn new(name: &'static str, spirv: &'static [u8]) -> Self {
+        Self { name, spirv, mode: 0 }
+    }
+
+    pub fn in_mode(self, mode: u32) -> Self {
+        Self { mode, ..self }
+    }
 }
 
 impl PartialEq for Shader {
     fn eq(&self, other: &Self) -> bool {
-        self.name == other.name
+        (self.name, self.mode) == (other.name, other.mode)
     }
 }
 
@@ -30,7 +42,7 @@ impl Eq for Shader {}
 
 impl Hash for Shader {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.name.hash(state);
+        (self.name, self.mode).hash(state);
     }
 }
 
@@ -58,6 +70,7 @@ impl PipelineDesc {
     /// Such as `OVERLAY_VERT and OVERLAY_FRAG`.
     pub fn name(&self) -> String {
         match *self {
+            Self::Compute(Shader { name, mode: mode @ 1.., .. }) => format!("{name}_MODE_{mode}"),
             Self::Compute(shader) | Self::RayTracing(RayTracingDesc { generation: shader, .. }) => shader.name.into(),
             Self::Graphics(GraphicsDesc {
                 geometry: Geometry::Vertex(first) | Geometry::Mesh(first),

@@ -38,10 +38,13 @@ impl PipelineLayout {
 
     fn build_compute(&self, shader: Shader, code: &Recompiled) -> Result<Pipeline> {
         let module = Module::new(&self.device, shader, code)?;
-        let entries =
-            [0, 1, 2].map(|constant_id| vk::SpecializationMapEntry { constant_id, offset: constant_id * 4, size: 4 });
-        let values = bytemuck::cast_slice(&self.desc.specialization);
-        let constants = vk::SpecializationInfo::default().map_entries(&entries).data(values);
+        let entries = [0, 1, 2, 3].map(|constant_id| vk::SpecializationMapEntry {
+            constant_id,
+            offset: constant_id * 4,
+            size: 4,
+        });
+        let values = [&self.desc.specialization[..], &[shader.mode]].concat();
+        let constants = vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::cast_slice(&values));
         let stage = module.stage(Stage::COMPUTE).specialization_info(&constants);
         let mut info = vk::ComputePipelineCreateInfo::default().flags(self.flags()).stage(stage).layout(self.raw);
         let disabled = vk::PipelineRobustnessBufferBehaviorEXT::DISABLED;
@@ -52,7 +55,7 @@ impl PipelineLayout {
         }
         // SAFETY: the module and the layout are alive, and the shaders are written against this layout.
         let built = unsafe { self.device.raw.create_compute_pipelines(self.device.pipeline_cache(), &[info], None) };
-        self.finish(shader.name, built, vk::PipelineBindPoint::COMPUTE)
+        self.finish(&PipelineDesc::Compute(shader).name(), built, vk::PipelineBindPoint::COMPUTE)
     }
 
     fn build_graphics(&self, desc: GraphicsDesc, code: &Recompiled) -> Result<Pipeline> {

@@ -50,7 +50,7 @@ vec3 sun_discs(uint view, vec3 direction, float pixel_angle) {
     float radius = max(SUN_RADIUS, pixel_angle);
     float solid_angle = PI * (radius * radius + pixel_angle * pixel_angle / 12.0);
     vec3 light = vec3(0.0);
-    for (uint sun = view_lights[view].first_sun; sun < view_lights[view].first_sun + view_lights[view].sun_count;
+    for (uint sun = LIGHTS(view).first_sun; sun < LIGHTS(view).first_sun + LIGHTS(view).sun_count;
         sun++) {
         float covered = clamp((radius - distance(direction, suns[sun].to_light)) / pixel_angle + 0.5, 0.0, 1.0);
         light += min(suns[sun].illuminance, 1e24) * (covered / solid_angle);
@@ -72,7 +72,7 @@ void main() {
 
     Scattering scattering = Scattering(vec3(0.0), vec3(1.0));
     vec3 discs = vec3(0.0);
-    if (ATMOSPHERE.medium.height > 0.0 && (!is_background || (views[view].flags & VIEW_SHOWS_SKY) != 0)) {
+    if (ATMOSPHERE.medium.height > 0.0 && (!is_background || (VIEW(view).flags & VIEW_SHOWS_SKY) != 0)) {
         AtmosphereRay ray = view_ray(view, origin, direction);
         if (is_background && ATMOSPHERE.sky != NONE) {
             scattering = sample_sky_view(view, ray);
@@ -80,7 +80,7 @@ void main() {
             scattering = atmosphere_along(view, ray, metres);
         }
         if (is_background) {
-            discs = sun_discs(view, direction, max(length(views[view].direction_dy) / length(per_view_depth), 1e-6));
+            discs = sun_discs(view, direction, max(length(VIEW(view).direction_dy) / length(per_view_depth), 1e-6));
             if (hits_ground(ray)) metres = (ray.skipped + distance_to_ground(ray)) / ATMOSPHERE.radii_per_metre;
         }
     }

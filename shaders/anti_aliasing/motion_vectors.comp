@@ -1,5 +1,6 @@
 #version 460
 #pragma preload
+#pragma variant UNIFORM_TABLES
 // Writes motion vectors for TAA: the offset from each pixel to where its surface was in the view's last frame. The
 // third channel orders the pixels by depth.
 
@@ -43,7 +44,7 @@ void main() {
         : vec4(ray_direction(view, vec2(pixel)), 0.0);
     if (visibility.y != 0) {
         Hit hit = find_hit(view, visibility.x, scene.chunk_count);
-        Primitive primitive = load_primitive(view, hit, INSTANCE_AT(hit.slot));
+        Primitive primitive = load_primitive(view, hit, read_instance(hit.slot));
         previous = vec4(previous_position(hit, surface_at(view, pixel, primitive)), 1.0);
     }
 
@@ -51,7 +52,7 @@ void main() {
     vec3 projected = previous * mat3x4(to_previous.rows[0], to_previous.rows[1], to_previous.rows[2]);
     vec2 motion = vec2(OFF_SCREEN);
     if (projected.z > 0.0 && can_divide(max_of(abs(projected)), projected.z)) {
-        vec2 moved = projected.xy / projected.z - (vec2(pixel) + views[view].jitter);
+        vec2 moved = projected.xy / projected.z - (vec2(pixel) + VIEW(view).jitter);
         if (is_below(moved.xyy, OFF_SCREEN)) motion = moved;
     }
     // The square root keeps far depths distinct in half floats.

@@ -51,7 +51,7 @@ Scattering atmosphere_along(uint view, AtmosphereRay ray, float metres) {
     float t_max =
         metres >= BACKGROUND_DISTANCE ? to_top : clamp(metres * ATMOSPHERE.radii_per_metre - ray.skipped, 0.0, to_top);
     if (t_max <= 0.0) return Scattering(vec3(0.0), vec3(1.0));
-    bool ends_on_ground = hits_ground(ray) && t_max == to_top && (views[view].flags & VIEW_SHOWS_SKY) != 0;
+    bool ends_on_ground = hits_ground(ray) && t_max == to_top && (VIEW(view).flags & VIEW_SHOWS_SKY) != 0;
     if (hits_ground(ray)) {
         // Seen from nearby, a mesh below ground level is a valley with air in it. Seen from high up, it is a flat face
         // of a globe, and the ray stops at the ground.

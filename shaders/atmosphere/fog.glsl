@@ -17,7 +17,7 @@ struct FogRay {
 
 FogRay fog_ray(uint view, ivec2 pixel, vec3 origin, vec3 direction, float metres) {
     // The R2 sequence spreads neighbouring pixels' samples evenly over a step.
-    float jitter = to_unit_float(uint(pixel.x) * 0xC13FA9A9u + uint(pixel.y) * 0x91E10DA5u + views[view].noise);
+    float jitter = to_unit_float(uint(pixel.x) * 0xC13FA9A9u + uint(pixel.y) * 0x91E10DA5u + VIEW(view).noise);
     return FogRay(origin, direction, min(metres, BACKGROUND_DISTANCE), jitter);
 }
 
@@ -63,8 +63,8 @@ vec3 mean_sun_visibility(uint view, Sun sun, HeightFog fog, FogRay ray, float to
 vec3 fog_light(uint view, HeightFog fog, FogRay ray, float depth) {
     vec3 up = normalize_or(fog.thinning, ATMOSPHERE.up);
     vec3 light = 0.5 * (diffuse_ibl(view, up) + diffuse_ibl(view, -up));
-    [[dont_unroll]] for (uint sun = view_lights[view].first_sun;
-        sun < view_lights[view].first_sun + view_lights[view].sun_count;
+    [[dont_unroll]] for (uint sun = LIGHTS(view).first_sun;
+        sun < LIGHTS(view).first_sun + LIGHTS(view).sun_count;
         sun++) {
         float phase = henyey_greenstein(fog.anisotropy, dot(ray.direction, suns[sun].to_light));
         vec3 arriving = suns[sun].illuminance * sun_transmittance(view, fog.lit_at, suns[sun].to_light);

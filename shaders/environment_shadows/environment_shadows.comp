@@ -1,4 +1,5 @@
 #version 460
+#pragma variant UNIFORM_TABLES
 // Finds how much of the environment's light is kept from each pixel, by the shadow maps of its brightest lobes.
 //
 // A pixel tests one lobe, chosen by the light that it gives, with percentage-closer soft shadows (PCSS; Fernando 2005). The
@@ -63,8 +64,7 @@ float soft_visibility(Sun lobe, Surface s, vec2 random) {
         float depth;
         uint texel = texel_near(map, at, slope, polar(radius, 2.0 * PI * random.x + GOLDEN_ANGLE * float(i)), depth);
         if (texel == NONE) continue;
-        float caster = ARRAY(float_table, raster_views[map].storage)[raster_views[map].first_texel + texel];
-        if (raster_views[map].absorption.first != NONE) caster = max(caster, nearest_absorber_at(map, texel));
+        float caster = nearest_caster_at(map, texel);
         if (caster > depth && radius < 1.5 * lobe.spread * (caster - at.z)) gaps += vec2(caster - at.z, 1.0);
     }
     float penumbra = clamp(lobe.spread * gaps.x / max(gaps.y, 1.0), texel_width, widest);
@@ -85,8 +85,8 @@ float irradiance_from(uint lobe, vec3 normal) {
 
 // `random` has three numbers from 0 to 1.
 float blocked_share(uint view, Surface s, vec3 random) {
-    uint first = view_lights[view].first_sun + view_lights[view].sun_count;
-    uint end = first + view_lights[view].lobe_count;
+    uint first = LIGHTS(view).first_sun + LIGHTS(view).sun_count;
+    uint end = first + LIGHTS(view).lobe_count;
     float total = 0.0;
     for (uint lobe = first; lobe < end; lobe++) total += irradiance_from(lobe, s.normal);
     if (total <= 0.0) return 0.0;
@@ -106,10 +106,10 @@ void main() {
     uint word = 0;
     if (visibility.y != 0) {
         Hit hit = find_hit(view, visibility.x, scene.chunk_count);
-        Surface s = surface_at(view, pixel, load_primitive(view, hit, INSTANCE_AT(hit.slot)));
+        Surface s = surface_at(view, pixel, load_primitive(view, hit, read_instance(hit.slot)));
         // A rank-1 lattice over each 4x4 block, shifted in each subframe.
         uint place = uint((pixel.x & 3) + 4 * (pixel.y & 3)) * 7u % 16u;
-        uint noise = views[view].noise;
+        uint noise = VIEW(view).noise;
         uvec3 lattice = uvec3(GOLDEN_RATIO, 0x6A09E667u, 1u << 28) * place + uvec3(hash(noise), hash(~noise), noise);
         float blocked = blocked_share(view, s, vec3(lattice >> 8) / 16777216.0);
         word = floatBitsToUint(s.view_depth) & ~255u | uint(blocked * GTAO_STEPS + 0.5);

@@ -28,7 +28,7 @@ void main() {
     if (meter == NONE) return;
     vec2 uv = (vec2(gl_GlobalInvocationID.xy) + 0.5) / float(METER_GRID);
     ivec2 pixel = ivec2(uv * vec2(raster_views[view].size));
-    if (pixel.y < views[view].rows.x || pixel.y >= views[view].rows.y) return;
+    if (pixel.y < VIEW(view).rows.x || pixel.y >= VIEW(view).rows.y) return;
 
     // An unlit surface looks the same at any exposure, so it says nothing about the light.
     uvec2 visibility = read_visibility(view, pixel);

@@ -1,5 +1,7 @@
 #version 460
 #pragma variant TEXTURED
+#pragma variant UNIFORM_TABLES
+#pragma variant TEXTURED UNIFORM_TABLES
 #pragma user_code surface TEXTURED
 // Writes each pixel's normal, depth, motion and id to images, for the passes that outlast the visibility buffer or may not read
 // it. Only TEXTURED has normal maps.
@@ -41,7 +43,7 @@ void main() {
     uint id = 0;
     if (visibility.y != 0) {
         Hit hit = find_hit(view, visibility.x, scene.chunk_count);
-        Instance instance = INSTANCE_AT(hit.slot);
+        Instance instance = read_instance(hit.slot);
         Surface s = surface_at(view, pixel, load_primitive(view, hit, instance));
         shape = vec4(s.normal, s.view_depth);
         point = vec4(s.position, 1.0);

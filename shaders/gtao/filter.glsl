@@ -3,21 +3,21 @@
 
 float filtered_occlusion(uint view, ivec2 pixel, Surface s, Table occlusion) {
     vec3 direction = ray_direction(view, vec2(pixel));
-    vec3 dx = views[view].origin_dx + views[view].direction_dx * s.view_depth;
-    vec3 dy = views[view].origin_dy + views[view].direction_dy * s.view_depth;
+    vec3 dx = VIEW(view).origin_dx + VIEW(view).direction_dx * s.view_depth;
+    vec3 dy = VIEW(view).origin_dy + VIEW(view).direction_dy * s.view_depth;
     // A neighbour's weight falls with its distance from the plane of this pixel's triangle.
     vec2 slope = vec2(dot(dx, s.face_normal), dot(dy, s.face_normal)) / max(-dot(direction, s.face_normal), 0.02);
     float strictness = 1.0 / (4.0 * length(dy) + abs(slope.x) + abs(slope.y) + 2e-4 * abs(s.view_depth));
     ivec2 min_pixel = ivec2(0, raster_views[view].first_row);
     ivec2 max_pixel = ivec2(raster_views[view].size.x, raster_views[view].end_row) - 1;
+    ivec2 corner = pixel - 1 - ivec2(VIEW(view).noise >> 30 & 1u);
 
     vec2 sum = vec2(0.0);
     UNROLL_READS for (int i = 0; i < 16; i++) {
-        ivec2 other =
-            clamp(pixel + ivec2(i & 3, i >> 2) - 1 - ivec2(views[view].noise >> 30 & 1u), min_pixel, max_pixel);
-        uint word = ARRAY(uint_table, occlusion.storage)[occlusion.first + texel_of(view, other)];
+        ivec2 other = clamp(corner + ivec2(i & 3, i >> 2), min_pixel, max_pixel);
+        uint word = ROW(uint_table, occlusion, (other.y - min_pixel.y) * (max_pixel.x + 1) + other.x);
         float gap = uintBitsToFloat(word & ~255u) - s.view_depth - dot(slope, vec2(other - pixel));
-        sum += vec2(float(word & 255u), 1.0) * (other == pixel ? 1.0 : clamp(1.5 - abs(gap) * strictness, 0.0, 1.0));
+        sum += vec2(float(int(word & 255u)), 1.0) * (other == pixel ? 1.0 : clamp(1.5 - abs(gap) * strictness, 0.0, 1.0));
     }
     return min(sum.x / (sum.y * GTAO_STEPS), 1.0);
 }

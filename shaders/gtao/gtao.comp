@@ -21,39 +21,47 @@ PUSH_CONSTANTS(GtaoConstants);
 #include "include/views.glsl"
 #include "include/noise.glsl"
 
-layout(local_size_x = TILE, local_size_y = TILE) in;
+WORKGROUP_OF_COLUMNS;
 
-BUFFER_TABLE(writeonly, uint, occlusion_table);
+BUFFER_TABLE(readwrite, uint, occlusion_table);
 
 const int STEPS = 5;
 const float NOTHING = 1e30;
 
+// These are read once, since a software driver would read them again for each of a pixel's taps.
+View camera;
+bool is_parallel;
+Table keys;
 ivec2 min_pixel;
 ivec2 max_pixel;
 
+uint texel_at(ivec2 pixel) {
+    return uint((pixel.y - min_pixel.y) * (max_pixel.x + 1) + pixel.x);
+}
+
 // In metres along the view's axis, or NOTHING for the background and outside the view.
-float depth_at(uint view, ivec2 pixel) {
-    uint bits = pixel == clamp(pixel, min_pixel, max_pixel) ? read_visibility(view, pixel).y : 0;
-    return bits == 0 ? NOTHING : metres_at(view, uintBitsToFloat(bits));
+float depth_at(ivec2 pixel) {
+    uint bits = pixel == clamp(pixel, min_pixel, max_pixel) ? ROW(uint_table, keys, texel_at(pixel) * 2 + 1) : 0;
+    return bits == 0 ? NOTHING : metres_of(uintBitsToFloat(bits), camera.depth_to_metres, is_parallel);
 }
 
 // The vector from the point at `depth` in one pixel to that at `other_depth` in the pixel `steps` away. Subtracting the
 // two positions would lose precision.
-vec3 between(uint view, vec3 direction, float depth, ivec2 steps, float other_depth) {
-    vec3 dx = views[view].origin_dx + views[view].direction_dx * other_depth;
-    vec3 dy = views[view].origin_dy + views[view].direction_dy * other_depth;
+vec3 between(vec3 direction, float depth, ivec2 steps, float other_depth) {
+    vec3 dx = camera.origin_dx + camera.direction_dx * other_depth;
+    vec3 dy = camera.origin_dy + camera.direction_dy * other_depth;
     return direction * (other_depth - depth) + dx * float(steps.x) + dy * float(steps.y);
 }
 
 // The surface's tangent over one pixel, for reconstructing the normal from depths. Of the two sides, it takes the one
 // whose depths extrapolate best to this pixel, so that it does not cross an edge.
-vec3 tangent(uint view, ivec2 pixel, vec3 direction, float depth, ivec2 axis) {
-    vec2 near = vec2(depth_at(view, pixel - axis), depth_at(view, pixel + axis));
+vec3 tangent(ivec2 pixel, vec3 direction, float depth, ivec2 axis) {
+    vec2 near = vec2(depth_at(pixel - axis), depth_at(pixel + axis));
     vec2 extrapolation_error =
-        abs(2.0 * near - vec2(depth_at(view, pixel - 2 * axis), depth_at(view, pixel + 2 * axis)) - depth);
+        abs(2.0 * near - vec2(depth_at(pixel - 2 * axis), depth_at(pixel + 2 * axis)) - depth);
     bool goes_back = extrapolation_error.x < extrapolation_error.y;
     float other = goes_back ? near.x : near.y;
-    return between(view, direction, depth, goes_back ? -axis : axis, other == NOTHING ? depth : other)
+    return between(direction, depth, goes_back ? -axis : axis, other == NOTHING ? depth : other)
         * (goes_back ? -1.0 : 1.0);
 }
 
@@ -65,12 +73,12 @@ float integrate_arc(float angle, float tilt) {
 float occlusion(uint view, ivec2 pixel, float depth) {
     vec3 direction = ray_direction(view, vec2(pixel));
     vec3 to_eye = -normalize(direction);
-    vec3 dx = between(view, direction, depth, ivec2(1, 0), depth);
-    vec3 dy = between(view, direction, depth, ivec2(0, 1), depth);
+    vec3 dx = between(direction, depth, ivec2(1, 0), depth);
+    vec3 dy = between(direction, depth, ivec2(0, 1), depth);
     float pixel_size = length(dy);
     if (pixel_size < 1e-18 || !is_below(dy, 1e18)) return 0.0;
-    vec3 across = tangent(view, pixel, direction, depth, ivec2(1, 0));
-    vec3 down = tangent(view, pixel, direction, depth, ivec2(0, 1));
+    vec3 across = tangent(pixel, direction, depth, ivec2(1, 0));
+    vec3 down = tangent(pixel, direction, depth, ivec2(0, 1));
     vec3 normal = normalize_or(cross(down / pixel_size, across / pixel_size), to_eye);
     float max_radius_pixels = float(min(uint(raster_views[view].size.y) / GTAO_HEIGHT_DIVISOR, GTAO_MAX_PIXELS));
     float radius_pixels =
@@ -78,13 +86,13 @@ float occlusion(uint view, ivec2 pixel, float depth) {
     float radius = radius_pixels * pixel_size;
     if (radius_pixels <= 1.0) return 0.0;
     // This bias keeps rounded depths, and a normal that is a pixel off, from making a smooth surface its own horizon.
-    float rounding = 0.5 * pixel_size + 4e-6 * (abs(depth) + abs(views[view].depth_to_metres.y));
+    float rounding = 0.5 * pixel_size + 4e-6 * (abs(depth) + abs(camera.depth_to_metres.y));
 
     // Each pixel of a 4x4 block rotates its slices and offsets its steps differently.
     uint cell = uint(pixel.x & 3) * 4 + uint(pixel.y & 3);
     uint slices = ROW(gtao_settings_table, constants.settings, view).slices;
-    float rotation = to_unit_float((cell * 5u << 28) + views[view].noise);
-    float step_offset = to_unit_float(bitfieldReverse(cell) + hash(views[view].noise));
+    float rotation = to_unit_float((cell * 5u << 28) + camera.noise);
+    float step_offset = to_unit_float(bitfieldReverse(cell) + hash(camera.noise));
     float hidden = 0.0;
     for (uint slice = 0; slice < slices; slice++) {
         float azimuth = (float(slice) + rotation) * PI / float(slices);
@@ -99,10 +107,10 @@ float occlusion(uint view, ivec2 pixel, float depth) {
             float horizon = unoccluded;
             for (int i = 0; i < STEPS; i++) {
                 float along_slice = (float(i) + step_offset) / float(STEPS);
-                ivec2 steps = ivec2(round(heading * side * mix(1.0, radius_pixels, along_slice * along_slice)));
-                float other_depth = depth_at(view, pixel + steps);
+                ivec2 steps = whole_to_int(round(heading * side * mix(1.0, radius_pixels, along_slice * along_slice)));
+                float other_depth = depth_at(pixel + steps);
                 if (abs(other_depth - depth) > radius) continue;
-                vec3 to_other = between(view, direction, depth, steps, other_depth);
+                vec3 to_other = between(direction, depth, steps, other_depth);
                 float span = length(to_other);
                 float weight = clamp(3.0 - 3.0 * span / radius, 0.0, 1.0);
                 if (dot(to_other, normal) > 0.05 * span + rounding) {
@@ -122,13 +130,18 @@ void main() {
     uint view;
     ivec2 pixel;
     if (!find_pixel(view, pixel)) return;
+    camera = VIEW(view);
+    is_parallel = is_orthographic(view);
+    keys = view_buffer(constants.visibility, view);
+    keys.first *= 2;
     min_pixel = ivec2(0, raster_views[view].first_row);
     max_pixel = ivec2(raster_views[view].size.x, raster_views[view].end_row) - 1;
-
-    float depth = depth_at(view, pixel);
-    float hidden = depth == NOTHING ? 0.0 : occlusion(view, pixel, depth);
-    uint steps = hidden > 0.0 ? uint(min(hidden * GTAO_STEPS + 0.5, 255.0)) : 0;
     Table result = view_buffer(constants.occlusion, view);
-    uint word = floatBitsToUint(depth) & ~255u | steps;
-    ARRAY(occlusion_table, result.storage)[result.first + texel_of(view, pixel)] = word;
+    PREFETCH(view, pixel, ROW(uint_table, keys, texel_at(at) * 2) | ROW(occlusion_table, result, texel_at(at)))
+    do {
+        float depth = depth_at(pixel);
+        float hidden = depth == NOTHING ? 0.0 : occlusion(view, pixel, depth);
+        uint steps = whole_to_uint(vec2(hidden > 0.0 ? floor(min(hidden * GTAO_STEPS + 0.5, 255.0)) : 0.0)).x;
+        ROW(occlusion_table, result, texel_at(pixel)) = floatBitsToUint(depth) & ~255u | steps;
+    } while (find_next_pixel(view, pixel));
 }

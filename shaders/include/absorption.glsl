@@ -6,11 +6,14 @@
 //
 // That is exact for a receiver behind them all, as an opaque one is. Between them, they count as evenly spread.
 
+#include "include/shadow_flags.glsl"
+
 const float ABSORPTION_STEPS = 170.0;
 const uint MAX_ABSORPTION = 1023;
 
 uvec3 absorption_steps(vec3 transmittance) {
-    return uvec3(-log(clamp(transmittance, 1e-3, 1.0)) * ABSORPTION_STEPS + 0.5);
+    vec3 steps = floor(-log(clamp(transmittance, 1e-3, 1.0)) * ABSORPTION_STEPS + 0.5);
+    return uvec3(whole_to_uint(steps.rg), whole_to_uint(steps.bb).x);
 }
 
 uint pack_absorption(uvec3 steps) {

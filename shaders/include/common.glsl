@@ -15,6 +15,9 @@
 #include "include/software.glsl"
 #include "include/scene.glsl"
 
+// The host's `Shader::mode`. A shader that has modes says what they mean.
+layout(constant_id = 3) const uint MODE = 0;
+
 const float PI = 3.14159265359;
 
 // The frame graph fills `scene` and `dispatch`. The pass's own host code fills `constants`.
@@ -43,6 +46,8 @@ BUFFER_TABLE(readonly, uint, uint_table);
 BUFFER_TABLE(readonly, uvec2, uvec2_table);
 
 #define INSTANCE_AT(slot) chunks[(slot) / CHUNK_SIZE].instances[(slot) % CHUNK_SIZE]
+#include "include/records.glsl"
+
 // The workgroup's index in a dispatch that was folded into rows of DISPATCH_ROW.
 #define FOLDED_WORKGROUP (gl_WorkGroupID.y * DISPATCH_ROW + gl_WorkGroupID.x)
 
@@ -126,7 +131,7 @@ vec3 normalize_or(vec3 v, vec3 fallback) {
     // Scaled first, because the square of a very long or short vector leaves the range of a float.
     // Division is only defined up to 2^126.
     float largest = max_of(abs(v));
-    return largest > 1e-35 && largest < 1e37 ? normalize(v / largest) : fallback;
+    return largest > 1e-35 && largest < 1e37 ? normalize(v * (1.0 / largest)) : fallback;
 }
 
 // Returns the index, which a compiler can then no longer tell to be the same in all threads. What is read through it goes to

@@ -32,9 +32,9 @@ vec3 sample_prefiltered(uint environment, vec2 octahedral, uint level) {
 
 // The mean radiance that a surface with this normal receives.
 vec3 diffuse_ibl(uint view, vec3 normal) {
-    vec3 light = view_lights[view].ambient;
-    for (uint i = 0; i < view_lights[view].environment_count; i++) {
-        uint environment = view_lights[view].first_environment + i;
+    vec3 light = LIGHTS(view).ambient;
+    for (uint i = 0; i < LIGHTS(view).environment_count; i++) {
+        uint environment = LIGHTS(view).first_environment + i;
         vec2 octahedral = octahedral_encode(to_environment_frame(environment, normal));
         light += environments[environment].nits * sample_prefiltered(environment, octahedral, DIFFUSE_LEVEL);
     }
@@ -43,17 +43,17 @@ vec3 diffuse_ibl(uint view, vec3 normal) {
 
 // The mean radiance in the GGX lobe of a surface.
 vec3 specular_ibl(uint view, vec3 normal, vec3 to_eye, float roughness) {
-    vec3 light = view_lights[view].ambient;
-    if (view_lights[view].environment_count == 0) return light;
+    vec3 light = LIGHTS(view).ambient;
+    if (LIGHTS(view).environment_count == 0) return light;
     float alpha = clamp(roughness * roughness, 1e-4, 1.0);
     float level = log2(alpha / level_alpha(0.0));
     // The rougher a lobe, the more it leans from the mirror direction to the normal.
     vec3 direction = normalize_or(mix(reflect(-to_eye, normal), normal, alpha * alpha), normal);
     // Blend the two levels around this roughness. Below the first level is the panorama itself.
-    uint upper = uint(clamp(ceil(level), 0.0, float(DIFFUSE_LEVEL - 1)));
+    uint upper = whole_to_uint(vec2(clamp(ceil(level), 0.0, float(DIFFUSE_LEVEL - 1)))).x;
     float upper_weight = clamp(level + 1.0 - float(upper), 0.0, 1.0);
-    for (uint i = 0; i < view_lights[view].environment_count; i++) {
-        uint environment = view_lights[view].first_environment + i;
+    for (uint i = 0; i < LIGHTS(view).environment_count; i++) {
+        uint environment = LIGHTS(view).first_environment + i;
         vec3 local = to_environment_frame(environment, direction);
         vec2 octahedral = octahedral_encode(local);
         vec3 lower = upper == 0
@@ -68,11 +68,11 @@ vec3 specular_ibl(uint view, vec3 normal, vec3 to_eye, float roughness) {
 // The background that a pixel sees, before the atmosphere is applied. The atmosphere's own panorama, which comes last,
 // lights the scene but is not shown.
 vec3 panoramas_at(uint view, ivec2 pixel) {
-    vec3 light = view_lights[view].ambient;
+    vec3 light = LIGHTS(view).ambient;
     vec3 direction = ray_direction(view, vec2(pixel));
-    float angle = max(length(views[view].direction_dy) / length(direction), 1e-9);
-    for (uint i = 0; i < view_lights[view].shown_environment_count; i++) {
-        uint environment = view_lights[view].first_environment + i;
+    float angle = max(length(VIEW(view).direction_dy) / length(direction), 1e-9);
+    for (uint i = 0; i < LIGHTS(view).shown_environment_count; i++) {
+        uint environment = LIGHTS(view).first_environment + i;
         light += environments[environment].nits
             * sample_panorama(environment, to_environment_frame(environment, direction), angle);
     }

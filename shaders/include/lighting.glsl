@@ -12,9 +12,9 @@
 
 // Sums the local lights of the pixel's cluster. In a traced view it skips those that cast shadows, which rays sample.
 vec3 reflect_local_lights(uint view, Surface s, ivec2 corner, uint depth_bits, bool is_traced, bool is_shadowed) {
-    if (scene.local_light_count == 0) return vec3(0.0);
+    if (omits(OMITS_LOCAL_LIGHTS) || scene.local_light_count == 0) return vec3(0.0);
     Cluster cluster = cluster_of(view, corner, depth_bits);
-    bool has_shadows = is_shadowed && view_lights[view].has_local_shadows != 0;
+    bool has_shadows = is_shadowed && LIGHTS(view).has_local_shadows != 0;
     vec3 light = vec3(0.0);
     [[dont_unroll]] for (uint i = 0; i < cluster.count; i++) {
         uint light_index;
@@ -28,7 +28,7 @@ vec3 reflect_local_lights(uint view, Surface s, ivec2 corner, uint depth_bits, b
         vec3 visibility = vec3(1.0);
         if (has_shadows && local_lights[light_index].casts_shadows != 0) {
             if (is_traced) continue;
-            if (HAS_SHADOW_MAPS && view_lights[view].local_shadow_count > 0) {
+            if (!omits(OMITS_SHADOW_MAPS) && LIGHTS(view).local_shadow_count > 0) {
                 visibility = local_light_visibility(view, light_index, s, from_light, to_light);
             }
         }
@@ -39,15 +39,15 @@ vec3 reflect_local_lights(uint view, Surface s, ivec2 corner, uint depth_bits, b
 
 vec3 reflect_suns(uint view, Surface s, bool is_shadowed) {
     vec3 light = vec3(0.0);
-    uint count = view_lights[view].sun_count;
+    uint count = LIGHTS(view).sun_count;
     if (count == 0) return light;
-    Sun sun = view_lights[view].primary_sun;
+    Sun sun = LIGHTS(view).primary_sun;
     [[dont_unroll]] for (uint i = 0; i < count; i++) {
-        if (i > 0) sun = suns[view_lights[view].first_sun + i];
+        if (i > 0) sun = suns[LIGHTS(view).first_sun + i];
         if (faces_light(s, sun.to_light)) {
             vec3 arriving = sun.illuminance;
-            if (HAS_SHADOW_MAPS && is_shadowed) arriving *= sun_visibility(sun, s);
-            if (HAS_EFFECTS) arriving *= sun_transmittance(view, s.position, sun.to_light);
+            if (!omits(OMITS_SHADOW_MAPS) && is_shadowed) arriving *= sun_visibility(sun, s);
+            if (!omits(OMITS_ATMOSPHERE)) arriving *= sun_transmittance(view, s.position, sun.to_light);
             light += arriving * reflect_light(s, sun.to_light);
         }
     }
@@ -90,7 +90,6 @@ vec3 reflect_ibl(uint view, Surface s, vec2 ambient) {
 vec3 radiance_of(uint view, Surface s, ivec2 corner, uint depth_bits, vec2 ambient, bool is_traced) {
     if (s.is_unlit) return clamp_to_half(s.albedo + s.emission * exposure_of(view));
     vec3 nits = emitted(s) + reflect_local_lights(view, s, corner, depth_bits, is_traced, true);
-    if (is_traced) return clamp_to_half(nits * exposure_of(view));
-    nits += reflect_ibl(view, s, ambient);
-    return clamp_to_half((nits + reflect_suns(view, s, true)) * exposure_of(view));
+    if (!is_traced) nits = nits + reflect_ibl(view, s, ambient) + reflect_suns(view, s, true);
+    return clamp_to_half(nits * exposure_of(view));
 }

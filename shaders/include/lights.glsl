@@ -83,23 +83,21 @@ struct ViewLights {
     uint first_local_shadow;
     uint local_shadow_count;
     uint has_local_shadows; // whether local lights cast shadows at all, by maps or by rays
+    uint has_unshadowed_lights; // whether some local light may cast none
     uint lobe_count; // the bright lobes of its environment follow its suns; they cast shadows and add no light
 };
+
+// What a pipeline of shading may leave out, for a batch of views that does not have it.
+const uint OMITS_OCCLUSION = 1; // GTAO, and the shadows of an environment
+const uint OMITS_ATMOSPHERE = 2;
+const uint OMITS_ABSORBERS = 4;
+const uint OMITS_SHADOW_MAPS = 8;
+const uint OMITS_LOCAL_LIGHTS = 16;
 
 #pragma host end
 
 SMALL_TABLE(BIND_VIEW_LIGHTS, ViewLights, view_lights, UNIFORM_VIEWS);
 SMALL_TABLE(BIND_SUNS, Sun, suns, UNIFORM_LIGHTS);
 
-// A variant can leave out what a batch of views does not have, which frees registers for more threads.
-#ifdef NO_SHADOW_MAPS
-const bool HAS_SHADOW_MAPS = false;
-#else
-const bool HAS_SHADOW_MAPS = true;
-#endif
-// Ambient occlusion, an atmosphere and translucent casters.
-#ifdef NO_EFFECTS
-const bool HAS_EFFECTS = false;
-#else
-const bool HAS_EFFECTS = true;
-#endif
+// Only for a shader whose MODE is a set of OMITS_*.
+#define omits(feature) ((MODE & (feature)) != 0)

@@ -8,7 +8,7 @@ const float MAX_LINE_LAG = 64.0;
 
 Primitive primitive_of(uint view, uint id) {
     Hit hit = find_hit(view, id, scene.chunk_count);
-    return load_primitive(view, hit, INSTANCE_AT(hit.slot));
+    return load_primitive(view, hit, read_instance(hit.slot));
 }
 
 // The point of a line that is nearest to a pixel's ray.
@@ -27,7 +27,7 @@ bool lies_in_face(uint view, ivec2 pixel, vec3 point, uvec2 face_key) {
     vec3 direction = ray_direction(view, vec2(pixel));
     Triangle t = make_triangle(face.transform, face.corners, true, direction);
     float metres = dot(point, raster_views[view].forward);
-    float pixel_width = length(views[view].origin_dy + views[view].direction_dy * metres);
+    float pixel_width = length(VIEW(view).origin_dy + VIEW(view).direction_dy * metres);
     float detail_error = face.is_simplified ? raster_views[view].lod_tolerance * (is_orthographic(view) ? 1.0 : metres) : 0.0;
     float burial = dot(point - t.start, dot(direction, t.normal) > 0.0 ? t.normal : -t.normal);
     float lag = metres - metres_at(view, uintBitsToFloat(face_key.y));

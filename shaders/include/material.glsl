@@ -32,7 +32,7 @@ void evaluate_material(Primitive primitive, Triangle t, mat2 derivatives, inout 
         vec3 blended = vec3(0.0);
         vec3 inside = t.u * barycentrics.y + t.v * barycentrics.z;
         [[unroll]] for (int i = 0; i < 3; i++) {
-            vec3 normal = normalize_or(primitive.normals[i], outward);
+            vec3 normal = primitive.normals[i] == vec3(0.0) ? outward : primitive.normals[i];
             blended += normal * barycentrics[i];
             vec3 from_corner = inside - (i == 0 ? vec3(0.0) : i == 1 ? t.u : t.v);
             s.bulge -= normal * side * (barycentrics[i] * min(dot(from_corner, normal * side), 0.0));

@@ -47,7 +47,7 @@ float signed_cutoff(uint material, float cutoff) {
 // texture.
 vec4 texel_at(uint material, uint which, Mesh mesh, uvec3 vertices, vec2 barycentrics, vec4 pending) {
     if (!has_texture(material, which)) return vec4(1.0);
-    TextureUse use = details[material].textures[which];
+    TextureUse use = texture_use(material, which);
     uint image = texture_slots[use.slot].image;
     if (image == NONE) return pending;
     vec2 uv = transformed_corners(use, uv_corners(mesh, vertices, use.uv_set)) * vec3(1.0, barycentrics);

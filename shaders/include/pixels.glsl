@@ -17,7 +17,10 @@ uint search_view(uint tile) {
 
 // This workgroup's tile, in the sequence of all the views' tiles.
 uint workgroup_tile() {
-    return FOLDED_WORKGROUP + (HAS_DISPATCH_PER_VIEW ? region_of(dispatch.view).first_tile : 0);
+    if (!HAS_DISPATCH_PER_VIEW) return FOLDED_WORKGROUP;
+    PixelRegion region = region_of(dispatch.view);
+    uvec2 tiles = (uvec2(region.width, region.rows.y - region.rows.x) + TILE - 1) / TILE;
+    return region.first_tile + balanced(FOLDED_WORKGROUP, tiles.x * tiles.y);
 }
 
 uint workgroup_view() {
@@ -31,12 +34,23 @@ bool find_pixel(out uint view, out ivec2 pixel) {
     return pixel_in_tile(region, workgroup_tile() - region.first_tile, gl_LocalInvocationID.xy, pixel);
 }
 
-// The same for an indirect dispatch, which covers all the views on every device.
-bool find_pixel_indirect(out uint view, out ivec2 pixel) {
-    view = search_view(FOLDED_WORKGROUP);
-    PixelRegion region = region_of(view);
-    return pixel_in_tile(region, FOLDED_WORKGROUP - region.first_tile, gl_LocalInvocationID.xy, pixel);
+// A shader with a WORKGROUP_OF_COLUMNS calls this after each pixel. It returns false if the thread has no other.
+bool find_next_pixel(uint view, inout ivec2 pixel) {
+    if (!THREADS_WALK_COLUMNS) return false;
+    ivec2 rows = region_of(view).rows;
+    pixel.y++;
+    return pixel.y < rows.y && uint(pixel.y - rows.x) % TILE != 0;
 }
+
+// A core that walks down a tile would miss its cache in every row, one row after another. So before the walk, each thread reads
+// `word` with `at` in a row of its own, and those misses overlap. `pixel` is the thread's first. It is left as it is, but in a
+// way that keeps the compiler from removing the read.
+#define PREFETCH(view, pixel, word) \
+    if (THREADS_WALK_COLUMNS) { \
+        PixelRegion whole = region_of(view); \
+        ivec2 at = min(pixel + ivec2(0, gl_LocalInvocationID.x), ivec2(whole.width, whole.rows.y) - 1); \
+        pixel.x += int((word) & dispatch.view >> 31); \
+    }
 
 // Where a thread of `Pass::dispatch_pixel_runs` is. It visits WALK_STEPS pixels of one view: down a column of its tile
 // if THREADS_WALK_COLUMNS, and otherwise the same place in each of a run of tiles.
@@ -51,7 +65,7 @@ const uint WALK_STEPS = THREADS_WALK_COLUMNS ? TILE : RUN_TILES;
 
 PixelWalk begin_walk() {
     PixelWalk walk;
-    walk.tile = FOLDED_WORKGROUP * RUN_TILES + (HAS_DISPATCH_PER_VIEW ? region_of(dispatch.view).first_tile : 0);
+    walk.tile = HAS_DISPATCH_PER_VIEW ? workgroup_tile() : FOLDED_WORKGROUP * RUN_TILES;
     walk.view = HAS_DISPATCH_PER_VIEW ? dispatch.view : search_view(walk.tile);
     PixelRegion region = region_of(walk.view);
     pixel_in_tile(region, walk.tile - region.first_tile, uvec2(0), walk.corner);

@@ -88,22 +88,26 @@ struct Primitive {
     bool is_simplified;
     uvec3 vertices;
     mat3 corners;
-    mat3 normals; // along the world's axes, and not yet of unit length
+    mat3 normals; // along the world's axes; of unit length, or 0
 };
 
-Primitive load_primitive(Hit hit, Instance instance, mat4x3 transform) {
-    Primitive p;
-    p.mesh = meshes[instance.mesh];
-    p.material = materials[instance.material];
-    p.slot = hit.slot;
+// Sets what all of an instance's triangles share.
+void load_object(uint slot, Instance instance, mat4x3 transform, inout Primitive p) {
+    p.mesh = read_mesh(instance.mesh);
+    p.material = read_material(instance.material);
+    p.slot = slot;
     p.material_slot = instance.material;
     p.transform = transform;
     p.handedness = (instance.flags & INSTANCE_MIRRORED) != 0 ? -1.0 : 1.0;
-    p.is_simplified = hit.triangle >= p.mesh.own_triangles;
-    p.vertices = ARRAY(uvec3_table, p.mesh.storage)[p.mesh.triangles + hit.triangle];
+}
+
+// Sets the rest.
+void load_triangle(uint triangle, inout Primitive p) {
+    p.is_simplified = triangle >= p.mesh.own_triangles;
+    p.vertices = ARRAY(uvec3_table, p.mesh.storage)[p.mesh.triangles + triangle];
     mat3 linear = mat3(p.transform);
     // The matrix is normalised first, so that the cofactors of a very large or small scale stay in range.
-    mat3 normal_matrix = cofactor(linear / max_of(abs(linear[0]) + abs(linear[1]) + abs(linear[2])));
+    mat3 normal_matrix = cofactor(linear * (1.0 / max_of(abs(linear[0]) + abs(linear[1]) + abs(linear[2]))));
     p.normals = mat3(0.0);
     p.corners = mat3(0.0);
     // Each corner is shifted in from the right, since indexing by `i` is slow where the loop is not unrolled.
@@ -113,7 +117,13 @@ Primitive load_primitive(Hit hit, Instance instance, mat4x3 transform) {
             : ARRAY(vec3_table, p.mesh.storage)[p.mesh.normals + p.vertices.x];
         vec3 position = ARRAY(vec3_table, p.mesh.storage)[p.mesh.positions + p.vertices.x];
         p.corners = mat3(p.corners[1], p.corners[2], position);
-        p.normals = mat3(p.normals[1], p.normals[2], normal_matrix * normal * p.handedness);
+        p.normals = mat3(p.normals[1], p.normals[2], normalize_or(normal_matrix * normal * p.handedness, vec3(0.0)));
     }
+}
+
+Primitive load_primitive(Hit hit, Instance instance, mat4x3 transform) {
+    Primitive p;
+    load_object(hit.slot, instance, transform, p);
+    load_triangle(hit.triangle, p);
     return p;
 }

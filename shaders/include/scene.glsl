@@ -54,11 +54,7 @@ struct Overlap {
 
 // A mesh is one buffer. Each of its sections starts at an index in elements of that section's own type.
 struct Mesh {
-    vec3 center;
     uint storage;
-    vec3 half_size;
-    uint meshlet_count; // meshlets come first
-    float lod_radius; // the radius around all its meshlets' LOD spheres; 0 if it has no levels of detail
     uint own_triangles; // the number of full-detail triangles; those of coarser levels follow them
     uint triangles;
     uint positions;
@@ -68,9 +64,15 @@ struct Mesh {
     uint tangents;
     uint colors;
     uint corners; // 3 for triangles; lines (2) and points (1) are stored as triangles that repeat a corner
+    uint all_triangles; // of every level of detail
+    // Shading reads none of the rest.
+    vec3 center;
+    uint meshlet_count; // meshlets come first
+    vec3 half_size;
+    float lod_radius; // the radius around all its meshlets' LOD spheres; 0 if it has no levels of detail
+    LodLimit lod_limit; // for its own layers
     uint is_closed; // whether a ray that enters through a front face leaves through a back face
     uint is_solid; // whether it is also watertight and faces outwards, so that its front hides its back
-    LodLimit lod_limit; // for its own layers
 };
 
 // A cluster of up to MESHLET_TRIANGLES triangles, with a bounding sphere and a cone of normals for culling. It is drawn
@@ -158,6 +160,18 @@ struct TextureUse {
     vec2 offset;
 };
 
+// A material holds a TextureUse in this form, so that most take one read.
+struct PackedTextureUse {
+    uint bits; // from the lowest: USE_HAS_TRANSFORM, USE_SECOND_UV_SET, 8 for `filtering`, and the rest for `slot`
+    vec4 axes;
+    vec2 offset;
+};
+
+const uint USE_HAS_TRANSFORM = 1;
+const uint USE_SECOND_UV_SET = 2;
+const uint USE_FILTERING_SHIFT = 2;
+const uint USE_SLOT_SHIFT = 10;
+
 // The parameters that only textured and extended materials read.
 struct MaterialDetail {
     float normal_scale;
@@ -179,7 +193,7 @@ struct MaterialDetail {
     vec2 film_thickness;
     float anisotropy;
     vec2 anisotropy_direction;
-    TextureUse textures[TEXTURE_COUNT];
+    PackedTextureUse textures[TEXTURE_COUNT];
     uint argument_row; // of its shader, in the scene's table
 };
 

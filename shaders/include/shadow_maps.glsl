@@ -5,44 +5,54 @@
 #ifdef TRANSLUCENT_RECEIVER
 // How much of a texel's absorption is that of the surface that is being shaded, if it lies among the casters there.
 vec3 own_absorption = vec3(0.0);
+const bool IS_TRANSLUCENT_RECEIVER = true;
 #else
+const bool IS_TRANSLUCENT_RECEIVER = false;
 const vec3 own_absorption = vec3(0.0);
 #endif
 
-#define MAP_WORD(table, texel) ARRAY(uint_table, raster_views[view].table.storage)[raster_views[view].table.first + (texel)]
+#define MAP_WORD(table, texel) ARRAY(uint_table, (table).storage)[(table).first + (texel)]
 
-float nearest_absorber_at(uint view, uint texel) {
-    return uintBitsToFloat(MAP_WORD(nearest_absorber, texel));
+Table opaque_plane_of(uint view) {
+    return Table(raster_views[view].storage, raster_views[view].first_texel);
 }
 
-// The fraction of light that a texel's translucent casters pass to a depth.
-vec3 passed_by_absorbers(uint view, uint texel, uint absorption, float depth) {
-    vec3 steps = vec3(unpack_absorption(absorption));
-    float farthest = uintBitsToFloat(~MAP_WORD(farthest_absorber, texel));
-    if (depth >= farthest && absorption != 0) {
-        float nearest = nearest_absorber_at(view, texel);
+// The planes that hold a map's translucent casters.
+struct Absorbers {
+    Table absorption;
+    Table nearest;
+    Table farthest;
+};
+
+Absorbers absorbers_of(uint view) {
+    return Absorbers(raster_views[view].absorption, raster_views[view].nearest_absorber, raster_views[view].farthest_absorber);
+}
+
+// The depth of a texel's caster that is nearest the light, opaque or not.
+float nearest_caster_at(uint view, uint texel) {
+    uint word = MAP_WORD(opaque_plane_of(view), texel);
+    return word >= HAS_ABSORBERS ? uintBitsToFloat(MAP_WORD(raster_views[view].nearest_absorber, texel)) : opaque_depth_of(word);
+}
+
+// The fraction of light that a texel's translucent casters pass to a depth. It must have some.
+vec3 passed_by_absorbers(Absorbers absorbers, uint texel, float depth) {
+    // A translucent receiver is often the nearest caster itself, and an opaque one is nearly always behind them all.
+    float nearest = IS_TRANSLUCENT_RECEIVER ? uintBitsToFloat(MAP_WORD(absorbers.nearest, texel)) : 0.0;
+    if (IS_TRANSLUCENT_RECEIVER && depth >= nearest) return vec3(1.0);
+    vec3 steps = vec3(ivec3(unpack_absorption(MAP_WORD(absorbers.absorption, texel))));
+    float farthest = uintBitsToFloat(~MAP_WORD(absorbers.farthest, texel));
+    if (depth >= farthest) {
+        if (!IS_TRANSLUCENT_RECEIVER) nearest = uintBitsToFloat(MAP_WORD(absorbers.nearest, texel));
         steps = depth >= nearest ? vec3(0.0) : max(steps - own_absorption, 0.0) * ((nearest - depth) / (nearest - farthest));
     }
     return transmittance_after(steps);
 }
 
-// The weighted sum of that over four texels in a row.
-vec3 through_absorbers(uint view, uint first, vec4 depths, vec4 weights) {
-    uvec4 absorptions;
-    [[unroll]] for (int i = 0; i < 4; i++) absorptions[i] = MAP_WORD(absorption, first + i);
-    if (absorptions == uvec4(0) || weights == vec4(0.0)) return vec3(dot(weights, vec4(1.0)));
-    vec3 sum = vec3(0.0);
-    UNROLL_READS for (uint i = 0; i < 4; i++, absorptions = absorptions.yzwx, depths = depths.yzwx, weights = weights.yzwx) {
-        sum += weights.x * passed_by_absorbers(view, first + i, absorptions.x, depths.x);
-    }
-    return sum;
-}
-
 // The fraction of light that all of a texel's casters pass to a depth.
 vec3 texel_visibility(uint view, uint texel, float depth) {
-    if (ARRAY(float_table, raster_views[view].storage)[raster_views[view].first_texel + texel] > depth) return vec3(0.0);
-    if (raster_views[view].absorption.first == NONE) return vec3(1.0);
-    return passed_by_absorbers(view, texel, MAP_WORD(absorption, texel), depth);
+    uint word = MAP_WORD(opaque_plane_of(view), texel);
+    if (opaque_depth_of(word) > depth) return vec3(0.0);
+    return word >= HAS_ABSORBERS ? passed_by_absorbers(absorbers_of(view), texel, depth) : vec3(1.0);
 }
 
 // A relative position's texel coordinates and depth. A cascade shares its camera's origin, and its depths are metres

@@ -14,6 +14,12 @@ vec4 b_spline_weights(float t) {
     return vec4(s * s * s, 4.0 - t * t * (6.0 - 3.0 * t), 4.0 - s * s * (6.0 - 3.0 * s), t * t * t) / 6.0;
 }
 
+// Indexing by a variable would put the vector in memory.
+float component(vec4 v, int index) {
+    vec2 pair = index < 2 ? v.xy : v.zw;
+    return (index & 1) == 0 ? pair.x : pair.y;
+}
+
 // PCF with cubic B-spline weights over the 4x4 texels around `at`. The receiver is a plane that has `depth` at `at`,
 // and changes by `slope` for each texel. Returns the fraction of the light that arrives.
 vec3 pcf(uint view, vec2 at, float depth, vec2 slope) {
@@ -23,32 +29,46 @@ vec3 pcf(uint view, vec2 at, float depth, vec2 slope) {
     vec4 weights_y = b_spline_weights(fraction.y);
     vec4 row_depths = depth + (vec4(-1.0, 0.0, 1.0, 2.0) - fraction.x) * slope.x;
 
-    uint storage = raster_views[view].storage;
+    Table plane = opaque_plane_of(view);
     uint pitch = uint(raster_views[view].pitch);
-    uint texel = first.y * pitch + first.x;
+    uint corner = first.y * pitch + first.x;
     // What is farther from the light than the point itself cannot shadow it, such as a wall just behind it.
     float least_depth = max(depth, 0.0);
-    bool has_absorbers = HAS_EFFECTS && raster_views[view].absorption.first != NONE;
-    uint first_texel = raster_views[view].first_texel;
-    if (has_absorbers) {
-        vec3 arriving = vec3(0.0);
-        [[dont_unroll]] for (int row = 0; row < 4; row++, texel += pitch, weights_y = weights_y.yzwx) {
-            vec4 casters;
-            [[unroll]] for (int i = 0; i < 4; i++) casters[i] = ARRAY(float_table, storage)[first_texel + texel + i];
-            vec4 receivers = max(row_depths + (float(row - 1) - fraction.y) * slope.y, least_depth);
-            arriving += weights_y.x * through_absorbers(view, texel, receivers, weights_x * step(casters, receivers));
-        }
-        return arriving;
-    }
+
+    uvec2 block = first & -SHADOW_BLOCK;
+    bool is_near_caster = !MARKS_SHADOW_BLOCKS || MAP_WORD(plane, block.y * pitch + block.x) != 0;
 
     float lit = 0.0;
-    UNROLL_READS for (int row = 0; row < 4; row++, texel += pitch, weights_y = weights_y.yzwx) {
-        vec4 casters;
-        [[unroll]] for (int i = 0; i < 4; i++) casters[i] = ARRAY(float_table, storage)[first_texel + texel + i];
-        vec4 receivers = max(row_depths + (float(row - 1) - fraction.y) * slope.y, least_depth);
-        lit += weights_y.x * dot(weights_x, step(casters, receivers));
+    uint dimmed = 0; // a bit for each texel in which only translucent casters may be in the way
+    UNROLL_READS for (int row = 0; row < 4; row++) {
+        vec4 is_lit = vec4(1.0);
+        if (is_near_caster) {
+            vec4 receivers = max(row_depths + (float(row - 1) - fraction.y) * slope.y, least_depth);
+            [[unroll]] for (int i = 0; i < 4; i++) {
+                uint word = MAP_WORD(plane, corner + row * pitch + i);
+                bool is_open = opaque_depth_of(word) <= receivers[i];
+                bool is_dimmed = !omits(OMITS_ABSORBERS) && is_open && word >= HAS_ABSORBERS;
+                is_lit[i] = float(is_open && !is_dimmed);
+                dimmed |= is_dimmed ? 1u << i << 4 * row : 0;
+            }
+        }
+        lit += component(weights_y, row) * dot(weights_x, is_lit);
     }
-    return vec3(lit);
+    if (dimmed == 0) return vec3(lit);
+
+    Absorbers absorbers = absorbers_of(view);
+    vec3 arriving = vec3(lit);
+    [[dont_unroll]] for (int step = 0; dimmed >> step * UNROLLED_STEPS != 0; step++) {
+        [[unroll]] for (int i = 0; i < UNROLLED_STEPS; i++) {
+            int index = step * UNROLLED_STEPS + i;
+            if ((dimmed & 1u << index) == 0) continue;
+            ivec2 tap = ivec2(index & 3, index >> 2);
+            float receiver = max(component(row_depths, tap.x) + (float(tap.y - 1) - fraction.y) * slope.y, least_depth);
+            vec3 passed = passed_by_absorbers(absorbers, corner + tap.y * pitch + tap.x, receiver);
+            arriving += component(weights_x, tap.x) * component(weights_y, tap.y) * passed;
+        }
+    }
+    return arriving;
 }
 
 // The visibility of a sun in one cascade. A cascade shares its camera's origin. Its depths are metres towards the
@@ -101,9 +121,12 @@ vec3 terminator_offset(Surface s, vec3 to_light) {
 }
 
 vec3 local_light_visibility(uint view, uint light_index, Surface s, vec3 from_light, vec3 to_light) {
-    // Find the light's maps by binary search. A light may have none.
-    uint shadow = view_lights[view].first_local_shadow;
-    for (uint span = view_lights[view].local_shadow_count; span > 1; span -= span / 2) {
+    // Find the light's maps by binary search. A light may have none, and only such lights put the others' out of step.
+    uint count = LIGHTS(view).local_shadow_count;
+    uint latest = light_index - raster_views[view].first_light;
+    uint earliest = latest - min(scene.local_light_count - count, latest);
+    uint shadow = LIGHTS(view).first_local_shadow + earliest;
+    for (uint span = min(latest + 1, count) - earliest; span > 1; span -= span / 2) {
         if (local_shadows[shadow + span / 2].light <= light_index) shadow += span / 2;
     }
     if (local_shadows[shadow].light != light_index) return vec3(1.0);

@@ -24,6 +24,9 @@ const bool LISTS_SPANS = !IS_SOFTWARE;
 // One loop samples all of a material's textures, since each place that samples is slow to compile.
 const bool SAMPLES_TEXTURES_IN_ONE_LOOP = IS_SOFTWARE;
 
+// Shadow maps note which of their blocks are empty, since the filter's sixteen reads are a large part of a pixel's time.
+const bool MARKS_SHADOW_BLOCKS = IS_SOFTWARE;
+
 // A shader's UNIFORM_TABLES variant reads the small tables of set 0 as uniform buffers, which is several times faster
 // there. They are bound a second time for it, after the last binding.
 #pragma host begin
@@ -40,18 +43,26 @@ const uint UNIFORM_DFG_TEXELS = 1024;
 #endif
 #ifdef UNIFORM_TABLES
 #define UNROLL_READS [[dont_unroll]]
+const int UNROLLED_STEPS = 1;
 #define SMALL_TABLE(slot, Type, name, count) \
     layout(scalar, set = 0, binding = BINDING_COUNT + slot) uniform Type##Block { Type name[count]; }
 #else
 #define UNROLL_READS [[unroll]]
+// For a loop that is too long to unroll whole.
+const int UNROLLED_STEPS = 4;
 #define SMALL_TABLE(slot, Type, name, count) BUFFER(slot) SMALL_TABLE_ACCESS buffer Type##Block { Type name[]; }
 #endif
 
-// Lavapipe also divides integers, and converts floats to integers, one thread at a time. These two avoid both.
+// Lavapipe also divides integers, and converts floats to integers, one thread at a time. These avoid both.
 
 // Converts whole numbers from 0 to 2^23.
 uvec2 whole_to_uint(vec2 whole) {
     return IS_SOFTWARE ? floatBitsToUint(whole + 8388608.0) & 0x7FFFFFu : uvec2(whole);
+}
+
+// Converts whole numbers from -2^22 to 2^22.
+ivec2 whole_to_int(vec2 whole) {
+    return IS_SOFTWARE ? floatBitsToInt(whole + 12582912.0) - 0x4B400000 : ivec2(whole);
 }
 
 // The column and row of a numbered cell, in a grid of up to 2048 by 2048.
@@ -60,4 +71,13 @@ uvec2 place_in_grid(uint cell, uint columns) {
         ? whole_to_uint(vec2(floor((float(int(cell)) + 0.5) / float(int(columns))))).x
         : cell / columns;
     return uvec2(cell - row * columns, row);
+}
+
+// Which of `count` items a workgroup takes. Lavapipe gives each core one unbroken range of a dispatch, so one core would get the
+// sky and another all the work. The items are therefore cut into 64 runs, which are taken in bit-reversed order.
+uint balanced(uint workgroup, uint count) {
+    uint run_length = count / 64;
+    if (!IS_SOFTWARE || workgroup >= run_length * 64) return workgroup;
+    uint run = workgroup / run_length;
+    return workgroup + ((bitfieldReverse(run) >> 26) - run) * run_length;
 }

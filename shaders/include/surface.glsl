@@ -10,6 +10,34 @@ Primitive load_primitive(uint view, Hit hit, Instance instance) {
     return load_primitive(hit, instance, instance_transform(instance, view, scene.cell_size));
 }
 
+// The triangle that a thread loaded last. One that walks down a column often meets it again, or another of the same instance.
+struct PrimitiveCache {
+    Primitive primitive;
+    uint id;
+    uint first_id; // of its instance
+};
+
+PrimitiveCache empty_primitive_cache() {
+    PrimitiveCache cache;
+    cache.id = NONE;
+    cache.first_id = 0;
+    cache.primitive.mesh.all_triangles = 0;
+    return cache;
+}
+
+// `id` is as in the view's visibility buffer.
+void load_into_cache(uint view, uint id, inout PrimitiveCache cache) {
+    if (THREADS_WALK_COLUMNS && id == cache.id) return;
+    cache.id = id;
+    if (!THREADS_WALK_COLUMNS || id - cache.first_id >= cache.primitive.mesh.all_triangles) {
+        Hit hit = find_hit(view, id, scene.chunk_count);
+        Instance instance = read_instance(hit.slot);
+        load_object(hit.slot, instance, instance_transform(instance, view, scene.cell_size), cache.primitive);
+        cache.first_id = id - hit.triangle;
+    }
+    load_triangle(id - cache.first_id, cache.primitive);
+}
+
 // A ray, and how the rays of the next pixel in x and in y differ from it in origin and in direction.
 struct RayDifferential {
     vec3 origin;
@@ -19,8 +47,8 @@ struct RayDifferential {
 };
 
 RayDifferential camera_ray(uint view, ivec2 pixel) {
-    mat2x3 origin_derivatives = mat2x3(views[view].origin_dx, views[view].origin_dy);
-    mat2x3 direction_derivatives = mat2x3(views[view].direction_dx, views[view].direction_dy);
+    mat2x3 origin_derivatives = mat2x3(VIEW(view).origin_dx, VIEW(view).origin_dy);
+    mat2x3 direction_derivatives = mat2x3(VIEW(view).direction_dx, VIEW(view).direction_dy);
     vec3 origin = ray_origin(view, vec2(pixel));
     vec3 direction = ray_direction(view, vec2(pixel));
     return RayDifferential(origin, direction, origin_derivatives, direction_derivatives);
@@ -58,7 +86,7 @@ Surface surface_along(uint view, RayDifferential ray, Primitive primitive) {
     vec3 dy = ray.origin_derivatives[1] + ray.direction_derivatives[1] * s.view_depth;
     dx -= direction * (dot(dx, t.normal) / approach);
     dy -= direction * (dot(dy, t.normal) / approach);
-    float footprint = views[view].footprint;
+    float footprint = VIEW(view).footprint;
     evaluate_material(primitive, t, mat2(barycentrics_of(t, dx * footprint), barycentrics_of(t, dy * footprint)), s);
     return s;
 }

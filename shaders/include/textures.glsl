@@ -10,6 +10,18 @@ bool has_texture(uint material, uint which) {
     return (materials[material].textures & (1u << which)) != 0;
 }
 
+TextureUse texture_use(uint material, uint which) {
+    uint bits = details[material].textures[which].bits;
+    vec4 axes = vec4(1.0, 0.0, 0.0, 1.0);
+    vec2 offset = vec2(0.0);
+    if ((bits & USE_HAS_TRANSFORM) != 0) {
+        axes = details[material].textures[which].axes;
+        offset = details[material].textures[which].offset;
+    }
+    uint filtering = (bits & (1u << USE_SLOT_SHIFT) - 1u) >> USE_FILTERING_SHIFT;
+    return TextureUse(bits >> USE_SLOT_SHIFT, filtering, uint((bits & USE_SECOND_UV_SET) != 0), axes.xy, axes.zw, offset);
+}
+
 // The first corner's UVs, and the differences to the other two corners'.
 mat3x2 uv_corners(Mesh mesh, uvec3 vertices, uint uv_set) {
     uint first = uv_set == 0 ? mesh.uvs[0] : mesh.uvs[1];

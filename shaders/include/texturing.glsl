@@ -14,7 +14,7 @@ bool uses(Texturing t, uint which) {
 }
 
 vec4 sample_texture(Texturing t, uint which, vec4 pending) {
-    TextureUse use = details[t.material].textures[which];
+    TextureUse use = texture_use(t.material, which);
     return sample_use(use, use.uv_set == 0 ? t.first_uvs : t.second_uvs, t.barycentrics, pending);
 }
 
@@ -46,7 +46,7 @@ mat3 tangent_frame(Texturing texturing, vec4 authored, Triangle t, vec3 normal) 
     float side = authored.w;
     if (right == vec3(0.0)) {
         uint material = texturing.material;
-        bool is_second = uses(texturing, TEXTURE_NORMAL) && details[material].textures[TEXTURE_NORMAL].uv_set != 0;
+        bool is_second = uses(texturing, TEXTURE_NORMAL) && texture_use(material, TEXTURE_NORMAL).uv_set != 0;
         mat3x2 uvs = is_second ? texturing.second_uvs : texturing.first_uvs;
         float orientation = sign(determinant(mat2(uvs[1], uvs[2])));
         right = (t.u * uvs[2].y - t.v * uvs[1].y) * orientation;
@@ -65,7 +65,7 @@ vec3 mapped_normal(Texturing t, uint which, float scale) {
 // Ordinary mipmaps average in the colours of transparent texels, which are never seen from close by. Returns the colour
 // of a minified albedo sample without them.
 vec3 visible_albedo(Texturing t, vec4 albedo) {
-    TextureUse use = details[t.material].textures[TEXTURE_ALBEDO];
+    TextureUse use = texture_use(t.material, TEXTURE_ALBEDO);
     uint image = texture_slots[use.slot].premultiplied;
     if (image == NONE) return albedo.rgb;
     mat3x2 uvs = uvs_at(transformed_corners(use, use.uv_set == 0 ? t.first_uvs : t.second_uvs), t.barycentrics);

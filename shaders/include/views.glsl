@@ -29,12 +29,31 @@ struct View {
 
 SMALL_TABLE(BIND_VIEWS, View, views, UNIFORM_VIEWS);
 
+// A software driver reads a table again wherever it is named. A shader that defines KEEPS_VIEW, and calls keep_view() before
+// its walk, reads its view's rows once instead.
+#if defined(KEEPS_VIEW) && defined(UNIFORM_TABLES)
+View kept_view;
+ViewLights kept_lights;
+#define VIEW(view) kept_view
+#define LIGHTS(view) kept_lights
+
+void keep_view(uint view) {
+    kept_view = views[view];
+    kept_lights = view_lights[view];
+}
+#else
+#define VIEW(view) views[view]
+#define LIGHTS(view) view_lights[view]
+
+void keep_view(uint view) {}
+#endif
+
 vec3 ray_origin(uint view, vec2 pixel) {
-    return views[view].origin + views[view].origin_dx * pixel.x + views[view].origin_dy * pixel.y;
+    return VIEW(view).origin + VIEW(view).origin_dx * pixel.x + VIEW(view).origin_dy * pixel.y;
 }
 
 vec3 ray_direction(uint view, vec2 pixel) {
-    return views[view].direction + views[view].direction_dx * pixel.x + views[view].direction_dy * pixel.y;
+    return VIEW(view).direction + VIEW(view).direction_dx * pixel.x + VIEW(view).direction_dy * pixel.y;
 }
 
 bool is_orthographic(uint view) {
@@ -42,9 +61,12 @@ bool is_orthographic(uint view) {
 }
 
 // Converts a rasterised depth to metres along the view's axis.
+float metres_of(float depth, vec2 depth_to_metres, bool is_orthographic) {
+    return is_orthographic ? depth_to_metres.x + depth_to_metres.y * depth : depth_to_metres.x / depth;
+}
+
 float metres_at(uint view, float depth) {
-    vec2 scale = views[view].depth_to_metres;
-    return is_orthographic(view) ? scale.x + scale.y * depth : scale.x / depth;
+    return metres_of(depth, VIEW(view).depth_to_metres, is_orthographic(view));
 }
 
 // A pixel's index in a buffer that has one element for each rasterised pixel.

@@ -59,7 +59,7 @@ vec2 lit_depths(uint view, TileCone cone, uint light_index) {
 }
 
 uint depth_bits_at(uint view, float metres) {
-    vec2 scale = views[view].depth_to_metres;
+    vec2 scale = VIEW(view).depth_to_metres;
     return floatBitsToUint(max(is_orthographic(view) ? (metres - scale.x) / scale.y : scale.x / metres, 1e-35));
 }
 
@@ -67,7 +67,7 @@ void find_depths(uint view, ivec2 corner) {
     int width = raster_views[view].size.x;
     uvec2 bounds = uvec2(NONE, 0);
     for (uint i = gl_LocalInvocationIndex; i < CLUSTER_TILE * CLUSTER_TILE; i += THREADS) {
-        ivec2 pixel = min(corner + ivec2(i % CLUSTER_TILE, i / CLUSTER_TILE), ivec2(width, views[view].rows.y) - 1);
+        ivec2 pixel = min(corner + ivec2(i % CLUSTER_TILE, i / CLUSTER_TILE), ivec2(width, VIEW(view).rows.y) - 1);
         uint depth = read_visibility(view, pixel).y;
         if (constants.has_translucency != 0) {
             // A translucent surface may be anywhere in front of the opaque one.
@@ -85,8 +85,8 @@ void main() {
     uint tile = gl_WorkGroupID.x;
     uint thread = gl_LocalInvocationIndex;
     ivec2 corner = ivec2(uvec2(tile % cluster_columns(view), tile / cluster_columns(view)) * CLUSTER_TILE);
-    corner.y += views[view].rows.x;
-    if (corner.y >= views[view].rows.y) return;
+    corner.y += VIEW(view).rows.x;
+    if (corner.y >= VIEW(view).rows.y) return;
     if (thread == 0) {
         farthest = NONE;
         nearest = 0;
@@ -98,9 +98,9 @@ void main() {
 
     vec2 center = vec2(corner) + 0.5 * float(CLUSTER_TILE - 1);
     vec2 depths = vec2(metres_at(view, uintBitsToFloat(nearest)), metres_at(view, uintBitsToFloat(farthest)));
-    float rounding = 1e-4 * abs(views[view].depth_to_metres.y);
-    float origin_diagonal = length(views[view].origin_dx + views[view].origin_dy);
-    float direction_diagonal = length(views[view].direction_dx + views[view].direction_dy);
+    float rounding = 1e-4 * abs(VIEW(view).depth_to_metres.y);
+    float origin_diagonal = length(VIEW(view).origin_dx + VIEW(view).origin_dy);
+    float direction_diagonal = length(VIEW(view).direction_dx + VIEW(view).direction_dy);
     vec2 diagonals = vec2(origin_diagonal, direction_diagonal);
     depths += vec2(-1.0, 1.0) * (abs(depths) * 1e-4 + rounding);
     TileCone cone = TileCone(ray_origin(view, center), ray_direction(view, center), depths,

@@ -43,7 +43,7 @@ struct Cluster {
 
 Cluster cluster_of(uint view, ivec2 pixel, uint depth_bits) {
     // This is the same for a whole workgroup, which lies within one tile.
-    uvec2 tile = uvec2(pixel.x, pixel.y - views[view].rows.x) / CLUSTER_TILE;
+    uvec2 tile = uvec2(pixel.x, pixel.y - VIEW(view).rows.x) / CLUSTER_TILE;
     Cluster cluster;
     Table clusters = view_buffer(constants.clusters, view);
     cluster.storage = clusters.storage;

@@ -1,4 +1,6 @@
 #version 460
+#pragma variant UNIFORM_TABLES
+#pragma variant TEXTURED UNIFORM_TABLES
 // Writes the mask from which outlines and debug views are drawn after tone mapping, when the visibility buffer is gone.
 // RGB is the debug view's colour. Alpha is 0 for the background, 0.5 for an object, and 1 for an outlined object.
 
@@ -65,7 +67,7 @@ uint meshlet_of(Mesh mesh, uint triangle) {
 }
 
 vec3 debug_color(uint view, ivec2 pixel, Hit hit) {
-    Primitive facet = load_primitive(view, hit, INSTANCE_AT(hit.slot));
+    Primitive facet = load_primitive(view, hit, read_instance(hit.slot));
     Surface s = surface_at(view, pixel, facet);
     float shade = 0.6 + 0.4 * abs(dot(s.face_normal, s.to_eye));
     switch (SETTINGS.debug_view) {
@@ -76,7 +78,7 @@ vec3 debug_color(uint view, ivec2 pixel, Hit hit) {
     case DEBUG_MESHLETS:
         return hue(to_unit_float(hash(hit.slot) + meshlet_of(facet.mesh, hit.triangle) * GOLDEN_RATIO)) * shade;
     }
-    for (uint sun = view_lights[view].first_sun; sun < view_lights[view].first_sun + view_lights[view].sun_count;
+    for (uint sun = LIGHTS(view).first_sun; sun < LIGHTS(view).first_sun + LIGHTS(view).sun_count;
         sun++) {
         float end = suns[sun].first_cascade_end;
         for (uint cascade = 0; cascade < suns[sun].cascade_count; cascade++, end *= CASCADE_GROWTH) {

@@ -1,5 +1,6 @@
 #version 460
 #pragma preload
+#pragma variant UNIFORM_TABLES
 #pragma user_code surface
 // Packs views' depths in metres, normals, flow or object ids into a buffer for reading back.
 // A pick gets an id and a depth.
@@ -51,7 +52,7 @@ void main() {
     uvec3 value = uvec3(0);
     if (visibility.y != 0) {
         Hit hit = find_hit(view, visibility.x, scene.chunk_count);
-        Instance instance = INSTANCE_AT(hit.slot);
+        Instance instance = read_instance(hit.slot);
         value.x = instance.id;
         if (words > 1) {
             Surface s = surface_at(view, pixel, load_primitive(view, hit, instance));

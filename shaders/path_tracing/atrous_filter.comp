@@ -1,5 +1,6 @@
 #version 460
 #pragma listed_by_pass
+#pragma variant UNIFORM_TABLES
 // The spatial half of the denoiser: one pass of an edge-avoiding à-trous wavelet filter (Dammertz et al. 2010), guided
 // by variance as in SVGF (Schied et al. 2017, "Spatiotemporal Variance-Guided Filtering").
 //
@@ -26,9 +27,9 @@ struct Sum {
 
 // Adds a tap. The weight depends on both pixels' noise and so is symmetric: a rare bright sample gives its neighbours
 // as much as it loses, and energy is conserved.
-void add_tap(inout Sum sum, vec4 own, vec4 other, float weight) {
-    float noise = TOLERANCE * length(vec2(own.a, other.a)) + 1e-9;
-    weight *= exp(-abs(luminance(own.rgb - other.rgb)) / noise);
+void add_tap(inout Sum sum, vec4 own, vec4 other, float weight, float dissimilarity) {
+    float inverse_noise = inversesqrt(own.a * own.a + other.a * other.a + 1e-19) / TOLERANCE;
+    weight *= exp(-abs(luminance(own.rgb - other.rgb)) * inverse_noise - dissimilarity);
     sum.light += other.rgb * weight;
     sum.variance += other.a * other.a * weight * weight;
     sum.weight += weight;
@@ -63,9 +64,9 @@ mat2x4 load_light(ivec2 pixel, Guide guide) {
 
 void main() {
     uint view = dispatch.view;
-    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy) + ivec2(0, views[view].rows.x);
-    ivec2 first = ivec2(0, views[view].rows.x);
-    ivec2 end = ivec2(raster_views[view].size.x, views[view].rows.y);
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy) + ivec2(0, VIEW(view).rows.x);
+    ivec2 first = ivec2(0, VIEW(view).rows.x);
+    ivec2 end = ivec2(raster_views[view].size.x, VIEW(view).rows.y);
     if (any(greaterThanEqual(pixel, end))) return;
     pixel_count = uint(end.x * (end.y - first.y));
     bool is_last = constants.step + 1 == ATROUS_PASSES;
@@ -78,9 +79,13 @@ void main() {
 
     int stride = 1 << constants.step;
     float alpha = guide.roughness * guide.roughness;
-    vec3 position = ray_origin(view, vec2(pixel)) + ray_direction(view, vec2(pixel)) * guide.depth;
+    // The vectors to the taps are in units of the depth, which keeps their squares in range.
+    float per_metre = 1.0 / max(abs(guide.depth), 1e-20);
+    vec3 direction = ray_direction(view, vec2(pixel));
+    mat2x3 origin_steps = mat2x3(VIEW(view).origin_dx, VIEW(view).origin_dy) * (float(stride) * per_metre);
+    mat2x3 direction_steps = mat2x3(VIEW(view).direction_dx, VIEW(view).direction_dy) * float(stride);
     // A reflection is blurred no further than its lobe blurs it, and a little more while it has few samples.
-    float pixel_angle = length(views[view].origin_dy / max(abs(guide.depth), 1e-20) + views[view].direction_dy);
+    float pixel_angle = length(VIEW(view).origin_dy * per_metre + VIEW(view).direction_dy);
     float glossy_radius = alpha * guide.virtual_depth / pixel_angle + 6.0 * inversesqrt(guide.sample_counts.y);
     float glossy_falloff = clamp(glossy_radius / float(stride) - 0.5, 0.0, 1.0);
     float sharpness = 1.0 / (alpha * alpha + 0.002 + 0.02 / guide.sample_counts.y);
@@ -88,23 +93,24 @@ void main() {
     mat2x4 own = load_light(pixel, guide);
     Sum diffuse = Sum(own[0].rgb, own[0].a * own[0].a, 1.0);
     Sum glossy = Sum(own[1].rgb, own[1].a * own[1].a, 1.0);
-    for (int tap = 0; tap < 9; tap++) {
+    // No load waits for a test of another, so a GPU has several in flight at once.
+    UNROLL_READS for (int tap = 0; tap < 9; tap++) {
+        if (tap == 4) continue;
         ivec2 offset = ivec2(tap % 3, tap / 3) - 1;
-        ivec2 at = pixel + offset * stride;
-        if (tap == 4 || any(lessThan(at, first)) || any(greaterThanEqual(at, end))) continue;
+        ivec2 at = clamp(pixel + offset * stride, first, end - 1);
         Guide other = load_guide(TRACE.now.guide, at);
-        if (!other.has_surface) continue;
+        mat2x4 light = load_light(at, other);
         float normal_difference = 1.0 - dot(guide.normal, other.normal);
-        vec3 between = ray_origin(view, vec2(at)) + ray_direction(view, vec2(at)) * other.depth - position;
+        vec3 between = direction * ((other.depth - guide.depth) * per_metre) + origin_steps * vec2(offset);
+        between += direction_steps * vec2(offset) * (other.depth * per_metre);
         // Stop at steps in depth. On a plane or a sphere, the line between two points is perpendicular to the sum of
         // their normals.
-        float off_surface = abs(dot(normalize_or(between, vec3(0.0)), guide.normal + other.normal));
+        float off_surface = abs(dot(between, guide.normal + other.normal)) * inversesqrt(dot(between, between) + 1e-36);
         float weight = (offset.x != 0 && offset.y != 0 ? 0.45 : 0.67) * clamp(1.5 - off_surface * 3.0, 0.0, 1.0);
-        if (weight == 0.0) continue;
-        mat2x4 light = load_light(at, other);
-        add_tap(diffuse, own[0], light[0], weight * exp(-normal_difference * 24.0));
-        float glossy_weight = exp(-normal_difference * (sharpness + 24.0) - 10.0 * abs(other.roughness - guide.roughness));
-        add_tap(glossy, own[1], light[1], weight * glossy_falloff * glossy_weight);
+        if (weight == 0.0 || !other.has_surface || at != pixel + offset * stride) continue;
+        add_tap(diffuse, own[0], light[0], weight, normal_difference * 24.0);
+        float glossy_difference = normal_difference * (sharpness + 24.0) + 10.0 * abs(other.roughness - guide.roughness);
+        add_tap(glossy, own[1], light[1], weight * glossy_falloff, glossy_difference);
     }
 
     if (!is_last) {

@@ -31,10 +31,12 @@ const uint SHADOW_RAYS = 5;
 const uint BASE_PATH_PLANES = 12;
 const uint PATH_WORKGROUP = 64;
 
-// How many paths survive a bounce, as the indirect arguments of the ray launch and of the next dispatch.
+// How many paths have rays to trace after a bounce.
 struct PathCount {
-    uvec3 rays;
-    uvec3 workgroups;
+    uvec3 rays; // the arguments of the ray launch
+    uvec3 workgroups; // those of the next bounce's dispatch
+    uint continuing; // the paths that have a next bounce
+    uint ending; // those that have only shadow rays
 };
 
 const uint TRACES_REFERENCE = 1;
@@ -43,6 +45,12 @@ const uint TRACES_SOFT_SHADOWS = 4;
 const uint TRACES_NEW_FRAME = 8;
 const uint TRACES_ADAPTIVELY = 16; // see schedule_tiles.comp
 const uint TRACES_POSED_CAMERA = 32; // the host does not know where the camera is, so `to_previous` is not used
+
+// The MODEs of scatter.comp. Each but the first has only the code that its paths need, and so takes fewer registers.
+const uint SCATTERS_ANY = 0;
+const uint SCATTERS_FIRST = 1; // the first bounce, in the tiles that are sampled
+const uint SCATTERS_RESTING = 2; // the same in those that rest
+const uint SCATTERS_LATER = 3;
 
 // The images that the denoiser keeps from one subframe to the next.
 struct DenoiserHistory {

@@ -73,7 +73,7 @@ LightSample local_light_sample(uint view, uint light_index, vec3 position) {
     float metres = length(from_light);
     float radius = local_lights[light_index].radius;
     bool is_shadowed =
-        local_lights[light_index].casts_shadows != 0 && view_lights[view].has_local_shadows != 0 && metres > radius;
+        local_lights[light_index].casts_shadows != 0 && LIGHTS(view).has_local_shadows != 0 && metres > radius;
     uint mask = is_shadowed ? MASK_CASTS : 0;
     float t_max = max(metres - radius, 0.0);
     vec3 lux = local_lights[light_index].candela * attenuation;
@@ -117,9 +117,9 @@ vec3 panorama_light(uint environment, vec3 direction, float scatter_pdf) {
 // Importance samples a panorama by hierarchical warping: it descends the mip chain, each time into one quarter of a
 // texel, chosen by brightness.
 LightSample panorama_sample(uint view, vec2 random) {
-    float count = float(view_lights[view].environment_count);
+    float count = float(LIGHTS(view).environment_count);
     float which = min(floor(random.x * count), count - 1.0);
-    uint environment = view_lights[view].first_environment + uint(which);
+    uint environment = LIGHTS(view).first_environment + uint(which);
     random.x = min(random.x * count - which, 0.99999994);
     vec3 tint = environments[environment].nits / max(max_of(environments[environment].nits), 1e-30);
     int top = coarsest_level(environment);
@@ -248,18 +248,18 @@ void pick_lights(
     [[unroll]] for (uint i = 0; i < SHARP_LIGHTS; i++) lights[i] = NO_LIGHT;
 
     Cluster cluster;
-    uint sun_count = view_lights[view].sun_count;
+    uint sun_count = LIGHTS(view).sun_count;
     uint local_count = min(scene.local_light_count, MAX_LOCAL_CANDIDATES);
     if (is_first && local_count > 0) {
         cluster = cluster_of(view, pixel, depth_bits);
-        local_count = view_lights[view].has_local_shadows != 0 ? cluster.count : 0;
+        local_count = LIGHTS(view).has_local_shadows != 0 ? cluster.count : 0;
     }
     float stride = is_first ? 1.0 : float(scene.local_light_count) / float(max(local_count, 1));
     float start = to_unit_float(hash(floatBitsToUint(random.x)));
     [[dont_unroll]] for (uint i = 0; i < sun_count + local_count; i++) {
         LightSample light;
         if (i < sun_count) {
-            light = sun_sample(view, view_lights[view].first_sun + i, s.position);
+            light = sun_sample(view, LIGHTS(view).first_sun + i, s.position);
         } else {
             uint light_index = min(uint((float(i - sun_count) + min(start, 0.999)) * stride), scene.local_light_count - 1);
             light_index += raster_views[view].first_light;
@@ -283,7 +283,7 @@ void pick_lights(
         else offer(near, light);
     }
 
-    if (view_lights[view].environment_count > 0 && wants_area_lights) {
+    if (LIGHTS(view).environment_count > 0 && wants_area_lights) {
         LightSample light = panorama_sample(view, next_2d(rng));
         light.weight = resampling_weight(s, light);
         offer(far, light);

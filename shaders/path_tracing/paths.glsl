@@ -26,9 +26,9 @@ const uint PATH_DIFFUSE = 5; // the diffuse light gathered; the pixel's coverage
 const uint PATH_GLOSSY = 6; // the glossy light gathered; the length of a glossy first ray, or -1
 const uint PATH_SHADOW_ORIGIN = 7; // the shadow rays' origin; a bit for each ray to trace
 const uint PATH_SHADOWS = 8;
-// These two reuse the planes of shadow rays that have been traced.
-const uint PATH_HIT = PATH_SHADOWS; // all four words: the slot, the triangle, and the barycentrics of corners 1 and 2
+// These two reuse the planes of the first sharp light's ray, once that has been traced.
 const uint PATH_SHARP = BASE_PATH_PLANES; // the light that bypasses the denoiser
+const uint PATH_HIT = BASE_PATH_PLANES + 1; // all four words: the slot, the triangle, and the barycentrics of corners 1 and 2
 
 // Each shadow ray has two planes: its direction and t_max, and then its light and SHADOW_* bits. Those of the sharp lights
 // come last, because a scene with few lights has fewer of them.
@@ -66,10 +66,20 @@ void write_plane(uint plane, uint path, vec3 value, float last) {
     write_plane(plane, path, value, floatBitsToUint(last));
 }
 
-// The queue buffer has two lists of live paths, which are used in turn, and then a PathCount for each bounce.
+// The queue buffer has two lists of paths, which are used in turn, and then a PathCount for each bounce. A list has the continuing
+// paths at its front, so that the next bounce has no idle threads, and the ending ones at its back.
 #define QUEUED(step, index) ARRAY(queue_table, constants.queues)[(step) % 2 * TRACE.capacity + (index)]
-#define QUEUE_LENGTH(step) ARRAY(queue_table, constants.queues)[2 * TRACE.capacity + (step) * 6]
-#define QUEUE_WORKGROUPS(step) ARRAY(queue_table, constants.queues)[2 * TRACE.capacity + (step) * 6 + 3]
+#define PATH_COUNT_WORD(step, word) ARRAY(queue_table, constants.queues)[2 * TRACE.capacity + (step) * 8 + (word)]
+#define QUEUE_LENGTH(step) PATH_COUNT_WORD(step, 0)
+#define QUEUE_WORKGROUPS(step) PATH_COUNT_WORD(step, 3)
+#define CONTINUING_PATHS(step) PATH_COUNT_WORD(step, 6)
+#define ENDING_PATHS(step) PATH_COUNT_WORD(step, 7)
+
+// `index` is below the queue's length.
+uint queued_path(uint step, uint index) {
+    uint continuing = CONTINUING_PATHS(step);
+    return QUEUED(step, index < continuing ? index : TRACE.capacity - 1 - (index - continuing));
+}
 
 bool has_flag(uint flag) {
     return (TRACE.flags & flag) != 0;

@@ -11,7 +11,7 @@ vec3 reproject(uint view, vec3 position) {
     }
     mat4 to_previous = mat4(TRACE.to_previous[0], TRACE.to_previous[1], TRACE.to_previous[2], TRACE.to_previous[3]);
     vec4 previous = vec4(position, 1.0) * to_previous;
-    vec2 pixel = previous.z > 0.0 ? clamp(previous.xy / previous.z - views[view].jitter, -9.0, 1e6) : vec2(-9.0);
+    vec2 pixel = previous.z > 0.0 ? clamp(previous.xy / previous.z - VIEW(view).jitter, -9.0, 1e6) : vec2(-9.0);
     return vec3(pixel, previous.w);
 }
 
@@ -27,7 +27,7 @@ bool is_in_view(uint view, ivec2 pixel) {
 
 // How much the view depth of a surface changes from one pixel to the next. `cosine` is that of the angle it is seen at.
 float depth_slope(uint view, float metres, float cosine) {
-    return length(views[view].origin_dy + views[view].direction_dy * metres) / max(cosine, 0.03);
+    return length(VIEW(view).origin_dy + VIEW(view).direction_dy * metres) / max(cosine, 0.03);
 }
 
 // How far a history's depth may be from the expected one.

@@ -1,6 +1,8 @@
 #version 460
 #pragma listed_by_pass
 #pragma variant EXTENDED
+#pragma variant UNIFORM_TABLES
+#pragma variant EXTENDED UNIFORM_TABLES
 #pragma user_code surface
 // One bounce of a wavefront path tracer (Laine, Karras and Aila 2013, "Megakernels Considered Harmful"), with a thread
 // for each live path. It alternates with trace.rgen, which traces the rays that it leaves. For each path it:
@@ -43,6 +45,15 @@ const float SHARP_SIZE = 0.015;
 // In a denoised path, Russian roulette's probability of survival is the throughput times this, from the second surface
 // on.
 const float SURVIVAL_SCALE = 0.6;
+
+// These two are constants to the compiler where the MODE decides them.
+uint current_step() {
+    return MODE == SCATTERS_ANY ? constants.step : MODE == SCATTERS_LATER ? max(constants.step, 1) : 0;
+}
+
+bool takes_no_sample(uint index) {
+    return MODE == SCATTERS_ANY ? constants.step == 0 && is_resting(index) : MODE == SCATTERS_RESTING;
+}
 
 // The unpacked planes of a path; see paths.glsl.
 struct Path {
@@ -99,18 +110,18 @@ void add_light(uint index, Path path, vec3 light) {
 // Ends a path whose ray hit nothing. Where the camera sees no sky through glass, that only lowers the pixel's coverage.
 void handle_miss(uint view, uint index, Path path) {
     bool is_straight = (path.flags & PATH_IS_STRAIGHT) != 0;
-    if (is_straight && (views[view].flags & VIEW_SHOWS_SKY) == 0) {
+    if (is_straight && (VIEW(view).flags & VIEW_SHOWS_SKY) == 0) {
         PLANE(PATH_DIFFUSE, index).w = floatBitsToUint(1.0 - dot(path.throughput, vec3(1.0 / 3.0)));
         return;
     }
     // Behind glass with nothing opaque beyond it, the aerial perspective pass draws the atmosphere, so its panorama is
     // left out.
     uint count = is_straight && read_plane(PATH_GLOSSY, index).w == T_INFINITE
-        ? view_lights[view].shown_environment_count
-        : view_lights[view].environment_count;
-    vec3 nits = view_lights[view].ambient;
+        ? LIGHTS(view).shown_environment_count
+        : LIGHTS(view).environment_count;
+    vec3 nits = LIGHTS(view).ambient;
     [[dont_unroll]] for (uint i = 0; i < count; i++) {
-        nits += panorama_light(view_lights[view].first_environment + i, path.direction, path.pdf);
+        nits += panorama_light(LIGHTS(view).first_environment + i, path.direction, path.pdf);
     }
     add_light(index, path, nits * exposure_of(view));
 }
@@ -134,7 +145,7 @@ uint cast_rays(
     ivec2 pixel,
     uint depth_bits
 ) {
-    uint step = constants.step;
+    uint step = current_step();
     uint rays = 0;
     bool demodulates = step == 0 && !has_flag(TRACES_REFERENCE);
     Sampler rng = make_sampler(pixel, TRACE.sample_number, TRACE.seed + step * 0x632BE5ABu);
@@ -149,12 +160,12 @@ uint cast_rays(
     }
 
     LightSample lights[SHADOW_RAYS];
-    bool rests = step == 0 && is_resting(index);
+    bool rests = takes_no_sample(index);
     pick_lights(view, s, start + normal_offset, pixel, depth_bits, !rests, rng, lights);
     vec2 choices = next_2d(rng);
     vec2 light_jitter = sample_disc(next_2d(rng)) * float(has_flag(TRACES_SOFT_SHADOWS));
-    vec3 next_direction;
-    uint lobe = sample_bsdf(s, lobes, is_inside, choices.x, next_2d(rng), next_direction);
+    vec3 next_direction = vec3(0.0);
+    uint lobe = rests ? LOBE_GLOSSY : sample_bsdf(s, lobes, is_inside, choices.x, next_2d(rng), next_direction);
     float exposure = exposure_of(view);
     float survival = 1.0;
 
@@ -163,7 +174,7 @@ uint cast_rays(
     [[dont_unroll]] for (uint ray = depth_bits == NONE ? SHARP_LIGHTS : 0; ray <= last_ray; ray++) {
         LightSample light =
             LightSample(next_direction, T_INFINITE, vec3(1.0), 1.0, 0.0, 0, lobe == LOBE_TRANSMISSION ? 0.0 : 1.0);
-        [[unroll]] for (uint i = 0; i < SHADOW_RAYS; i++) if (i == ray) light = lights[i];
+        [[unroll]] for (uint i = 0; i < SHADOW_RAYS; i++) if (i == ray && i <= last_ray) light = lights[i];
         bool is_sharp =
             ray < SHARP_LIGHTS && !(has_flag(TRACES_SOFT_SHADOWS) && light.mask != 0 && light.size > SHARP_SIZE);
         bool is_caught = (path.flags & PATH_IS_CAUGHT) != 0;
@@ -187,7 +198,7 @@ uint cast_rays(
                 : lambert;
             split.y = max_of(parts.glossy) / max(max_of(lobes.glossy), 1e-6);
         }
-        if (ray == SHADOW_RAYS) {
+        if (!rests && ray == SHADOW_RAYS) {
             if (demodulates) path.split = split / pdf;
             else path.throughput = weight / pdf;
             path.pdf = pdf;
@@ -243,9 +254,9 @@ uint cast_rays(
 
 // Takes a path through one bounce. Returns a bit for each ray to trace next.
 uint advance(uint view, uint index, ivec2 pixel) {
-    uint step = constants.step;
+    uint step = current_step();
     uint depth_bits = NONE;
-    uvec4 found = step > 0 || has_flag(TRACES_CAMERA_RAYS) ? PLANE(PATH_HIT, index) : uvec4(NONE);
+    uvec4 found = step > 0 || MODE != SCATTERS_RESTING && has_flag(TRACES_CAMERA_RAYS) ? PLANE(PATH_HIT, index) : uvec4(NONE);
     RayDifferential incoming = camera_ray(view, pixel);
     Path path = step == 0 ? camera_path(view, incoming) : load_path(index);
     Hit hit = Hit(found.x, found.y);
@@ -278,7 +289,7 @@ uint advance(uint view, uint index, ivec2 pixel) {
         return 0;
     }
 
-    Primitive primitive = load_primitive(view, hit, INSTANCE_AT(hit.slot));
+    Primitive primitive = load_primitive(view, hit, read_instance(hit.slot));
     Triangle t = make_triangle(primitive.transform, primitive.corners, primitive.mesh.corners == 3, path.direction);
     bool is_rasterized = depth_bits != NONE;
     bool is_back = dot(path.direction, t.normal) * primitive.handedness > 0.0;
@@ -355,21 +366,28 @@ uint advance(uint view, uint index, ivec2 pixel) {
 }
 
 void main() {
-    uint step = constants.step;
+    uint step = current_step();
     uint index = gl_GlobalInvocationID.x;
     if (step > 0) {
-        if (index >= QUEUE_LENGTH(step - 1)) return;
+        if (index >= CONTINUING_PATHS(step - 1)) return;
         index = QUEUED(step - 1, index);
-        if ((PLANE(PATH_SHADOW_ORIGIN, index).w & PATH_CONTINUES) == 0) return;
     }
+    if (step == 0 && takes_no_sample(index) != is_resting(index)) return;
     ivec2 pixel;
     if (!pixel_of_path(index, pixel)) return;
-    if (advance(dispatch.view, index, pixel) == 0) {
+    uint rays = advance(dispatch.view, index, pixel);
+    if (rays == 0) {
         if (step == 0) write_plane(PATH_SHARP, index, vec3(0.0), 0.0);
         return;
     }
     // Queue the path for trace.rgen and the next bounce, and keep their indirect arguments up to date.
-    uint place = atomicAdd(QUEUE_LENGTH(step), 1);
-    if (place % PATH_WORKGROUP == 0) atomicAdd(QUEUE_WORKGROUPS(step), 1);
-    QUEUED(step, place) = index;
+    atomicAdd(QUEUE_LENGTH(step), 1);
+    if ((rays & PATH_CONTINUES) != 0) {
+        uint place = atomicAdd(CONTINUING_PATHS(step), 1);
+        if (place % PATH_WORKGROUP == 0) atomicAdd(QUEUE_WORKGROUPS(step), 1);
+        QUEUED(step, place) = index;
+    } else {
+        uint place = TRACE.capacity - 1 - atomicAdd(ENDING_PATHS(step), 1);
+        QUEUED(step, place) = index;
+    }
 }

@@ -6,6 +6,7 @@
 //
 // There is a workgroup for each tile. It lists the tile from the front of the schedule if it is sampled in this frame, and from
 // the back if it rests. Waves take the tiles in that order, so only the first few have paths that bounce.
+
 #include "include/common.glsl"
 #include "include/noise.glsl"
 #include "include/octahedral.glsl"

@@ -1,5 +1,6 @@
 #version 460
 #pragma listed_by_pass
+#pragma variant UNIFORM_TABLES
 // The temporal half of the denoiser, which follows SVGF (Schied et al. 2017, "Spatiotemporal Variance-Guided
 // Filtering").
 //
@@ -125,11 +126,11 @@ void blend(ivec2 pixel, uint image, vec3 light, float weight, vec4 history, floa
 
 // How fast the normal turns across the triangle, in radians per metre.
 float curvature_of(Primitive primitive) {
-    vec3 first = normalize_or(primitive.normals[0], vec3(0.0));
+    vec3 first = primitive.normals[0];
     float curvature = 0.0;
     [[unroll]] for (int i = 1; i < 3; i++) {
         float metres = length(mat3(primitive.transform) * (primitive.corners[i] - primitive.corners[0]));
-        curvature = max(curvature, distance(normalize_or(primitive.normals[i], vec3(0.0)), first) / max(metres, 1e-20));
+        curvature = max(curvature, distance(primitive.normals[i], first) / max(metres, 1e-20));
     }
     return curvature;
 }
@@ -154,7 +155,7 @@ void main() {
         return;
     }
     Hit hit = find_hit(view, read_visibility(view, pixel).x, scene.chunk_count);
-    Primitive primitive = load_primitive(view, hit, INSTANCE_AT(hit.slot));
+    Primitive primitive = load_primitive(view, hit, read_instance(hit.slot));
     Surface s = surface_at(view, pixel, primitive);
     float roughness = guide.roughness;
     float metres = max(distance(s.position, ray_origin(view, vec2(pixel))), 1e-30);
@@ -168,7 +169,9 @@ void main() {
     bool rests = is_resting(path);
 
     if (TRACE.longest_history > 0.0) {
-        vec3 previous_point = has_flag(TRACES_NEW_FRAME) ? previous_position(hit, s) : s.position;
+        // Sampling is adaptive only while nothing moves.
+        bool may_have_moved = has_flag(TRACES_NEW_FRAME) && !has_flag(TRACES_ADAPTIVELY);
+        vec3 previous_point = may_have_moved ? previous_position(hit, s) : s.position;
         vec3 previous = reproject(view, previous_point);
         float slope = depth_slope(view, s.view_depth, dot(s.face_normal, s.to_eye));
         SurfaceMatch wanted = SurfaceMatch(guide.normal, previous.z, depth_tolerance(slope, previous.z));

@@ -8,7 +8,7 @@ const float AWAITS_RAYS = 2.0;
 
 vec4 catch_shadows(uint view, Surface s, PixelWalk walk, uint depth_bits, uint color) {
     view = divergent(view, s.view_depth);
-    bool is_traced = (views[view].flags & VIEW_IS_TRACED) != 0;
+    bool is_traced = (VIEW(view).flags & VIEW_IS_TRACED) != 0;
     if (is_traced && constants.is_after_rays == 0) return vec4(0.0, 0.0, 0.0, AWAITS_RAYS);
     vec4 traced = is_traced ? imageLoad(IMAGE(radiance_images, color), walk.pixel) : vec4(0.0);
     // A reference's camera ray may have met a translucent surface instead.
@@ -31,7 +31,7 @@ vec4 catch_shadows(uint view, Surface s, PixelWalk walk, uint depth_bits, uint c
     if (traced_light != NONE) imageStore(IMAGE(radiance_images, traced_light), walk.pixel, vec4(0.0));
     vec4 background = background_at(view, walk.pixel);
     // One sample of the reference may be well above 1, and only their mean is clamped.
-    bool is_unbounded = (views[view].flags & VIEW_IS_REFERENCE) != 0 && background.a == 0.0;
+    bool is_unbounded = (VIEW(view).flags & VIEW_IS_REFERENCE) != 0 && background.a == 0.0;
     shadow = min(shadow, is_unbounded ? 1024.0 : 1.0);
     return background.a > 0.0 ? vec4(background.rgb * (1.0 - shadow), 1.0) : vec4(0.0, 0.0, 0.0, shadow);
 }

@@ -7,17 +7,15 @@
 #pragma variant UNIFORM_TABLES
 #pragma variant TEXTURED UNIFORM_TABLES
 #pragma variant TEXTURED EXTENDED UNIFORM_TABLES
-#pragma variant NO_EFFECTS
-#pragma variant NO_EFFECTS NO_SHADOW_MAPS
-#pragma variant TEXTURED NO_EFFECTS
-#pragma variant TEXTURED NO_EFFECTS NO_SHADOW_MAPS
+#pragma variant CATCHER UNIFORM_TABLES
 #pragma user_code surface TEXTURED
 // Shades a visibility buffer (Burns and Hunt 2013, "The Visibility Buffer") into pre-exposed radiance, with coverage in
 // alpha.
 //
 // Each kind of material has a variant and a dispatch of its own. The first dispatch also writes the background and
-// classifies the tiles, so that the later ones skip the tiles that have none of their kind.
+// classifies the tiles, so that the later ones skip the tiles that have none of their kind. MODE is a set of OMITS_*.
 
+#define KEEPS_VIEW
 #include "include/common.glsl"
 #include "gtao/interface.glsl"
 
@@ -67,8 +65,16 @@ bool has_kind(uint tile, uint kind) {
 }
 
 vec4 background_at(uint view, ivec2 pixel) {
-    if ((views[view].flags & VIEW_SHOWS_SKY) == 0) return vec4(0.0);
+    if ((VIEW(view).flags & VIEW_SHOWS_SKY) == 0) return vec4(0.0);
     return vec4(clamp_to_half(panoramas_at(view, pixel) * exposure_of(view)), 1.0);
+}
+
+// Whether rays bring all of a triangle's light, so that its surface need not be evaluated here.
+bool is_left_to_rays(uint view, Primitive primitive) {
+    if ((VIEW(view).flags & VIEW_IS_TRACED) == 0 || LIGHTS(view).has_unshadowed_lights != 0) return false;
+    Material material = primitive.material;
+    bool may_glow = material.emission != vec3(0.0) || (material.flags & MATERIAL_HAS_SHADER) != 0;
+    return !may_glow && !is_unlit(material, primitive.mesh) && material.kind != KIND_CATCHER;
 }
 
 #ifdef CATCHER
@@ -81,10 +87,12 @@ void main() {
     if (walk.tile >= dispatch.tile_count) return;
     if (THREADS_WALK_COLUMNS && !is_first && !has_kind(walk.tile, KIND)) return;
     uint view = walk.view;
+    keep_view(view);
     uint color = view_image(constants.color, view);
 
-    uint id = NONE;
-    Primitive primitive;
+    PREFETCH(view, walk.pixel, read_visibility(view, at).y | floatBitsToUint(imageLoad(IMAGE(radiance_images, color), at).a))
+
+    PrimitiveCache cache = empty_primitive_cache();
     [[dont_unroll]] for (uint i = 0; i < WALK_STEPS; i++, advance(walk)) {
         if (!has_pixel(walk) || (!THREADS_WALK_COLUMNS && !is_first && !has_kind(walk.tile, KIND))) continue;
         ivec2 pixel = walk.pixel;
@@ -95,21 +103,21 @@ void main() {
         if (visibility.y == 0) {
             radiance = is_first ? background_at(view, pixel) : vec4(-1.0);
         } else {
-            if (!THREADS_WALK_COLUMNS || visibility.x != id) {
-                id = visibility.x;
-                Hit hit = find_hit(view, id, scene.chunk_count);
-                primitive = load_primitive(view, hit, INSTANCE_AT(hit.slot));
-            }
+            load_into_cache(view, visibility.x, cache);
+            Primitive primitive = cache.primitive;
             uint kind = primitive.material.kind;
             radiance = vec4(-1.0);
-            if (kind == KIND) {
+            // This only saves time, and would make old Radeons spill in a pipeline that has every feature.
+            if (MODE != 0 && is_left_to_rays(view, primitive)) {
+                radiance = is_first ? vec4(0.0, 0.0, 0.0, 1.0) : radiance;
+            } else if (kind == KIND) {
                 Surface s = surface_at(view, pixel, primitive);
 #ifdef CATCHER
                 radiance = catch_shadows(view, s, walk, visibility.y, color);
 #else
-                vec2 ambient = HAS_EFFECTS ? ambient_visibility(view, pixel, s) : vec2(1.0);
+                vec2 ambient = omits(OMITS_OCCLUSION) ? vec2(1.0) : ambient_visibility(view, pixel, s);
                 // Reading this before the loop would make old Radeons spill.
-                bool is_traced = (views[view].flags & VIEW_IS_TRACED) != 0;
+                bool is_traced = (VIEW(view).flags & VIEW_IS_TRACED) != 0;
                 radiance = vec4(radiance_of(view, s, walk.corner, visibility.y, ambient, is_traced), 1.0);
 #endif
             } else if (is_first && !has_kind(walk.tile, kind)) {

@@ -103,6 +103,7 @@ void main() {
     Display display = ROW(display_table, constants.displays, view);
     if (display.own_background.first != NONE) display.background = ROW(vec4_table, display.own_background, 0);
     Viewport viewport = viewport_of(constants.target, view);
+    PREFETCH(view, walk.pixel, floatBitsToUint(imageLoad(IMAGE(half_images, source.image), at).a))
     [[dont_unroll]] for (uint i = 0; i < WALK_STEPS; i++, advance(walk)) {
         ivec2 in_target = walk.pixel + viewport.corner;
         if (has_pixel(walk) && is_visible(viewport, in_target)) {

@@ -39,6 +39,26 @@ Table locate_pixel(ViewBuffer handle, uint view, ivec2 pixel) {
 
 #define LIST(place) ARRAY(list_table, place.storage)[place.first]
 
+uint head_at(uint view, ivec2 pixel) {
+    Table place = locate_pixel(constants.pixels, view, pixel);
+    return LIST(place).head;
+}
+
+// After a view's lists comes one more element for each tile. Its `head` has these flags.
+const uint TILE_HAS_FRAGMENTS = 1;
+const uint TILE_NEEDS_SORTING = 2;
+
+uint tile_index(uvec2 size, uvec2 pixel) {
+    return size.x * size.y + pixel.y / TILE * ((size.x + TILE - 1) / TILE) + pixel.x / TILE;
+}
+
+bool tile_has_flag(uint view, ivec2 pixel, uint flag) {
+    PixelRegion region = region_of(view);
+    Table tile = view_buffer(constants.pixels, view);
+    tile.first += tile_index(uvec2(region.width, region.rows.y - region.rows.x), uvec2(pixel.x, pixel.y - region.rows.x));
+    return (LIST(tile).head & flag) != 0;
+}
+
 bool takes_fragments(uint state) {
     return state < LIST_REFRACTS;
 }
@@ -48,7 +68,7 @@ uvec2 key_of(uint fragment) {
 }
 
 uint weight_of(float alpha) {
-    return uint(-log(max(1.0 - alpha, 1e-4)) * WEIGHT_STEPS + 0.5) + 1;
+    return whole_to_uint(vec2(floor(-log(max(1.0 - alpha, 1e-4)) * WEIGHT_STEPS + 0.5))).x + 1;
 }
 
 // Merged fragments take the colour of the one whose scrambled id is greatest. That is a different one in each pixel, so each

@@ -33,7 +33,7 @@ BUFFER_TABLE(writeonly, Haze, haze_table);
 void main() {
     uint view;
     ivec2 pixel;
-    if (!find_pixel_indirect(view, pixel) || !has_atmosphere(view)) return;
+    if (!find_pixel(view, pixel) || !has_atmosphere(view)) return;
     Table place = locate_pixel(constants.pixels, view, pixel);
     for (uint index = LIST(place).head; index != 0; index = FRAGMENT(index).next) {
         Scattering scattering = aerial_perspective_at(view, pixel, metres_at(view, uintBitsToFloat(FRAGMENT(index).depth)));

@@ -60,7 +60,7 @@ void main() {
     barrier();
     uint view;
     ivec2 pixel;
-    if (find_pixel_indirect(view, pixel)) {
+    if (find_pixel(view, pixel)) {
         Table place = locate_pixel(constants.pixels, view, pixel);
         PixelList list = LIST(place);
         if (constants.step == PLAN_COUNT) {

@@ -3,6 +3,7 @@
 #pragma variant TEXTURED EXTENDED
 #pragma variant UNIFORM_TABLES
 #pragma variant TEXTURED UNIFORM_TABLES
+#pragma variant TEXTURED EXTENDED UNIFORM_TABLES
 #pragma user_code surface TEXTURED
 // Shades each pixel's sorted translucent fragments, and blends them front to back over its opaque radiance.
 //
@@ -11,6 +12,7 @@
 // finish_lists.comp.
 
 #define TRANSLUCENT_RECEIVER
+#define KEEPS_VIEW
 #include "include/common.glsl"
 #include "translucency/interface.glsl"
 
@@ -44,7 +46,7 @@ PUSH_CONSTANTS(ShadeListsConstants);
 #include "include/lighting.glsl"
 #include "translucency/fragment_lists.glsl"
 
-layout(local_size_x = TILE, local_size_y = TILE) in;
+WORKGROUP_OF_COLUMNS;
 
 BUFFER_TABLE(readonly, ListTargets, targets_table);
 BUFFER_TABLE(readonly, Haze, haze_table);
@@ -106,16 +108,9 @@ void start_refraction(uint view, ivec2 pixel, Surface s, uint material, float bl
 
 // The first pixel of the workgroup's tile. Unlike one that is found from a thread's pixel, a compiler can see that it is the
 // same for all threads.
-ivec2 tile_corner(uint view) {
-    ivec2 corner;
-    pixel_in_tile(region_of(view), FOLDED_WORKGROUP - region_of(view).first_tile, uvec2(0), corner);
-    return corner;
-}
+ivec2 tile_corner;
 
-void main() {
-    uint view;
-    ivec2 pixel;
-    if (!find_pixel_indirect(view, pixel)) return;
+void shade_pixel(uint view, ivec2 pixel, inout PrimitiveCache cache) {
     Table place = locate_pixel(constants.pixels, view, pixel);
     uint index = LIST(place).head;
     if (index == 0) return;
@@ -135,8 +130,8 @@ void main() {
         if (has_atmosphere(view)) haze = ARRAY(haze_table, constants.hazes)[index];
         uint own_index = index;
         index = fragment.next;
-        Hit hit = find_hit(view, fragment.id, scene.chunk_count);
-        Primitive primitive = load_primitive(view, hit, INSTANCE_AT(hit.slot));
+        load_into_cache(view, fragment.id, cache);
+        Primitive primitive = cache.primitive;
         Surface s = surface_at(view, pixel, primitive);
         float alpha = (primitive.material.flags & MATERIAL_BLENDS) != 0 ? s.alpha : 1.0;
         vec3 transmitted = vec3(0.0);
@@ -178,7 +173,7 @@ void main() {
         vec3 bounced;
         float ao = borrow_traced_light(view, s, pixel, bounced);
         light += weight * bounced;
-        light += weight * radiance_of(view, s, tile_corner(view), fragment.depth, vec2(ao, 1.0), false);
+        light += weight * radiance_of(view, s, tile_corner, fragment.depth, vec2(ao, 1.0), false);
         if (refractor == own_index) {
             front_light = pack_color(light);
             light = vec3(0.0);
@@ -203,4 +198,15 @@ void main() {
         imageStore(IMAGE(half_images, TARGETS.unlit_share), pixel, rounded_to_half(vec4(unlit_share)));
     }
     LIST(place) = PixelList(0, 0, refractor != 0 ? LIST_REFRACTS : LIST_SHADED, pack_tint(to_background));
+}
+
+void main() {
+    uint view;
+    ivec2 pixel;
+    if (!find_pixel(view, pixel) || !tile_has_flag(view, pixel, TILE_HAS_FRAGMENTS)) return;
+    keep_view(view);
+    pixel_in_tile(region_of(view), workgroup_tile() - region_of(view).first_tile, uvec2(0), tile_corner);
+    PREFETCH(view, pixel, FRAGMENT(head_at(view, at)).next | floatBitsToUint(imageLoad(IMAGE(half_images, TARGETS.color), at).a))
+    PrimitiveCache cache = empty_primitive_cache();
+    do shade_pixel(view, pixel, cache); while (find_next_pixel(view, pixel));
 }

@@ -1,4 +1,5 @@
 #version 460
+#pragma variant UNIFORM_TABLES
 // Sorts each pixel's list of translucent fragments, nearest first; see fragment_lists.glsl.
 
 #include "include/common.glsl"
@@ -22,13 +23,25 @@ PUSH_CONSTANTS(SortListsConstants);
 #include "include/lines.glsl"
 #include "translucency/fragment_lists.glsl"
 
-layout(local_size_x = TILE, local_size_y = TILE) in;
+WORKGROUP_OF_COLUMNS;
 
 BUFFER(BIND_COUNTERS) buffer CounterBlock { Counters counters; };
 
 // So that no pixel takes too long to shade, the fragments behind this many are merged into a few more.
 const uint EXACT_LAYERS = 192;
 const uint MERGED_LAYERS = 64;
+
+// Sorts a list of one fragment or two, as most are. Returns false for a longer one, and leaves that as it is.
+bool sort_few(inout uint head) {
+    uint second = FRAGMENT(head).next;
+    if (second == 0) return true;
+    if (FRAGMENT(second).next != 0) return false;
+    if (is_nearer(key_of(head), key_of(second))) return true;
+    FRAGMENT(second).next = head;
+    FRAGMENT(head).next = 0;
+    head = second;
+    return true;
+}
 
 // A bottom-up merge sort, in place. Returns the new head, and the list's length.
 uint sort(uint head, out uint count) {
@@ -94,10 +107,7 @@ uint end_at_line(uint view, ivec2 pixel, uint head) {
     return head;
 }
 
-void main() {
-    uint view;
-    ivec2 pixel;
-    if (!find_pixel_indirect(view, pixel)) return;
+void sort_pixel(uint view, ivec2 pixel) {
     Table place = locate_pixel(constants.pixels, view, pixel);
     PixelList list = LIST(place);
     if (!takes_fragments(list.state)) return;
@@ -107,9 +117,21 @@ void main() {
         list.head = merged;
     }
     if (list.head == 0) return;
-    uint count;
-    uint head = sort(list.head, count);
-    if (count > EXACT_LAYERS + MERGED_LAYERS) merge_far_fragments(head, count);
+    uint head = list.head;
+    if (!sort_few(head)) {
+        uint count;
+        head = sort(head, count);
+        if (count > EXACT_LAYERS + MERGED_LAYERS) merge_far_fragments(head, count);
+    }
     if (constants.has_lines != 0) head = end_at_line(view, pixel, head);
-    LIST(place) = PixelList(head, 0, LIST_OPEN, 0);
+    if (head != list.head || list.state != LIST_OPEN) LIST(place) = PixelList(head, 0, LIST_OPEN, 0);
+}
+
+void main() {
+    uint view;
+    ivec2 pixel;
+    if (!find_pixel(view, pixel)) return;
+    if (!tile_has_flag(view, pixel, constants.has_lines != 0 ? TILE_HAS_FRAGMENTS : TILE_NEEDS_SORTING)) return;
+    PREFETCH(view, pixel, FRAGMENT(head_at(view, at)).next)
+    do sort_pixel(view, pixel); while (find_next_pixel(view, pixel));
 }

@@ -46,7 +46,7 @@ AlphaTest make_alpha_test(Projected source, float cutoff) {
     test.cutoff = signed_cutoff(material, cutoff);
     test.is_cut = (instance.flags & INSTANCE_CUT) != 0;
     if (has_texture(material, TEXTURE_ALBEDO) && cutoff > 0.0) {
-        TextureUse use = details[material].textures[TEXTURE_ALBEDO];
+        TextureUse use = texture_use(material, TEXTURE_ALBEDO);
         test.image = texture_slots[use.slot].image;
         test.filtering = use.filtering;
         test.uvs = transformed_corners(use, uv_corners(mesh, vertices, use.uv_set));

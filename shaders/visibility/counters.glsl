@@ -38,7 +38,7 @@ struct Counters {
     uint waiting_pixels; // this and the next two are counted after that
     uint waiting_fragments; // in units of FRAGMENT_COUNT_UNIT
     uint longest_list;
-    uvec3 tile_dispatch; // a workgroup for each tile of each view
+    uvec3 tile_dispatch; // for `Pass::dispatch_pixels_indirect`
     uvec3 retry_dispatch; // the same if the pool ran out, and else none
     Feedback feedback;
 };

@@ -11,6 +11,11 @@
 #include "visibility/draw_list.glsl"
 #include "visibility/culling.glsl"
 
+#pragma host begin
+// The MODE in which it may give meshlets to the hardware rasteriser.
+const uint CULLS_FOR_HARDWARE = 1;
+#pragma host end
+
 layout(local_size_x = 64) in;
 
 shared uint span_count;
@@ -20,11 +25,11 @@ shared uint first_span;
 
 // Returns the bits of the visible meshlets, both for the compute rasteriser and from GROUP_HARDWARE_SHIFT on.
 uint cull_group(Group group, bool may_use_hardware) {
-    Instance instance = INSTANCE_AT(group.slot);
+    Instance instance = read_instance(group.slot);
     mat4x3 transform = instance_transform(instance, group.view, scene.cell_size);
     uint storage = meshes[instance.mesh].storage;
     bool has_faces = constants.coverage != COVERAGE_LINES;
-    if ((group.flags & GROUP_IS_WHOLE_MESH) != 0) {
+    if (may_use_hardware && (group.flags & GROUP_IS_WHOLE_MESH) != 0) {
         vec3 half_size = meshes[instance.mesh].half_size;
         vec3 center = transform * vec4(meshes[instance.mesh].center, 1.0);
         mat4x3 box = mat4x3(transform[0] * half_size.x, transform[1] * half_size.y, transform[2] * half_size.z, center);
@@ -84,7 +89,7 @@ uint cull_group(Group group, bool may_use_hardware) {
 }
 
 Group choose_meshlets(Group group) {
-    bool may_use_hardware = constants.hardware_area < NO_HARDWARE && (group.flags & GROUP_NEEDS_SETUP) == 0;
+    bool may_use_hardware = MODE == CULLS_FOR_HARDWARE && (group.flags & GROUP_NEEDS_SETUP) == 0;
     if ((group.flags & GROUP_IS_WHOLE_MESH) != 0 && !may_use_hardware) return group;
 
     uint visible = cull_group(group, may_use_hardware);

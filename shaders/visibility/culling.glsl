@@ -18,6 +18,7 @@
 //
 // Depth is reversed: greater is nearer, and 0 is empty.
 
+#include "include/shadow_flags.glsl"
 #include "visibility/hzb.glsl"
 #include "visibility/stale_tiles.glsl"
 
@@ -105,7 +106,9 @@ mat4 rows_of(vec4 rows[4]) {
 bool is_invisible(uint view, mat4x3 box) {
     ScreenBounds bounds = screen_bounds(view, rows_of(raster_views[view].to_clip), box);
     uint hzb = raster_views[view].hzb;
-    if (is_empty(bounds) || !touches_stale_tile(view, bounds.pixels)) return true;
+    // A caster also marks the blocks just before it.
+    ivec2 first = max(bounds.pixels.xy - (MARKS_SHADOW_BLOCKS ? FILTER_REACH : 0), 0);
+    if (is_empty(bounds) || !touches_stale_tile(view, ivec4(first, bounds.pixels.zw))) return true;
     return constants.stage != STAGE_EARLY && hzb != NONE && is_occluded_in(hzb, view, bounds);
 }
 

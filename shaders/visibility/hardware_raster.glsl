@@ -100,7 +100,7 @@ DrawnTriangle find_triangle(uint draw, uint index) {
 uvec4 cut_out_constants(DrawnMeshlet meshlet) {
     bool is_shadow = (raster_views[meshlet.view].flags & VIEW_SHADOW) != 0;
     float cutoff = is_shadow ? materials[meshlet.material].shadow_cutoff : materials[meshlet.material].cutoff;
-    TextureUse use = details[meshlet.material].textures[TEXTURE_ALBEDO];
+    TextureUse use = texture_use(meshlet.material, TEXTURE_ALBEDO);
     bool is_textured = has_texture(meshlet.material, TEXTURE_ALBEDO);
     uint image = is_textured ? texture_slots[use.slot].image : NONE;
     // Nothing is drawn until the texture has been uploaded.
@@ -110,7 +110,7 @@ uvec4 cut_out_constants(DrawnMeshlet meshlet) {
 
 // The least and the greatest UV of a triangle.
 vec4 cut_out_uv_box(DrawnMeshlet meshlet, uvec3 vertices) {
-    TextureUse use = details[meshlet.material].textures[TEXTURE_ALBEDO];
+    TextureUse use = texture_use(meshlet.material, TEXTURE_ALBEDO);
     return uv_box_of(transformed_corners(use, uv_corners(meshes[meshlet.mesh], vertices, use.uv_set)));
 }
 
@@ -119,7 +119,7 @@ vec4 cut_out_uv_box(DrawnMeshlet meshlet, uvec3 vertices) {
 vec4 cut_out_attributes(DrawnMeshlet meshlet, uint vertex, float scale) {
     uint colors = meshes[meshlet.mesh].colors;
     float alpha = colors == NONE ? 1.0 : ARRAY(vec4_table, meshlet.storage)[colors + vertex].a;
-    TextureUse use = details[meshlet.material].textures[TEXTURE_ALBEDO];
+    TextureUse use = texture_use(meshlet.material, TEXTURE_ALBEDO);
     uint uvs = meshes[meshlet.mesh].uvs[min(use.uv_set, 1)];
     vec2 uv = uvs == NONE ? vec2(0.0) : ARRAY(vec2_table, meshlet.storage)[uvs + vertex];
     uv = mat2(use.u_axis, use.v_axis) * uv + use.offset;

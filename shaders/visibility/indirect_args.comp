@@ -16,7 +16,7 @@ uvec3 folded_dispatch(uint count, uint depth) {
 void main() {
     uint listed = min(counters.listed, constants.listed_capacity);
     uint huge = min(counters.huge, constants.huge_capacity);
-    uint teams = counters.spans + (has_unlisted_meshlets() ? counters.groups : 0);
+    uint teams = counters.spans * teams_per_span() + (has_unlisted_meshlets() ? counters.groups : 0);
     counters.cull_meshlets_dispatch = folded_dispatch((counters.groups + 63) / 64, 1);
     counters.setup_dispatch = folded_dispatch((teams + WORKGROUP_TEAMS - 1) / WORKGROUP_TEAMS, 1);
     counters.listed_dispatch = folded_dispatch(listed, 1);

@@ -23,6 +23,7 @@ PUSH_CONSTANTS(MergeConstants);
 #include "include/handles.glsl"
 #include "visibility/projection.glsl"
 #include "visibility/attachments.glsl"
+#include "visibility/mark_shadow_blocks.glsl"
 
 BUFFER_TABLE(readwrite, uint, shadow_texel_table);
 BUFFER_TABLE(readwrite, uvec2, key_table);
@@ -46,7 +47,8 @@ void main() {
     ARRAY(key_table, storage)[texel].y = floatBitsToUint(exact_depth(view, pixel, hit, depth));
 #elif defined(SHADOW_MAPS)
     uint bits = floatBitsToUint((raster_views[view].flags & VIEW_ORTHOGRAPHIC) != 0 ? depth / SUN_DEPTH_SCALE : depth);
-    if (bits > ARRAY(shadow_texel_table, storage)[texel]) ARRAY(shadow_texel_table, storage)[texel] = bits;
+    atomicMax(ARRAY(shadow_texel_table, storage)[texel], bits);
+    mark_shadow_blocks(view, pixel.xyxy);
 #else
     uvec2 key = uvec2(texelFetch(ID_LAYERS(constants.ids), at, 0).r, floatBitsToUint(depth));
     if (is_nearer(key, ARRAY(key_table, storage)[texel])) ARRAY(key_table, storage)[texel] = key;

@@ -1,4 +1,5 @@
 #version 460
+#pragma variant UNIFORM_TABLES
 // Puts the nearest line or point of each pixel into the visibility buffer, if it is in front of the face there or lies in it.
 
 #include "include/common.glsl"

@@ -28,7 +28,7 @@ void main() {
     uint count =
         is_huge ? min(counters.huge, constants.huge_capacity) : min(counters.listed, constants.listed_capacity);
     if (FOLDED_WORKGROUP >= count) return;
-    ScreenTriangle triangle = triangles[FOLDED_WORKGROUP + (is_huge ? constants.listed_capacity : 0)];
+    ScreenTriangle triangle = triangles[balanced(FOLDED_WORKGROUP, count) + (is_huge ? constants.listed_capacity : 0)];
     RasterTarget target = raster_target_of(triangle.view);
     ivec4 box = pixel_box(triangle, target.width, target.rows);
     FragmentInputs inputs = make_fragment_inputs(triangle, project_triangle(triangle.view, hit_of(triangle)));

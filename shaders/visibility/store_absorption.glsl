@@ -17,7 +17,7 @@ vec3 passed_by_glass(FragmentInputs inputs, vec2 at, vec2 barycentrics) {
 void store_fragment(RasterTarget target, FragmentInputs inputs, ivec2 pixel, uvec2 key) {
     uint view = target.view;
     uint texel = uint(pixel.y * target.pitch + pixel.x);
-    if (key.y <= ARRAY(word_table, target.storage)[target.origin + texel]) return;
+    if (key.y <= (ARRAY(word_table, target.storage)[target.origin + texel] & ~HAS_ABSORBERS)) return;
     // Absorption adds up, so it must not be drawn again where it is cached.
     if (!touches_stale_tile(view, pixel.xyxy)) return;
     vec2 at = vec2(pixel) - target.center;
@@ -38,4 +38,7 @@ void store_fragment(RasterTarget target, FragmentInputs inputs, ivec2 pixel, uve
         expected = found;
         found = atomicCompSwap(TEXEL(absorption), expected, pack_absorption(unpack_absorption(expected) + added));
     } while (found != expected);
+    if (found != 0) return;
+    view = divergent(view, opacity);
+    atomicOr(ARRAY(word_table, raster_views[view].storage)[raster_views[view].first_texel + texel], HAS_ABSORBERS);
 }

@@ -9,6 +9,10 @@
 #pragma variant LINES ATOMICS_32
 #pragma variant FRAGMENT_LISTS
 #pragma variant ABSORPTION
+#pragma variant ALPHA_TESTED UNCUT UNIFORM_TABLES
+#pragma variant ALPHA_TESTED UNIFORM_TABLES
+#pragma variant FRAGMENT_LISTS UNIFORM_TABLES
+#pragma variant ABSORPTION UNIFORM_TABLES
 #pragma user_code opacity ALPHA_TESTED FRAGMENT_LISTS ABSORPTION
 // Triangle setup for the meshlets that survived culling, with a team of threads for each span, or else for each
 // group, and a thread for each triangle.
@@ -22,9 +26,21 @@
 #include "visibility/coverage.glsl"
 #include "visibility/triangle_setup.glsl"
 #include "visibility/write_fragment.glsl"
+#include "visibility/mark_shadow_blocks.glsl"
 #include "include/sections.glsl"
 
 WORKGROUP_OF_COLUMNS;
+
+// Loading the matrices for each triangle frees a GPU's registers for its alpha test.
+#if defined(HAS_ALPHA) && !defined(UNIFORM_TABLES)
+#define RELOADS_MATRICES
+#endif
+
+#if defined(LINES) || defined(FRAGMENT_LISTS)
+const bool CAN_CAST = false;
+#else
+const bool CAN_CAST = true;
+#endif
 
 // Edge functions can be stepped over this many pixels each way.
 const int MAX_STEPS = 64;
@@ -62,6 +78,7 @@ bool append_to_list(ScreenTriangle triangle, ivec2 extent) {
 // whether another tile is left.
 bool emit(ScreenTriangle triangle, Projected source, uint tile) {
     ivec4 box = pixel_box(triangle, source.setup.size.x, source.setup.rows);
+    if (tile == 0 && CAN_CAST) mark_shadow_blocks(triangle.view, box);
     ivec2 extent = box.zw - box.xy + 1;
     bool is_small = extent.x * extent.y <= constants.inline_area && max(extent.x, extent.y) <= MAX_STEPS;
     if (!is_small && tile == 0 && append_to_list(triangle, extent)) return false;
@@ -123,24 +140,37 @@ void draw_point(SetupContext setup, Hit hit, vec4 point) {
 }
 #endif
 
+// The triangles that one team sets up.
+Span share_of_span(uint team) {
+    if (teams_per_span() == 1) return spans[team];
+    const uint SHARES = SPAN_TRIANGLES / TEAM_THREADS;
+    Span span = spans[team / SHARES];
+    uint count = span.flags & GROUP_MESHLET_BITS;
+    uint skipped = min(team % SHARES * TEAM_THREADS, count);
+    span.first_triangle += skipped;
+    span.flags = span.flags & ~GROUP_MESHLET_BITS | min(count - skipped, TEAM_THREADS);
+    return span;
+}
+
 void main() {
     uint team = FOLDED_WORKGROUP * WORKGROUP_TEAMS + (LISTS_SPANS ? gl_LocalInvocationIndex / TEAM_THREADS : 0);
-    bool is_span = LISTS_SPANS && team < counters.spans;
+    uint span_teams = LISTS_SPANS ? counters.spans * teams_per_span() : 0;
+    bool is_span = team < span_teams;
     Group group;
     if (is_span) {
-        Span span = spans[team];
+        Span span = share_of_span(team);
         group = Group(span.slot, span.view, span.first_triangle, span.flags);
     } else {
-        team -= LISTS_SPANS ? counters.spans : 0;
+        team -= span_teams;
         if (team >= counters.groups) return;
-        group = groups[team];
+        group = groups[balanced(team, counters.groups)];
     }
+    if ((group.flags & GROUP_MESHLET_BITS) == 0) return;
     uint visible = is_span ? 1 : group.flags & GROUP_MESHLET_BITS;
-    if (visible == 0) return;
 
-    Instance instance = INSTANCE_AT(group.slot);
+    Instance instance = read_instance(group.slot);
     Mesh mesh = meshes[instance.mesh];
-#ifndef HAS_ALPHA
+#ifndef RELOADS_MATRICES
     SetupContext setup = make_setup_context(group.view, group.flags, instance);
 #endif
 
@@ -154,8 +184,7 @@ void main() {
         }
         Progress progress = Progress(0, 0);
         for (uint triangle = first + gl_LocalInvocationIndex % TEAM_THREADS; triangle < end;) {
-#ifdef HAS_ALPHA
-            // Loading the matrices for each triangle frees their registers for its alpha test.
+#ifdef RELOADS_MATRICES
             SetupContext setup = make_setup_context(group.view, group.flags, INSTANCE_AT(group.slot));
 #endif
             uvec3 vertices = ARRAY(uvec3_table, mesh.storage)[mesh.triangles + triangle] + mesh.positions;

@@ -79,7 +79,7 @@ bool widen_to_quad(SetupContext setup, bool is_second_half, inout mat3x4 piece) 
 ivec2 snap(SetupContext setup, vec4 p) {
     precise vec2 on_screen = clamp(p.xy / p.w, -setup.guard_band, setup.guard_band);
     precise vec2 snapped = roundEven(on_screen * (CLIP_UNIT * constants.snap_steps)) * (256.0 / constants.snap_steps);
-    return ivec2(snapped) + setup.size * 128;
+    return whole_to_int(snapped) + setup.size * 128;
 }
 
 // Makes a screen triangle of `piece`, which is all or part of the triangle `whole`. Returns false if it is culled: for

@@ -128,6 +128,11 @@ const uint SPAN_TRIANGLES = 64;
 const uint TEAM_THREADS = LISTS_SPANS ? 16 : TILE;
 const uint WORKGROUP_TEAMS = LISTS_SPANS ? TILE * TILE / TEAM_THREADS : 1;
 
+// A few spans cannot fill a GPU, and their time is that of the slowest thread. Each thread then takes only one triangle.
+uint teams_per_span() {
+    return counters.spans <= 8192 ? SPAN_TRIANGLES / TEAM_THREADS : 1;
+}
+
 // Whether triangle setup has to look through the groups too.
 bool has_unlisted_meshlets() {
     return !LISTS_SPANS || counters.offered_spans > counters.spans;

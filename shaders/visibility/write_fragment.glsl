@@ -28,6 +28,8 @@ struct RasterTarget {
     ivec2 rows;
     vec2 center;
     bool is_shadow;
+    Table lists; // these two are for FRAGMENT_LISTS, whose rows are only those that are shaded
+    ivec2 listed_rows;
 };
 
 RasterTarget raster_target_of(uint view) {
@@ -39,7 +41,13 @@ RasterTarget raster_target_of(uint view) {
     int pitch = raster_views[view].pitch;
     int origin = int(texels.first) - rows.x * pitch;
     bool is_shadow = (raster_views[view].flags & VIEW_SHADOW) != 0;
-    return RasterTarget(view, texels.storage, origin, size.x, pitch, rows, vec2(size - 1) * 0.5, is_shadow);
+    vec2 center = vec2(size - 1) * 0.5;
+    RasterTarget target = RasterTarget(view, texels.storage, origin, size.x, pitch, rows, center, is_shadow, texels, rows);
+#ifdef FRAGMENT_LISTS
+    target.lists = view_buffer(constants.pixels, view);
+    target.listed_rows = region_of(view).rows;
+#endif
+    return target;
 }
 
 // What is the same for all of a triangle's pixels.

@@ -1,6 +1,8 @@
 #version 460
 #pragma listed_by_pass
 #pragma variant TEXTURED
+#pragma variant UNIFORM_TABLES
+#pragma variant TEXTURED UNIFORM_TABLES
 #pragma user_code surface TEXTURED
 // Writes the depths, ids and classes of a group of worlds into its outputs. TEXTURED also writes normals and flow, and
 // serves lenses and lidars.
@@ -49,7 +51,7 @@ uvec2 cast_ray(uint view, vec2 at) {
         uvec2 key = read_visibility(view, pixel);
         if (key.y == 0) continue;
         Hit hit = find_hit(view, key.x, scene.chunk_count);
-        Primitive primitive = load_primitive(view, hit, INSTANCE_AT(hit.slot));
+        Primitive primitive = load_primitive(view, hit, read_instance(hit.slot));
         Triangle t = make_triangle(primitive.transform, primitive.corners, primitive.mesh.corners == 3, direction);
         float drawn = metres_at(view, uintBitsToFloat(key.y));
         float approach = dot(direction, t.normal);
@@ -57,7 +59,7 @@ uvec2 cast_ray(uint view, vec2 at) {
         vec2 weights = barycentrics_of(t, direction * metres - t.start);
         bool is_inside = primitive.mesh.corners == 3 && min(weights.x, weights.y) > -1e-5 && weights.x + weights.y < 1.00001;
         if (pixel == nearest) {
-            float pixel_width = length(views[view].direction_dx) * drawn;
+            float pixel_width = length(VIEW(view).direction_dx) * drawn;
             if (!is_inside) metres = clamp(metres, drawn - 4.0 * pixel_width, drawn + 4.0 * pixel_width);
             fallback = uvec2(key.x, floatBitsToUint(max(metres, OWN.near)));
             is_inside = is_inside || primitive.mesh.corners != 3 || max(length(t.u), length(t.v)) < SMALL_TRIANGLE * pixel_width;
@@ -85,7 +87,7 @@ void write_surface(uint view, vec2 at, uint index, bool is_hit, Hit hit) {
         RayDifferential ray = camera_ray(view, ivec2(0));
         ray.origin = ray_origin(view, at);
         ray.direction = ray_direction(view, at);
-        Surface s = surface_along(view, ray, load_primitive(view, hit, INSTANCE_AT(hit.slot)));
+        Surface s = surface_along(view, ray, load_primitive(view, hit, read_instance(hit.slot)));
         normal = s.normal;
         if (has_plane(PLANE_FLOW)) flow = flow_of(view, hit, s);
     }
@@ -112,7 +114,7 @@ void write_pixel(uint view, ivec2 pixel) {
         at = ray.at;
         // A view that is drawn in bands comes here once for each.
         int row = clamp(int(floor(at.y + 0.5)), 0, raster_views[view].size.y - 1);
-        if (ray.face != OWN.face || row < views[view].rows.x || row >= views[view].rows.y) return;
+        if (ray.face != OWN.face || row < VIEW(view).rows.x || row >= VIEW(view).rows.y) return;
         if (at.x != NO_RAY) key = cast_ray(view, at);
         if (key.y != INFINITY_BITS) key.y = floatBitsToUint(uintBitsToFloat(key.y) * ray.scale);
         if (OWN.is_lidar != 0) {
@@ -145,7 +147,7 @@ void write_only_depths(PixelWalk walk) {
     Table keys = view_buffer(constants.visibility, view);
     Table depths = Table(WORLD.outputs[PLANE_DEPTH], OWN.first_output);
     keys.first += texel_of(view, ivec2(0));
-    vec2 scale = views[view].depth_to_metres;
+    vec2 scale = VIEW(view).depth_to_metres;
     [[dont_unroll]] for (uint i = 0; i < WALK_STEPS; i++, advance(walk)) {
         if (!has_pixel(walk)) continue;
         uint in_view = uint(walk.pixel.y * walk.end.x + walk.pixel.x);

@@ -112,3 +112,15 @@ fn a_still_scene_is_sampled_less_often_and_keeps_its_light_while_the_camera_turn
     let error = block_error(&turned, &gpu.radiance(view));
     assert!(error < 0.05, "off by {error}");
 }
+
+#[test]
+fn a_pipeline_for_each_kind_of_bounce_gives_the_picture_of_the_one_for_all_kinds() {
+    let [general, specialized] = [false, true].map(|scatter_modes| {
+        let mut gpu = Gpu::with(|options| options.test_limits.scatter_modes = scatter_modes);
+        gpu.world.spawn((Transform::from_xyz(0.4, 0.5, 0.3), PointLight::new(1.0)));
+        // By its last frame, some tiles rest.
+        settled_room(&mut gpu, Source::Panel).2
+    });
+    let error = block_error(&specialized, &general);
+    assert!(error < 0.002, "off by {error}");
+}

@@ -96,3 +96,21 @@ fn realtime_frames_add_up_to_the_reference_and_start_again_after_a_change() {
     gpu.world.despawn(room.light).unwrap();
     assert_eq!(mean(&gpu.after_frames(view, 1)), DVec3::ZERO);
 }
+
+#[test]
+fn a_lamp_lights_a_traced_floor_whether_it_casts_shadows_or_not() {
+    let mut gpu = Gpu::new();
+    gpu.world.add(Transform::IDENTITY, Mesh::plane(4.0), Material::diffuse(WALL));
+    let lamps = [-0.5, 0.5].map(|x| gpu.world.spawn((Transform::from_xyz(x, 1.0, 0.0), PointLight::new(2.0))));
+    let camera = gpu.world.spawn((from(0.0, 2.0, 1.0), Camera::default()));
+    let view = gpu.traced_view(16, camera, 4);
+    let [both, one, neither] = [[true, true], [true, false], [false, false]].map(|casts_shadows| {
+        for (lamp, casts_shadows) in lamps.into_iter().zip(casts_shadows) {
+            gpu.world.get_mut::<PointLight>(lamp).unwrap().casts_shadows = casts_shadows;
+        }
+        mean(&gpu.radiance(view))
+    });
+    assert!(both.min_element() > 0.0);
+    assert_near(one, both, 0.01, "with one that casts");
+    assert_near(neither, both, 0.01, "with none that casts");
+}

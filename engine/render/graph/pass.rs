@@ -121,6 +121,13 @@ impl<'p> Pass<'p, '_> {
         self.user_pipelines.push(pipelines.clone());
     }
 
+    /// Makes `dispatch.tile_count` the most workgroups that one dispatch over the pass's pixels needs.
+    pub fn count_tiles_of_one_dispatch(&mut self) {
+        if self.graph.config().profile.has_dispatch_per_view {
+            self.header.dispatch.tile_count = self.views().tile_counts().max().unwrap_or(0);
+        }
+    }
+
     /// Names the one view that the pass's commands are for, as `dispatch.view`.
     pub fn select_view(&mut self, view: u32) {
         self.header.dispatch.view = view;
@@ -175,10 +182,25 @@ impl Pass<'_, '_> {
         if !self.graph.config().profile.has_dispatch_per_view {
             return self.dispatch(shader, constants, folded(views.tile_count / run_tiles));
         }
-        let ends = views.regions.iter().skip(1).map(|region| region.first_tile).chain([views.tile_count]);
-        for (view, (region, end)) in (0..).zip(views.regions.iter().zip(ends)) {
+        for (view, tiles) in (0..).zip(views.tile_counts()) {
             self.select_view(view);
-            self.dispatch(shader, constants, folded((end - region.first_tile) / run_tiles))?;
+            self.dispatch(shader, constants, folded(tiles / run_tiles))?;
+        }
+        Ok(())
+    }
+
+    /// Like [`Self::dispatch_pixels`], but the GPU may skip it. `arguments` has no workgroup, or else as many as a pass that
+    /// called [`Self::count_tiles_of_one_dispatch`] was told.
+    pub fn dispatch_pixels_indirect(
+        &mut self,
+        shader: Shader,
+        constants: &impl Pod,
+        arguments: Indirect<'_>,
+    ) -> Result<()> {
+        let dispatches = if self.graph.config().profile.has_dispatch_per_view { self.views().len() } else { 1 };
+        for view in 0..dispatches as u32 {
+            self.select_view(view);
+            self.dispatch_indirect(shader, constants, arguments)?;
         }
         Ok(())
     }

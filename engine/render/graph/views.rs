@@ -89,6 +89,12 @@ impl<'a> Views<'a> {
         self.tile_count
     }
 
+    /// Those of each view.
+    pub(super) fn tile_counts(&self) -> impl Iterator<Item = u32> {
+        let ends = self.regions.iter().skip(1).map(|region| region.first_tile).chain([self.tile_count]);
+        self.regions.iter().zip(ends).map(|(region, end)| end - region.first_tile)
+    }
+
     /// The most subframes that any of the views has.
     pub fn subframe_count(&self) -> u32 {
         self.iter().map(|view| view.stack.subframes.count()).max().unwrap_or(0)

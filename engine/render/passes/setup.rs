@@ -39,7 +39,7 @@ pub(in crate::render) fn scene_pipelines(config: &RenderConfig, formats: &[Forma
 /// All that may take users' code. A program builds those among them that take its own.
 pub(in crate::render) fn pipelines_for_user_code(config: &RenderConfig, has_rays: bool) -> Vec<PipelineDesc> {
     let own = [shaders::VIEW_PASS_COMP, shaders::SIMULATE_COMP].map(PipelineDesc::Compute).into();
-    let rays = if has_rays { path_tracing::ray_pipelines(&[false, true]) } else { Vec::new() };
+    let rays = if has_rays { path_tracing::ray_pipelines(config, &[false, true]) } else { Vec::new() };
     [own, view_pipelines(config), scene_pipelines(config, &[]), rays].concat()
 }
 

@@ -27,34 +27,38 @@ struct MaterialKind {
     pass: &'static str,
     need: Need,
     shader: Shader,
-    /// The variant without effects, and the one that has no shadow maps either.
-    lean: Option<[Shader; 2]>,
+    /// Whether it has pipelines that leave out what a batch does not need.
+    can_be_lean: bool,
 }
 
 static KINDS: [MaterialKind; 4] = [
-    MaterialKind {
-        pass: "shade plain",
-        need: Need::Plain,
-        shader: shaders::SHADE_COMP,
-        lean: Some([shaders::SHADE_COMP_NO_EFFECTS, shaders::SHADE_COMP_NO_EFFECTS_NO_SHADOW_MAPS]),
-    },
+    MaterialKind { pass: "shade plain", need: Need::Plain, shader: shaders::SHADE_COMP, can_be_lean: true },
     MaterialKind {
         pass: "shade textured",
         need: Need::Textured,
         shader: shaders::SHADE_COMP_TEXTURED,
-        lean: Some([shaders::SHADE_COMP_TEXTURED_NO_EFFECTS, shaders::SHADE_COMP_TEXTURED_NO_EFFECTS_NO_SHADOW_MAPS]),
+        can_be_lean: true,
     },
     MaterialKind {
         pass: "shade extended",
         need: Need::Extended,
         shader: shaders::SHADE_COMP_TEXTURED_EXTENDED,
-        lean: None,
+        can_be_lean: false,
     },
-    MaterialKind { pass: "catch shadows", need: Need::ShadowCatcher, shader: shaders::SHADE_COMP_CATCHER, lean: None },
+    MaterialKind {
+        pass: "catch shadows",
+        need: Need::ShadowCatcher,
+        shader: shaders::SHADE_COMP_CATCHER,
+        can_be_lean: false,
+    },
 ];
 
 pub(super) fn lean_shaders(config: &RenderConfig) -> impl Iterator<Item = Shader> {
-    KINDS.iter().filter_map(|kind| kind.lean.filter(|_| config.profile.has_lean_shading)).flatten()
+    let modes = config.profile.lean_shading;
+    KINDS
+        .iter()
+        .filter(|kind| kind.can_be_lean)
+        .flat_map(move |kind| modes.iter().map(|&mode| kind.shader.in_mode(mode)))
 }
 
 /// The images that lighting accumulates in.
@@ -120,12 +124,8 @@ impl Shading<'_> {
         traced_light: Option<&ViewImages>,
     ) -> Result<()> {
         let Self { batch, lighting, .. } = *self;
-        let has_effects = self.occlusion.is_used()
-            || self.environment_shadows.is_some()
-            || batch.scenes.needs(Need::Translucent)
-            || batch.views.iter().any(|view| lighting.atmosphere.is_enabled(view));
-        let is_lean = graph.config().profile.has_lean_shading && !has_effects;
-        let variant = usize::from(lighting.lights.shadow_maps.views.is_empty());
+        let unneeded = if kind.can_be_lean { self.unneeded() } else { 0 };
+        let mode = graph.config().profile.lean_shading.iter().copied().find(|mode| mode & !unneeded == 0).unwrap_or(0);
         let mut pass = graph.pass_over(kind.pass, &batch.views);
         pass.read(lighting.lights);
         let constants = gpu::ShadeConstants {
@@ -141,7 +141,22 @@ impl Shading<'_> {
             traced_light: pass.write(traced_light.unwrap_or(&ViewImages::default())),
             is_after_rays: traced_light.is_some().into(),
         };
-        let shader = kind.lean.filter(|_| is_lean).map_or(kind.shader, |lean| lean[variant]);
-        pass.dispatch_pixel_runs(shader, &constants)
+        pass.dispatch_pixel_runs(kind.shader.in_mode(mode), &constants)
+    }
+
+    /// The `gpu::OMITS_*` of all that the batch does without.
+    fn unneeded(&self) -> u32 {
+        let Self { batch, lighting, .. } = *self;
+        let has_shadow_maps = !lighting.lights.shadow_maps.views.is_empty();
+        // The air dims only suns here, and rays bring the light of those.
+        let has_air = |band: &Band| !band.is_traced() && lighting.atmosphere.is_enabled(band.view);
+        let features = [
+            (gpu::OMITS_OCCLUSION, self.occlusion.is_used() || self.environment_shadows.is_some()),
+            (gpu::OMITS_ATMOSPHERE, batch.bands.iter().any(has_air)),
+            (gpu::OMITS_ABSORBERS, has_shadow_maps && batch.scenes.needs(Need::Translucent)),
+            (gpu::OMITS_SHADOW_MAPS, has_shadow_maps),
+            (gpu::OMITS_LOCAL_LIGHTS, batch.scenes.local_light_count() > 0),
+        ];
+        features.into_iter().filter_map(|(bit, is_needed)| (!is_needed).then_some(bit)).sum()
     }
 }

@@ -106,6 +106,7 @@ impl Upload for GpuMesh {
             meshlet_count: meshlets.len() as u32,
             lod_radius: lod_radius * 1.001,
             own_triangles: (mesh.indices().len() / mesh.topology().corners()) as u32,
+            all_triangles: triangles.len() as u32,
             triangles: sections.add(Some(&triangles)),
             positions: sections.add(Some(mesh.positions())),
             previous_positions: gpu::NONE,
@@ -129,7 +130,7 @@ impl Upload for GpuMesh {
         let roots = meshlets.iter().filter(|meshlet| meshlet.parent_error.is_infinite());
         let extent = MeshExtent {
             bounds,
-            triangles: triangles.len() as u32,
+            triangles: header.all_triangles,
             finest_triangles: header.own_triangles,
             coarsest_triangles: roots.map(|meshlet| meshlet.triangle_count).sum(),
             groups,

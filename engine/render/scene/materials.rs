@@ -220,7 +220,7 @@ fn encode_detail(entry: &MaterialEntry, samplers: &mut Samplers) -> Result<gpu::
     }
     for ((encoded, slot), used) in detail.textures.iter_mut().zip(entry.textures).zip(material.textures()) {
         let (Some(slot), Some(used)) = (slot, used) else { continue };
-        *encoded = encode_texture(slot, used, samplers)?;
+        *encoded = pack_texture(encode_texture(slot, used, samplers)?);
     }
     Ok(detail)
 }
@@ -232,6 +232,16 @@ pub(super) fn encode_texture(slot: u32, used: &MaterialTexture, samplers: &mut S
     let offset = transform.translation;
     let filtering = samplers.index(sampler_desc(used.sampler))?;
     Ok(gpu::TextureUse { slot, filtering, uv_set: used.uv_set, u_axis, v_axis, offset })
+}
+
+fn pack_texture(used: gpu::TextureUse) -> gpu::PackedTextureUse {
+    let gpu::TextureUse { slot, filtering, uv_set, u_axis, v_axis, offset } = used;
+    let has_transform = [u_axis, v_axis, offset] != [Vec2::X, Vec2::Y, Vec2::ZERO];
+    let bits = (u32::from(has_transform) * gpu::USE_HAS_TRANSFORM)
+        | (u32::from(uv_set != 0) * gpu::USE_SECOND_UV_SET)
+        | filtering << gpu::USE_FILTERING_SHIFT
+        | slot << gpu::USE_SLOT_SHIFT;
+    gpu::PackedTextureUse { bits, axes: [u_axis.x, u_axis.y, v_axis.x, v_axis.y], offset }
 }
 
 fn sampler_desc(sampler: Sampler) -> SamplerDesc {

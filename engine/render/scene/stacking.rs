@@ -89,7 +89,7 @@ impl HostTables {
             self.details.resize(first_material, Zeroable::zeroed());
         }
         self.details.extend(details.iter().copied().map(|mut detail| {
-            detail.textures.iter_mut().for_each(|texture| texture.slot += first_texture);
+            detail.textures.iter_mut().for_each(|texture| texture.bits += first_texture << gpu::USE_SLOT_SHIFT);
             detail
         }));
         self.meshes.extend(scene.mesh_table.values());

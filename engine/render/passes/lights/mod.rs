@@ -243,6 +243,9 @@ impl<'a> LightTables<'a> {
     fn add_local_shadows(&mut self, graph: &mut Graph, view: &FrameView, lights: &mut gpu::ViewLights) -> Result<()> {
         let stack = &view.stack.effective;
         lights.has_local_shadows = stack.has_local_shadows.into();
+        let casting = self.scenes.of(view).snapshot().0.local_lights.casting_count(stack.layers);
+        let shadowed = if stack.has_local_shadows { casting } else { 0 };
+        lights.has_unshadowed_lights = (shadowed < self.scenes.local_light_count()).into();
         if !stack.has_local_shadows || !has_lamp_maps(self.scenes, view) {
             return Ok(());
         }

@@ -44,14 +44,16 @@ const REFLECTED_LIGHT: ImageDesc = ImageDesc::storage("reflected light", Format:
 /// The most surfaces at which a path scatters. Russian roulette nearly always ends a reference's path long before.
 const BOUNCES: u32 = 7;
 const REFERENCE_BOUNCES: u32 = 64;
+/// From this bounce on, a path's shadow rays have a thread of their own; see trace.rgen.
+const FIRST_SPLIT_BOUNCE: u32 = 2;
 /// What the denoiser's filter needs of the paths' buffer, for each pixel.
 pub(super) const FILTER_BYTES: u64 = 32;
-/// A realtime view holds its paths' buffer for good, so it gets only this much for each pixel. That is a wave of about a
+/// A realtime view holds its paths' buffer for good, so it gets only this much for each pixel. That is a wave of at least a
 /// quarter of them. A small view still gets one wave for all.
-const REALTIME_WAVE_BYTES: u64 = 64;
+const REALTIME_WAVE_BYTES: u64 = (gpu::BASE_PATH_PLANES + 2 * gpu::SHARP_LIGHTS) as u64 * 16 / 4;
 const MIN_WAVE_BYTES: u64 = 96 << 20;
 const TILE_PATHS: u32 = gpu::TILE * gpu::TILE;
-const _: () = assert!(TILE_PATHS == gpu::PATH_WORKGROUP && size_of::<gpu::PathCount>() == 6 * 4);
+const _: () = assert!(TILE_PATHS == gpu::PATH_WORKGROUP && size_of::<gpu::PathCount>() == 8 * 4);
 
 /// A complete traced frame can take minutes. So each subframe is submitted once it is recorded, which bounds the
 /// commands that are held at once, and lets the progress be reported.
@@ -204,7 +206,9 @@ impl Tracer<'_> {
 
     fn trace_wave(&self, graph: &mut Graph, first_tile: u32, tiles: u32) -> Result<()> {
         let bounces = self.trace.bounces;
-        let scatter = pipelines::scatter_shader(self.batch.scenes.needs(Need::Extended));
+        let is_extended = self.batch.scenes.needs(Need::Extended);
+        let [first, resting, later] = [gpu::SCATTERS_FIRST, gpu::SCATTERS_RESTING, gpu::SCATTERS_LATER]
+            .map(|mode| pipelines::scatter_shader(graph.config(), is_extended, mode));
         self.reset_queues(graph, tiles)?;
         if self.trace.flags & gpu::TRACES_CAMERA_RAYS != 0 {
             let (mut pass, constants) = self.pass(graph, "trace rays", first_tile, gpu::NONE);
@@ -215,7 +219,10 @@ impl Tracer<'_> {
             )?;
         }
         let (mut pass, constants) = self.pass(graph, "scatter", first_tile, 0);
-        pass.dispatch(scatter, &constants, UVec3::new(tiles, 1, 1))?;
+        pass.dispatch(first, &constants, UVec3::new(tiles, 1, 1))?;
+        if resting != first && self.trace.flags & gpu::TRACES_ADAPTIVELY != 0 {
+            pass.dispatch(resting, &constants, UVec3::new(tiles, 1, 1))?;
+        }
         for bounce in 0..bounces {
             // Russian roulette has ended most of a reference's paths after as many bounces as the others have.
             let paths = u64::from(tiles * TILE_PATHS) >> (bounce / BOUNCES).min(3);
@@ -225,7 +232,7 @@ impl Tracer<'_> {
             pass.trace_rays(pipelines::ray_pipeline(), &constants, self.queues.arguments_at(live_paths))?;
             let (mut pass, constants) = self.pass(graph, "scatter", first_tile, bounce + 1);
             pass.dispatch_indirect(
-                scatter,
+                later,
                 &constants,
                 self.queues.arguments_at(live_paths + offset_of!(gpu::PathCount, workgroups)),
             )?;
@@ -235,10 +242,16 @@ impl Tracer<'_> {
     }
 
     fn reset_queues(&self, graph: &mut Graph, tiles: u32) -> Result<()> {
-        let count = |paths| gpu::PathCount { rays: UVec3::new(paths, 1, 1), workgroups: UVec3::new(0, 1, 1) };
-        let mut counts = vec![count(0); self.trace.bounces as usize + 1];
+        let count = |paths, rows| gpu::PathCount {
+            rays: UVec3::new(paths, rows, 1),
+            workgroups: UVec3::new(0, 1, 1),
+            continuing: 0,
+            ending: 0,
+        };
+        let rows = |bounce| if bounce < FIRST_SPLIT_BOUNCE { 1 } else { 2 };
+        let mut counts = Vec::from_iter((0..=self.trace.bounces).map(|bounce| count(0, rows(bounce))));
         // After the bounces' counts comes that of the camera rays.
-        counts.push(count(tiles * TILE_PATHS));
+        counts.push(count(tiles * TILE_PATHS, 1));
         let mut pass = graph.pass("upload");
         pass.write(&self.queues);
         pass.transfer()?.upload_from(&self.queues, count_offset(&self.trace, 0) as u64, &counts)

@@ -118,12 +118,9 @@ impl<'a> ListPasses<'a> {
     ) -> Result<Self> {
         let plan = PoolPlan::new(graph, batch);
         let pixel_counts = batch.rows(|band| band.shaded.pixel_count());
+        let list_counts = batch.rows(|band| band.shaded.pixel_count() + u64::from(band.shaded.tile_count(gpu::TILE)));
         let lists = FragmentLists {
-            pixels: graph.transient_view_buffers::<gpu::PixelList>(
-                "pixel lists",
-                &batch.views,
-                pixel_counts.clone(),
-            )?,
+            pixels: graph.transient_view_buffers::<gpu::PixelList>("pixel lists", &batch.views, list_counts)?,
             pool: graph.transient_buffer(FRAGMENTS, plan.bytes_of::<gpu::Fragment>())?,
             capacity: plan.capacity,
         };
@@ -152,7 +149,7 @@ impl<'a> ListPasses<'a> {
         pass.write(&self.work_lists);
         let (pixels, pool) = pass.write(&self.lists);
         let constants = gpu::PlanListsConstants { pixels, pool, step, exact_turns: self.plan.exact_turns };
-        pass.dispatch_indirect(shaders::PLAN_LISTS_COMP, &constants, self.work_lists.retry_dispatch())
+        pass.dispatch_pixels_indirect(shaders::PLAN_LISTS_COMP, &constants, self.work_lists.retry_dispatch())
     }
 
     /// Sorts and shades the lists that the last turn filled.
@@ -162,7 +159,7 @@ impl<'a> ListPasses<'a> {
         let (pixels, pool) = pass.write(&self.lists);
         let has_lines = self.batch.scenes.has_lines().into();
         let constants = gpu::SortListsConstants { visibility: pass.read(self.visibility), pixels, pool, has_lines };
-        pass.dispatch_indirect(shaders::SORT_LISTS_COMP, &constants, tiles)?;
+        pass.dispatch_pixels_indirect(shaders::SORT_LISTS_COMP, &constants, tiles)?;
         self.find_haze(graph, tiles)?;
 
         graph.recorder().add_work(Work::PIXEL * self.plan.capacity.into());
@@ -193,7 +190,7 @@ impl<'a> ListPasses<'a> {
         } else {
             shaders::SHADE_LISTS_COMP
         };
-        pass.dispatch_indirect(shader, &constants, tiles)
+        pass.dispatch_pixels_indirect(shader, &constants, tiles)
     }
 
     fn targets_of(&self, band: &Band) -> gpu::ListTargets {
@@ -222,7 +219,7 @@ impl<'a> ListPasses<'a> {
             atmosphere: pass.read(self.lighting.atmosphere),
             hazes: pass.write(hazes),
         };
-        pass.dispatch_indirect(shaders::HAZE_LISTS_COMP, &constants, tiles)
+        pass.dispatch_pixels_indirect(shaders::HAZE_LISTS_COMP, &constants, tiles)
     }
 
     fn finish(&self, graph: &mut Graph) -> Result<()> {

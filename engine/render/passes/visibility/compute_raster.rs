@@ -22,7 +22,7 @@ use std::mem::offset_of;
 
 /// The per-pixel lists of a batch's translucent surfaces; see shaders/translucency/fragment_lists.glsl.
 pub(in crate::render::passes) struct FragmentLists {
-    /// A [`gpu::PixelList`] for each shaded pixel.
+    /// A [`gpu::PixelList`] for each shaded pixel, and then one for each tile.
     pub pixels: ViewBuffers,
     pub pool: BufferHandle,
     pub capacity: u32,

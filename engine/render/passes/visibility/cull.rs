@@ -46,5 +46,6 @@ pub(super) fn cull(graph: &mut Graph, inputs: RoundInputs, round: &Round) -> Res
     pass.read(&visibility.hzbs);
     pass.write(lists);
     let arguments = lists.counters.arguments_at(offset_of!(gpu::Counters, cull_meshlets_dispatch));
-    pass.dispatch_indirect(shaders::CULL_MESHLETS_COMP, &constants, arguments)
+    let mode = if is_ordered { gpu::CULLS_FOR_HARDWARE } else { 0 };
+    pass.dispatch_indirect(shaders::CULL_MESHLETS_COMP.in_mode(mode), &constants, arguments)
 }

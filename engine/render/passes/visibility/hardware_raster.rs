@@ -49,6 +49,7 @@ fn pipeline(config: &RenderConfig, is_shadow: bool, is_cut_out: bool) -> Graphic
 pub(super) fn pipelines(config: &RenderConfig, is_cut_out: bool) -> impl Iterator<Item = PipelineDesc> {
     let compute = [
         CULL_INSTANCES_COMP_ORDERED,
+        CULL_MESHLETS_COMP.in_mode(gpu::CULLS_FOR_HARDWARE),
         SCAN_RUNS_COMP,
         WRITE_DRAW_LIST_COMP,
         CULL_TRIANGLES_COMP,

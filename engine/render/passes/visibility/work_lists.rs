@@ -172,7 +172,7 @@ impl WorkLists {
         self.draws_per_view > 0
     }
 
-    /// The arguments of a dispatch with a workgroup for each tile of each view.
+    /// The arguments for [`Pass::dispatch_pixels_indirect`].
     pub fn tile_dispatch(&self) -> Indirect<'_> {
         self.counters.arguments_at(offset_of!(gpu::Counters, tile_dispatch))
     }
@@ -193,6 +193,7 @@ impl WorkLists {
         };
         let mut pass = graph.pass_over(name, views);
         pass.write(self);
+        pass.count_tiles_of_one_dispatch();
         pass.dispatch(shaders::INDIRECT_ARGS_COMP, &constants, UVec3::ONE)
     }
 
