@@ -1,6 +1,8 @@
 //! farview's tests, as one program with a module a topic. They use the public API only, and compare with answers
 //! that are known without the renderer.
 
+mod accumulation;
+mod addresses;
 mod air;
 mod ambient_occlusion;
 mod anti_aliasing;

@@ -162,7 +162,7 @@ const CHANGES: [fn(&mut RenderViewSettings); 13] = [
 
 #[test]
 fn changing_any_effect_of_one_view_changes_it_and_no_pixel_of_another() {
-    let mut gpu = Gpu::new();
+    let mut gpu = Gpu::with(|options| options.has_fixed_views = false);
     let yard = dressed_yard(&mut gpu);
     let target = gpu.add_target(80, 40);
     let rects = [0, 40].map(|x| Rect::new(x, 0, 40, 40));

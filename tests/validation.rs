@@ -9,6 +9,12 @@ fn a_planted_hazard_fails_its_test() {
 }
 
 #[test]
+#[should_panic(expected = "SYNC-HAZARD-WRITE-AFTER-WRITE")]
+fn a_planted_hazard_is_seen_in_a_shader_too() {
+    Gpu::new().renderer.inject_shader_hazard().unwrap();
+}
+
+#[test]
 fn a_frame_without_targets_submits_nothing() {
     let mut gpu = Gpu::new();
     gpu.frame();

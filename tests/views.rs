@@ -99,7 +99,7 @@ fn a_view_on_another_target_changes_nothing_in_the_first_and_both_have_shadows()
 
 #[test]
 fn more_views_upload_no_mesh_build_no_pipeline_and_take_memory_by_area() {
-    let mut gpu = Gpu::new();
+    let mut gpu = Gpu::with(|options| options.has_fixed_views = false);
     gpu.world.add(Transform::IDENTITY, PrimitiveShape::Cube, Material::default());
     gpu.world.add_sun(DVec3::ONE);
     let away = Transform::from_xyz(0.0, 0.0, -3.0);

@@ -36,6 +36,11 @@ pub(super) struct DeviceProfile {
     pub lean_shading: &'static [u32],
     /// Whether the path tracer has a pipeline for each kind of bounce. A software driver takes too long to compile them.
     pub has_scatter_modes: bool,
+    /// Whether the passes over pixels may leave out the background around a scene; see `passes/crop.rs`.
+    pub crops_subframes: bool,
+    /// Whether pipelines are built ahead of their use even in a renderer whose views are fixed. A GPU's driver takes a long
+    /// time for each, so that saves time if there are cores to spare. Lavapipe does most of its work at the first dispatch.
+    pub gains_from_preloading: bool,
     /// Whether meshlet culling lists spans of triangles for triangle setup.
     pub lists_spans: bool,
     /// Lavapipe takes a timestamp only at the next barrier, so each timed pass needs one.
@@ -63,6 +68,8 @@ impl DeviceProfile {
                 (true, true) => LEAN_FOR_COMPILING,
             },
             has_scatter_modes: !is_software || limits.scatter_modes,
+            crops_subframes: is_software,
+            gains_from_preloading: !device.info().capabilities.is_software,
             lists_spans: !is_software,
             timestamps_need_barrier: device.info().capabilities.is_software,
             max_raster_views: if has_uniform_tables { gpu::UNIFORM_VIEWS.into() } else { u16::MAX.into() },

@@ -1,10 +1,11 @@
 //! Faults that farview's own tests bring about. Only the `test-hooks` feature builds this.
 
-use super::{ids::RenderTargetId, renderer::Renderer};
+use super::{gpu, ids::RenderTargetId, renderer::Renderer, shaders};
 use crate::{
     Error, Result,
-    vulkan::{Buffer, Memory, SurfaceFault},
+    vulkan::{Buffer, Memory, PUSH_BYTES, PipelineDesc, Program, SurfaceFault},
 };
+use glam::UVec3;
 use std::ops::Range;
 
 /// A trait, so that no program calls these without naming `test_hooks`.
@@ -17,6 +18,9 @@ pub trait InjectFaults {
 
     /// Submits two writes with no barrier between them, which validation must report.
     fn inject_hazard(&mut self) -> Result<()>;
+
+    /// The same, but the second write is a compute shader's.
+    fn inject_shader_hazard(&mut self) -> Result<()>;
 
     /// Makes these allocations of GPU memory fail, counted from 0 for the next.
     fn inject_out_of_memory(&mut self, allocations: Range<u64>);
@@ -38,6 +42,17 @@ impl InjectFaults for Renderer {
         let mut recorder = self.queue.record()?;
         recorder.zero(&buffer, 16);
         recorder.zero(&buffer, 16);
+        self.queue.submit(recorder)
+    }
+
+    fn inject_shader_hazard(&mut self) -> Result<()> {
+        let size = size_of::<gpu::Counters>() as u64;
+        let buffer = Buffer::new(&self.device, "planted hazard", size, Memory::Device)?;
+        let pipeline = self.graph.pipelines.get(PipelineDesc::Compute(shaders::INDIRECT_ARGS_COMP))?;
+        let mut recorder = self.queue.record()?;
+        recorder.zero(&buffer, size);
+        recorder.bind_buffer(gpu::BIND_COUNTERS, &buffer, 0);
+        recorder.dispatch(Program { pipeline: &pipeline, push_constants: &[0; PUSH_BYTES] }, UVec3::ONE)?;
         self.queue.submit(recorder)
     }
 

@@ -131,6 +131,7 @@ impl Renderer {
         if !frame.complete && self.has_window() {
             let formats =
                 Vec::from_iter(self.targets.iter().filter_map(|(_, target)| Some(target.swapchain.as_ref()?.format())));
+            self.warmups.start_views(&self.graph);
             self.warmups.scenes.start(&self.graph.pipelines, || setup::scene_pipelines(&self.graph.config, &formats));
         }
         self.warmups.poll();

@@ -72,7 +72,7 @@ impl Renderer {
             closing: Vec::new(),
             queue: Queue::new(&device, &graph.pipelines.layout, graph.config.profile.timestamps_need_barrier),
             scenes: Scenes::new(&device, !options.skips_levels_of_detail),
-            warmups: Warmups::start(&graph),
+            warmups: Warmups::start(&graph, &options),
             graph,
             readback_pool: Default::default(),
             clock: Default::default(),
@@ -96,7 +96,7 @@ impl Renderer {
                 // The GPU scenes and every view's history were computed by the old shaders.
                 self.scenes = Scenes::new(&self.device, !self.options.skips_levels_of_detail);
                 self.views.values_mut().for_each(|view| view.release());
-                self.warmups = Warmups::start(&self.graph);
+                self.warmups = Warmups::start(&self.graph, &self.options);
             }
             Some(Err(error)) => tracing::error!("the last good shaders stay in use: {error}"),
             _ => {}

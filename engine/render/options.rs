@@ -36,6 +36,9 @@ pub struct RendererOptions {
     /// Prepares meshes without levels of detail (LODs), which takes a quarter of the time and less memory. Every view
     /// then draws as if its [`detail_error`](crate::RenderSettings::detail_error) were 0.
     pub skips_levels_of_detail: bool,
+    /// Says that no view is added and no effect is turned on after the first frame, or that a pause does not matter if one
+    /// is. A software driver then builds fewer pipelines ahead of their use, and so draws its first picture sooner.
+    pub has_fixed_views: bool,
     /// A copy of farview's `shaders` folder, for hot reloading. Changed shaders are recompiled at the start of a frame.
     /// The files are watched on another thread, so a change shows a moment later, and not always in the very next
     /// frame. A compile error is logged through `tracing`, and the last good shaders stay in use.

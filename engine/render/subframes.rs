@@ -14,6 +14,8 @@ const TEMPORAL_POSITIONS: u32 = 16;
 const TEMPORAL_STRIDE: u32 = 7;
 /// The step of the R2 low-discrepancy sequence (Roberts 2018): the inverse of the plastic number, and its square.
 const R2_STEP: DVec2 = DVec2::new(0.754_877_666_246_692_7, 0.569_840_290_998_053_2);
+/// About 0.28 of the range of a `u32`, and odd. Of all steps, a search found this to give the most even runs.
+const SHUFFLE_STEP: u32 = 0x47DC_CE9B;
 
 /// How a view's samples become its picture.
 #[derive(Clone, Copy)]
@@ -108,6 +110,18 @@ impl Subframes {
         if let Sampling::Accumulated(samples) = self.sampling { samples } else { 1 }
     }
 
+    /// Whether the frame averages enough samples for each to read only one mip level.
+    fn has_many_samples(&self) -> bool {
+        self.samples() >= 16
+    }
+
+    /// A factor on a sample's footprint in textures. The factors of a frame are spread evenly over one mip level, so the mean of
+    /// the levels that are nearest to them is the blend that trilinear filtering makes.
+    pub fn mip_dither(&self, subframe: Subframe) -> Option<f32> {
+        let sample = subframe.sample.filter(|_| self.has_many_samples())?;
+        Some(((sample as f32 + 0.5) / self.samples() as f32 - 0.5).exp2())
+    }
+
     pub fn count(&self) -> u32 {
         self.samples() + u32::from(self.has_prepass)
     }
@@ -146,6 +160,9 @@ impl Subframes {
     fn sample_position(&self, in_frame: u32) -> (u32, DVec2) {
         match self.sampling {
             Sampling::PixelCenters => (0, DVec2::ZERO),
+            Sampling::Accumulated(samples) if self.has_many_samples() => {
+                (in_frame, fibonacci_lattice(shuffled(in_frame, samples), samples))
+            }
             Sampling::Accumulated(samples) => (in_frame, fibonacci_lattice(in_frame, samples)),
             Sampling::Progressive(number) => (number, (R2_STEP * f64::from(number) + 0.5).fract() - 0.5),
             Sampling::Temporal { number, .. } => {
@@ -154,6 +171,13 @@ impl Subframes {
             }
         }
     }
+}
+
+/// A permutation of the points of [`fibonacci_lattice`], in which each run of them covers the pixel. Consecutive samples share
+/// a mip level, and so find its texels in the cache.
+fn shuffled(index: u32, count: u32) -> u32 {
+    let mut points = Vec::from_iter(0..count);
+    *points.select_nth_unstable_by_key(index as usize, |&point| point.wrapping_mul(SHUFFLE_STEP)).1
 }
 
 /// An endless sequence that covers the unit disc evenly. Its steps have no ratio in common with those within a pixel.
@@ -167,4 +191,17 @@ fn fibonacci_lattice(index: u32, count: u32) -> DVec2 {
     let from_middle = f64::from(index) - f64::from(count - 1) / 2.0;
     let down = from_middle * std::f64::consts::GOLDEN_RATIO;
     DVec2::new(from_middle / f64::from(count), down - down.round())
+}
+
+#[cfg(test)]
+#[test]
+fn shuffling_keeps_every_point_and_spreads_each_half() {
+    for count in [16, 25, 64, 1000] {
+        let mut points = Vec::from_iter((0..count).map(|index| shuffled(index, count)));
+        let half = &points[..points.len() / 2];
+        let mean = half.iter().map(|&point| fibonacci_lattice(point, count)).sum::<DVec2>() / half.len() as f64;
+        assert!(mean.length() < 0.1, "{mean} of {count}");
+        points.sort_unstable();
+        assert!(points.into_iter().eq(0..count));
+    }
 }

@@ -20,6 +20,8 @@ pub struct TestLimits {
     pub ray_tracing: bool,
     /// Set to false to simulate a device that cannot combine robust buffer access with its bindless tables.
     pub robust_access: bool,
+    /// Set to false to have a software driver reach buffers through their descriptors, as a GPU does.
+    pub addresses: bool,
     /// Set to false to simulate a machine on which the default device cannot present, and one chosen by index can.
     pub default_device_presents: bool,
     /// Lowers the greatest side of an image.
@@ -74,6 +76,7 @@ impl Default for TestLimits {
             unorm16_textures: true,
             ray_tracing: true,
             robust_access: true,
+            addresses: true,
             default_device_presents: true,
             image_size: u32::MAX,
             buffer_bytes: u64::MAX,
@@ -109,6 +112,8 @@ impl TestLimits {
             ray_tracing: self.ray_tracing,
             presentation: self.default_device_presents || *selector != DeviceSelector::Best,
             robust_access: self.robust_access,
+            // GPU-assisted validation knows the bounds of each access only through its descriptor.
+            addresses: self.addresses && !self.is_instrumented,
             max_image_size: self.image_size,
             max_buffer_bytes: self.buffer_bytes,
             max_layers: self.layers,

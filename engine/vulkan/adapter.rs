@@ -144,6 +144,8 @@ pub(super) struct Adapter {
     /// Whether compute pipelines opt out of that. NVIDIA's compiler checks each access with instructions of its own, which
     /// take a sixth of the time of shading. Other GPUs check in hardware.
     pub skips_bounds_checks: bool,
+    /// Whether compute shaders reach storage buffers by address; see `addresses/`.
+    pub uses_addresses: bool,
     pub has_memory_budget: bool,
     /// Whether memory can be exported as a file descriptor.
     pub has_external_memory: bool,
@@ -219,6 +221,11 @@ impl Adapter {
             return Err(Error::NoDriver("the installed ones offer no device".into()));
         }
         Ok(devices.into_iter().enumerate().map(|(index, raw)| Self::describe(instance, index, raw)).collect())
+    }
+
+    /// Whether buffer device addresses are enabled.
+    pub fn has_addresses(&self) -> bool {
+        self.uses_addresses || self.info.capabilities.ray_tracing
     }
 
     fn describe(instance: &Instance, index: usize, raw: vk::PhysicalDevice) -> Self {
@@ -346,6 +353,9 @@ impl Adapter {
                 == vk::TRUE,
             skips_bounds_checks: robustness.pipeline_robustness == vk::TRUE
                 && v12.driver_id == vk::DriverId::NVIDIA_PROPRIETARY,
+            uses_addresses: features.v12.buffer_device_address == vk::TRUE
+                && v12.driver_id == vk::DriverId::MESA_LLVMPIPE
+                && text(v12.driver_info_as_c_str()).starts_with("Mesa 25.0."),
             has_external_semaphores: has(khr::external_semaphore_fd::NAME),
             has_external_memory: has(khr::external_memory_fd::NAME),
             has_memory_budget: has(ext::memory_budget::NAME),

@@ -46,7 +46,7 @@ impl Buffer {
         let size = size.max(16);
         let transfer = Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
         let device_address = Usage::SHADER_DEVICE_ADDRESS;
-        let shader_access = transfer | Usage::STORAGE_BUFFER | Usage::UNIFORM_BUFFER | Usage::INDIRECT_BUFFER;
+        let shader_access = transfer | device.storage_usage() | Usage::UNIFORM_BUFFER | Usage::INDIRECT_BUFFER;
         let (usage, location) = match memory {
             Memory::Geometry if device.rays.is_some() => (
                 shader_access | device_address | Usage::ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_KHR,
@@ -58,7 +58,7 @@ impl Buffer {
                 MemoryLocation::GpuOnly,
             ),
             Memory::ShaderTable => (device_address | Usage::SHADER_BINDING_TABLE_KHR, MemoryLocation::CpuToGpu),
-            Memory::Host => (transfer, MemoryLocation::GpuToCpu),
+            Memory::Host => (transfer | Usage::UNIFORM_BUFFER, MemoryLocation::GpuToCpu),
         };
         if usage.contains(shader_access) {
             let limit = device.info().capabilities.max_buffer_bytes;
@@ -97,8 +97,7 @@ impl Buffer {
     pub(super) fn address(&self) -> u64 {
         let has_address = matches!(self.memory, Memory::Geometry | Memory::AccelerationStructure | Memory::ShaderTable);
         assert!(has_address && self.device.rays.is_some(), "only buffers for ray tracing have an address");
-        // SAFETY: the buffer was created with `SHADER_DEVICE_ADDRESS` usage, and is bound to memory.
-        unsafe { self.device.raw.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(self.raw)) }
+        self.device.address_of(self.raw)
     }
 
     /// A host buffer's contents. Read them only after the submission that wrote them has completed.

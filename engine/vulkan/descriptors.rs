@@ -26,7 +26,7 @@ const KINDS: [(vk::DescriptorType, &str); 4] = [
 ];
 const INITIAL_CAPACITY: u32 = 64;
 const MAX_SAMPLERS: u32 = 256;
-const MAX_ENTRIES: u32 = 1 << 19;
+pub(super) const MAX_ENTRIES: u32 = 1 << 19;
 
 #[derive(Default)]
 struct Table {

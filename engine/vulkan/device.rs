@@ -3,6 +3,7 @@
 
 use super::{
     adapter::{Adapter, DeviceInfo, DeviceSelector, Features},
+    addresses::AddressTable,
     cache_file::CacheFile,
     descriptors::{Descriptor, Tables},
     error::During,
@@ -56,6 +57,7 @@ pub(crate) struct Device {
     /// The timeline semaphore. It reaches `n` when submission `n` completes.
     pub(super) timeline: vk::Semaphore,
     pub(super) tables: Mutex<Tables>,
+    pub(super) addresses: Option<Mutex<AddressTable>>,
     pub(super) retiring: RetireQueue,
     pipeline_cache: Option<PipelineCache>,
     /// `None` only while the device is being made or dropped.
@@ -82,6 +84,9 @@ impl Device {
         // SAFETY: the device is alive and has timeline semaphores enabled.
         device.timeline = unsafe { device.raw.create_semaphore(&info, None) }.during("the timeline")?;
         device.raw.name(device.timeline, "timeline");
+        if device.adapter.uses_addresses {
+            device.addresses = Some(Mutex::new(AddressTable::new(&device)?));
+        }
         device.pipeline_cache =
             cache_folder.and_then(|folder| PipelineCache::open(&device.instance, &device.adapter, &device.raw, folder));
         Ok(Arc::new(device))
@@ -110,6 +115,7 @@ impl Device {
             rays: adapter.info.capabilities.ray_tracing.then(|| RayTracing::new(&instance, adapter.raw, &raw)),
             timeline: vk::Semaphore::null(),
             tables: Mutex::default(),
+            addresses: None,
             retiring: RetireQueue::default(),
             pipeline_cache: None,
             allocator: Mutex::new(None),
@@ -176,7 +182,23 @@ impl Device {
     }
 
     pub(super) fn add_descriptor(&self, descriptor: Descriptor) -> Result<Slot> {
-        self.tables.lock().add(&self.raw, &self.retiring, descriptor)
+        let slot = self.tables.lock().add(&self.raw, &self.retiring, descriptor)?;
+        if let (Descriptor::Buffer(buffer), Some(addresses)) = (descriptor, &self.addresses) {
+            addresses.lock().set(slot.index, self.address_of(buffer));
+        }
+        Ok(slot)
+    }
+
+    /// The buffer must be alive, have `SHADER_DEVICE_ADDRESS` usage and be bound to memory.
+    pub(super) fn address_of(&self, buffer: vk::Buffer) -> u64 {
+        // SAFETY: those are the call's conditions, and that usage is allowed only with the feature enabled.
+        unsafe { self.raw.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(buffer)) }
+    }
+
+    /// The usage of a buffer that shaders access as a storage buffer.
+    pub(super) fn storage_usage(&self) -> vk::BufferUsageFlags {
+        type Usage = vk::BufferUsageFlags;
+        Usage::STORAGE_BUFFER | if self.adapter.uses_addresses { Usage::SHADER_DEVICE_ADDRESS } else { Usage::empty() }
     }
 
     pub(super) fn retire(&self, retired: impl Into<Retired>) {
@@ -296,7 +318,7 @@ fn create_device(instance: &Instance, adapter: &Adapter) -> Result<ash::Device> 
     features.v12.shader_buffer_int64_atomics = capabilities.atomics_64.into();
     features.core.texture_compression_bc = capabilities.block_compression.into();
     features.core.sampler_anisotropy = (capabilities.max_anisotropy > 1).into();
-    features.v12.buffer_device_address = capabilities.ray_tracing.into();
+    features.v12.buffer_device_address = adapter.has_addresses().into();
     let mut ray_features = RayFeatures::default();
     ray_features.required().into_iter().for_each(|on| *on = vk::TRUE);
     let mut maintenance = vk::PhysicalDeviceSwapchainMaintenance1FeaturesEXT::default().swapchain_maintenance1(true);
@@ -357,6 +379,7 @@ impl Drop for Device {
             let _ = unsafe { self.raw.device_wait_idle() };
         }
         self.tables.lock().retire(&self.retiring);
+        self.addresses.take().into_iter().for_each(|table| self.retire(table.into_inner()));
         self.destroy_retired(u64::MAX);
         self.allocator.lock().take();
         if let Some(cache) = self.pipeline_cache.take() {

@@ -21,7 +21,7 @@ pub(crate) struct ExternalBuffer {
 impl ExternalBuffer {
     pub fn new(device: &Arc<Device>, size: u64) -> Result<Self> {
         const NAME: &str = "a shared buffer";
-        let usage = vk::BufferUsageFlags::TRANSFER_SRC | vk::BufferUsageFlags::STORAGE_BUFFER;
+        let usage = vk::BufferUsageFlags::TRANSFER_SRC | device.storage_usage();
         check_export(device, usage)?;
         let available = device.memory_budget().available;
         Error::check_limit(NAME, size, "bytes of this device's memory", available)?;
@@ -38,11 +38,15 @@ impl ExternalBuffer {
 
         let mut export = vk::ExportMemoryAllocateInfo::default().handle_types(HANDLE);
         let mut dedicated = vk::MemoryDedicatedAllocateInfo::default().buffer(raw);
-        let info = vk::MemoryAllocateInfo::default()
+        let mut flags = vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
+        let mut info = vk::MemoryAllocateInfo::default()
             .allocation_size(allocation_size)
             .memory_type_index(local_memory_type(device, requirements.memory_type_bits))
             .push_next(&mut export)
             .push_next(&mut dedicated);
+        if device.adapter.uses_addresses {
+            info = info.push_next(&mut flags);
+        }
         // SAFETY: the size and the type are those that the buffer requires.
         buffer.memory = unsafe { device.raw.allocate_memory(&info, None) }.during(NAME)?;
         // SAFETY: the memory is dedicated to this buffer, which has none yet.

@@ -57,7 +57,7 @@ impl Allocator {
             device: device.clone(),
             physical_device: adapter.raw,
             debug_settings: gpu_allocator::AllocatorDebugSettings::default(),
-            buffer_device_address: adapter.info.capabilities.ray_tracing,
+            buffer_device_address: adapter.has_addresses(),
             allocation_sizes: AllocationSizes::new(64 << 20, 32 << 20),
         });
         let raw = raw.map_err(|error| Error::Driver(error.to_string()))?;

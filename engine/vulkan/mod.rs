@@ -12,6 +12,7 @@
 
 mod acceleration_structure;
 mod adapter;
+mod addresses;
 mod buffer;
 mod cache_file;
 mod capture;

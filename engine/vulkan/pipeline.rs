@@ -148,6 +148,13 @@ pub(crate) struct LayoutDesc {
     pub captures_statistics: bool,
 }
 
+impl LayoutDesc {
+    /// The binding of the uniform buffer that holds the others' addresses, on a device that uses them.
+    pub(super) fn address_binding(&self) -> u32 {
+        self.binding_count + self.uniform_count
+    }
+}
+
 pub(crate) struct PipelineLayout {
     pub(super) device: Arc<Device>,
     pub(super) raw: vk::PipelineLayout,
@@ -162,7 +169,7 @@ impl PipelineLayout {
             .descriptor_count(1)
             .stage_flags(vk::ShaderStageFlags::ALL);
         let uniform = storage.descriptor_type(vk::DescriptorType::UNIFORM_BUFFER);
-        let bindings: Vec<_> = (0..desc.binding_count + desc.uniform_count)
+        let bindings: Vec<_> = (0..desc.address_binding() + u32::from(device.adapter.uses_addresses))
             .map(|index| if index < desc.binding_count { storage } else { uniform }.binding(index))
             .collect();
         let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);

@@ -1,6 +1,7 @@
 //! Builds a pipeline from its description.
 
 use super::{
+    addresses,
     buffer::{Buffer, Memory},
     device::Device,
     error::During,
@@ -37,7 +38,11 @@ impl PipelineLayout {
     }
 
     fn build_compute(&self, shader: Shader, code: &Recompiled) -> Result<Pipeline> {
-        let module = Module::new(&self.device, shader, code)?;
+        let mut words = spirv_of(&self.device, shader, code);
+        if self.device.adapter.uses_addresses {
+            words = addresses::lower(&words, self.desc.address_binding(), self.desc.binding_count)?;
+        }
+        let module = Module::of(&self.device, shader.name, &words)?;
         let entries = [0, 1, 2, 3].map(|constant_id| vk::SpecializationMapEntry {
             constant_id,
             offset: constant_id * 4,
@@ -174,6 +179,12 @@ impl PipelineLayout {
     }
 }
 
+fn spirv_of(device: &Device, shader: Shader, code: &Recompiled) -> Vec<u32> {
+    let reloaded = device.reloaded_shaders.lock().get(shader.name).cloned();
+    let recompiled = code.iter().find(|(other, _)| *other == shader).map(|(_, spirv)| spirv.as_slice());
+    bytemuck::pod_collect_to_vec(recompiled.or(reloaded.as_deref()).unwrap_or(shader.spirv))
+}
+
 /// A shader module that lives only while a pipeline is being created.
 struct Module<'a> {
     device: &'a Device,
@@ -182,14 +193,15 @@ struct Module<'a> {
 
 impl<'a> Module<'a> {
     fn new(device: &'a Device, shader: Shader, code: &Recompiled) -> Result<Self> {
-        let reloaded = device.reloaded_shaders.lock().get(shader.name).cloned();
-        let recompiled = code.iter().find(|(other, _)| *other == shader).map(|(_, spirv)| spirv.as_slice());
-        let words: Vec<u32> = bytemuck::pod_collect_to_vec(recompiled.or(reloaded.as_deref()).unwrap_or(shader.spirv));
-        let info = vk::ShaderModuleCreateInfo::default().code(&words);
+        Self::of(device, shader.name, &spirv_of(device, shader, code))
+    }
+
+    fn of(device: &'a Device, name: &str, words: &[u32]) -> Result<Self> {
+        let info = vk::ShaderModuleCreateInfo::default().code(words);
         // SAFETY: the code is SPIR-V that shaderc compiled from our shaders, and uses only features that are enabled.
         // A user's code in it declares no resource, and reaches ours only through functions that clamp its indices.
-        let raw = unsafe { device.raw.create_shader_module(&info, None) }.during(shader.name)?;
-        device.raw.name(raw, shader.name);
+        let raw = unsafe { device.raw.create_shader_module(&info, None) }.during(name)?;
+        device.raw.name(raw, name);
         Ok(Self { device, raw })
     }
 

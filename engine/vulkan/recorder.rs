@@ -265,9 +265,12 @@ impl Recorder {
 
     fn write_buffer_set(&mut self) -> Result<vk::DescriptorSet> {
         let set = self.context.allocate_buffer_set(&self.layout)?;
-        let device = &self.context.device;
         let layout = self.layout.desc;
         let mut descriptors = Vec::new();
+        if let Some(addresses) = self.stage_addresses()? {
+            descriptors.push((layout.address_binding(), vk::DescriptorType::UNIFORM_BUFFER, [addresses]));
+        }
+        let device = &self.context.device;
         for (binding, bound) in (0..).zip(&self.buffers) {
             let Some(BufferBinding { buffer, offset, size }) = *bound else { continue };
             let storage = vk::DescriptorBufferInfo { buffer, offset, range: size };
@@ -286,6 +289,20 @@ impl Recorder {
         // dropped since, it waits on the retire queue for this submission.
         unsafe { device.raw.update_descriptor_sets(&writes, &[]) };
         Ok(set)
+    }
+
+    /// The uniform buffer by which shaders find the bound buffers, on a device that uses their addresses.
+    fn stage_addresses(&mut self) -> Result<Option<vk::DescriptorBufferInfo>> {
+        let Context { device, staging, .. } = &mut self.context;
+        let Some(table) = &device.addresses else { return Ok(None) };
+        let mut addresses = vec![table.lock().address];
+        let address_of = |bound: BufferBinding| device.address_of(bound.buffer) + bound.offset;
+        addresses.extend(self.buffers.iter().map(|bound| bound.map_or(0, address_of)));
+        let range = size_of_val(addresses.as_slice()) as u64;
+        let staged =
+            staging.allocate_aligned(device, range, device.adapter.limits.min_uniform_buffer_offset_alignment)?;
+        staging.bytes_mut(&staged).copy_from_slice(bytemuck::cast_slice(&addresses));
+        Ok(Some(vk::DescriptorBufferInfo { buffer: staging.buffer(&staged).raw, offset: staged.bytes.start, range }))
     }
 
     /// Binds a pipeline, its descriptor sets and its push constants, and returns the command buffer.

@@ -15,6 +15,7 @@ pub(crate) struct Restrictions {
     pub ray_tracing: bool,
     pub presentation: bool,
     pub robust_access: bool,
+    pub addresses: bool,
     pub max_image_size: u32,
     pub max_buffer_bytes: u64,
     pub max_layers: u32,
@@ -37,6 +38,7 @@ impl Restrictions {
         capabilities.max_buffer_bytes = capabilities.max_buffer_bytes.min(self.max_buffer_bytes);
         adapter.is_instrumented = self.is_instrumented;
         adapter.has_robust_access &= self.robust_access;
+        adapter.uses_addresses &= self.addresses;
         adapter.max_layers = adapter.max_layers.min(self.max_layers);
         adapter.max_table_size = adapter.max_table_size.min(self.max_table_size);
         adapter.max_submission = adapter.max_submission.min(self.max_submission);

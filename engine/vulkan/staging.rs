@@ -27,7 +27,11 @@ pub(super) struct Staging {
 
 impl Staging {
     pub fn allocate(&mut self, device: &Arc<Device>, bytes: u64) -> Result<Staged> {
-        let mut start = self.used.next_multiple_of(16);
+        self.allocate_aligned(device, bytes, 16)
+    }
+
+    pub fn allocate_aligned(&mut self, device: &Arc<Device>, bytes: u64, alignment: u64) -> Result<Staged> {
+        let mut start = self.used.next_multiple_of(alignment);
         if self.pages.last().is_none_or(|page| start + bytes > page.size()) {
             // Add room for the contents of the full page, so that a single page is enough for the next such submission.
             let size = (start + bytes + PAGE_GRANULARITY / 4).next_multiple_of(PAGE_GRANULARITY);

@@ -7,6 +7,7 @@ use crate::{
     settings::PostProcessVolume,
 };
 use hecs::{DynamicBundle, Entity};
+use smallvec::SmallVec;
 use std::any::TypeId;
 
 /// The components that have a place in the world but are not drawn as meshes.
@@ -83,20 +84,20 @@ pub(crate) struct BlockChanges {
     pub placed: u64,
 }
 
+/// How many entities a parallel query gives a thread at a time.
+pub(super) const ENTITIES_PER_BATCH: usize = 512;
+
 /// A set of entities, as blocks with a bit for each. Consecutive insertions into one block share an entry.
 // Adjacent sets in a list are written by different threads. The alignment prevents false sharing.
+#[derive(Default)]
 #[repr(align(64))]
 pub(super) struct EntityBits {
-    earlier: Vec<BlockMask>,
+    /// It has room for a batch of consecutive entities, so that filling it seldom allocates.
+    earlier: SmallVec<[BlockMask; ENTITIES_PER_BATCH / BLOCK + 2]>,
     last: BlockMask,
 }
 
 impl EntityBits {
-    /// It has room for so many consecutive entities, so that the thread that fills it need not allocate.
-    pub fn with_capacity(entities: usize) -> Self {
-        Self { earlier: Vec::with_capacity(entities / BLOCK + 2), last: BlockMask::default() }
-    }
-
     #[inline]
     pub fn insert(&mut self, entity: Entity) {
         let BlockMask { block, bits } = BlockMask::of(entity);

@@ -2,13 +2,12 @@
 
 use super::{
     World,
-    changes::{Change, EntityBits},
+    changes::{Change, ENTITIES_PER_BATCH, EntityBits},
 };
 use crate::parallel;
 use hecs::{Entity, Fetch, Query, QueryBorrow, QueryShared};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-const ENTITIES_PER_BATCH: u32 = 512;
 /// A thread is woken only if there are at least this many batches for it.
 const BATCHES_PER_THREAD: usize = 2;
 
@@ -60,9 +59,8 @@ impl World {
         for<'a> Q::Item<'a>: Send,
     {
         let query = self.ecs.query_mut::<(Entity, Q)>();
-        let batches = query.into_iter_batched(ENTITIES_PER_BATCH);
-        let mut tasks =
-            Vec::from_iter(batches.map(|batch| (batch, EntityBits::with_capacity(ENTITIES_PER_BATCH as usize))));
+        let batches = query.into_iter_batched(ENTITIES_PER_BATCH as u32);
+        let mut tasks = Vec::from_iter(batches.map(|batch| (batch, EntityBits::default())));
         let run = |(batch, visited): &mut (hecs::Batch<'_, (Entity, Q)>, EntityBits)| {
             for (entity, item) in batch {
                 visited.insert(entity);

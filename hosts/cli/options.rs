@@ -161,6 +161,7 @@ impl PictureOptions {
 
     pub fn renderer_options(&self) -> RendererOptions {
         let mut options = self.device.renderer_options();
+        options.has_fixed_views = true;
         options.skips_levels_of_detail = self.effects.detail_error == Some(0.0);
         #[cfg(feature = "shader-reload")]
         options.shader_folder.clone_from(&self.shaders);

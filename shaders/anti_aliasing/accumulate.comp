@@ -15,8 +15,8 @@ struct AccumulatedSample {
 
 struct AccumulateConstants {
     ViewImage color;
-    ViewImage sum;
     ViewImage weighted_sum;
+    ViewImage excess_sum;
     ViewImage resolved;
     Table samples;
 };
@@ -32,30 +32,42 @@ BUFFER_TABLE(readonly, AccumulatedSample, sample_table);
 IMAGE_TABLE(readwrite, rgba16f, half_images);
 IMAGE_TABLE(readwrite, rgba32f, sum_images);
 
-void accumulate(uint view, ivec2 pixel, AccumulatedSample current, uint color) {
+struct Images {
+    uint color;
+    uint weighted_sum;
+    uint excess_sum;
+};
+
+// Returns the new sum.
+vec4 add_to_sum(uint image, ivec2 pixel, vec4 term, bool is_first) {
+    vec4 sum = is_first ? term : term + imageLoad(IMAGE(sum_images, image), pixel);
+    if (term != vec4(0.0) || is_first) imageStore(IMAGE(sum_images, image), pixel, sum);
+    return sum;
+}
+
+void accumulate(uint view, ivec2 pixel, AccumulatedSample current, Images images) {
+    uint color = images.color;
     vec4 sum = imageLoad(IMAGE(half_images, color), pixel);
     if (current.clamps_color != 0) {
         sum = min(sum, 1.0);
         imageStore(IMAGE(half_images, color), pixel, sum);
     }
+    bool is_first = current.index == 0;
     bool is_last = current.is_last != 0;
-    bool adds = sum != vec4(0.0) || current.index == 0;
-    if (current.index == NONE || (!adds && !is_last)) return;
+    if (current.index == NONE || (sum == vec4(0.0) && !is_first && !is_last)) return;
     // The displayed mean gives a sample less weight the more it exceeds white. Otherwise a bright edge would stay
     // jagged. Through a lens, such samples are what makes a highlight into a bright disc.
-    vec4 weighted = current.has_lens != 0 ? sum : sum / max(max_of(sum.rgb), 1.0);
-    if (current.index > 0) {
-        sum += imageLoad(IMAGE(sum_images, view_image(constants.sum, view)), pixel);
-        if (sum != vec4(0.0)) weighted += imageLoad(IMAGE(sum_images, view_image(constants.weighted_sum, view)), pixel);
-    }
-    if (adds) {
-        imageStore(IMAGE(sum_images, view_image(constants.sum, view)), pixel, sum);
-        imageStore(IMAGE(sum_images, view_image(constants.weighted_sum, view)), pixel, weighted);
+    vec4 weighted = current.has_lens != 0 || max_of(sum.rgb) <= 1.0 ? sum : sum / max_of(sum.rgb);
+    vec4 excess = sum - weighted;
+    weighted = add_to_sum(images.weighted_sum, pixel, weighted, is_first);
+    if (excess != vec4(0.0) || is_first || (is_last && weighted != vec4(0.0))) {
+        excess = add_to_sum(images.excess_sum, pixel, excess, is_first);
     }
     if (!is_last) return;
-    // Division may round down, and a pixel that every sample covered must count as opaque.
+    sum = weighted + excess;
+    // Sums and quotients may round down, and a pixel that every sample covered must count as opaque.
     float count = float(current.index + 1);
-    float coverage = sum.a >= count ? 1.0 : sum.a / count;
+    float coverage = sum.a >= count * (1.0 - 1.0 / 4096.0) ? 1.0 : sum.a / count;
     vec3 mean = sum.rgb / count;
     vec3 displayed = weighted.a > 1e-6 ? min(weighted.rgb * (coverage / weighted.a), max_of(mean)) : mean;
     imageStore(IMAGE(half_images, color), pixel, vec4(clamp_to_half(mean), coverage));
@@ -68,7 +80,11 @@ void main() {
     ivec2 pixel;
     if (!find_pixel(view, pixel)) return;
     AccumulatedSample current = ROW(sample_table, constants.samples, view);
-    uint color = view_image(constants.color, view);
-    PREFETCH(view, pixel, floatBitsToUint(imageLoad(IMAGE(half_images, color), at).a))
-    do accumulate(view, pixel, current, color); while (find_next_pixel(view, pixel));
+    Images images = Images(
+        view_image(constants.color, view), view_image(constants.weighted_sum, view), view_image(constants.excess_sum, view));
+    PREFETCH(view, pixel, floatBitsToUint(imageLoad(IMAGE(half_images, images.color), at).a))
+    if (current.index != NONE && current.index > 0) {
+        PREFETCH_WIDE(view, pixel, floatBitsToUint(imageLoad(IMAGE(sum_images, images.weighted_sum), at).a))
+    }
+    do accumulate(view, pixel, current, images); while (find_next_pixel(view, pixel));
 }

@@ -44,7 +44,7 @@ void main() {
         : vec4(ray_direction(view, vec2(pixel)), 0.0);
     if (visibility.y != 0) {
         Hit hit = find_hit(view, visibility.x, scene.chunk_count);
-        Primitive primitive = load_primitive(view, hit, read_instance(hit.slot));
+        Primitive primitive = load_primitive(view, hit, INSTANCE_AT(hit.slot));
         previous = vec4(previous_position(hit, surface_at(view, pixel, primitive)), 1.0);
     }
 

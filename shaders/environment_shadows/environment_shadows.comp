@@ -106,7 +106,7 @@ void main() {
     uint word = 0;
     if (visibility.y != 0) {
         Hit hit = find_hit(view, visibility.x, scene.chunk_count);
-        Surface s = surface_at(view, pixel, load_primitive(view, hit, read_instance(hit.slot)));
+        Surface s = surface_at(view, pixel, load_primitive(view, hit, INSTANCE_AT(hit.slot)));
         // A rank-1 lattice over each 4x4 block, shifted in each subframe.
         uint place = uint((pixel.x & 3) + 4 * (pixel.y & 3)) * 7u % 16u;
         uint noise = VIEW(view).noise;

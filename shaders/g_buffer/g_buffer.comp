@@ -43,7 +43,7 @@ void main() {
     uint id = 0;
     if (visibility.y != 0) {
         Hit hit = find_hit(view, visibility.x, scene.chunk_count);
-        Instance instance = read_instance(hit.slot);
+        Instance instance = INSTANCE_AT(hit.slot);
         Surface s = surface_at(view, pixel, load_primitive(view, hit, instance));
         shape = vec4(s.normal, s.view_depth);
         point = vec4(s.position, 1.0);

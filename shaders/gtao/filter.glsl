@@ -13,13 +13,19 @@ float filtered_occlusion(uint view, ivec2 pixel, Surface s, Table occlusion) {
     ivec2 corner = pixel - 1 - ivec2(VIEW(view).noise >> 30 & 1u);
 
     vec2 sum = vec2(0.0);
-    UNROLL_READS for (int i = 0; i < 16; i++) {
+    [[unroll]] for (int i = 0; i < 16; i++) {
         ivec2 other = clamp(corner + ivec2(i & 3, i >> 2), min_pixel, max_pixel);
         uint word = ROW(uint_table, occlusion, (other.y - min_pixel.y) * (max_pixel.x + 1) + other.x);
         float gap = uintBitsToFloat(word & ~255u) - s.view_depth - dot(slope, vec2(other - pixel));
         sum += vec2(float(int(word & 255u)), 1.0) * (other == pixel ? 1.0 : clamp(1.5 - abs(gap) * strictness, 0.0, 1.0));
     }
     return min(sum.x / (sum.y * GTAO_STEPS), 1.0);
+}
+
+// For PREFETCH.
+uint occlusion_word_at(uint view, ivec2 pixel) {
+    Table occlusion = view_buffer(constants.gtao.occlusion, view);
+    return omits(OMITS_OCCLUSION) || occlusion.storage == NONE ? 0 : ROW(uint_table, occlusion, texel_of(view, pixel));
 }
 
 // The share of the hemisphere that nothing nearby hides, and the share of the environment's light that casters let pass.

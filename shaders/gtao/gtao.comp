@@ -30,6 +30,7 @@ const float NOTHING = 1e30;
 
 // These are read once, since a software driver would read them again for each of a pixel's taps.
 View camera;
+GtaoSettings settings;
 bool is_parallel;
 Table keys;
 ivec2 min_pixel;
@@ -41,8 +42,10 @@ uint texel_at(ivec2 pixel) {
 
 // In metres along the view's axis, or NOTHING for the background and outside the view.
 float depth_at(ivec2 pixel) {
-    uint bits = pixel == clamp(pixel, min_pixel, max_pixel) ? ROW(uint_table, keys, texel_at(pixel) * 2 + 1) : 0;
-    return bits == 0 ? NOTHING : metres_of(uintBitsToFloat(bits), camera.depth_to_metres, is_parallel);
+    // It has no branch, so that the reads of several calls overlap.
+    ivec2 inside = clamp(pixel, min_pixel, max_pixel);
+    uint bits = ROW(uint_table, keys, texel_at(inside) * 2 + 1);
+    return bits == 0 || inside != pixel ? NOTHING : metres_of(uintBitsToFloat(bits), camera.depth_to_metres, is_parallel);
 }
 
 // The vector from the point at `depth` in one pixel to that at `other_depth` in the pixel `steps` away. Subtracting the
@@ -65,9 +68,13 @@ vec3 tangent(ivec2 pixel, vec3 direction, float depth, ivec2 axis) {
         * (goes_back ? -1.0 : 1.0);
 }
 
-// The cosine-weighted integral from the view ray to a horizon at `angle` from it, for a normal at the angle `tilt`.
-float integrate_arc(float angle, float tilt) {
-    return (cos(tilt) - cos(2.0 * angle - tilt) + 2.0 * angle * sin(tilt)) / 4.0;
+// The cosine-weighted integral over a slice, from a horizon down to the tangent plane. `horizon` is the cosine of its angle from
+// the view ray, and `tilt` is the sine and the cosine of the normal's.
+float integrate_arc(float horizon, vec2 tilt) {
+    float sine = sqrt(1.0 - horizon * horizon);
+    float arc = atan(tilt.y * horizon + tilt.x * sine, tilt.y * sine - tilt.x * horizon);
+    float at_horizon = (2.0 * horizon * horizon - 1.0) * tilt.y + 2.0 * sine * horizon * tilt.x;
+    return (tilt.y + at_horizon + 2.0 * arc * tilt.x) / 4.0;
 }
 
 float occlusion(uint view, ivec2 pixel, float depth) {
@@ -81,16 +88,17 @@ float occlusion(uint view, ivec2 pixel, float depth) {
     vec3 down = tangent(pixel, direction, depth, ivec2(0, 1));
     vec3 normal = normalize_or(cross(down / pixel_size, across / pixel_size), to_eye);
     float max_radius_pixels = float(min(uint(raster_views[view].size.y) / GTAO_HEIGHT_DIVISOR, GTAO_MAX_PIXELS));
-    float radius_pixels =
-        min(ROW(gtao_settings_table, constants.settings, view).radius / pixel_size, max_radius_pixels);
+    float radius_pixels = min(settings.radius / pixel_size, max_radius_pixels);
     float radius = radius_pixels * pixel_size;
     if (radius_pixels <= 1.0) return 0.0;
+    float falloff = 3.0 / radius;
     // This bias keeps rounded depths, and a normal that is a pixel off, from making a smooth surface its own horizon.
     float rounding = 0.5 * pixel_size + 4e-6 * (abs(depth) + abs(camera.depth_to_metres.y));
 
-    // Each pixel of a 4x4 block rotates its slices and offsets its steps differently.
+    // Each pixel of a 4x4 block rotates its slices and offsets its steps differently. A smaller pattern leaves streaks, even
+    // in the mean of sixteen subframes.
     uint cell = uint(pixel.x & 3) * 4 + uint(pixel.y & 3);
-    uint slices = ROW(gtao_settings_table, constants.settings, view).slices;
+    uint slices = settings.slices;
     float rotation = to_unit_float((cell * 5u << 28) + camera.noise);
     float step_offset = to_unit_float(bitfieldReverse(cell) + hash(camera.noise));
     float hidden = 0.0;
@@ -100,27 +108,30 @@ float occlusion(uint view, ivec2 pixel, float depth) {
         vec3 along = (dx * heading.x + dy * heading.y) / pixel_size;
         along = normalize(along - to_eye * dot(along, to_eye));
         vec2 projected = vec2(dot(normal, along), max(dot(normal, to_eye), 1e-4));
-        for (float side = -1.0; side < 2.0; side += 2.0) {
+        float projected_length = length(projected);
+        ivec2 taps[STEPS];
+        vec2 tap_depths[STEPS];
+        [[unroll]] for (int i = 0; i < STEPS; i++) {
+            float along_slice = (float(i) + step_offset) / float(STEPS);
+            taps[i] = whole_to_int(round(heading * mix(1.0, radius_pixels, along_slice * along_slice)));
+            tap_depths[i] = vec2(depth_at(pixel - taps[i]), depth_at(pixel + taps[i]));
+        }
+        for (int side = -1; side < 2; side += 2) {
             // Horizons are kept as cosines from the view ray, and start at the tangent plane.
-            float tilt = atan(projected.x * side, projected.y);
-            float unoccluded = -sin(tilt);
+            vec2 tilt = vec2(projected.x * float(side), projected.y) / projected_length;
+            float unoccluded = -tilt.x;
             float horizon = unoccluded;
-            for (int i = 0; i < STEPS; i++) {
-                float along_slice = (float(i) + step_offset) / float(STEPS);
-                ivec2 steps = whole_to_int(round(heading * side * mix(1.0, radius_pixels, along_slice * along_slice)));
-                float other_depth = depth_at(pixel + steps);
+            [[unroll]] for (int i = 0; i < STEPS; i++) {
+                float other_depth = side < 0 ? tap_depths[i].x : tap_depths[i].y;
                 if (abs(other_depth - depth) > radius) continue;
-                vec3 to_other = between(direction, depth, steps, other_depth);
+                vec3 to_other = between(direction, depth, taps[i] * side, other_depth);
                 float span = length(to_other);
-                float weight = clamp(3.0 - 3.0 * span / radius, 0.0, 1.0);
+                float weight = clamp(3.0 - span * falloff, 0.0, 1.0);
                 if (dot(to_other, normal) > 0.05 * span + rounding) {
                     horizon = max(horizon, mix(unoccluded, dot(to_other, to_eye) / span, weight));
                 }
             }
-            if (horizon > unoccluded) {
-                float hidden_arc = integrate_arc(tilt + PI / 2.0, tilt) - integrate_arc(acos(min(horizon, 1.0)), tilt);
-                hidden += length(projected) * hidden_arc;
-            }
+            if (horizon > unoccluded) hidden += projected_length * integrate_arc(clamp(horizon, -1.0, 1.0), tilt);
         }
     }
     return hidden / float(slices);
@@ -131,6 +142,7 @@ void main() {
     ivec2 pixel;
     if (!find_pixel(view, pixel)) return;
     camera = VIEW(view);
+    settings = ROW(gtao_settings_table, constants.settings, view);
     is_parallel = is_orthographic(view);
     keys = view_buffer(constants.visibility, view);
     keys.first *= 2;

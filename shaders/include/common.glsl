@@ -46,7 +46,6 @@ BUFFER_TABLE(readonly, uint, uint_table);
 BUFFER_TABLE(readonly, uvec2, uvec2_table);
 
 #define INSTANCE_AT(slot) chunks[(slot) / CHUNK_SIZE].instances[(slot) % CHUNK_SIZE]
-#include "include/records.glsl"
 
 // The workgroup's index in a dispatch that was folded into rows of DISPATCH_ROW.
 #define FOLDED_WORKGROUP (gl_WorkGroupID.y * DISPATCH_ROW + gl_WorkGroupID.x)
@@ -92,7 +91,7 @@ Hit find_hit(uint view, uint id, uint chunk_count) {
         chunk += chunk_starts[chunk + span / 2] <= id ? span / 2 : 0;
     }
     id -= chunk_starts[chunk];
-    UNROLL_READS for (uint step = CHUNK_SIZE / 2; step > 0; step /= 2) {
+    [[unroll]] for (uint step = CHUNK_SIZE / 2; step > 0; step /= 2) {
         in_chunk += chunks[chunk].first_triangles[in_chunk + step] <= id ? step : 0;
     }
     return Hit(chunk * CHUNK_SIZE + in_chunk, id - chunks[chunk].first_triangles[in_chunk]);

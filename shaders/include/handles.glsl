@@ -22,14 +22,26 @@ Table view_buffer(ViewBuffer handle, uint view) {
     return Table(range.x, range.y);
 }
 
+// Returns 0, in a way that keeps the compiler from removing the read of `word`.
+int opaque_zero(uint word) {
+    return int(word & dispatch.view >> 31);
+}
+
 PixelRegion region_of(uint view) {
     return ROW(region_table, dispatch.regions, view);
 }
 
+uint first_column_of(PixelRegion region) {
+    return CROPS_SUBFRAMES ? region.first_column : 0;
+}
+
+uint tile_columns_of(PixelRegion region) {
+    return (uint(region.width) - first_column_of(region) + TILE - 1) / TILE;
+}
+
 // Returns false for the part of a tile that hangs over the region's edge. `tile` counts from the region's first.
 bool pixel_in_tile(PixelRegion region, uint tile, uvec2 in_tile, out ivec2 pixel) {
-    uint columns = (uint(region.width) + TILE - 1) / TILE;
-    pixel = ivec2(place_in_grid(tile, columns) * TILE + in_tile);
-    pixel.y += region.rows.x;
+    pixel = ivec2(place_in_grid(tile, tile_columns_of(region)) * TILE + in_tile);
+    pixel += ivec2(first_column_of(region), region.rows.x);
     return pixel.x < region.width && pixel.y < region.rows.y;
 }

@@ -72,6 +72,7 @@ struct PixelRegion {
     uint first_tile; // the tiles of all the views are numbered in one sequence, so that one dispatch serves them all
     int width;
     ivec2 rows;
+    int first_column; // it is 0 unless CROPS_SUBFRAMES, with which a region may also end before the view's width
 };
 
 // The sizes of the resident scene's tables, for a pass that reads it. If several scenes are stacked in the tables, each has

@@ -8,7 +8,7 @@ const float MAX_LINE_LAG = 64.0;
 
 Primitive primitive_of(uint view, uint id) {
     Hit hit = find_hit(view, id, scene.chunk_count);
-    return load_primitive(view, hit, read_instance(hit.slot));
+    return load_primitive(view, hit, INSTANCE_AT(hit.slot));
 }
 
 // The point of a line that is nearest to a pixel's ray.

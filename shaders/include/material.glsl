@@ -5,6 +5,10 @@
 #define MATERIAL_GLSL
 
 #include "include/primitive.glsl"
+
+// As in a View. It is 0 for what no camera sees.
+float mip_dither = 0.0;
+
 #ifdef TEXTURED
 #include "include/textures.glsl"
 #include "include/texturing.glsl"

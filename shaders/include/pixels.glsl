@@ -19,8 +19,8 @@ uint search_view(uint tile) {
 uint workgroup_tile() {
     if (!HAS_DISPATCH_PER_VIEW) return FOLDED_WORKGROUP;
     PixelRegion region = region_of(dispatch.view);
-    uvec2 tiles = (uvec2(region.width, region.rows.y - region.rows.x) + TILE - 1) / TILE;
-    return region.first_tile + balanced(FOLDED_WORKGROUP, tiles.x * tiles.y);
+    uint tile_rows = (uint(region.rows.y - region.rows.x) + TILE - 1) / TILE;
+    return region.first_tile + balanced(FOLDED_WORKGROUP, tile_columns_of(region) * tile_rows);
 }
 
 uint workgroup_view() {
@@ -43,13 +43,23 @@ bool find_next_pixel(uint view, inout ivec2 pixel) {
 }
 
 // A core that walks down a tile would miss its cache in every row, one row after another. So before the walk, each thread reads
-// `word` with `at` in a row of its own, and those misses overlap. `pixel` is the thread's first. It is left as it is, but in a
-// way that keeps the compiler from removing the read.
+// `word` with `at` in a row of its own, and those misses overlap. `pixel` is the thread's first.
 #define PREFETCH(view, pixel, word) \
     if (THREADS_WALK_COLUMNS) { \
         PixelRegion whole = region_of(view); \
         ivec2 at = min(pixel + ivec2(0, gl_LocalInvocationID.x), ivec2(whole.width, whole.rows.y) - 1); \
-        pixel.x += int((word) & dispatch.view >> 31); \
+        pixel.x += opaque_zero(word); \
+    }
+// The same for elements of 16 bytes, of which a tile's row fills two cache lines.
+#define PREFETCH_WIDE(view, pixel, word) \
+    if (THREADS_WALK_COLUMNS) { \
+        PixelRegion whole = region_of(view); \
+        uint words = 0; \
+        [[unroll]] for (uint flip = 0; flip <= TILE / 2; flip += TILE / 2) { \
+            ivec2 at = min(pixel + ivec2(0, gl_LocalInvocationID.x ^ flip), ivec2(whole.width, whole.rows.y) - 1); \
+            words |= (word); \
+        } \
+        pixel.x += opaque_zero(words); \
     }
 
 // Where a thread of `Pass::dispatch_pixel_runs` is. It visits WALK_STEPS pixels of one view: down a column of its tile

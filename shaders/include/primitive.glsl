@@ -71,9 +71,7 @@ vec2 barycentrics_of(Triangle t, vec3 offset) {
 
 vec4 interpolate(Mesh mesh, uint first, uvec3 vertices, vec3 barycentrics) {
     vec4 sum = vec4(0.0);
-    UNROLL_READS for (int i = 0; i < 3; i++, vertices = vertices.yzx, barycentrics = barycentrics.yzx) {
-        sum += ARRAY(vec4_table, mesh.storage)[first + vertices.x] * barycentrics.x;
-    }
+    [[unroll]] for (int i = 0; i < 3; i++) sum += ARRAY(vec4_table, mesh.storage)[first + vertices[i]] * barycentrics[i];
     return sum;
 }
 
@@ -93,8 +91,8 @@ struct Primitive {
 
 // Sets what all of an instance's triangles share.
 void load_object(uint slot, Instance instance, mat4x3 transform, inout Primitive p) {
-    p.mesh = read_mesh(instance.mesh);
-    p.material = read_material(instance.material);
+    p.mesh = meshes[instance.mesh];
+    p.material = materials[instance.material];
     p.slot = slot;
     p.material_slot = instance.material;
     p.transform = transform;
@@ -108,16 +106,12 @@ void load_triangle(uint triangle, inout Primitive p) {
     mat3 linear = mat3(p.transform);
     // The matrix is normalised first, so that the cofactors of a very large or small scale stay in range.
     mat3 normal_matrix = cofactor(linear * (1.0 / max_of(abs(linear[0]) + abs(linear[1]) + abs(linear[2]))));
-    p.normals = mat3(0.0);
-    p.corners = mat3(0.0);
-    // Each corner is shifted in from the right, since indexing by `i` is slow where the loop is not unrolled.
-    UNROLL_READS for (int i = 0; i < 3; i++, p.vertices = p.vertices.yzx) {
+    [[unroll]] for (int i = 0; i < 3; i++) {
         vec3 normal = p.mesh.normals == NONE
             ? vec3(0.0)
-            : ARRAY(vec3_table, p.mesh.storage)[p.mesh.normals + p.vertices.x];
-        vec3 position = ARRAY(vec3_table, p.mesh.storage)[p.mesh.positions + p.vertices.x];
-        p.corners = mat3(p.corners[1], p.corners[2], position);
-        p.normals = mat3(p.normals[1], p.normals[2], normalize_or(normal_matrix * normal * p.handedness, vec3(0.0)));
+            : ARRAY(vec3_table, p.mesh.storage)[p.mesh.normals + p.vertices[i]];
+        p.corners[i] = ARRAY(vec3_table, p.mesh.storage)[p.mesh.positions + p.vertices[i]];
+        p.normals[i] = normalize_or(normal_matrix * normal * p.handedness, vec3(0.0));
     }
 }
 

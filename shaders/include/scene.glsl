@@ -163,6 +163,7 @@ struct TextureUse {
 // A material holds a TextureUse in this form, so that most take one read.
 struct PackedTextureUse {
     uint bits; // from the lowest: USE_HAS_TRANSFORM, USE_SECOND_UV_SET, 8 for `filtering`, and the rest for `slot`
+    uint single_level_filtering; // a sampler like `filtering` that reads only the nearest mip level, or NONE
     vec4 axes;
     vec2 offset;
 };

@@ -40,7 +40,7 @@ vec3 pcf(uint view, vec2 at, float depth, vec2 slope) {
 
     float lit = 0.0;
     uint dimmed = 0; // a bit for each texel in which only translucent casters may be in the way
-    UNROLL_READS for (int row = 0; row < 4; row++) {
+    [[unroll]] for (int row = 0; row < 4; row++) {
         vec4 is_lit = vec4(1.0);
         if (is_near_caster) {
             vec4 receivers = max(row_depths + (float(row - 1) - fraction.y) * slope.y, least_depth);
@@ -52,20 +52,17 @@ vec3 pcf(uint view, vec2 at, float depth, vec2 slope) {
                 dimmed |= is_dimmed ? 1u << i << 4 * row : 0;
             }
         }
-        lit += component(weights_y, row) * dot(weights_x, is_lit);
+        lit += weights_y[row] * dot(weights_x, is_lit);
     }
     if (dimmed == 0) return vec3(lit);
 
     Absorbers absorbers = absorbers_of(view);
     vec3 arriving = vec3(lit);
-    [[dont_unroll]] for (int step = 0; dimmed >> step * UNROLLED_STEPS != 0; step++) {
-        [[unroll]] for (int i = 0; i < UNROLLED_STEPS; i++) {
-            int index = step * UNROLLED_STEPS + i;
-            if ((dimmed & 1u << index) == 0) continue;
-            ivec2 tap = ivec2(index & 3, index >> 2);
-            float receiver = max(component(row_depths, tap.x) + (float(tap.y - 1) - fraction.y) * slope.y, least_depth);
-            vec3 passed = passed_by_absorbers(absorbers, corner + tap.y * pitch + tap.x, receiver);
-            arriving += component(weights_x, tap.x) * component(weights_y, tap.y) * passed;
+    [[dont_unroll]] for (int row = 0; dimmed != 0; row++, dimmed >>= 4) {
+        vec4 receivers = max(row_depths + (float(row - 1) - fraction.y) * slope.y, least_depth);
+        vec4 weights = weights_x * component(weights_y, row);
+        [[unroll]] for (int i = 0; i < 4; i++) {
+            if ((dimmed & 1u << i) != 0) arriving += weights[i] * passed_by_absorbers(absorbers, corner + row * pitch + i, receivers[i]);
         }
     }
     return arriving;

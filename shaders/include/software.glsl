@@ -21,8 +21,12 @@ layout(constant_id = 2) const uint RUN_TILES = 1;
 // triangles instead, several to a workgroup, which keeps its threads busy; see visibility/work_lists.glsl.
 const bool LISTS_SPANS = !IS_SOFTWARE;
 
-// One loop samples all of a material's textures, since each place that samples is slow to compile.
-const bool SAMPLES_TEXTURES_IN_ONE_LOOP = IS_SOFTWARE;
+// The subframes of an accumulated picture leave out the background around the scene; see engine/render/passes/crop.rs.
+const bool CROPS_SUBFRAMES = IS_SOFTWARE;
+
+// Each of many accumulated samples reads one mip level instead of two, and their mean blends the two. The second level's
+// cache misses are a tenth of the time of a textured picture. It is stochastic texture filtering (Pharr et al. 2024).
+const bool DITHERS_MIP_LEVELS = IS_SOFTWARE;
 
 // Shadow maps note which of their blocks are empty, since the filter's sixteen reads are a large part of a pixel's time.
 const bool MARKS_SHADOW_BLOCKS = IS_SOFTWARE;
@@ -42,14 +46,9 @@ const uint UNIFORM_DFG_TEXELS = 1024;
 #define SMALL_TABLE_ACCESS readonly
 #endif
 #ifdef UNIFORM_TABLES
-#define UNROLL_READS [[dont_unroll]]
-const int UNROLLED_STEPS = 1;
 #define SMALL_TABLE(slot, Type, name, count) \
     layout(scalar, set = 0, binding = BINDING_COUNT + slot) uniform Type##Block { Type name[count]; }
 #else
-#define UNROLL_READS [[unroll]]
-// For a loop that is too long to unroll whole.
-const int UNROLLED_STEPS = 4;
 #define SMALL_TABLE(slot, Type, name, count) BUFFER(slot) SMALL_TABLE_ACCESS buffer Type##Block { Type name[]; }
 #endif
 

@@ -31,7 +31,7 @@ void load_into_cache(uint view, uint id, inout PrimitiveCache cache) {
     cache.id = id;
     if (!THREADS_WALK_COLUMNS || id - cache.first_id >= cache.primitive.mesh.all_triangles) {
         Hit hit = find_hit(view, id, scene.chunk_count);
-        Instance instance = read_instance(hit.slot);
+        Instance instance = INSTANCE_AT(hit.slot);
         load_object(hit.slot, instance, instance_transform(instance, view, scene.cell_size), cache.primitive);
         cache.first_id = id - hit.triangle;
     }
@@ -87,6 +87,7 @@ Surface surface_along(uint view, RayDifferential ray, Primitive primitive) {
     dx -= direction * (dot(dx, t.normal) / approach);
     dy -= direction * (dot(dy, t.normal) / approach);
     float footprint = VIEW(view).footprint;
+    mip_dither = VIEW(view).mip_dither;
     evaluate_material(primitive, t, mat2(barycentrics_of(t, dx * footprint), barycentrics_of(t, dy * footprint)), s);
     return s;
 }

@@ -10,26 +10,31 @@ bool has_texture(uint material, uint which) {
     return (materials[material].textures & (1u << which)) != 0;
 }
 
+// `bits` are those of a PackedTextureUse.
+TextureUse untransformed_use(uint bits) {
+    uint filtering = (bits & (1u << USE_SLOT_SHIFT) - 1u) >> USE_FILTERING_SHIFT;
+    uint uv_set = uint((bits & USE_SECOND_UV_SET) != 0);
+    return TextureUse(bits >> USE_SLOT_SHIFT, filtering, uv_set, vec2(1.0, 0.0), vec2(0.0, 1.0), vec2(0.0));
+}
+
 TextureUse texture_use(uint material, uint which) {
     uint bits = details[material].textures[which].bits;
-    vec4 axes = vec4(1.0, 0.0, 0.0, 1.0);
-    vec2 offset = vec2(0.0);
+    TextureUse use = untransformed_use(bits);
     if ((bits & USE_HAS_TRANSFORM) != 0) {
-        axes = details[material].textures[which].axes;
-        offset = details[material].textures[which].offset;
+        vec4 axes = details[material].textures[which].axes;
+        use.u_axis = axes.xy;
+        use.v_axis = axes.zw;
+        use.offset = details[material].textures[which].offset;
     }
-    uint filtering = (bits & (1u << USE_SLOT_SHIFT) - 1u) >> USE_FILTERING_SHIFT;
-    return TextureUse(bits >> USE_SLOT_SHIFT, filtering, uint((bits & USE_SECOND_UV_SET) != 0), axes.xy, axes.zw, offset);
+    return use;
 }
 
 // The first corner's UVs, and the differences to the other two corners'.
 mat3x2 uv_corners(Mesh mesh, uvec3 vertices, uint uv_set) {
     uint first = uv_set == 0 ? mesh.uvs[0] : mesh.uvs[1];
     if (first == NONE) return mat3x2(0.0);
-    mat3x2 uvs = mat3x2(0.0);
-    UNROLL_READS for (int i = 0; i < 3; i++, vertices = vertices.yzx) {
-        uvs = mat3x2(uvs[1], uvs[2], ARRAY(vec2_table, mesh.storage)[first + vertices.x]);
-    }
+    mat3x2 uvs;
+    [[unroll]] for (int i = 0; i < 3; i++) uvs[i] = ARRAY(vec2_table, mesh.storage)[first + vertices[i]];
     return mat3x2(uvs[0], uvs[1] - uvs[0], uvs[2] - uvs[0]);
 }
 

@@ -13,31 +13,21 @@ bool uses(Texturing t, uint which) {
     return (t.textures & (1u << which)) != 0;
 }
 
-vec4 sample_texture(Texturing t, uint which, vec4 pending) {
-    TextureUse use = texture_use(t.material, which);
-    return sample_use(use, use.uv_set == 0 ? t.first_uvs : t.second_uvs, t.barycentrics, pending);
-}
-
-#ifdef EXTENDED
-const uint SAMPLED_COUNT = TEXTURE_COUNT;
-#else
-const uint SAMPLED_COUNT = TEXTURE_EMISSIVE + 1;
-#endif
-vec4 sampled[SAMPLED_COUNT];
-
-// See SAMPLES_TEXTURES_IN_ONE_LOOP in software.glsl.
-void sample_ahead(Texturing t) {
-    [[dont_unroll]] for (uint left = t.textures & ((1u << SAMPLED_COUNT) - 1u); left != 0; left &= left - 1u) {
-        uint which = findLSB(left);
-        sampled[which] = sample_texture(t, which, vec4(-1.0));
-    }
-}
-
 // Returns white if the material has no such texture, and `pending` if that has not been uploaded yet.
 vec4 texture_of(Texturing t, uint which, vec4 pending) {
     if (!uses(t, which)) return vec4(1.0);
-    if (SAMPLES_TEXTURES_IN_ONE_LOOP) return sampled[which].a < 0.0 ? pending : sampled[which];
-    return sample_texture(t, which, pending);
+    uint bits = details[t.material].textures[which].bits;
+    TextureUse use = untransformed_use(bits);
+    mat3x2 corners = use.uv_set == 0 ? t.first_uvs : t.second_uvs;
+    if ((bits & USE_HAS_TRANSFORM) != 0) corners = transformed_corners(texture_use(t.material, which), corners);
+    mat3x2 barycentrics = t.barycentrics;
+    if (DITHERS_MIP_LEVELS && mip_dither > 0.0) {
+        uint filtering = details[t.material].textures[which].single_level_filtering;
+        float scale = filtering == NONE ? 1.0 : mip_dither;
+        use.filtering = filtering == NONE ? use.filtering : filtering;
+        barycentrics = mat3x2(barycentrics[0], barycentrics[1] * scale, barycentrics[2] * scale);
+    }
+    return sample_use(use, corners, barycentrics, pending);
 }
 
 // Without an authored tangent, the frame follows the UVs that the normal map uses.
@@ -77,7 +67,6 @@ vec3 visible_albedo(Texturing t, vec4 albedo) {
 }
 
 void apply_textures(Texturing t, inout Surface s) {
-    if (SAMPLES_TEXTURES_IN_ONE_LOOP) sample_ahead(t);
     vec4 albedo = texture_of(t, TEXTURE_ALBEDO, vec4(0.5, 0.5, 0.5, 0.0));
     if (albedo.a < 1.0 && materials[t.material].cutoff > 0.0) albedo.rgb = visible_albedo(t, albedo);
     vec4 packed = texture_of(t, TEXTURE_METALLIC_ROUGHNESS, vec4(0.0, 1.0, 0.0, 1.0));

@@ -20,7 +20,7 @@ struct View {
     float footprint; // the width of a texture sample, in pixels
     uint flags;
     uint noise; // the seed of this subframe's noise
-    uint padding;
+    float mip_dither; // a factor on the footprint, from which the nearest mip level is taken; 0 to blend two levels
     ivec2 rows; // those that are shaded; its RasterView may have more around them
     vec2 jitter; // from a pixel's centre to the point that is sampled
 };

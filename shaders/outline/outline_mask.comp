@@ -67,7 +67,7 @@ uint meshlet_of(Mesh mesh, uint triangle) {
 }
 
 vec3 debug_color(uint view, ivec2 pixel, Hit hit) {
-    Primitive facet = load_primitive(view, hit, read_instance(hit.slot));
+    Primitive facet = load_primitive(view, hit, INSTANCE_AT(hit.slot));
     Surface s = surface_at(view, pixel, facet);
     float shade = 0.6 + 0.4 * abs(dot(s.face_normal, s.to_eye));
     switch (SETTINGS.debug_view) {

@@ -52,7 +52,7 @@ void main() {
     uvec3 value = uvec3(0);
     if (visibility.y != 0) {
         Hit hit = find_hit(view, visibility.x, scene.chunk_count);
-        Instance instance = read_instance(hit.slot);
+        Instance instance = INSTANCE_AT(hit.slot);
         value.x = instance.id;
         if (words > 1) {
             Surface s = surface_at(view, pixel, load_primitive(view, hit, instance));

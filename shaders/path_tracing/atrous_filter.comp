@@ -94,7 +94,7 @@ void main() {
     Sum diffuse = Sum(own[0].rgb, own[0].a * own[0].a, 1.0);
     Sum glossy = Sum(own[1].rgb, own[1].a * own[1].a, 1.0);
     // No load waits for a test of another, so a GPU has several in flight at once.
-    UNROLL_READS for (int tap = 0; tap < 9; tap++) {
+    [[unroll]] for (int tap = 0; tap < 9; tap++) {
         if (tap == 4) continue;
         ivec2 offset = ivec2(tap % 3, tap / 3) - 1;
         ivec2 at = clamp(pixel + offset * stride, first, end - 1);

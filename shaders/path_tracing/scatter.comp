@@ -289,7 +289,7 @@ uint advance(uint view, uint index, ivec2 pixel) {
         return 0;
     }
 
-    Primitive primitive = load_primitive(view, hit, read_instance(hit.slot));
+    Primitive primitive = load_primitive(view, hit, INSTANCE_AT(hit.slot));
     Triangle t = make_triangle(primitive.transform, primitive.corners, primitive.mesh.corners == 3, path.direction);
     bool is_rasterized = depth_bits != NONE;
     bool is_back = dot(path.direction, t.normal) * primitive.handedness > 0.0;

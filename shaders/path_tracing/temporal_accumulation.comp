@@ -155,7 +155,7 @@ void main() {
         return;
     }
     Hit hit = find_hit(view, read_visibility(view, pixel).x, scene.chunk_count);
-    Primitive primitive = load_primitive(view, hit, read_instance(hit.slot));
+    Primitive primitive = load_primitive(view, hit, INSTANCE_AT(hit.slot));
     Surface s = surface_at(view, pixel, primitive);
     float roughness = guide.roughness;
     float metres = max(distance(s.position, ray_origin(view, vec2(pixel))), 1e-30);

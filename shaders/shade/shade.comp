@@ -90,7 +90,8 @@ void main() {
     keep_view(view);
     uint color = view_image(constants.color, view);
 
-    PREFETCH(view, walk.pixel, read_visibility(view, at).y | floatBitsToUint(imageLoad(IMAGE(radiance_images, color), at).a))
+    PREFETCH(view, walk.pixel, read_visibility(view, at).y | occlusion_word_at(view, at))
+    PREFETCH(view, walk.pixel, floatBitsToUint(imageLoad(IMAGE(radiance_images, color), at).a))
 
     PrimitiveCache cache = empty_primitive_cache();
     [[dont_unroll]] for (uint i = 0; i < WALK_STEPS; i++, advance(walk)) {

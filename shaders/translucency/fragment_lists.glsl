@@ -39,9 +39,11 @@ Table locate_pixel(ViewBuffer handle, uint view, ivec2 pixel) {
 
 #define LIST(place) ARRAY(list_table, place.storage)[place.first]
 
-uint head_at(uint view, ivec2 pixel) {
+// Reads a pixel's first two fragments, for PREFETCH_WIDE. Fragment 0, which an empty list leads to, may hold anything.
+uint prefetch_list(uint view, ivec2 pixel) {
     Table place = locate_pixel(constants.pixels, view, pixel);
-    return LIST(place).head;
+    uint second = FRAGMENT(min(LIST(place).head, constants.pool.capacity)).next;
+    return FRAGMENT(min(second, constants.pool.capacity)).next;
 }
 
 // After a view's lists comes one more element for each tile. Its `head` has these flags.

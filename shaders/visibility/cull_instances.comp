@@ -27,7 +27,7 @@ shared uint first_group;
 bool is_outside_frustum(uint view, mat4x3 box) {
     float rounding = 1e-6 * max_of(abs(box[3]));
     bool outside = false;
-    UNROLL_READS for (uint i = 0; i < PLANE_COUNT; i++) {
+    [[unroll]] for (uint i = 0; i < PLANE_COUNT; i++) {
         vec4 plane = raster_views[view].planes[i];
         vec4 along = plane.xyz * box;
         outside = outside || along.w + plane.w + dot(abs(along.xyz), vec3(1.00001)) + rounding < 0.0;
@@ -169,7 +169,7 @@ void main() {
     }
     uint slot = chunk * CHUNK_SIZE + gl_LocalInvocationIndex;
     uint group_flags;
-    uvec2 range = cull_instance(view, slot, read_instance(slot), group_flags);
+    uvec2 range = cull_instance(view, slot, INSTANCE_AT(slot), group_flags);
     uint meshlet_count = max(range.x, range.y) - range.x;
     uint index = allocate_groups(view, chunk, (meshlet_count + GROUP_MESHLETS - 1) / GROUP_MESHLETS);
     for (uint first = range.x; first < range.y; first += GROUP_MESHLETS, index++) {

@@ -25,7 +25,7 @@ shared uint first_span;
 
 // Returns the bits of the visible meshlets, both for the compute rasteriser and from GROUP_HARDWARE_SHIFT on.
 uint cull_group(Group group, bool may_use_hardware) {
-    Instance instance = read_instance(group.slot);
+    Instance instance = INSTANCE_AT(group.slot);
     mat4x3 transform = instance_transform(instance, group.view, scene.cell_size);
     uint storage = meshes[instance.mesh].storage;
     bool has_faces = constants.coverage != COVERAGE_LINES;

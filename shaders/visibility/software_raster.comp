@@ -23,6 +23,19 @@ const int FILL_TILE = 32;
 
 WORKGROUP_OF_COLUMNS;
 
+// See PREFETCH in include/pixels.glsl. Each thread reads one word from every cache line that the triangle covers in its rows.
+uint prefetch_tile(RasterTarget target, Edges edges, ivec2 corner, ivec2 last) {
+    uint words = 0;
+    for (int y = int(gl_LocalInvocationID.x); y <= last.y; y += THREADS_ACROSS) {
+        [[unroll]] for (int x = 0; x < FILL_TILE; x += PREFETCH_STEP) {
+            if (x <= last.x && is_inside(edges.value + edges.step_x * x + edges.step_y * y)) {
+                words |= prefetch_pixel(target, corner + ivec2(x, y));
+            }
+        }
+    }
+    return words;
+}
+
 void main() {
     bool is_huge = has_flag(RASTER_FILLS_HUGE);
     uint count =
@@ -41,6 +54,7 @@ void main() {
         // Skip the tile if one edge function is negative even at the corner where it is greatest.
         ivec3 greatest = edges.value + max(edges.step_x, 0) * last.x + max(edges.step_y, 0) * last.y;
         if (!is_inside(greatest)) continue;
+        if (THREADS_WALK_COLUMNS) corner.x += opaque_zero(prefetch_tile(target, edges, corner, last));
         for (int y = int(gl_LocalInvocationID.y); y <= last.y; y += int(gl_WorkGroupSize.y)) {
             for (int x = int(gl_LocalInvocationID.x); x <= last.x; x += THREADS_ACROSS) {
                 if (is_inside(edges.value + edges.step_x * x + edges.step_y * y)) {

@@ -168,7 +168,7 @@ void main() {
     if ((group.flags & GROUP_MESHLET_BITS) == 0) return;
     uint visible = is_span ? 1 : group.flags & GROUP_MESHLET_BITS;
 
-    Instance instance = read_instance(group.slot);
+    Instance instance = INSTANCE_AT(group.slot);
     Mesh mesh = meshes[instance.mesh];
 #ifndef RELOADS_MATRICES
     SetupContext setup = make_setup_context(group.view, group.flags, instance);

@@ -90,3 +90,20 @@ void write_fragment(RasterTarget target, FragmentInputs inputs, ivec2 pixel) {
     // Positive floats are in the same order as their bits.
     if (depth > 0.0) store_fragment(target, inputs, pixel, uvec2(inputs.id, floatBitsToUint(depth)));
 }
+
+#ifdef FRAGMENT_LISTS
+const int PREFETCH_STEP = 4;
+#else
+const int PREFETCH_STEP = 8;
+#endif
+
+// Reads what store_fragment() is going to.
+uint prefetch_pixel(RasterTarget target, ivec2 pixel) {
+    int texel = target.origin + pixel.y * target.pitch + pixel.x;
+    uint word = ARRAY(word_table, target.storage)[target.is_shadow ? texel : texel * 2];
+#ifdef FRAGMENT_LISTS
+    int row = clamp(pixel.y, target.listed_rows.x, target.listed_rows.y - 1) - target.listed_rows.x;
+    word |= ROW(list_table, target.lists, row * target.width + pixel.x).head;
+#endif
+    return word;
+}

@@ -51,7 +51,7 @@ uvec2 cast_ray(uint view, vec2 at) {
         uvec2 key = read_visibility(view, pixel);
         if (key.y == 0) continue;
         Hit hit = find_hit(view, key.x, scene.chunk_count);
-        Primitive primitive = load_primitive(view, hit, read_instance(hit.slot));
+        Primitive primitive = load_primitive(view, hit, INSTANCE_AT(hit.slot));
         Triangle t = make_triangle(primitive.transform, primitive.corners, primitive.mesh.corners == 3, direction);
         float drawn = metres_at(view, uintBitsToFloat(key.y));
         float approach = dot(direction, t.normal);
@@ -87,7 +87,7 @@ void write_surface(uint view, vec2 at, uint index, bool is_hit, Hit hit) {
         RayDifferential ray = camera_ray(view, ivec2(0));
         ray.origin = ray_origin(view, at);
         ray.direction = ray_direction(view, at);
-        Surface s = surface_along(view, ray, load_primitive(view, hit, read_instance(hit.slot)));
+        Surface s = surface_along(view, ray, load_primitive(view, hit, INSTANCE_AT(hit.slot)));
         normal = s.normal;
         if (has_plane(PLANE_FLOW)) flow = flow_of(view, hit, s);
     }

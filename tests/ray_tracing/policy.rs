@@ -51,7 +51,10 @@ fn no_frame_is_dark_while_warming_up_falling_back_or_switching() {
 #[test]
 fn rays_that_are_not_requested_cost_nothing_and_are_let_go() {
     let held = |has_rays| {
-        let mut gpu = Gpu::with(|options| options.test_limits.ray_tracing = has_rays);
+        let mut gpu = Gpu::with(|options| {
+            options.test_limits.ray_tracing = has_rays;
+            options.has_fixed_views = false;
+        });
         let room = cornell(&mut gpu.world, Transform::IDENTITY, Source::Panel);
         let view = gpu.traced_view(16, room.camera, 1);
         gpu.view(view).settings.gi = Some(GiMode::Raster);

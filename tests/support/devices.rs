@@ -39,6 +39,7 @@ fn intel_integrated(limits: &mut TestLimits) {
 /// A desktop card without resizable BAR, on which the two rasterisers share the work.
 fn small_card(limits: &mut TestLimits) {
     limits.hardware_area = Some(32.0);
+    limits.addresses = false;
     limits.image_size = 16_384;
     limits.layers = 2048;
     limits.memory_bytes = Some(4096 * MIB);

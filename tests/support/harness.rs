@@ -22,6 +22,8 @@ impl Gpu {
         let mut options = RendererOptions::default();
         // So that a test draws the same way on any device, and traces rays only where it asks to.
         options.test_limits.chooses_like_software = Some(true);
+        // Most tests use few pipelines. Those that count them turn this off.
+        options.has_fixed_views = true;
         simulate_chosen_devices(&mut options.test_limits);
         configure(&mut options);
         options.validation = true;

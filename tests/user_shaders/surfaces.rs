@@ -102,7 +102,7 @@ fn a_shader_that_only_moves_vertices_has_its_own_parameters() {
 
 #[test]
 fn parameters_textures_and_values_reach_the_shader_without_another_pipeline() {
-    let mut gpu = Gpu::new();
+    let mut gpu = Gpu::with(|options| options.has_fixed_views = false);
     let material = MaterialHandle::from(unlit().with_shader(shader().with("shows_value", true).unwrap()));
     let cards = [-0.5, 0.5].map(|x| gpu.world.add(Transform::from_xyz(x, 0.0, 0.0), PrimitiveShape::Plane, &material));
     let view = gpu.lone_view(16, overhead(2.0));

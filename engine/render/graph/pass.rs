@@ -200,6 +200,8 @@ impl Pass<'_, '_> {
         let dispatches = if self.graph.config().profile.has_dispatch_per_view { self.views().len() } else { 1 };
         for view in 0..dispatches as u32 {
             self.select_view(view);
+            // The shader may write other words of the arguments' buffer, which validation cannot tell from the arguments.
+            self.has_begun &= view == 0;
             self.dispatch_indirect(shader, constants, arguments)?;
         }
         Ok(())

@@ -4,20 +4,34 @@ use crate::render::{frame_view::FrameView, gpu, rect::Rect};
 use glam::{IVec2, UVec2};
 use std::ops::Range;
 
-/// Whole rows of an image.
+/// Rows of an image. They are whole, unless they come from [`Self::cropped`].
 #[derive(Clone, Default)]
 pub(in crate::render) struct Region {
-    pub width: u32,
+    columns: Range<u32>,
     pub rows: Range<u32>,
 }
 
 impl Region {
     pub fn whole(size: UVec2) -> Self {
-        Self { width: size.x, rows: 0..size.y }
+        Self::of_rows(size.x, 0..size.y)
+    }
+
+    pub fn of_rows(width: u32, rows: Range<u32>) -> Self {
+        Self { columns: 0..width, rows }
+    }
+
+    /// Those of its tiles that have any of the pixels from `start` up to `end`. It suits only a device whose profile
+    /// `crops_subframes`, and a shader that does not take its region's width for the pitch of a buffer.
+    pub fn cropped(&self, start: UVec2, end: UVec2) -> Self {
+        let crop = |whole: &Range<u32>, start: u32, end: u32| {
+            let skipped = (start.clamp(whole.start, whole.end) - whole.start) / gpu::TILE * gpu::TILE;
+            whole.start + skipped..end.clamp(whole.start, whole.end)
+        };
+        Self { columns: crop(&self.columns, start.x, end.x), rows: crop(&self.rows, start.y, end.y) }
     }
 
     pub fn size(&self) -> UVec2 {
-        UVec2::new(self.width, self.rows.len() as u32)
+        UVec2::new(self.columns.len() as u32, self.rows.len() as u32)
     }
 
     pub fn pixel_count(&self) -> u64 {
@@ -45,8 +59,10 @@ impl<'a> Views<'a> {
         let mut all = Self { views: Vec::new(), regions: Vec::new(), tile_count: 0 };
         for (view, region) in covered {
             let rows = IVec2::new(region.rows.start as i32, region.rows.end as i32);
-            // Shaders divide by the width.
-            all.regions.push(gpu::PixelRegion { first_tile: all.tile_count, width: region.width.max(1) as i32, rows });
+            let first_column = region.columns.start as i32;
+            // Shaders divide by the number of columns.
+            let width = (region.columns.end as i32).max(first_column + 1);
+            all.regions.push(gpu::PixelRegion { first_tile: all.tile_count, width, rows, first_column });
             all.views.push(view);
             all.tile_count += region.tile_count(gpu::TILE).next_multiple_of(gpu::MAX_RUN_TILES);
         }
@@ -61,7 +77,10 @@ impl<'a> Views<'a> {
     /// Skips the views for which `is_covered` is false.
     pub fn only(&self, is_covered: impl Fn(&FrameView<'_>) -> bool) -> Self {
         Self::new(self.iter().zip(&self.regions).map(|(view, region)| {
-            let kept = Region { width: region.width as u32, rows: region.rows.x as u32..region.rows.y as u32 };
+            let kept = Region {
+                columns: region.first_column as u32..region.width as u32,
+                rows: region.rows.x as u32..region.rows.y as u32,
+            };
             (view, if is_covered(view) { kept } else { Region::default() })
         }))
     }

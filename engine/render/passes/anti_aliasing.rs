@@ -30,18 +30,19 @@ use bytemuck::Zeroable;
 const RESOLVED: ImageDesc = ImageDesc::storage("anti-aliased colour", Format::RGBA16_FLOAT);
 const TAA_HISTORY: ImageDesc = ImageDesc::storage("TAA history", Format::RGBA16_FLOAT);
 const MOTION: ImageDesc = ImageDesc::storage("motion vectors", Format::RGBA16_FLOAT);
-const SUM: ImageDesc = ImageDesc::storage("sum of samples", Format::RGBA32_FLOAT);
+const EXCESS_SUM: ImageDesc = ImageDesc::storage("excess of samples over white", Format::RGBA32_FLOAT);
 const WEIGHTED_SUM: ImageDesc = ImageDesc::storage("weighted sum of samples", Format::RGBA32_FLOAT);
 /// TAA's history stands for at most this many samples.
 const MAX_TAA_SAMPLES: u32 = 16;
 
 pub(super) struct AntiAliasingImages {
-    resolved: ViewImages,
+    pub resolved: ViewImages,
     taa_history: ViewImages,
     motion: ViewImages,
-    sum: ViewImages,
     /// In this sum a sample counts for less the more it exceeds white, or a bright edge would stay jagged.
     weighted_sum: ViewImages,
+    /// What that lacks of the plain sum. Most samples add nothing to it, and so need not read it.
+    excess_sum: ViewImages,
 }
 
 pub(super) fn prepare(graph: &mut Graph, views: &Views) -> Result<AntiAliasingImages> {
@@ -53,7 +54,7 @@ pub(super) fn prepare(graph: &mut Graph, views: &Views) -> Result<AntiAliasingIm
         resolved: graph.history_images(RESOLVED, views, is_resolved)?,
         taa_history: graph.history_images(TAA_HISTORY, views, blends_history)?,
         motion: graph.transient_images(MOTION, views, |view| blends_history(view).then(|| view.size()))?,
-        sum: graph.history_images(SUM, views, is_summed)?,
+        excess_sum: graph.history_images(EXCESS_SUM, views, is_summed)?,
         weighted_sum: graph.history_images(WEIGHTED_SUM, views, is_summed)?,
     })
 }
@@ -88,7 +89,8 @@ pub(super) fn resolve(
 /// Adds the subframe to the sums, and after the last one writes the means. It also clamps views without HDR.
 fn accumulate(graph: &mut Graph, batch: &ViewBatch, radiance: &ViewImages, images: &AntiAliasingImages) -> Result<()> {
     let sample_of = |band: &Band| band.subframe.sample.filter(|_| is_summed(band.view));
-    let views = batch.views_where(|band| sample_of(band).is_some() || !band.view.settings().hdr);
+    let is_needed = |band: &Band| sample_of(band).is_some() || !band.view.settings().hdr;
+    let views = batch.views_covering(|band| is_needed(band).then(|| band.cropped(&band.shaded)));
     if views.is_empty() {
         return Ok(());
     }
@@ -101,7 +103,7 @@ fn accumulate(graph: &mut Graph, batch: &ViewBatch, radiance: &ViewImages, image
     let mut pass = graph.pass_over("accumulate", &views);
     let constants = gpu::AccumulateConstants {
         color: pass.write(radiance),
-        sum: pass.write(&images.sum),
+        excess_sum: pass.write(&images.excess_sum),
         weighted_sum: pass.write(&images.weighted_sum),
         resolved: pass.write(&images.resolved),
         samples: pass.table(&samples),

@@ -26,7 +26,7 @@ pub(super) fn compute(
     if !batch.bands.iter().any(is_shadowed) {
         return Ok(None);
     }
-    let views = batch.views_covering(|band| is_shadowed(band).then(|| band.rasterized.clone()));
+    let views = batch.views_covering(|band| is_shadowed(band).then(|| band.cropped(&band.rasterized)));
     let pixels = batch.rows(|band| if is_shadowed(band) { band.rasterized.pixel_count() } else { 0 });
     let blocked = graph.transient_view_buffers::<u32>("environment shadows", &views, pixels)?;
     let mut pass = graph.pass_over("environment shadows", &views);

@@ -24,10 +24,10 @@ impl Gtao {
 }
 
 pub(super) fn compute(graph: &mut Graph, batch: &ViewBatch, visibility: &Visibility) -> Result<Gtao> {
-    let views = batch.views_covering(|band| is_enabled(band.view).then(|| band.rasterized.clone()));
-    if views.is_empty() {
+    if !batch.bands.iter().any(|band| is_enabled(band.view)) {
         return Ok(Gtao::default());
     }
+    let views = batch.views_covering(|band| is_enabled(band.view).then(|| band.cropped(&band.rasterized)));
     let pixels = batch.rows(|band| if is_enabled(band.view) { band.rasterized.pixel_count() } else { 0 });
     let occlusion = graph.transient_view_buffers::<u32>("ambient occlusion", &views, pixels)?;
     let settings = PerView::new(&views, views.iter().map(settings));

@@ -23,6 +23,15 @@ pub(in crate::render) fn view_pipelines(config: &RenderConfig) -> Vec<PipelineDe
     for_device(config, compute.chain(graphics).chain(solid))
 }
 
+/// Those among them that a picture of a textured model takes. The first is the slowest to build.
+pub(in crate::render) fn common_pipelines(config: &RenderConfig) -> Vec<PipelineDesc> {
+    use shaders::*;
+    let compute = [CULL_INSTANCES_COMP, CULL_MESHLETS_COMP, GTAO_COMP, ACCUMULATE_COMP, BLOOM_COMP, TONE_MAP_COMP];
+    let solid = visibility::pipelines(config, Split::choose(config, true), false);
+    let shading = SHADE_COMP_TEXTURED.in_mode(config.profile.lean_shading.first().copied().unwrap_or(0));
+    for_device(config, [shading].into_iter().chain(compute).map(PipelineDesc::Compute).chain(solid))
+}
+
 /// The other pipelines that a scene can ask for without rays, and those that draw into swapchains of these formats. A
 /// window waits for all of them, so that nothing in a later scene stalls it. Without a window, each is built at its first
 /// use. A new compute shader joins these by itself.

@@ -69,6 +69,10 @@ pub(super) fn radiance_images(views: &Views) -> ViewImages {
 /// What the dispatches of all the kinds share.
 pub(super) struct Shading<'a> {
     batch: &'a ViewBatch<'a>,
+    /// Covers the pixels that it writes.
+    views: Views<'a>,
+    /// The `gpu::OMITS_*` of all that the batch does without.
+    unneeded: u32,
     visibility: &'a Visibility<'a>,
     lighting: Lighting<'a>,
     occlusion: Gtao,
@@ -77,7 +81,7 @@ pub(super) struct Shading<'a> {
     tile_kinds: BufferHandle,
 }
 
-/// Writes every pixel of `radiance` in the batch. A traced view gets only the light that needs no ray.
+/// Writes `radiance` in the batch, as far as each band's crop reaches. A traced view gets only the light that needs no ray.
 pub(super) fn shade_opaque<'a>(
     graph: &mut Graph,
     batch: &'a ViewBatch,
@@ -99,7 +103,10 @@ pub(super) fn shade_opaque<'a>(
         pass.write(&tile_kinds);
         pass.transfer()?.zero(&tile_kinds, tile_bytes);
     }
-    let shading = Shading { batch, visibility, lighting, occlusion, environment_shadows, radiance, tile_kinds };
+    let views = batch.views_covering(|band| Some(band.cropped(&band.shaded)));
+    let unneeded = unneeded_features(batch, lighting, occlusion.is_used() || environment_shadows.is_some());
+    let shading =
+        Shading { batch, views, unneeded, visibility, lighting, occlusion, environment_shadows, radiance, tile_kinds };
     for (index, kind) in kinds.into_iter().enumerate() {
         shading.dispatch(graph, kind, index == 0, None)?;
     }
@@ -123,10 +130,10 @@ impl Shading<'_> {
         is_first: bool,
         traced_light: Option<&ViewImages>,
     ) -> Result<()> {
-        let Self { batch, lighting, .. } = *self;
-        let unneeded = if kind.can_be_lean { self.unneeded() } else { 0 };
+        let lighting = self.lighting;
+        let unneeded = if kind.can_be_lean { self.unneeded } else { 0 };
         let mode = graph.config().profile.lean_shading.iter().copied().find(|mode| mode & !unneeded == 0).unwrap_or(0);
-        let mut pass = graph.pass_over(kind.pass, &batch.views);
+        let mut pass = graph.pass_over(kind.pass, &self.views);
         pass.read(lighting.lights);
         let constants = gpu::ShadeConstants {
             visibility: pass.read(self.visibility),
@@ -143,20 +150,18 @@ impl Shading<'_> {
         };
         pass.dispatch_pixel_runs(kind.shader.in_mode(mode), &constants)
     }
+}
 
-    /// The `gpu::OMITS_*` of all that the batch does without.
-    fn unneeded(&self) -> u32 {
-        let Self { batch, lighting, .. } = *self;
-        let has_shadow_maps = !lighting.lights.shadow_maps.views.is_empty();
-        // The air dims only suns here, and rays bring the light of those.
-        let has_air = |band: &Band| !band.is_traced() && lighting.atmosphere.is_enabled(band.view);
-        let features = [
-            (gpu::OMITS_OCCLUSION, self.occlusion.is_used() || self.environment_shadows.is_some()),
-            (gpu::OMITS_ATMOSPHERE, batch.bands.iter().any(has_air)),
-            (gpu::OMITS_ABSORBERS, has_shadow_maps && batch.scenes.needs(Need::Translucent)),
-            (gpu::OMITS_SHADOW_MAPS, has_shadow_maps),
-            (gpu::OMITS_LOCAL_LIGHTS, batch.scenes.local_light_count() > 0),
-        ];
-        features.into_iter().filter_map(|(bit, is_needed)| (!is_needed).then_some(bit)).sum()
-    }
+fn unneeded_features(batch: &ViewBatch, lighting: Lighting, has_occlusion: bool) -> u32 {
+    let has_shadow_maps = !lighting.lights.shadow_maps.views.is_empty();
+    // The air dims only suns here, and rays bring the light of those.
+    let has_air = |band: &Band| !band.is_traced() && lighting.atmosphere.is_enabled(band.view);
+    let features = [
+        (gpu::OMITS_OCCLUSION, has_occlusion),
+        (gpu::OMITS_ATMOSPHERE, batch.bands.iter().any(has_air)),
+        (gpu::OMITS_ABSORBERS, has_shadow_maps && batch.scenes.needs(Need::Translucent)),
+        (gpu::OMITS_SHADOW_MAPS, has_shadow_maps),
+        (gpu::OMITS_LOCAL_LIGHTS, batch.scenes.local_light_count() > 0),
+    ];
+    features.into_iter().filter_map(|(bit, is_needed)| (!is_needed).then_some(bit)).sum()
 }

@@ -1,6 +1,6 @@
 //! A mesh on the GPU: one buffer of meshlets, triangles and vertex attributes.
 
-use super::{overlaps, residency::Upload};
+use super::{object_bounds::MeshBounds, overlaps, residency::Upload};
 use crate::{
     Error, Result,
     assets::{
@@ -40,7 +40,7 @@ pub(super) struct DeformationLayout {
 /// The bounds and counts of a mesh, which are added up for each chunk of instances.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct MeshExtent {
-    pub bounds: Bounds,
+    pub bounds: MeshBounds,
     /// Of all its levels of detail together, of the finest, and of the coarsest.
     pub triangles: u32,
     pub finest_triangles: u32,
@@ -129,7 +129,7 @@ impl Upload for GpuMesh {
         }
         let roots = meshlets.iter().filter(|meshlet| meshlet.parent_error.is_infinite());
         let extent = MeshExtent {
-            bounds,
+            bounds: bounds.into(),
             triangles: header.all_triangles,
             finest_triangles: header.own_triangles,
             coarsest_triangles: roots.map(|meshlet| meshlet.triangle_count).sum(),

@@ -272,13 +272,13 @@ impl GpuScene {
                 None => (Zeroable::zeroed(), MeshExtent::default()),
             };
             if now.movers.get(slot).is_some() && extent.triangles > 0 {
-                extent.bounds = now.bounds(slot as u32);
+                extent.bounds = now.bounds(slot as u32).into();
             }
             let is_lines_or_points = |header: gpu::Mesh| usize::from(matches!(header.corners, 1 | 2));
             self.line_and_point_meshes += is_lines_or_points(header);
             self.line_and_point_meshes -= is_lines_or_points(self.mesh_table.set(slot, header));
             let old_extent = std::mem::replace(&mut self.mesh_extents[slot], extent);
-            changed_meshes.push(ChangedMesh { slot, old_bounds: old_extent.bounds });
+            changed_meshes.push(ChangedMesh { slot, old_bounds: old_extent.bounds.exact });
         }
         self.changed_meshes = changed;
         self.mesh_table.flush(recorder)?;

@@ -8,7 +8,7 @@ use crate::{
     render::projection::ViewProjection,
     snapshot::{Layers, Object, ShadowCasting},
 };
-use glam::{DVec3, Vec3, Vec3Swizzles};
+use glam::{DVec3, Vec3, Vec3A, Vec3Swizzles};
 
 /// How far a corner may be from its place, as a share of the scene's size. It allows for a rotation in `f32`.
 const TOLERANCE: f64 = 1e-6;
@@ -25,10 +25,13 @@ impl Silhouette {
     /// +Y is up by convention, so the area seen from above counts this many times.
     const FROM_ABOVE: f32 = 4.0;
 
+    /// Becomes that of an object whose bounds have this size, if that is wider.
     #[inline]
-    pub fn of(slot: u32, size: Vec3) -> Self {
-        let areas = size.yzx() * size.zxy() * Vec3::new(1.0, Self::FROM_ABOVE, 1.0);
-        Self { area: areas.max_element(), slot, axis: areas.max_position() as u8 }
+    pub fn include(&mut self, slot: u32, size: Vec3A) {
+        let areas = size.yzx() * size.zxy() * Vec3A::new(1.0, Self::FROM_ABOVE, 1.0);
+        if areas.cmpgt(Vec3A::splat(self.area)).any() {
+            *self = Self { area: areas.max_element(), slot, axis: areas.max_position() as u8 };
+        }
     }
 
     #[inline]

@@ -5,6 +5,7 @@ use super::{
     grid::Grid,
     ground::Silhouette,
     invalidation::{ChangedMesh, changed_regions},
+    object_bounds::ObjectBounds,
     resident_table::{ResidentTable, with_headroom},
 };
 use crate::{
@@ -25,6 +26,8 @@ use std::sync::{
 pub(in crate::render) const CHUNKS_PER_PAGE: usize = PAGE;
 /// The minimum number of chunks that is worth waking another thread for.
 const CHUNKS_PER_THREAD: usize = 16;
+/// If this many evenly spread chunks of those that were written have all changed, the others are taken to have.
+const COMPARED_CHUNKS: usize = 32;
 const _: () = assert!(CHUNK == gpu::CHUNK_SIZE as usize);
 
 type Chunks = SharedVec<Arc<Chunk>>;
@@ -265,16 +268,16 @@ impl Instances {
     fn changed_chunks(&self, before: &Chunks, now: &Chunks, changed_meshes: &[ChangedMesh]) -> Vec<usize> {
         // Different pointers can hold equal chunks, so compare the contents too. Snapshots made from a list share no
         // chunks, and a mutably borrowed transform may not have been modified.
-        let mut written = Vec::from_iter(now.differences(before, Arc::ptr_eq).map(Some));
-        // Where everything moves, the first objects tell the chunks apart, and no thread has to be woken.
-        let start_alike =
-            |&index: &usize| now.get(index).map(|chunk| &chunk[0]) == before.get(index).map(|chunk| &chunk[0]);
-        let mut doubtful =
-            Vec::from_iter(written.iter_mut().filter(|written| written.as_ref().is_some_and(start_alike)));
-        parallel::for_each(&mut doubtful, CHUNKS_PER_THREAD, |written| {
-            written.take_if(|&mut index| now.get(index) == before.get(index));
-        });
-        let mut changed = Vec::from_iter(written.into_iter().flatten());
+        let mut changed = Vec::from_iter(now.differences(before, Arc::ptr_eq));
+        let is_unchanged = |&index: &usize| now.get(index) == before.get(index);
+        // Where everything moves, comparing every chunk would cost more than uploading a few in vain.
+        if changed.iter().step_by(changed.len().div_ceil(COMPARED_CHUNKS).max(1)).any(is_unchanged) {
+            let mut written = Vec::from_iter(changed.into_iter().map(Some));
+            parallel::for_each(&mut written, CHUNKS_PER_THREAD, |written| {
+                written.take_if(|index| is_unchanged(index));
+            });
+            changed = written.into_iter().flatten().collect();
+        }
         let filter = changed_meshes.iter().fold(0, |bits, mesh| bits | 1 << (mesh.slot % 64));
         if filter & self.total.meshes != 0 {
             let has_changed_mesh = |object: &Object| ChangedMesh::find(changed_meshes, object.mesh).is_some();
@@ -339,23 +342,21 @@ fn encode_chunk(out: &mut gpu::Chunk, chunk: &Chunk, meshes: &[MeshExtent], grid
     for (slot, object) in chunk.iter().enumerate() {
         // This can overflow only in a scene that `Instances::update` rejects before it is drawn.
         out.first_triangles[slot] = summary.triangles as u32;
-        summary.meshes |= object.as_ref().map_or(0, |object| 1 << (object.mesh % 64));
-        let is_degenerate = object.as_ref().is_some_and(Object::is_degenerate);
-        let mesh_of = |object: &Object| meshes.get(object.mesh as usize).filter(|mesh| mesh.triangles > 0);
-        let Some((object, mesh)) = object.as_ref().filter(|_| !is_degenerate).and_then(|it| Some((it, mesh_of(it)?)))
-        else {
+        let Some(object) = object else {
             out.instances[slot] = Zeroable::zeroed();
-            summary.degenerate += u64::from(is_degenerate);
             continue;
         };
-        let linear = object.linear.as_dmat3();
-        out.instances[slot] = encode_instance(object, linear.determinant() < 0.0, &grid);
+        summary.meshes |= 1 << (object.mesh % 64);
+        let mesh = meshes.get(object.mesh as usize).filter(|mesh| mesh.triangles > 0);
+        let Some((mesh, placed)) = mesh.and_then(|mesh| Some((mesh, ObjectBounds::of(object, &mesh.bounds)?))) else {
+            out.instances[slot] = Zeroable::zeroed();
+            summary.degenerate += u64::from(object.is_degenerate());
+            continue;
+        };
+        out.instances[slot] = encode_instance(object, placed.is_mirrored, &grid);
         layers |= object.layers.0;
-        // A mesh with triangles has bounds, so this needs none of the checks of `Bounds::transformed`.
-        let half_size = linear.abs() * (mesh.bounds.size() * 0.5);
-        let center = linear * mesh.bounds.center() + object.translation;
-        summary.bounds = summary.bounds.union(Bounds::around(center, half_size));
-        summary.widest = summary.widest.wider(Silhouette::of(slot as u32, (half_size * 2.0).as_vec3()));
+        summary.bounds = summary.bounds.union(placed.bounds);
+        summary.widest.include(slot as u32, placed.half_size * 2.0);
         summary.triangles += u64::from(mesh.triangles);
         summary.load = summary.load + DrawLoad::of_mesh(mesh);
     }

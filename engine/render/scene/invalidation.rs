@@ -32,22 +32,22 @@ pub(super) fn changed_regions(
     meshes: &[MeshExtent],
     changed_meshes: &[ChangedMesh],
 ) -> Option<Vec<Bounds>> {
-    let bounds_of = |object: &Object| meshes.get(object.mesh as usize).map_or(Bounds::EMPTY, |mesh| mesh.bounds);
-    let is_caster = |object: &Object| object.shadows != ShadowCasting::Off && !object.is_degenerate();
+    let bounds_of = |object: &Object| meshes.get(object.mesh as usize).map_or(Bounds::EMPTY, |mesh| mesh.bounds.exact);
+    let is_caster = |object: &&Object| object.shadows != ShadowCasting::Off && !object.is_degenerate();
     // The boxes are transformed only once it is known that they are few.
-    let mut casters = Vec::new();
+    let mut casters = Vec::with_capacity(MAX_REGIONS + 2 * CHUNK);
     for &chunk in changed_chunks {
         for place in 0..CHUNK {
-            let [old, new] = [before, now].map(|chunks| chunks.get(chunk).and_then(|chunk| chunk[place]));
+            let [old, new] = [before, now].map(|chunks| chunks.get(chunk).and_then(|chunk| chunk[place].as_ref()));
             let changed_mesh = old.and_then(|object| ChangedMesh::find(changed_meshes, object.mesh));
             if old == new && changed_mesh.is_none() {
                 continue;
             }
             if let Some(object) = old.filter(is_caster) {
-                let bounds = changed_mesh.map_or(bounds_of(&object), |mesh| mesh.old_bounds);
+                let bounds = changed_mesh.map_or(bounds_of(object), |mesh| mesh.old_bounds);
                 casters.push((bounds, object));
             }
-            casters.extend(new.filter(is_caster).map(|object| (bounds_of(&object), object)));
+            casters.extend(new.filter(is_caster).map(|object| (bounds_of(object), object)));
         }
         if casters.len() > MAX_REGIONS {
             return None;

@@ -220,7 +220,8 @@ fn encode_detail(entry: &MaterialEntry, samplers: &mut Samplers) -> Result<gpu::
     }
     for ((encoded, slot), used) in detail.textures.iter_mut().zip(entry.textures).zip(material.textures()) {
         let (Some(slot), Some(used)) = (slot, used) else { continue };
-        *encoded = pack_texture(encode_texture(slot, used, samplers)?);
+        let single_level = single_level_desc(used.sampler).map(|desc| samplers.index(desc)).transpose()?;
+        *encoded = pack_texture(encode_texture(slot, used, samplers)?, single_level.unwrap_or(gpu::NONE));
     }
     Ok(detail)
 }
@@ -234,14 +235,20 @@ pub(super) fn encode_texture(slot: u32, used: &MaterialTexture, samplers: &mut S
     Ok(gpu::TextureUse { slot, filtering, uv_set: used.uv_set, u_axis, v_axis, offset })
 }
 
-fn pack_texture(used: gpu::TextureUse) -> gpu::PackedTextureUse {
+fn pack_texture(used: gpu::TextureUse, single_level_filtering: u32) -> gpu::PackedTextureUse {
     let gpu::TextureUse { slot, filtering, uv_set, u_axis, v_axis, offset } = used;
     let has_transform = [u_axis, v_axis, offset] != [Vec2::X, Vec2::Y, Vec2::ZERO];
     let bits = (u32::from(has_transform) * gpu::USE_HAS_TRANSFORM)
         | (u32::from(uv_set != 0) * gpu::USE_SECOND_UV_SET)
         | filtering << gpu::USE_FILTERING_SHIFT
         | slot << gpu::USE_SLOT_SHIFT;
-    gpu::PackedTextureUse { bits, axes: [u_axis.x, u_axis.y, v_axis.x, v_axis.y], offset }
+    gpu::PackedTextureUse { bits, single_level_filtering, axes: [u_axis.x, u_axis.y, v_axis.x, v_axis.y], offset }
+}
+
+/// `None` unless the sampler blends levels, and filters alike on both sides of the finest.
+fn single_level_desc(sampler: Sampler) -> Option<SamplerDesc> {
+    let can_dither = sampler.mipmap_filter == Some(Filter::Linear) && sampler.mag_filter == sampler.min_filter;
+    can_dither.then(|| SamplerDesc { linear_mipmaps: Some(false), ..sampler_desc(sampler) })
 }
 
 fn sampler_desc(sampler: Sampler) -> SamplerDesc {

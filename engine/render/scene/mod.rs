@@ -20,6 +20,7 @@ mod invalidation;
 mod local_lights;
 mod materials;
 mod movers;
+mod object_bounds;
 mod overlaps;
 mod placed_objects;
 mod posed_mesh;

@@ -112,7 +112,10 @@ impl PosedMesh {
         };
         Ok((
             posed,
-            PoseUpdate { header, extent: MeshExtent { bounds, coarsest_triangles: own_triangles, ..mesh.extent } },
+            PoseUpdate {
+                header,
+                extent: MeshExtent { bounds: bounds.into(), coarsest_triangles: own_triangles, ..mesh.extent },
+            },
         ))
     }
 }

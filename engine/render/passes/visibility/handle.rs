@@ -155,7 +155,7 @@ fn describe_camera(band: &Band, projection: &ViewProjection, render_origin: DVec
         footprint: if is_jittered { JITTERED_FOOTPRINT } else { 1.0 },
         flags: sky_flag | traced_flag | reference_flag,
         noise: band.subframe.noise,
-        padding: 0,
+        mip_dither: band.view.stack.subframes.mip_dither(band.subframe).unwrap_or(0.0),
         rows: IVec2::new(band.shaded.rows.start as i32, band.shaded.rows.end as i32),
         jitter: band.subframe.jitter.as_vec2(),
     }
