@@ -85,7 +85,9 @@ impl Device {
         device.timeline = unsafe { device.raw.create_semaphore(&info, None) }.during("the timeline")?;
         device.raw.name(device.timeline, "timeline");
         if device.adapter.uses_addresses {
-            device.addresses = Some(Mutex::new(AddressTable::new(&device)?));
+            let allocate =
+                |name: &str, requirements| device.allocate(name, requirements, MemoryLocation::GpuToCpu, true);
+            device.addresses = Some(Mutex::new(AddressTable::new(&device.raw, &device.retiring, allocate)?));
         }
         device.pipeline_cache =
             cache_folder.and_then(|folder| PipelineCache::open(&device.instance, &device.adapter, &device.raw, folder));

@@ -199,6 +199,7 @@ impl<'a> Module<'a> {
     fn of(device: &'a Device, name: &str, words: &[u32]) -> Result<Self> {
         let info = vk::ShaderModuleCreateInfo::default().code(words);
         // SAFETY: the code is SPIR-V that shaderc compiled from our shaders, and uses only features that are enabled.
+        // None of them reads or writes outside a buffer, so they are sound by address too, where nothing checks that.
         // A user's code in it declares no resource, and reaches ours only through functions that clamp its indices.
         let raw = unsafe { device.raw.create_shader_module(&info, None) }.during(name)?;
         device.raw.name(raw, name);

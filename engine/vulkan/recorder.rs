@@ -295,7 +295,7 @@ impl Recorder {
     fn stage_addresses(&mut self) -> Result<Option<vk::DescriptorBufferInfo>> {
         let Context { device, staging, .. } = &mut self.context;
         let Some(table) = &device.addresses else { return Ok(None) };
-        let mut addresses = vec![table.lock().address];
+        let mut addresses = vec![device.address_of(table.lock().raw)];
         let address_of = |bound: BufferBinding| device.address_of(bound.buffer) + bound.offset;
         addresses.extend(self.buffers.iter().map(|bound| bound.map_or(0, address_of)));
         let range = size_of_val(addresses.as_slice()) as u64;

@@ -4,6 +4,7 @@
 // Occlusion"). It finds the two horizons in each of a few slices through a pixel's view ray, and integrates the
 // cosine-weighted light that they hide. The result is noisy, and filter.glsl smooths it.
 
+#define WALKS_IN_STRIPS
 #include "include/common.glsl"
 #include "gtao/interface.glsl"
 
@@ -153,7 +154,7 @@ void main() {
     do {
         float depth = depth_at(pixel);
         float hidden = depth == NOTHING ? 0.0 : occlusion(view, pixel, depth);
-        uint steps = whole_to_uint(vec2(hidden > 0.0 ? floor(min(hidden * GTAO_STEPS + 0.5, 255.0)) : 0.0)).x;
+        uint steps = whole_to_uint(hidden > 0.0 ? floor(min(hidden * GTAO_STEPS + 0.5, 255.0)) : 0.0);
         ROW(occlusion_table, result, texel_at(pixel)) = floatBitsToUint(depth) & ~255u | steps;
     } while (find_next_pixel(view, pixel));
 }

@@ -13,7 +13,7 @@ const uint MAX_ABSORPTION = 1023;
 
 uvec3 absorption_steps(vec3 transmittance) {
     vec3 steps = floor(-log(clamp(transmittance, 1e-3, 1.0)) * ABSORPTION_STEPS + 0.5);
-    return uvec3(whole_to_uint(steps.rg), whole_to_uint(steps.bb).x);
+    return uvec3(whole_to_uint(steps.rg), whole_to_uint(steps.b));
 }
 
 uint pack_absorption(uvec3 steps) {

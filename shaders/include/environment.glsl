@@ -50,7 +50,7 @@ vec3 specular_ibl(uint view, vec3 normal, vec3 to_eye, float roughness) {
     // The rougher a lobe, the more it leans from the mirror direction to the normal.
     vec3 direction = normalize_or(mix(reflect(-to_eye, normal), normal, alpha * alpha), normal);
     // Blend the two levels around this roughness. Below the first level is the panorama itself.
-    uint upper = whole_to_uint(vec2(clamp(ceil(level), 0.0, float(DIFFUSE_LEVEL - 1)))).x;
+    uint upper = whole_to_uint(clamp(ceil(level), 0.0, float(DIFFUSE_LEVEL - 1)));
     float upper_weight = clamp(level + 1.0 - float(upper), 0.0, 1.0);
     for (uint i = 0; i < LIGHTS(view).environment_count; i++) {
         uint environment = LIGHTS(view).first_environment + i;

@@ -15,12 +15,28 @@ uint search_view(uint tile) {
     return view;
 }
 
+// A shader that reads far from its pixel, or from textures, defines WALKS_IN_STRIPS. A software driver's core then goes down a
+// narrow strip of tiles, and still has in its cache what the row above read.
+uint tile_in_order(uint index, uint columns, uint rows) {
+#ifdef WALKS_IN_STRIPS
+    const uint STRIP_TILES = 6;
+    if (index >= columns * rows) return index;
+    uvec2 in_strips = place_in_grid(index, STRIP_TILES * rows);
+    uint first_column = in_strips.y * STRIP_TILES;
+    uvec2 place = place_in_grid(in_strips.x, min(STRIP_TILES, columns - first_column));
+    return place.y * columns + first_column + place.x;
+#else
+    return index;
+#endif
+}
+
 // This workgroup's tile, in the sequence of all the views' tiles.
 uint workgroup_tile() {
     if (!HAS_DISPATCH_PER_VIEW) return FOLDED_WORKGROUP;
     PixelRegion region = region_of(dispatch.view);
-    uint tile_rows = (uint(region.rows.y - region.rows.x) + TILE - 1) / TILE;
-    return region.first_tile + balanced(FOLDED_WORKGROUP, tile_columns_of(region) * tile_rows);
+    uint columns = tile_columns_of(region);
+    uint rows = (uint(region.rows.y - region.rows.x) + TILE - 1) / TILE;
+    return region.first_tile + tile_in_order(balanced(FOLDED_WORKGROUP, columns * rows), columns, rows);
 }
 
 uint workgroup_view() {

@@ -1,8 +1,8 @@
 // All that the shaders do differently on a software driver (Mesa's lavapipe). Passes use the names defined here, and
 // never ask which driver they run on. engine/render/device_profile.rs is the host's half.
 //
-// Lavapipe runs a workgroup eight threads at a time. It reads a storage buffer one thread at a time unless the address
-// is computed from push constants alone, and the time it takes to compile a shader grows with each read written out.
+// Lavapipe runs a workgroup eight threads at a time. A read whose address comes from push constants alone is one load for all of
+// them, and any other is eight. It moves no read out of a loop, and has no other threads to run while one misses the cache.
 
 layout(constant_id = 0) const bool IS_SOFTWARE = false;
 
@@ -59,15 +59,19 @@ uvec2 whole_to_uint(vec2 whole) {
     return IS_SOFTWARE ? floatBitsToUint(whole + 8388608.0) & 0x7FFFFFu : uvec2(whole);
 }
 
+uint whole_to_uint(float whole) {
+    return whole_to_uint(vec2(whole)).x;
+}
+
 // Converts whole numbers from -2^22 to 2^22.
 ivec2 whole_to_int(vec2 whole) {
     return IS_SOFTWARE ? floatBitsToInt(whole + 12582912.0) - 0x4B400000 : ivec2(whole);
 }
 
-// The column and row of a numbered cell, in a grid of up to 2048 by 2048.
+// The column and row of a numbered cell, in a grid of up to 2^22 cells.
 uvec2 place_in_grid(uint cell, uint columns) {
     uint row = IS_SOFTWARE
-        ? whole_to_uint(vec2(floor((float(int(cell)) + 0.5) / float(int(columns))))).x
+        ? whole_to_uint(floor((float(int(cell)) + 0.5) / float(int(columns))))
         : cell / columns;
     return uvec2(cell - row * columns, row);
 }

@@ -16,6 +16,9 @@
 // classifies the tiles, so that the later ones skip the tiles that have none of their kind. MODE is a set of OMITS_*.
 
 #define KEEPS_VIEW
+#ifdef TEXTURED
+#define WALKS_IN_STRIPS
+#endif
 #include "include/common.glsl"
 #include "gtao/interface.glsl"
 

@@ -70,7 +70,7 @@ uvec2 key_of(uint fragment) {
 }
 
 uint weight_of(float alpha) {
-    return whole_to_uint(vec2(floor(-log(max(1.0 - alpha, 1e-4)) * WEIGHT_STEPS + 0.5))).x + 1;
+    return whole_to_uint(floor(-log(max(1.0 - alpha, 1e-4)) * WEIGHT_STEPS + 0.5)) + 1;
 }
 
 // Merged fragments take the colour of the one whose scrambled id is greatest. That is a different one in each pixel, so each

@@ -134,10 +134,13 @@ impl Pages {
         gpu::Table { storage: self.buffers[*page].index(), first: (bytes.start / element_bytes) as u32 }
     }
 
-    /// Zeroes one range, in a pass that has declared that it writes them.
-    pub fn clear_range(&self, recorder: &mut Recorder, range: usize) {
-        let (page, bytes) = &self.places[range];
-        recorder.zero_range(&self.buffers[*page], bytes.clone());
+    /// Zeroes consecutive ranges, in a pass that has declared that it writes them.
+    pub fn clear_ranges(&self, recorder: &mut Recorder, ranges: Range<usize>) {
+        for in_page in self.places[ranges].chunk_by(|a, b| a.0 == b.0) {
+            let (page, first) = &in_page[0];
+            let (_, last) = &in_page[in_page.len() - 1];
+            recorder.zero_range(&self.buffers[*page], first.start..last.end);
+        }
     }
 
     /// The same for some bytes of each range.

@@ -337,7 +337,9 @@ impl Instances {
 }
 
 fn encode_chunk(out: &mut gpu::Chunk, chunk: &Chunk, meshes: &[MeshExtent], grid: Grid) -> Summary {
-    let mut summary = Summary::default();
+    // A short loop of its own lets the cache misses of many objects overlap.
+    let mesh_filter = chunk.iter().flatten().fold(0, |bits, object| bits | 1 << (object.mesh % 64));
+    let mut summary = Summary { meshes: mesh_filter, ..Summary::default() };
     let mut layers = 0;
     for (slot, object) in chunk.iter().enumerate() {
         // This can overflow only in a scene that `Instances::update` rejects before it is drawn.
@@ -346,7 +348,6 @@ fn encode_chunk(out: &mut gpu::Chunk, chunk: &Chunk, meshes: &[MeshExtent], grid
             out.instances[slot] = Zeroable::zeroed();
             continue;
         };
-        summary.meshes |= 1 << (object.mesh % 64);
         let mesh = meshes.get(object.mesh as usize).filter(|mesh| mesh.triangles > 0);
         let Some((mesh, placed)) = mesh.and_then(|mesh| Some((mesh, ObjectBounds::of(object, &mesh.bounds)?))) else {
             out.instances[slot] = Zeroable::zeroed();

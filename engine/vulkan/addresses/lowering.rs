@@ -141,7 +141,7 @@ impl Lowering {
             return Some(self.rebase(instruction, function));
         }
         match (opcode, function.pointers.get(&first).copied()) {
-            (Op::CopyObject, None) => drop(function.originals.insert(instruction.result_id?, first)),
+            (Op::CopyObject, None) => function.originals.extend(instruction.result_id.map(|copy| (copy, first))),
             (_, None) | (Op::Line, _) => {}
             (Op::AccessChain | Op::CopyObject, Some(pointer)) => self.retype(instruction, pointer.variable, function),
             (_, Some(pointer)) => {

@@ -4,45 +4,48 @@ use crate::{
     Result,
     vulkan::{
         descriptors::MAX_ENTRIES,
-        device::Device,
         error::During,
         memory::Allocation,
-        retire::{Garbage, Retired},
+        raw_device::RawDevice,
+        retire::{Garbage, RetireQueue, Retired},
     },
 };
 use ash::vk;
-use gpu_allocator::MemoryLocation;
 
 const NAME: &str = "the addresses of buffers";
 
 /// It never moves, so it has room for the largest bindless table. Pages that are not written cost no memory.
 pub(in crate::vulkan) struct AddressTable {
-    raw: vk::Buffer,
+    pub raw: vk::Buffer,
     memory: Allocation,
-    pub address: u64,
 }
 
 impl AddressTable {
-    pub fn new(device: &Device) -> Result<Self> {
+    /// `allocate` must give memory that the host can map.
+    pub fn new(
+        device: &RawDevice,
+        retiring: &RetireQueue,
+        allocate: impl FnOnce(&str, vk::MemoryRequirements) -> Result<Allocation>,
+    ) -> Result<Self> {
         let info = vk::BufferCreateInfo::default()
             .size(u64::from(MAX_ENTRIES) * 8)
             .usage(vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS);
         // SAFETY: the device is alive and has buffer device addresses enabled.
-        let raw = unsafe { device.raw.create_buffer(&info, None) }.during(NAME)?;
-        device.raw.name(raw, NAME);
+        let raw = unsafe { device.create_buffer(&info, None) }.during(NAME)?;
+        device.name(raw, NAME);
         // SAFETY: the buffer was just made on this device.
-        let requirements = unsafe { device.raw.get_buffer_memory_requirements(raw) };
-        let memory = device.allocate(NAME, requirements, MemoryLocation::GpuToCpu, true);
-        let memory = memory.inspect_err(|_| device.retire(Garbage::Buffer(raw)))?;
+        let requirements = unsafe { device.get_buffer_memory_requirements(raw) };
+        let memory = allocate(NAME, requirements).inspect_err(|_| retiring.push(Garbage::Buffer(raw)))?;
         // SAFETY: the allocation meets the buffer's requirements, is not shared, and is freed only with the buffer.
-        let bound = unsafe { device.raw.bind_buffer_memory(raw, memory.memory(), memory.offset()) };
-        let mut table = Self { raw, memory, address: 0 };
-        if let Err(error) = bound.during(NAME) {
-            device.retire(table);
-            return Err(error);
+        let bound = unsafe { device.bind_buffer_memory(raw, memory.memory(), memory.offset()) };
+        let table = Self { raw, memory };
+        match bound.during(NAME) {
+            Ok(()) => Ok(table),
+            Err(error) => {
+                retiring.push(table);
+                Err(error)
+            }
         }
-        table.address = device.address_of(raw);
-        Ok(table)
     }
 
     /// No pending work may use the entry.

@@ -111,12 +111,19 @@ impl Objects {
         let local_transforms = world.ecs.view::<&Transform>();
         let shadow_anchors = &mut contents.shadow_anchors;
         let write_chunk = |chunk: &mut Chunk, moved: &Moved| {
+            // A short loop of its own lets the cache misses of many objects overlap.
+            let mut locals = [None; CHUNK];
+            for bit in set_bits(moved.objects) {
+                if let Some(Object { source: ObjectSource::Entity(entity), .. }) = chunk[bit] {
+                    locals[bit] = local_transforms.get(entity).copied();
+                }
+            }
             let mut inherited = world.inherited();
             let mut is_in_new_region = false;
             for bit in set_bits(moved.objects) {
                 let Some(object) = &mut chunk[bit] else { continue };
                 let ObjectSource::Entity(entity) = object.source else { continue };
-                let transform = inherited(entity).transform_of(local_transforms.get(entity));
+                let transform = inherited(entity).transform_of(locals[bit].as_ref());
                 object.translation = transform.translation;
                 object.linear = transform.matrix3.as_mat3();
                 is_in_new_region |= shadow_anchors.lacks(object.translation);

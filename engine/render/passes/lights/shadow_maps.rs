@@ -78,8 +78,9 @@ impl ShadowMaps {
         pass.write(self);
         let runs = pass.table(&self.stale_runs);
         let recorder = pass.transfer()?;
-        for LampFace { maps, face, .. } in &self.stale_faces {
-            (0..self.planes).for_each(|plane| maps.pages.clear_range(recorder, face * self.planes + plane));
+        for run in self.stale_faces.chunk_by(|a, b| Arc::ptr_eq(&a.maps, &b.maps) && a.face + 1 == b.face) {
+            let LampFace { maps, face, .. } = &run[0];
+            maps.pages.clear_ranges(recorder, face * self.planes..(face + run.len()) * self.planes);
         }
         if self.transient.are_stale {
             self.transient.pages.clear(recorder);
