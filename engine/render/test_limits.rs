@@ -114,6 +114,7 @@ impl TestLimits {
             robust_access: self.robust_access,
             // GPU-assisted validation knows the bounds of each access only through its descriptor.
             addresses: self.addresses && !self.is_instrumented,
+            textures_in_place: !self.takes_gpu_branches,
             max_image_size: self.image_size,
             max_buffer_bytes: self.buffer_bytes,
             max_layers: self.layers,

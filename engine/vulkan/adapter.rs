@@ -146,6 +146,8 @@ pub(super) struct Adapter {
     pub skips_bounds_checks: bool,
     /// Whether compute shaders reach storage buffers by address; see `addresses/`.
     pub uses_addresses: bool,
+    /// See `host_image.rs`.
+    pub writes_textures_in_place: bool,
     pub has_memory_budget: bool,
     /// Whether memory can be exported as a file descriptor.
     pub has_external_memory: bool,
@@ -356,6 +358,7 @@ impl Adapter {
             uses_addresses: features.v12.buffer_device_address == vk::TRUE
                 && v12.driver_id == vk::DriverId::MESA_LLVMPIPE
                 && text(v12.driver_info_as_c_str()).starts_with("Mesa 25.0."),
+            writes_textures_in_place: properties.device_type == vk::PhysicalDeviceType::CPU,
             has_external_semaphores: has(khr::external_semaphore_fd::NAME),
             has_external_memory: has(khr::external_memory_fd::NAME),
             has_memory_budget: has(ext::memory_budget::NAME),

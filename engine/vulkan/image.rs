@@ -13,6 +13,10 @@ use glam::UVec2;
 use gpu_allocator::MemoryLocation;
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
+pub(super) const TRANSFER_USAGE: vk::ImageUsageFlags = vk::ImageUsageFlags::from_raw(
+    vk::ImageUsageFlags::TRANSFER_SRC.as_raw() | vk::ImageUsageFlags::TRANSFER_DST.as_raw(),
+);
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Format(pub(super) vk::Format);
 
@@ -43,6 +47,8 @@ impl Format {
 pub(crate) enum ImageUse {
     /// A sampled texture with a full mip chain.
     Texture,
+    /// The same with linear tiling, which starts in the preinitialized layout; see `host_image.rs`.
+    LinearTexture,
     /// A block-compressed texture. Its mip levels are uploaded, not generated.
     Blocks { levels: u32 },
     /// Written by compute passes, drawn into and sampled.
@@ -80,14 +86,13 @@ impl Image {
         let max_size = device.info().capabilities.max_image_size;
         Error::check_limit(name, size.max_element().into(), "pixels along a side on this device", max_size.into())?;
         let size = size.max(UVec2::ONE);
-        let transfer = Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
         let (usage, levels) = match purpose {
-            ImageUse::Texture => (transfer, size.max_element().ilog2() + 1),
+            ImageUse::Texture | ImageUse::LinearTexture => (TRANSFER_USAGE, size.max_element().ilog2() + 1),
             ImageUse::Blocks { levels } => {
                 assert!((1..=size.max_element().ilog2() + 1).contains(&levels), "an image's levels must fit its size");
                 (Usage::TRANSFER_DST, levels)
             }
-            ImageUse::Color => (transfer | Usage::STORAGE | Usage::COLOR_ATTACHMENT, 1),
+            ImageUse::Color => (TRANSFER_USAGE | Usage::STORAGE | Usage::COLOR_ATTACHMENT, 1),
             ImageUse::Attachment { .. } if format == Format::DEPTH32_FLOAT => (Usage::DEPTH_STENCIL_ATTACHMENT, 1),
             ImageUse::Attachment { .. } => (Usage::COLOR_ATTACHMENT, 1),
         };
@@ -96,7 +101,10 @@ impl Image {
             _ => (vk::ImageViewType::TYPE_2D, 1),
         };
         assert!((1..=device.max_layers()).contains(&layers), "an image's layers must fit the device");
+        let is_linear = purpose == ImageUse::LinearTexture;
         let info = vk::ImageCreateInfo::default()
+            .tiling(if is_linear { vk::ImageTiling::LINEAR } else { vk::ImageTiling::OPTIMAL })
+            .initial_layout(if is_linear { vk::ImageLayout::PREINITIALIZED } else { vk::ImageLayout::UNDEFINED })
             .image_type(vk::ImageType::TYPE_2D)
             .format(format.0)
             .extent(vk::Extent3D { width: size.x, height: size.y, depth: 1 })
@@ -124,7 +132,7 @@ impl Image {
         // SAFETY: the image was just made on this device.
         let requirements = unsafe { device.raw.get_image_memory_requirements(raw) };
         let allocation =
-            image.allocation.insert(device.allocate(name, requirements, MemoryLocation::GpuOnly, false)?);
+            image.allocation.insert(device.allocate(name, requirements, MemoryLocation::GpuOnly, is_linear)?);
         device.counters.live_bytes.fetch_add(allocation.size(), Relaxed);
         // SAFETY: the allocation meets the image's requirements, is not shared, and is freed only with the image.
         unsafe { device.raw.bind_image_memory(raw, allocation.memory(), allocation.offset()) }.during(name)?;
@@ -135,6 +143,13 @@ impl Image {
             image.storage = Some(device.add_descriptor(Descriptor::StorageImage(image.view))?);
         }
         Ok(image)
+    }
+
+    /// Its memory, if the host can write that without flushing it.
+    pub(super) fn coherent_memory(&mut self) -> Option<&mut [u8]> {
+        let allocation = self.allocation.as_mut()?;
+        let is_coherent = allocation.memory_properties().contains(vk::MemoryPropertyFlags::HOST_COHERENT);
+        allocation.mapped_slice_mut().filter(|_| is_coherent)
     }
 
     pub fn size(&self) -> UVec2 {

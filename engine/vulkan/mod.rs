@@ -27,6 +27,7 @@ mod external_semaphore;
 #[cfg(feature = "test-hooks")]
 mod faults;
 mod hazards;
+mod host_image;
 mod image;
 mod instance;
 mod memory;
@@ -63,6 +64,7 @@ pub(crate) use external_semaphore::ExternalSemaphore;
 #[cfg(feature = "test-hooks")]
 pub use faults::SurfaceFault;
 pub(crate) use hazards::{Access, ResourceName};
+pub(crate) use host_image::HostImage;
 pub(crate) use image::{Format, Image, ImageInfo, ImageUse};
 pub(crate) use pipeline::{
     ColorOutput, Geometry, GraphicsDesc, LayoutDesc, PUSH_BYTES, Pipeline, PipelineDesc, PipelineLayout,

@@ -16,6 +16,7 @@ pub(crate) struct Restrictions {
     pub presentation: bool,
     pub robust_access: bool,
     pub addresses: bool,
+    pub textures_in_place: bool,
     pub max_image_size: u32,
     pub max_buffer_bytes: u64,
     pub max_layers: u32,
@@ -39,6 +40,7 @@ impl Restrictions {
         adapter.is_instrumented = self.is_instrumented;
         adapter.has_robust_access &= self.robust_access;
         adapter.uses_addresses &= self.addresses;
+        adapter.writes_textures_in_place &= self.textures_in_place;
         adapter.max_layers = adapter.max_layers.min(self.max_layers);
         adapter.max_table_size = adapter.max_table_size.min(self.max_table_size);
         adapter.max_submission = adapter.max_submission.min(self.max_submission);

@@ -8,7 +8,7 @@ use crate::{
     Error, Result,
     assets::{ColorSpace, Texture, TextureSource},
     render::gpu,
-    vulkan::{Buffer, Device, Format, Image, ImageInfo, ImageUse, Recorder},
+    vulkan::{Buffer, Device, Format, HostImage, Image, ImageInfo, ImageUse, Recorder},
 };
 use glam::UVec2;
 use half::f16;
@@ -32,6 +32,7 @@ pub(super) struct StagedTexture {
 }
 
 enum StagedImage {
+    InPlace(Box<HostImage>),
     Pixels {
         staging: Buffer,
         size: UVec2,
@@ -100,6 +101,11 @@ impl Upload for GpuTexture {
 fn commit_image(recorder: &mut Recorder, staged: StagedImage) -> Result<Image> {
     match staged {
         StagedImage::Target(_) => unreachable!("a target has its own image"),
+        StagedImage::InPlace(image) => {
+            let image = recorder.adopt_image(*image);
+            recorder.make_mipmaps(&image);
+            Ok(image)
+        }
         StagedImage::Pixels { staging, size, format } => {
             let image = recorder.create_image("a texture", ImageInfo { size, format, usage: ImageUse::Texture })?;
             recorder.copy_to_image(&staging, &image);
@@ -145,13 +151,19 @@ fn stage_pixels(device: &Arc<Device>, size: UVec2, pixels: &[u8], color_space: C
         ColorSpace::Srgb => Format::RGBA8_SRGB,
         ColorSpace::Linear => Format::RGBA8_UNORM,
     };
-    Ok(StagedImage::Pixels { staging: stage_levels(device, &[pixels])?, size, format })
+    stage_first_level(device, size, format, pixels)
+}
+
+fn stage_first_level(device: &Arc<Device>, size: UVec2, format: Format, bytes: &[u8]) -> Result<StagedImage> {
+    Ok(match HostImage::new(device, "a texture", size, format, bytes)? {
+        Some(image) => StagedImage::InPlace(Box::new(image)),
+        None => StagedImage::Pixels { staging: stage_levels(device, &[bytes])?, size, format },
+    })
 }
 
 /// A device that cannot filter 16-bit UNORM gets half floats, which every device can and which keep at least 11 bits.
 fn stage_deep_pixels(device: &Arc<Device>, size: UVec2, pixels: &[u16]) -> Result<StagedImage> {
-    let stage =
-        |bytes: &[u8], format| Ok(StagedImage::Pixels { staging: stage_levels(device, &[bytes])?, size, format });
+    let stage = |bytes: &[u8], format| stage_first_level(device, size, format, bytes);
     if device.info().capabilities.unorm16_textures {
         return stage(bytemuck::cast_slice(pixels), Format::RGBA16_UNORM);
     }
