@@ -42,7 +42,7 @@ impl Windowed {
 
     /// Its first frame has been drawn.
     fn with_views(width: u16, height: u16, viewports: &[Viewport]) -> Self {
-        let mut shown = Self::undrawn(Gpu::new(), width, height, viewports);
+        let mut shown = Self::undrawn(Gpu::with(|options| options.has_fixed_views = false), width, height, viewports);
         shown.gpu.frame();
         shown
     }

@@ -6,7 +6,7 @@ use farview::{AlphaMode, AntiAliasing, Viewport, prelude::*};
 
 #[test]
 fn a_window_shows_nothing_until_every_pipeline_is_built_and_then_builds_none() {
-    let mut shown = Windowed::undrawn(Gpu::new(), 64, 48, &[Viewport::FULL]);
+    let mut shown = Windowed::undrawn(Gpu::with(|options| options.has_fixed_views = false), 64, 48, &[Viewport::FULL]);
     let mut held_back = 0;
     // No time limit would suit a software driver with a cold shader cache.
     while shown.statistics().presents == 0 {
