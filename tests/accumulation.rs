@@ -65,3 +65,29 @@ fn minified_stripes_fade_as_under_trilinear_filtering() {
         assert!(blended > 0.01 && (dithered - blended).abs() < 0.02, "at {metres}: {dithered} against {blended}");
     }
 }
+
+#[test]
+fn a_corner_is_as_dark_when_each_sample_searches_from_half_of_the_pixels() {
+    let draw = |samples: u32, size: u32, band_pixels: u32| {
+        let mut gpu = Gpu::with(|options| options.test_limits.band_pixels = band_pixels);
+        let dark = matte(Color::rgb(0.05, 0.05, 0.05));
+        gpu.world.add(Transform::IDENTITY, Mesh::plane(40.0), dark.clone());
+        gpu.world.add(upright(0.0, 0.0, 0.0), Mesh::plane(40.0), dark);
+        gpu.world.spawn((Lighting::ambient(Color::WHITE, 1e4),));
+        let view = gpu.lone_view(size, from(2.0, 3.0, 3.0));
+        accumulate(&mut gpu, view, samples);
+        gpu.view(view).settings.ambient_occlusion = Some(AmbientOcclusion::new(0.8));
+        gpu.radiance(view)
+    };
+    // Odd sizes leave a part of a tile, and the smallest is less than the filter's block.
+    for size in [97, 5, 3] {
+        let [whole, halved] = [15, 16].map(|samples| draw(samples, size, u32::MAX));
+        let ratios = Vec::from_iter(halved.data.iter().zip(&whole.data).map(|(halved, whole)| halved[0] / whole[0]));
+        let mean = ratios.iter().sum::<f32>() / ratios.len() as f32;
+        let worst = ratios.iter().map(|ratio| (ratio - 1.0).abs()).fold(0.0, f32::max);
+        assert!((mean - 1.0).abs() < 0.005 && worst < 0.05, "{mean}, and up to {worst} off, at {size} pixels");
+    }
+    let picture = draw(16, 97, u32::MAX);
+    assert!(picture.middle()[0] < 0.8 * picture.at(48, 96)[0], "the corner is not dark");
+    assert_same(&draw(16, 97, 97 * 41), &picture, "in bands");
+}

@@ -11,13 +11,13 @@ fn cell_color(x: u32, y: u32) -> [u8; 4] {
 #[test]
 fn thousands_of_meshes_materials_and_textures_each_show_in_their_own_place() {
     let mut gpu = Gpu::new();
-    let view = gpu.lone_view(48, overhead(48.0));
+    let view = gpu.lone_view(66, overhead(66.0));
     unexposed(&mut gpu.view(view).settings);
-    // The tables grow while they are in use.
-    for rows in [0..1, 1..9, 9..48] {
-        for (x, y) in rows.clone().flat_map(|y| (0..48).map(move |x| (x, y))) {
+    // The tables grow while they are in use, and at last beyond the short layouts that they have on some drivers.
+    for rows in [0..1, 1..9, 9..48, 48..66] {
+        for (x, y) in rows.clone().flat_map(|y| (0..66).map(move |x| (x, y))) {
             let own = plain_texture(cell_color(x, y), ColorSpace::Srgb).unwrap();
-            let at = Transform::from_xyz(f64::from(x) - 23.5, 0.0, f64::from(y) - 23.5);
+            let at = Transform::from_xyz(f64::from(x) - 32.5, 0.0, f64::from(y) - 32.5);
             gpu.world.add(at, Mesh::plane(1.0), screen(own));
         }
         for (at, pixel) in gpu.color(view).pixels() {

@@ -109,6 +109,23 @@ fn mipmaps_average_a_fine_pattern_in_linear_light() {
 }
 
 #[test]
+fn every_mip_level_is_filled_whether_or_not_its_sides_are_even() {
+    let mut gpu = Gpu::new();
+    // The repeats select each level in turn, down to the last.
+    for repeats in [3.0, 6.0, 12.0, 24.0, 48.0, 200.0] {
+        let (material, view) = tile(&mut gpu, repeats);
+        for (color_space, size) in [(ColorSpace::Srgb, 48), (ColorSpace::Linear, 48), (ColorSpace::Linear, 64)] {
+            let checks = texture(size, color_space, |x, y| if (x + y) % 2 == 0 { WHITE } else { [255, 0, 0, 255] });
+            material.replace(sampled(checks, |_| {}));
+            let picture = gpu.color(view);
+            let wrong = picture.data.iter().find(|&&pixel| steps_between(pixel, [255, 188, 188, 255]) > 1);
+            assert_eq!(wrong, None, "{size} texels of {color_space:?}, {repeats} times");
+        }
+        gpu.world = World::default();
+    }
+}
+
+#[test]
 fn a_receding_floor_is_sharp_nearby_and_averaged_far_off() {
     let mut gpu = Gpu::new();
     let (material, view) = tile(&mut gpu, 200.0);

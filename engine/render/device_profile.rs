@@ -38,6 +38,8 @@ pub(super) struct DeviceProfile {
     pub has_scatter_modes: bool,
     /// Whether the passes over pixels may leave out the background around a scene; see `passes/crop.rs`.
     pub crops_subframes: bool,
+    /// Whether a frame of many samples may search for ambient occlusion in only half of the pixels of each.
+    pub checkers_occlusion: bool,
     /// Whether pipelines are built ahead of their use even in a renderer whose views are fixed. A GPU's driver takes a long
     /// time for each, so that saves time if there are cores to spare. Lavapipe does most of its work at the first dispatch.
     pub gains_from_preloading: bool,
@@ -69,6 +71,7 @@ impl DeviceProfile {
             },
             has_scatter_modes: !is_software || limits.scatter_modes,
             crops_subframes: is_software,
+            checkers_occlusion: is_software,
             gains_from_preloading: !device.info().capabilities.is_software,
             lists_spans: !is_software,
             timestamps_need_barrier: device.info().capabilities.is_software,

@@ -22,6 +22,8 @@ pub(super) struct FrameView<'a> {
     pub viewport: Rect,
     /// The part of the viewport that is inside the scissor and the target.
     pub visible: Rect,
+    /// The part of it that subframes are limited to; see `passes/crop.rs`.
+    pub crop: Option<[UVec2; 2]>,
     pub stack: &'a ViewStack,
     /// Pre-exposed radiance as `Rgba16Float`, premultiplied, with coverage in alpha. It is the size of the viewport.
     pub radiance: &'a Arc<Image>,

@@ -44,14 +44,14 @@ impl Pipelines {
         self.layout.build(desc, &desc.shaders().into_iter().filter_map(recompile).collect::<Result<Vec<_>>>()?)
     }
 
-    /// Builds the pipeline if this is its first use, or waits for the thread that is building it. It never waits for
+    /// Builds the pipeline if this is its first use with the current layout, or waits for the thread that is building it. It never waits for
     /// another pipeline.
     pub fn get(&self, desc: PipelineDesc) -> Result<Arc<Pipeline>> {
         let entry = self.entries.lock().entry(desc).or_default().clone();
         let mut entry = entry.lock();
         match &*entry {
-            Some(pipeline) => Ok(pipeline.clone()),
-            None => Ok(entry.insert(Arc::new(self.build(desc)?)).clone()),
+            Some(pipeline) if pipeline.is_current() => Ok(pipeline.clone()),
+            _ => Ok(entry.insert(Arc::new(self.build(desc)?)).clone()),
         }
     }
 }

@@ -110,8 +110,8 @@ impl Subframes {
         if let Sampling::Accumulated(samples) = self.sampling { samples } else { 1 }
     }
 
-    /// Whether the frame averages enough samples for each to read only one mip level.
-    fn has_many_samples(&self) -> bool {
+    /// Whether the frame averages enough samples for each to be noisier, such as by reading only one mip level.
+    pub fn has_many_samples(&self) -> bool {
         self.samples() >= 16
     }
 

@@ -177,7 +177,11 @@ impl TargetFrame<'_> {
         }
 
         let stacked = (members.len() > 1).then(|| stack(graph, &members)).transpose()?;
-        passes::draw_views(graph, &SceneSet::new(members, stacked.as_ref()), &Views::whole(&views), target)?;
+        let scenes = SceneSet::new(members, stacked.as_ref());
+        for view in &mut views {
+            view.crop = passes::crop::find(graph.config(), &scenes, view);
+        }
+        passes::draw_views(graph, &scenes, &Views::whole(&views), target)?;
         views.iter().for_each(|view| view.stack.history.end_frame());
         Ok(views.len())
     }
@@ -275,6 +279,7 @@ impl TargetFrame<'_> {
         let state = self.views.get(prepared.id.0).expect("the view was just prepared");
         let (stack, radiance) = state.stack.as_ref().zip(state.radiance.as_ref()).expect("the view has advanced");
         FrameView {
+            crop: None,
             number: prepared.id.index(),
             index,
             copy,

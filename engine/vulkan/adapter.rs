@@ -146,6 +146,9 @@ pub(super) struct Adapter {
     pub skips_bounds_checks: bool,
     /// Whether compute shaders reach storage buffers by address; see `addresses/`.
     pub uses_addresses: bool,
+    /// Whether a descriptor set takes memory for its whole layout, whatever its variable count. The lavapipe of Mesa 25 would
+    /// fill 150 MB for the bindless tables, and a third of that again whenever one grew.
+    pub allocates_whole_layouts: bool,
     /// See `host_image.rs`.
     pub writes_textures_in_place: bool,
     pub has_memory_budget: bool,
@@ -333,6 +336,9 @@ impl Adapter {
             },
             missing,
         };
+        let is_lavapipe_of = |release: &str| {
+            v12.driver_id == vk::DriverId::MESA_LLVMPIPE && text(v12.driver_info_as_c_str()).starts_with(release)
+        };
         // The four bindless tables and descriptor set 0 share the per-stage descriptor limits.
         let max_table_size = (v12.max_per_stage_update_after_bind_resources / 5)
             .min(v12.max_per_stage_descriptor_update_after_bind_storage_buffers / 2)
@@ -355,9 +361,8 @@ impl Adapter {
                 == vk::TRUE,
             skips_bounds_checks: robustness.pipeline_robustness == vk::TRUE
                 && v12.driver_id == vk::DriverId::NVIDIA_PROPRIETARY,
-            uses_addresses: features.v12.buffer_device_address == vk::TRUE
-                && v12.driver_id == vk::DriverId::MESA_LLVMPIPE
-                && text(v12.driver_info_as_c_str()).starts_with("Mesa 25.0."),
+            uses_addresses: features.v12.buffer_device_address == vk::TRUE && is_lavapipe_of("Mesa 25.0."),
+            allocates_whole_layouts: is_lavapipe_of("Mesa 25."),
             writes_textures_in_place: properties.device_type == vk::PhysicalDeviceType::CPU,
             has_external_semaphores: has(khr::external_semaphore_fd::NAME),
             has_external_memory: has(khr::external_memory_fd::NAME),

@@ -8,11 +8,15 @@ use super::{
 };
 use crate::Result;
 use ash::vk;
-use glam::UVec2;
+use glam::{USizeVec2, UVec2};
 use std::sync::Arc;
 
-/// An image that holds its first mip level, and that no command has used yet.
-pub(crate) struct HostImage(Image);
+/// An image that holds its first mip levels, and that no command has used yet.
+pub(crate) struct HostImage {
+    image: Image,
+    /// Of the levels that it holds.
+    layouts: Vec<vk::SubresourceLayout>,
+}
 
 impl HostImage {
     /// Any thread may call it. Returns `None` where a staging buffer has to be used.
@@ -21,16 +25,47 @@ impl HostImage {
             return Ok(None);
         }
         let mut image = Image::new(device, name, ImageInfo { size, format, usage: ImageUse::LinearTexture })?;
-        let first_level = vk::ImageSubresource::default().aspect_mask(vk::ImageAspectFlags::COLOR);
-        // SAFETY: the image has linear tiling, and that level.
-        let layout = unsafe { device.raw.get_image_subresource_layout(image.raw, first_level) };
+        let layout = layout_of(&image, 0);
         let Some(memory) = image.coherent_memory() else { return Ok(None) };
         let rows = memory[layout.offset as usize..].chunks_mut(layout.row_pitch as usize);
         for (to, from) in rows.zip(pixels.chunks(pixels.len() / size.y as usize)) {
             to[..from.len()].copy_from_slice(from);
         }
-        Ok(Some(Self(image)))
+        Ok(Some(Self { image, layouts: vec![layout] }))
     }
+
+    /// Writes further levels of an image with four bytes a texel, for as long as its sides are even. `halve` makes one row from two.
+    pub fn add_levels(&mut self, halve: impl Fn([&[u8]; 2], &mut [u8])) {
+        let size = self.image.size();
+        for level in self.layouts.len() as u32..=size.x.trailing_zeros().min(size.y.trailing_zeros()) {
+            let layouts = [self.layouts[level as usize - 1], layout_of(&self.image, level)];
+            let level_size = (size >> level).as_usizevec2();
+            // A layout's `size` is not used, because lavapipe gives that of the whole image.
+            let range_of = |layout: vk::SubresourceLayout, size: USizeVec2| {
+                let start = layout.offset as usize;
+                start..start + layout.row_pitch as usize * (size.y - 1) + size.x * 4
+            };
+            let ranges = [range_of(layouts[0], level_size * 2), range_of(layouts[1], level_size)];
+            let Some(Ok([from, to])) = self.image.coherent_memory().map(|memory| memory.get_disjoint_mut(ranges))
+            else {
+                return;
+            };
+            let [from_pitch, to_pitch] = layouts.map(|layout| layout.row_pitch as usize);
+            for (y, row) in to.chunks_mut(to_pitch).enumerate() {
+                let rows = [2 * y, 2 * y + 1].map(|y| &from[y * from_pitch..][..level_size.x * 8]);
+                halve(rows, &mut row[..level_size.x * 4]);
+            }
+            self.layouts.push(layouts[1]);
+        }
+    }
+}
+
+/// The image must have linear tiling.
+fn layout_of(image: &Image, level: u32) -> vk::SubresourceLayout {
+    assert!(level < image.levels);
+    let subresource = vk::ImageSubresource::default().aspect_mask(vk::ImageAspectFlags::COLOR).mip_level(level);
+    // SAFETY: this file makes only images with linear tiling, and the level exists.
+    unsafe { image.device.raw.get_image_subresource_layout(image.raw, subresource) }
 }
 
 /// Vulkan promises neither mip levels nor filtering with it.
@@ -59,9 +94,10 @@ fn supports_linear_tiling(device: &Device, size: UVec2, format: Format) -> bool 
 }
 
 impl Recorder {
-    /// Puts it in the general layout. Submitting makes the host's writes visible.
-    pub fn adopt_image(&mut self, HostImage(image): HostImage) -> Image {
+    /// Puts it in the general layout, and blits the levels that it lacks. Submitting makes the host's writes visible.
+    pub fn adopt_image(&mut self, HostImage { image, layouts }: HostImage) -> Image {
         self.change_layout(image.raw, image.format.aspect(), vk::ImageLayout::PREINITIALIZED, vk::ImageLayout::GENERAL);
+        self.blit_levels(&image, layouts.len() as u32);
         image
     }
 }

@@ -65,7 +65,7 @@ pub(crate) struct ImageInfo {
 }
 
 pub(crate) struct Image {
-    device: Arc<Device>,
+    pub(super) device: Arc<Device>,
     pub(super) raw: vk::Image,
     pub(super) view: vk::ImageView,
     pub(super) levels: u32,

@@ -1,4 +1,4 @@
-//! Pipelines, the values that describe them, and the one layout that they all share: the frame's buffers in set 0, the
+//! Pipelines, the values that describe them, and the layout that they all share: the frame's buffers in set 0, the
 //! bindless tables in sets 1 to 4, and push constants.
 
 use super::{buffer::Buffer, device::Device, error::During, image::Format, retire::Garbage};
@@ -118,10 +118,18 @@ pub(crate) struct RayTracingDesc {
 pub(crate) struct Pipeline {
     pub(super) device: Arc<Device>,
     pub(super) raw: vk::Pipeline,
+    pub(super) layout: Arc<PipelineLayout>,
     pub(super) bind_point: vk::PipelineBindPoint,
     pub(super) has_mesh_shader: bool,
     /// A ray-tracing pipeline's shader binding table.
     pub(super) shader_table: Option<Buffer>,
+}
+
+impl Pipeline {
+    /// False once a bindless table has outgrown the layout that it was built with. It cannot reach the newer entries.
+    pub fn is_current(&self) -> bool {
+        self.layout.is_current()
+    }
 }
 
 impl Drop for Pipeline {
@@ -159,6 +167,7 @@ pub(crate) struct PipelineLayout {
     pub(super) device: Arc<Device>,
     pub(super) raw: vk::PipelineLayout,
     pub(super) buffer_set: vk::DescriptorSetLayout,
+    pub(super) tables: [vk::DescriptorSetLayout; 4],
     pub(super) desc: LayoutDesc,
 }
 
@@ -176,15 +185,20 @@ impl PipelineLayout {
         // SAFETY: the device is alive, and `info` borrows only locals.
         let buffer_set = unsafe { device.raw.create_descriptor_set_layout(&info, None) }.during("the buffer set")?;
         device.raw.name(buffer_set, "frame buffers");
-        let mut layout = Self { device: device.clone(), raw: vk::PipelineLayout::null(), buffer_set, desc };
+        let tables = device.tables.lock().layouts();
+        let mut layout = Self { device: device.clone(), raw: vk::PipelineLayout::null(), buffer_set, tables, desc };
 
-        let sets = [&[buffer_set][..], &device.tables.lock().layouts()].concat();
+        let sets = [&[buffer_set][..], &tables].concat();
         let push = [vk::PushConstantRange::default().stage_flags(vk::ShaderStageFlags::ALL).size(PUSH_BYTES as u32)];
         let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(&push);
         // SAFETY: the set layouts are alive, and `info` borrows only locals.
         layout.raw = unsafe { device.raw.create_pipeline_layout(&info, None) }.during("the pipeline layout")?;
         device.raw.name(layout.raw, "every pass");
         Ok(Arc::new(layout))
+    }
+
+    pub(super) fn is_current(&self) -> bool {
+        !self.device.adapter.allocates_whole_layouts || self.tables == self.device.tables.lock().layouts()
     }
 }
 

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::Result;
 use ash::vk;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 type Stage = vk::ShaderStageFlags;
 /// SPIR-V that takes the place of these shaders' own.
@@ -21,7 +21,11 @@ type CreateResult = Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>;
 
 impl PipelineLayout {
     /// Compiles a pipeline, which can take seconds on a software driver. Any thread may call this.
-    pub fn build(&self, desc: PipelineDesc, code: &Recompiled) -> Result<Pipeline> {
+    pub fn build(self: &Arc<Self>, desc: PipelineDesc, code: &Recompiled) -> Result<Pipeline> {
+        if !self.is_current() {
+            // Its set 0 is defined identically, so the same sets can be bound with either.
+            return Self::new(&self.device, self.desc)?.build(desc, code);
+        }
         match desc {
             PipelineDesc::Compute(shader) => self.build_compute(shader, code),
             PipelineDesc::Graphics(desc) => self.build_graphics(desc, code),
@@ -37,7 +41,7 @@ impl PipelineLayout {
         }
     }
 
-    fn build_compute(&self, shader: Shader, code: &Recompiled) -> Result<Pipeline> {
+    fn build_compute(self: &Arc<Self>, shader: Shader, code: &Recompiled) -> Result<Pipeline> {
         let mut words = spirv_of(&self.device, shader, code);
         if self.device.adapter.uses_addresses {
             words = addresses::lower(&words, self.desc.address_binding(), self.desc.binding_count)?;
@@ -63,7 +67,7 @@ impl PipelineLayout {
         self.finish(&PipelineDesc::Compute(shader).name(), built, vk::PipelineBindPoint::COMPUTE)
     }
 
-    fn build_graphics(&self, desc: GraphicsDesc, code: &Recompiled) -> Result<Pipeline> {
+    fn build_graphics(self: &Arc<Self>, desc: GraphicsDesc, code: &Recompiled) -> Result<Pipeline> {
         let (first_shader, first_stage) = match desc.geometry {
             Geometry::Vertex(shader) => (shader, Stage::VERTEX),
             Geometry::Mesh(shader) => (shader, Stage::MESH_EXT),
@@ -122,7 +126,7 @@ impl PipelineLayout {
         Ok(pipeline)
     }
 
-    fn build_ray_tracing(&self, desc: RayTracingDesc, code: &Recompiled) -> Result<Pipeline> {
+    fn build_ray_tracing(self: &Arc<Self>, desc: RayTracingDesc, code: &Recompiled) -> Result<Pipeline> {
         let device = &self.device;
         let rays = device.rays();
         let name = desc.generation.name;
@@ -171,11 +175,23 @@ impl PipelineLayout {
         Ok(pipeline)
     }
 
-    fn finish(&self, name: &str, built: CreateResult, bind_point: vk::PipelineBindPoint) -> Result<Pipeline> {
+    fn finish(
+        self: &Arc<Self>,
+        name: &str,
+        built: CreateResult,
+        bind_point: vk::PipelineBindPoint,
+    ) -> Result<Pipeline> {
         let raw = built.map_err(|(_, error)| error).during(name)?[0];
         self.device.raw.name(raw, name);
         self.device.counters.pipelines.fetch_add(1, Relaxed);
-        Ok(Pipeline { device: self.device.clone(), raw, bind_point, has_mesh_shader: false, shader_table: None })
+        Ok(Pipeline {
+            device: self.device.clone(),
+            raw,
+            layout: self.clone(),
+            bind_point,
+            has_mesh_shader: false,
+            shader_table: None,
+        })
     }
 }
 

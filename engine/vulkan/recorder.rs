@@ -315,10 +315,11 @@ impl Recorder {
         self.dispatches += 1;
         let commands = self.commands();
         let raw = &self.context.device.raw;
-        let layout = self.layout.raw;
+        let layout = program.pipeline.layout.raw;
         let bind_point = program.pipeline.bind_point;
-        let sets = BoundSets { bind_point, buffers, tables: self.context.device.tables.lock().sets() };
-        // SAFETY: the command buffer is recording, and every pipeline and set was made for this layout.
+        let tables = self.context.device.tables.lock().sets(program.pipeline.layout.tables);
+        let sets = BoundSets { bind_point, buffers, tables };
+        // SAFETY: the command buffer is recording, and every set's layout is defined as the pipeline's layout has it.
         unsafe {
             raw.cmd_bind_pipeline(commands, bind_point, program.pipeline.raw);
             if self.bound.replace(sets) != Some(sets) {

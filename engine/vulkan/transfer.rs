@@ -254,8 +254,13 @@ impl Recorder {
     /// Generates the mip chain by blitting each level from the previous one, with a barrier before each. An sRGB image
     /// is filtered in linear space.
     pub fn make_mipmaps(&mut self, image: &Image) {
+        self.blit_levels(image, 1);
+    }
+
+    /// The same for the levels from `first` on, which must not be 0.
+    pub(super) fn blit_levels(&mut self, image: &Image, first: u32) {
         let corners = |level: u32| [vk::Offset3D::default(), offset((image.size() >> level).max(UVec2::ONE), 1)];
-        for mip in 1..image.levels {
+        for mip in first..image.levels {
             self.add_work(Work::PIXEL * (image.size() >> mip).as_u64vec2().element_product());
             self.commands();
             self.full_barrier();

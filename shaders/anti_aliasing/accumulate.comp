@@ -84,7 +84,7 @@ void main() {
         view_image(constants.color, view), view_image(constants.weighted_sum, view), view_image(constants.excess_sum, view));
     PREFETCH(view, pixel, floatBitsToUint(imageLoad(IMAGE(half_images, images.color), at).a))
     if (current.index != NONE && current.index > 0) {
-        PREFETCH_WIDE(view, pixel, floatBitsToUint(imageLoad(IMAGE(sum_images, images.weighted_sum), at).a))
+        PREFETCH_LINES(2, view, pixel, floatBitsToUint(imageLoad(IMAGE(sum_images, images.weighted_sum), at).a))
     }
     do accumulate(view, pixel, current, images); while (find_next_pixel(view, pixel));
 }

@@ -1,23 +1,39 @@
 // Reads a view's GTAO and its environment's shadows through a depth-aware (bilateral) 4x4 filter. The pattern of samples repeats every four pixels,
 // so any 4x4 block holds all of it. The pass declares `Gtao gtao` and `ViewBuffer environment_shadows` in its constants.
 
-float filtered_occlusion(uint view, ivec2 pixel, Surface s, Table occlusion) {
+// If `is_checkered`, only the pixels for which has_own_search() is true hold a result.
+float filtered_occlusion(uint view, ivec2 pixel, Surface s, Table occlusion, bool is_checkered) {
     vec3 direction = ray_direction(view, vec2(pixel));
     vec3 dx = VIEW(view).origin_dx + VIEW(view).direction_dx * s.view_depth;
     vec3 dy = VIEW(view).origin_dy + VIEW(view).direction_dy * s.view_depth;
     // A neighbour's weight falls with its distance from the plane of this pixel's triangle.
     vec2 slope = vec2(dot(dx, s.face_normal), dot(dy, s.face_normal)) / max(-dot(direction, s.face_normal), 0.02);
     float strictness = 1.0 / (4.0 * length(dy) + abs(slope.x) + abs(slope.y) + 2e-4 * abs(s.view_depth));
-    ivec2 min_pixel = ivec2(0, raster_views[view].first_row);
-    ivec2 max_pixel = ivec2(raster_views[view].size.x, raster_views[view].end_row) - 1;
-    ivec2 corner = pixel - 1 - ivec2(VIEW(view).noise >> 30 & 1u);
 
-    vec2 sum = vec2(0.0);
-    [[unroll]] for (int i = 0; i < 16; i++) {
-        ivec2 other = clamp(corner + ivec2(i & 3, i >> 2), min_pixel, max_pixel);
-        uint word = ROW(uint_table, occlusion, (other.y - min_pixel.y) * (max_pixel.x + 1) + other.x);
-        float gap = uintBitsToFloat(word & ~255u) - s.view_depth - dot(slope, vec2(other - pixel));
-        sum += vec2(float(int(word & 255u)), 1.0) * (other == pixel ? 1.0 : clamp(1.5 - abs(gap) * strictness, 0.0, 1.0));
+    // At the view's edge the block moves inwards, so that it still holds the whole pattern.
+    int first_row = raster_views[view].first_row;
+    ivec2 end = ivec2(raster_views[view].size.x, raster_views[view].end_row);
+    uint noise = VIEW(view).noise;
+    ivec2 corner = max(min(pixel - 1 - ivec2(noise >> 30 & 1u), end - 4), ivec2(0, first_row));
+    int first_texel = (corner.y - first_row) * end.x + corner.x;
+    int last_texel = (end.y - first_row) * end.x - 1;
+    ivec2 own_tap = pixel - corner;
+    float corner_depth = s.view_depth - dot(slope, vec2(own_tap));
+    int phase = CHECKERS_OCCLUSION ? int(!has_own_search(corner, noise)) : 0;
+
+    // A pixel without a result, and without a neighbour on its surface, counts as unoccluded.
+    vec2 sum = vec2(0.0, 1e-4);
+    [[unroll]] for (int color = 0; color < 2; color++) {
+        if (color == 1 && is_checkered) continue;
+        [[unroll]] for (int i = 0; i < 8; i++) {
+            int row = i >> 1;
+            ivec2 tap = ivec2(2 * (i & 1) + (phase + color + row & 1), row);
+            // A view may be smaller than the block.
+            uint word = ROW(uint_table, occlusion, min(first_texel + tap.y * end.x + tap.x, last_texel));
+            float gap = uintBitsToFloat(word & ~255u) - corner_depth - dot(slope, vec2(tap));
+            float weight = tap == own_tap ? 1.0 : clamp(1.5 - abs(gap) * strictness, 0.0, 1.0);
+            sum += vec2(float(int(word & 255u)), 1.0) * weight;
+        }
     }
     return min(sum.x / (sum.y * GTAO_STEPS), 1.0);
 }
@@ -37,7 +53,9 @@ vec2 ambient_visibility(uint view, ivec2 pixel, Surface s) {
         if (i == 1) occlusion = view_buffer(constants.environment_shadows, view);
         float occluded = 0.0;
         if (occlusion.storage != NONE) {
-            occluded = filtered_occlusion(view, pixel, s, occlusion);
+            bool is_checkered =
+                CHECKERS_OCCLUSION && i == 0 && ROW(gtao_settings_table, constants.gtao.settings, view).is_checkered != 0;
+            occluded = filtered_occlusion(view, pixel, s, occlusion, is_checkered);
             if (i == 0) occluded *= ROW(gtao_settings_table, constants.gtao.settings, view).strength;
         }
         visible = vec2(visible.y, 1.0 - occluded);

@@ -78,6 +78,20 @@ float integrate_arc(float horizon, vec2 tilt) {
     return (tilt.y + at_horizon + 2.0 * arc * tilt.x) / 4.0;
 }
 
+// Each pixel of a 4x4 block rotates its slices and offsets its steps differently. Fewer than eight rotations leave streaks, even
+// in the mean of sixteen subframes.
+vec2 pattern_at(ivec2 pixel) {
+    uvec2 in_block = uvec2(pixel & 3);
+    if (CHECKERS_OCCLUSION && settings.is_checkered != 0) {
+        // A rank-1 lattice of eight points. Of the factors up to 200, this one leaves the subframes' lattices the lowest discrepancy.
+        const uint OFFSET_FACTOR = 22;
+        uint cell = (in_block.x & 2) * 2 + in_block.y;
+        return vec2(to_unit_float((cell * 3u << 29) + camera.noise), to_unit_float((cell << 29) + camera.noise * OFFSET_FACTOR));
+    }
+    uint cell = in_block.x * 4 + in_block.y;
+    return vec2(to_unit_float((cell * 5u << 28) + camera.noise), to_unit_float(bitfieldReverse(cell) + hash(camera.noise)));
+}
+
 float occlusion(uint view, ivec2 pixel, float depth) {
     vec3 direction = ray_direction(view, vec2(pixel));
     vec3 to_eye = -normalize(direction);
@@ -96,12 +110,10 @@ float occlusion(uint view, ivec2 pixel, float depth) {
     // This bias keeps rounded depths, and a normal that is a pixel off, from making a smooth surface its own horizon.
     float rounding = 0.5 * pixel_size + 4e-6 * (abs(depth) + abs(camera.depth_to_metres.y));
 
-    // Each pixel of a 4x4 block rotates its slices and offsets its steps differently. A smaller pattern leaves streaks, even
-    // in the mean of sixteen subframes.
-    uint cell = uint(pixel.x & 3) * 4 + uint(pixel.y & 3);
     uint slices = settings.slices;
-    float rotation = to_unit_float((cell * 5u << 28) + camera.noise);
-    float step_offset = to_unit_float(bitfieldReverse(cell) + hash(camera.noise));
+    vec2 pattern = pattern_at(pixel);
+    float rotation = pattern.x;
+    float step_offset = pattern.y;
     float hidden = 0.0;
     for (uint slice = 0; slice < slices; slice++) {
         float azimuth = (float(slice) + rotation) * PI / float(slices);
@@ -151,10 +163,12 @@ void main() {
     max_pixel = ivec2(raster_views[view].size.x, raster_views[view].end_row) - 1;
     Table result = view_buffer(constants.occlusion, view);
     PREFETCH(view, pixel, ROW(uint_table, keys, texel_at(at) * 2) | ROW(occlusion_table, result, texel_at(at)))
+    bool is_checkered = CHECKERS_OCCLUSION && settings.is_checkered != 0;
+    if (is_checkered && !has_own_search(pixel, camera.noise) && !find_next_pixel(view, pixel)) return;
     do {
         float depth = depth_at(pixel);
         float hidden = depth == NOTHING ? 0.0 : occlusion(view, pixel, depth);
         uint steps = whole_to_uint(hidden > 0.0 ? floor(min(hidden * GTAO_STEPS + 0.5, 255.0)) : 0.0);
         ROW(occlusion_table, result, texel_at(pixel)) = floatBitsToUint(depth) & ~255u | steps;
-    } while (find_next_pixel(view, pixel));
+    } while (find_next_pixel(view, pixel) && (!is_checkered || find_next_pixel(view, pixel)));
 }

@@ -12,6 +12,7 @@ struct GtaoSettings {
     uint slices;
     float radius;
     float strength;
+    uint is_checkered; // whether only half of the pixels search in each subframe
 };
 
 // The result of the pass, as shading reads it.
@@ -22,3 +23,8 @@ struct Gtao {
 #pragma host end
 
 BUFFER_TABLE(readonly, GtaoSettings, gtao_settings_table);
+
+// The half of a checkerboard that searches. A view's `noise` is odd in every other subframe.
+bool has_own_search(ivec2 pixel, uint noise) {
+    return (uint(pixel.x + pixel.y) + noise & 1u) == 0;
+}

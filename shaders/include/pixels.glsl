@@ -60,18 +60,13 @@ bool find_next_pixel(uint view, inout ivec2 pixel) {
 
 // A core that walks down a tile would miss its cache in every row, one row after another. So before the walk, each thread reads
 // `word` with `at` in a row of its own, and those misses overlap. `pixel` is the thread's first.
-#define PREFETCH(view, pixel, word) \
-    if (THREADS_WALK_COLUMNS) { \
-        PixelRegion whole = region_of(view); \
-        ivec2 at = min(pixel + ivec2(0, gl_LocalInvocationID.x), ivec2(whole.width, whole.rows.y) - 1); \
-        pixel.x += opaque_zero(word); \
-    }
-// The same for elements of 16 bytes, of which a tile's row fills two cache lines.
-#define PREFETCH_WIDE(view, pixel, word) \
+#define PREFETCH(view, pixel, word) PREFETCH_LINES(1, view, pixel, word)
+// The same for elements of which a tile's row fills `lines` cache lines: one, or two for elements of 16 bytes.
+#define PREFETCH_LINES(lines, view, pixel, word) \
     if (THREADS_WALK_COLUMNS) { \
         PixelRegion whole = region_of(view); \
         uint words = 0; \
-        [[unroll]] for (uint flip = 0; flip <= TILE / 2; flip += TILE / 2) { \
+        [[unroll]] for (uint flip = 0; flip < TILE; flip += TILE / (lines)) { \
             ivec2 at = min(pixel + ivec2(0, gl_LocalInvocationID.x ^ flip), ivec2(whole.width, whole.rows.y) - 1); \
             words |= (word); \
         } \

@@ -28,6 +28,10 @@ const bool CROPS_SUBFRAMES = IS_SOFTWARE;
 // cache misses are a tenth of the time of a textured picture. It is stochastic texture filtering (Pharr et al. 2024).
 const bool DITHERS_MIP_LEVELS = IS_SOFTWARE;
 
+// In each of many accumulated subframes, only half of the pixels search for their horizons (checkerboard rendering). The filter
+// fills in the others. It needs THREADS_WALK_COLUMNS, without which those pixels' threads would only idle.
+const bool CHECKERS_OCCLUSION = IS_SOFTWARE;
+
 // Shadow maps note which of their blocks are empty, since the filter's sixteen reads are a large part of a pixel's time.
 const bool MARKS_SHADOW_BLOCKS = IS_SOFTWARE;
 

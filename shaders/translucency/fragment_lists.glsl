@@ -39,7 +39,7 @@ Table locate_pixel(ViewBuffer handle, uint view, ivec2 pixel) {
 
 #define LIST(place) ARRAY(list_table, place.storage)[place.first]
 
-// Reads a pixel's first two fragments, for PREFETCH_WIDE. Fragment 0, which an empty list leads to, may hold anything.
+// Reads a pixel's first two fragments, for PREFETCH_LINES. Fragment 0, which an empty list leads to, may hold anything.
 uint prefetch_list(uint view, ivec2 pixel) {
     Table place = locate_pixel(constants.pixels, view, pixel);
     uint second = FRAGMENT(min(LIST(place).head, constants.pool.capacity)).next;

@@ -206,7 +206,7 @@ void main() {
     if (!find_pixel(view, pixel) || !tile_has_flag(view, pixel, TILE_HAS_FRAGMENTS)) return;
     keep_view(view);
     pixel_in_tile(region_of(view), workgroup_tile() - region_of(view).first_tile, uvec2(0), tile_corner);
-    PREFETCH_WIDE(view, pixel, prefetch_list(view, at))
+    PREFETCH_LINES(2, view, pixel, prefetch_list(view, at))
     PREFETCH(view, pixel, floatBitsToUint(imageLoad(IMAGE(half_images, TARGETS.color), at).a))
     PrimitiveCache cache = empty_primitive_cache();
     do shade_pixel(view, pixel, cache); while (find_next_pixel(view, pixel));

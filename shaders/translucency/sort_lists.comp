@@ -132,6 +132,6 @@ void main() {
     ivec2 pixel;
     if (!find_pixel(view, pixel)) return;
     if (!tile_has_flag(view, pixel, constants.has_lines != 0 ? TILE_HAS_FRAGMENTS : TILE_NEEDS_SORTING)) return;
-    PREFETCH_WIDE(view, pixel, prefetch_list(view, at))
+    PREFETCH_LINES(2, view, pixel, prefetch_list(view, at))
     do sort_pixel(view, pixel); while (find_next_pixel(view, pixel));
 }

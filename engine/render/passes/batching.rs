@@ -1,7 +1,7 @@
 //! Cuts one subframe of many views into batches whose transient memory is bounded.
 
 use super::{
-    crop, gtao, lights,
+    gtao, lights,
     path_tracing::FILTER_BYTES,
     split::Split,
     translucency::FRAGMENTS_PER_PIXEL,
@@ -131,10 +131,9 @@ fn bands<'a>(
     if scenes.needs(Need::Translucent) {
         rows = rows.min(rows_that_fit(FRAGMENT_BYTES));
     }
-    let crop = crop::find(config, scenes, view);
     (0..height).step_by(rows as usize).map(move |first| {
         let end = height.min(first + rows);
         let rasterized = Region::of_rows(width, first.saturating_sub(apron)..height.min(end + apron));
-        Band { view, subframe, shaded: Region::of_rows(width, first..end), rasterized, crop }
+        Band { view, subframe, shaded: Region::of_rows(width, first..end), rasterized }
     })
 }

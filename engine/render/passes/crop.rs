@@ -15,13 +15,13 @@ use crate::{
 };
 use glam::{BVec3, DVec2, DVec3, UVec2, Vec3, Vec4};
 
-/// A sample lies up to half a pixel from its pixel's centre, and the filter of ambient occlusion reaches two pixels further.
+/// A sample lies up to half a pixel from its pixel's centre, and the filter of ambient occlusion reaches up to three pixels further.
 const MARGIN: f64 = 4.0;
 /// A model's box often covers twice as many pixels as its vertices do. Looking at those pays if they are few beside the pixels.
 const PIXELS_PER_VERTEX: usize = 32;
 
 /// The first pixel and the end of a rectangle, which may reach beyond the view. It is `None` if every pixel is needed.
-pub(super) fn find(config: &RenderConfig, scenes: &SceneSet, view: &FrameView) -> Option<[UVec2; 2]> {
+pub(in crate::render) fn find(config: &RenderConfig, scenes: &SceneSet, view: &FrameView) -> Option<[UVec2; 2]> {
     let scene = scenes.of(view);
     if !config.profile.crops_subframes || view.stack.subframes.samples() == 1 || may_draw_outside_bounds(&scene, view) {
         return None;
@@ -40,8 +40,8 @@ pub(super) fn find(config: &RenderConfig, scenes: &SceneSet, view: &FrameView) -
 }
 
 /// Clears the images that subframes would write outside the rectangle, in the views that have one.
-pub(super) fn clear(graph: &mut Graph, scenes: &SceneSet, views: &Views, images: [&ViewImages; 2]) -> Result<()> {
-    let cropped = Vec::from_iter(views.iter().filter(|view| find(graph.config(), scenes, view).is_some()));
+pub(super) fn clear(graph: &mut Graph, views: &Views, images: [&ViewImages; 2]) -> Result<()> {
+    let cropped = Vec::from_iter(views.iter().filter(|view| view.crop.is_some()));
     if cropped.is_empty() {
         return Ok(());
     }
@@ -89,6 +89,5 @@ fn may_draw_outside_bounds(scene: &GpuScene, view: &FrameView) -> bool {
         || has_air
         || exceeds_bounds
         || view.rays.is_some()
-        || view.world.is_some()
         || !view.passes.is_empty()
 }

@@ -7,11 +7,14 @@ use crate::{
     render::{
         frame_view::FrameView,
         gpu,
-        graph::{Graph, Pass, PerView, Resource, ViewBuffers},
+        graph::{Graph, Pass, PerView, RenderConfig, Resource, ViewBuffers},
         shaders,
     },
     vulkan::Access,
 };
+
+/// In pixels. The filter's block is four across, and a pixel on the view's edge is on the block's edge too.
+const FILTER_REACH: u32 = 3;
 
 /// The default is for a batch in which no view has ambient occlusion.
 #[derive(Default)]
@@ -30,7 +33,7 @@ pub(super) fn compute(graph: &mut Graph, batch: &ViewBatch, visibility: &Visibil
     let views = batch.views_covering(|band| is_enabled(band.view).then(|| band.cropped(&band.rasterized)));
     let pixels = batch.rows(|band| if is_enabled(band.view) { band.rasterized.pixel_count() } else { 0 });
     let occlusion = graph.transient_view_buffers::<u32>("ambient occlusion", &views, pixels)?;
-    let settings = PerView::new(&views, views.iter().map(settings));
+    let settings = PerView::new(&views, views.iter().map(|view| settings(graph.config(), view)));
 
     let mut pass = graph.pass_over("GTAO", &views);
     let constants = gpu::GtaoConstants {
@@ -46,8 +49,8 @@ pub(super) fn compute(graph: &mut Graph, batch: &ViewBatch, visibility: &Visibil
 pub(super) fn reach_in_rows(view: &FrameView) -> u32 {
     let search = (view.size().y / gpu::GTAO_HEIGHT_DIVISOR).min(gpu::GTAO_MAX_PIXELS);
     match (is_enabled(view), view.settings().environment_shadows) {
-        (true, _) => search.max(2) + 2,
-        (false, true) => 2,
+        (true, _) => search.max(2) + FILTER_REACH,
+        (false, true) => FILTER_REACH,
         (false, false) => 0,
     }
 }
@@ -56,11 +59,18 @@ fn is_enabled(view: &FrameView) -> bool {
     view.settings().ambient_occlusion.strength > 0.0
 }
 
-fn settings(view: &FrameView) -> gpu::GtaoSettings {
+fn settings(config: &RenderConfig, view: &FrameView) -> gpu::GtaoSettings {
     let settings = view.settings().ambient_occlusion;
     // Each subframe turns the slices, so a frame that accumulates several needs fewer in each.
     let slices = if view.stack.subframes.samples() >= 4 { 1 } else { 2 };
-    gpu::GtaoSettings { slices, radius: settings.radius, strength: settings.strength }
+    let fits_filter = view.size().min_element() > FILTER_REACH;
+    let is_checkered = config.profile.checkers_occlusion && view.stack.subframes.has_many_samples() && fits_filter;
+    gpu::GtaoSettings {
+        slices,
+        radius: settings.radius,
+        strength: settings.strength,
+        is_checkered: is_checkered.into(),
+    }
 }
 
 impl Resource for Gtao {

@@ -14,7 +14,7 @@ mod camera_blur;
 pub(super) mod clear;
 mod color_grading;
 pub(super) mod composite;
-mod crop;
+pub(super) mod crop;
 mod environment_shadows;
 mod exposure;
 mod g_buffer;
@@ -73,7 +73,7 @@ pub(super) fn draw_views(graph: &mut Graph, scenes: &SceneSet, views: &Views, ta
     let exposure = exposure::prepare(graph, views)?;
     let atmosphere = atmosphere::update_luts(graph, scenes, views)?;
     let anti_aliasing = anti_aliasing::prepare(graph, views)?;
-    crop::clear(graph, scenes, views, [&radiance, &anti_aliasing.resolved])?;
+    crop::clear(graph, views, [&radiance, &anti_aliasing.resolved])?;
     let mut transmittance = translucency::transmittance_images(graph, scenes, views)?;
     let unlit = unlit::prepare(graph, scenes, views)?;
     let blended = Blended { radiance: &radiance, unlit_share: &unlit.current, transmittance: &transmittance };

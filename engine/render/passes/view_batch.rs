@@ -6,7 +6,6 @@ use crate::render::{
     scene::SceneSet,
     subframes::Subframe,
 };
-use glam::UVec2;
 
 pub(super) struct ViewBatch<'a> {
     pub scenes: &'a SceneSet<'a>,
@@ -23,8 +22,6 @@ pub(super) struct Band<'a> {
     pub shaded: Region,
     /// The same, with the rows above and below that screen-space effects look at.
     pub rasterized: Region,
-    /// See [`crop::find`](super::crop::find).
-    pub crop: Option<[UVec2; 2]>,
 }
 
 impl<'a> ViewBatch<'a> {
@@ -51,7 +48,7 @@ impl<'a> ViewBatch<'a> {
 impl Band<'_> {
     /// The part of one of its regions in which this subframe can add anything to the picture.
     pub fn cropped(&self, region: &Region) -> Region {
-        self.crop.map_or_else(|| region.clone(), |[start, end]| region.cropped(start, end))
+        self.view.crop.map_or_else(|| region.clone(), |[start, end]| region.cropped(start, end))
     }
 
     /// Whether rays light it. They do not in a pre-pass that only finds depths, normals and ids.

@@ -136,6 +136,7 @@ impl GpuScene {
         let previous = std::mem::replace(&mut self.snapshot, snapshot.clone());
         let before = &previous.0;
         let now = &snapshot.0;
+        shared.stage_ahead(&before.assets, &now.assets);
         let recorder = graph.upload_pass();
         let materials = [&before.assets.materials, &now.assets.materials];
         let mut changes_all_shadows =

@@ -1,6 +1,7 @@
 //! Textures on the GPU: RGBA8 and RGBA16 images with generated mipmaps, BC7 images, and references to render targets.
 
 use super::{
+    host_mipmaps::halve_rows,
     premultiplied::Premultiplied,
     residency::{Upload, stage_levels},
 };
@@ -101,11 +102,7 @@ impl Upload for GpuTexture {
 fn commit_image(recorder: &mut Recorder, staged: StagedImage) -> Result<Image> {
     match staged {
         StagedImage::Target(_) => unreachable!("a target has its own image"),
-        StagedImage::InPlace(image) => {
-            let image = recorder.adopt_image(*image);
-            recorder.make_mipmaps(&image);
-            Ok(image)
-        }
+        StagedImage::InPlace(image) => Ok(recorder.adopt_image(*image)),
         StagedImage::Pixels { staging, size, format } => {
             let image = recorder.create_image("a texture", ImageInfo { size, format, usage: ImageUse::Texture })?;
             recorder.copy_to_image(&staging, &image);
@@ -151,7 +148,11 @@ fn stage_pixels(device: &Arc<Device>, size: UVec2, pixels: &[u8], color_space: C
         ColorSpace::Srgb => Format::RGBA8_SRGB,
         ColorSpace::Linear => Format::RGBA8_UNORM,
     };
-    stage_first_level(device, size, format, pixels)
+    let mut staged = stage_first_level(device, size, format, pixels)?;
+    if let StagedImage::InPlace(image) = &mut staged {
+        image.add_levels(|rows, halved| halve_rows(color_space, rows, halved));
+    }
+    Ok(staged)
 }
 
 fn stage_first_level(device: &Arc<Device>, size: UVec2, format: Format, bytes: &[u8]) -> Result<StagedImage> {

@@ -15,6 +15,7 @@ mod gpu_scene;
 mod gpu_texture;
 mod grid;
 mod ground;
+mod host_mipmaps;
 mod instances;
 mod invalidation;
 mod local_lights;

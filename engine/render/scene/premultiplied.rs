@@ -45,7 +45,9 @@ impl Premultiplied {
         texels: &[[T; 4]],
         decode: impl Fn([T; 4]) -> Vec4 + Sync,
     ) -> Option<Self> {
-        if texels.iter().all(|texel| texel[3] == texels[0][3]) {
+        // A loop that cannot stop early is vectorised, so it stops only between runs.
+        let is_even = |run: &[[T; 4]]| run.iter().fold(true, |is_even, texel| is_even & (texel[3] == texels[0][3]));
+        if texels.chunks(1024).all(is_even) {
             return None;
         }
         let size = (full_size / 2).max(UVec2::ONE);

@@ -8,7 +8,7 @@ use crate::{
 };
 use rayon::prelude::*;
 use std::{
-    collections::{HashMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
     sync::{
         Arc, OnceLock,
         atomic::{AtomicBool, Ordering::Relaxed},
@@ -61,6 +61,8 @@ pub(super) struct Residency<U: Upload> {
     /// By version id.
     ready: HashMap<u64, Arc<U>>,
     in_background: HashSet<u64>,
+    /// What [`Self::stage_ahead`] has prepared for this frame.
+    staged: HashMap<u64, Result<U::Staged>>,
     /// Errors from background jobs, kept until a scene requests the version.
     failed: HashMap<u64, Error>,
     sender: mpsc::Sender<Finished<U>>,
@@ -80,6 +82,7 @@ impl<U: Upload> Residency<U> {
             options,
             ready: HashMap::new(),
             in_background: HashSet::new(),
+            staged: HashMap::new(),
             failed: HashMap::new(),
             sender,
             finished,
@@ -92,6 +95,7 @@ impl<U: Upload> Residency<U> {
 
     pub fn begin_frame(&mut self, complete: bool) {
         self.budget = (!complete).then_some(FRAME_BUDGET);
+        self.staged.clear();
     }
 
     pub fn is_complete(&self) -> bool {
@@ -153,10 +157,25 @@ impl<U: Upload> Residency<U> {
                 }
             }
         }
+        self.stage_ahead(now.iter().copied());
+        let mut staged = std::mem::take(&mut self.staged);
+        for version in now {
+            staged.remove(&version.id).map_or(Ok(()), |staged| self.commit(recorder, version.id, staged))?;
+        }
+        self.staged = staged;
+        Ok(())
+    }
+
+    /// Does the slow step for versions that this frame will request. It needs no recorder, so other work can go on beside it.
+    pub fn stage_ahead<'a>(&mut self, versions: impl IntoIterator<Item = &'a Arc<Version<U::Asset>>>) {
+        let is_new = |id: &u64| !self.ready.contains_key(id) && !self.staged.contains_key(id);
+        let new = BTreeMap::from_iter(
+            versions.into_iter().filter(|version| is_new(&version.id)).map(|it| (it.id, &it.value)),
+        );
         let device = &self.device;
         let options = self.options;
-        let staged: Vec<_> = now.par_iter().map(|version| U::stage(device, &version.value, options)).collect();
-        now.iter().zip(staged).try_for_each(|(version, staged)| self.commit(recorder, version.id, staged))
+        let staged: Vec<_> = new.into_par_iter().map(|(id, asset)| (id, U::stage(device, asset, options))).collect();
+        self.staged.extend(staged);
     }
 
     /// Uploads all of `versions` now, regardless of the budget.

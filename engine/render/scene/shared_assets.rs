@@ -5,7 +5,9 @@ use super::{
     residency::Residency, simulations::Simulations,
 };
 use crate::{
+    assets::Version,
     render::programs::Programs,
+    snapshot::{AssetEntry, AssetTables, SharedVec},
     vulkan::{Device, Samplers},
 };
 use std::sync::Arc;
@@ -41,6 +43,18 @@ impl SharedAssets {
         self.environments.begin_frame(is_complete);
     }
 
+    /// A complete frame prepares its new meshes and textures side by side, since one large mesh would leave the other cores idle.
+    pub fn stage_ahead(&mut self, before: &AssetTables, now: &AssetTables) {
+        if !self.meshes.is_complete() {
+            return;
+        }
+        let meshes = new_versions(&before.meshes, &now.meshes);
+        let textures = new_versions(&before.textures, &now.textures);
+        if !meshes.is_empty() && !textures.is_empty() {
+            rayon::join(|| self.meshes.stage_ahead(meshes), || self.textures.stage_ahead(textures));
+        }
+    }
+
     pub fn evict_unused(&mut self) {
         self.meshes.evict_unused();
         self.textures.evict_unused();
@@ -55,4 +69,12 @@ impl SharedAssets {
         self.simulations.evict_dropped();
         self.programs.trim();
     }
+}
+
+fn new_versions<'a, T>(
+    before: &SharedVec<AssetEntry<T>>,
+    now: &'a SharedVec<AssetEntry<T>>,
+) -> Vec<&'a Arc<Version<T>>> {
+    let changed = now.differences(before, |a, b| a.version.id == b.version.id);
+    changed.filter_map(|slot| Some(&now.get(slot)?.version)).collect()
 }

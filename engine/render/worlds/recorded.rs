@@ -235,6 +235,7 @@ impl GroupFrame<'_> {
                 let is_traced = stack.effective.effective_gi == GiPath::RayTraced;
                 let camera = world.row.copy * self.tables.worlds.camera_count + world.row.camera;
                 views.push(FrameView {
+                    crop: None,
                     number: index as u32,
                     index,
                     copy: world.row.copy,
