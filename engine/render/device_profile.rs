@@ -30,6 +30,8 @@ pub(super) struct DeviceProfile {
     has_uniform_tables: bool,
     /// Whether a pass over pixels is one dispatch for each view, instead of one for all.
     pub has_dispatch_per_view: bool,
+    /// Whether shading is dispatched over its tiles twice, so that cores can take over each other's.
+    pub offers_tiles_twice: bool,
     /// How many tiles a workgroup of `Pass::dispatch_pixel_runs` walks through.
     pub run_tiles: u32,
     /// What shading's other pipelines leave out, as sets of `gpu::OMITS_*`, with the leanest first.
@@ -63,6 +65,7 @@ impl DeviceProfile {
             is_software,
             has_uniform_tables,
             has_dispatch_per_view: is_software,
+            offers_tiles_twice: is_software,
             run_tiles: if is_software { 1 } else { gpu::MAX_RUN_TILES },
             lean_shading: match (limits.lean_shading, is_software) {
                 (false, _) => &[],

@@ -36,8 +36,24 @@ uint workgroup_tile() {
     PixelRegion region = region_of(dispatch.view);
     uint columns = tile_columns_of(region);
     uint rows = (uint(region.rows.y - region.rows.x) + TILE - 1) / TILE;
-    return region.first_tile + tile_in_order(balanced(FOLDED_WORKGROUP, columns * rows), columns, rows);
+    uint index = FOLDED_WORKGROUP;
+#ifdef CLAIMS_TILES
+    uint count = (columns * rows + MAX_RUN_TILES - 1) / MAX_RUN_TILES * MAX_RUN_TILES;
+    if (OFFERS_TILES_TWICE && index >= count && index < 2 * count) index = 2 * count - 1 - index;
+#endif
+    return region.first_tile + tile_in_order(balanced(index, columns * rows), columns, rows);
 }
+
+#ifdef CLAIMS_TILES
+BUFFER_TABLE(readwrite, uint, claim_table);
+
+// Whether this thread's column of a tile is its own to work on; see OFFERS_TILES_TWICE. Call it once, if the thread has a pixel.
+// The second thread to ask clears the bit again, so a recorded pass can be replayed.
+bool claim_column(Table claims, uint tile) {
+    uint bit = 1u << gl_LocalInvocationID.x;
+    return !OFFERS_TILES_TWICE || (atomicXor(ROW(claim_table, claims, tile), bit) & bit) == 0;
+}
+#endif
 
 uint workgroup_view() {
     return HAS_DISPATCH_PER_VIEW ? dispatch.view : search_view(FOLDED_WORKGROUP);

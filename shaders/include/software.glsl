@@ -21,6 +21,11 @@ layout(constant_id = 2) const uint RUN_TILES = 1;
 // triangles instead, several to a workgroup, which keeps its threads busy; see visibility/work_lists.glsl.
 const bool LISTS_SPANS = !IS_SOFTWARE;
 
+// Lavapipe gives each core an equal share of a dispatch, and so waits for its slowest core. Shading therefore defines
+// CLAIMS_TILES, and is dispatched over its tiles forwards and then backwards. Two cores work towards each other, and each skips what
+// the other has claimed. It is work stealing for pairs of cores.
+const bool OFFERS_TILES_TWICE = IS_SOFTWARE;
+
 // The subframes of an accumulated picture leave out the background around the scene; see engine/render/passes/crop.rs.
 const bool CROPS_SUBFRAMES = IS_SOFTWARE;
 

@@ -1,7 +1,7 @@
 #version 460
-// Prefilters an environment map for image-based lighting (IBL), one level in each dispatch. As in the split sum (Karis
-// 2013, "Real Shading in Unreal Engine 4"), it convolves the panorama with a GGX lobe that is seen head on. The last
-// level uses a cosine lobe, for diffuse light.
+// Prefilters an environment map for image-based lighting (IBL), one level in each dispatch, and the wide ones together.
+// As in the split sum (Karis 2013, "Real Shading in Unreal Engine 4"), it convolves the panorama with a GGX lobe that
+// is seen head on. The last level uses a cosine lobe, for diffuse light.
 
 #include "include/common.glsl"
 #include "include/noise.glsl"
@@ -55,32 +55,39 @@ vec4 sampled_sum(vec3 normal, float alpha) {
     return sum;
 }
 
-// A wide lobe sums every texel of a small mip level instead, since sampling would turn a sun into blotches.
-vec4 exhaustive_sum(vec3 normal, float alpha) {
+void store(uint level, uvec2 texel, vec4 sum) {
+    ivec2 in_atlas = ivec2(texel.x + level_span(level, constants.first_level_size).x, texel.y);
+    imageStore(IMAGE(blurred_images, constants.blurred), in_atlas, vec4(clamp_to_half(sum.rgb / sum.a), 1.0));
+}
+
+// A wide lobe sums every texel of a small mip level instead, since sampling would turn a sun into blotches. The wide levels
+// have one size, so each texel is read once for all of them.
+void store_wide_levels(vec3 normal, uvec2 texel) {
     const ivec2 SIZE = ivec2(64, 32);
+    const uint COUNT = ENVIRONMENT_LEVELS - FIRST_WIDE_LEVEL;
     int mip_level = findMSB(textureSize(TEXTURE(constants.panorama), 0).x / SIZE.x);
-    vec4 sum = vec4(0.0);
-    for (int i = 0; i < SIZE.x * SIZE.y; i++) {
-        ivec2 texel = ivec2(i % SIZE.x, i / SIZE.x);
-        vec3 direction = panorama_direction((vec2(texel) + 0.5) / vec2(SIZE));
+    vec4 sums[COUNT];
+    [[unroll]] for (uint i = 0; i < COUNT; i++) sums[i] = vec4(0.0);
+    for (int index = 0; index < SIZE.x * SIZE.y; index++) {
+        ivec2 source = ivec2(index % SIZE.x, index / SIZE.x);
+        vec3 direction = panorama_direction((vec2(source) + 0.5) / vec2(SIZE));
         float cosine = dot(direction, normal);
         if (cosine <= 0.0) continue;
-        float weight = constants.level == DIFFUSE_LEVEL
-            ? cosine
-            : ggx_distribution(0.5 + 0.5 * cosine, alpha) * weight_of(cosine, alpha);
-        sum += vec4(texelFetch(TEXTURE(constants.panorama), texel, mip_level).rgb, 1.0) * weight
-            * length(direction.xz);
+        vec4 light = vec4(texelFetch(TEXTURE(constants.panorama), source, mip_level).rgb, 1.0) * length(direction.xz);
+        [[unroll]] for (uint i = 0; i < COUNT; i++) {
+            float alpha = level_alpha(float(FIRST_WIDE_LEVEL + i));
+            bool is_diffuse = FIRST_WIDE_LEVEL + i == DIFFUSE_LEVEL;
+            sums[i] += light * (is_diffuse ? cosine : ggx_distribution(0.5 + 0.5 * cosine, alpha) * weight_of(cosine, alpha));
+        }
     }
-    return sum;
+    [[unroll]] for (uint i = 0; i < COUNT; i++) store(FIRST_WIDE_LEVEL + i, texel, sums[i]);
 }
 
 void main() {
-    uvec2 span = level_span(constants.level, constants.first_level_size);
+    uint size = level_span(constants.level, constants.first_level_size).y;
     uvec2 texel = gl_GlobalInvocationID.xy;
-    if (any(greaterThanEqual(texel, span.yy))) return;
-    vec3 normal = octahedral_decode(vec2(texel) / float(span.y - 1) * 2.0 - 1.0);
-    float alpha = level_alpha(float(constants.level));
-    vec4 sum = constants.level < FIRST_WIDE_LEVEL ? sampled_sum(normal, alpha) : exhaustive_sum(normal, alpha);
-    imageStore(IMAGE(blurred_images, constants.blurred), ivec2(texel.x + span.x, texel.y),
-        vec4(clamp_to_half(sum.rgb / sum.a), 1.0));
+    if (any(greaterThanEqual(texel, uvec2(size)))) return;
+    vec3 normal = octahedral_decode(vec2(texel) / float(size - 1) * 2.0 - 1.0);
+    if (constants.level == FIRST_WIDE_LEVEL) store_wide_levels(normal, texel);
+    else store(constants.level, texel, sampled_sum(normal, level_alpha(float(constants.level))));
 }

@@ -16,6 +16,7 @@
 // classifies the tiles, so that the later ones skip the tiles that have none of their kind. MODE is a set of OMITS_*.
 
 #define KEEPS_VIEW
+#define CLAIMS_TILES
 #ifdef TEXTURED
 #define WALKS_IN_STRIPS
 #endif
@@ -35,6 +36,7 @@ struct ShadeConstants {
     uint is_first_kind;
     ViewImage traced_light; // this and the next are for catch_shadows.glsl
     uint is_after_rays;
+    Table claims;
 };
 #pragma host end
 PUSH_CONSTANTS(ShadeConstants);
@@ -89,6 +91,7 @@ void main() {
     bool is_first = constants.is_first_kind != 0;
     if (walk.tile >= dispatch.tile_count) return;
     if (THREADS_WALK_COLUMNS && !is_first && !has_kind(walk.tile, KIND)) return;
+    if (OFFERS_TILES_TWICE && !(has_pixel(walk) && claim_column(constants.claims, walk.tile))) return;
     uint view = walk.view;
     keep_view(view);
     uint color = view_image(constants.color, view);

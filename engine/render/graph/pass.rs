@@ -41,6 +41,8 @@ pub(in crate::render) struct Pass<'p, 'g> {
     accesses: Vec<(ResourceName, Access)>,
     header: Header,
     has_small_tables: bool,
+    /// How many workgroups are dispatched for each tile.
+    tile_offers: u32,
     /// The registries that have users' code, for the shaders that take it.
     user_pipelines: Vec<Arc<Pipelines>>,
     /// The buffers of the tables that were made for this pass alone, which must stay out of the pool until it ends.
@@ -60,6 +62,7 @@ impl<'g> Graph<'g> {
             accesses: Vec::new(),
             header: Header::zeroed(),
             has_small_tables: true,
+            tile_offers: 1,
             user_pipelines: Vec::new(),
             table_buffers: Vec::new(),
             error: None,
@@ -114,6 +117,16 @@ impl<'p> Pass<'p, '_> {
     /// Declares that the pass writes to tables that were uploaded.
     pub fn rewrite_tables(&mut self) {
         self.access(TABLES, Access::Write);
+    }
+
+    /// The table for a shader that defines `CLAIMS_TILES`; see `OFFERS_TILES_TWICE` in shaders/include/software.glsl.
+    pub fn tile_claims(&mut self) -> gpu::Table {
+        if !self.graph.config().profile.offers_tiles_twice {
+            return self.absent_table();
+        }
+        self.tile_offers = 2;
+        self.rewrite_tables();
+        self.table(&vec![0_u32; self.views().tile_count as usize])
     }
 
     /// Has the shaders that take this users' code run with it.
@@ -184,7 +197,7 @@ impl Pass<'_, '_> {
         }
         for (view, tiles) in (0..).zip(views.tile_counts()) {
             self.select_view(view);
-            self.dispatch(shader, constants, folded(tiles / run_tiles))?;
+            self.dispatch(shader, constants, folded(tiles * self.tile_offers / run_tiles))?;
         }
         Ok(())
     }

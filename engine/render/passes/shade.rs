@@ -147,6 +147,7 @@ impl Shading<'_> {
             is_first_kind: is_first.into(),
             traced_light: pass.write(traced_light.unwrap_or(&ViewImages::default())),
             is_after_rays: traced_light.is_some().into(),
+            claims: pass.tile_claims(),
         };
         pass.dispatch_pixel_runs(kind.shader.in_mode(mode), &constants)
     }

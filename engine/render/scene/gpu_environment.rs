@@ -63,7 +63,7 @@ impl GpuEnvironment {
         let panorama = self.panorama.texture_index();
         let blurred = self.blurred.storage_index().expect("it was made as a storage image");
         let first_level_size = self.blurred.size().y;
-        for level in 0..gpu::ENVIRONMENT_LEVELS {
+        for level in 0..=gpu::FIRST_WIDE_LEVEL {
             let constants = gpu::PrefilterConstants { panorama, blurred, first_level_size, level };
             let size = if level == 0 { first_level_size } else { first_level_size / 2 };
             pass.dispatch(shaders::PREFILTER_ENVIRONMENT_COMP, &constants, tiles_of(UVec2::splat(size)))?;
