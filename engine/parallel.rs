@@ -8,9 +8,10 @@
 use parking_lot::Mutex;
 use rayon::Scope;
 use std::{
+    cell::Cell,
     sync::{
         Arc,
-        atomic::{AtomicUsize, Ordering::Relaxed},
+        atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
     },
     time::{Duration, Instant},
 };
@@ -18,26 +19,56 @@ use std::{
 /// Each thread's share is handed out in this many chunks, so that the threads finish at about the same time.
 const CHUNKS_PER_SHARE: usize = 12;
 
+/// How long a helper stays awake after its last work.
 const STAY_AWAKE: Duration = Duration::from_micros(400);
+/// And how long at most, since it may have taken that job while it was waiting for the end of another.
+const MAX_AWAKE: Duration = Duration::from_millis(4);
 
-/// One thread's part of the items. The others help with it once they have finished their own.
+thread_local! {
+    /// The share that this thread had when it last helped.
+    static LAST_SHARE: Cell<usize> = const { Cell::new(0) };
+    static IS_STAYING_AWAKE: Cell<bool> = const { Cell::new(false) };
+}
+
+/// One thread's part of the items. It starts at the front, and the others help from the back once they have finished their own.
 #[repr(align(128))]
 struct Share<'a, T> {
     /// Each has a lock of its own, since threads that met at one lock would put each other to sleep.
     chunks: Vec<Mutex<&'a mut [T]>>,
+    has_owner: AtomicBool,
+    /// From both ends together.
     taken: AtomicUsize,
+    taken_from_back: AtomicUsize,
 }
 
 impl<'a, T> Share<'a, T> {
     fn new(items: &'a mut [T]) -> Self {
-        let chunk_length = items.len().div_ceil(CHUNKS_PER_SHARE);
-        Self { chunks: items.chunks_mut(chunk_length).map(Mutex::new).collect(), taken: AtomicUsize::new(0) }
+        let chunks = items.chunks_mut(items.len().div_ceil(CHUNKS_PER_SHARE)).map(Mutex::new).collect();
+        Self { chunks, has_owner: false.into(), taken: 0.into(), taken_from_back: 0.into() }
     }
 
-    fn take_chunk(&self) -> Option<&Mutex<&'a mut [T]>> {
+    /// Only one call returns true.
+    fn try_own(&self) -> bool {
+        !self.has_owner.load(Relaxed) && !self.has_owner.swap(true, Relaxed)
+    }
+
+    fn reserve_chunk(&self) -> bool {
         // Reading first spares a finished share's cache line from passing between all the threads.
-        self.chunks.get(self.taken.load(Relaxed))?;
-        self.chunks.get(self.taken.fetch_add(1, Relaxed))
+        self.taken.load(Relaxed) < self.chunks.len() && self.taken.fetch_add(1, Relaxed) < self.chunks.len()
+    }
+
+    /// Only its owner may call it.
+    fn work_from_front(&self, work: impl Fn(&mut T)) {
+        for chunk in self.chunks.iter().take_while(|_| self.reserve_chunk()) {
+            chunk.lock().iter_mut().for_each(&work);
+        }
+    }
+
+    fn work_from_back(&self, work: impl Fn(&mut T)) {
+        while self.reserve_chunk() {
+            let index = self.chunks.len() - 1 - self.taken_from_back.fetch_add(1, Relaxed);
+            self.chunks[index].lock().iter_mut().for_each(&work);
+        }
     }
 }
 
@@ -48,19 +79,24 @@ pub(crate) fn for_each<T: Send>(items: &mut [T], share: usize, work: impl Fn(&mu
     }
     let threads = (items.len() / share).min(rayon::current_num_threads());
     let shares = Vec::from_iter(items.chunks_mut(items.len().div_ceil(threads)).map(Share::new));
+    let start_at = |own: usize| {
+        shares[own].work_from_front(&work);
+        shares[own + 1..].iter().chain(&shares[..own]).for_each(|other| other.work_from_back(&work));
+    };
     let working = Arc::new(());
-    let run_shares = || {
+    let help = || {
         let _working = working.clone();
-        let own = rayon::current_thread_index().unwrap_or(0) % shares.len();
-        for share in shares[own..].iter().chain(&shares[..own]) {
-            while let Some(chunk) = share.take_chunk() {
-                chunk.lock().iter_mut().for_each(&work);
-            }
+        // The first share is the caller's.
+        let others = 1..shares.len();
+        let last = Some(LAST_SHARE.get()).filter(|last| others.contains(last));
+        if let Some(own) = last.into_iter().chain(others).find(|&index| shares[index].try_own()) {
+            LAST_SHARE.set(own);
+            start_at(own);
         }
     };
     rayon::in_place_scope(|scope| {
-        start_helpers(scope, threads - 1, &run_shares);
-        run_shares();
+        start_helpers(scope, shares.len() - 1, &help);
+        start_at(0);
         // Each of the other threads has at most one chunk left, so spinning is cheaper than sleeping.
         while Arc::strong_count(&working) > 1 {
             std::thread::yield_now();
@@ -76,25 +112,42 @@ fn start_helpers<'scope>(scope: &Scope<'scope>, count: usize, run: &'scope (impl
         scope.spawn(move |scope| {
             start_helpers(scope, descendants, run);
             run();
-            rayon::spawn(stay_awake);
+            if !IS_STAYING_AWAKE.get() {
+                rayon::spawn(stay_awake);
+            }
         });
     }
 }
 
-/// Keeps a thread of the pool looking for work, until it finds some.
+/// Keeps a thread of the pool looking for work.
 fn stay_awake() {
-    let started = Instant::now();
-    while rayon::yield_now() == Some(rayon::Yield::Idle) && started.elapsed() < STAY_AWAKE {
-        std::thread::yield_now();
+    if IS_STAYING_AWAKE.replace(true) {
+        return;
     }
+    let started = Instant::now();
+    let mut idle_since = started;
+    while idle_since.elapsed() < STAY_AWAKE && started.elapsed() < MAX_AWAKE {
+        match rayon::yield_now() {
+            Some(rayon::Yield::Executed) => idle_since = Instant::now(),
+            _ => std::thread::yield_now(),
+        }
+    }
+    IS_STAYING_AWAKE.set(false);
 }
 
 #[cfg(test)]
 #[test]
 fn each_item_is_worked_on_once_however_many_there_are() {
-    for (count, share) in [(0, 1), (1, 1), (63, 32), (64, 32), (1001, 1), (10_007, 32)] {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(7).build().unwrap();
+    for (count, share) in [(0, 1), (1, 1), (8, 1), (63, 32), (64, 32), (1001, 1), (10_007, 32)] {
         let mut visits = vec![0; count];
-        for_each(&mut visits, share, |visits| *visits += 1);
-        assert_eq!(visits, vec![1; count]);
+        // Yielding lets the threads meet in the middle of a share, even on one core.
+        let visit = |visits: &mut i32| {
+            *visits += 1;
+            std::thread::yield_now();
+        };
+        for_each(&mut visits, share, visit);
+        pool.install(|| for_each(&mut visits, share, visit));
+        assert_eq!(visits, vec![2; count]);
     }
 }

@@ -9,7 +9,7 @@ use crate::parallel;
 use std::{collections::BTreeMap, sync::Arc};
 
 /// A thread is woken only if there are at least this many slots for it.
-const SLOTS_PER_THREAD: usize = 16;
+const SLOTS_PER_THREAD: usize = 8;
 /// A spare page is kept for this many rewrites, because a simulation may step less often than its camera moves.
 const MAX_SPARE_AGE: u32 = 8;
 

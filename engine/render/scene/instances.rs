@@ -25,7 +25,7 @@ use std::sync::{
 /// Totals are cached for each page of this many chunks, so that one change does not sum the whole scene again.
 pub(in crate::render) const CHUNKS_PER_PAGE: usize = PAGE;
 /// The minimum number of chunks that is worth waking another thread for.
-const CHUNKS_PER_THREAD: usize = 16;
+const CHUNKS_PER_THREAD: usize = 8;
 /// If this many evenly spread chunks of those that were written have all changed, the others are taken to have.
 const COMPARED_CHUNKS: usize = 32;
 const _: () = assert!(CHUNK == gpu::CHUNK_SIZE as usize);
