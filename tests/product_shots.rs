@@ -44,9 +44,8 @@ fn a_catcher_is_as_opaque_as_the_share_of_light_that_is_hidden() {
     }
 }
 
-#[test]
-fn an_environments_bright_part_casts_the_references_soft_shadow() {
-    let mut gpu = Gpu::new();
+/// A black cube on a floor, under a bright panel towards -X. Returns the floor.
+fn add_cube_under_panel(gpu: &mut Gpu) -> Entity {
     let is_panel = |texel: usize| (14..18).contains(&(texel % 64)) && (6..10).contains(&(texel / 64));
     let texels = Vec::from_iter((0..64 * 32).map(|texel| [if is_panel(texel) { 200.0 } else { 0.2 }; 3]));
     gpu.world.spawn((Lighting::environment(Environment::from_rgb(64, 32, &texels).unwrap(), 1.0),));
@@ -56,6 +55,28 @@ fn an_environments_bright_part_casts_the_references_soft_shadow() {
         PrimitiveShape::Cube,
         matte(Color::BLACK),
     );
+    floor
+}
+
+#[test]
+fn an_environments_shadow_stays_in_its_place_in_a_view_two_pixels_high() {
+    let mut gpu = Gpu::new();
+    add_cube_under_panel(&mut gpu);
+    let target = gpu.add_target(64, 2);
+    // The view is 2.4 m wide, and its right end is in the cube's shadow.
+    let view = gpu.add_view(target, farview::Viewport::FULL, overhead(0.075));
+    let [open, shadowed] = [false, true].map(|has_shadows| {
+        gpu.view(view).settings.environment_shadows = Some(has_shadows);
+        gpu.radiance(view)
+    });
+    let [left, right] = [2, 63].map(|x| shadowed.at(x, 0)[0] / open.at(x, 0)[0]);
+    assert!(left > 0.95 && right < 0.5, "{left} and {right} of the light arrives");
+}
+
+#[test]
+fn an_environments_bright_part_casts_the_references_soft_shadow() {
+    let mut gpu = Gpu::new();
+    let floor = add_cube_under_panel(&mut gpu);
     let [raster, _, reference] = views_by_each_path(&mut gpu, 48);
     gpu.view(raster).settings.anti_aliasing = Some(farview::AntiAliasing::Taa);
     gpu.view(raster).settings.samples = Some(8);

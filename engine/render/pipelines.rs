@@ -8,8 +8,9 @@ use crate::{
 use parking_lot::Mutex;
 use std::{collections::HashMap, sync::Arc};
 
-/// Empty until the pipeline is built, and locked meanwhile.
-type Entry = Mutex<Option<Arc<Pipeline>>>;
+/// Empty until the pipeline is built, and locked meanwhile. Those built with earlier layouts come first, and are kept because a
+/// recording may bind them.
+type Entry = Mutex<Vec<Arc<Pipeline>>>;
 
 pub(super) struct Pipelines {
     pub layout: Arc<PipelineLayout>,
@@ -49,9 +50,9 @@ impl Pipelines {
     pub fn get(&self, desc: PipelineDesc) -> Result<Arc<Pipeline>> {
         let entry = self.entries.lock().entry(desc).or_default().clone();
         let mut entry = entry.lock();
-        match &*entry {
+        match entry.last() {
             Some(pipeline) if pipeline.is_current() => Ok(pipeline.clone()),
-            _ => Ok(entry.insert(Arc::new(self.build(desc)?)).clone()),
+            _ => Ok(entry.push_mut(Arc::new(self.build(desc)?)).clone()),
         }
     }
 }

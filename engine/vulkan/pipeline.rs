@@ -1,4 +1,4 @@
-//! Pipelines, the values that describe them, and the layout that they all share: the frame's buffers in set 0, the
+//! Pipelines, the values that describe them, and the layout that they all have: the frame's buffers in set 0, the
 //! bindless tables in sets 1 to 4, and push constants.
 
 use super::{buffer::Buffer, device::Device, error::During, image::Format, retire::Garbage};

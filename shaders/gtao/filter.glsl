@@ -16,7 +16,8 @@ float filtered_occlusion(uint view, ivec2 pixel, Surface s, Table occlusion, boo
     uint noise = VIEW(view).noise;
     ivec2 corner = max(min(pixel - 1 - ivec2(noise >> 30 & 1u), end - 4), ivec2(0, first_row));
     int first_texel = (corner.y - first_row) * end.x + corner.x;
-    int last_texel = (end.y - first_row) * end.x - 1;
+    // A view may be smaller than the block.
+    ivec2 last_tap = end - 1 - corner;
     ivec2 own_tap = pixel - corner;
     float corner_depth = s.view_depth - dot(slope, vec2(own_tap));
     int phase = CHECKERS_OCCLUSION ? int(!has_own_search(corner, noise)) : 0;
@@ -27,9 +28,8 @@ float filtered_occlusion(uint view, ivec2 pixel, Surface s, Table occlusion, boo
         if (color == 1 && is_checkered) continue;
         [[unroll]] for (int i = 0; i < 8; i++) {
             int row = i >> 1;
-            ivec2 tap = ivec2(2 * (i & 1) + (phase + color + row & 1), row);
-            // A view may be smaller than the block.
-            uint word = ROW(uint_table, occlusion, min(first_texel + tap.y * end.x + tap.x, last_texel));
+            ivec2 tap = min(ivec2(2 * (i & 1) + (phase + color + row & 1), row), last_tap);
+            uint word = ROW(uint_table, occlusion, first_texel + tap.y * end.x + tap.x);
             float gap = uintBitsToFloat(word & ~255u) - corner_depth - dot(slope, vec2(tap));
             float weight = tap == own_tap ? 1.0 : clamp(1.5 - abs(gap) * strictness, 0.0, 1.0);
             sum += vec2(float(int(word & 255u)), 1.0) * weight;

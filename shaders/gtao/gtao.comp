@@ -83,10 +83,12 @@ float integrate_arc(float horizon, vec2 tilt) {
 vec2 pattern_at(ivec2 pixel) {
     uvec2 in_block = uvec2(pixel & 3);
     if (CHECKERS_OCCLUSION && settings.is_checkered != 0) {
-        // A rank-1 lattice of eight points. Of the factors up to 200, this one leaves the subframes' lattices the lowest discrepancy.
-        const uint OFFSET_FACTOR = 22;
+        // A rank-1 lattice of eight points, which each subframe shifts. A search found these factors to give a low discrepancy
+        // both to the samples of one pixel and to those of a block.
+        const uvec2 SHIFT_FACTORS = uvec2(44, 37);
         uint cell = (in_block.x & 2) * 2 + in_block.y;
-        return vec2(to_unit_float((cell * 3u << 29) + camera.noise), to_unit_float((cell << 29) + camera.noise * OFFSET_FACTOR));
+        uvec2 point = (uvec2(3, 1) * cell << 29) + SHIFT_FACTORS * camera.noise;
+        return vec2(to_unit_float(point.x), to_unit_float(point.y));
     }
     uint cell = in_block.x * 4 + in_block.y;
     return vec2(to_unit_float((cell * 5u << 28) + camera.noise), to_unit_float(bitfieldReverse(cell) + hash(camera.noise)));

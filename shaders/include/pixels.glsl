@@ -36,7 +36,7 @@ uint workgroup_tile() {
     PixelRegion region = region_of(dispatch.view);
     uint columns = tile_columns_of(region);
     uint rows = (uint(region.rows.y - region.rows.x) + TILE - 1) / TILE;
-    uint index = FOLDED_WORKGROUP;
+    uint index = gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
 #ifdef CLAIMS_TILES
     uint count = (columns * rows + MAX_RUN_TILES - 1) / MAX_RUN_TILES * MAX_RUN_TILES;
     if (OFFERS_TILES_TWICE && index >= count && index < 2 * count) index = 2 * count - 1 - index;

@@ -197,7 +197,7 @@ impl Pass<'_, '_> {
         }
         for (view, tiles) in (0..).zip(views.tile_counts()) {
             self.select_view(view);
-            self.dispatch(shader, constants, folded(tiles * self.tile_offers / run_tiles))?;
+            self.dispatch(shader, constants, folded_evenly(tiles * self.tile_offers / run_tiles))?;
         }
         Ok(())
     }
@@ -284,6 +284,12 @@ impl Pass<'_, '_> {
 /// A dispatch of at least `count` workgroups, which the shaders' `FOLDED_WORKGROUP` numbers from 0.
 pub(in crate::render) fn folded(count: u32) -> UVec3 {
     UVec3::new(count.min(gpu::DISPATCH_ROW), count.div_ceil(gpu::DISPATCH_ROW), 1)
+}
+
+/// The same with shorter rows, for `workgroup_tile` on a software driver. Idle workgroups at the end would be one core's whole share.
+fn folded_evenly(count: u32) -> UVec3 {
+    let rows = count.div_ceil(gpu::DISPATCH_ROW);
+    UVec3::new(count.div_ceil(rows.max(1)), rows, 1)
 }
 
 /// A dispatch with a thread for each pixel of a single image.

@@ -113,6 +113,8 @@ impl<U: Upload> Residency<U> {
     /// Frees the copies that no scene holds. They are uploaded again when they are next drawn.
     pub fn evict_unused(&mut self) {
         self.ready.retain(|_, copy| Arc::strong_count(copy) > 1);
+        // A frame that ran out of memory is tried again after this, and must not meet its old errors.
+        self.staged.clear();
     }
 
     pub fn evict_dropped(&mut self) {
