@@ -40,9 +40,10 @@ struct TileCone {
 
 // The minimum and maximum view depth at which a light can reach the cone. The minimum is the greater if it cannot.
 vec2 lit_depths(uint view, TileCone cone, uint light_index) {
-    if ((local_lights[light_index].layers & raster_views[view].layers) == 0) return vec2(1.0, -1.0);
+    // It has no early return, so that its reads overlap.
+    bool is_on_layers = (local_lights[light_index].layers & raster_views[view].layers) != 0;
     float radius = local_lights[light_index].reach;
-    if (radius > 1e18) return cone.depths;
+    bool is_unbounded = radius > 1e18;
     vec3 center = relative_to(view, local_lights[light_index].cell, local_lights[light_index].middle, scene.cell_size)
         - cone.origin;
     radius += 1e-5 * (max_of(abs(center)) + max_of(abs(cone.origin)));
@@ -51,11 +52,12 @@ vec2 lit_depths(uint view, TileCone cone, uint light_index) {
     float scale = 1.0 / dot(cone.direction, cone.direction);
     float closest = dot(center, cone.direction) * scale;
     vec3 aside = center - cone.direction * closest;
-    // Such a light is out of reach, and the square of its distance would overflow.
-    if (!is_below(aside, 1e19)) return vec2(1.0, -1.0);
     float chord_squared = (radius * radius - dot(aside, aside)) * scale;
-    if (chord_squared < 0.0) return vec2(1.0, -1.0);
-    return vec2(max(closest - sqrt(chord_squared), cone.depths.x), min(closest + sqrt(chord_squared), deepest));
+    float chord = sqrt(max(chord_squared, 0.0));
+    vec2 depths = vec2(max(closest - chord, cone.depths.x), min(closest + chord, deepest));
+    // Farther off, the square of a light's distance would overflow.
+    bool reaches = is_below(aside, 1e19) && chord_squared >= 0.0;
+    return !is_on_layers ? vec2(1.0, -1.0) : is_unbounded ? cone.depths : reaches ? depths : vec2(1.0, -1.0);
 }
 
 uint depth_bits_at(uint view, float metres) {
