@@ -15,6 +15,7 @@ mod assets;
 mod batch;
 mod error;
 mod parallel;
+mod prefetch;
 mod render;
 mod session;
 mod settings;

@@ -3,14 +3,15 @@
 //! Such a loop takes about as long as waking a few threads. A rayon parallel iterator would put its caller to sleep and
 //! wake the threads one after another. Here the caller works alongside them, and spins while they finish. They then
 //! stay awake for a moment, because a frame has several such loops in a row. Those loops go over the same objects, so
-//! each thread starts at the same place in all of them, and finds its objects in its own cache.
+//! each thread has the same share in all of them, and finds its objects in its own cache. A share may be larger than that
+//! cache, so the loops go through it in alternate directions, and each starts with what the last one touched last.
 
 use parking_lot::Mutex;
-use rayon::Scope;
+use rayon::{Scope, ThreadPool, ThreadPoolBuilder};
 use std::{
     cell::Cell,
     sync::{
-        Arc,
+        Arc, LazyLock,
         atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
     },
     time::{Duration, Instant},
@@ -24,7 +25,17 @@ const STAY_AWAKE: Duration = Duration::from_micros(400);
 /// And how long at most, since it may have taken that job while it was waiting for the end of another.
 const MAX_AWAKE: Duration = Duration::from_millis(4);
 
+/// One thread fewer than rayon's global pool has, since the caller works too. In the global pool a loop would wake the spare
+/// thread, which would take another's share. The loop would also wait for any long jobs that the program has queued there.
+static HELPERS: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
+    let count = rayon::current_num_threads() - 1;
+    let builder = ThreadPoolBuilder::new().num_threads(count).thread_name(|index| format!("farview-loop-{index}"));
+    (count > 0).then(|| builder.build().ok())?
+});
+
 thread_local! {
+    /// Whether the last loop that this thread called went backwards.
+    static WENT_BACKWARDS: Cell<bool> = const { Cell::new(false) };
     /// The share that this thread had when it last helped.
     static LAST_SHARE: Cell<usize> = const { Cell::new(0) };
     static IS_STAYING_AWAKE: Cell<bool> = const { Cell::new(false) };
@@ -42,8 +53,11 @@ struct Share<'a, T> {
 }
 
 impl<'a, T> Share<'a, T> {
-    fn new(items: &'a mut [T]) -> Self {
-        let chunks = items.chunks_mut(items.len().div_ceil(CHUNKS_PER_SHARE)).map(Mutex::new).collect();
+    fn new(items: &'a mut [T], goes_backwards: bool) -> Self {
+        let mut chunks = Vec::from_iter(items.chunks_mut(items.len().div_ceil(CHUNKS_PER_SHARE)).map(Mutex::new));
+        if goes_backwards {
+            chunks.reverse();
+        }
         Self { chunks, has_owner: false.into(), taken: 0.into(), taken_from_back: 0.into() }
     }
 
@@ -78,7 +92,10 @@ pub(crate) fn for_each<T: Send>(items: &mut [T], share: usize, work: impl Fn(&mu
         return items.iter_mut().for_each(work);
     }
     let threads = (items.len() / share).min(rayon::current_num_threads());
-    let shares = Vec::from_iter(items.chunks_mut(items.len().div_ceil(threads)).map(Share::new));
+    let goes_backwards = !WENT_BACKWARDS.get();
+    WENT_BACKWARDS.set(goes_backwards);
+    let shares = items.chunks_mut(items.len().div_ceil(threads)).map(|items| Share::new(items, goes_backwards));
+    let shares = Vec::from_iter(shares);
     let start_at = |own: usize| {
         shares[own].work_from_front(&work);
         shares[own + 1..].iter().chain(&shares[..own]).for_each(|other| other.work_from_back(&work));
@@ -94,7 +111,7 @@ pub(crate) fn for_each<T: Send>(items: &mut [T], share: usize, work: impl Fn(&mu
             start_at(own);
         }
     };
-    rayon::in_place_scope(|scope| {
+    in_helpers_scope(|scope| {
         start_helpers(scope, shares.len() - 1, &help);
         start_at(0);
         // Each of the other threads has at most one chunk left, so spinning is cheaper than sleeping.
@@ -102,6 +119,14 @@ pub(crate) fn for_each<T: Send>(items: &mut [T], share: usize, work: impl Fn(&mu
             std::thread::yield_now();
         }
     });
+}
+
+/// A caller that is in a pool already stays in it, so that a program can limit the threads that a loop takes.
+fn in_helpers_scope<'scope>(run: impl FnOnce(&Scope<'scope>)) {
+    match rayon::current_thread_index().is_none().then(|| HELPERS.as_ref()).flatten() {
+        Some(helpers) => helpers.in_place_scope(run),
+        None => rayon::in_place_scope(run),
+    }
 }
 
 /// Waking a thread takes a system call, so the helpers wake each other, as a tree.
@@ -138,7 +163,7 @@ fn stay_awake() {
 #[cfg(test)]
 #[test]
 fn each_item_is_worked_on_once_however_many_there_are() {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(7).build().unwrap();
+    let pool = ThreadPoolBuilder::new().num_threads(7).build().unwrap();
     for (count, share) in [(0, 1), (1, 1), (8, 1), (63, 32), (64, 32), (1001, 1), (10_007, 32)] {
         let mut visits = vec![0; count];
         // Yielding lets the threads meet in the middle of a share, even on one core.

@@ -64,6 +64,7 @@ impl Bounds {
         Self { min: self.min.max(other.min), max: self.max.min(other.max) }
     }
 
+    #[inline]
     pub(crate) fn including(self, point: DVec3) -> Self {
         self.union(Self { min: point, max: point })
     }

@@ -53,23 +53,22 @@ impl Grid {
     #[inline(always)]
     pub fn locate(&self, position: DVec3) -> (IVec3, Vec3) {
         // The cell's size is a power of two, so multiplying by its inverse is exact.
-        let per_metre = self.cell_size.recip();
-        let nearest = round_half_up(position * per_metre) - self.base * per_metre;
-        let cell = nearest.clamp(DVec3::splat(-Self::MAX_CELL), DVec3::splat(Self::MAX_CELL));
-        // A cast would also test each number for being out of range.
-        let whole_cell = (cell + ROUNDER).to_array().map(|rounded| rounded.to_bits() as i32);
-        (whole_cell.into(), (position - (self.base + cell * self.cell_size)).as_vec3())
+        let in_cells = (position - self.base) * self.cell_size.recip();
+        let cell = round_half_up(in_cells.clamp(DVec3::splat(-Self::MAX_CELL), DVec3::splat(Self::MAX_CELL)));
+        (cell, (position - (self.base + cell.as_dvec3() * self.cell_size)).as_vec3())
     }
 }
 
-/// Floats of this magnitude have no fractional bits. Adding it rounds to the nearest integer, and leaves that in the low bits.
-const ROUNDER: f64 = (3_u64 << 51) as f64;
-
-/// [`DVec3::round`] is three calls to the C library on plain x86-64. Above 2^51 this is only near to the nearest integer.
+/// [`DVec3::round`] is three calls to the C library on plain x86-64, and a cast tests each number's range. This is one
+/// addition. A value that is within 2^-20 of a half counts as that half.
 #[inline(always)]
-fn round_half_up(value: DVec3) -> DVec3 {
-    let half_to_even = value + ROUNDER - ROUNDER;
-    half_to_even + DVec3::select((value - half_to_even).cmpge(DVec3::splat(0.5)), DVec3::ONE, DVec3::ZERO)
+fn round_half_up(value: DVec3) -> IVec3 {
+    const FRACTION_BITS: u32 = 19;
+    /// Adding it leaves a number in the low bits of the sum, in fixed point.
+    const TO_FIXED_POINT: f64 = (3_u64 << (51 - FRACTION_BITS)) as f64;
+    let fixed = value + (TO_FIXED_POINT + 0.5);
+    let whole = |fixed: f64| (fixed.to_bits() >> FRACTION_BITS) as i32;
+    IVec3::new(whole(fixed.x), whole(fixed.y), whole(fixed.z))
 }
 
 impl Default for Grid {
@@ -88,12 +87,12 @@ mod tests {
 
     #[test]
     fn rounding_takes_the_nearest_integer_and_the_greater_of_two() {
-        let powers = (-60..50).map(|power| 2_f64.powi(power));
-        let values = powers.flat_map(|x| [x, x.next_down(), x.next_up(), x + 0.5, x - 0.5, x * 1.5, x * 1.7]);
-        for value in values.chain([0.0, 2.5]).map(|x| DVec3::new(x, -x, 0.5)) {
+        let powers = (-17..30).map(|power| 2_f64.powi(power));
+        let values = powers.flat_map(|x| [x, x - 1e-5, x + 1e-5, x + 0.5, x - 0.5, x * 1.5, x * 1.7]);
+        for value in values.chain([0.0, 1e-300, 2.5, Grid::MAX_CELL]).map(|x| DVec3::new(x, -x, 0.5)) {
             let below = value.floor();
             let expected = DVec3::select(value.cmpge(below + 0.5), below + 1.0, below);
-            assert_eq!(round_half_up(value), expected, "{value}");
+            assert_eq!(round_half_up(value).as_dvec3(), expected, "{value}");
         }
     }
 

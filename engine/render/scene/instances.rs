@@ -1,11 +1,11 @@
 //! The instance buffer. It mirrors the snapshot's chunks of objects, so only the chunks that change are uploaded.
 
 use super::{
+    encoding::{DrawLoad, Summary, encode_chunk},
     gpu_mesh::MeshExtent,
     grid::Grid,
     ground::Silhouette,
     invalidation::{ChangedMesh, changed_regions},
-    object_bounds::ObjectBounds,
     resident_table::{ResidentTable, with_headroom},
 };
 use crate::{
@@ -13,10 +13,9 @@ use crate::{
     assets::Bounds,
     parallel,
     render::gpu,
-    snapshot::{CHUNK, Chunk, Object, PAGE, ShadowCasting, SharedVec},
+    snapshot::{CHUNK, Chunk, Object, PAGE, SharedVec},
     vulkan::{Buffer, Memory, Recorder},
 };
-use bytemuck::Zeroable;
 use std::sync::{
     Arc,
     atomic::{AtomicBool, Ordering::Relaxed},
@@ -28,75 +27,8 @@ pub(in crate::render) const CHUNKS_PER_PAGE: usize = PAGE;
 const CHUNKS_PER_THREAD: usize = 8;
 /// If this many evenly spread chunks of those that were written have all changed, the others are taken to have.
 const COMPARED_CHUNKS: usize = 32;
-const _: () = assert!(CHUNK == gpu::CHUNK_SIZE as usize);
 
 type Chunks = SharedVec<Arc<Chunk>>;
-
-/// How much some instances give one view to draw, if none is culled.
-#[derive(Clone, Copy, Default)]
-pub(in crate::render) struct DrawLoad {
-    pub groups: u64,
-    /// At the finest level of detail, and at the coarsest.
-    pub finest_triangles: u64,
-    pub coarsest_triangles: u64,
-}
-
-impl DrawLoad {
-    pub(super) fn of_mesh(mesh: &MeshExtent) -> Self {
-        Self {
-            groups: mesh.groups.into(),
-            finest_triangles: mesh.finest_triangles.into(),
-            coarsest_triangles: mesh.coarsest_triangles.into(),
-        }
-    }
-
-    /// The greater of each count.
-    pub fn max(self, other: Self) -> Self {
-        Self {
-            groups: self.groups.max(other.groups),
-            finest_triangles: self.finest_triangles.max(other.finest_triangles),
-            coarsest_triangles: self.coarsest_triangles.max(other.coarsest_triangles),
-        }
-    }
-}
-
-impl std::ops::Add for DrawLoad {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self {
-            groups: self.groups + other.groups,
-            finest_triangles: self.finest_triangles + other.finest_triangles,
-            coarsest_triangles: self.coarsest_triangles + other.coarsest_triangles,
-        }
-    }
-}
-
-/// The bounds and totals of the instances in a chunk or a page.
-#[derive(Clone, Copy, Default)]
-struct Summary {
-    bounds: Bounds,
-    triangles: u64,
-    load: DrawLoad,
-    /// A filter of the mesh slots in use: bit `slot % 64` is set for each.
-    meshes: u64,
-    /// The number of objects that are not drawn because their transforms are degenerate.
-    degenerate: u64,
-    widest: Silhouette,
-}
-
-impl Summary {
-    fn merge(self, other: Self) -> Self {
-        Self {
-            bounds: self.bounds.union(other.bounds),
-            triangles: self.triangles + other.triangles,
-            load: self.load + other.load,
-            meshes: self.meshes | other.meshes,
-            degenerate: self.degenerate + other.degenerate,
-            widest: self.widest.wider(other.widest),
-        }
-    }
-}
 
 /// What one update did.
 pub(super) struct InstanceUpdate {
@@ -334,54 +266,4 @@ impl Instances {
             }
         }
     }
-}
-
-fn encode_chunk(out: &mut gpu::Chunk, chunk: &Chunk, meshes: &[MeshExtent], grid: Grid) -> Summary {
-    // A short loop of its own lets the cache misses of many objects overlap.
-    let mesh_filter = chunk.iter().flatten().fold(0, |bits, object| bits | 1 << (object.mesh % 64));
-    let mut summary = Summary { meshes: mesh_filter, ..Summary::default() };
-    let mut layers = 0;
-    for (slot, object) in chunk.iter().enumerate() {
-        // This can overflow only in a scene that `Instances::update` rejects before it is drawn.
-        out.first_triangles[slot] = summary.triangles as u32;
-        let Some(object) = object else {
-            out.instances[slot] = Zeroable::zeroed();
-            continue;
-        };
-        let mesh = meshes.get(object.mesh as usize).filter(|mesh| mesh.triangles > 0);
-        let Some((mesh, placed)) = mesh.and_then(|mesh| Some((mesh, ObjectBounds::of(object, &mesh.bounds)?))) else {
-            out.instances[slot] = Zeroable::zeroed();
-            summary.degenerate += u64::from(object.is_degenerate());
-            continue;
-        };
-        out.instances[slot] = encode_instance(object, placed.is_mirrored, &grid);
-        layers |= object.layers.0;
-        summary.bounds = summary.bounds.union(placed.bounds);
-        summary.widest.include(slot as u32, placed.half_size * 2.0);
-        summary.triangles += u64::from(mesh.triangles);
-        summary.load = summary.load + DrawLoad::of_mesh(mesh);
-    }
-    (out.cell, out.offset) = grid.locate(summary.bounds.center());
-    out.layers = layers;
-    out.half_size = (summary.bounds.size() / 2.0).as_vec3() + grid.cell_size() * 1e-6;
-    summary
-}
-
-#[inline(always)]
-pub(super) fn encode_instance(object: &Object, is_mirrored: bool, grid: &Grid) -> gpu::Instance {
-    let Object { linear, mesh, material, .. } = *object;
-    let (cell, offset) = grid.locate(object.translation);
-    let visibility = match object.shadows {
-        ShadowCasting::On => gpu::INSTANCE_SEEN | gpu::INSTANCE_CASTS,
-        ShadowCasting::Off => gpu::INSTANCE_SEEN,
-        ShadowCasting::Only => gpu::INSTANCE_CASTS,
-    };
-    let traced = if object.is_traced { gpu::INSTANCE_TRACED } else { 0 };
-    let cut = if object.is_cut { gpu::INSTANCE_CUT } else { 0 };
-    let flags = visibility | traced | cut | if is_mirrored { gpu::INSTANCE_MIRRORED } else { 0 };
-    let x_axis = linear.x_axis;
-    let y_axis = linear.y_axis;
-    let z_axis = linear.z_axis;
-    let layers = object.layers.0;
-    gpu::Instance { x_axis, mesh, y_axis, material, z_axis, flags, offset, layers, cell, id: object.id() }
 }

@@ -9,6 +9,7 @@ mod blas;
 mod deform;
 mod drift;
 mod emitters;
+mod encoding;
 mod gpu_environment;
 mod gpu_mesh;
 mod gpu_scene;
@@ -38,12 +39,13 @@ mod stacking;
 mod world_copies;
 mod world_rays;
 
+pub(super) use encoding::DrawLoad;
 pub(super) use gpu_environment::GpuEnvironment;
 pub(super) use gpu_scene::GpuScene;
 pub(super) use gpu_texture::TargetTextures;
 
 pub(super) use ground::Ground;
-pub(super) use instances::{CHUNKS_PER_PAGE, DrawLoad};
+pub(super) use instances::CHUNKS_PER_PAGE;
 pub(super) use materials::Need;
 pub(super) use scene_set::{SceneCopy, SceneSet};
 pub(super) use scenes::{ResidentTexture, SceneId, Scenes};

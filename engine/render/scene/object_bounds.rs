@@ -34,8 +34,8 @@ impl ObjectBounds {
         let half_size = linear.abs() * mesh.half_size;
         let determinant = linear.determinant();
         // A sum of magnitudes is in range only if all of its terms are.
-        let reach = (center.abs() + half_size).element_sum() + object.translation.abs().element_sum() as f32;
-        if !(reach < f32::MAX && determinant.is_normal()) {
+        let reach = center.abs() + half_size + object.translation.as_vec3a().abs();
+        if !(reach.cmplt(Vec3A::MAX).all() && determinant.is_normal()) {
             return Self::in_f64(object, mesh);
         }
         let min = object.translation + (center - half_size).as_dvec3();

@@ -1,6 +1,6 @@
 //! The objects that simulations place. A pass overwrites their instances, so the host uploads nothing as they move.
 
-use super::{grid::Grid, instances::encode_instance, resident_table::ResidentTable, simulations::Simulated};
+use super::{encoding::encode_instance, grid::Grid, resident_table::ResidentTable, simulations::Simulated};
 use crate::{
     Result,
     render::{

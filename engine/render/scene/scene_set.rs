@@ -3,11 +3,7 @@
 //! Each stacked scene is a *copy*, with the same room for chunks and local lights as the others. A raster view knows where
 //! its own copy starts and looks at no other, so views of many scenes share their dispatches.
 
-use super::{
-    gpu_scene::GpuScene,
-    instances::{CHUNKS_PER_PAGE, DrawLoad},
-    materials::Need,
-};
+use super::{encoding::DrawLoad, gpu_scene::GpuScene, instances::CHUNKS_PER_PAGE, materials::Need};
 use crate::{
     render::{
         frame_view::FrameView,

@@ -1,6 +1,6 @@
 //! Stacks the small scenes of different worlds in one set of tables for a frame, so that their views share dispatches.
 
-use super::{gpu_scene::GpuScene, instances::DrawLoad, scene_set::StackedTables};
+use super::{encoding::DrawLoad, gpu_scene::GpuScene, scene_set::StackedTables};
 use crate::{
     Result,
     render::{

@@ -1,6 +1,6 @@
 //! The stacked tables of a group of worlds, which are all copies of one scene. Shaders fill them anew for each group.
 
-use super::{gpu_scene::GpuScene, instances::DrawLoad, scene_set::StackedTables};
+use super::{encoding::DrawLoad, gpu_scene::GpuScene, scene_set::StackedTables};
 use crate::{
     Error, Result,
     render::{

@@ -5,7 +5,8 @@ use super::{
     reader::Reader,
 };
 use crate::{
-    assets::Transform,
+    assets::{Bounds, Transform},
+    prefetch::prefetch_beyond,
     snapshot::{AssetUse, AssetUsers, CHUNK, Chunk, Contents, Object, ObjectSource, Recycler, ShaderInputs},
     world::{
         MeshRenderer, ObjectValue, RaytracingExcluded, Simulated, Visibility,
@@ -111,24 +112,20 @@ impl Objects {
         let local_transforms = world.ecs.view::<&Transform>();
         let shadow_anchors = &mut contents.shadow_anchors;
         let write_chunk = |chunk: &mut Chunk, moved: &Moved| {
-            // A short loop of its own lets the cache misses of many objects overlap.
-            let mut locals = [None; CHUNK];
-            for bit in set_bits(moved.objects) {
-                if let Some(Object { source: ObjectSource::Entity(entity), .. }) = chunk[bit] {
-                    locals[bit] = local_transforms.get(entity).copied();
-                }
-            }
             let mut inherited = world.inherited();
-            let mut is_in_new_region = false;
+            let mut positions = Bounds::EMPTY;
             for bit in set_bits(moved.objects) {
                 let Some(object) = &mut chunk[bit] else { continue };
                 let ObjectSource::Entity(entity) = object.source else { continue };
-                let transform = inherited(entity).transform_of(locals[bit].as_ref());
+                let local = local_transforms.get(entity).inspect(|&local| prefetch_beyond(local));
+                prefetch_beyond(object);
+                let transform = inherited(entity).transform_of(local);
                 object.translation = transform.translation;
                 object.linear = transform.matrix3.as_mat3();
-                is_in_new_region |= shadow_anchors.lacks(object.translation);
+                positions = positions.including(transform.translation);
             }
-            is_in_new_region
+            let is_in_new_region = |object: &Object| shadow_anchors.lacks(object.translation);
+            !shadow_anchors.covers(positions) && chunk.iter().flatten().any(is_in_new_region)
         };
         let in_new_regions =
             self.recycler.rewrite(&mut contents.chunks, &jobs, |moved| moved.is_whole_chunk, write_chunk);
