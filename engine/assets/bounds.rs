@@ -64,9 +64,12 @@ impl Bounds {
         Self { min: self.min.max(other.min), max: self.max.min(other.max) }
     }
 
+    /// A coordinate that is NaN is passed over. `DVec3::min` would let it replace the box's.
     #[inline]
     pub(crate) fn including(self, point: DVec3) -> Self {
-        self.union(Self { min: point, max: point })
+        let min = DVec3::select(point.cmplt(self.min), point, self.min);
+        let max = DVec3::select(point.cmpgt(self.max), point, self.max);
+        Self { min, max }
     }
 
     pub(crate) fn transformed(&self, transform: &DAffine3) -> Self {
@@ -81,4 +84,12 @@ impl Default for Bounds {
     fn default() -> Self {
         Self::EMPTY
     }
+}
+
+#[cfg(test)]
+#[test]
+fn a_point_that_is_nan_does_not_lose_the_earlier_ones() {
+    let bounds =
+        [DVec3::NEG_ONE, DVec3::NAN, DVec3::ONE, DVec3::NAN].into_iter().fold(Bounds::EMPTY, Bounds::including);
+    assert_eq!(bounds, Bounds::between(DVec3::NEG_ONE, DVec3::ONE));
 }
