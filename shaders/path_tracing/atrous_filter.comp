@@ -18,11 +18,34 @@ IMAGE_TABLE(readwrite, rgba16f, half_images);
 
 // The difference in luminance, in standard errors, at which a neighbour's weight falls to 1/e.
 const float TOLERANCE = 3.0;
+// From this pass on, a tap counts only if the one opposite it is on the surface too. Near an edge, taps on one side alone would
+// flatten a gradient, such as the darkening towards a corner. The passes before it remove most of the noise there.
+const uint FIRST_PAIRED_PASS = 2;
+// Normals that differ by more than this, as one minus their cosine, are on two sides of a crease.
+const float CREASE = 0.3;
 
 struct Sum {
     vec3 light;
     float variance;
     float weight;
+};
+
+// The pixel that is filtered.
+struct Center {
+    ivec2 pixel;
+    Guide guide;
+    // Its ray, and how that changes from one tap to the next. Lengths are in units of its depth, which keeps their squares in range.
+    float per_metre;
+    vec3 direction;
+    mat2x3 origin_steps;
+    mat2x3 direction_steps;
+};
+
+struct Tap {
+    mat2x4 light;
+    float continuity; // 1 on the centre's surface, and 0 across a step in depth or where there is no surface
+    float normal_difference;
+    float roughness_difference;
 };
 
 // Adds a tap. The weight depends on both pixels' noise and so is symmetric: a rare bright sample gives its neighbours
@@ -62,6 +85,20 @@ mat2x4 load_light(ivec2 pixel, Guide guide) {
     return mat2x4(unpackHalf2x16(words.x), unpackHalf2x16(words.y), unpackHalf2x16(words.z), unpackHalf2x16(words.w));
 }
 
+// `offset` counts taps. The rows that are filtered lie between the pixels `first` and `end`.
+Tap load_tap(Center center, ivec2 offset, ivec2 first, ivec2 end) {
+    ivec2 wanted = center.pixel + offset * (1 << constants.step);
+    ivec2 at = clamp(wanted, first, end - 1);
+    Guide own = center.guide;
+    Guide other = load_guide(TRACE.now.guide, at);
+    vec3 between = center.direction * ((other.depth - own.depth) * center.per_metre) + center.origin_steps * vec2(offset);
+    between += center.direction_steps * vec2(offset) * (other.depth * center.per_metre);
+    // On a plane or a sphere, the line between two points is perpendicular to the sum of their normals.
+    float off_surface = abs(dot(between, own.normal + other.normal)) * inversesqrt(dot(between, between) + 1e-36);
+    float continuity = other.has_surface && at == wanted ? clamp(1.5 - off_surface * 3.0, 0.0, 1.0) : 0.0;
+    return Tap(load_light(at, other), continuity, 1.0 - dot(own.normal, other.normal), abs(other.roughness - own.roughness));
+}
+
 void main() {
     uint view = dispatch.view;
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy) + ivec2(0, VIEW(view).rows.x);
@@ -79,11 +116,11 @@ void main() {
 
     int stride = 1 << constants.step;
     float alpha = guide.roughness * guide.roughness;
-    // The vectors to the taps are in units of the depth, which keeps their squares in range.
     float per_metre = 1.0 / max(abs(guide.depth), 1e-20);
     vec3 direction = ray_direction(view, vec2(pixel));
     mat2x3 origin_steps = mat2x3(VIEW(view).origin_dx, VIEW(view).origin_dy) * (float(stride) * per_metre);
     mat2x3 direction_steps = mat2x3(VIEW(view).direction_dx, VIEW(view).direction_dy) * float(stride);
+    Center center = Center(pixel, guide, per_metre, direction, origin_steps, direction_steps);
     // A reflection is blurred no further than its lobe blurs it, and a little more while it has few samples.
     float pixel_angle = length(VIEW(view).origin_dy * per_metre + VIEW(view).direction_dy);
     float glossy_radius = alpha * guide.virtual_depth / pixel_angle + 6.0 * inversesqrt(guide.sample_counts.y);
@@ -94,23 +131,19 @@ void main() {
     Sum diffuse = Sum(own[0].rgb, own[0].a * own[0].a, 1.0);
     Sum glossy = Sum(own[1].rgb, own[1].a * own[1].a, 1.0);
     // No load waits for a test of another, so a GPU has several in flight at once.
-    [[unroll]] for (int tap = 0; tap < 9; tap++) {
-        if (tap == 4) continue;
-        ivec2 offset = ivec2(tap % 3, tap / 3) - 1;
-        ivec2 at = clamp(pixel + offset * stride, first, end - 1);
-        Guide other = load_guide(TRACE.now.guide, at);
-        mat2x4 light = load_light(at, other);
-        float normal_difference = 1.0 - dot(guide.normal, other.normal);
-        vec3 between = direction * ((other.depth - guide.depth) * per_metre) + origin_steps * vec2(offset);
-        between += direction_steps * vec2(offset) * (other.depth * per_metre);
-        // Stop at steps in depth. On a plane or a sphere, the line between two points is perpendicular to the sum of
-        // their normals.
-        float off_surface = abs(dot(between, guide.normal + other.normal)) * inversesqrt(dot(between, between) + 1e-36);
-        float weight = (offset.x != 0 && offset.y != 0 ? 0.45 : 0.67) * clamp(1.5 - off_surface * 3.0, 0.0, 1.0);
-        if (weight == 0.0 || !other.has_surface || at != pixel + offset * stride) continue;
-        add_tap(diffuse, own[0], light[0], weight, normal_difference * 24.0);
-        float glossy_difference = normal_difference * (sharpness + 24.0) + 10.0 * abs(other.roughness - guide.roughness);
-        add_tap(glossy, own[1], light[1], weight * glossy_falloff, glossy_difference);
+    [[unroll]] for (int pair = 0; pair < 4; pair++) {
+        ivec2 offset = ivec2(pair % 3, pair / 3) - 1;
+        Tap taps[2] = Tap[](load_tap(center, offset, first, end), load_tap(center, -offset, first, end));
+        [[unroll]] for (int side = 0; side < 2; side++) {
+            Tap tap = taps[side];
+            Tap opposite = taps[1 - side];
+            float weight = (offset.x != 0 && offset.y != 0 ? 0.45 : 0.67) * tap.continuity;
+            if (constants.step >= FIRST_PAIRED_PASS) weight *= opposite.normal_difference < CREASE ? opposite.continuity : 0.0;
+            if (weight == 0.0) continue;
+            add_tap(diffuse, own[0], tap.light[0], weight, tap.normal_difference * 24.0);
+            float glossy_difference = tap.normal_difference * (sharpness + 24.0) + 10.0 * tap.roughness_difference;
+            add_tap(glossy, own[1], tap.light[1], weight * glossy_falloff, glossy_difference);
+        }
     }
 
     if (!is_last) {

@@ -3,7 +3,7 @@
 use super::*;
 
 #[test]
-fn a_cornell_room_is_within_five_percent_of_the_path_tracer() {
+fn a_cornell_room_is_within_three_percent_of_the_path_tracer() {
     for source in [Source::Panel, Source::Point] {
         let mut gpu = Gpu::new();
         let room = cornell(&mut gpu.world, Transform::IDENTITY, source);
@@ -11,7 +11,24 @@ fn a_cornell_room_is_within_five_percent_of_the_path_tracer() {
         let denoised = gpu.radiance(view);
         gpu.view(view).settings.reference = Some(true);
         let error = block_error(&denoised, &gpu.radiance(view));
-        assert!(error < 0.05, "{source:?}: off by {error}");
+        assert!(error < 0.03, "{source:?}: off by {error}");
+    }
+}
+
+#[test]
+fn the_denoiser_keeps_a_gradient_of_light_up_to_the_edges_of_its_surface() {
+    let mut gpu = Gpu::new();
+    let mut add = |at, material| gpu.world.spawn((at, MeshRenderer::with_material(PrimitiveShape::Plane, material)));
+    add(sheet(DVec3::NEG_Z, DVec3::Z, 2.0), Material::diffuse(WALL));
+    add(sheet(DVec3::new(-3.0, 0.0, 1.0), DVec3::X, 4.0), glowing(WALL, 5.0));
+    let lens = changed(farview::Perspective::default(), |lens| lens.fov_y_degrees = 90.0);
+    // The wall fills the middle 32 pixels of 48, and is lit from the left.
+    let camera = gpu.world.spawn((Transform::from_xyz(0.0, 0.0, 0.5), Camera::Perspective(lens)));
+    let [denoised, reference] = [gpu.traced_view(48, camera, 16), gpu.reference_view(48, camera, 256)];
+    let pictures = [denoised, reference].map(|view| gpu.radiance(view));
+    for edge in [Rect::new(8, 8, 2, 32), Rect::new(38, 8, 2, 32)] {
+        let [actual, expected] = pictures.each_ref().map(|picture| mean(&picture.crop(edge)).x);
+        assert!((actual / expected - 1.0).abs() < 0.04, "{edge:?} has {actual} instead of {expected}");
     }
 }
 
