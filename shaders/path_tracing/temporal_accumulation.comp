@@ -20,8 +20,8 @@ layout(local_size_x = PATH_WORKGROUP) in;
 
 IMAGE_TABLE(readwrite, rgba16f, half_images);
 
-// A mean of fewer samples gains more from the blur of bilinear resampling than it loses.
-const float SHARP_HISTORY = 12.0;
+// The fraction of the square root of two. Its multiples spread evenly, and so do every second, fourth and eighth of them.
+const uint ROUNDING_STEP = 0x6A09E667u;
 
 // What a pixel of the last subframe must have shown to count as the same surface.
 struct SurfaceMatch {
@@ -36,43 +36,16 @@ struct History {
     float virtual_depth;
 };
 
-// The weights of four texels in a row, for a point between the middle two.
-vec4 catmull_rom_weights(float t) {
-    float s = 1.0 - t;
-    return vec4(-0.5 * t * s * s, 1.0 + t * t * (1.5 * t - 2.5), 1.0 + s * s * (1.5 * s - 2.5), -0.5 * t * t * s);
-}
-
-// Resampling a history bilinearly in every frame would blur it more and more. This is a bicubic filter without its four corner
-// taps. The outer taps may be of other surfaces, so the result is kept within the range of the inner ones.
-vec4 sharp_mean_at(uint view, uint image, vec2 at) {
-    vec4 weights_x = catmull_rom_weights(fract(at.x));
-    vec4 weights_y = catmull_rom_weights(fract(at.y));
-    vec4 sum = vec4(0.0);
-    float total = 0.0;
-    vec4 least = vec4(3e38);
-    vec4 greatest = vec4(0.0);
-    [[unroll]] for (int tap = 0; tap < 16; tap++) {
-        ivec2 offset = ivec2(tap % 4, tap / 4);
-        bvec2 is_inner = equal((offset + 1) / 2, ivec2(1));
-        if (!any(is_inner)) continue;
-        ivec2 other = clamp(ivec2(floor(at)) + offset - 1, ivec2(0), raster_views[view].size - 1);
-        vec4 mean = imageLoad(IMAGE(half_images, image), other);
-        float weight = weights_x[offset.x] * weights_y[offset.y];
-        sum += mean * weight;
-        total += weight;
-        if (all(is_inner)) least = min(least, mean);
-        if (all(is_inner)) greatest = max(greatest, mean);
-    }
-    return clamp(sum / total, least, greatest);
+bool is_same_surface(Guide guide, SurfaceMatch wanted) {
+    return guide.has_surface && dot(guide.normal, wanted.normal) > 0.8 && abs(guide.depth - wanted.depth) < wanted.tolerance;
 }
 
 // Samples the history from those of the four nearest taps that show the same surface. If none does, it tries the 3x3 pixels
 // around, because a pixel on an edge changes surface from one subframe to the next.
-History history_at(uint view, uint image, vec2 at, SurfaceMatch wanted) {
+History interpolated_history(uint view, uint image, vec2 at, SurfaceMatch wanted) {
     History sum = History(vec4(0.0), vec2(0.0), 0.0);
     float total = 0.0;
-    int tap = 0;
-    [[dont_unroll]] for (; tap < 13 && (tap != 4 || total < 0.01); tap++) {
+    [[dont_unroll]] for (int tap = 0; tap < 13 && (tap != 4 || total < 0.01); tap++) {
         ivec2 other = tap < 4
             ? ivec2(floor(at)) + ivec2(tap & 1, tap >> 1)
             : ivec2(round(at)) + ivec2((tap - 4) % 3, (tap - 4) / 3) - 1;
@@ -80,22 +53,45 @@ History history_at(uint view, uint image, vec2 at, SurfaceMatch wanted) {
         float weight = tap < 4 ? bilinear.x * bilinear.y : 1.0;
         if (weight < 1e-3 || !is_in_view(view, other)) continue;
         Guide guide = load_guide(TRACE.before.guide, other);
-        bool is_same_surface = guide.has_surface
-            && dot(guide.normal, wanted.normal) > 0.8
-            && abs(guide.depth - wanted.depth) < wanted.tolerance;
-        if (!is_same_surface) continue;
+        if (!is_same_surface(guide, wanted)) continue;
         sum.mean += imageLoad(IMAGE(half_images, image), other) * weight;
         sum.sample_counts += guide.sample_counts * weight;
         sum.virtual_depth += guide.virtual_depth * weight;
         total += weight;
     }
     total = max(total, 1e-9);
-    History history = History(sum.mean / total, sum.sample_counts / total, sum.virtual_depth / total);
-    bool is_between_texels = any(greaterThan(abs(at - round(at)), vec2(0.01)));
-    if (tap == 4 && total > 0.99 && is_between_texels && history.sample_counts.x >= SHARP_HISTORY) {
-        history.mean = sharp_mean_at(view, image, at);
+    return History(sum.mean / total, sum.sample_counts / total, sum.virtual_depth / total);
+}
+
+// Interpolation blurs a history, and a resting pixel has no new sample to restore the detail. A sharper filter would instead
+// amplify the noise, frame after frame. So its history moves by whole pixels. The rounding is dithered over time, which keeps
+// the errors from adding up.
+History history_at(uint view, uint image, vec2 at, SurfaceMatch wanted, bool rests) {
+    // The margins keep a still picture from shifting by an error in `at`.
+    float dither = mix(0.001, 0.999, float(TRACE.sample_number * ROUNDING_STEP) / 4294967296.0);
+    ivec2 rounded = ivec2(floor(at + dither));
+    if (rests && is_in_view(view, rounded)) {
+        Guide guide = load_guide(TRACE.before.guide, rounded);
+        if (is_same_surface(guide, wanted)) {
+            return History(imageLoad(IMAGE(half_images, image), rounded), guide.sample_counts, guide.virtual_depth);
+        }
     }
-    return history;
+    return interpolated_history(view, image, at, wanted);
+}
+
+// How much of a pixel has just come into the view, or out from behind a nearer surface. Its history is borrowed from a neighbour,
+// and would be smeared over all that comes after it if it counted in full.
+float disoccluded_share(uint view, ivec2 pixel, vec2 at, SurfaceMatch wanted) {
+    ivec2 last = raster_views[view].size - 1;
+    float share = distance(at, clamp(at, vec2(0.0), vec2(last)));
+    float nearest = wanted.depth;
+    [[unroll]] for (int tap = 0; tap < 4; tap++) {
+        Guide guide = load_guide(TRACE.before.guide, clamp(ivec2(floor(at)) + ivec2(tap & 1, tap >> 1), ivec2(0), last));
+        if (guide.has_surface) nearest = min(nearest, guide.depth);
+    }
+    // Jitter alone also brings an occluder into these taps, but only parallax uncovers anything.
+    if (nearest < wanted.depth - wanted.tolerance) share += distance(at, reproject_pixel(view, pixel, nearest).xy);
+    return min(share, 1.0);
 }
 
 // A resting pixel has no new sample, so it needs some history. schedule_tiles.comp has made sure that there is one at about
@@ -166,6 +162,7 @@ void main() {
     History old_diffuse = History(vec4(0.0), vec2(0.0), 0.0);
     History old_glossy = old_diffuse;
     float glossy_limit = TRACE.longest_history;
+    float disoccluded = 0.0;
     bool rests = is_resting(path);
 
     if (TRACE.longest_history > 0.0) {
@@ -175,7 +172,8 @@ void main() {
         vec3 previous = reproject(view, previous_point);
         float slope = depth_slope(view, s.view_depth, dot(s.face_normal, s.to_eye));
         SurfaceMatch wanted = SurfaceMatch(guide.normal, previous.z, depth_tolerance(slope, previous.z));
-        old_diffuse = history_at(view, TRACE.before.diffuse, previous.xy, wanted);
+        old_diffuse = history_at(view, TRACE.before.diffuse, previous.xy, wanted, rests);
+        if (has_flag(TRACES_NEW_FRAME)) disoccluded = disoccluded_share(view, pixel, previous.xy, wanted);
         if (old_diffuse.sample_counts.x > 0.0) {
             float blend_factor = glossy.w < 0.0 ? 0.0 : max(1.0 / old_diffuse.sample_counts.x, 0.2);
             virtual_depth = mix(old_diffuse.virtual_depth, virtual_depth, blend_factor);
@@ -186,7 +184,7 @@ void main() {
         vec3 mirrored = reproject(view, previous_point - s.to_eye * (metres * behind / (1.0 - behind)));
         float parallax = distance(mirrored.xy, previous.xy);
         wanted.tolerance += parallax * slope;
-        old_glossy = history_at(view, TRACE.before.glossy, mirrored.xy, wanted);
+        old_glossy = history_at(view, TRACE.before.glossy, mirrored.xy, wanted, rests);
         // That is only an estimate. The glossy history is shortened as the view direction turns by more of the lobe's
         // width.
         float view_change = is_orthographic(view)
@@ -207,7 +205,7 @@ void main() {
     if (old_diffuse.sample_counts.x == 0.0 && glossy.w < 0.0) virtual_depth = 0.5;
 
     float weight = rests ? 0.0 : 1.0;
-    vec2 counts = vec2(old_diffuse.sample_counts.x, old_glossy.sample_counts.y);
+    vec2 counts = vec2(old_diffuse.sample_counts.x, old_glossy.sample_counts.y) * (1.0 - disoccluded);
     counts = max(min(counts + weight, vec2(TRACE.longest_history, glossy_limit) + 1.0), 1.0);
     blend(pixel, TRACE.now.diffuse, clamp_to_half(diffuse.rgb), weight, old_diffuse.mean, counts.x);
     blend(pixel, TRACE.now.glossy, clamp_to_half(glossy.rgb), weight, old_glossy.mean, counts.y);

@@ -113,6 +113,39 @@ fn a_still_scene_is_sampled_less_often_and_keeps_its_light_while_the_camera_turn
     assert!(error < 0.05, "off by {error}");
 }
 
+/// How far the last of 300 realtime frames is from the reference. Before each, `step` moves the camera in a direction of 1 or -1,
+/// which changes every `period` frames.
+fn error_after_swaying(size: u32, period: u32, step: impl Fn(&mut Transform, f64)) -> f64 {
+    let mut gpu = Gpu::new();
+    let room = cornell(&mut gpu.world, Transform::IDENTITY, Source::Panel);
+    let view = gpu.traced_view(size, room.camera, 1);
+    gpu.warm_up(view);
+    for frame in 0..300 {
+        let direction = if frame / period % 2 == 0 { 1.0 } else { -1.0 };
+        step(gpu.world.get_mut::<Transform>(room.camera).unwrap(), direction);
+        gpu.run_frame(Frame::realtime(0.0)).unwrap();
+    }
+    let realtime = gpu.after_frames(view, 1);
+    let settings = &mut gpu.view(view).settings;
+    settings.reference = Some(true);
+    settings.samples = Some(256);
+    block_error(&realtime, &gpu.radiance(view))
+}
+
+#[test]
+fn a_camera_that_turns_slowly_for_long_neither_amplifies_noise_nor_smears_the_views_border() {
+    let error = error_after_swaying(48, 15, |camera, direction| {
+        camera.rotation = DQuat::from_rotation_y(0.01 * direction) * camera.rotation;
+    });
+    assert!(error < 0.06, "off by {error}");
+}
+
+#[test]
+fn what_a_slowly_moving_camera_uncovers_gets_its_own_light() {
+    let error = error_after_swaying(64, 100, |camera, direction| camera.translation.x += 0.008 * direction);
+    assert!(error < 0.05, "off by {error}");
+}
+
 #[test]
 fn a_pipeline_for_each_kind_of_bounce_gives_the_picture_of_the_one_for_all_kinds() {
     let [general, specialized] = [false, true].map(|scatter_modes| {
