@@ -54,13 +54,16 @@ History interpolated_history(uint view, uint image, vec2 at, SurfaceMatch wanted
         if (weight < 1e-3 || !is_in_view(view, other)) continue;
         Guide guide = load_guide(TRACE.before.guide, other);
         if (!is_same_surface(guide, wanted)) continue;
-        sum.mean += imageLoad(IMAGE(half_images, image), other) * weight;
+        vec4 mean = imageLoad(IMAGE(half_images, image), other);
+        // The mean of the roots would be too low, and the spatial filter would then keep a blurred firefly as if it were detail.
+        sum.mean += vec4(mean.rgb, mean.a * mean.a) * weight;
         sum.sample_counts += guide.sample_counts * weight;
         sum.virtual_depth += guide.virtual_depth * weight;
         total += weight;
     }
     total = max(total, 1e-9);
-    return History(sum.mean / total, sum.sample_counts / total, sum.virtual_depth / total);
+    vec4 moments = sum.mean / total;
+    return History(vec4(moments.rgb, sqrt(moments.a)), sum.sample_counts / total, sum.virtual_depth / total);
 }
 
 // Interpolation blurs a history, and a resting pixel has no new sample to restore the detail. A sharper filter would instead
