@@ -121,7 +121,7 @@ fn error_after_swaying(size: u32, period: u32, step: impl Fn(&mut Transform, f64
     let view = gpu.traced_view(size, room.camera, 1);
     gpu.warm_up(view);
     for frame in 0..300 {
-        let direction = if frame / period % 2 == 0 { 1.0 } else { -1.0 };
+        let direction = if (frame / period).is_multiple_of(2) { 1.0 } else { -1.0 };
         step(gpu.world.get_mut::<Transform>(room.camera).unwrap(), direction);
         gpu.run_frame(Frame::realtime(0.0)).unwrap();
     }
