@@ -76,6 +76,7 @@ impl Queue {
         let at_value = |(semaphore, value)| all(semaphore).value(value);
         // Only the draw into the swapchain image has to wait for it.
         let acquired = all(context.image_acquired).stage_mask(vk::PipelineStageFlags2::COLOR_ATTACHMENT_OUTPUT);
+        let completion = [all(self.device.timeline).value(self.submitted + 1)];
         for (index, &command_buffer) in command_buffers.iter().enumerate() {
             let mut waits = Vec::new();
             if index == 0 {
@@ -83,19 +84,26 @@ impl Queue {
                 waits.extend(external_wait.map(at_value));
             }
             let mut signals = Vec::new();
+            let mut next_batch = None;
             if index + 1 == command_buffers.len() {
-                signals.push(all(self.device.timeline).value(self.submitted + 1));
                 signals.extend(ready_to_present.map(all));
-                signals.extend(external_signal.map(at_value));
+                if let Some(signal) = external_signal {
+                    // One batch's signals come in any order, and a completed submission must have raised this one.
+                    signals.push(at_value(signal));
+                    next_batch = Some(vk::SubmitInfo2::default().signal_semaphore_infos(&completion));
+                } else {
+                    signals.extend(completion);
+                }
             }
             let commands = [vk::CommandBufferSubmitInfo::default().command_buffer(command_buffer)];
             let info = vk::SubmitInfo2::default()
                 .wait_semaphore_infos(&waits)
                 .command_buffer_infos(&commands)
                 .signal_semaphore_infos(&signals);
+            let batches = Vec::from_iter(std::iter::once(info).chain(next_batch));
             // SAFETY: recording has ended, `&mut self` synchronises the queue, and every resource that the commands use
             // is alive or stays on the retire queue until this submission completes.
-            unsafe { self.device.sync.queue_submit2(self.raw, &[info], vk::Fence::null()) }.during("a submission")?;
+            unsafe { self.device.sync.queue_submit2(self.raw, &batches, vk::Fence::null()) }.during("a submission")?;
             self.device.counters.submissions.fetch_add(1, Ordering::Relaxed);
         }
         self.submitted += 1;
